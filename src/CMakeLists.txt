@@ -1,0 +1,17 @@
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(tl-expected REQUIRED)
+pkg_check_modules(fyaml REQUIRED IMPORTED_TARGET libfyaml)
+pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+find_library(CSV_LIBRARY csv REQUIRED)
+
+berth_layer(model PUBLIC fmt::fmt tl::expected PRIVATE PkgConfig::re2)
+berth_layer(placement USES model PRIVATE hwy::hwy)
+berth_layer(formats USES model PUBLIC nlohmann_json::nlohmann_json
+            PRIVATE simdjson::simdjson PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/node.h"
+#include "model/result.h"
+#include "net/http.h"
+#include "net/loop.h"
+
+namespace berth {
+
+struct AgentOptions {
+  /// Tried in turn.
+  std::vector<net::Address> servers;
+  std::string token;
+  std::filesystem::path data_dir;
+  /// As `detect_machine` found it, with what the user set on top.
+  Machine machine;
+  /// Called once, when the agent has nothing more to do: with an error if it was refused, else because its node was
+  /// removed.
+  std::function<void(Result<>)> on_done;
+};
+
+/// This machine's name, capacity and standard labels. The disk is the one that holds `data_dir`.
+[[nodiscard]] Machine detect_machine(const std::filesystem::path& data_dir);
+
+/// Makes this machine match its assignment. Destroying it leaves the pods running, for the next agent to find.
+class Agent {
+ public:
+  /// Takes the data directory, finds the pods that are running, and starts to connect.
+  [[nodiscard]] static Result<std::unique_ptr<Agent>> start(net::Loop& loop, AgentOptions options);
+
+  virtual ~Agent() = default;
+};
+
+/// The first argument with which an agent runs this program again, to watch over one pod's process.
+constexpr std::string_view kShimCommand = "pod-shim";
+/// The whole of that program. `main` calls it before anything else, with the arguments after kShimCommand.
+[[nodiscard]] int run_shim(const std::vector<std::string>& arguments);
+
+}  // namespace berth

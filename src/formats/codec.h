@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/event.h"
+#include "model/protocol.h"
+#include "model/records.h"
+#include "model/result.h"
+
+// The form in which records are stored and in which a server and its agents talk: JSON, with the names of the members
+// as keys. A member that is zero or empty is left out, and an unknown key is ignored, so members may be added.
+// Renaming one changes the format.
+namespace berth {
+
+/// Defined for the records of a Snapshot, for Event and Decision, and for each kind of message.
+template <class Record>
+[[nodiscard]] std::string encode(const Record& record);
+template <class Record>
+[[nodiscard]] Result<Record> decode(std::string_view text);
+
+}  // namespace berth

@@ -1,0 +1,20 @@
+#include "formats/model_fields.h"
+
+namespace berth {
+
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume);
+BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes);
+BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
+BERTH_FIELDS(Report, sequence, revision, pods, volumes);
+BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report);
+BERTH_FIELDS(PodUse, id, use);
+BERTH_FIELDS(Heartbeat, sequence, used, above_request);
+BERTH_FIELDS(FromAgent, hello, report, heartbeat);
+BERTH_FIELDS(FromServer, assignment, refused, removed);
+
+BERTH_CODEC(FromAgent);
+BERTH_CODEC(FromServer);
+BERTH_CODEC(PodOrder);
+BERTH_CODEC(PodStatus);
+
+}  // namespace berth

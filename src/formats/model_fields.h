@@ -1,0 +1,18 @@
+#pragma once
+
+#include "formats/fields.h"
+
+// The encoded members of the values that are both stored and sent to agents.
+namespace berth {
+
+BERTH_FIELDS(Resources, cpu, memory, disk, network, countable);
+BERTH_FIELDS(Port, port, host);
+BERTH_FIELDS(Mount, name, path, mount, readonly, scratch);
+BERTH_FIELDS(HealthCheck, path, tcp, command, interval, timeout, retries, start_period);
+BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, resources, restart, retries, stop_grace,
+             healthcheck);
+BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers);
+BERTH_FIELDS(Crashes, total, in_a_row);
+BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
+
+}  // namespace berth

@@ -1,0 +1,121 @@
+#include <libfyaml.h>
+
+#include <map>
+#include <memory>
+
+#include "formats/parsers.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+std::string_view text_of(fy_token* token) {
+  std::size_t length = 0;
+  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &length);
+  return text == nullptr ? std::string_view() : std::string_view(text, length);
+}
+
+// Works from events, because libfyaml's own tree takes 90 times the size of the file.
+class YamlWalker {
+ public:
+  explicit YamlWalker(DocumentBuilder& builder) : builder_(builder) {}
+
+  void take(fy_event& event) {
+    if (const fy_mark* mark = fy_event_start_mark(&event)) offset_ = mark->input_pos;
+    switch (event.type) {
+      case FYET_DOCUMENT_START: return anchors_.clear();
+      case FYET_MAPPING_START: return open(Value::Type::Map, event.mapping_start.anchor);
+      case FYET_SEQUENCE_START: return open(Value::Type::List, event.sequence_start.anchor);
+      case FYET_MAPPING_END:
+      case FYET_SEQUENCE_END: return close();
+      case FYET_SCALAR: return scalar(event.scalar.value, event.scalar.anchor);
+      case FYET_ALIAS: return alias(text_of(event.alias.anchor));
+      default: return;
+    }
+  }
+
+  [[nodiscard]] std::size_t offset() const { return offset_; }
+
+ private:
+  /// What to do with a value once it is whole.
+  struct Purpose {
+    std::string anchor;
+    bool merges = false;
+  };
+
+  Purpose purpose(fy_token* anchor) { return {std::string(text_of(anchor)), std::exchange(after_merge_key_, false)}; }
+
+  void finish(const Purpose& purpose) {
+    if (!purpose.anchor.empty()) anchors_[purpose.anchor] = builder_.last();
+    if (purpose.merges) builder_.merge_last();
+  }
+
+  void open(Value::Type type, fy_token* anchor) {
+    builder_.open(type, offset_);
+    open_.push_back(purpose(anchor));
+  }
+
+  void close() {
+    builder_.close();
+    finish(open_.back());
+    open_.pop_back();
+  }
+
+  void scalar(fy_token* token, fy_token* anchor) {
+    const std::string_view text = text_of(token);
+    const bool plain = token == nullptr || fy_token_scalar_style(token) == FYSS_PLAIN;
+    if (builder_.wants_key()) {
+      after_merge_key_ = plain && text == "<<";
+      return builder_.key(text, offset_);
+    }
+    const bool null = plain && (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
+    builder_.scalar(text, offset_, null ? Value::Type::Null : Value::Type::Scalar);
+    finish(purpose(anchor));
+  }
+
+  void alias(std::string_view name) {
+    const auto found = anchors_.find(std::string(name));
+    if (found == anchors_.end())
+      builder_.refuse(offset_, fmt::format("no anchor {} is defined above this", quote(name)));
+    if (builder_.wants_key() && found->second.is_scalar()) return builder_.key(found->second.text, offset_);
+    builder_.repeat(found->second, offset_);
+    finish(purpose(nullptr));
+  }
+
+  DocumentBuilder& builder_;
+  std::size_t offset_ = 0;
+  bool after_merge_key_ = false;
+  std::vector<Purpose> open_;
+  std::map<std::string, Value> anchors_;
+};
+
+}  // namespace
+
+void parse_yaml(Document& document) {
+  fy_diag_cfg quiet{};
+  fy_diag_cfg_default(&quiet);
+  quiet.fp = nullptr;
+  quiet.output_fn = [](fy_diag*, void*, const char*, std::size_t) {};
+  const std::unique_ptr<fy_diag, decltype(&fy_diag_destroy)> diag(fy_diag_create(&quiet), fy_diag_destroy);
+  fy_diag_set_collect_errors(diag.get(), true);
+  const fy_parse_cfg config{
+      .flags = static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
+      .diag = diag.get()};
+  const std::unique_ptr<fy_parser, decltype(&fy_parser_destroy)> parser(fy_parser_create(&config), fy_parser_destroy);
+  fy_parser_set_string(parser.get(), document.source().data(), document.source().size());
+
+  DocumentBuilder builder(document);
+  YamlWalker walker(builder);
+  const auto release = [&](fy_event* event) { fy_parser_event_free(parser.get(), event); };
+  while (const std::unique_ptr<fy_event, decltype(release)> event{fy_parser_parse(parser.get()), release})
+    walker.take(*event);
+
+  void* cursor = nullptr;
+  if (const fy_diag_error* error = fy_diag_errors_iterate(diag.get(), &cursor)) {
+    throw DocumentBuilder::Refused{fmt::format("{}:{}:{}: not valid YAML: {}", document.name(), error->line,
+                                               error->column, printable(trim(error->msg)))};
+  }
+  if (fy_parser_get_stream_error(parser.get())) builder.refuse(walker.offset(), "not valid YAML");
+}
+
+}  // namespace berth

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "formats/reader.h"
+#include "formats/source.h"
+#include "model/node.h"
+
+namespace berth {
+
+constexpr int kMostPodsOnANode = 10'000'000;
+
+/// Gathers nodes, and refuses a name that is given twice.
+class NodeReader {
+ public:
+  Result<> add(Source source);
+  /// A list of nodes inside another document.
+  void add(Reader& in, const Value& list);
+
+  [[nodiscard]] std::vector<NodeSpec>& nodes() { return nodes_; }
+
+ private:
+  void add_table(Reader& in);
+  Result<> admit(NodeSpec node);
+
+  std::vector<NodeSpec> nodes_;
+  std::unordered_set<std::string> names_;
+};
+
+/// Checks a label and sets it. `datacenter` and `pool` set those members.
+Result<> set_label(Machine& machine, std::string_view key, std::string_view value);
+
+}  // namespace berth

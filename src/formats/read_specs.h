@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "formats/reader.h"
+#include "formats/source.h"
+#include "model/spec.h"
+
+namespace berth {
+
+enum class Purpose {
+  /// The deployments are only placed, so a name is enough.
+  Plan,
+  /// They are run, so each needs an image or a command.
+  Run,
+};
+
+/// Gathers deployments from any number of files, and refuses one that is given twice.
+class SpecReader {
+ public:
+  explicit SpecReader(Purpose purpose) : purpose_(purpose) {}
+
+  Result<> add(Source source);
+  /// Reads them all, and fails with the problems of all.
+  Result<> add_files(const std::vector<std::string>& paths);
+  /// One deployment or a list of them, inside another document.
+  void add(Reader& in, const Value& value);
+
+  [[nodiscard]] std::vector<Spec>& specs() { return specs_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void add_table(Reader& in);
+  Result<> admit(Spec spec, const std::string& file);
+
+  Purpose purpose_;
+  std::vector<Spec> specs_;
+  std::vector<std::string> warnings_;
+  /// The file that gave each key.
+  std::unordered_map<std::string, std::string> files_;
+  std::int64_t replicas_ = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,87 @@
+#include "formats/source.h"
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "formats/parsers.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+std::size_t limit_for(Format format) { return format == Format::Yaml ? limits::kYamlBytes : limits::kJsonOrCsvBytes; }
+
+tl::unexpected<Error> too_large(const std::string& name, Format format) {
+  return invalid("{}: larger than the limit of {}", name,
+                 format == Format::Yaml ? "16 MiB for YAML; JSON and CSV may be 256 MiB" : "256 MiB");
+}
+
+Format format_of(const std::string& path) {
+  const std::string ending = lower(std::filesystem::path(path).extension().string());
+  if (ending == ".json") return Format::Json;
+  if (ending == ".yaml" || ending == ".yml") return Format::Yaml;
+  return ending == ".csv" || ending == ".tsv" ? Format::Csv : Format::Detect;
+}
+
+}  // namespace
+
+Result<Source> Source::read(const std::string& path) {
+  Source source{path == "-" ? "standard input" : printable(path), "", format_of(path)};
+  const auto close = [](std::FILE* file) { std::ignore = file == stdin || std::fclose(file) == 0; };
+  const std::unique_ptr<std::FILE, decltype(close)> file(path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
+  if (!file) return invalid("{}: cannot be read: {}", source.name, std::strerror(errno));
+
+  std::error_code unknown;
+  if (const auto size = std::filesystem::file_size(path, unknown); !unknown) {
+    if (size > limit_for(source.format)) return too_large(source.name, source.format);
+    source.text.reserve(size);
+  }
+  std::array<char, 1 << 16> chunk{};
+  while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    source.text.append(chunk.data(), size);
+    if (source.text.size() > limit_for(source.format)) return too_large(source.name, source.format);
+  }
+  if (std::ferror(file.get()) != 0) return invalid("{}: cannot be read: {}", source.name, std::strerror(errno));
+  return source;
+}
+
+Format Source::resolved_format() const {
+  if (format != Format::Detect) return format;
+  std::string_view body = text;
+  if (body.starts_with(kByteOrderMark)) body.remove_prefix(kByteOrderMark.size());
+  body = trim(body);
+  if (body.starts_with('{') || body.starts_with('[')) {
+    return body.size() > limits::kYamlBytes || is_json(body) ? Format::Json : Format::Yaml;
+  }
+  const std::string_view line = body.substr(0, body.find_first_of("\r\n"));
+  const bool table =
+      line.find_first_of(",;\t") != std::string_view::npos && line.find_first_of(":#") == std::string_view::npos;
+  return table ? Format::Csv : Format::Yaml;
+}
+
+Result<Document> parse(Source source) {
+  const Format format = source.resolved_format();
+  if (source.text.size() > limit_for(format)) return too_large(source.name, format);
+  if (!is_utf8(source.text) || source.text.find('\0') != std::string::npos) {
+    return invalid("{}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")", source.name);
+  }
+  if (source.text.starts_with(kByteOrderMark)) source.text.erase(0, kByteOrderMark.size());
+  if (trim(source.text).empty()) return invalid("{}: is empty", source.name);
+
+  Document document(std::move(source.name), std::move(source.text));
+  try {
+    (format == Format::Json ? parse_json : format == Format::Csv ? parse_csv : parse_yaml)(document);
+  } catch (const DocumentBuilder::Refused& refused) {
+    return invalid("{}", refused.message);
+  }
+  return document;
+}
+
+}  // namespace berth

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "formats/document.h"
+#include "model/result.h"
+
+namespace berth {
+
+enum class Format {
+  /// JSON where it is valid JSON, CSV where it looks like a table, else YAML.
+  Detect,
+  Json,
+  Yaml,
+  Csv,
+};
+
+/// Text that a user wrote, and what to call it in a message.
+struct Source {
+  std::string name;
+  std::string text;
+  Format format = Format::Detect;
+
+  /// `-` is standard input. The ending of the name gives the format.
+  [[nodiscard]] static Result<Source> read(const std::string& path);
+  /// Settles `Detect`.
+  [[nodiscard]] Format resolved_format() const;
+};
+
+[[nodiscard]] Result<Document> parse(Source source);
+
+}  // namespace berth

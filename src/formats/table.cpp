@@ -1,0 +1,147 @@
+#include "formats/table.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+constexpr int kMostGpus = 1'000'000;
+
+std::string key_of(std::string_view title) {
+  std::string key = lower(title);
+  static const RE2 kGaps("[^\\pL\\pN]+");
+  RE2::GlobalReplace(&key, kGaps, "_");
+  return join(split(key, '_'), "_");
+}
+
+/// Finds the resource and its unit in a title such as `memory_mib` or `Memory (GB)`.
+void understand(Table::Column& column) {
+  static const RE2 kCpuTitle("(?:v?cpus?|cores)(?:_?(?:cores?|count|(m|milli|millicores?)))?");
+  static const RE2 kSizeTitle("(memory|mem|ram|disk|storage)(?:_?(?:in_)?(?:([kmgt]i?b?|b)|(b)ytes))?");
+  static const RE2 kRateTitle("network(?:_?([kmg])(?:bits?|bps|bit_s))?");
+  static const RE2 kGpuTitle("(?:num_?)?gpus?(?:_?count)?");
+  std::string word;
+  std::string unit;
+  std::string bytes;
+  if (RE2::FullMatch(column.key, kCpuTitle, &unit)) {
+    column.resource = "cpu";
+    column.unit = unit.empty() ? "" : "m";
+  } else if (RE2::FullMatch(column.key, kSizeTitle, &word, &unit, &bytes)) {
+    column.resource = word == "disk" || word == "storage" ? "disk" : "memory";
+    column.unit = unit + bytes;
+  } else if (RE2::FullMatch(column.key, kRateTitle, &unit)) {
+    column.resource = "network";
+    column.unit = unit.empty() ? "" : unit + "bit";
+  } else if (RE2::FullMatch(column.key, kGpuTitle)) {
+    column.resource = "gpu";
+  }
+}
+
+}  // namespace
+
+Table::Table(Reader& reader, std::initializer_list<std::string_view> name_keys) : reader_(reader) {
+  const auto all = reader.document().roots().front().children();
+  const auto widest = all.empty() ? 0 : std::ranges::max(all, {}, &Value::size).size;
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    // A title may be the very word that heads the name column, but it stands alone on its row.
+    if (widest > 1 && std::ranges::count_if(all[row].children(), &Value::is_scalar) == 1) continue;
+    for (const std::string_view wanted : name_keys) {
+      const auto cells = all[row].children();
+      const auto name = std::ranges::find(cells, wanted, [](const Value& title) { return key_of(title.text); });
+      if (name == cells.end()) continue;
+      name_column_ = name - cells.begin();
+      rows_ = all.subspan(row + 1);
+      read_header(all[row]);
+      return;
+    }
+    if (row >= 20) break;
+  }
+  reader.problem_at(all.empty() ? 0 : all[0].offset, "header",
+                    fmt::format("no column is called \"{}\"", fmt::join(name_keys, "\" or \"")));
+}
+
+void Table::read_header(const Value& header) {
+  const std::string_view line = std::string_view(reader_.document().source()).substr(header.offset);
+  semicolons_ = line.substr(0, line.find_first_of("\r\n")).find(';') != std::string_view::npos;
+  std::map<std::string, std::string_view> seen;
+  for (const Value& title : header.children()) {
+    Column& column = columns_.emplace_back(Column{title.text, key_of(title.text), "", ""});
+    if (column.key.empty()) continue;
+    understand(column);
+    const auto [earlier, fresh] = seen.emplace(column.resource.empty() ? column.key : column.resource, column.title);
+    if (!fresh)
+      problem(header, columns_.size() - 1, fmt::format("gives the same as the column {}", quote(earlier->second)));
+  }
+  for (const Value& row : rows_) {
+    const auto surplus = row.children().subspan(std::min<std::size_t>(row.size, columns_.size()));
+    if (std::ranges::none_of(surplus, &Value::is_scalar)) continue;
+    reader_.problem_at(row.offset, "row",
+                       fmt::format("has {} cells and the header {}; put a cell that holds the separator in quotes",
+                                   row.size, columns_.size()));
+  }
+}
+
+std::optional<std::size_t> Table::find(std::string_view key) const {
+  const auto found = std::ranges::find(columns_, key, &Column::key);
+  return found == columns_.end() ? std::nullopt : std::optional<std::size_t>(found - columns_.begin());
+}
+
+std::string_view Table::cell(const Value& row, std::size_t column) {
+  return column < row.size ? row.first[column].text : "";
+}
+
+void Table::problem(const Value& row, std::size_t column, std::string_view cause) {
+  reader_.problem_at(row.offset, fmt::format("column {}", quote(columns_[column].title)), cause);
+}
+
+Result<std::string> Table::plain_number(std::string_view text) const {
+  if (text.find_first_not_of("0123456789") == std::string_view::npos) return std::string(text);
+  static const RE2 kEitherWay(R"([1-9]\d{0,2}([.,])\d{3}(?:[^\d.,].*)?)");
+  static const RE2 kGrouped(R"(([1-9]\d{0,2}(?:([.,' \x{a0}\x{202f}])\d{3})+)(?:([.,])(\d+))?([^\d.,].*)?)");
+  std::string whole;
+  std::string gap;
+  std::string mark;
+  std::string fraction;
+  std::string unit;
+  if (RE2::FullMatch(text, kEitherWay, &mark) && (mark == "," || semicolons_)) {
+    return invalid(
+        "{} could be either of two numbers; write it without a thousands separator, or with fewer or more than three "
+        "decimals",
+        quote(text));
+  }
+  if (mark.empty() && RE2::FullMatch(text, kGrouped, &whole, &gap, &mark, &fraction, &unit) && gap != mark) {
+    std::erase_if(whole, [](char c) { return c < '0' || c > '9'; });
+    return whole + (fraction.empty() ? "" : '.' + fraction) + unit;
+  }
+  std::string number(text);
+  if (std::ranges::count(number, ',') == 1) std::ranges::replace(number, ',', '.');
+  return number;
+}
+
+bool Table::read_whole(const Value& row, std::size_t column, int& number, int most) {
+  return parse(row, column, number, [&](std::string_view text) {
+    return plain_number(text).and_then([&](const std::string& plain) { return parse_whole(plain, 0, most); });
+  });
+}
+
+void Table::read_resources(const Value& row, Resources& resources) {
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = columns_[i];
+    if (const auto d = named<Dimension>(column.resource)) {
+      parse(row, i, resources[*d], [&](std::string_view text) {
+        return plain_number(text).and_then(
+            [&](const std::string& plain) { return parse_amount(*d, to_number(plain) ? plain + column.unit : plain); });
+      });
+    } else if (int gpus = 0; column.resource == "gpu" && read_whole(row, i, gpus, kMostGpus) && gpus > 0) {
+      resources.countable["gpu"] = gpus;
+    }
+  }
+}
+
+}  // namespace berth

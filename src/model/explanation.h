@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/names.h"
+#include "model/strategy.h"
+
+namespace berth {
+
+/// What each line of the placement rule prefers. Line 0 stands for a choice that needed no comparison.
+inline constexpr auto kRuleLines = names(
+    "the only node that fits", "a node it has not crashed on", "the node preference",
+    "fewer pods of its anti-affinity group", "fewer spreads in which the node has no share", "the higher rule score",
+    "fewer marks", "the higher resource score", "fewer pods", "the name that sorts first");
+
+/// How one node stood on each line of the rule.
+struct Standing {
+  std::string node;
+  bool crashed_here = false;
+  bool preferred = false;
+  int group_pods = 0;
+  int zero_shares = 0;
+  double rule_score = 0;
+  /// The parts of the rule score.
+  int affinity = 0;
+  std::map<std::string, double> spreads;
+  int marks = 0;
+  double score = 0;
+  /// The parts of the resource score, in the order of the weights.
+  Weights terms{};
+  int pods = 0;
+
+  bool operator==(const Standing&) const = default;
+};
+
+/// Why a node won.
+struct Explanation {
+  /// The winner, then the runners-up.
+  std::vector<Standing> ranked;
+  /// The first line on which the winner beat the second.
+  int line = 0;
+
+  bool operator==(const Explanation&) const = default;
+};
+
+/// Why no node fits.
+struct Shortage {
+  /// Each node is counted once, under the first check that it failed.
+  std::map<std::string, int> reasons;
+  std::string message;
+
+  bool operator==(const Shortage&) const = default;
+};
+
+}  // namespace berth

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/names.h"
+#include "model/time.h"
+
+namespace berth {
+
+/// Never used twice in a cluster. 0 is no pod.
+using PodId = std::uint64_t;
+using VolumeId = std::uint64_t;
+
+enum class PodState { Pending, Creating, Running, Restarting, CrashLoopBackoff, Stopping, Stopped, Succeeded, Failed };
+template <>
+inline constexpr auto kNames<PodState> = names("Pending", "Creating", "Running", "Restarting", "CrashLoopBackoff",
+                                               "Stopping", "Stopped", "Succeeded", "Failed");
+
+/// Why a pod was made.
+enum class Cause { Deploy, Scale, NodeDead, Crash, Preempted, Update, Drain, Migrate, Rebalance, Rule };
+template <>
+inline constexpr auto kNames<Cause> =
+    names("deploy", "scale", "node_dead", "crash", "preempted", "update", "drain", "migrate", "rebalance", "rule");
+
+/// A node that a replica had to leave.
+struct Departure {
+  std::string node;
+  Time at;
+
+  bool operator==(const Departure&) const = default;
+};
+
+struct Crashes {
+  int total = 0;
+  /// Since the last time that it was healthy for 10 minutes.
+  int in_a_row = 0;
+
+  bool operator==(const Crashes&) const = default;
+};
+
+/// One try at running one replica, on one node. A replica that goes elsewhere gets a new pod.
+struct Pod {
+  PodId id = 0;
+  /// The deployment's key.
+  std::string deployment;
+  int replica = 0;
+  int version = 0;
+  PodState state = PodState::Pending;
+  Cause cause = Cause::Deploy;
+  /// While it is pending, the node that holds room for it, if any.
+  std::string node;
+  /// The only node that a system pod may take.
+  std::string home;
+  std::string reason;
+  /// When it was made, started, told to stop or finished, whichever was last.
+  Time since;
+  /// The revision that last changed what its agent should do with it.
+  std::uint64_t revision = 0;
+  VolumeId volume = 0;
+
+  std::optional<Time> healthy_since;
+  int restarts = 0;
+  Crashes crashes;
+  /// Those of the pods that it replaced.
+  Crashes inherited;
+  /// Longest ago first.
+  std::vector<Departure> left;
+  /// Host ports, by the pod's port.
+  std::map<int, int> ports;
+
+  /// It is the new pod of a move that has not finished.
+  bool arriving = false;
+  /// The two pods of a move name each other for as long as the old one is not told to stop.
+  PodId replaces = 0;
+  PodId replaced_by = 0;
+  /// When the replica was last moved, or a move of it given up.
+  std::optional<Time> moved_at;
+  /// It is stopping because another pod needs its room.
+  bool evicted = false;
+  /// It failed with its node, and is taken back if the node returns before a replacement is placed.
+  bool lost = false;
+  /// It finished, and its replica is not to run again.
+  bool conclusive = false;
+
+  /// Given to a node, and not yet told to stop.
+  [[nodiscard]] bool active() const { return state > PodState::Pending && state < PodState::Stopping; }
+  /// It may be running.
+  [[nodiscard]] bool live() const { return active() || state == PodState::Stopping; }
+  [[nodiscard]] bool pending() const { return state == PodState::Pending; }
+  [[nodiscard]] bool finished() const { return state > PodState::Stopping; }
+  /// Pending, with room reserved on `node`.
+  [[nodiscard]] bool held() const { return pending() && !node.empty(); }
+  [[nodiscard]] bool healthy() const { return active() && healthy_since.has_value(); }
+  /// Its id as users see it, such as `web-k3x9qa2m`.
+  [[nodiscard]] std::string name() const;
+
+  bool operator==(const Pod&) const = default;
+};
+
+/// The id in a pod's name, if the text ends like one.
+[[nodiscard]] std::optional<PodId> pod_id_in(std::string_view name);
+
+}  // namespace berth

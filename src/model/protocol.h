@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/node.h"
+#include "model/pod.h"
+#include "model/spec.h"
+#include "model/volume.h"
+
+// What a server and an agent tell each other. Each message states how things are or should be, and none is a command,
+// so one that is lost, late or repeated does no harm.
+namespace berth {
+
+constexpr int kProtocolVersion = 1;
+/// Where an agent opens its WebSocket, with its token as `Authorization: Bearer`.
+constexpr std::string_view kAgentPath = "/api/v1/agent";
+
+/// A pod that an agent should run.
+struct PodOrder {
+  PodId id = 0;
+  std::string name;
+  std::string deployment;
+  int replica = 0;
+  Kind kind = Kind::Service;
+  std::shared_ptr<const PodTemplate> pod;
+  Crashes inherited;
+  VolumeId volume = 0;
+};
+
+/// Everything that a node should hold.
+struct Assignment {
+  std::string cluster;
+  /// Within a connection, an agent ignores a list older than the one it has.
+  std::uint64_t revision = 0;
+  Duration heartbeat{};
+  std::vector<PodOrder> run;
+  /// Pods to stop whose room is still reserved. Any other pod that is not listed is stopped too, and as the server
+  /// may have given its room away, nothing new starts until it is gone.
+  std::vector<PodId> stopping;
+  std::vector<VolumeId> delete_volumes;
+};
+
+struct PodStatus {
+  PodId id = 0;
+  PodState state = PodState::Creating;
+  bool healthy = false;
+  int restarts = 0;
+  Crashes crashes;
+  std::string reason;
+  std::map<int, int> ports;
+
+  bool operator==(const PodStatus&) const = default;
+};
+
+/// Everything that a node holds. It is sent after each change, and in answer to each assignment.
+struct Report {
+  /// Counts the reports of one connection.
+  std::uint64_t sequence = 0;
+  /// Of the assignment that it follows; 0 before the first of a connection.
+  std::uint64_t revision = 0;
+  std::vector<PodStatus> pods;
+  std::vector<Volume> volumes;
+};
+
+/// An agent's first message on each connection.
+struct Hello {
+  int protocol = kProtocolVersion;
+  std::string agent;
+  /// The cluster that it has joined before, if any.
+  std::string cluster;
+  Machine machine;
+  Report report;
+};
+
+struct PodUse {
+  PodId id = 0;
+  Resources use;
+};
+
+struct Heartbeat {
+  /// Of the agent's last report, which shows the server whether it has missed one.
+  std::uint64_t sequence = 0;
+  /// Measured use that no request covers, smoothed.
+  Resources used;
+  /// The pods that use more than they asked for.
+  std::vector<PodUse> above_request;
+};
+
+/// One WebSocket message. Exactly one member is set.
+struct FromAgent {
+  std::optional<Hello> hello;
+  std::optional<Report> report;
+  std::optional<Heartbeat> heartbeat;
+};
+
+/// One WebSocket message. Exactly one member is set, and after any but an assignment the server hangs up.
+struct FromServer {
+  std::optional<Assignment> assignment;
+  /// Why the agent may not join.
+  std::string refused;
+  /// The node has been removed: its agent stops what is left and exits.
+  bool removed = false;
+};
+
+}  // namespace berth

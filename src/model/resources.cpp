@@ -1,0 +1,36 @@
+#include "model/resources.h"
+
+#include <algorithm>
+
+namespace berth {
+
+std::int64_t Resources::count(const std::string& name) const {
+  const auto found = countable.find(name);
+  return found == countable.end() ? 0 : found->second;
+}
+
+void Resources::add(const Resources& other, std::int64_t times) {
+  for (const Dimension dimension : kDimensions) {
+    // Nothing bounds the sum of requests for an undeclared resource, so it is left to wrap.
+    const auto sum = static_cast<std::uint64_t>((*this)[dimension]) +
+                     static_cast<std::uint64_t>(other[dimension]) * static_cast<std::uint64_t>(times);
+    (*this)[dimension] = static_cast<std::int64_t>(sum);
+  }
+  for (const auto& [name, number] : other.countable) {
+    if ((countable[name] += number * times) == 0) countable.erase(name);
+  }
+}
+
+std::string describe(Dimension dimension, std::int64_t amount) {
+  if (dimension == kCpu) return describe(Millicores{amount});
+  return dimension == kNetwork ? describe(BitsPerSecond{amount}) : describe(Bytes{amount});
+}
+
+double utilisation(const Resources& taken, const Resources& capacity) {
+  const auto share = [&](Dimension d) {
+    return capacity[d] > 0 ? static_cast<double>(taken[d]) / static_cast<double>(capacity[d]) : 0.0;
+  };
+  return std::max(share(kCpu), share(kMemory));
+}
+
+}  // namespace berth

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/condition.h"
+#include "model/names.h"
+#include "model/resources.h"
+#include "model/strategy.h"
+#include "model/time.h"
+
+namespace berth {
+
+enum class Kind { Service, Batch, System };
+template <>
+inline constexpr auto kNames<Kind> = names("service", "batch", "system");
+
+enum class RestartPolicy { Always, OnFailure, Never };
+template <>
+inline constexpr auto kNames<RestartPolicy> = names("always", "on_failure", "never");
+
+enum class Driver { Process, Container };
+template <>
+inline constexpr auto kNames<Driver> = names("process", "container");
+
+struct Port {
+  int port = 0;
+  /// 0 takes any free port of the host.
+  int host = 0;
+
+  bool operator==(const Port&) const = default;
+};
+
+/// Either a named volume, which Berth keeps, or a path of the host.
+struct Mount {
+  std::string name;
+  std::string path;
+  std::string mount;
+  bool readonly = false;
+  bool scratch = false;
+
+  /// Whether it ties the replica to the node that has the data.
+  [[nodiscard]] bool binds() const { return !name.empty() && !scratch; }
+  bool operator==(const Mount&) const = default;
+};
+
+/// One of `path`, `tcp` and `command` is set.
+struct HealthCheck {
+  std::string path;
+  bool tcp = false;
+  std::vector<std::string> command;
+  Duration interval = 10s;
+  Duration timeout = 5s;
+  int retries = 3;
+  Duration start_period = 5min;
+
+  bool operator==(const HealthCheck&) const = default;
+};
+
+/// What a pod runs and needs. A change to it makes a new version of the deployment.
+struct PodTemplate {
+  std::string image;
+  std::vector<std::string> command;
+  std::map<std::string, std::string> env;
+  std::vector<std::string> secrets;
+  std::string user;
+  std::vector<Port> ports;
+  std::vector<Mount> volumes;
+  Resources resources;
+  RestartPolicy restart = RestartPolicy::Always;
+  int retries = 3;
+  Duration stop_grace = 10s;
+  std::optional<HealthCheck> healthcheck;
+
+  [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
+  [[nodiscard]] bool binds() const {
+    for (const Mount& volume : volumes) {
+      if (volume.binds()) return true;
+    }
+    return false;
+  }
+  bool operator==(const PodTemplate&) const = default;
+};
+
+struct Affinity {
+  Condition condition;
+  int weight = 50;
+
+  bool operator==(const Affinity&) const = default;
+};
+
+struct Spread {
+  std::string attribute;
+  int weight = 50;
+  /// Percent, by value of the label.
+  std::map<std::string, int> targets;
+  /// 0 makes the spread a preference only.
+  int max_skew = 0;
+
+  bool operator==(const Spread&) const = default;
+};
+
+/// Where pods may go and where they would rather go. A change restarts nothing.
+struct Rules {
+  /// Empty is any.
+  std::vector<std::string> datacenters;
+  std::string node_pool = "default";
+  std::vector<Condition> constraints;
+  std::vector<Affinity> affinities;
+  std::vector<Spread> spreads;
+  std::map<std::string, int> max_per;
+  std::string node_preference;
+  bool preference_required = false;
+  std::string anti_affinity_group;
+  std::optional<bool> prefer_distinct_nodes;
+  std::optional<Preset> strategy;
+  bool movable = true;
+
+  bool operator==(const Rules&) const = default;
+};
+
+/// The budget and the patience of every move of a deployment's pods.
+struct UpdatePolicy {
+  int max_surge = 1;
+  int max_unavailable = 0;
+  Duration min_healthy = 10s;
+  Duration deadline = 10min;
+  bool auto_revert = true;
+
+  bool operator==(const UpdatePolicy&) const = default;
+};
+
+/// The default priority of a system deployment.
+constexpr int kSystemPriority = 70;
+
+/// A deployment as its owner describes it.
+struct Spec {
+  std::string project = "default";
+  std::string name;
+  Kind kind = Kind::Service;
+  int replicas = 1;
+  int priority = 50;
+  PodTemplate pod;
+  Rules rules;
+  UpdatePolicy update;
+
+  /// `project/name`, which is unique in a cluster.
+  [[nodiscard]] std::string key() const { return project + '/' + name; }
+  /// The key of its anti-affinity group, or empty.
+  [[nodiscard]] std::string group() const {
+    return rules.anti_affinity_group.empty() ? "" : project + '/' + rules.anti_affinity_group;
+  }
+  bool operator==(const Spec&) const = default;
+};
+
+[[nodiscard]] inline std::string_view project_in(std::string_view key) { return key.substr(0, key.find('/')); }
+[[nodiscard]] inline std::string_view name_in(std::string_view key) { return key.substr(key.find('/') + 1); }
+/// The key as people write it: without the default project.
+[[nodiscard]] inline std::string_view short_key(std::string_view key) {
+  return project_in(key) == "default" ? name_in(key) : key;
+}
+
+}  // namespace berth

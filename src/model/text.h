@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace berth {
+
+[[nodiscard]] std::string_view trim(std::string_view text);
+[[nodiscard]] std::string lower(std::string_view text);
+/// The trimmed pieces, empty ones left out.
+[[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
+[[nodiscard]] std::string join(std::span<const std::string> pieces, std::string_view separator);
+
+/// The whole text as a finite number.
+[[nodiscard]] std::optional<double> to_number(std::string_view text);
+[[nodiscard]] std::optional<std::int64_t> to_integer(std::string_view text);
+
+/// With control characters spelled out, so that a terminal shows them and does not obey them.
+[[nodiscard]] std::string printable(std::string_view text);
+/// Printable, in double quotes, and cut short where it is long: for what a user wrote, inside a message.
+[[nodiscard]] std::string quote(std::string_view text);
+/// "1 node", "2 nodes".
+[[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
+
+/// How many letters must be added, removed, changed or swapped to turn one word into the other.
+[[nodiscard]] std::size_t edit_distance(std::string_view from, std::string_view to);
+[[nodiscard]] std::string_view nearest(std::string_view word, std::span<const std::string_view> known);
+
+}  // namespace berth

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/names.h"
+#include "model/pod.h"
+
+namespace berth {
+
+enum class VolumeState {
+  /// A pod has been placed to make it, and the agent has not reported it yet.
+  Claimed,
+  Present,
+  /// It was there, and the agent no longer has it.
+  Missing,
+  /// The replica was let go without it. The data is kept, and binds nothing.
+  Abandoned,
+  Deleting,
+};
+template <>
+inline constexpr auto kNames<VolumeState> = names("claimed", "present", "missing", "abandoned", "deleting");
+
+/// The named volumes of one replica on one node.
+struct Volume {
+  VolumeId id = 0;
+  /// The deployment's key. The volume outlives the deployment.
+  std::string deployment;
+  int replica = 0;
+  std::vector<std::string> names;
+  std::string node;
+  VolumeState state = VolumeState::Claimed;
+
+  [[nodiscard]] bool binds() const { return state < VolumeState::Abandoned; }
+  bool operator==(const Volume&) const = default;
+};
+
+}  // namespace berth

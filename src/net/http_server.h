@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "net/http.h"
+#include "net/loop.h"
+#include "net/web_socket.h"
+
+namespace berth::net {
+
+/// A response whose body is written piece by piece. Dropping the last pointer to it ends the body.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  /// Queues the text. A reader that falls far behind is cut off.
+  virtual void write(std::string text) = 0;
+  /// False once the reader has gone.
+  [[nodiscard]] virtual bool is_open() const = 0;
+};
+
+/// A request that awaits its answer. Exactly one of its three answers is to be given, now or later.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+  [[nodiscard]] virtual const Request& request() const = 0;
+  [[nodiscard]] virtual bool wants_web_socket() const = 0;
+
+  virtual void respond(Response response) = 0;
+  /// The body of `head` is the first piece.
+  [[nodiscard]] virtual std::shared_ptr<Stream> stream(Response head) = 0;
+  [[nodiscard]] virtual std::shared_ptr<WebSocket> upgrade(WebSocket::Handlers handlers) = 0;
+};
+
+/// HTTP/1.1 with keep-alive. Destroying it stops it from taking connections and requests.
+class HttpServer {
+ public:
+  struct Options {
+    Address address;
+    std::size_t body_limit = 0;
+    /// For a whole request to arrive, for a response to be taken, and between requests.
+    std::chrono::milliseconds patience = std::chrono::seconds(60);
+    std::function<void(const std::shared_ptr<Exchange>&)> on_request;
+    /// Makes the answer to what never became a request: a malformed one (400), or one past a limit (413, 431).
+    std::function<Response(int status, const std::string& cause)> refusal;
+  };
+
+  [[nodiscard]] static Outcome<std::unique_ptr<HttpServer>> listen(Loop& loop, Options options);
+
+  virtual ~HttpServer() = default;
+  /// With the port that was chosen, where 0 was asked for.
+  [[nodiscard]] virtual Address address() const = 0;
+};
+
+}  // namespace berth::net

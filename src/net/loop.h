@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace berth::net {
+
+/// An event loop. Every callback of what is made from it runs on the thread that calls `run`, and never from inside
+/// the call that set it up. It must outlive everything that is made from it.
+class Loop {
+ public:
+  struct Impl;
+
+  Loop();
+  ~Loop();
+  Loop(const Loop&) = delete;
+  Loop& operator=(const Loop&) = delete;
+
+  /// Until `stop`.
+  void run();
+  void stop();
+  /// Runs the work after everything that is ready now.
+  void post(std::function<void()> work);
+  /// For SIGINT and SIGTERM.
+  void on_interrupt(std::function<void()> handler);
+
+  [[nodiscard]] Impl& impl() { return *impl_; }
+
+ private:
+  std::unique_ptr<Impl> impl_;
+};
+
+/// Fires once for each `set`. Setting it again, cancelling or destroying it drops what was due.
+class Timer {
+ public:
+  explicit Timer(Loop& loop);
+  ~Timer();
+  Timer(const Timer&) = delete;
+  Timer& operator=(const Timer&) = delete;
+
+  void set(std::chrono::milliseconds delay, std::function<void()> action);
+  void cancel();
+
+ private:
+  struct Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+/// Waits on a descriptor, which must stay open for longer than this lives. Destroying it drops what was due.
+class Watch {
+ public:
+  /// Calls `action` once, when the descriptor can be read or its other end has closed.
+  Watch(Loop& loop, int descriptor, std::function<void()> action);
+  ~Watch();
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+
+ private:
+  struct Impl;
+  std::shared_ptr<Impl> impl_;
+};
+
+/// Work under way on a loop. Destroying it gives the work up, and its callback is then never called.
+class Pending {
+ public:
+  virtual ~Pending() = default;
+};
+
+}  // namespace berth::net

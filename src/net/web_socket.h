@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "net/http.h"
+#include "net/loop.h"
+
+namespace berth::net {
+
+/// Text messages, in order. Dropping the last pointer to it closes it, and no handler is called after that.
+class WebSocket {
+ public:
+  struct Handlers {
+    std::function<void(std::string message)> on_message;
+    /// Once, when the peer hangs up or the connection fails. Not after `close`.
+    std::function<void(std::string cause)> on_close;
+  };
+
+  virtual ~WebSocket() = default;
+  /// Queues the message. A peer that falls far behind is cut off.
+  virtual void send(std::string message) = 0;
+  /// Sends what is queued, then hangs up. It may be dropped at once.
+  virtual void close() = 0;
+};
+
+/// Starts to connect. Messages may be sent at once. Where the server answers with anything but an upgrade, `on_refused`
+/// gets that answer, with its body; any other failure goes to `on_close`.
+[[nodiscard]] std::shared_ptr<WebSocket> connect_web_socket(Loop& loop, const Address& address, const Request& request,
+                                                            WebSocket::Handlers handlers,
+                                                            std::function<void(Response)> on_refused);
+
+}  // namespace berth::net

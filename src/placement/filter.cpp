@@ -1,0 +1,75 @@
+#include "placement/filter.h"
+
+namespace berth {
+
+Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod)
+    : fleet_(fleet), pod_(pod), eligible_(fleet.open()) {
+  const auto require = [&](Refusal refusal, std::shared_ptr<const NodeSet> passing) {
+    eligible_.keep(*passing);
+    gates_.push_back({refusal, std::move(passing)});
+  };
+  LabelIndex& labels = fleet.labels();
+  if (rules.node_pool != "all") require({Check::Pool}, labels.matching({"pool", Operator::Equal, {rules.node_pool}}));
+  if (!rules.datacenters.empty()) require({Check::Datacenter}, labels.matching(in_datacenters(rules.datacenters)));
+  if (pod.driver() == Driver::Container) require({Check::Driver}, std::make_shared<NodeSet>(fleet.with_containers()));
+  for (std::size_t i = 0; i < rules.constraints.size(); ++i) {
+    require({Check::Constraint, i}, labels.matching(rules.constraints[i]));
+  }
+  if (rules.node_preference.empty()) return;
+  preferred_ = fleet.find(rules.node_preference);
+  if (rules.preference_required) {
+    auto only = std::make_shared<NodeSet>();
+    if (preferred_ != kNoNode) only->set(preferred_);
+    require({Check::RequiredNode}, only);
+  }
+}
+
+std::uint64_t Filter::candidates(std::size_t block) const {
+  std::uint64_t nodes = eligible_.word(block) & fleet_.with_slot().word(block);
+  for (const Port& port : pod_.ports) {
+    if (port.host != 0) nodes &= ~fleet_.holding_port(port.host).word(block);
+  }
+  return nodes;
+}
+
+std::size_t Filter::nodes_in_scope() const {
+  NodeSet scope = fleet_.workers();
+  for (const Gate& gate : gates_) {
+    if (gate.refusal.check == Check::Pool || gate.refusal.check == Check::Datacenter) scope.keep(*gate.passing);
+  }
+  return scope.count();
+}
+
+std::optional<Refusal> Filter::unavailable(NodeId node) const {
+  switch (fleet_[node].availability) {
+    case Availability::Open: return std::nullopt;
+    case Availability::Cordoned: return Refusal{Check::Cordoned};
+    default: return Refusal{Check::NotReady};
+  }
+}
+
+std::optional<Refusal> Filter::forbidden(NodeId node) const {
+  for (const Gate& gate : gates_) {
+    if (!gate.passing->has(node)) return gate.refusal;
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> Filter::short_of_room(NodeId node) const {
+  if (!fleet_.with_slot().has(node)) return Refusal{Check::PodLimit};
+  for (const Dimension d : kDimensions) {
+    if (fleet_.room(node, d) < static_cast<double>(pod_.resources[d])) return Refusal{Check::Resource, d};
+  }
+  std::size_t index = 0;
+  for (const auto& [name, count] : pod_.resources.countable) {
+    if (fleet_[node].free(name) < count) return Refusal{Check::Countable, index};
+    ++index;
+  }
+  for (std::size_t i = 0; i < pod_.ports.size(); ++i) {
+    const int host = pod_.ports[i].host;
+    if (host != 0 && fleet_.holding_port(host).has(node)) return Refusal{Check::Port, i};
+  }
+  return std::nullopt;
+}
+
+}  // namespace berth

@@ -1,0 +1,210 @@
+#include "placement/fleet.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace berth {
+namespace {
+
+constexpr double kMarkedFrom = 0.5;
+constexpr double kEndless = std::numeric_limits<double>::infinity();
+/// Above any name rank, and small enough that pods times this stays exact.
+constexpr double kNameRanks = 1 << 24;
+
+}  // namespace
+
+Fleet::Fleet(const SchedulingConfig& config, Kernel kernel) : config_(config), kernel_(kernel) {
+  tables_.emplace_back(config_.strategy);
+}
+
+void Fleet::configure(const SchedulingConfig& config) {
+  config_ = config;
+  tables_.clear();
+  for (NodeId node = 0; node < size(); ++node) refresh(node);
+}
+
+NodeId Fleet::add(const Machine& machine) {
+  NodeId node = size();
+  if (vacant_.empty()) {
+    nodes_.emplace_back();
+    name_rank_.push_back(0);
+    if (nodes_.size() > order_.size()) grow();
+  } else {
+    node = vacant_.back();
+    vacant_.pop_back();
+  }
+  by_name_.push_back(node);
+  describe(node, machine);
+  const ValueId name = labels_.column("node").of(node);
+  if (name >= by_name_value_.size()) by_name_value_.resize(name + 1, kNoNode);
+  by_name_value_[name] = node;
+  set_availability(node, Availability::Open);
+  return node;
+}
+
+NodeId Fleet::add(const NodeSpec& node) {
+  const NodeId id = add(node.machine);
+  nodes_[id].pods = node.pods;
+  nodes_[id].failure = node.failures.at(Time{});
+  set_used(id, node.used);
+  if (node.cordoned) set_availability(id, Availability::Cordoned);
+  if (node.status != NodeStatus::Ready) set_availability(id, Availability::NotReady);
+  return id;
+}
+
+void Fleet::describe(NodeId node, const Machine& machine) {
+  Occupancy& occupancy = nodes_[node];
+  const Resources before = std::exchange(occupancy.capacity, machine.capacity);
+  occupancy.name = machine.name;
+  occupancy.max_pods = machine.max_pods;
+  labels_.set(node, machine);
+  with_containers_.set(node, machine.runs_containers);
+  refresh(node);
+  refresh_countable(node, before);
+  refresh_countable(node, machine.capacity);
+  for (ScoreTable& scores : tables_) scores.update_capacity(node, occupancy);
+}
+
+void Fleet::remove(NodeId node) {
+  const auto place = std::ranges::find(by_name_, node);
+  if (static_cast<std::size_t>(place - by_name_.begin()) < sorted_) --sorted_;
+  by_name_.erase(place);
+  by_name_value_[labels_.column("node").of(node)] = kNoNode;
+  labels_.clear(node);
+  for (auto& [port, use] : ports_) {
+    use.nodes.set(node, false);
+    use.holders.erase(node);
+  }
+  const Occupancy before = std::exchange(nodes_[node], {});
+  set_availability(node, Availability::Absent);
+  refresh(node);
+  refresh_countable(node, before.capacity);
+  vacant_.push_back(node);
+}
+
+void Fleet::set_availability(NodeId node, Availability availability) {
+  nodes_[node].availability = availability;
+  open_.set(node, availability == Availability::Open);
+  workers_.set(node, availability != Availability::Master && availability != Availability::Absent);
+}
+
+void Fleet::set_used(NodeId node, const Resources& used) {
+  const Resources before = std::exchange(nodes_[node].used, used);
+  refresh(node);
+  refresh_countable(node, before);
+  refresh_countable(node, used);
+}
+
+void Fleet::set_failure(NodeId node, double signal) {
+  nodes_[node].failure = signal;
+  refresh(node);
+}
+
+void Fleet::reserve(NodeId node, const PodTemplate& pod, int times) {
+  nodes_[node].reserved.add(pod.resources, times);
+  nodes_[node].pods += times;
+  refresh(node);
+  refresh_countable(node, pod.resources);
+  for (const Port& port : pod.ports) {
+    if (port.host == 0) continue;
+    PortUse& use = ports_[port.host];
+    const bool held = (use.holders[node] += times) != 0;
+    use.nodes.set(node, held);
+    if (!held) use.holders.erase(node);
+  }
+}
+
+NodeId Fleet::find(std::string_view name) const {
+  const ValueId value = labels_.column("node").find(name);
+  return value == 0 ? kNoNode : by_name_value_[value];
+}
+
+const NodeSet& Fleet::holding_port(int port) const {
+  const auto found = ports_.find(port);
+  return found == ports_.end() ? none_ : found->second.nodes;
+}
+
+const std::vector<NodeId>& Fleet::by_name() {
+  if (sorted_ == by_name_.size()) return by_name_;
+  const auto earlier = [&](NodeId a, NodeId b) { return nodes_[a].name < nodes_[b].name; };
+  const auto added = by_name_.begin() + static_cast<std::ptrdiff_t>(sorted_);
+  std::sort(added, by_name_.end(), earlier);
+  std::inplace_merge(by_name_.begin(), added, by_name_.end(), earlier);
+  sorted_ = by_name_.size();
+  for (std::uint32_t rank = 0; rank < sorted_; ++rank) {
+    const NodeId node = by_name_[rank];
+    name_rank_[node] = rank;
+    order_[node] = nodes_[node].pods * kNameRanks + rank;
+  }
+  for (ScoreTable& scores : tables_) scores.invalidate_bounds();
+  return by_name_;
+}
+
+Probe Fleet::probe(const Strategy& strategy, const Resources& request) {
+  std::ignore = by_name();
+  Probe result;
+  result.order = order_.data();
+  table(strategy).price(request, result);
+  result.needs.reserve(kDimensions.size() + request.countable.size());
+  for (const auto& [name, count] : request.countable) {
+    const auto column = countable_room_.find(name);
+    result.needs.push_back(
+        {(column == countable_room_.end() ? no_room_ : column->second).data(), static_cast<double>(count)});
+  }
+  for (const Dimension d : kDimensions) {
+    const bool headroom =
+        (d == kCpu && config_.cpu_headroom_percent > 0) || (d == kMemory && config_.memory_headroom.value > 0);
+    if (request[d] > 0 || headroom) result.needs.push_back({room_[d].data(), static_cast<double>(request[d])});
+  }
+  return result;
+}
+
+Probe Fleet::bounds(const Strategy& strategy, const Resources& request) {
+  return table(strategy).bounds(request, order_.data(), kernel_);
+}
+
+void Fleet::grow() {
+  const std::size_t padded = order_.size() + kBlock;
+  order_.resize(padded, kEndless);
+  no_room_.resize(padded);
+  for (auto& column : room_) column.resize(padded);
+  for (auto& [name, column] : countable_room_) column.resize(padded);
+  for (ScoreTable& scores : tables_) scores.resize(blocks());
+}
+
+void Fleet::refresh(NodeId node) {
+  Occupancy& occupancy = nodes_[node];
+  const int cap = config_.max_instances_per_node;
+  occupancy.pod_limit = cap > 0 ? std::min(cap, occupancy.max_pods) : occupancy.max_pods;
+  for (const Dimension d : kDimensions) {
+    room_[d][node] = occupancy.declares(d) ? static_cast<double>(occupancy.free(d)) : kEndless;
+  }
+  room_[kCpu][node] -= static_cast<double>(occupancy.capacity.cpu.value) * config_.cpu_headroom_percent / 100;
+  room_[kMemory][node] -= static_cast<double>(config_.memory_headroom.value);
+  order_[node] = occupancy.pods * kNameRanks + name_rank_[node];
+  with_slot_.set(node, occupancy.pods < occupancy.pod_limit);
+  failing_.set(node, occupancy.failure >= kMarkedFrom);
+  for (ScoreTable& scores : tables_) scores.update(node, occupancy);
+}
+
+void Fleet::refresh_countable(NodeId node, const Resources& changed) {
+  for (const auto& [name, count] : changed.countable) {
+    countable_room(name)[node] = static_cast<double>(nodes_[node].free(name));
+  }
+}
+
+std::vector<double>& Fleet::countable_room(const std::string& name) {
+  return countable_room_.try_emplace(name, order_.size()).first->second;
+}
+
+ScoreTable& Fleet::table(const Strategy& strategy) {
+  const auto known = std::ranges::find(tables_, strategy, &ScoreTable::strategy);
+  if (known != tables_.end()) return *known;
+  ScoreTable& scores = tables_.emplace_back(strategy);
+  scores.resize(blocks());
+  for (NodeId node = 0; node < size(); ++node) scores.update_capacity(node, nodes_[node]);
+  return scores;
+}
+
+}  // namespace berth

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/config.h"
+#include "model/node.h"
+#include "model/spec.h"
+#include "placement/kernel.h"
+#include "placement/label_index.h"
+#include "placement/node_set.h"
+#include "placement/occupancy.h"
+#include "placement/score_table.h"
+
+namespace berth {
+
+/// The nodes, as the columns that placement reads. It knows what is reserved on each, but not by whom.
+/// Not thread-safe. Adding, describing or removing a node, or configuring, ends the life of every Ranking made from it.
+class Fleet {
+ public:
+  explicit Fleet(const SchedulingConfig& config = {}, Kernel kernel = Kernel::vector());
+
+  void configure(const SchedulingConfig& config);
+  /// The name must be new.
+  NodeId add(const Machine& machine);
+  NodeId add(const NodeSpec& node);
+  void describe(NodeId node, const Machine& machine);
+  /// Its position is used again for a later node.
+  void remove(NodeId node);
+
+  void set_availability(NodeId node, Availability availability);
+  void set_used(NodeId node, const Resources& used);
+  void set_failure(NodeId node, double signal);
+  /// Takes the resources, the host ports and a pod slot `times` over. A negative number gives them back.
+  void reserve(NodeId node, const PodTemplate& pod, int times = 1);
+  void release(NodeId node, const PodTemplate& pod) { reserve(node, pod, -1); }
+
+  [[nodiscard]] const SchedulingConfig& config() const { return config_; }
+  [[nodiscard]] const Kernel& kernel() const { return kernel_; }
+  /// One more than the highest NodeId.
+  [[nodiscard]] NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+  [[nodiscard]] const Occupancy& operator[](NodeId node) const { return nodes_[node]; }
+  [[nodiscard]] NodeId find(std::string_view name) const;
+  [[nodiscard]] LabelIndex& labels() { return labels_; }
+  [[nodiscard]] const LabelIndex& labels() const { return labels_; }
+
+  [[nodiscard]] const NodeSet& workers() const { return workers_; }
+  [[nodiscard]] const NodeSet& open() const { return open_; }
+  [[nodiscard]] const NodeSet& with_containers() const { return with_containers_; }
+  [[nodiscard]] const NodeSet& with_slot() const { return with_slot_; }
+  /// The nodes whose failure signal earns them a mark.
+  [[nodiscard]] const NodeSet& failing() const { return failing_; }
+  [[nodiscard]] const NodeSet& holding_port(int port) const;
+
+  /// What a request may take: free, less headroom.
+  [[nodiscard]] double room(NodeId node, Dimension d) const { return room_[d][node]; }
+  /// Orders nodes by their number of pods, then by name. Good after `by_name` or `probe`.
+  [[nodiscard]] double order(NodeId node) const { return order_[node]; }
+  [[nodiscard]] const std::vector<NodeId>& by_name();
+
+  /// Sets a request against the columns. It follows later reservations.
+  [[nodiscard]] Probe probe(const Strategy& strategy, const Resources& request);
+  /// The best that each block could do for the request, as things stand.
+  [[nodiscard]] Probe bounds(const Strategy& strategy, const Resources& request);
+
+ private:
+  struct PortUse {
+    NodeSet nodes;
+    std::unordered_map<NodeId, int> holders;
+  };
+
+  [[nodiscard]] std::size_t blocks() const { return order_.size() / kBlock; }
+  void grow();
+  void refresh(NodeId node);
+  void refresh_countable(NodeId node, const Resources& changed);
+  std::vector<double>& countable_room(const std::string& name);
+  ScoreTable& table(const Strategy& strategy);
+
+  SchedulingConfig config_;
+  Kernel kernel_;
+  std::vector<Occupancy> nodes_;
+  std::vector<NodeId> vacant_;
+  LabelIndex labels_;
+  /// By ValueId of the `node` label.
+  std::vector<NodeId> by_name_value_;
+
+  NodeSet workers_;
+  NodeSet open_;
+  NodeSet with_containers_;
+  NodeSet with_slot_;
+  NodeSet failing_;
+  NodeSet none_;
+  std::map<int, PortUse> ports_;
+
+  std::array<std::vector<double>, kDimensions.size()> room_;
+  std::map<std::string, std::vector<double>> countable_room_;
+  /// The room for a countable resource that no node has.
+  std::vector<double> no_room_;
+  std::vector<double> order_;
+  std::deque<ScoreTable> tables_;
+
+  /// The first `sorted_` are in order of name.
+  std::vector<NodeId> by_name_;
+  std::size_t sorted_ = 0;
+  std::vector<std::uint32_t> name_rank_;
+};
+
+}  // namespace berth

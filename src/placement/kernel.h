@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+namespace berth {
+
+/// A column with an entry for every node, padded to whole blocks, and the request's amount that goes with it.
+struct Term {
+  const double* column;
+  double amount;
+};
+
+/// One request, set against the columns of a fleet.
+struct Probe {
+  /// A node's score is `base`, less `column * amount` for each of `costs` in turn.
+  const double* base = nullptr;
+  std::vector<Term> costs;
+  /// A node has room where `column >= amount` for each of these.
+  std::vector<Term> needs;
+  /// Breaks ties in score: lower is better.
+  const double* order = nullptr;
+
+  [[nodiscard]] double score(std::size_t node) const {
+    double total = base[node];
+    for (const Term& cost : costs) total -= cost.column[node] * cost.amount;
+    return total;
+  }
+};
+
+/// What a node must beat to be of interest. The default lets every node through.
+struct Bar {
+  double score = -std::numeric_limits<double>::infinity();
+  double order = 0;
+
+  [[nodiscard]] bool beaten_by(double other_score, double other_order) const {
+    return other_score > score || (other_score == score && other_order < order);
+  }
+};
+
+/// The arithmetic over one block of nodes. Every kernel gives the same bits.
+struct Kernel {
+  std::string_view name;
+  /// Writes the scores of the block that starts at node `first`. Returns a bit for each node that has room and beats
+  /// the bar.
+  std::uint64_t (*score_block)(const Probe& probe, std::size_t first, Bar bar, double* scores);
+  /// The least and the greatest of a block's entries.
+  double (*least)(const double* block);
+  double (*greatest)(const double* block);
+
+  /// The widest instruction set that this processor has.
+  [[nodiscard]] static Kernel vector();
+  [[nodiscard]] static Kernel scalar();
+};
+
+}  // namespace berth

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "model/condition.h"
+#include "model/node.h"
+#include "placement/node_set.h"
+
+namespace berth {
+
+/// A label's value as a small number. 0 is a node without the label.
+using ValueId = std::uint32_t;
+
+/// One label's value on every node.
+class LabelColumn {
+ public:
+  LabelColumn() = default;
+  // A copy's keys would point into the original's texts. A move leaves the texts where they are.
+  LabelColumn(LabelColumn&&) = default;
+  LabelColumn& operator=(LabelColumn&&) = default;
+
+  [[nodiscard]] ValueId of(NodeId node) const { return node < by_node_.size() ? by_node_[node] : 0; }
+  /// One more than the highest ValueId.
+  [[nodiscard]] std::size_t size() const { return texts_.size(); }
+  [[nodiscard]] const std::string& text(ValueId value) const { return texts_[value]; }
+  /// 0 where no node has had this value.
+  [[nodiscard]] ValueId find(std::string_view value) const;
+
+  void set(NodeId node, std::string_view value);
+  void clear(NodeId node);
+
+ private:
+  std::vector<ValueId> by_node_;
+  std::deque<std::string> texts_{""};
+  std::unordered_map<std::string_view, ValueId> ids_;
+};
+
+/// The labels of a fleet, interned, so that a condition is tested once for each distinct value.
+/// Columns and sets that it hands out are good until the next `set` or `clear`.
+class LabelIndex {
+ public:
+  void set(NodeId node, const Machine& machine);
+  void clear(NodeId node);
+
+  /// Empty where no node has the label.
+  [[nodiscard]] const LabelColumn& column(const std::string& label) const;
+  /// The nodes that pass. None does where the condition is malformed.
+  [[nodiscard]] std::shared_ptr<const NodeSet> matching(const Condition& condition);
+
+ private:
+  std::map<std::string, LabelColumn> columns_;
+  LabelColumn absent_;
+  NodeId nodes_ = 0;
+  std::map<Condition, std::shared_ptr<const NodeSet>> matched_;
+};
+
+}  // namespace berth

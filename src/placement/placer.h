@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "placement/bracket.h"
+#include "placement/cells.h"
+#include "placement/ranking.h"
+#include "placement/sampler.h"
+
+namespace berth {
+
+/// How many nodes an explanation shows beside the winner.
+constexpr std::size_t kRunnersUp = 2;
+
+struct Choice {
+  NodeId node = kNoNode;
+  double score = 0;
+  /// Under a node limit; else 0.
+  int nodes_ranked = 0;
+  /// Empty unless it was asked for.
+  Explanation explanation;
+};
+
+/// Chooses nodes for like replicas, one after another: one pass over the fleet, then a heap step for each.
+/// Between `choose` and `placed` the caller reserves the pod in the fleet. Nothing else may change meanwhile.
+class Placer {
+ public:
+  /// `replicas` is the most that will be placed. The ranking and the sampler must outlive it.
+  Placer(Ranking& ranking, Sampler& sampler, std::size_t replicas, NodeSet excluded = {});
+  Placer(const Placer&) = delete;
+  Placer& operator=(const Placer&) = delete;
+
+  /// The best node that fits, if there is one.
+  [[nodiscard]] std::optional<Choice> choose(bool explain);
+  /// Counts a pod onto the node that was last chosen.
+  void placed(NodeId node);
+
+ private:
+  [[nodiscard]] std::optional<Choice> choose_from_sample(bool explain);
+
+  Ranking& ranking_;
+  Sampler& sampler_;
+  NodeSet excluded_;
+  std::size_t sample_size_;
+  std::size_t remaining_;
+  /// Made at the first choice, and never under a node limit.
+  std::optional<Cells> cells_;
+  std::optional<Bracket> bracket_;
+  bool keeps_runners_up_ = false;
+};
+
+/// The best node for one replica, with the first line of the rule: `crashed_on` lists the nodes that it had to leave,
+/// longest ago first, and they come after every other node. The caller reserves the pod and counts it.
+[[nodiscard]] std::optional<Choice> choose_one(Ranking& ranking, Sampler& sampler, std::span<const NodeId> crashed_on,
+                                               const NodeSet& excluded = {});
+
+/// A choice that was not the rule's to make, such as the node of a volume.
+[[nodiscard]] Choice given_node(const Ranking& ranking, NodeId node);
+
+}  // namespace berth

@@ -1,0 +1,107 @@
+#include "placement/plan.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "placement/placer.h"
+#include "placement/shortage.h"
+
+namespace berth {
+namespace {
+
+class Planner {
+ public:
+  Planner(Fleet& fleet, const PlanOptions& options) : fleet_(fleet), options_(options), sampler_(options.seed) {}
+
+  void place(const Spec& spec, std::uint32_t index) {
+    const std::string group = spec.group();
+    const std::size_t first = plan_.placed.size();
+    Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas},
+                    group.empty() ? Census{} : groups_[group]);
+    if (spec.kind == Kind::System) {
+      place_everywhere(ranking, index);
+    } else {
+      place_replicas(ranking, index);
+    }
+    if (group.empty()) return;
+    Census& census = groups_[group];
+    for (std::size_t i = first; i < plan_.placed.size(); ++i) ++census[plan_.placed[i].node].group;
+  }
+
+  Plan take() { return std::move(plan_); }
+
+ private:
+  void place_replicas(Ranking& ranking, std::uint32_t index) {
+    const int replicas = ranking.demand().replicas;
+    Placer placer(ranking, sampler_, replicas);
+    for (int replica = 0; replica < replicas; ++replica) {
+      auto choice = placer.choose(options_.explain);
+      if (!choice) return plan_.pending.push_back({index, replicas - replica, find_shortage(ranking)});
+      record(ranking, index, replica, *choice);
+      placer.placed(choice->node);
+    }
+  }
+
+  void place_everywhere(Ranking& ranking, std::uint32_t index) {
+    std::vector<NodeId> waiting;
+    std::ranges::copy_if(fleet_.by_name(), std::back_inserter(waiting),
+                         [&](NodeId node) { return ranking.filter().eligible().has(node); });
+    int replica = 0;
+    // A node that `max_skew` turns away may fit once the nodes after it have their pods.
+    for (int before = -1; std::exchange(before, replica) != replica;) {
+      for (const NodeId node : std::exchange(waiting, {})) {
+        if (ranking.refusal(node)) {
+          waiting.push_back(node);
+          continue;
+        }
+        Choice choice = options_.explain ? given_node(ranking, node) : Choice{node, ranking.probe().score(node)};
+        record(ranking, index, replica++, choice);
+        ranking.count(node, 1);
+      }
+    }
+    NodeSet refused;
+    for (const NodeId node : waiting) refused.set(node);
+    const auto count = static_cast<int>(refused.count());
+    if (count > 0) plan_.pending.push_back({index, count, find_shortage(ranking, refused)});
+  }
+
+  void record(const Ranking& ranking, std::uint32_t index, int replica, Choice& choice) {
+    fleet_.reserve(choice.node, ranking.demand().pod);
+    plan_.placed.push_back({index, replica, choice.node, choice.nodes_ranked, choice.score});
+    if (options_.explain) plan_.explanations.push_back(std::move(choice.explanation));
+  }
+
+  Fleet& fleet_;
+  PlanOptions options_;
+  Sampler sampler_;
+  std::map<std::string, Census> groups_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options) {
+  std::vector<std::uint32_t> order(specs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t i) { return specs[i].priority; });
+  Planner planner(fleet, options);
+  for (const std::uint32_t index : order) planner.place(specs[index], index);
+  return planner.take();
+}
+
+std::vector<SpreadBalance> spread_balance(const Ranking& ranking) {
+  std::vector<SpreadBalance> balances;
+  for (const SpreadTally& tally : ranking.spreads()) {
+    SpreadBalance& balance = balances.emplace_back(SpreadBalance{tally.spread().attribute, {}});
+    for (ValueId value = 0; value < tally.column().size(); ++value) {
+      if (tally.count(value) == 0 && !std::ranges::binary_search(tally.values(), value)) continue;
+      balance.values.push_back({tally.column().text(value), tally.count(value), tally.share(value)});
+    }
+    std::ranges::sort(balance.values, {}, &SpreadBalance::Value::value);
+  }
+  return balances;
+}
+
+}  // namespace berth

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/explanation.h"
+#include "model/spec.h"
+#include "placement/fleet.h"
+#include "placement/ranking.h"
+
+namespace berth {
+
+struct PlanOptions {
+  /// Orders the nodes under a node limit.
+  std::uint64_t seed = 0;
+  bool explain = false;
+};
+
+struct Plan {
+  struct Placed {
+    /// The position of the deployment among those given.
+    std::uint32_t spec;
+    int replica;
+    NodeId node;
+    /// Under a node limit; else 0.
+    int nodes_ranked;
+    /// The resource score.
+    double score;
+  };
+  struct Pending {
+    std::uint32_t spec;
+    int count;
+    Shortage shortage;
+  };
+
+  /// In the order of placing.
+  std::vector<Placed> placed;
+  std::vector<Pending> pending;
+  /// One for each of `placed`, where they were asked for.
+  std::vector<Explanation> explanations;
+};
+
+/// Places new deployments, by priority and then in the order given, and reserves their pods in the fleet.
+[[nodiscard]] Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options = {});
+
+/// How far a deployment's pods are from the shares of one of its spreads.
+struct SpreadBalance {
+  struct Value {
+    /// Empty for the nodes without the label.
+    std::string value;
+    int pods;
+    double share;
+  };
+
+  std::string attribute;
+  /// By value.
+  std::vector<Value> values;
+};
+
+[[nodiscard]] std::vector<SpreadBalance> spread_balance(const Ranking& ranking);
+
+}  // namespace berth

@@ -1,0 +1,176 @@
+#include "placement/ranking.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace berth {
+namespace {
+
+/// Leaves room in 128 bits for 64 spreads of 10 million replicas over a million values.
+constexpr Exact kFinestScale = Exact{1} << 70;
+
+bool wants_distinct_nodes(const Demand& demand, const SchedulingConfig& config, const Strategy& strategy) {
+  return demand.rules.prefer_distinct_nodes.value_or(demand.kind == Kind::Service && config.prefer_distinct_nodes &&
+                                                     !strategy.packs());
+}
+
+}  // namespace
+
+Ranking::Ranking(Fleet& fleet, const Demand& demand, Census census)
+    : fleet_(fleet),
+      demand_(demand),
+      strategy_(demand.rules.strategy ? Strategy{*demand.rules.strategy} : fleet.config().strategy),
+      filter_(fleet, demand.rules, demand.pod),
+      probe_(fleet.probe(strategy_, demand.pod.resources)),
+      grouped_(!demand.rules.anti_affinity_group.empty()),
+      distinct_(wants_distinct_nodes(demand, fleet.config(), strategy_)),
+      marks_failures_(distinct_ && strategy_.weights[kFailure] != 0),
+      census_(std::move(census)) {
+  weigh_affinities();
+  tally_spreads();
+  std::size_t index = 0;
+  for (const auto& [label, most] : demand.rules.max_per) {
+    const LabelColumn& column = fleet.labels().column(label);
+    if (label == "node") {
+      node_cap_ = Cap{index, most, &column, {}};
+    } else {
+      caps_.push_back({index, most, &column, std::vector<int>(column.size())});
+    }
+    ++index;
+  }
+  for (const auto& [node, pods] : census_) tally(node, pods);
+}
+
+void Ranking::weigh_affinities() {
+  if (demand_.rules.affinities.empty()) return;
+  affinity_.resize(fleet_.size());
+  for (const Affinity& affinity : demand_.rules.affinities) {
+    fleet_.labels().matching(affinity.condition)->for_each([&](NodeId node) {
+      affinity_[node] = static_cast<std::int16_t>(affinity_[node] + affinity.weight);
+    });
+  }
+  if (!affinity_.empty()) best_affinity_ = std::ranges::max(affinity_);
+}
+
+void Ranking::tally_spreads() {
+  Exact scale = 1;
+  spreads_.reserve(demand_.rules.spreads.size());
+  for (const Spread& spread : demand_.rules.spreads) {
+    const std::int64_t denominator =
+        spreads_.emplace_back(spread, fleet_.labels().column(spread.attribute), filter_.eligible()).denominator();
+    if (denominator == 0 || scale == kFinestScale) continue;
+    // Only many spreads whose targets share no factor reach the cap, and their terms are then cut to 70 bits.
+    const auto remainder = static_cast<std::int64_t>(scale % denominator);
+    scale = std::min(kFinestScale, scale * (denominator / std::gcd(remainder, denominator)));
+  }
+  const int replicas = std::max(1, demand_.replicas);
+  for (SpreadTally& spread : spreads_) spread.set_scale(scale, replicas);
+  unit_ = scale * replicas;
+}
+
+Presence Ranking::presence(NodeId node) const { return present_.has(node) ? census_.at(node) : Presence{}; }
+
+void Ranking::count(NodeId node, Presence change) {
+  Presence& pods = census_[node];
+  pods.live += change.live;
+  pods.staying += change.staying;
+  pods.group += change.group;
+  tally(node, change);
+}
+
+void Ranking::tally(NodeId node, Presence change) {
+  present_.set(node);
+  for (SpreadTally& spread : spreads_) spread.add(spread.column().of(node), change.staying);
+  for (Cap& cap : caps_) cap.counts[cap.column->of(node)] += change.live;
+}
+
+std::optional<Refusal> Ranking::refusal(NodeId node) const {
+  if (const auto closed = filter_.unavailable(node)) return closed;
+  return refusal_if_open(node);
+}
+
+std::optional<Refusal> Ranking::refusal_if_open(NodeId node) const {
+  if (const auto rule = filter_.forbidden(node)) return rule;
+  if (const auto room = filter_.short_of_room(node)) return room;
+  if (const auto cap = capped(node)) return cap;
+  return skewed(node);
+}
+
+std::optional<Refusal> Ranking::capped(NodeId node) const {
+  if (full(node)) return Refusal{Check::MaxPer, node_cap_->index};
+  for (const Cap& cap : caps_) {
+    const ValueId value = cap.column->of(node);
+    if (value == 0 || cap.counts[value] >= cap.most) return Refusal{Check::MaxPer, cap.index};
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> Ranking::skewed(NodeId node) const {
+  for (std::size_t i = 0; i < spreads_.size(); ++i) {
+    if (!spreads_[i].allows(spreads_[i].column().of(node))) return Refusal{Check::MaxSkew, i};
+  }
+  return std::nullopt;
+}
+
+bool Ranking::crowded(NodeId node) const {
+  const auto reached = [&](const Cap& cap) {
+    const ValueId value = cap.column->of(node);
+    return value == 0 || cap.counts[value] >= cap.most;
+  };
+  return std::ranges::any_of(caps_, reached) || skewed(node);
+}
+
+void Ranking::add_presence(Merit& merit) const {
+  const Presence& pods = census_.at(merit.node);
+  merit.lead += pods.group;
+  if (distinct_ && pods.staying > 0) ++merit.marks;
+}
+
+Rank Ranking::rank(const Merit& merit, int without) const {
+  Rank result{merit.affinity * unit_, merit};
+  for (const SpreadTally& spread : spreads_) {
+    const ValueId value = spread.column().of(merit.node);
+    result.rule_score += spread.term(value, without);
+    if (!spread.has_share(value)) ++result.zero_shares;
+  }
+  return result;
+}
+
+Exact Ranking::spread_score(NodeId node) const { return rank(Merit{.node = node}).rule_score; }
+
+Standing Ranking::standing(NodeId node) const {
+  const Rank place = rank(node);
+  const auto real = [&](Exact score) { return static_cast<double>(score) / static_cast<double>(unit_); };
+  const Occupancy& occupancy = fleet_[node];
+  Standing result{.node = occupancy.name,
+                  .preferred = node == filter_.preferred(),
+                  .group_pods = presence(node).group,
+                  .zero_shares = place.zero_shares,
+                  .rule_score = real(place.rule_score),
+                  .affinity = place.merit.affinity,
+                  .marks = place.merit.marks,
+                  .score = place.merit.score,
+                  .terms = occupancy.terms(strategy_.weights),
+                  .pods = occupancy.pods};
+  for (const SpreadTally& spread : spreads_) {
+    result.spreads[spread.spread().attribute] = real(spread.term(spread.column().of(node)));
+  }
+  if (strategy_.scores_after_placing()) {
+    for (const Dimension d : kDimensions) {
+      result.terms[d] -= occupancy.cost(strategy_.weights, d) * static_cast<double>(demand_.pod.resources[d]);
+    }
+  }
+  return result;
+}
+
+Explanation Ranking::explain(std::span<const NodeId> nodes) const {
+  Explanation explanation;
+  for (const NodeId node : nodes) explanation.ranked.push_back(standing(node));
+  if (nodes.size() > 1) {
+    explanation.line = rank(nodes[0]).first_difference(rank(nodes[1]));
+    if (explanation.line == 8 && fleet_[nodes[0]].pods == fleet_[nodes[1]].pods) explanation.line = 9;
+  }
+  return explanation;
+}
+
+}  // namespace berth

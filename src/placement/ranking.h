@@ -1,0 +1,124 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/explanation.h"
+#include "model/spec.h"
+#include "placement/census.h"
+#include "placement/filter.h"
+#include "placement/fleet.h"
+#include "placement/rank.h"
+#include "placement/spread_tally.h"
+
+namespace berth {
+
+/// What is to be placed. The rules and the template must outlive whatever is given this.
+struct Demand {
+  const Rules& rules;
+  const PodTemplate& pod;
+  Kind kind = Kind::Service;
+  int replicas = 1;
+};
+
+/// The placement rule for one deployment on one fleet: for any node, whether it fits and how it ranks.
+/// It follows the fleet's reservations by itself, and is told of the deployment's pods through `count`.
+class Ranking {
+ public:
+  /// A `max_per` cap on a label other than `node`.
+  struct Cap {
+    std::size_t index;
+    int most;
+    const LabelColumn* column;
+    std::vector<int> counts;
+  };
+
+  Ranking(Fleet& fleet, const Demand& demand, Census census = {});
+  Ranking(const Ranking&) = delete;
+  Ranking& operator=(const Ranking&) = delete;
+
+  [[nodiscard]] Fleet& fleet() const { return fleet_; }
+  [[nodiscard]] const Demand& demand() const { return demand_; }
+  [[nodiscard]] const Strategy& strategy() const { return strategy_; }
+  [[nodiscard]] const Filter& filter() const { return filter_; }
+  [[nodiscard]] const Probe& probe() const { return probe_; }
+  [[nodiscard]] const std::vector<SpreadTally>& spreads() const { return spreads_; }
+  [[nodiscard]] const std::vector<Cap>& caps() const { return caps_; }
+  [[nodiscard]] bool prefers_distinct_nodes() const { return distinct_; }
+  [[nodiscard]] Presence presence(NodeId node) const;
+
+  /// Adds to what the node holds; the numbers may be negative.
+  void count(NodeId node, Presence change);
+  /// Adds that many staying pods.
+  void count(NodeId node, int pods) { count(node, {pods, pods, grouped_ ? pods : 0}); }
+
+  /// The first check that the node fails, if any.
+  [[nodiscard]] std::optional<Refusal> refusal(NodeId node) const;
+  /// The same, were the node open.
+  [[nodiscard]] std::optional<Refusal> refusal_if_open(NodeId node) const;
+  /// By `max_per`.
+  [[nodiscard]] std::optional<Refusal> capped(NodeId node) const;
+  /// By `max_skew`.
+  [[nodiscard]] std::optional<Refusal> skewed(NodeId node) const;
+  /// Whether `max_per` on the label `node` alone rules it out.
+  [[nodiscard]] bool full(NodeId node) const { return node_cap_ && presence(node).live >= node_cap_->most; }
+  /// Whether a cap on a label that it shares with other nodes, or `max_skew`, rules it out.
+  [[nodiscard]] bool crowded(NodeId node) const;
+
+  [[nodiscard]] Merit merit(NodeId node) const { return merit(node, probe_.score(node)); }
+  [[nodiscard]] Merit merit(NodeId node, double score) const {
+    Merit result{Merit::kNotPreferred,
+                 affinity_.empty() ? std::int16_t{0} : affinity_[node],
+                 0,
+                 score,
+                 probe_.order[node],
+                 node};
+    if (node == filter_.preferred()) result.lead = 0;
+    if (marks_failures_ && fleet_.failing().has(node)) ++result.marks;
+    if (present_.has(node)) add_presence(result);
+    return result;
+  }
+  /// Whether only a better score or order lets a node that is not the preferred one beat this.
+  [[nodiscard]] bool unbeatable_but_for_score(const Merit& merit) const {
+    return merit.lead <= Merit::kNotPreferred && merit.affinity == best_affinity_ && merit.marks == 0;
+  }
+  /// Adds the spreads. `without` leaves that many pods out of the counts of the node's values.
+  [[nodiscard]] Rank rank(const Merit& merit, int without = 0) const;
+  [[nodiscard]] Rank rank(NodeId node) const { return rank(merit(node)); }
+  /// What the spreads alone add to the rule score.
+  [[nodiscard]] Exact spread_score(NodeId node) const;
+
+  /// `nodes` is the winner, then the runners-up.
+  [[nodiscard]] Explanation explain(std::span<const NodeId> nodes) const;
+
+ private:
+  void weigh_affinities();
+  void tally_spreads();
+  void tally(NodeId node, Presence change);
+  void add_presence(Merit& merit) const;
+  [[nodiscard]] Standing standing(NodeId node) const;
+
+  Fleet& fleet_;
+  Demand demand_;
+  Strategy strategy_;
+  Filter filter_;
+  Probe probe_;
+  bool grouped_;
+  bool distinct_;
+  bool marks_failures_;
+
+  Census census_;
+  /// The nodes that are in the census.
+  NodeSet present_;
+  /// By node; empty without affinities.
+  std::vector<std::int16_t> affinity_;
+  std::int16_t best_affinity_ = 0;
+  std::vector<SpreadTally> spreads_;
+  /// A rule score of 1.
+  Exact unit_ = 1;
+  std::vector<Cap> caps_;
+  std::optional<Cap> node_cap_;
+};
+
+}  // namespace berth

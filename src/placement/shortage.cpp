@@ -1,0 +1,133 @@
+#include "placement/shortage.h"
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+template <class Map>
+const auto& entry(const Map& map, std::size_t index) {
+  return *std::next(map.begin(), static_cast<std::ptrdiff_t>(index));
+}
+
+/// The nodes that failed one check, and for a resource the one with the most of it free.
+struct Group {
+  int nodes = 0;
+  NodeId closest = kNoNode;
+  std::int64_t most_free = -1;
+};
+
+std::int64_t free_on(const Ranking& ranking, NodeId node, Refusal refusal) {
+  const Occupancy& occupancy = ranking.fleet()[node];
+  if (refusal.check == Check::Resource) return occupancy.free(static_cast<Dimension>(refusal.index));
+  if (refusal.check != Check::Countable) return 0;
+  return occupancy.free(entry(ranking.demand().pod.resources.countable, refusal.index).first);
+}
+
+std::string key_of(const Ranking& ranking, Refusal refusal) {
+  constexpr auto kKeys = names("not_ready", "cordoned", "pool", "datacenter", "driver", "constraint", "node_preference",
+                               "pod_limit", "", "", "port", "max_per", "max_skew");
+  if (refusal.check == Check::Resource) return std::string(name_of(static_cast<Dimension>(refusal.index)));
+  if (refusal.check == Check::Countable) return entry(ranking.demand().pod.resources.countable, refusal.index).first;
+  return std::string(kKeys[static_cast<std::size_t>(refusal.check)]);
+}
+
+std::string lack(const Ranking& ranking, Refusal refusal, NodeId node, bool among_several) {
+  const Resources& request = ranking.demand().pod.resources;
+  const std::string name = key_of(ranking, refusal);
+  const std::int64_t free = free_on(ranking, node, refusal);
+  std::string asked = std::to_string(request.count(name));
+  std::string has = std::to_string(free);
+  if (refusal.check == Check::Resource) {
+    const auto d = static_cast<Dimension>(refusal.index);
+    asked = describe(d, request[d]);
+    has = describe(d, free);
+    const auto headroom = free - static_cast<std::int64_t>(ranking.fleet().room(node, d));
+    if (headroom > 0) asked += fmt::format(" plus {} of headroom", describe(d, headroom));
+  }
+  if (!among_several) return fmt::format("short of {} (asks {}; it has {} free)", name, asked, has);
+  if (free == 0) return fmt::format("short of {} (asks {}; none is free)", name, asked);
+  return fmt::format("short of {} (asks {}; the most free is {}, on {})", name, asked, has, ranking.fleet()[node].name);
+}
+
+std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool among_several) {
+  const Rules& rules = ranking.demand().rules;
+  switch (refusal.check) {
+    case Check::NotReady: return "not ready";
+    case Check::Cordoned: return "cordoned or draining";
+    case Check::Pool: return "not in pool " + quote(rules.node_pool);
+    case Check::Datacenter: return "not in datacenter " + quote(join(rules.datacenters, ", "));
+    case Check::Driver: return "without the container driver";
+    case Check::Constraint: return "failing the constraint " + describe(rules.constraints[refusal.index]);
+    case Check::RequiredNode: return "not the required node " + quote(rules.node_preference);
+    case Check::PodLimit: return "at the pod limit";
+    case Check::Resource:
+    case Check::Countable: return lack(ranking, refusal, node, among_several);
+    case Check::Port: return fmt::format("already using host port {}", ranking.demand().pod.ports[refusal.index].host);
+    case Check::MaxPer: {
+      const auto& [label, most] = entry(rules.max_per, refusal.index);
+      if (ranking.fleet().labels().column(label).of(node) == 0) return "without the max_per label " + quote(label);
+      return fmt::format("at the cap of {} per {}", most, printable(label));
+    }
+    case Check::MaxSkew: {
+      const SpreadTally& tally = ranking.spreads()[refusal.index];
+      const Spread& spread = tally.spread();
+      if (tally.column().of(node) == 0) return "without the spread label " + quote(spread.attribute);
+      return fmt::format("past the max_skew of {} over {}", spread.max_skew, printable(spread.attribute));
+    }
+  }
+  return {};
+}
+
+/// Lacking a label and reaching its limit fail the same check, but the user mends them differently.
+bool lacks_label(const Ranking& ranking, NodeId node, Refusal refusal) {
+  if (refusal.check == Check::MaxSkew) return ranking.spreads()[refusal.index].column().of(node) == 0;
+  if (refusal.check != Check::MaxPer) return false;
+  return ranking.fleet().labels().column(entry(ranking.demand().rules.max_per, refusal.index).first).of(node) == 0;
+}
+
+}  // namespace
+
+Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes) {
+  const Fleet& fleet = ranking.fleet();
+  std::map<std::pair<Refusal, bool>, Group> groups;
+  int total = 0;
+  int fitting = 0;
+  nodes.for_each([&](NodeId node) {
+    ++total;
+    const auto refusal = ranking.refusal(node);
+    if (!refusal) {
+      ++fitting;
+      return;
+    }
+    Group& group = groups[{*refusal, lacks_label(ranking, node, *refusal)}];
+    ++group.nodes;
+    const std::int64_t free = free_on(ranking, node, *refusal);
+    if (free > group.most_free ||
+        (free == group.most_free && free > 0 && fleet[node].name < fleet[group.closest].name)) {
+      group.closest = node;
+      group.most_free = free;
+    }
+  });
+
+  Shortage shortage;
+  std::vector<std::string> phrases;
+  for (const auto& [cause, group] : groups) {
+    shortage.reasons[key_of(ranking, cause.first)] += group.nodes;
+    phrases.push_back(fmt::format("{} {}", group.nodes, phrase(ranking, cause.first, group.closest, true)));
+  }
+  if (total == 0) phrases.emplace_back("there is no worker to take it");
+  shortage.message = fmt::format("{} of {} nodes fit", fitting, total);
+  if (!phrases.empty()) shortage.message += ": " + join(phrases, ", ");
+  return shortage;
+}
+
+std::string describe(const Ranking& ranking, NodeId node, Refusal refusal) {
+  return phrase(ranking, refusal, node, false);
+}
+
+}  // namespace berth

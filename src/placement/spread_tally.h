@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/spec.h"
+#include "placement/label_index.h"
+#include "placement/node_set.h"
+
+namespace berth {
+
+/// A rule score times a common denominator, so that scores that are equal on paper are equal here.
+using Exact = __int128_t;
+
+/// One spread of one deployment: each value's share, and how many pods it holds.
+class SpreadTally {
+ public:
+  SpreadTally(const Spread& spread, const LabelColumn& column, const NodeSet& eligible);
+
+  [[nodiscard]] const Spread& spread() const { return *spread_; }
+  [[nodiscard]] const LabelColumn& column() const { return *column_; }
+  /// The values found on eligible nodes, without 0.
+  [[nodiscard]] const std::vector<ValueId>& values() const { return values_; }
+  [[nodiscard]] int count(ValueId value) const { return counts_[value]; }
+  [[nodiscard]] bool has_share(ValueId value) const { return parts_[value] > 0; }
+  /// From 0 to 1.
+  [[nodiscard]] double share(ValueId value) const;
+
+  /// A scale that is a multiple of this makes every term a whole number.
+  [[nodiscard]] std::int64_t denominator() const { return largest_part_; }
+  void set_scale(Exact scale, int replicas);
+  /// What the spread adds to the rule score of a node with this value, times `scale * replicas`.
+  /// `without` leaves out that many of the value's pods.
+  [[nodiscard]] Exact term(ValueId value, int without = 0) const {
+    return unit_ * (parts_[value] * replicas_ - (counts_[value] - without) * whole_);
+  }
+
+  /// Whether `max_skew` lets the value take another pod.
+  [[nodiscard]] bool allows(ValueId value) const {
+    return spread_->max_skew == 0 || (value != 0 && counts_[value] + 1 - fewest_ <= spread_->max_skew);
+  }
+  /// What the emptiest value holds. Kept only under `max_skew`.
+  [[nodiscard]] int fewest() const { return fewest_; }
+
+  void add(ValueId value, int pods);
+
+ private:
+  void find_fewest();
+
+  const Spread* spread_;
+  const LabelColumn* column_;
+  std::vector<ValueId> values_;
+  /// A value's share is `parts_[value] / whole_`.
+  std::vector<std::int64_t> parts_;
+  std::int64_t whole_ = 0;
+  std::int64_t largest_part_ = 0;
+  std::vector<int> counts_;
+  Exact unit_ = 0;
+  std::int64_t replicas_ = 1;
+  int fewest_ = 0;
+  std::size_t values_at_fewest_ = 0;
+};
+
+}  // namespace berth
