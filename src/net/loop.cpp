@@ -1,0 +1,90 @@
+#include "net/loop.h"
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include <csignal>
+
+#include "net/loop_impl.h"
+
+namespace berth::net {
+
+void Loop::Impl::await_interrupt() {
+  interrupts.async_wait([this](Failure failure, int /*signal*/) {
+    if (failure) return;
+    await_interrupt();
+    const auto handler = on_interrupt;  // It may replace itself.
+    handler();
+  });
+}
+
+Loop::Loop() : impl_(std::make_unique<Impl>()) {}
+
+Loop::~Loop() = default;
+
+void Loop::run() {
+  {
+    const auto keep_running = asio::make_work_guard(impl_->io);
+    impl_->io.run();
+  }
+  impl_->io.restart();
+}
+
+void Loop::stop() { impl_->io.stop(); }
+
+void Loop::post(std::function<void()> work) { asio::post(impl_->io, std::move(work)); }
+
+void Loop::on_interrupt(std::function<void()> handler) {
+  if (std::exchange(impl_->on_interrupt, std::move(handler))) return;
+  impl_->interrupts.add(SIGINT);
+  impl_->interrupts.add(SIGTERM);
+  impl_->await_interrupt();
+}
+
+struct Timer::Impl {
+  explicit Impl(Loop& loop) : timer(loop.impl().io) {}
+
+  asio::steady_timer timer;
+  /// Asio cannot cancel a wait that has already expired, so each wait checks that it is still the latest.
+  std::uint64_t turn = 0;
+  std::function<void()> action;
+};
+
+Timer::Timer(Loop& loop) : impl_(std::make_shared<Impl>(loop)) {}
+
+Timer::~Timer() = default;
+
+void Timer::set(std::chrono::milliseconds delay, std::function<void()> action) {
+  impl_->action = std::move(action);
+  impl_->timer.expires_after(delay);
+  impl_->timer.async_wait([weak = std::weak_ptr(impl_), turn = ++impl_->turn](Failure /*cancelled*/) {
+    const auto impl = weak.lock();
+    if (impl && impl->turn == turn) std::exchange(impl->action, nullptr)();
+  });
+}
+
+void Timer::cancel() {
+  ++impl_->turn;
+  impl_->timer.cancel();
+  impl_->action = nullptr;
+}
+
+struct Watch::Impl {
+  Impl(Loop& loop, int watched) : descriptor(loop.impl().io, watched) {}
+
+  asio::posix::stream_descriptor descriptor;
+};
+
+Watch::Watch(Loop& loop, int descriptor, std::function<void()> action)
+    : impl_(std::make_shared<Impl>(loop, descriptor)) {
+  impl_->descriptor.async_wait(asio::posix::descriptor_base::wait_read,
+                               [weak = std::weak_ptr(impl_), action = std::move(action)](Failure /*closed*/) {
+                                 if (!weak.expired()) action();
+                               });
+}
+
+Watch::~Watch() { impl_->descriptor.release(); }
+
+}  // namespace berth::net

@@ -1,0 +1,201 @@
+#include "net/web_socket.h"
+
+#include <boost/beast/core/buffers_to_string.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/websocket/stream.hpp>
+
+#include <deque>
+#include <optional>
+
+#include "net/wire.h"
+
+namespace berth::net {
+namespace {
+
+namespace websocket = beast::websocket;
+
+constexpr std::size_t kMessageLimit = std::size_t{64} << 20;
+constexpr std::size_t kBacklog = 2 * kMessageLimit;
+/// For connecting, and for each of the opening and closing handshakes.
+constexpr std::chrono::seconds kHandshakePatience{5};
+/// A silent peer is pinged halfway through.
+constexpr std::chrono::seconds kIdlePatience{30};
+
+/// A connection, kept alive by its operations so that it can finish after its owner has let go.
+class Session : public std::enable_shared_from_this<Session> {
+ public:
+  Session(Loop& loop, WebSocket::Handlers handlers, std::function<void(Response)> on_refused)
+      : loop_(loop), owner_(std::make_shared<Owner>(Owner{std::move(handlers), std::move(on_refused)})) {}
+
+  void accept(Transport transport, const WireRequest& request) {
+    adopt(std::move(transport));
+    stream_->async_accept(request, then(&Session::on_open));
+  }
+
+  void connect(const Address& address, const Request& request) {
+    dialling_ =
+        dial(loop_, address, kHandshakePatience, [self = shared_from_this(), address, request](Outcome<Socket> socket) {
+          if (!socket) return self->fail(socket.error());
+          self->shake_hands(std::move(*socket), address, request);
+        });
+  }
+
+  void send(std::string message) {
+    if (!owner_ || ended_) return;
+    if (backlog_ > kBacklog) {
+      ended_ = true;
+      return loop_.post([self = shared_from_this()] { self->fail("the peer fell too far behind"); });
+    }
+    backlog_ += message.size();
+    queue_.push_back(std::move(message));
+    write_next();
+  }
+
+  void close() {
+    owner_.reset();
+    closing_ = true;
+    write_next();
+  }
+
+  /// A connection that is still being made is given up, unless `close` has promised to deliver what is queued.
+  void drop() {
+    if (closing_) return;
+    close();
+    if (!open_) fail({});
+  }
+
+ private:
+  struct Owner {
+    WebSocket::Handlers handlers;
+    std::function<void(Response)> on_refused;
+  };
+
+  using Step = void (Session::*)(Failure);
+  struct Then {
+    std::shared_ptr<Session> self;
+    Step step;
+    void operator()(Failure failure, std::size_t /*bytes*/ = 0) const { (*self.*step)(failure); }
+  };
+  Then then(Step step) { return {shared_from_this(), step}; }
+
+  void adopt(Transport transport) {
+    transport.expires_never();
+    stream_.emplace(std::move(transport));
+    stream_->set_option(websocket::stream_base::timeout{kHandshakePatience, kIdlePatience, /*keep_alive_pings=*/true});
+    stream_->read_message_max(kMessageLimit);
+    stream_->auto_fragment(false);
+  }
+
+  void shake_hands(Socket socket, const Address& address, const Request& request) {
+    adopt(Transport(std::move(socket)));
+    stream_->set_option(websocket::stream_base::decorator(
+        [headers = request.headers](websocket::request_type& wire) { set_headers(wire, headers); }));
+    stream_->async_handshake(answer_, address.authority(), target_of(request), then(&Session::on_open));
+  }
+
+  void on_open(Failure failure) {
+    if (failure && answer_.result() != http::status::switching_protocols &&
+        failure == websocket::condition::handshake_failed) {
+      if (const auto owner = owner_; owner && owner->on_refused) {
+        end();
+        return owner->on_refused(
+            {static_cast<int>(answer_.result_int()), headers_of(answer_), std::move(answer_.body())});
+      }
+    }
+    if (failure) return fail(failure.message());
+    open_ = true;
+    read();
+    write_next();
+  }
+
+  void read() { stream_->async_read(buffer_, then(&Session::on_read)); }
+
+  void on_read(Failure failure) {
+    if (failure) return fail(failure == websocket::error::closed ? "the peer hung up" : failure.message());
+    std::string message = beast::buffers_to_string(buffer_.data());
+    buffer_.clear();
+    if (buffer_.capacity() > kBulkReadBytes) buffer_.shrink_to_fit();
+    if (const auto owner = owner_; owner && owner->handlers.on_message) owner->handlers.on_message(std::move(message));
+    read();
+  }
+
+  void write_next() {
+    if (!open_ || writing_ || ended_) return;
+    if (!queue_.empty()) {
+      writing_ = true;
+      stream_->async_write(asio::buffer(queue_.front()), then(&Session::on_written));
+    } else if (closing_) {
+      ended_ = true;
+      stream_->async_close(websocket::close_code::normal, then(&Session::on_closed));
+    }
+  }
+
+  void on_written(Failure failure) {
+    if (failure) return fail(failure.message());
+    writing_ = false;
+    backlog_ -= queue_.front().size();
+    queue_.pop_front();
+    write_next();
+  }
+
+  void on_closed(Failure /*failure*/) { end(); }
+
+  void fail(const std::string& cause) {
+    const auto owner = owner_;
+    end();
+    if (owner && owner->handlers.on_close) owner->handlers.on_close(cause);
+  }
+
+  void end() {
+    ended_ = true;
+    owner_.reset();
+    dialling_.reset();
+    if (stream_) beast::get_lowest_layer(*stream_).close();
+  }
+
+  Loop& loop_;
+  /// Empty once no handler may be called. Shared, because a handler may drop the socket while it runs.
+  std::shared_ptr<Owner> owner_;
+  std::unique_ptr<Pending> dialling_;
+  std::optional<websocket::stream<Transport, /*deflateSupported=*/false>> stream_;
+  websocket::response_type answer_;
+  beast::flat_buffer buffer_;
+  std::deque<std::string> queue_;
+  std::size_t backlog_ = 0;
+  bool open_ = false;
+  bool writing_ = false;
+  bool closing_ = false;
+  /// Nothing more is written.
+  bool ended_ = false;
+};
+
+class Handle final : public WebSocket {
+ public:
+  explicit Handle(std::shared_ptr<Session> session) : session_(std::move(session)) {}
+  ~Handle() override { session_->drop(); }
+
+  void send(std::string message) override { session_->send(std::move(message)); }
+  // Releasing the handlers may release this handle too.
+  void close() override { std::shared_ptr(session_)->close(); }
+
+ private:
+  std::shared_ptr<Session> session_;
+};
+
+}  // namespace
+
+std::shared_ptr<WebSocket> accept_web_socket(Loop& loop, Transport transport, const WireRequest& request,
+                                             WebSocket::Handlers handlers) {
+  auto session = std::make_shared<Session>(loop, std::move(handlers), nullptr);
+  session->accept(std::move(transport), request);
+  return std::make_shared<Handle>(std::move(session));
+}
+
+std::shared_ptr<WebSocket> connect_web_socket(Loop& loop, const Address& address, const Request& request,
+                                              WebSocket::Handlers handlers, std::function<void(Response)> on_refused) {
+  auto session = std::make_shared<Session>(loop, std::move(handlers), std::move(on_refused));
+  session->connect(address, request);
+  return std::make_shared<Handle>(std::move(session));
+}
+
+}  // namespace berth::net
