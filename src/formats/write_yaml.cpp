@@ -1,14 +1,17 @@
-#include <libfyaml.h>
+// Written by hand because the event emitter of libfyaml 0.7 mangles lists of maps and trims quoted text.
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+#include <cctype>
+#include <utility>
 
 #include "formats/write.h"
 #include "model/text.h"
 
 namespace berth {
 namespace {
+
+/// YAML allows a longer key only after a question mark.
+constexpr std::size_t kLongestSimpleKey = 1000;
 
 /// Whether every YAML reader takes the text for that same text when it has no quotes.
 bool is_plain(const std::string& text) {
@@ -22,56 +25,38 @@ bool is_plain(const std::string& text) {
          std::string_view("kmgts").find(text.back()) != std::string_view::npos;
 }
 
-class YamlWriter {
- public:
-  YamlWriter() {
-    const fy_emitter_cfg config{static_cast<fy_emitter_cfg_flags>(FYECF_MODE_BLOCK | FYECF_WIDTH_INF), append, &text_,
-                                nullptr};
-    emitter_.reset(fy_emitter_create(&config));
-  }
+/// A JSON string is a YAML one too, once the control characters that JSON leaves bare are escaped.
+std::string text_of(const std::string& text) { return is_plain(text) ? text : printable(dump(text)); }
 
-  std::string write(const Json& value) {
-    emit(FYET_STREAM_START);
-    emit(FYET_DOCUMENT_START, 1, nullptr, nullptr);
-    node(value);
-    emit(FYET_DOCUMENT_END, 1);
-    emit(FYET_STREAM_END);
-    return text_;
-  }
+bool is_block(const Json& value) { return value.is_structured() && !value.empty(); }
 
- private:
-  static int append(fy_emitter* /*emitter*/, fy_emitter_write_type /*type*/, const char* text, int size, void* out) {
-    static_cast<std::string*>(out)->append(text, size);
-    return size;
+/// Continues the last line of `out`, and starts any further line with `indent`.
+void append(std::string& out, const Json& value, const std::string& indent) {
+  if (!is_block(value)) {
+    out += value.is_string() ? text_of(value.get<std::string>()) : dump(value);
+    return;
   }
-
-  template <class... Args>
-  void emit(fy_event_type type, Args... args) {
-    fy_emit_event(emitter_.get(), fy_emit_event_create(emitter_.get(), type, args...));
-  }
-
-  void scalar(const std::string& text, bool plain) {
-    emit(FYET_SCALAR, plain ? FYSS_PLAIN : FYSS_DOUBLE_QUOTED, text.data(), text.size(), nullptr, nullptr);
-  }
-
-  void node(const Json& value) {
-    if (value.is_string()) return scalar(value.get<std::string>(), is_plain(value.get<std::string>()));
-    if (!value.is_structured()) return scalar(dump(value), true);
-    emit(value.is_object() ? FYET_MAPPING_START : FYET_SEQUENCE_START, value.empty() ? FYNS_FLOW : FYNS_BLOCK, nullptr,
-         nullptr);
-    for (const auto& member : value.items()) {
-      if (value.is_object()) scalar(member.key(), is_plain(member.key()));
-      node(member.value());
+  const std::string deeper = indent + "  ";
+  bool first = true;
+  for (const auto& member : value.items()) {
+    if (!std::exchange(first, false)) out += '\n' + indent;
+    if (value.is_array()) {
+      out += "- ";
+    } else {
+      const std::string key = text_of(member.key());
+      out += key.size() <= kLongestSimpleKey ? key + ':' : fmt::format("? {}\n{}:", key, indent);
+      out += is_block(member.value()) ? '\n' + deeper : " ";
     }
-    emit(value.is_object() ? FYET_MAPPING_END : FYET_SEQUENCE_END);
+    append(out, member.value(), deeper);
   }
-
-  std::string text_;
-  std::unique_ptr<fy_emitter, decltype(&fy_emitter_destroy)> emitter_{nullptr, fy_emitter_destroy};
-};
+}
 
 }  // namespace
 
-std::string to_yaml(const Json& value) { return YamlWriter().write(value); }
+std::string to_yaml(const Json& value) {
+  std::string out;
+  append(out, value, "");
+  return out + '\n';
+}
 
 }  // namespace berth
