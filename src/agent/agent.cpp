@@ -1,0 +1,166 @@
+#include "agent/agent.h"
+
+#include <spdlog/spdlog.h>
+
+#include "agent/data_dir.h"
+#include "agent/reconciler.h"
+#include "agent/sampler.h"
+#include "agent/uplink.h"
+#include "agent/usage.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr Duration kDefaultHeartbeat = 5s;
+
+/// The agent's side of the protocol.
+class NodeAgent final : public Agent {
+ public:
+  NodeAgent(net::Loop& loop, AgentOptions options, std::unique_ptr<DataDir> data)
+      : loop_(loop),
+        options_(std::move(options)),
+        data_(std::move(data)),
+        node_(loop, *data_, options_.machine.name, [this] { on_change(); }),
+        sampler_(data_->root()),
+        usage_(options_.machine.capacity, detect_machine(data_->root()).capacity),
+        heartbeat_timer_(loop),
+        done_timer_(loop) {}
+
+  Result<> begin() {
+    if (auto adopted = node_.adopt_pods(); !adopted) return adopted;
+    // After the pods, so that the first hello already tells of those that ended while no agent ran.
+    uplink_.emplace(loop_, options_.servers, options_.token,
+                    Uplink::Handlers{.on_connecting = [this] { say_hello(); },
+                                     .on_message = [this](FromServer message) { receive(std::move(message)); },
+                                     .on_refused = [this](const std::string& why) { return on_refused(why); }});
+    return {};
+  }
+
+ private:
+  /// What starts over with each connection.
+  struct Conversation {
+    /// The last that was sent.
+    Report report;
+    /// Of the assignment that is being followed, once there is one.
+    std::optional<std::uint64_t> revision;
+    Duration heartbeat{};
+  };
+
+  void say_hello() {
+    heartbeat_timer_.cancel();
+    conversation_ = {.report = node_.report()};
+    const Identity& identity = data_->identity();
+    uplink_->send({.hello = Hello{.agent = identity.agent,
+                                  .cluster = identity.cluster,
+                                  .machine = options_.machine,
+                                  .report = conversation_.report}});
+  }
+
+  void receive(FromServer message) {
+    if (message.removed) return leave();
+    if (!message.assignment) return;
+    if (const Result<> ours = join(message.assignment->cluster); !ours) return uplink_->retry(ours.error().message);
+    accepted_ = true;
+    uplink_->settle();
+    follow(std::move(*message.assignment));
+  }
+
+  Result<> join(const std::string& cluster) {
+    const std::string& joined = data_->identity().cluster;
+    if (cluster == joined) return {};
+    if (joined.empty()) return data_->join(cluster);
+    return fail(ErrorCode::Conflict, "it serves another cluster than the one that {} has joined",
+                data_->root().string());
+  }
+
+  void follow(Assignment assignment) {
+    if (assignment.revision < conversation_.revision) return send(node_.report());
+    conversation_.revision = assignment.revision;
+    const Duration heartbeat = assignment.heartbeat > 0ms ? assignment.heartbeat : kDefaultHeartbeat;
+    node_.assign(std::move(assignment));
+    send(node_.report());
+    if (std::exchange(conversation_.heartbeat, heartbeat) != heartbeat) beat();
+  }
+
+  void on_change() {
+    if (leaving_) return finish_leaving();
+    Report report = node_.report();
+    if (report.pods != conversation_.report.pods || report.volumes != conversation_.report.volumes)
+      send(std::move(report));
+  }
+
+  void send(Report report) {
+    report.sequence = conversation_.report.sequence + 1;
+    report.revision = conversation_.revision.value_or(0);
+    conversation_.report = std::move(report);
+    uplink_->send({.report = conversation_.report});
+  }
+
+  void beat() {
+    heartbeat_timer_.set(conversation_.heartbeat, [this] { beat(); });
+    on_change();  // Nothing announces a volume that was deleted by hand.
+    if (const auto sample = sampler_.take(node_)) heartbeat_ = usage_.update(*sample);
+    heartbeat_.sequence = conversation_.report.sequence;
+    uplink_->send({.heartbeat = heartbeat_});
+  }
+
+  /// An agent that has work, or has had it, outlasts a server that is wrong for a while.
+  bool on_refused(const std::string& why) {
+    if (accepted_ || !node_.pods().empty()) return true;
+    finish(fail(ErrorCode::Unauthorized, "{}", why));
+    return false;
+  }
+
+  void leave() {
+    spdlog::info("this node has been removed from the cluster");
+    uplink_->close();
+    heartbeat_timer_.cancel();
+    leaving_ = true;
+    node_.assign({});
+    finish_leaving();
+  }
+
+  void finish_leaving() {
+    if (!node_.pods().empty()) return;
+    leaving_ = false;
+    finish(data_->join(""));
+  }
+
+  /// From a timer, because `on_done` may destroy the agent.
+  void finish(Result<> result) {
+    if (!options_.on_done) return;
+    done_timer_.set(
+        {}, [on_done = std::exchange(options_.on_done, nullptr), result = std::move(result)] { on_done(result); });
+  }
+
+  net::Loop& loop_;
+  AgentOptions options_;
+  std::unique_ptr<DataDir> data_;
+  Reconciler node_;
+  Sampler sampler_;
+  Usage usage_;
+  Heartbeat heartbeat_;
+  Conversation conversation_;
+  std::optional<Uplink> uplink_;
+  net::Timer heartbeat_timer_;
+  net::Timer done_timer_;
+  /// By any server, since this agent started.
+  bool accepted_ = false;
+  bool leaving_ = false;
+};
+
+}  // namespace
+}  // namespace berth::agent
+
+namespace berth {
+
+Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions options) {
+  if (options.servers.empty()) return invalid("an agent needs the address of a server to join");
+  auto data = agent::DataDir::open(options.data_dir);
+  if (!data) return pass(data);
+  auto started = std::make_unique<agent::NodeAgent>(loop, std::move(options), std::move(*data));
+  if (auto begun = started->begin(); !begun) return pass(begun);
+  return started;
+}
+
+}  // namespace berth

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/result.h"
+
+namespace berth::agent {
+
+struct Account {
+  uid_t user = 0;
+  gid_t group = 0;
+  std::vector<gid_t> groups;
+};
+
+/// The account that a program must switch to, to run as `user`, a name or a number. None where it has that one already.
+[[nodiscard]] Result<std::optional<Account>> account_for(const std::string& user);
+
+}  // namespace berth::agent

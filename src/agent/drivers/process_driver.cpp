@@ -1,0 +1,214 @@
+#include "agent/drivers/process_driver.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <csignal>
+
+#include "agent/agent.h"
+#include "agent/clock.h"
+#include "agent/drivers/account.h"
+#include "agent/drivers/shim.h"
+#include "agent/drivers/spawn.h"
+#include "agent/drivers/strays.h"
+#include "agent/process_table.h"
+#include "agent/records.h"
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr Duration kStrayPoll = 20ms;
+
+/// Fails with ENXIO where no shim lives. Otherwise it signals an error as soon as the shim has gone.
+Descriptor open_lifeline(const fs::path& dir) { return open_file(dir / shim::kControlFile, O_WRONLY | O_NONBLOCK); }
+
+class ProcessRun final : public Run {
+ public:
+  /// `child` is the shim, where this agent started it, and otherwise 0.
+  ProcessRun(net::Loop& loop, fs::path dir, pid_t child, OnEnd on_end)
+      : loop_(loop), dir_(std::move(dir)), child_(child), on_end_(std::move(on_end)), timer_(loop) {
+    find_shim();
+  }
+
+  void stop() override {
+    // Being a reader too rules out SIGPIPE, and if the shim has gone nobody reads the byte.
+    const Descriptor control = open_file(dir_ / shim::kControlFile, O_RDWR | O_NONBLOCK);
+    if (!write_all(control, "s") && watch_) timer_.set(kRetry, [this] { stop(); });
+  }
+
+  Consumption measure(const ProcessTable& processes) override {
+    if (shim_ == 0) shim_ = recorded_shim();
+    const auto shim = processes.all().find(shim_);
+    if (!watch_ || shim == processes.all().end()) return {};
+    const std::vector<Process> members = processes.descendants(shim_);
+    Consumption consumption{shim->second.cpu_time, memory_of(members)};
+    for (const Process& member : members) consumption.cpu_time += member.cpu_time;
+    return consumption;
+  }
+
+ private:
+  static constexpr Duration kRetry = 1s;
+
+  void find_shim() {
+    lifeline_ = open_lifeline(dir_);
+    if (lifeline_) {
+      watch_.emplace(loop_, lifeline_.get(), [this] { on_shim_gone(/*witnessed=*/true); });
+    } else if (errno == ENXIO || errno == ENOENT) {
+      timer_.set({}, [this] { on_shim_gone(/*witnessed=*/child_ != 0); });
+    } else {  // Running out of descriptors says nothing about the shim.
+      timer_.set(kRetry, [this] { find_shim(); });
+    }
+  }
+
+  [[nodiscard]] pid_t recorded_shim() const {
+    return static_cast<pid_t>(to_integer(trim(read_file(dir_ / shim::kShimPidFile).value_or(""))).value_or(0));
+  }
+
+  void on_shim_gone(bool witnessed) {
+    watch_.reset();
+    lifeline_ = Descriptor();
+    // A shim closes the FIFO only by exiting, so this does not wait.
+    if (child_ != 0) TEMP_FAILURE_RETRY(waitpid(child_, nullptr, 0));
+    if (const auto ending = load<Ending>(dir_ / shim::kEndingFile)) return finish(*ending);
+    sweep({dir_, recorded_shim(), witnessed});
+  }
+
+  void sweep(const Trail& trail) {
+    if (kill_strays(trail)) return timer_.set(kStrayPoll, [this, trail] { sweep(trail); });
+    unlink((dir_ / shim::kPidFile).c_str());
+    unlink((dir_ / shim::kShimPidFile).c_str());
+    finish(trail.fresh ? Ending{Outcome::Failed, "its shim died", now()}
+                       : Ending{Outcome::Lost, "its process was gone", now()});
+  }
+
+  void finish(const Ending& ending) { std::exchange(on_end_, nullptr)(ending); }
+
+  net::Loop& loop_;
+  fs::path dir_;
+  pid_t child_;
+  pid_t shim_ = 0;
+  OnEnd on_end_;
+  Descriptor lifeline_;
+  std::optional<net::Watch> watch_;
+  net::Timer timer_;
+};
+
+/// A child of the agent itself, and its process group.
+class Command final : public net::Pending {
+ public:
+  Command(net::Loop& loop, pid_t child, Descriptor exited, OnEnd on_end)
+      : child_(child), exited_(std::move(exited)), watch_(loop, exited_.get(), [this, on_end = std::move(on_end)] {
+          on_end(ending_of(reap(std::exchange(child_, 0))));
+        }) {}
+  ~Command() override {
+    if (child_ != 0) reap(child_);
+  }
+
+  /// Until the child is waited for, its id cannot name another group.
+  static int reap(pid_t child) {
+    kill(-child, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    return status;
+  }
+
+ private:
+  pid_t child_;
+  Descriptor exited_;
+  net::Watch watch_;
+};
+
+Result<> give_directories_to_user(const Launch& launch) {
+  const auto account = account_for(launch.user);
+  if (!account) return pass(account);
+  if (!*account) return {};
+  std::vector<std::string> directories = launch.volumes;
+  directories.push_back(launch.work_dir);
+  for (const std::string& directory : directories) {
+    if (lchown(directory.c_str(), (*account)->user, (*account)->group) != 0)
+      return cannot("change the owner of", directory);
+  }
+  return {};
+}
+
+/// None of the agent's, which may hold its token, but for what this program needs in order to load.
+std::vector<std::string> shim_environment() {
+  const char* libraries = std::getenv("LD_LIBRARY_PATH");
+  if (libraries == nullptr) return {};
+  return {fmt::format("LD_LIBRARY_PATH={}", libraries)};
+}
+
+Result<pid_t> spawn_shim(const fs::path& dir) {
+  const fs::path fifo = dir / shim::kControlFile;
+  if (mkfifo(fifo.c_str(), 0600) != 0 && errno != EEXIST) return cannot("make", fifo.string());
+  const Descriptor control = open_file(fifo, O_RDWR);
+  if (!control) return cannot("open", fifo.string());
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, control.get(), shim::kControlDescriptor);
+  posix_spawn_file_actions_addclosefrom_np(&files, shim::kControlDescriptor + 1);
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    posix_spawn_file_actions_addopen(&files, standard, "/dev/null", O_RDWR, 0);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+
+  const std::vector<std::string> arguments{"berth", std::string(kShimCommand), dir.string()};
+  const std::vector<std::string> environment = shim_environment();
+  pid_t child = 0;
+  const int error = posix_spawn(&child, "/proc/self/exe", &files, &attributes, pointers_to(arguments).data(),
+                                pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  errno = error;
+  if (error != 0) return cannot("start", "the pod's shim");
+  return child;
+}
+
+class ProcessDriver final : public PodDriver {
+ public:
+  explicit ProcessDriver(net::Loop& loop) : loop_(loop) {}
+
+  void reset(const fs::path& dir) override { unlink((dir / shim::kEndingFile).c_str()); }
+
+  Result<std::unique_ptr<Run>> start(const fs::path& dir, const Launch& launch, OnEnd on_end) override {
+    if (open_lifeline(dir)) return fail(ErrorCode::Conflict, "an earlier run of it is still going");
+    if (auto given = give_directories_to_user(launch); !given) return pass(given);
+    Launch marked = launch;
+    marked.env[std::string(kMarkVariable)] = dir.string();
+    if (auto written = replace_file(dir / shim::kLaunchFile, encode(marked), Survives::Crash); !written)
+      return pass(written);
+    const Result<pid_t> child = spawn_shim(dir);
+    if (!child) return pass(child);
+    return std::make_unique<ProcessRun>(loop_, dir, *child, std::move(on_end));
+  }
+
+  std::unique_ptr<Run> adopt(const fs::path& dir, OnEnd on_end) override {
+    return std::make_unique<ProcessRun>(loop_, dir, 0, std::move(on_end));
+  }
+
+  Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) override {
+    const Result<pid_t> child = spawn(launch, open_file("/dev/null", O_WRONLY));
+    if (!child) return pass(child);
+    Descriptor exited(static_cast<int>(syscall(SYS_pidfd_open, *child, 0)));
+    if (exited) return std::make_unique<Command>(loop_, *child, std::move(exited), std::move(on_end));
+    const auto failure = cannot("watch", "the command");
+    Command::reap(*child);
+    return failure;
+  }
+
+ private:
+  net::Loop& loop_;
+};
+
+}  // namespace
+
+std::unique_ptr<PodDriver> make_process_driver(net::Loop& loop) { return std::make_unique<ProcessDriver>(loop); }
+
+}  // namespace berth::agent

@@ -1,0 +1,169 @@
+#include "agent/drivers/shim.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <climits>
+#include <csignal>
+
+#include "agent/agent.h"
+#include "agent/clock.h"
+#include "agent/drivers/rotating_log.h"
+#include "agent/drivers/spawn.h"
+#include "agent/process_table.h"
+#include "agent/records.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr std::size_t kLogFileBytes = std::size_t{8} << 20;
+
+using Steady = std::chrono::steady_clock;
+
+Descriptor catch_signals() {
+  sigset_t caught;
+  sigemptyset(&caught);
+  for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&caught, number);
+  sigprocmask(SIG_BLOCK, &caught, nullptr);
+  return Descriptor(signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+/// Every orphan of the pod becomes the subreaper's child, so once it has no child, nothing is left.
+void kill_descendants() {
+  while (waitpid(-1, nullptr, WNOHANG) >= 0) {
+    const std::vector<Process> left = ProcessTable().descendants(getpid());
+    for (const Process& process : left) kill(process.pid, SIGKILL);
+    if (!left.empty()) waitpid(-1, nullptr, 0);
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
+}
+
+/// Sees one run of a pod's program through to its end.
+class Shim {
+ public:
+  Shim(fs::path dir, Launch launch)
+      : dir_(std::move(dir)), launch_(std::move(launch)), log_(dir_ / kLogFile, kLogFileBytes) {}
+
+  Ending run() {
+    if (const Result<> started = start(); !started) {
+      log_.append(fmt::format("berth: {}\n", started.error().message));
+      return {Outcome::Failed, started.error().message, now()};
+    }
+    while (!is_over()) await_event();
+    kill_descendants();
+    while (copy_output()) {
+    }
+    if (interrupted_) return {Outcome::Lost, "was stopped from outside Berth", now()};
+    return ending_.value_or(Ending{Outcome::Failed, "killed by SIGKILL", now()});
+  }
+
+ private:
+  Result<> start() {
+    std::array<int, 2> ends{};
+    if (!signals_ || prctl(PR_SET_CHILD_SUBREAPER, 1) != 0 || pipe2(ends.data(), O_CLOEXEC) != 0)
+      return cannot("watch", "the program");
+    output_ = Descriptor(ends[0]);
+    const Descriptor input(ends[1]);
+    fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+    fchmod(input.get(), 0622);  // A program of another user may open /dev/stdout.
+    if (auto noted = note_pid(shim::kShimPidFile, getpid()); !noted) return noted;
+    const Result<pid_t> program = spawn(launch_, input);
+    if (!program) return pass(program);
+    program_ = *program;
+    std::ignore = note_pid(shim::kPidFile, program_);  // Only people read it.
+    return {};
+  }
+
+  Result<> note_pid(std::string_view file, pid_t pid) {
+    return replace_file(dir_ / file, fmt::format("{}\n", pid), Survives::Crash);
+  }
+
+  /// A shell dies of SIGTERM at once, so in a stop the rest of its group keeps the grace too.
+  [[nodiscard]] bool is_over() const {
+    if (!kill_at_) return ending_.has_value();
+    return Steady::now() >= *kill_at_ || (ending_ && kill(-program_, 0) != 0);
+  }
+
+  void await_event() {
+    std::array<pollfd, 3> watched{
+        {{signals_.get(), POLLIN}, {kill_at_ ? -1 : shim::kControlDescriptor, POLLIN}, {output_.get(), POLLIN}}};
+    if (poll(watched.data(), watched.size(), patience()) <= 0) return;
+    if (watched[0].revents != 0) take_signals();
+    if (watched[1].revents != 0) stop();
+    if (watched[2].revents != 0) copy_output();
+  }
+
+  [[nodiscard]] int patience() const {
+    if (!kill_at_) return -1;
+    return static_cast<int>(
+        std::clamp<std::int64_t>(std::chrono::ceil<Duration>(*kill_at_ - Steady::now()).count(), 0, INT_MAX));
+  }
+
+  void take_signals() {
+    for (signalfd_siginfo caught{}; read(signals_.get(), &caught, sizeof caught) > 0;) {
+      // This is how a machine shuts down, and the program is not to be blamed for it.
+      if (caught.ssi_signo != SIGCHLD && !kill_at_) {
+        interrupted_ = true;
+        stop();
+      }
+    }
+    int status = 0;
+    for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (child == program_) ending_ = ending_of(status);
+    }
+  }
+
+  void stop() {
+    if (kill_at_) return;
+    kill_at_ = Steady::now() + launch_.stop_grace;
+    kill(-program_, SIGTERM);
+    kill(-program_, SIGCONT);
+  }
+
+  /// Whether there was any.
+  bool copy_output() {
+    std::array<char, 16 << 10> block;
+    const ssize_t count = read(output_.get(), block.data(), block.size());
+    if (count == 0) output_ = Descriptor();
+    if (count > 0) log_.append({block.data(), static_cast<std::size_t>(count)});
+    return count > 0;
+  }
+
+  fs::path dir_;
+  Launch launch_;
+  RotatingLog log_;
+  Descriptor signals_ = catch_signals();
+  Descriptor output_;
+  pid_t program_ = 0;
+  std::optional<Ending> ending_;
+  std::optional<Steady::time_point> kill_at_;
+  bool interrupted_ = false;
+};
+
+int supervise(const fs::path& dir) {
+  prctl(PR_SET_NAME, "berth-shim");
+  Result<Launch> launch = load<Launch>(dir / shim::kLaunchFile);
+  const Ending ending =
+      launch ? Shim(dir, std::move(*launch)).run() : Ending{Outcome::Failed, launch.error().message, now()};
+  if (!replace_file(dir / shim::kEndingFile, encode(ending))) return 1;
+  unlink((dir / shim::kPidFile).c_str());
+  unlink((dir / shim::kShimPidFile).c_str());
+  return 0;
+}
+
+}  // namespace
+}  // namespace berth::agent
+
+int berth::run_shim(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 1 || fcntl(agent::shim::kControlDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+    fmt::print(stderr, "{} is run by an agent, and is of no use by hand\n", kShimCommand);
+    return 1;
+  }
+  return agent::supervise(arguments.front());
+}

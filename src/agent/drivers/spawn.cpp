@@ -1,0 +1,135 @@
+#include "agent/drivers/spawn.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "agent/clock.h"
+#include "agent/drivers/account.h"
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+enum class Step { Prepare, Enter, SwitchUser, ReachVolumes, Execute };
+
+/// What a child tells its parent when it cannot become the program.
+struct Mishap {
+  Step step;
+  int error;
+};
+
+/// Made before the fork: the parent may have threads, so the child must not allocate.
+struct Plan {
+  const Launch& launch;
+  const std::optional<Account>& account;
+  std::vector<char*> arguments;
+  std::vector<char*> environment;
+  int output;
+  pid_t parent;
+};
+
+void reset_signals() {
+  for (int number = 1; number < NSIG; ++number) std::signal(number, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+bool redirect(int output) {
+  return dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
+         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0;
+}
+
+bool switch_to(const Account& account) {
+  return setgroups(account.groups.size(), account.groups.data()) == 0 && setgid(account.group) == 0 &&
+         setuid(account.user) == 0;
+}
+
+/// Returns only on failure, with the step that failed.
+Step become_program(Plan& plan) {
+  reset_signals();
+  if (setpgid(0, 0) != 0 || !redirect(plan.output)) return Step::Prepare;
+  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  if (chdir(plan.launch.work_dir.c_str()) != 0) return Step::Enter;
+  if (plan.account && !switch_to(*plan.account)) return Step::SwitchUser;
+  for (const std::string& volume : plan.launch.volumes) {
+    if (access(volume.c_str(), X_OK) != 0) return Step::ReachVolumes;
+  }
+  // After the switch of user, which would clear it.
+  if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != plan.parent) return Step::Prepare;
+  environ = plan.environment.data();  // So that the pod's own PATH finds the command.
+  execvp(plan.arguments.front(), plan.arguments.data());
+  return Step::Execute;
+}
+
+tl::unexpected<Error> explain(const Mishap& mishap, const Launch& launch) {
+  const std::string command = quote(launch.command.front());
+  errno = mishap.error;
+  switch (mishap.step) {
+    case Step::Enter: return cannot("enter", launch.work_dir);
+    case Step::SwitchUser: return cannot("run as", quote(launch.user));
+    case Step::ReachVolumes: return cannot("reach the volumes of", command + " through the agent's data directory");
+    default: return cannot("start", command);
+  }
+}
+
+std::vector<std::string> assignments_of(const std::map<std::string, std::string>& env) {
+  std::vector<std::string> assignments;
+  assignments.reserve(env.size());
+  for (const auto& [name, value] : env) assignments.push_back(fmt::format("{}={}", name, value));
+  return assignments;
+}
+
+}  // namespace
+
+Result<pid_t> spawn(const Launch& launch, const Descriptor& output) {
+  if (launch.command.empty()) return invalid("it has no command");
+  const auto account = account_for(launch.user);
+  if (!account) return pass(account);
+  const std::vector<std::string> environment = assignments_of(launch.env);
+  Plan plan{launch, *account, pointers_to(launch.command), pointers_to(environment), output.get(), getpid()};
+
+  // A successful exec closes the pipe with nothing in it.
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return explain({Step::Prepare, errno}, launch);
+  const Descriptor from_child(ends[0]);
+  Descriptor to_parent(ends[1]);
+  const pid_t child = fork();
+  if (child < 0) return explain({Step::Prepare, errno}, launch);
+  if (child == 0) {
+    const Mishap mishap{become_program(plan), errno};
+    _exit(write(to_parent.get(), &mishap, sizeof mishap) < 0 ? 2 : 1);
+  }
+  to_parent = Descriptor();
+  Mishap mishap{};
+  if (TEMP_FAILURE_RETRY(read(from_child.get(), &mishap, sizeof mishap)) <= 0) return child;
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  return explain(mishap, launch);
+}
+
+Ending ending_of(int wait_status) {
+  if (WIFEXITED(wait_status)) {
+    const int status = WEXITSTATUS(wait_status);
+    return {status == 0 ? Outcome::Succeeded : Outcome::Failed, fmt::format("exited with status {}", status), now()};
+  }
+  const int number = WTERMSIG(wait_status);
+  const char* name = sigabbrev_np(number);
+  return {Outcome::Failed,
+          name != nullptr ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", number), now()};
+}
+
+std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace berth::agent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "agent/drivers/driver.h"
+#include "agent/files.h"
+
+namespace berth::agent {
+
+/// Starts the program as a child, in a process group of its own, with no descriptor but `output` as its standard output
+/// and error. It is killed if the calling thread ends. Returns once it is known whether the command could be run.
+[[nodiscard]] Result<pid_t> spawn(const Launch& launch, const Descriptor& output);
+
+/// What a status from `waitpid` means.
+[[nodiscard]] Ending ending_of(int wait_status);
+
+/// The null-terminated array that `exec` takes. It points into `texts`.
+[[nodiscard]] std::vector<char*> pointers_to(const std::vector<std::string>& texts);
+
+}  // namespace berth::agent

@@ -1,0 +1,71 @@
+#include "agent/launch.h"
+
+#include <cctype>
+#include <cstdlib>
+
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+std::string inherited(const char* variable, const char* otherwise) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : otherwise;
+}
+
+std::string volume_variable(std::string name) {
+  for (char& letter : name) letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return "VOLUME_" + name;
+}
+
+void add_identity(Environment& env, const PodOrder& order, const Site& site) {
+  env["BERTH_POD"] = order.name;
+  env["BERTH_NODE"] = site.node;
+  env["BERTH_DEPLOYMENT"] = name_in(order.deployment);
+  env["BERTH_PROJECT"] = project_in(order.deployment);
+  env["BERTH_REPLICA"] = std::to_string(order.replica);
+}
+
+void add_ports(Environment& env, const PodTemplate& pod, const Site& site) {
+  for (const auto& [port, host] : site.ports) {
+    env[fmt::format("PORT_{}", port)] = std::to_string(host);
+    if (!pod.ports.empty() && port == pod.ports.front().port) env["PORT"] = std::to_string(host);
+  }
+}
+
+}  // namespace
+
+Result<> check_order(const PodOrder& order) {
+  if (!order.pod) return invalid("its order says nothing of what to run");
+  if (!is_safe_name(order.name)) return invalid("{} is not a pod's name", quote(order.name));
+  for (const Mount& mount : order.pod->volumes) {
+    if (!mount.name.empty() && !is_safe_name(mount.name))
+      return invalid("{} is not a volume's name", quote(mount.name));
+  }
+  if (order.pod->binds() && order.volume == 0) return invalid("its order gives its volumes no id");
+  return {};
+}
+
+Launch launch_for(const PodOrder& order, const Site& site) {
+  const PodTemplate& pod = *order.pod;
+  Launch launch{.command = pod.command,
+                .env = pod.env,
+                .user = pod.user,
+                .work_dir = site.pod_dir / "work",
+                .stop_grace = pod.stop_grace};
+  launch.env.insert({{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
+                     {"HOME", launch.work_dir},
+                     {"LANG", inherited("LANG", "C.UTF-8")}});
+  add_identity(launch.env, order, site);
+  add_ports(launch.env, pod, site);
+  for (const Mount& mount : pod.volumes) {
+    if (mount.name.empty()) continue;  // A process sees the host's paths where they are.
+    launch.volumes.push_back((mount.binds() ? site.volume_dir : site.pod_dir / "scratch") / mount.name);
+    launch.env[volume_variable(mount.name)] = launch.volumes.back();
+  }
+  return launch;
+}
+
+}  // namespace berth::agent

@@ -1,0 +1,66 @@
+#include "agent/sampler.h"
+
+#include "agent/machine.h"
+#include "agent/process_table.h"
+
+namespace berth::agent {
+namespace {
+
+/// The kernel counts CPU time in ticks of 10 ms.
+constexpr Duration kShortestWindow = 500ms;
+constexpr Duration kSizingInterval = 30s;
+
+Millicores rate(Duration cpu_time, Duration elapsed) {
+  return {elapsed > 0ms ? std::max(cpu_time, 0ms) * 1000 / elapsed : 0};
+}
+
+}  // namespace
+
+Sampler::Sampler(fs::path data_dir) : data_dir_(std::move(data_dir)) {}
+
+std::optional<Sample> Sampler::take(const Reconciler& node) {
+  const Steady::time_point time = Steady::now();
+  const Duration elapsed = std::chrono::floor<Duration>(time - sampled_at_.value_or(time));
+  if (sampled_at_ && elapsed < kShortestWindow) return std::nullopt;
+  sampled_at_ = time;
+
+  refresh_sizes(node);
+  const MachineUse machine = read_machine_use(data_dir_);
+  const Duration busy = machine.cpu_time - std::exchange(machine_cpu_time_, machine.cpu_time);
+  return Sample{elapsed, {rate(busy, elapsed), machine.memory, machine.disk}, sample_pods(node, elapsed)};
+}
+
+std::vector<PodSample> Sampler::sample_pods(const Reconciler& node, Duration elapsed) {
+  std::map<PodId, Duration> before = std::exchange(pod_cpu_times_, {});
+  if (node.pods().empty()) return {};
+  const ProcessTable processes;
+  std::vector<PodSample> samples;
+  for (const auto& [id, pod] : node.pods()) {
+    const Consumption consumed = pod->run() != nullptr ? pod->run()->measure(processes) : Consumption{};
+    pod_cpu_times_[id] = consumed.cpu_time;
+    samples.push_back({id,
+                       pod->order().pod->resources,
+                       {rate(consumed.cpu_time - before[id], elapsed), consumed.memory, sizes_[id]}});
+  }
+  return samples;
+}
+
+void Sampler::refresh_sizes(const Reconciler& node) {
+  if (sizing_.valid() && sizing_.wait_for(0s) == std::future_status::ready) sizes_ = sizing_.get();
+  if (sizing_.valid() || node.pods().empty() || Steady::now() < next_sizing_) return;
+  next_sizing_ = Steady::now() + kSizingInterval;
+
+  // By path, so that a volume counts once while it passes from one pod to the next.
+  std::map<fs::path, PodId> owners;
+  for (const auto& [id, pod] : node.pods()) {
+    owners[pod->dir()] = id;
+    if (pod->order().volume != 0) owners[node.volumes().path_of(pod->order().volume)] = id;
+  }
+  sizing_ = std::async(std::launch::async, [owners = std::move(owners)] {
+    Sizes sizes;
+    for (const auto& [path, id] : owners) sizes[id].value += size_of_tree(path).value;
+    return sizes;
+  });
+}
+
+}  // namespace berth::agent

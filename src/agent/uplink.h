@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <random>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/protocol.h"
+#include "net/web_socket.h"
+
+namespace berth::agent {
+
+/// Keeps a connection to one of the servers, trying each in turn for as long as it lives.
+class Uplink {
+ public:
+  struct Handlers {
+    /// A new connection is being made, and what is sent now is its first message.
+    std::function<void()> on_connecting;
+    /// An assignment, or word of the node's removal.
+    std::function<void(FromServer)> on_message;
+    /// A server will not have this agent. Returns whether to go on trying.
+    std::function<bool(const std::string& why)> on_refused;
+  };
+
+  /// The first attempt is made from the loop.
+  Uplink(net::Loop& loop, std::vector<net::Address> servers, std::string token, Handlers handlers);
+
+  /// Dropped where there is no connection.
+  void send(const FromAgent& message);
+  /// The server has accepted this agent, so the next attempt, if one is needed, comes soon.
+  void settle();
+  /// Hangs up and tries the next server. A problem is logged once for each spell without a server.
+  void retry(const std::string& problem);
+  /// For good.
+  void close();
+
+ private:
+  void connect();
+  void receive(const std::string& text);
+  void on_declined(const net::Response& response);
+  void refused(const std::string& why);
+
+  net::Loop& loop_;
+  std::vector<net::Address> servers_;
+  std::string token_;
+  Handlers handlers_;
+  std::size_t current_ = 0;
+  std::shared_ptr<net::WebSocket> socket_;
+  net::Timer timer_;
+  Duration pause_;
+  std::minstd_rand random_{std::random_device()()};
+  std::set<std::string> logged_;
+  bool settled_ = false;
+};
+
+}  // namespace berth::agent
