@@ -150,11 +150,11 @@ TEST_F(AgentPods, RunAsTheirUserOrNotAtAll) {
   assign({order(1, "touch $VOLUME_MY_DATA/a $HOME/b && id -un", [](PodTemplate& pod) {
     with_volume(pod);
     once(pod);
-    pod.user = "nobody";
+    pod.user = "daemon";
   })});
   ASSERT_TRUE(reaches(1, geteuid() == 0 ? Succeeded : Failed));
   if (geteuid() == 0) {
-    EXPECT_EQ(text_in(1, "output.log"), "nobody");
+    EXPECT_EQ(text_in(1, "output.log"), "daemon");
   }
 }
 
