@@ -124,7 +124,7 @@ void Reader::read_countable(const Value& value, Resources& resources) {
   if (const auto name = check_countable_name(value.key); !name) return problem(value, name.error().message);
   int count = 0;
   const auto whole = [&](std::string_view text) -> Result<int> {
-    const auto number = parse_whole(text, 0, kMostCountable);
+    auto number = parse_whole(text, 0, kMostCountable);
     if (number || value.key == "gpu") return number;
     return invalid("not cpu, memory, disk or network, so it is counted in whole units, and {}", number.error().message);
   };

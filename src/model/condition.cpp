@@ -69,10 +69,11 @@ Result<LabelTest> compile(const Condition& condition) {
   switch (condition.op) {
     case Operator::Equal: return [value](std::string_view label) { return label == value; };
     case Operator::NotEqual: return [value](std::string_view label) { return label != value; };
-    case Operator::Less: return [value](std::string_view label) { return compare(label, value) < 0; };
-    case Operator::LessOrEqual: return [value](std::string_view label) { return compare(label, value) <= 0; };
-    case Operator::Greater: return [value](std::string_view label) { return compare(label, value) > 0; };
-    case Operator::GreaterOrEqual: return [value](std::string_view label) { return compare(label, value) >= 0; };
+    case Operator::Less: return [value](std::string_view label) { return std::is_lt(compare(label, value)); };
+    case Operator::LessOrEqual: return [value](std::string_view label) { return std::is_lteq(compare(label, value)); };
+    case Operator::Greater: return [value](std::string_view label) { return std::is_gt(compare(label, value)); };
+    case Operator::GreaterOrEqual:
+      return [value](std::string_view label) { return std::is_gteq(compare(label, value)); };
     case Operator::Regexp: return pattern_test(value);
     case Operator::Version: return version_test(value, VersionRange::Prereleases::OptIn);
     case Operator::Semver: return version_test(value, VersionRange::Prereleases::Ordered);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "model/limits.h"
@@ -152,9 +153,9 @@ std::string spell(BitsPerSecond rate) { return spell_in(kRates, rate.value); }
 std::string spell(Duration span) {
   std::string text;
   std::int64_t rest = span.count();
-  for (auto unit = kSpans.rbegin(); unit != kSpans.rend(); ++unit) {
-    if (rest >= unit->factor) text += fmt::format("{}{}", rest / unit->factor, unit->suffix);
-    rest %= unit->factor;
+  for (const Unit& unit : std::views::reverse(kSpans)) {
+    if (rest >= unit.factor) text += fmt::format("{}{}", rest / unit.factor, unit.suffix);
+    rest %= unit.factor;
   }
   return text.empty() ? "0s" : text;
 }

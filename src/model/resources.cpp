@@ -17,7 +17,8 @@ void Resources::add(const Resources& other, std::int64_t times) {
     (*this)[dimension] = static_cast<std::int64_t>(sum);
   }
   for (const auto& [name, number] : other.countable) {
-    if ((countable[name] += number * times) == 0) countable.erase(name);
+    const std::int64_t sum = countable[name] += number * times;
+    if (sum == 0) countable.erase(name);
   }
 }
 

@@ -17,7 +17,7 @@ std::int64_t number_at(const Version& version, std::size_t place) {
 
 std::strong_ordering compare_numbers(const Version& a, const Version& b, std::size_t places) {
   for (std::size_t i = 0; i < places; ++i) {
-    if (const auto order = number_at(a, i) <=> number_at(b, i); order != 0) return order;
+    if (const auto order = number_at(a, i) <=> number_at(b, i); std::is_neq(order)) return order;
   }
   return std::strong_ordering::equal;
 }
@@ -59,7 +59,7 @@ std::optional<Version> Version::parse(std::string_view text) {
 }
 
 std::strong_ordering Version::compare(const Version& other) const {
-  if (const auto order = compare_numbers(*this, other); order != 0) return order;
+  if (const auto order = compare_numbers(*this, other); std::is_neq(order)) return order;
   if (prerelease.empty() || other.prerelease.empty()) return prerelease.empty() <=> other.prerelease.empty();
   return std::lexicographical_compare_three_way(prerelease.begin(), prerelease.end(), other.prerelease.begin(),
                                                 other.prerelease.end(), compare_identifiers);
@@ -85,16 +85,16 @@ bool VersionRange::contains(const Version& version) const {
 
 bool VersionRange::passes(const Version& version, const Bound& bound) const {
   const auto order = version.compare(bound.version);
-  if (bound.sign == "=" || bound.sign == "==") return order == 0;
-  if (bound.sign == "!=") return order != 0;
+  if (bound.sign == "=" || bound.sign == "==") return std::is_eq(order);
+  if (bound.sign == "!=") return std::is_neq(order);
   if (prereleases_ == Prereleases::OptIn && !version.prerelease.empty()) {
-    if (bound.version.prerelease.empty() || compare_numbers(version, bound.version) != 0) return false;
+    if (bound.version.prerelease.empty() || std::is_neq(compare_numbers(version, bound.version))) return false;
   }
-  if (bound.sign == ">") return order > 0;
-  if (bound.sign == "<") return order < 0;
-  if (bound.sign == "<=") return order <= 0;
-  if (bound.sign == ">=") return order >= 0;
-  return order >= 0 && compare_numbers(version, bound.version, bound.version.numbers.size() - 1) == 0;
+  if (bound.sign == ">") return std::is_gt(order);
+  if (bound.sign == "<") return std::is_lt(order);
+  if (bound.sign == "<=") return std::is_lteq(order);
+  if (bound.sign == ">=") return std::is_gteq(order);
+  return std::is_gteq(order) && std::is_eq(compare_numbers(version, bound.version, bound.version.numbers.size() - 1));
 }
 
 }  // namespace berth

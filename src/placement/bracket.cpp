@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace berth {
 namespace {
@@ -60,10 +61,10 @@ std::vector<NodeId> Bracket::leaders(std::size_t count) {
     replay_from(taken_from.back());
   }
   // What was popped still lies just past the end of its heap.
-  for (auto index = taken_from.rbegin(); index != taken_from.rend(); ++index) {
-    Entrant& entrant = entrants_[*index];
+  for (const std::uint32_t index : std::views::reverse(taken_from)) {
+    Entrant& entrant = entrants_[index];
     std::push_heap(entrant.heap, entrant.heap + ++entrant.size, kLoses);
-    replay_from(*index);
+    replay_from(index);
   }
   return nodes;
 }

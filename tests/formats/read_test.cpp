@@ -275,7 +275,7 @@ TEST(ReadCsv, EachMistakeIsNamedWithItsFileAndLine) {
 Result<Settings> settings_in(const std::string& text) {
   const Document document = parse({"f", text}).value();
   Reader in(document);
-  const Settings settings = read_settings(in, document.roots().at(0));
+  Settings settings = read_settings(in, document.roots().at(0));
   return in.result().map([&] { return settings; });
 }
 
