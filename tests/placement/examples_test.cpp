@@ -134,6 +134,14 @@ TEST(Fleet, ANewNodeDoesNotInheritThePortsOfARemovedOne) {
   EXPECT_EQ(place(placed.fleet, specs_in({"spec", spec})).placed.size(), 1);
 }
 
+TEST(Fleet, TheFirstNameStillWinsATieAfterOthersHaveGone) {
+  Placed placed(nodes("c", kBlock) + nodes("b", kBlock) + nodes("a", kBlock), "{name: web}");
+  for (NodeId node = 2 * kBlock; node < 3 * kBlock; ++node) placed.fleet.remove(node);
+  placed.fleet.add(Machine{.name = "z"});
+  const Plan plan = place(placed.fleet, specs_in({"spec", "{name: web}"}));
+  EXPECT_EQ(placed.fleet[plan.placed.at(0).node].name, "b-1");
+}
+
 TEST(NodeLimit, RanksAsManyNodesAsTheKindOfDeploymentCallsFor) {
   const std::string fleet = nodes("a", 128) + nodes("b", 1, "datacenter: west") + nodes("c", 500, "pool: gpu");
   const std::vector<std::pair<std::string, int>> cases{

@@ -21,10 +21,17 @@ using reference::Host;
 using reference::Place;
 using reference::Rule;
 
+#ifdef NDEBUG
+constexpr int kSeedStep = 1;
+#else
+/// Without optimisation, and under the sanitizers, every seed would take minutes.
+constexpr int kSeedStep = 10;
+#endif
+
 /// Runs the property on small problems, which are full of ties, and on ones that span many blocks.
 template <class Property>
 void for_problems(int small, int large, Property property) {
-  for (int seed = 0; seed < small + large && !testing::Test::HasFailure(); ++seed) {
+  for (int seed = 0; seed < small + large && !testing::Test::HasFailure(); seed += kSeedStep) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Problems problems = seed < small ? Problems(seed, 1, 12) : Problems(seed, 60, 400);
     property(problems);
