@@ -2,7 +2,7 @@
 
 namespace berth {
 
-BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume);
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version);
 BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
 BERTH_FIELDS(Report, sequence, revision, pods, volumes);

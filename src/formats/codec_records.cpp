@@ -28,13 +28,18 @@ BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, re
              healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
              evicted, lost, conclusive);
 
-BERTH_FIELDS(Event, at, type, node, deployment, pod, message);
+BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,
              score, terms, pods);
 BERTH_FIELDS(Explanation, ranked, line);
 BERTH_FIELDS(Decision, at, pod, deployment, node, score, cause, duration, kind, ruled, explanation, reason);
 
+BERTH_FIELDS(Tally, placed, failed, duration);
+BERTH_FIELDS(Credentials, admin, join);
+
 BERTH_CODEC(Header);
+BERTH_CODEC(Credentials);
+BERTH_CODEC(Tally);
 BERTH_CODEC(Node);
 BERTH_CODEC(Deployment);
 BERTH_CODEC(Pod);

@@ -59,7 +59,7 @@ NodeSpec read_node(Reader& in, const Value& value) {
 
 Result<> NodeReader::add(Source source) {
   source.format = source.resolved_format();
-  const bool table = source.format == Format::Csv;
+  const bool table = source.format == Format::CSV;
   const auto document = parse(std::move(source));
   if (!document) return pass(document);
   Reader in(*document);

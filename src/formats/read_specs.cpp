@@ -89,7 +89,7 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
 
 Result<> SpecReader::add(Source source) {
   source.format = source.resolved_format();
-  const bool table = source.format == Format::Csv;
+  const bool table = source.format == Format::CSV;
   const auto document = parse(std::move(source));
   if (!document) return pass(document);
   Reader in(*document);

@@ -111,13 +111,13 @@ bool Reader::read(const Value& value, int& number, int least, int most) {
 bool Reader::read_name(const Value& value, std::string& name) { return parse(value, name, check_name); }
 
 void Reader::read(const Value& value, Resources& resources) {
-  for (const Value& member : members(value)) {
-    if (const auto d = named<Dimension>(member.key)) {
-      parse(member, resources[*d], [&](std::string_view text) { return parse_amount(*d, text); });
-    } else {
-      read_countable(member, resources);
-    }
-  }
+  for (const Value& member : members(value)) read_resource(member, resources);
+}
+
+void Reader::read_resource(const Value& member, Resources& resources) {
+  const auto d = named<Dimension>(member.key);
+  if (!d) return read_countable(member, resources);
+  parse(member, resources[*d], [&](std::string_view text) { return parse_amount(*d, text); });
 }
 
 void Reader::read_countable(const Value& value, Resources& resources) {

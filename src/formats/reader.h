@@ -48,6 +48,8 @@ class Reader {
   bool read_name(const Value& value, std::string& name);
   /// A map of `cpu`, `memory`, `disk`, `network` and countable resources.
   void read(const Value& value, Resources& resources);
+  /// One member of such a map.
+  void read_resource(const Value& member, Resources& resources);
 
   /// By a function from text to a Result.
   template <class T, class Parse>

@@ -16,18 +16,18 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-std::size_t limit_for(Format format) { return format == Format::Yaml ? limits::kYamlBytes : limits::kJsonOrCsvBytes; }
+std::size_t limit_for(Format format) { return format == Format::YAML ? limits::kYamlBytes : limits::kJsonOrCsvBytes; }
 
 tl::unexpected<Error> too_large(const std::string& name, Format format) {
   return invalid("{}: larger than the limit of {}", name,
-                 format == Format::Yaml ? "16 MiB for YAML; JSON and CSV may be 256 MiB" : "256 MiB");
+                 format == Format::YAML ? "16 MiB for YAML; JSON and CSV may be 256 MiB" : "256 MiB");
 }
 
 Format format_of(const std::string& path) {
   const std::string ending = lower(std::filesystem::path(path).extension().string());
-  if (ending == ".json") return Format::Json;
-  if (ending == ".yaml" || ending == ".yml") return Format::Yaml;
-  return ending == ".csv" || ending == ".tsv" ? Format::Csv : Format::Detect;
+  if (ending == ".json") return Format::JSON;
+  if (ending == ".yaml" || ending == ".yml") return Format::YAML;
+  return ending == ".csv" || ending == ".tsv" ? Format::CSV : Format::Detect;
 }
 
 }  // namespace
@@ -58,12 +58,12 @@ Format Source::resolved_format() const {
   if (body.starts_with(kByteOrderMark)) body.remove_prefix(kByteOrderMark.size());
   body = trim(body);
   if (body.starts_with('{') || body.starts_with('[')) {
-    return body.size() > limits::kYamlBytes || is_json(body) ? Format::Json : Format::Yaml;
+    return body.size() > limits::kYamlBytes || is_json(body) ? Format::JSON : Format::YAML;
   }
   const std::string_view line = body.substr(0, body.find_first_of("\r\n"));
   const bool table =
       line.find_first_of(",;\t") != std::string_view::npos && line.find_first_of(":#") == std::string_view::npos;
-  return table ? Format::Csv : Format::Yaml;
+  return table ? Format::CSV : Format::YAML;
 }
 
 Result<Document> parse(Source source) {
@@ -77,7 +77,7 @@ Result<Document> parse(Source source) {
 
   Document document(std::move(source.name), std::move(source.text));
   try {
-    (format == Format::Json ? parse_json : format == Format::Csv ? parse_csv : parse_yaml)(document);
+    (format == Format::JSON ? parse_json : format == Format::CSV ? parse_csv : parse_yaml)(document);
   } catch (const DocumentBuilder::Refused& refused) {
     return invalid("{}", refused.message);
   }

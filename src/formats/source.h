@@ -10,9 +10,9 @@ namespace berth {
 enum class Format {
   /// JSON where it is valid JSON, CSV where it looks like a table, else YAML.
   Detect,
-  Json,
-  Yaml,
-  Csv,
+  JSON,
+  YAML,
+  CSV,
 };
 
 /// Text that a user wrote, and what to call it in a message.

@@ -47,6 +47,7 @@ struct Deployment {
     return rollout == Rollout::Failed && !completed.empty() ? completed.back() : version;
   }
   [[nodiscard]] const PodTemplate& pod(int of_version) const { return *templates.at(of_version); }
+  bool operator==(const Deployment&) const = default;
 };
 
 }  // namespace berth

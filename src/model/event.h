@@ -35,7 +35,6 @@ enum class EventType {
   UpdateReverting,
   PodPlaced,
   PodPending,
-  PodProgress,
   PodHealthy,
   PodCrashed,
   PodFailed,
@@ -51,13 +50,13 @@ enum class EventType {
   ConfigChanged,
 };
 template <>
-inline constexpr auto kNames<EventType> = names(
-    "node_joined", "node_ready", "node_not_ready", "node_dead", "node_cordoned", "node_uncordoned", "node_labelled",
-    "node_draining", "node_drained", "node_removed", "mass_failure_hold", "deployment_created", "deployment_changed",
-    "deployment_scaled", "deployment_stopped", "deployment_started", "deployment_removed", "update_started",
-    "update_completed", "update_failed", "update_reverting", "pod_placed", "pod_pending", "pod_progress", "pod_healthy",
-    "pod_crashed", "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved", "pod_preempted",
-    "move_blocked", "move_given_up", "rebalance", "volume_missing", "config_changed");
+inline constexpr auto kNames<EventType> =
+    names("node_joined", "node_ready", "node_not_ready", "node_dead", "node_cordoned", "node_uncordoned",
+          "node_labelled", "node_draining", "node_drained", "node_removed", "mass_failure_hold", "deployment_created",
+          "deployment_changed", "deployment_scaled", "deployment_stopped", "deployment_started", "deployment_removed",
+          "update_started", "update_completed", "update_failed", "update_reverting", "pod_placed", "pod_pending",
+          "pod_healthy", "pod_crashed", "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved",
+          "pod_preempted", "move_blocked", "move_given_up", "rebalance", "volume_missing", "config_changed");
 static_assert(name_of(EventType::ConfigChanged) == "config_changed");
 
 /// Something that happened or was decided, and why. The subjects that do not apply are empty.
@@ -69,6 +68,8 @@ struct Event {
   std::string deployment;
   std::string pod;
   std::string message;
+  /// What made the pod, where the event is about one.
+  std::optional<Cause> cause;
 };
 
 /// One run of the placement rule: an entry of the scheduler's history.

@@ -56,4 +56,18 @@ struct Shortage {
   bool operator==(const Shortage&) const = default;
 };
 
+/// How far a deployment's pods are from the shares of one of its spreads.
+struct SpreadBalance {
+  struct Value {
+    /// Empty for the nodes without the label.
+    std::string value;
+    int pods;
+    double share;
+  };
+
+  std::string attribute;
+  /// By value.
+  std::vector<Value> values;
+};
+
 }  // namespace berth

@@ -91,6 +91,13 @@ struct NodeSpec {
   bool cordoned = false;
 };
 
+struct DrainOptions {
+  /// What is left after this long is stopped. Without it the drain waits for as long as it takes.
+  std::optional<Duration> deadline;
+  /// Only cordons.
+  bool keep_pods = false;
+};
+
 /// A member of a cluster, as it is stored.
 struct Node {
   Machine reported;

@@ -30,6 +30,7 @@ struct PodOrder {
   std::shared_ptr<const PodTemplate> pod;
   Crashes inherited;
   VolumeId volume = 0;
+  int version = 0;
 };
 
 /// Everything that a node should hold.

@@ -34,6 +34,20 @@ struct Header {
   bool operator==(const Header&) const = default;
 };
 
+/// The bearer tokens of a cluster.
+struct Credentials {
+  std::string admin;
+  std::string join;
+};
+
+/// The decisions of a stretch of time, summed.
+struct Tally {
+  std::int64_t placed = 0;
+  std::int64_t failed = 0;
+  /// Of those that placed a pod.
+  std::chrono::nanoseconds duration{};
+};
+
 /// Everything that a cluster stores. A server, or a simulation, starts from this.
 struct Snapshot {
   Header header;
@@ -54,6 +68,23 @@ struct Changes {
   List<std::string, Deployment> deployments;
   List<PodId, Pod> pods;
   List<VolumeId, Volume> volumes;
+
+  void apply_to(Snapshot& snapshot) const {
+    const auto apply = [](const auto& list, auto& table) {
+      for (const auto& [key, record] : list) {
+        if (record == nullptr) {
+          table.erase(key);
+        } else {
+          table.insert_or_assign(key, *record);
+        }
+      }
+    };
+    snapshot.header = header;
+    apply(nodes, snapshot.nodes);
+    apply(deployments, snapshot.deployments);
+    apply(pods, snapshot.pods);
+    apply(volumes, snapshot.volumes);
+  }
 };
 
 }  // namespace berth

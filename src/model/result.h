@@ -6,9 +6,13 @@
 #include <string>
 #include <utility>
 
+#include "model/names.h"
+
 namespace berth {
 
 enum class ErrorCode { Invalid, NotFound, Conflict, Unauthorized, Unavailable };
+template <>
+inline constexpr auto kNames<ErrorCode> = names("invalid", "not_found", "conflict", "unauthorized", "unavailable");
 
 /// Why something was refused or failed. The message is written for the user.
 struct Error {

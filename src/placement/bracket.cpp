@@ -95,8 +95,9 @@ void Bracket::assess(std::uint32_t entrant) {
   if (seeks_ == Seeks::Best) {
     cell.rank = ranking_.rank(*cell.heap);
   } else {
-    const Rank without_pod = ranking_.rank(reversed(*cell.heap), 1);
-    cell.rank = {-without_pod.rule_score, *cell.heap, -without_pod.zero_shares};
+    // Taking the pod out would raise every cell's spread terms alike, so it is left in.
+    const Rank place = ranking_.rank(reversed(*cell.heap));
+    cell.rank = {-place.rule_score, *cell.heap, -place.zero_shares};
   }
 }
 

@@ -45,20 +45,6 @@ struct Plan {
 /// Places new deployments, by priority and then in the order given, and reserves their pods in the fleet.
 [[nodiscard]] Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options = {});
 
-/// How far a deployment's pods are from the shares of one of its spreads.
-struct SpreadBalance {
-  struct Value {
-    /// Empty for the nodes without the label.
-    std::string value;
-    int pods;
-    double share;
-  };
-
-  std::string attribute;
-  /// By value.
-  std::vector<Value> values;
-};
-
 [[nodiscard]] std::vector<SpreadBalance> spread_balance(const Ranking& ranking);
 
 }  // namespace berth

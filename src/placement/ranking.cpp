@@ -126,11 +126,11 @@ void Ranking::add_presence(Merit& merit) const {
   if (distinct_ && pods.staying > 0) ++merit.marks;
 }
 
-Rank Ranking::rank(const Merit& merit, int without) const {
+Rank Ranking::rank(const Merit& merit) const {
   Rank result{merit.affinity * unit_, merit};
   for (const SpreadTally& spread : spreads_) {
     const ValueId value = spread.column().of(merit.node);
-    result.rule_score += spread.term(value, without);
+    result.rule_score += spread.term(value);
     if (!spread.has_share(value)) ++result.zero_shares;
   }
   return result;

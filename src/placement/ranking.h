@@ -83,8 +83,8 @@ class Ranking {
   [[nodiscard]] bool unbeatable_but_for_score(const Merit& merit) const {
     return merit.lead <= Merit::kNotPreferred && merit.affinity == best_affinity_ && merit.marks == 0;
   }
-  /// Adds the spreads. `without` leaves that many pods out of the counts of the node's values.
-  [[nodiscard]] Rank rank(const Merit& merit, int without = 0) const;
+  /// Adds the spreads.
+  [[nodiscard]] Rank rank(const Merit& merit) const;
   [[nodiscard]] Rank rank(NodeId node) const { return rank(merit(node)); }
   /// What the spreads alone add to the rule score.
   [[nodiscard]] Exact spread_score(NodeId node) const;

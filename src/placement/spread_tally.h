@@ -30,9 +30,8 @@ class SpreadTally {
   [[nodiscard]] std::int64_t denominator() const { return largest_part_; }
   void set_scale(Exact scale, int replicas);
   /// What the spread adds to the rule score of a node with this value, times `scale * replicas`.
-  /// `without` leaves out that many of the value's pods.
-  [[nodiscard]] Exact term(ValueId value, int without = 0) const {
-    return unit_ * (parts_[value] * replicas_ - (counts_[value] - without) * whole_);
+  [[nodiscard]] Exact term(ValueId value) const {
+    return unit_ * (parts_[value] * replicas_ - counts_[value] * whole_);
   }
 
   /// Whether `max_skew` lets the value take another pod.

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "formats/json.h"
+#include "net/http.h"
+
+namespace berth::cli {
+
+/// Calls the routes under /api/v1 of the server that the arguments and the environment name.
+class Client {
+ public:
+  using Path = std::vector<std::string>;
+  using Query = std::map<std::string, std::string>;
+
+  explicit Client(const Arguments& arguments) : arguments_(arguments) {}
+
+  [[nodiscard]] Result<Json> get(const Path& path, const Query& query = {}) const {
+    return call("GET", path, {}, query);
+  }
+  [[nodiscard]] Result<Json> post(const Path& path, const Json& body = {}, const Query& query = {}) const {
+    return call("POST", path, body, query);
+  }
+  [[nodiscard]] Result<Json> call(const std::string& method, const Path& path, const Json& body,
+                                  const Query& query) const;
+  /// Hands over the body piece by piece, for as long as it lasts.
+  [[nodiscard]] Result<> follow(const Path& path, const Query& query,
+                                const std::function<void(std::string_view)>& on_data) const;
+
+ private:
+  struct Prepared {
+    net::Address address;
+    net::Request request;
+  };
+  [[nodiscard]] Result<Prepared> prepare(const Path& path, const Query& query) const;
+
+  const Arguments& arguments_;
+};
+
+/// The route of a deployment, given as `project/name` or `name`, with `action` after it if that is not empty.
+[[nodiscard]] Client::Path deployment_path(const std::string& name, const std::string& action = "");
+
+/// Prints a reply: as it is under `--json`, else through `show`.
+Result<int> present(const Arguments& arguments, const Result<Json>& reply,
+                    const std::function<void(const Json&)>& show);
+void print_json(const Json& value);
+/// A string as it is, a null as `-`, anything else as JSON.
+[[nodiscard]] std::string text(const Json& value);
+/// `name`, or `project/name` outside the default project, from the members `project` and `member`.
+[[nodiscard]] std::string qualified(const Json& view, const char* member);
+/// An RFC 3339 time as `2026-01-31 12:00:00`, in UTC.
+[[nodiscard]] std::string clock_time(const Json& time);
+
+}  // namespace berth::cli

@@ -1,0 +1,159 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "agent/agent.h"
+#include "cli/environment.h"
+#include "cli/machine_options.h"
+#include "cli/terminal.h"
+#include "formats/read_config.h"
+#include "model/text.h"
+#include "server/server.h"
+
+namespace berth::cli {
+namespace {
+
+void prepare_to_serve(net::Loop& loop) {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("berth"));
+  spdlog::set_pattern("%Y-%m-%d %T %^%l%$ %v");
+  // A write that a closed socket or a size limit refuses is an error to handle, and no reason to die.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  loop.on_interrupt([&loop] {
+    spdlog::info("stopping; pods keep running");
+    loop.stop();
+  });
+}
+
+/// Each agent holds a connection.
+void allow_many_files() {
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
+Result<net::Address> parse_address(std::string_view text) {
+  auto address = net::Address::parse(text, kDefaultPort);
+  if (!address) return invalid("{}", address.error());
+  return *address;
+}
+
+Result<ServerOptions> server_options(const Arguments& arguments) {
+  ServerOptions options{.listen = {"127.0.0.1", kDefaultPort},
+                        .data_dir = arguments.get("--data-dir", default_directory("server"))};
+  const auto mode = [](const std::string& text) {
+    return Reader::choice(text, kNames<Mode>).map([](std::size_t i) { return static_cast<Mode>(i); });
+  };
+  return arguments.read("--mode", options.mode, mode)
+      .and_then([&] { return arguments.read("--listen", options.listen, parse_address); })
+      .and_then([&]() -> Result<> {
+        if (!arguments.has("--config")) return {};
+        return read_config_file(arguments.get("--config")).and_then([&](const Settings& settings) {
+          options.config = settings;
+          return config_from(settings, arguments.get("--config")).map([](const Config& /*sound*/) {});
+        });
+      })
+      .and_then(chosen_kernel)
+      .and_then([&](Kernel kernel) {
+        options.kernel = kernel;
+        return chosen_machine(arguments, options.data_dir);
+      })
+      .map([&](Machine machine) {
+        options.machine = std::move(machine);
+        options.machine.name = "master";
+        return options;
+      });
+}
+
+void print_welcome(const Server& server, const ServerOptions& options) {
+  const std::string url = server.address().url();
+  const std::string directory = std::filesystem::absolute(options.data_dir).string();
+  say("Berth {} is listening on {}, in {} mode. Its data is in {}.", BERTH_VERSION, url, name_of(options.mode),
+      directory);
+  if (options.data_dir != default_directory("server"))
+    say("To use it:      export BERTH_ADDR={} BERTH_TOKEN=$(cat {}/admin.token)", url, directory);
+  if (options.mode == Mode::Master)
+    say("To add a node:  berth agent --join {} --token $(cat {}/join.token)", url, directory);
+  std::ignore = std::fflush(stdout);
+}
+
+/// Runs an agent until it is interrupted, refused or removed.
+Result<int> run_agent(net::Loop& loop, AgentOptions options, const std::function<void()>& on_start = {}) {
+  Result<> outcome;
+  options.on_done = [&](Result<> result) {
+    outcome = std::move(result);
+    loop.stop();
+  };
+  const auto agent = Agent::start(loop, std::move(options));
+  if (!agent) return pass(agent);
+  if (on_start) on_start();
+  loop.run();
+  return outcome.map([] { return kDone; });
+}
+
+Result<int> server_command(const Arguments& arguments) {
+  const auto options = server_options(arguments);
+  if (!options) return pass(options);
+  net::Loop loop;
+  prepare_to_serve(loop);
+  allow_many_files();
+  const auto server = Server::start(loop, *options);
+  if (!server) return pass(server);
+  return run_agent(loop,
+                   {{(*server)->address()}, (*server)->local_token(), options->data_dir / "agent", options->machine},
+                   [&] { print_welcome(**server, *options); });
+}
+
+Result<int> agent_command(const Arguments& arguments) {
+  AgentOptions options{.token = std::string(trim(arguments.get("--token", environment("BERTH_TOKEN"))))};
+  if (options.token.empty() || printable(options.token) != options.token) {
+    return invalid("--token: give the join token, which is in join.token in the server's data directory");
+  }
+  for (const std::string& text : split(arguments.get("--join"), ',')) {
+    const auto address = parse_address(text);
+    if (!address) return invalid("--join: {}", address.error().message);
+    if (!address->is_loopback())
+      return invalid("--join: {} is not a loopback address, and the token would reach it without TLS", address->url());
+    options.servers.push_back(*address);
+  }
+  if (options.servers.empty()) return invalid("--join: give the server's address");
+  const auto is_file_name = [](const std::string& name) { return name.find('/') == std::string::npos; };
+  if (!is_file_name(arguments.get("--name"))) return invalid("--name: cannot hold a slash");
+  options.data_dir = arguments.get(
+      "--data-dir", default_directory(arguments.has("--name") ? "agent-" + arguments.get("--name") : "agent"));
+  auto machine = chosen_machine(arguments, options.data_dir);
+  if (!machine) return pass(machine);
+  options.machine = std::move(*machine);
+
+  net::Loop loop;
+  prepare_to_serve(loop);
+  return run_agent(loop, std::move(options));
+}
+
+}  // namespace
+
+void add_daemon_commands(Commands& commands) {
+  const auto with_machine = [](std::vector<Parameter> own) {
+    std::ranges::move(machine_parameters(), std::back_inserter(own));
+    return own;
+  };
+  commands.push_back(
+      {"server", "Run a server",
+       with_machine({{"--mode", "MODE", "single (default) runs every pod here; master runs them on agents"},
+                     {"--listen", "HOST:PORT", "Default 127.0.0.1:6470; port 0 takes a free one"},
+                     {"--data-dir", "DIR", "Default ~/.local/share/berth/server"},
+                     {"--config", "FILE", "A configuration file"}}),
+       server_command, false});
+  commands.push_back(
+      {"agent", "Run pods on this machine for a server",
+       with_machine({{"--join", "URL[,URL]", "The server", Parameter::Use::Required},
+                     {"--token", "TOKEN", "The join token; else BERTH_TOKEN"},
+                     {"--name", "NAME", "The node's name (default: the host name)"},
+                     {"--data-dir", "DIR", "Default ~/.local/share/berth/agent, or agent-NAME with --name"}}),
+       agent_command, false});
+}
+
+}  // namespace berth::cli

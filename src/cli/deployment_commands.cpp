@@ -1,0 +1,189 @@
+#include <random>
+
+#include "cli/client.h"
+#include "cli/terminal.h"
+#include "cli/waiting.h"
+#include "formats/read_specs.h"
+#include "formats/read_template.h"
+#include "formats/write.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+int status_of(const Json& deployment) { return deployment.at("unplaced") > 0 ? kPending : kDone; }
+
+void show_outcome(const Json& view, const std::string& verb) {
+  const int replicas = view.at("replicas");
+  const int unplaced = view.at("unplaced");
+  const std::string name = qualified(view, "name");
+  if (view.at("stopped") == true) return say("{} {}{}", name, verb, verb == "stopped" ? "" : "; it is stopped");
+  say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced,
+      counted(replicas, "replica"));
+  if (unplaced > 0) say("  {} pending: {}", unplaced, text(view.at("reason")));
+  if (view.at("blocked") != "") say("  {}", text(view.at("blocked")));
+}
+
+Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
+  if (const auto timeout = check_timeout(arguments); !timeout) return pass(timeout);
+  Json body = Json::array();
+  for (const Spec& spec : specs) body.push_back(write_spec(spec));
+  const bool dry_run = arguments.has("--dry-run");
+  Client::Query query;
+  if (dry_run) query["dry_run"] = "true";
+  if (arguments.has("--all-or-nothing")) query["all_or_nothing"] = "true";
+  auto reply = Client(arguments).post({"deploy"}, body, query);
+  if (!reply) return pass(reply);
+
+  if (!arguments.json()) {
+    for (const Json& view : reply->at("deployments"))
+      show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));
+    for (const Json& event : reply->value("events", Json::array())) {
+      if (event.contains("pod") && event.at("type") != "pod_pending")
+        say("  {}: {}", qualified(event, "deployment"), text(event.at("message")));
+    }
+  }
+  int status = kDone;
+  for (Json& view : reply->at("deployments")) {
+    if (arguments.has("--wait") && !dry_run) {
+      auto settled = wait_for_deployment(arguments, view);
+      if (!settled) return pass(settled);
+      view = std::move(*settled);
+    }
+    status = std::max(status, status_of(view));
+  }
+  if (arguments.json()) print_json(*reply);
+  return status;
+}
+
+Result<int> deploy_command(const Arguments& arguments) {
+  SpecReader reader(Purpose::Run);
+  if (const auto read = reader.add_files(arguments.all("SPEC")); !read) return pass(read);
+  for (const std::string& warning : reader.warnings()) warn(warning);
+  return submit(arguments, reader.specs());
+}
+
+Result<int> create_command(const Arguments& arguments) {
+  Spec spec{.name = fmt::format("app-{:06x}", std::random_device()() % 0x1000000)};
+  spec.pod.command = arguments.all("--");
+  if (spec.pod.command.empty() && !arguments.has("--image"))
+    return invalid("give --image, or a command after --, as in `berth create -- sleep 600`");
+  const auto strength = [&](const std::string& word) -> Result<bool> {
+    if (!arguments.has("--node-preference")) return invalid("needs --node-preference");
+    return Reader::choice(word, names("preferred", "required")).map([](std::size_t index) { return index == 1; });
+  };
+  return arguments.read("--name", spec.name, parse_dns_name)
+      .and_then([&] { return arguments.read("--project", spec.project, parse_dns_name); })
+      .and_then([&] { return arguments.read("--image", spec.pod.image, parse_image); })
+      .and_then([&] {
+        return arguments.read("--replicas", spec.replicas,
+                              [](const std::string& n) { return parse_whole(n, 0, limits::kReplicas); });
+      })
+      .and_then([&] { return arguments.read("--cpu", spec.pod.resources.cpu, parse_cpu); })
+      .and_then([&] { return arguments.read("--memory", spec.pod.resources.memory, parse_size); })
+      .and_then([&] { return arguments.read("--node-preference", spec.rules.node_preference, check_name); })
+      .and_then([&] { return arguments.read("--node-preference-strength", spec.rules.preference_required, strength); })
+      .and_then([&] { return arguments.read("--anti-affinity-group", spec.rules.anti_affinity_group, check_name); })
+      .and_then([&] { return submit(arguments, {spec}); });
+}
+
+Result<int> act(const Arguments& arguments, const std::string& action, const std::string& verb, const Json& body = {}) {
+  auto reply = check_timeout(arguments).and_then(
+      [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body); });
+  if (reply && !arguments.json()) show_outcome(*reply, verb);
+  if (reply && arguments.has("--wait")) reply = wait_for_deployment(arguments, *reply);
+  if (reply && arguments.json()) print_json(*reply);
+  return reply.map(status_of);
+}
+
+Result<int> scale_command(const Arguments& arguments) {
+  const auto replicas = parse_whole(arguments.get("REPLICAS"), 0, limits::kReplicas);
+  if (!replicas) return invalid("the number of replicas: {}", replicas.error().message);
+  return act(arguments, "scale", "scaled", {{"replicas", *replicas}});
+}
+
+Result<int> remove_command(const Arguments& arguments) {
+  const Client::Query query = arguments.has("--volumes") ? Client::Query{{"volumes", "true"}} : Client::Query{};
+  return present(arguments, Client(arguments).call("DELETE", deployment_path(arguments.get("DEPLOYMENT")), {}, query),
+                 [](const Json& reply) {
+                   const std::string name = qualified(reply, "name");
+                   say("{} removed", name);
+                   if (reply.at("volumes_kept") > 0)
+                     say("  the volumes of {} are kept; `berth rm --volumes {}` deletes them",
+                         counted(reply.at("volumes_kept"), "replica"), name);
+                 });
+}
+
+std::string state_of(const Json& view) {
+  if (view.at("stopped") == true) return "stopped";
+  if (view.at("rollout") == "failed") return "update failed";
+  if (view.at("updated") < view.at("replicas")) return text(view.at("rollout"));
+  if (view.at("crashing") > 0) return "crashing";
+  if (view.at("failed") > 0) return "failed";
+  if (view.at("unplaced") > 0) return "pending";
+  if (view.at("moving") > 0) return "moving";
+  if (view.at("replicas") > 0 && view.at("succeeded") == view.at("replicas")) return "finished";
+  return view.at("healthy").get<int>() + view.at("succeeded").get<int>() < view.at("replicas") ? "starting" : "healthy";
+}
+
+Result<int> deployments_command(const Arguments& arguments) {
+  return present(arguments, Client(arguments).get({"deployments"}), [](const Json& list) {
+    if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
+    Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
+    for (const Json& view : list) {
+      const char* note = view.at("reason") != "" ? "reason" : view.at("blocked") != "" ? "blocked" : "failure";
+      grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
+                text(view.at("pending")), text(view.at("version")), state_of(view), text(view.at(note))});
+    }
+    grid.print();
+  });
+}
+
+}  // namespace
+
+void add_deployment_commands(Commands& commands) {
+  const Parameter name = argument("DEPLOYMENT", "Its name, or project/name");
+  const Parameter wait = flag("--wait", "Wait until its pods are healthy");
+  const Parameter timeout{"--timeout", "DURATION", "Give up waiting after this long"};
+  commands.push_back({"deploy",
+                      "Create or update deployments",
+                      {argument("SPEC", "Files of deployments; - is standard input", Parameter::Use::OneOrMore),
+                       flag("--dry-run", "Show what would happen, and change nothing"),
+                       flag("--all-or-nothing", "Refuse if any replica would be left pending"), wait, timeout},
+                      deploy_command});
+  commands.push_back({"create",
+                      "Create a deployment without a file: berth create [OPTIONS] -- COMMAND...",
+                      {{"--name", "NAME", "Its name (default: a made-up one)"},
+                       {"--project", "NAME", "Its project (default default)"},
+                       {"--image", "IMAGE", "A container image"},
+                       {"--replicas", "N", "Default 1"},
+                       {"--cpu", "CORES", "The CPU that each pod asks for"},
+                       {"--memory", "SIZE", "The memory that each pod asks for, such as 256m"},
+                       {"--node-preference", "NODE", "The node to prefer"},
+                       {"--node-preference-strength", "WORD", "preferred (default) or required"},
+                       {"--anti-affinity-group", "NAME", "Keep away from the other pods of this group"},
+                       wait,
+                       timeout},
+                      create_command});
+  commands.push_back({"deployments", "List the deployments", {}, deployments_command});
+  commands.push_back(
+      {"scale", "Set the number of replicas", {name, argument("REPLICAS", "How many"), wait, timeout}, scale_command});
+  commands.push_back({"stop", "Stop a deployment's pods, and keep the deployment", {name}, [](const Arguments& a) {
+                        return act(a, "stop", "stopped");
+                      }});
+  commands.push_back({"start", "Start a stopped deployment", {name, wait, timeout}, [](const Arguments& a) {
+                        return act(a, "start", "started");
+                      }});
+  commands.push_back({"restart", "Replace every pod, as an update does", {name, wait, timeout}, [](const Arguments& a) {
+                        return act(a, "restart", "is restarting");
+                      }});
+  commands.push_back(
+      {"rollback", "Return to the last version that completed", {name, wait, timeout}, [](const Arguments& a) {
+         return act(a, "rollback", "is rolling back");
+       }});
+  commands.push_back(
+      {"rm", "Remove a deployment", {name, flag("--volumes", "Delete its volumes' data too")}, remove_command});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "cli/command.h"
+#include "model/config.h"
+#include "placement/kernel.h"
+
+// What commands take from the environment, and from options that several share.
+namespace berth::cli {
+
+constexpr std::uint16_t kDefaultPort = 6470;
+
+/// Empty where it is not set.
+[[nodiscard]] std::string environment(const char* name);
+/// `berth/PART` under XDG_DATA_HOME, else under ~/.local/share.
+[[nodiscard]] std::filesystem::path default_directory(const std::string& part);
+/// By BERTH_SIMD.
+[[nodiscard]] Result<Kernel> chosen_kernel();
+/// By `--seed`.
+[[nodiscard]] Result<std::uint64_t> chosen_seed(const Arguments& arguments);
+/// The defaults with `settings` on top. An error names `origin`.
+[[nodiscard]] Result<Config> config_from(const Settings& settings, const std::string& origin);
+/// Splits `K=V`.
+[[nodiscard]] Result<std::pair<std::string, std::string>> parse_pair(std::string_view text);
+
+}  // namespace berth::cli

@@ -1,0 +1,100 @@
+// The commands that need no server, `simulate` aside.
+
+#include <chrono>
+
+#include "cli/client.h"
+#include "cli/environment.h"
+#include "cli/plan_report.h"
+#include "cli/terminal.h"
+#include "formats/read_config.h"
+#include "formats/read_nodes.h"
+#include "formats/read_specs.h"
+#include "formats/write.h"
+
+namespace berth::cli {
+namespace {
+
+Result<SchedulingConfig> chosen_scheduling(const Arguments& arguments) {
+  const std::string file = arguments.get("--config");
+  auto config = (file.empty() ? Settings{} : read_config_file(file)).and_then([&](const Settings& settings) {
+    return config_from(settings, file);
+  });
+  if (!config) return pass(config);
+  const auto preset = [](const std::string& name) {
+    return parse_preset(name).map([](Preset chosen) { return Strategy{chosen}; });
+  };
+  return arguments.read("--strategy", config->scheduling.strategy, preset).map([&] { return config->scheduling; });
+}
+
+Result<int> place_command(const Arguments& arguments) {
+  const auto scheduling = chosen_scheduling(arguments);
+  if (!scheduling) return pass(scheduling);
+  const auto kernel = chosen_kernel();
+  if (!kernel) return pass(kernel);
+  const auto seed = chosen_seed(arguments);
+  if (!seed) return pass(seed);
+
+  NodeReader nodes;
+  SpecReader specs(Purpose::Plan);
+  const auto nodes_read =
+      Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
+  const auto specs_read = specs.add_files(arguments.all("SPEC"));
+  if (!nodes_read || !specs_read) {
+    return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs_read ? "" : "\n",
+                   specs_read ? "" : specs_read.error().message);
+  }
+  for (const std::string& warning : specs.warnings()) warn(warning);
+
+  Fleet fleet(*scheduling, *kernel);
+  for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
+  std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
+  const auto start = std::chrono::steady_clock::now();
+  const Plan plan = place(fleet, specs.specs(), {*seed, arguments.has("--explain")});
+  const PlanReport report{fleet, specs.specs(), plan,
+                          std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count()};
+  if (arguments.json()) {
+    report.print_json();
+  } else {
+    report.print_summary();
+  }
+  return plan.pending.empty() ? kDone : kPending;
+}
+
+Result<int> convert_command(const Arguments& arguments) {
+  SpecReader reader(Purpose::Plan);
+  if (const auto read = reader.add_files(arguments.all("SPEC")); !read) return pass(read);
+  for (const std::string& warning : reader.warnings()) warn(warning);
+  Json specs = Json::array();
+  for (const Spec& spec : reader.specs()) specs.push_back(write_spec(spec));
+  return present(arguments, specs, [](const Json& all) {
+    for (const Json& spec : all) fmt::print("{}{}", &spec == &all.front() ? "" : "---\n", to_yaml(spec));
+  });
+}
+
+Result<int> version_command(const Arguments& arguments) {
+  const auto kernel = chosen_kernel();
+  if (!kernel) return pass(kernel);
+  return present(arguments, Json{{"version", BERTH_VERSION}, {"instruction_set", kernel->name}},
+                 [&](const Json& /*reply*/) { say("berth {} ({})", BERTH_VERSION, kernel->name); });
+}
+
+}  // namespace
+
+void add_offline_commands(Commands& commands) {
+  const Parameter specs =
+      argument("SPEC", "Files of deployments: YAML, JSON or CSV; - is standard input", Parameter::Use::OneOrMore);
+  commands.push_back({"place",
+                      "Show where deployments would go on the nodes of a file",
+                      {{"--nodes", "FILE", "The nodes: YAML, JSON or CSV", Parameter::Use::Required},
+                       specs,
+                       {"--strategy", "NAME", "spread (default), binpack or weighted_score"},
+                       {"--config", "FILE", "A configuration file"},
+                       {"--seed", "N", "Orders the nodes under a node limit (default 0)"},
+                       flag("--explain", "Show the winner and the runners-up of each decision")},
+                      place_command,
+                      false});
+  commands.push_back({"convert", "Print deployments in Berth's own form", {specs}, convert_command, false});
+  commands.push_back({"version", "Print the version", {}, version_command, false});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,116 @@
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+using Use = Parameter::Use;
+
+void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
+  const std::string name = parameter.name.substr(parameter.name.rfind(',') + 1);
+  const bool is_option = name.starts_with('-');
+  if (is_option && parameter.value.empty()) {
+    app.add_flag_callback(
+        parameter.name, [&arguments, name] { arguments.given[name] = {""}; }, parameter.help);
+    return;
+  }
+  const auto take = [&arguments, name](const CLI::results_t& values) {
+    arguments.given[name] = values;
+    return true;
+  };
+  CLI::Option* option = app.add_option(parameter.name, take, parameter.help)->type_name(parameter.value);
+  if (parameter.use == Use::Required || parameter.use == Use::OneOrMore) option->required();
+  if (parameter.use == Use::Repeated || parameter.use == Use::OneOrMore) {
+    option->take_all();
+    if (!is_option) option->expected(1, -1)->allow_extra_args();
+  }
+}
+
+void add_common_parameters(CLI::App& app, bool remote, Arguments& arguments) {
+  add_parameter(app, flag("--json", "Print JSON"), arguments);
+  if (!remote) return;
+  add_parameter(app, {"--addr", "URL", "The server; else BERTH_ADDR, else the local one"}, arguments);
+  add_parameter(app, {"--token", "TOKEN", "Its token; else BERTH_TOKEN, else the local server's"}, arguments);
+}
+
+const CLI::App& deepest(const CLI::App& app) {
+  const auto chosen = app.get_subcommands();
+  return chosen.empty() ? app : deepest(*chosen.front());
+}
+
+std::string words_of(const CLI::App& app) {
+  return app.get_parent() == nullptr ? app.get_name() : words_of(*app.get_parent()) + ' ' + app.get_name();
+}
+
+std::string explain(const CLI::App& root, const CLI::ParseError& error) {
+  const CLI::App& app = deepest(root);
+  const std::string help = fmt::format("see `{} --help`", words_of(app));
+  const auto extra = app.remaining();
+  if (extra.empty()) return fmt::format("{}; {}", printable(error.what()), help);
+
+  std::vector<std::string> known;
+  if (extra.front().starts_with('-')) {
+    for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  } else {
+    for (const CLI::App* command : app.get_subcommands([](const CLI::App*) { return true; }))
+      known.push_back(command->get_name());
+  }
+  if (known.empty()) return fmt::format("unexpected argument {}; {}", quote(extra.front()), help);
+  const std::vector<std::string_view> views(known.begin(), known.end());
+  return fmt::format("unknown {} {}; did you mean \"{}\"? Or {}", extra.front().starts_with('-') ? "option" : "command",
+                     quote(extra.front()), nearest(extra.front(), views), help);
+}
+
+}  // namespace
+
+int run(const Commands& commands, std::vector<std::string> words) {
+  Arguments arguments;
+  // Split off here, because CLI11 would strip brackets from the words of the user's command.
+  if (const auto dashes = std::ranges::find(words, "--"); dashes != words.end()) {
+    arguments.given["--"].assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+
+  CLI::App root("Berth decides which machine runs each pod, runs it there, and keeps it running.", "berth");
+  root.set_version_flag("--version", "berth " BERTH_VERSION);
+  add_common_parameters(root, true, arguments);
+  std::map<std::string, CLI::App*> apps{{"", &root}};
+  std::map<const CLI::App*, const Command*> by_app;
+  for (const Command& command : commands) {
+    const std::size_t space = command.path.rfind(' ');
+    CLI::App* parent = apps.at(space == std::string::npos ? "" : command.path.substr(0, space));
+    CLI::App* app = apps[command.path] =
+        parent->require_subcommand(0, 1)->add_subcommand(command.path.substr(space + 1), command.summary);
+    if (command.path == "pod") app->alias("instance");
+    if (command.path == "pods") app->alias("instances");
+    for (const Parameter& parameter : command.parameters) add_parameter(*app, parameter, arguments);
+    if (command.run != nullptr) add_common_parameters(*app, command.remote, arguments);
+    by_app[app] = &command;
+  }
+
+  try {
+    std::ranges::reverse(words);
+    root.parse(words);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return root.exit(error);
+    complain({ErrorCode::Invalid, explain(root, error)}, false);
+    return kFailed;
+  }
+  const auto chosen = by_app.find(&deepest(root));
+  if (chosen == by_app.end() || chosen->second->run == nullptr) {
+    fmt::print(stderr, "{}", root.help());
+    return kFailed;
+  }
+  const Result<int> status = arguments.has("--") && chosen->second->path != "create"
+                                 ? invalid("only `berth create` takes a command after --")
+                                 : chosen->second->run(arguments);
+  if (!status) complain(status.error(), arguments.json());
+  return status.value_or(kFailed);
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/result.h"
+
+// All that is printed for people goes through here, so that nothing a user wrote can steer the terminal.
+namespace berth::cli {
+
+void print_line(std::string_view line);
+
+template <class... Args>
+void say(fmt::format_string<Args...> text, Args&&... args) {
+  print_line(fmt::format(text, std::forward<Args>(args)...));
+}
+
+void warn(std::string_view message);
+/// On standard error; and with `json`, as the server's error body on standard output too.
+void complain(const Error& error, bool json);
+
+[[nodiscard]] std::string percent(double share);
+/// `12µs`, `3.4ms`.
+[[nodiscard]] std::string microseconds(double amount);
+/// The largest unit only: `45s`, `12m`, `3d`.
+[[nodiscard]] std::string age(std::int64_t seconds);
+/// A bar of that many cells, filled to the share.
+[[nodiscard]] std::string bar(double share, int cells);
+
+/// Rows with aligned columns.
+class Grid {
+ public:
+  /// Without titles there is no header. A title that starts with `>` aligns its column to the right.
+  explicit Grid(std::vector<std::string> titles = {}, std::string indent = "");
+
+  void add(std::vector<std::string> cells);
+  void print() const;
+
+ private:
+  std::string indent_;
+  std::vector<bool> right_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace berth::cli

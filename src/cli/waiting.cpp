@@ -1,0 +1,98 @@
+#include "cli/waiting.h"
+
+#include <thread>
+
+#include "model/quantity.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+constexpr Duration kPollEvery = 100ms;
+
+/// What one look at the server found.
+struct Look {
+  std::string progress;
+  std::optional<Result<Json>> outcome;
+};
+
+Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look) {
+  Duration timeout = 24h * 3650;
+  std::ignore = arguments.read("--timeout", timeout, parse_duration);
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
+  std::string told;
+  while (true) {
+    Look seen = look();
+    if (!seen.progress.empty() && std::exchange(told, seen.progress) != seen.progress) {
+      std::ignore = std::fflush(stdout);
+      fmt::print(stderr, "{}\n", printable(told));
+    }
+    if (seen.outcome) return std::move(*seen.outcome);
+    if (std::chrono::steady_clock::now() >= deadline)
+      return fail(ErrorCode::Unavailable, "not done after {}; it carries on: {}", spell(timeout), told);
+    std::this_thread::sleep_for(kPollEvery);
+  }
+}
+
+Look judge(const Json& view, int version) {
+  const std::string name = qualified(view, "name");
+  const auto number = [&](const char* member) { return view.at(member).get<int>(); };
+  const bool batch = view.at("kind") == "batch";
+  const int done = number("succeeded") + (batch ? 0 : number("healthy"));
+  Look look{fmt::format("{}: {} of {} {}", name, done, number("replicas"), batch ? "finished" : "healthy")};
+  if (number("updated") < number("replicas"))
+    look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
+  if (view.at("blocked") != "") look.progress += "; " + text(view.at("blocked"));
+
+  const auto give_up = [&](const std::string& why) { look.outcome = fail(ErrorCode::Conflict, "{}: {}", name, why); };
+  const bool rolling = number("updated") < number("replicas") || number("moving") > 0;
+  if (view.at("rollout") == "failed" || (number("version") < version && view.at("failure") != "")) {
+    give_up(text(view.at("failure")) +
+            (number("version") < version ? fmt::format("; returning to version {}", number("version")) : ""));
+  } else if (view.at("stopped") == true) {
+    give_up("it was stopped");
+  } else if (!rolling && (number("failed") > 0 || (number("crashing") > 0 && !batch))) {
+    give_up(
+        fmt::format("its pods {}; see `berth pods {}`", number("failed") > 0 ? "have failed" : "keep crashing", name));
+  } else if (!rolling && done + number("unplaced") >= number("replicas") && !(batch && number("running") > 0)) {
+    look.outcome = view;
+  }
+  return look;
+}
+
+}  // namespace
+
+Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
+  const Client client(arguments);
+  const auto path = deployment_path(text(deployment.at("project")) + '/' + text(deployment.at("name")));
+  return poll(arguments,
+              [&] {
+                const auto view = client.get(path);
+                return view ? judge(*view, deployment.at("version")) : Look{"", view};
+              })
+      .map([&](const Json& view) {
+        for (auto& member : deployment.items()) {
+          if (view.contains(member.key())) member.value() = view.at(member.key());
+        }
+        return deployment;
+      });
+}
+
+Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node) {
+  const Client client(arguments);
+  return poll(arguments, [&]() -> Look {
+    const auto view = client.get({"nodes", node});
+    if (!view) return {"", view.error().code == ErrorCode::NotFound ? Json{{"name", node}, {"removed", true}} : view};
+    if (view->at("scheduling") == "drained") return {"", view};
+    if (view->at("scheduling") != "draining")
+      return {"", fail(ErrorCode::Conflict, "the drain of {} was called off", node)};
+    return {fmt::format("{}: {} left", node, counted(view->at("pods"), "pod")), std::nullopt};
+  });
+}
+
+Result<> check_timeout(const Arguments& arguments) {
+  Duration timeout;
+  return arguments.read("--timeout", timeout, parse_duration);
+}
+
+}  // namespace berth::cli

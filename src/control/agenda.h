@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "model/deployment.h"
+#include "model/time.h"
+
+namespace berth {
+
+/// What a deployment that is stuck waits for.
+enum class Awaits {
+  Nothing,
+  /// A node with room for its request.
+  Room,
+  /// Any room at all, because it can make more by stopping pods.
+  AnyChange,
+};
+
+/// What needs looking at, so that work follows the change. None of it is stored: it is all derived again at start.
+struct Agenda {
+  /// Deployments to reconcile, by priority and then by age.
+  std::map<std::pair<int, std::uint64_t>, std::string> due;
+  std::map<std::string, Awaits> waiting;
+  /// Nodes on which room has come free.
+  std::set<std::string> loosened;
+  /// Whether a node came, went or changed, or the configuration did.
+  bool reshaped = false;
+  /// Draining nodes whose pods have changed.
+  std::set<std::string> drains_due;
+  /// When deployments must be looked at again.
+  std::set<std::pair<Time, std::string>> alarms;
+
+  Time next_check;
+  Time last_rebalance;
+  /// Since when most workers have been silent.
+  std::optional<Time> mass_failure_since;
+
+  void mark(const Deployment& deployment) {
+    due.try_emplace({-deployment.spec.priority, deployment.serial}, deployment.spec.key());
+  }
+};
+
+}  // namespace berth

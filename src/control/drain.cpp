@@ -1,0 +1,115 @@
+#include "control/drain.h"
+
+#include "control/liveness.h"
+#include "control/node_requests.h"
+#include "control/pods.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+PlannedMove foresee(Cluster& cluster, const Pod& pod) {
+  PlannedMove move{pod.name(), pod.deployment, pod.node};
+  const DeploymentEntry& entry = cluster.deployment(pod.deployment);
+  if (pod.replaced_by != 0 && cluster.pod(pod.replaced_by).node != pod.node) {
+    move.to = cluster.pod(pod.replaced_by).node;
+    move.reason = "it is already being moved";
+  } else if (entry.record.spec.kind != Kind::Service) {
+    move.reason = entry.record.spec.kind == Kind::Batch ? "a batch pod is left to finish" : "a system pod stops last";
+  } else if (pod.volume != 0) {
+    move.reason = "its volume binds it to " + pod.node;
+    move.blocked = true;
+  } else {
+    if (pod.replaced_by != 0) stop_pod(cluster, cluster.pod(pod.replaced_by), "");
+    Outlook outlook(cluster, entry);
+    auto choice = best_destination(cluster, outlook, pod, false);
+    move.blocked = !choice;
+    if (choice) {
+      move.to = plan_move(cluster, outlook, pod, std::move(*choice), Cause::Drain).node;
+    } else {
+      move.reason = no_destination(cluster, outlook, pod);
+    }
+  }
+  return move;
+}
+
+/// Plans every move, so that each sees the room that the others take, and then takes them back.
+std::vector<PlannedMove> foresee(Cluster& cluster, const NodeEntry& node) {
+  std::vector<const Pod*> pods = cluster.pods(node.pods);
+  std::erase_if(pods, [](const Pod* pod) { return !pod->active() || pod->replaces != 0; });
+  std::ranges::stable_sort(pods, {}, [&](const Pod* pod) {
+    return std::pair(-cluster.owner(*pod).spec.priority, cluster.owner(*pod).serial);
+  });
+  const Cluster::Savepoint before = cluster.savepoint();
+  std::vector<PlannedMove> moves;
+  moves.reserve(pods.size());
+  for (const Pod* pod : pods) moves.push_back(foresee(cluster, *pod));
+  cluster.roll_back(before);
+  return moves;
+}
+
+void forget(Cluster& cluster, const NodeEntry& node) {
+  lose_pods(cluster, node, fmt::format("its node {} was removed", node.name()), false);
+  for (const VolumeId id : std::set(node.volumes)) cluster.erase_volume(id);
+  cluster.note(EventType::NodeRemoved, node.name(), "removed from the cluster");
+  cluster.erase_node(node.name());
+}
+
+}  // namespace
+
+std::vector<PlannedMove> drain(Cluster& cluster, const NodeEntry& node, const DrainOptions& options) {
+  if (options.keep_pods) {
+    cordon(cluster, node, true);
+    return {};
+  }
+  if (node.record.scheduling != Scheduling::Drained) {
+    if (node.record.scheduling != Scheduling::Draining)
+      cluster.note(EventType::NodeDraining, node.name(), "cordoned; its pods are being moved");
+    cluster.edit(node.record, [&](Node& record) {
+      record.scheduling = Scheduling::Draining;
+      if (options.deadline) record.drain_deadline = cluster.now() + *options.deadline;
+    });
+  }
+  return foresee(cluster, node);
+}
+
+void advance_drain(Cluster& cluster, const std::string& name) {
+  const NodeEntry* node = cluster.find_node(name);
+  if (node == nullptr || node->record.scheduling != Scheduling::Draining) return;
+  const auto any_pod = [&](auto test) { return std::ranges::any_of(cluster.pods(node->pods), test); };
+  const bool overdue = node->record.drain_deadline.value_or(Time::max()) <= cluster.now();
+  const bool others_left = any_pod([](const Pod* pod) { return pod->live() && pod->home.empty(); });
+  for (const Pod* pod : cluster.pods(node->pods)) {
+    if (!pod->active() || !(pod->home.empty() ? overdue : !others_left)) continue;
+    if (pod->home.empty() && pod->replaces == 0) std::ignore = succeed(cluster, *pod, Cause::Drain);
+    stop_pod(cluster, *pod, pod->home.empty() ? "the drain of its node would wait no longer" : "its node is drained");
+  }
+  if (any_pod([](const Pod* pod) { return pod->live(); })) return;
+
+  cluster.edit(node->record, [](Node& record) {
+    record.scheduling = Scheduling::Drained;
+    record.drain_deadline.reset();
+  });
+  cluster.note(EventType::NodeDrained, name, "no pod is left on it");
+  if (node->record.leaving) forget(cluster, *node);
+}
+
+Result<std::vector<PlannedMove>> remove_node(Cluster& cluster, const NodeEntry& node, bool force) {
+  if (node.record.role == Role::Master)
+    return fail(ErrorCode::Conflict, "{} is the server's own node; it can be drained, but not removed", node.name());
+  const auto volumes =
+      std::ranges::count_if(node.volumes, [&](VolumeId id) { return cluster.volumes().at(id).binds(); });
+  if (volumes > 0 && !force) {
+    return fail(ErrorCode::Conflict,
+                "{} holds the volumes of {}; --force removes it and lets them start empty elsewhere", node.name(),
+                counted(volumes, "replica"));
+  }
+  if (force || node.record.scheduling == Scheduling::Drained) {
+    forget(cluster, node);
+    return std::vector<PlannedMove>{};
+  }
+  cluster.edit(node.record, [](Node& record) { record.leaving = true; });
+  return drain(cluster, node, {});
+}
+
+}  // namespace berth

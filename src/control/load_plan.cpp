@@ -1,0 +1,185 @@
+#include "control/load_plan.h"
+
+#include "control/pods.h"
+
+namespace berth {
+namespace {
+
+constexpr Duration kRestAfterAMove = 30min;
+constexpr std::size_t kMostOutlooks = 256;
+/// Sums of fractions that are equal on paper may differ by this.
+constexpr double kSlack = 1e-9;
+
+bool writes_to_host(const PodTemplate& pod) {
+  return std::ranges::any_of(pod.volumes, [](const Mount& volume) { return !volume.path.empty() && !volume.readonly; });
+}
+
+}  // namespace
+
+LoadPlan::LoadPlan(Cluster& cluster, bool rested_only)
+    : cluster_(cluster),
+      rested_only_(rested_only),
+      last_earlier_(cluster.header().serial),
+      load_(cluster.fleet().size()),
+      tenants_(load_.size()) {
+  for (const NodeEntry* node : cluster.nodes()) {
+    Resources& load = load_[node->id] = cluster.occupancy(*node).taken();
+    tenants_[node->id] = node->record.other_pods;
+    for (const PodId id : node->pods) {
+      const Pod& pod = cluster.pod(id);
+      if (pod.state == PodState::Stopping || pod.replaced_by != 0) {
+        load.add(weight_of(pod), -1);
+      } else if (!pod.finished() && pod.home.empty()) {
+        ++tenants_[node->id];
+        if (pod.replaces == 0) continue;
+        load.add(weight_of(cluster.pod(pod.replaces)));
+        load.add(cluster.template_of(pod).resources, -1);
+      }
+    }
+    if (cluster.fleet().open().has(node->id)) by_load_.emplace(utilisation(node->id), node->id);
+  }
+}
+
+double LoadPlan::utilisation_with(NodeId node, const Resources& weight, int times) const {
+  const Resources& load = load_[node];
+  return berth::utilisation(
+      {{load.cpu.value + weight.cpu.value * times}, {load.memory.value + weight.memory.value * times}},
+      cluster_.occupancy(cluster_.node(node)).capacity);
+}
+
+double LoadPlan::mean_utilisation() const {
+  Resources load;
+  Resources capacity;
+  for (const auto& [share, node] : by_load_) {
+    load.add(load_[node]);
+    capacity.add(cluster_.occupancy(cluster_.node(node)).capacity);
+  }
+  return berth::utilisation(load, capacity);
+}
+
+Resources LoadPlan::weight_of(const Pod& pod) const {
+  const Resources& request = cluster_.template_of(pod).resources;
+  const auto& measured = cluster_.node(pod.node).above_request;
+  const auto use = measured.find(pod.id);
+  if (use == measured.end()) return {request.cpu, request.memory};
+  return {std::max(request.cpu, use->second.cpu), std::max(request.memory, use->second.memory)};
+}
+
+std::optional<LoadPlan::Piece> LoadPlan::piece_at(const Pod& pod) const {
+  if (pod.id > last_earlier_) {
+    const Pod& running = cluster_.pod(pod.replaces);
+    return Piece{&running, cluster_.node(pod.node).id, weight_of(running)};
+  }
+  const Deployment& owner = cluster_.owner(pod);
+  if (!pod.healthy() || pod.arriving || pod.replaced_by != 0 || pod.volume != 0) return std::nullopt;
+  if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || writes_to_host(cluster_.template_of(pod)))
+    return std::nullopt;
+  if (pod.version != owner.version_to_run()) return std::nullopt;
+  if (rested_only_ && pod.moved_at && cluster_.now() - *pod.moved_at < kRestAfterAMove) return std::nullopt;
+  const NodeEntry& node = cluster_.node(pod.node);
+  // Cordoning promises that a node keeps its pods, and those of the master stay until it is drained.
+  if (!node.takes_pods() || node.record.role == Role::Master) return std::nullopt;
+  return Piece{&pod, node.id, weight_of(pod)};
+}
+
+std::vector<LoadPlan::Piece> LoadPlan::pieces_on(NodeId node) const {
+  std::vector<Piece> pieces;
+  for (const PodId id : cluster_.node(node).pods) {
+    if (auto piece = piece_at(cluster_.pod(id))) pieces.push_back(std::move(*piece));
+  }
+  return pieces;
+}
+
+std::vector<LoadPlan::Piece> LoadPlan::pieces_of(const DeploymentEntry& deployment) const {
+  std::vector<Piece> pieces;
+  for (const PodId id : deployment.pods) {
+    if (auto piece = piece_at(cluster_.pod(id))) pieces.push_back(std::move(*piece));
+  }
+  return pieces;
+}
+
+const Pod& LoadPlan::seat_of(const Piece& piece) const {
+  return piece.pod->replaced_by == 0 ? *piece.pod : cluster_.pod(piece.pod->replaced_by);
+}
+
+Outlook& LoadPlan::outlook_for(const std::string& deployment) {
+  if (outlooks_.size() >= kMostOutlooks && !outlooks_.contains(deployment)) outlooks_.clear();
+  auto& outlook = outlooks_[deployment];
+  if (!outlook) outlook = std::make_unique<Outlook>(cluster_, cluster_.deployment(deployment));
+  return *outlook;
+}
+
+LoadPlan::Lift::Lift(LoadPlan& plan, const Piece& piece)
+    : plan_(plan),
+      piece_(piece),
+      outlook_(plan.outlook_for(piece.pod->deployment)),
+      lifted_(outlook_, plan.seat_of(piece),
+              piece.pod->replaced_by == 0 ? Outlook::Without::Extent::Counts : Outlook::Without::Extent::Everything),
+      here_(outlook_.ranking().rank(piece.node)) {
+  avoided_.set(piece.node);
+  for (const Departure& departure : unforgiven(*piece.pod, plan.cluster_.now())) {
+    if (const NodeEntry* node = plan.cluster_.find_node(departure.node)) avoided_.set(node->id);
+  }
+}
+
+std::optional<Rank> LoadPlan::Lift::rank_if_allowed(NodeId node) {
+  if (avoided_.has(node)) return std::nullopt;
+  const Rank there = ranking().rank(node);
+  if (there.first_difference(here_) <= 6 && here_.beats(there)) return std::nullopt;
+  const SchedulingConfig& config = plan_.cluster_.config().scheduling;
+  if (!config.strategy.packs() && plan_.utilisation_with(node, piece_.weight, 1) > config.rebalance_threshold + kSlack)
+    return std::nullopt;
+  const bool stays_after_all = plan_.cluster_.node(node).name() == piece_.pod->node;
+  if (stays_after_all) return there;
+  std::optional<Outlook::Without> running;
+  if (piece_.pod->replaced_by != 0) running.emplace(outlook_, *piece_.pod, Outlook::Without::Extent::Counts);
+  return ranking().refusal(node) ? std::nullopt : std::optional(there);
+}
+
+void LoadPlan::move(const Piece& piece, NodeId to, const std::string& why) {
+  const Pod& pod = *piece.pod;
+  Outlook& outlook = outlook_for(pod.deployment);
+  if (pod.replaced_by != 0)
+    outlook.update({pod.id, pod.replaced_by}, [&] { stop_pod(cluster_, cluster_.pod(pod.replaced_by), ""); });
+  if (cluster_.node(to).name() != pod.node) {
+    outlook.restart_clock();
+    plan_move(cluster_, outlook, pod, given_node(outlook.ranking(), to), Cause::Rebalance);
+  }
+  if (const std::string group = cluster_.owner(pod).spec.group(); !group.empty()) {
+    for (const std::string& member : cluster_.group(group)) {
+      if (member != pod.deployment) outlooks_.erase(member);
+    }
+  }
+  shift(piece.weight, piece.node, to);
+  steps_.push_back({piece, to, why});
+}
+
+void LoadPlan::shift(const Resources& weight, NodeId from, NodeId to) {
+  for (const auto& [node, times] : {std::pair(from, -1), std::pair(to, 1)}) {
+    by_load_.erase({utilisation(node), node});
+    load_[node].add(weight, times);
+    tenants_[node] += times;
+    by_load_.emplace(utilisation(node), node);
+  }
+}
+
+void LoadPlan::undo(const Mark& mark) {
+  for (; steps_.size() > mark.steps; steps_.pop_back()) {
+    shift(steps_.back().piece.weight, steps_.back().to, steps_.back().piece.node);
+    outlooks_.clear();
+  }
+  cluster_.roll_back(mark.savepoint);
+}
+
+std::vector<PlannedMove> LoadPlan::moves() const {
+  std::vector<PlannedMove> moves;
+  std::set<PodId> seen;
+  for (const Step& step : steps_) {
+    const Pod& pod = *step.piece.pod;
+    if (pod.replaced_by == 0 || !seen.insert(pod.id).second) continue;
+    moves.push_back({pod.name(), pod.deployment, pod.node, cluster_.pod(pod.replaced_by).node, step.why});
+  }
+  return moves;
+}
+
+}  // namespace berth

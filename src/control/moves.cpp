@@ -1,0 +1,230 @@
+#include "control/moves.h"
+
+#include <algorithm>
+
+#include "control/arrivals.h"
+#include "control/budget.h"
+#include "control/destination.h"
+#include "control/hard_rules.h"
+#include "control/pods.h"
+
+namespace berth {
+namespace {
+
+/// How long a node on which a move was given up is left alone, even where it is the only one that fits.
+constexpr Duration kRetryAfter = 1min;
+
+using Extent = Outlook::Without::Extent;
+
+struct DueMove {
+  const Pod* pod;
+  Cause cause;
+  /// What calls for it, where that is a drain or a rule.
+  std::string why;
+};
+
+std::vector<DueMove> due_moves(Pass& pass, const Roster& roster) {
+  Cluster& cluster = pass.cluster;
+  const Deployment& deployment = pass.deployment();
+  const Kind kind = pass.spec().kind;
+  const auto forbidden = forbidden_pods(cluster, deployment, roster);
+  std::vector<DueMove> due;
+  for (const Pod* pod : roster.holders) {
+    if (!pod->active() || pod->replaced_by != 0 || pod->arriving) continue;
+    const Node& node = cluster.node(pod->node).record;
+    if (node.status != NodeStatus::Ready) continue;
+    const bool draining = node.scheduling == Scheduling::Draining;
+    const auto rule = forbidden.find(pod->id);
+    const bool outdated = pod->version != deployment.version && deployment.rollout != Rollout::Failed;
+    if (kind == Kind::System && rule != forbidden.end()) {
+      due.push_back({pod, Cause::Rule, rule->second});
+    } else if (outdated && !(kind == Kind::System && node.scheduling != Scheduling::Open)) {
+      due.push_back({pod, Cause::Update, ""});
+    } else if (draining && kind == Kind::Service) {
+      due.push_back({pod, Cause::Drain, pod->node + " is being drained"});
+    } else if (rule != forbidden.end()) {
+      due.push_back({pod, Cause::Rule, rule->second});
+    }
+  }
+  std::ranges::stable_partition(due, [](const DueMove& move) { return !move.pod->healthy(); });
+  return due;
+}
+
+class Mover {
+ public:
+  Mover(Pass& pass, const Roster& roster)
+      : pass_(pass), cluster_(pass.cluster), outlook_(cluster_, pass.entry), budget_(roster, pass.spec().update) {}
+
+  void launch_planned(const Pod& pod) {
+    const Pod& old = cluster_.pod(pod.replaces);
+    if (!budget_.may_surge() && !budget_.may_stop_first(old)) return;
+    const NodeEntry& node = cluster_.node(pod.node);
+    std::string obstacle;
+    {
+      const Outlook::Without own_hold(outlook_, pod, Extent::Everything);
+      if (const auto refusal = move_refusal(cluster_, outlook_, old, node))
+        obstacle = outlook_.describe(node, *refusal);
+    }
+    if (obstacle.empty()) return launch(pod, old, budget_.may_surge());
+    outlook_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "by its turn " + obstacle, false); });
+  }
+
+  /// Returns false where the move has nowhere to go, and true where it has started or only waits for the budget.
+  bool start(const DueMove& move) {
+    const Pod& old = *move.pod;
+    if (!old.home.empty() && move.cause == Cause::Rule) {
+      outlook_.update({old.id}, [&] { stop_pod(cluster_, old, move.why); });
+      return true;
+    }
+    if (is_bound(old) && move.cause != Cause::Update) return false;
+    if (!budget_.may_surge() && !budget_.may_stop_first(old)) return true;
+    auto choice = is_bound(old) ? std::nullopt : destination(move);
+    if (choice) launch(plan_move(cluster_, outlook_, old, std::move(*choice), move.cause), old, budget_.may_surge());
+    return choice.has_value();
+  }
+
+  /// Where the old pod of an update is what is in the way, stops it and holds its room. Returns as `start` does.
+  bool replace_in_place(const Pod& old) {
+    const NodeEntry& node = cluster_.node(old.node);
+    std::optional<Choice> choice;
+    {
+      const Outlook::Without gone(outlook_, old, Extent::Everything);
+      const Volume* volume = binding_of(cluster_, old, outlook_.ranking().demand().pod);
+      if (volume != nullptr && volume->node != old.node) return false;
+      if (outlook_.refusal(node, is_bound(old) || !old.home.empty())) return false;
+      choice = given_node(outlook_.ranking(), node.id);
+    }
+    if (budget_.idle() || budget_.may_stop_first(old)) {
+      launch(plan_move(cluster_, outlook_, old, std::move(*choice), Cause::Update), old, false);
+    }
+    return true;
+  }
+
+  /// The same for a pod whose replica has a volume on another node from an earlier version.
+  bool return_to_volume(const Pod& old) {
+    const Volume* volume = binding_of(cluster_, old, outlook_.ranking().demand().pod);
+    if (volume == nullptr || volume->node == old.node || volume->state == VolumeState::Missing) return false;
+    const NodeEntry& node = cluster_.node(volume->node);
+    if (in_use(cluster_, *volume) || move_refusal(cluster_, outlook_, old, node)) return false;
+    if (budget_.may_surge() || budget_.may_stop_first(old)) {
+      launch(plan_move(cluster_, outlook_, old, given_node(outlook_.ranking(), node.id), Cause::Update), old,
+             budget_.may_surge());
+    }
+    return true;
+  }
+
+  [[nodiscard]] bool idle() const { return budget_.idle(); }
+
+  [[nodiscard]] std::string obstacle(const DueMove& move) {
+    const Pod& old = *move.pod;
+    if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
+    if (!is_bound(old) && old.home.empty() && !cluster_.single()) return no_destination(cluster_, outlook_, old);
+    const Volume* volume = binding_of(cluster_, old, outlook_.ranking().demand().pod);
+    const NodeEntry& node = cluster_.node(volume != nullptr ? volume->node : old.node);
+    const Outlook::Without gone(outlook_, old, Extent::Everything);
+    const auto refusal = outlook_.refusal(node, true);
+    return refusal ? outlook_.describe(node, *refusal) : "its volume is not free";
+  }
+
+ private:
+  [[nodiscard]] bool is_bound(const Pod& old) {
+    return binding_of(cluster_, old, outlook_.ranking().demand().pod) != nullptr;
+  }
+
+  std::optional<Choice> destination(const DueMove& move) {
+    const Pod& old = *move.pod;
+    const NodeEntry& here = cluster_.node(old.node);
+    NodeSet resting;
+    for (const Departure& departure : old.left) {
+      const NodeEntry* node = cluster_.find_node(departure.node);
+      if (node != nullptr && departure.at == old.moved_at && !pass_.reached(departure.at + kRetryAfter))
+        resting.set(node->id);
+    }
+
+    // Pods whose leaving frees the same caps have the same other nodes to choose from, so one vain search serves all.
+    std::vector<ValueId> freed;
+    for (const Ranking::Cap& cap : outlook_.ranking().caps()) freed.push_back(cap.column->of(here.id));
+    for (const SpreadTally& spread : outlook_.ranking().spreads()) {
+      if (spread.spread().max_skew > 0) freed.push_back(spread.column().of(here.id));
+    }
+    const bool may_stay = move.cause == Cause::Update;
+    if (old.home.empty() && !vain_.contains(freed)) {
+      auto choice = best_destination(cluster_, outlook_, old, may_stay, resting);
+      if (!choice && resting.count() == 0 && (may_stay || !here.takes_pods())) vain_.insert(freed);
+      return choice;
+    }
+    if (!may_stay || resting.has(here.id) || move_refusal(cluster_, outlook_, old, here)) return std::nullopt;
+    return given_node(outlook_.ranking(), here.id);
+  }
+
+  /// Stopped first, the old pod leaves the new one as a pending holder, which starts once there is room.
+  void launch(const Pod& pod, const Pod& old, bool beside_old) {
+    outlook_.update({pod.id, old.id}, [&] {
+      if (beside_old) {
+        budget_.surge();
+        start_pod(cluster_, pod, cluster_.node(pod.node));
+      } else {
+        budget_.stop_first(old);
+        stop_pod(cluster_, old, fmt::format("it makes way for {} ({})", pod.name(), name_of(pod.cause)));
+        cluster_.edit(pod, [&](Pod& waiting) { waiting.since = cluster_.now(); });
+      }
+    });
+  }
+
+  Pass& pass_;
+  Cluster& cluster_;
+  Outlook outlook_;
+  Budget budget_;
+  std::set<std::vector<ValueId>> vain_;
+};
+
+/// Says once of each pod that it cannot move, but looks for the reason only for a few at a time.
+void report_stuck(Pass& pass, Mover& mover, const std::vector<DueMove>& stuck) {
+  constexpr std::size_t kMostReported = 20;
+  std::set<PodId> warned;
+  for (const DueMove& move : std::span(stuck).first(std::min(stuck.size(), kMostReported))) {
+    warned.insert(move.pod->id);
+    const bool known = pass.entry.warned.contains(move.pod->id);
+    if (known && !pass.entry.stuck.empty()) continue;
+    const std::string obstacle = mover.obstacle(move);
+    const std::string message = move.cause == Cause::Update ? "cannot be updated yet: " + obstacle
+                                                            : fmt::format("stays, though {}: {}", move.why, obstacle);
+    if (pass.entry.stuck.empty()) pass.entry.stuck = move.pod->name() + ' ' + message;
+    if (!known) pass.cluster.note(EventType::MoveBlocked, *move.pod, message);
+  }
+  pass.entry.warned = std::move(warned);
+}
+
+}  // namespace
+
+void start_moves(Pass& pass) {
+  const Roster roster(pass.cluster, pass.entry);
+  const std::vector<DueMove> due = due_moves(pass, roster);
+  pass.entry.stuck.clear();
+  bool stalled = false;
+  if (due.empty()) pass.entry.warned.clear();
+  if (!due.empty() || std::ranges::any_of(roster.incoming, &Pod::pending)) {
+    pass.busy = true;
+    Mover mover(pass, roster);
+    for (const Pod* pod : roster.incoming) {
+      if (pod->pending()) mover.launch_planned(*pod);
+    }
+    std::vector<DueMove> stuck;
+    std::ranges::copy_if(due, std::back_inserter(stuck), [&](const DueMove& move) { return !mover.start(move); });
+    const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
+    std::erase_if(stuck, [&](const DueMove& move) {
+      return is_update(move) && (mover.return_to_volume(*move.pod) || mover.replace_in_place(*move.pod));
+    });
+    if (!stuck.empty()) pass.await(Awaits::AnyChange);
+    // A move that is under way may yet free the room.
+    if (!mover.idle()) std::erase_if(stuck, is_update);
+    stalled = std::ranges::any_of(stuck, is_update);
+    if (!stuck.empty()) report_stuck(pass, mover, stuck);
+  }
+  if (stalled == pass.deployment().stalled_since.has_value()) return;
+  pass.cluster.edit(pass.deployment(), [&](Deployment& record) {
+    record.stalled_since = stalled ? std::optional(pass.now()) : std::nullopt;
+  });
+}
+
+}  // namespace berth

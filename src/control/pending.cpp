@@ -1,0 +1,185 @@
+#include "control/pending.h"
+
+#include "control/budget.h"
+#include "control/pods.h"
+#include "control/preemption.h"
+#include "model/text.h"
+#include "placement/shortage.h"
+
+namespace berth {
+namespace {
+
+/// Of a larger batch only the last get an explanation: the history would not keep the others.
+constexpr std::size_t kMostExplained = 10'000;
+
+using Extent = Outlook::Without::Extent;
+
+/// The one node that a pending pod may take, or is waiting for; null where it may take any.
+const NodeEntry* own_node(Cluster& cluster, const Pod& pod, const Volume* volume) {
+  if (volume != nullptr) return &cluster.node(volume->node);
+  return cluster.find_node(pod.home.empty() ? pod.node : pod.home);
+}
+
+class PendingPods {
+ public:
+  PendingPods(Pass& pass, const Roster& roster)
+      : pass_(pass),
+        cluster_(pass.cluster),
+        outlook_(cluster_, pass.entry),
+        budget_(roster, pass.spec().update),
+        stopping_(roster.stopping) {}
+
+  void place(const std::vector<const Pod*>& pods) {
+    std::vector<const Pod*> alike;
+    for (const Pod* pod : pods) {
+      const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
+      if (pod->arriving && !budget_.may_add_pod()) continue;  // Its old pod is still stopping.
+      if (const NodeEntry* node = own_node(cluster_, *pod, volume); node != nullptr && place_on(*pod, *node, volume))
+        continue;
+      if (pod->left.empty() && !pod->arriving) {
+        alike.push_back(pod);
+      } else if (auto choice = outlook_.choose(pod->left)) {
+        start(*pod, *choice);
+      } else {
+        unplaced_.push_back(pod);
+      }
+    }
+    place_alike(alike);
+    make_room();
+  }
+
+  /// The pods for which no room is found or held.
+  [[nodiscard]] const std::vector<const Pod*>& unplaced() const { return unplaced_; }
+  Outlook& outlook() { return outlook_; }
+
+ private:
+  void start(const Pod& pod, Choice& choice) {
+    if (pod.arriving) budget_.add_pod();
+    outlook_.record(pod, &choice);
+    outlook_.update({pod.id}, [&] { start_pod(cluster_, pod, cluster_.node(choice.node)); });
+  }
+
+  void hold(const Pod& pod, const std::string& node) {
+    if (pod.node != node) outlook_.update({pod.id}, [&] { cluster_.edit(pod, [&](Pod& held) { held.node = node; }); });
+  }
+
+  /// Returns false where the pod has given up the node and may take any.
+  bool place_on(const Pod& pod, const NodeEntry& node, const Volume* volume) {
+    const bool bound = volume != nullptr || !pod.home.empty();
+    std::optional<Refusal> refusal;
+    std::optional<Choice> choice;
+    bool has_room = false;
+    {
+      const Outlook::Without own_hold(outlook_, pod, Extent::Everything);
+      refusal = outlook_.refusal(node, bound);
+      has_room = !outlook_.ranking().filter().short_of_room(node.id);
+      if (!refusal) choice = given_node(outlook_.ranking(), node.id);
+    }
+    const bool missing = volume != nullptr && volume->state == VolumeState::Missing;
+    const bool occupied = volume != nullptr && in_use(cluster_, *volume);
+    if (choice && !missing && !occupied) {
+      start(pod, *choice);
+      return true;
+    }
+
+    const bool clearing =
+        (!refusal || refusal->check >= Check::PodLimit) && (stopping_ > 0 || has_stopping_pods(cluster_, node));
+    const bool away = volume != nullptr && (missing || node.record.status != NodeStatus::Ready);
+    const bool keeps_room = (clearing || away) && (pod.node == node.name() || (volume != nullptr && has_room));
+    hold(pod, keeps_room ? node.name() : "");
+    if (!keeps_room && !bound) return false;
+    if (!keeps_room || away) unplaced_.push_back(&pod);
+    return true;
+  }
+
+  void place_alike(const std::vector<const Pod*>& pods) {
+    if (pods.empty()) return;
+    const bool explains = cluster_.options().stopwatch && !cluster_.single();
+    Placer placer(outlook_.ranking(), cluster_.sampler(), pods.size());
+    for (std::size_t i = 0; i < pods.size(); ++i) {
+      auto choice = placer.choose(explains && pods.size() - i <= kMostExplained);
+      if (!choice) {
+        unplaced_.insert(unplaced_.end(), pods.begin() + static_cast<std::ptrdiff_t>(i), pods.end());
+        return;
+      }
+      outlook_.record(*pods[i], &*choice);
+      start_pod(cluster_, *pods[i], cluster_.node(choice->node));
+      outlook_.restart_clock();
+      placer.placed(choice->node);
+    }
+  }
+
+  void make_room() {
+    if (unplaced_.empty()) return;
+    const bool may_evict = may_preempt(cluster_, pass_.spec());
+    pass_.await(may_evict ? Awaits::AnyChange : Awaits::Room);
+    if (!may_evict) return;
+    bool hopeless = false;
+    std::erase_if(unplaced_, [&](const Pod* pod) {
+      const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
+      const NodeEntry* only = own_node(cluster_, *pod, volume);
+      const bool waits_for_data = volume != nullptr && volume->state == VolumeState::Missing;
+      if (pod->arriving || pod->held() || waits_for_data || (hopeless && only == nullptr)) return false;
+      const NodeEntry* node = preempt(cluster_, outlook_, *pod, only);
+      if (node != nullptr) hold(*pod, node->name());
+      hopeless = hopeless || (node == nullptr && only == nullptr);
+      return node != nullptr;
+    });
+  }
+
+  Pass& pass_;
+  Cluster& cluster_;
+  Outlook outlook_;
+  Budget budget_;
+  int stopping_;
+  std::vector<const Pod*> unplaced_;
+};
+
+}  // namespace
+
+void place_pending(Pass& pass) {
+  const Roster roster(pass.cluster, pass.entry);
+  std::vector<const Pod*> pods;
+  std::ranges::copy_if(roster.holders, std::back_inserter(pods), &Pod::pending);
+  if (pods.empty()) return;
+  PendingPods pending(pass, roster);
+  pending.place(pods);
+
+  const auto is_new = [&](const Pod* pod) { return pod->id > pass.entry.announced; };
+  const auto first_new = std::ranges::find_if(pending.unplaced(), is_new);
+  if (first_new == pending.unplaced().end()) return;
+  const Pod& pod = **first_new;
+  const auto count = std::ranges::count_if(pending.unplaced(), is_new);
+  const std::string reason = PendingReasons(pass.cluster, pass.entry).of(pod).message;
+  pass.entry.announced = pass.cluster.header().serial;
+  pass.cluster.note(EventType::PodPending, pod, fmt::format("{} pending: {}", counted(count, "replica"), reason));
+  pending.outlook().record(pod, nullptr, reason);
+}
+
+Shortage PendingReasons::of(const Pod& pod) {
+  const auto waiting = [](std::string message) { return Shortage{{}, std::move(message)}; };
+  if (pod.replaces != 0) return waiting(fmt::format("waits for its turn to move to {}", pod.node));
+  const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
+  const NodeEntry* node = own_node(cluster_, pod, volume);
+  if (node == nullptr) {
+    if (!common_) common_ = find_shortage(outlook_.ranking());
+    return *common_;
+  }
+
+  const Outlook::Without own_hold(outlook_, pod, Extent::Everything);
+  const auto refusal = outlook_.refusal(*node, true);
+  const bool for_room = !refusal || refusal->check >= Check::PodLimit;
+  if (volume != nullptr && volume->state == VolumeState::Missing) {
+    return {{{"volume", 1}},
+            fmt::format("{} no longer has its volume; `berth pod migrate {} --discard-volumes` starts it empty",
+                        node->name(), pod.name())};
+  }
+  if (!refusal || (pod.held() && for_room))
+    return waiting(fmt::format("waits for pods to stop, to start on {}", node->name()));
+  if (volume != nullptr) return {{{"volume", 1}}, "its volume binds it, and " + outlook_.describe(*node, *refusal)};
+  NodeSet only;
+  only.set(node->id);
+  return {find_shortage(outlook_.ranking(), only).reasons, outlook_.describe(*node, *refusal)};
+}
+
+}  // namespace berth

@@ -1,0 +1,124 @@
+#include "control/settle.h"
+
+#include "control/arrivals.h"
+#include "control/drain.h"
+#include "control/liveness.h"
+#include "control/moves.h"
+#include "control/pending.h"
+#include "control/rebalance.h"
+#include "control/replicas.h"
+#include "control/rollout.h"
+
+namespace berth {
+namespace {
+
+void reconcile(Cluster& cluster, const std::string& key) {
+  DeploymentEntry* entry = cluster.find_deployment(key);
+  if (entry == nullptr) return;
+  Pass pass{cluster, *entry};
+  judge_arrivals(pass);
+  match_replicas(pass);
+  if (entry->record.wants_pods()) {
+    leave_broken_nodes(pass);
+    place_pending(pass);
+    start_moves(pass);
+    advance_rollout(pass);
+  }
+  forget_the_past(pass);
+  if (entry->record.removed && entry->pods.empty()) return cluster.erase_deployment(key);
+
+  Agenda& agenda = cluster.agenda();
+  entry->busy = pass.busy;
+  if (entry->alarm) agenda.alarms.erase({*entry->alarm, key});
+  entry->alarm = pass.alarm;
+  if (entry->alarm) agenda.alarms.emplace(*entry->alarm, key);
+  if (pass.awaits == Awaits::Nothing) {
+    agenda.waiting.erase(key);
+  } else {
+    agenda.waiting[key] = pass.awaits;
+  }
+}
+
+bool has_room(const Fleet& fleet, NodeId node, const Resources& request) {
+  const auto enough = [&](Dimension d) { return fleet.room(node, d) >= static_cast<double>(request[d]); };
+  return fleet.with_slot().has(node) && std::ranges::all_of(kDimensions, enough);
+}
+
+/// Marks the deployments that a change to the nodes, or to the room on them, could help.
+void wake_waiting(Cluster& cluster) {
+  Agenda& agenda = cluster.agenda();
+  const bool reshaped = std::exchange(agenda.reshaped, false);
+  if (!reshaped && agenda.loosened.empty()) return;
+  if (reshaped) {
+    for (const std::string& key : cluster.system_deployments()) agenda.mark(cluster.deployment(key).record);
+  }
+  std::vector<NodeId> loosened;
+  for (const std::string& name : std::exchange(agenda.loosened, {})) {
+    const NodeEntry* node = cluster.find_node(name);
+    if (node == nullptr) continue;
+    if (node->takes_pods()) loosened.push_back(node->id);
+    for (const PodId id : node->pods) {
+      if (const Pod& pod = cluster.pod(id); pod.held()) agenda.mark(cluster.owner(pod));
+    }
+  }
+  const Fleet& fleet = cluster.fleet();
+  for (const auto& [key, awaits] : agenda.waiting) {
+    const Deployment& deployment = cluster.deployment(key).record;
+    const Resources& request = deployment.pod(deployment.version_to_run()).resources;
+    const auto helps = [&](NodeId node) { return has_room(fleet, node, request); };
+    if (reshaped || awaits == Awaits::AnyChange || std::ranges::any_of(loosened, helps)) agenda.mark(deployment);
+  }
+}
+
+void work_through_agenda(Cluster& cluster) {
+  Agenda& agenda = cluster.agenda();
+  while (true) {
+    wake_waiting(cluster);
+    if (!agenda.due.empty()) {
+      reconcile(cluster, agenda.due.extract(agenda.due.begin()).mapped());
+    } else if (!agenda.drains_due.empty()) {
+      advance_drain(cluster, agenda.drains_due.extract(agenda.drains_due.begin()).value());
+    } else {
+      return;
+    }
+  }
+}
+
+std::optional<Time> next_rebalance(const Cluster& cluster) {
+  const Duration interval = cluster.config().scheduling.rebalance_interval;
+  if (cluster.single() || interval == Duration{}) return std::nullopt;
+  return cluster.agenda().last_rebalance + interval;
+}
+
+}  // namespace
+
+void settle(Cluster& cluster) {
+  Agenda& agenda = cluster.agenda();
+  const Time now = cluster.now();
+  if (now >= agenda.next_check) check_liveness(cluster);
+  while (!agenda.alarms.empty() && agenda.alarms.begin()->first <= now) {
+    agenda.mark(cluster.deployment(agenda.alarms.extract(agenda.alarms.begin()).value().second).record);
+  }
+  for (const std::string& name : cluster.draining()) {
+    if (cluster.node(name).record.drain_deadline.value_or(Time::max()) <= now) agenda.drains_due.insert(name);
+  }
+  work_through_agenda(cluster);
+
+  if (next_rebalance(cluster).value_or(Time::max()) > now) return;
+  agenda.last_rebalance = now;
+  rebalance_by_timer(cluster);
+  work_through_agenda(cluster);
+}
+
+Time next_alarm(const Cluster& cluster) {
+  const Agenda& agenda = cluster.agenda();
+  Time next = std::min(agenda.next_check, next_rebalance(cluster).value_or(Time::max()));
+  if (!agenda.alarms.empty()) next = std::min(next, agenda.alarms.begin()->first);
+  for (const std::string& name : cluster.draining()) {
+    const Time deadline = cluster.node(name).record.drain_deadline.value_or(Time::max());
+    if (deadline > cluster.now()) next = std::min(next, deadline);
+  }
+  return next;
+}
+
+}  // namespace berth

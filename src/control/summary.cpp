@@ -1,0 +1,78 @@
+#include "control/summary.h"
+
+#include "control/outlook.h"
+#include "control/pods.h"
+#include "control/roster.h"
+#include "model/restart.h"
+
+namespace berth {
+
+Headcount count_heads(Cluster& cluster) {
+  Headcount heads;
+  for (const NodeEntry* node : cluster.nodes()) ++heads.nodes[static_cast<std::size_t>(node->record.status)];
+  for (const auto& [key, entry] : cluster.deployments()) {
+    for (const PodId id : entry.pods) ++heads.pods[static_cast<std::size_t>(cluster.pod(id).state)];
+  }
+  return heads;
+}
+
+Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) {
+  const Roster roster(cluster, deployment);
+  const Deployment& record = deployment.record;
+  const auto count = [&](auto test) { return static_cast<int>(std::ranges::count_if(roster.holders, test)); };
+  const auto in_state = [&](PodState state) { return count([&](const Pod* pod) { return pod->state == state; }); };
+  const auto is_unplaced = [&](const Pod* pod) {
+    if (!pod->held()) return pod->pending();
+    const Volume* volume = binding_of(cluster, *pod, cluster.template_of(*pod));
+    return volume != nullptr && (volume->state == VolumeState::Missing || !cluster.node(pod->node).takes_pods());
+  };
+  Progress progress{
+      .replicas = record.spec.kind == Kind::System ? static_cast<int>(roster.holders.size()) : record.spec.replicas,
+      .running = in_state(PodState::Running),
+      .healthy = count(&Pod::healthy),
+      .pending = in_state(PodState::Pending),
+      .updated = count([&](const Pod* pod) { return pod->version == record.version; }),
+      .succeeded = in_state(PodState::Succeeded),
+      .failed = in_state(PodState::Failed),
+      .crashing = count([](const Pod* pod) {
+        return !pod->healthy() && !pod->finished() &&
+               pod->crashes.in_a_row + pod->inherited.in_a_row >= kCrashesToGiveUp;
+      }),
+      .moving = count(&Pod::arriving) + static_cast<int>(roster.incoming.size()),
+      .unplaced = count(is_unplaced)};
+  if (progress.pending > 0) {
+    progress.first_pending = progress.unplaced > 0 ? *std::ranges::find_if(roster.holders, is_unplaced)
+                                                   : *std::ranges::find_if(roster.holders, &Pod::pending);
+  }
+  return progress;
+}
+
+Resources reserved_on(const Cluster& cluster, const NodeEntry& node) {
+  Resources reserved = cluster.occupancy(node).reserved;
+  if (!has_stopping_pods(cluster, node)) return reserved;
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    if (pod->held()) reserved.add(cluster.template_of(*pod).resources, -1);
+  }
+  return reserved;
+}
+
+int live_pods_on(const Cluster& cluster, const NodeEntry& node) {
+  return static_cast<int>(std::ranges::count_if(node.pods, [&](PodId id) { return cluster.pod(id).live(); }));
+}
+
+double utilisation_of(const Cluster& cluster, const NodeEntry& node) {
+  Resources taken = reserved_on(cluster, node);
+  taken.add(node.used);
+  return utilisation(taken, node.record.reported.capacity);
+}
+
+std::optional<Explanation> rank_afresh(Cluster& cluster, const Pod& pod) {
+  if (cluster.single() || !pod.active()) return std::nullopt;
+  Outlook outlook(cluster, cluster.deployment(pod.deployment), pod.version);
+  const Outlook::Without lifted(outlook, pod, Outlook::Without::Extent::Everything);
+  if (!pod.home.empty() || pod.volume != 0) return given_node(outlook.ranking(), cluster.node(pod.node).id).explanation;
+  const auto choice = outlook.choose(unforgiven(pod, cluster.now()));
+  return choice ? std::optional(choice->explanation) : std::nullopt;
+}
+
+}  // namespace berth

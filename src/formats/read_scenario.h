@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "formats/source.h"
+#include "model/scenario.h"
+
+namespace berth {
+
+/// The files that it names are found from `directory`.
+[[nodiscard]] Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
+                                             std::vector<std::string>& warnings);
+
+}  // namespace berth

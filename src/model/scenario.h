@@ -1,0 +1,140 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/config.h"
+#include "model/node.h"
+#include "model/spec.h"
+
+namespace berth {
+
+enum class Verb {
+  Kill,
+  Revive,
+  Disconnect,
+  Reconnect,
+  Break,
+  Mend,
+  Use,
+  Join,
+  Crash,
+  RestartServer,
+  FailStore,
+  Network,
+  Deploy,
+  Scale,
+  Stop,
+  Start,
+  Restart,
+  Rollback,
+  Remove,
+  Migrate,
+  Drain,
+  Cordon,
+  Uncordon,
+  RemoveNode,
+  Label,
+  Rebalance,
+  Set,
+  Expect,
+};
+template <>
+inline constexpr auto kNames<Verb> =
+    names("kill", "revive", "disconnect", "reconnect", "break", "mend", "use", "join", "crash", "restart_server",
+          "fail_store", "network", "deploy", "scale", "stop", "start", "restart", "rollback", "rm", "migrate", "drain",
+          "cordon", "uncordon", "remove_node", "label", "rebalance", "set", "expect");
+static_assert(name_of(Verb::Expect) == "expect");
+
+/// What an expectation looks at.
+enum class Measure {
+  Running,
+  Pending,
+  Version,
+  LeastRunning,
+  MostRunning,
+  Spread,
+  Status,
+  Scheduling,
+  PodsOn,
+  Events,
+  Moves
+};
+template <>
+inline constexpr auto kNames<Measure> = names("running", "pending", "version", "least_running", "most_running",
+                                              "spread", "status", "scheduling", "pods_on", "events", "moves");
+
+struct Expectation {
+  Measure measure = Measure::Running;
+  /// A deployment's key, a node's name or an event's type.
+  std::string subject;
+  /// The label, for a spread.
+  std::string label;
+  /// For a spread, the counts from the highest down, parted by commas.
+  std::string value;
+};
+
+/// How messages between the server and its agents fare.
+struct Network {
+  int lost_percent = 0;
+  int repeated_percent = 0;
+  /// Each is late by up to this.
+  Duration delay{};
+};
+
+/// Something that happens in a scenario. Each verb uses a few of the members.
+struct Action {
+  Duration at{};
+  Verb verb = Verb::Expect;
+
+  /// The nodes that it concerns: those named, or else those that have all of these labels.
+  std::vector<std::string> nodes;
+  Labels matching;
+  /// A deployment's key.
+  std::string deployment;
+  /// Replicas for `scale`, the replica for `migrate`, the version for `crash` (0 is every one).
+  int number = 0;
+  Duration span{};
+  /// The target of `migrate`, the source of `rebalance`.
+  std::string node;
+  /// `force` for `remove_node`, `volumes` for `rm`, `discard_volumes` for `migrate`.
+  bool drastic = false;
+
+  Resources used;
+  std::vector<NodeSpec> joining;
+  std::vector<Spec> specs;
+  DrainOptions drain;
+  Labels labels;
+  Settings settings;
+  Network network;
+  std::vector<Expectation> expectations;
+};
+
+/// A pod that is already in place at the start.
+struct PlacedPod {
+  std::string deployment;
+  int replica = 0;
+  std::string node;
+  /// Only its volume is there.
+  bool pending = false;
+};
+
+struct Scenario {
+  std::vector<NodeSpec> nodes;
+  Config config;
+  std::vector<Spec> deployments;
+  std::vector<PlacedPod> pods;
+  /// How long a pod takes to become healthy, and a batch pod then to finish.
+  Duration start_time = 2s;
+  Duration batch_time = 5min;
+  /// In order of time.
+  std::vector<Action> actions;
+  std::optional<Duration> until;
+
+  [[nodiscard]] Duration end() const {
+    return until.value_or((actions.empty() ? Duration{} : actions.back().at) + 10min);
+  }
+};
+
+}  // namespace berth

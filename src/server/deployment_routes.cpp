@@ -1,0 +1,119 @@
+#include "control/deployment_requests.h"
+#include "control/rollout.h"
+#include "control/settle.h"
+#include "formats/read_specs.h"
+#include "formats/write.h"
+#include "formats/write_balance.h"
+#include "formats/write_event.h"
+#include "model/limits.h"
+#include "placement/plan.h"
+#include "server/route.h"
+#include "server/views.h"
+
+namespace berth {
+namespace {
+
+/// The project `-` stands for whichever one has the deployment.
+std::string name_in_path(const Call& call) {
+  return call.arguments[0] == "-" ? call.arguments[1] : call.arguments[0] + '/' + call.arguments[1];
+}
+
+/// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
+template <class Request>
+Reply act(Call& call, Request request) {
+  const auto entry = require_deployment(call.cluster, name_in_path(call));
+  if (!entry) return pass(entry);
+  if (const Result<> done = request((*entry)->record); !done) return pass(done);
+  settle(call.cluster);
+  return json_response(deployment_view(call.cluster, **entry));
+}
+
+Reply post_deploy(Call& call) {
+  SpecReader reader(Purpose::Run);
+  if (const auto read = reader.add(call.body()); !read) return pass(read);
+  for (const Spec& spec : reader.specs()) {
+    if (!spec.pod.secrets.empty())
+      return invalid("{}: secrets: this server keeps no secrets; pass the values under env", short_key(spec.key()));
+  }
+
+  Cluster& cluster = call.cluster;
+  settle(cluster);
+  const Cluster::Savepoint before = cluster.savepoint();
+  const auto effects = deploy(cluster, reader.specs(), call.flag("all_or_nothing"));
+  if (!effects) return pass(effects);
+  Json answer{{"deployments", Json::array()}, {"warnings", reader.warnings()}};
+  for (std::size_t i = 0; i < effects->size(); ++i) {
+    answer["deployments"].emplace_back(
+        deployment_view(cluster, cluster.deployment(reader.specs()[i].key())))["result"] = name_of((*effects)[i]);
+  }
+  if (!call.flag("dry_run")) return json_response(answer);
+  Json& events = answer["events"] = Json::array();
+  for (const Event& event : std::span(cluster.news().events).subspan(before.events))
+    events.push_back(write_event(event));
+  cluster.roll_back(before);
+  return json_response(answer);
+}
+
+Reply get_deployments(Call& call) {
+  std::vector<const DeploymentEntry*> listed;
+  for (const auto& [key, entry] : call.cluster.deployments()) {
+    if (!entry.record.removed) listed.push_back(&entry);
+  }
+  return call.list(listed.size(), [&](std::size_t i) { return deployment_view(call.cluster, *listed[i]); });
+}
+
+Json spreads_view(Cluster& cluster, const DeploymentEntry& entry) {
+  Outlook outlook(cluster, entry);
+  return write_balances(spread_balance(outlook.ranking()));
+}
+
+Reply get_deployment(Call& call) {
+  return require_deployment(call.cluster, name_in_path(call)).map([&](const DeploymentEntry* entry) {
+    Json view = deployment_view(call.cluster, *entry);
+    view["spec"] = write_spec(entry->record.spec);
+    view["spreads"] = spreads_view(call.cluster, *entry);
+    return json_response(view);
+  });
+}
+
+Reply delete_deployment(Call& call) {
+  return remove(call.cluster, name_in_path(call), call.flag("volumes")).map([&](const std::string& key) {
+    const auto& volumes = call.cluster.volumes();
+    const auto kept = std::ranges::count_if(
+        volumes, [&](const auto& v) { return v.second.deployment == key && v.second.state != VolumeState::Deleting; });
+    return json_response(
+        {{"project", project_in(key)}, {"name", name_in(key)}, {"removed", true}, {"volumes_kept", kept}});
+  });
+}
+
+Reply post_scale(Call& call) {
+  int replicas = 0;
+  const auto read = call.read_body({"replicas"}, [&](Reader& in, const Value& body) {
+    in.read(in.required(body, "replicas"), replicas, 0, limits::kReplicas);
+  });
+  if (!read) return pass(read);
+  return act(call, [&](const Deployment& deployment) { return scale(call.cluster, deployment, replicas); });
+}
+
+template <Result<> (*Request)(Cluster&, const Deployment&)>
+Reply post(Call& call) {
+  return act(call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); });
+}
+
+}  // namespace
+
+void add_deployment_routes(std::vector<Route>& routes) {
+  routes.insert(routes.end(), {
+                                  {"POST", "deploy", {"dry_run", "all_or_nothing"}, post_deploy},
+                                  {"GET", "deployments", {"limit", "offset"}, get_deployments},
+                                  {"GET", "projects/*/deployments/*", {}, get_deployment},
+                                  {"DELETE", "projects/*/deployments/*", {"volumes"}, delete_deployment},
+                                  {"POST", "projects/*/deployments/*/scale", {}, post_scale},
+                                  {"POST", "projects/*/deployments/*/stop", {}, post<stop>},
+                                  {"POST", "projects/*/deployments/*/start", {}, post<start>},
+                                  {"POST", "projects/*/deployments/*/restart", {}, post<restart>},
+                                  {"POST", "projects/*/deployments/*/rollback", {}, post<revert>},
+                              });
+}
+
+}  // namespace berth

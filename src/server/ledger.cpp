@@ -1,0 +1,84 @@
+#include "server/ledger.h"
+
+#include <spdlog/spdlog.h>
+
+#include "control/settle.h"
+
+namespace berth {
+namespace {
+
+constexpr Duration kRetryAfter = 1s;
+
+Cluster::Options timed(Cluster::Options options) {
+  options.stopwatch = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
+  return options;
+}
+
+}  // namespace
+
+Ledger::Ledger(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options)
+    : loop_(loop),
+      store_(std::move(store)),
+      chronicle_(stored),
+      cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
+      alarm_(loop) {}
+
+Time Ledger::now() const {
+  return started_ + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - steady_start_);
+}
+
+Cluster& Ledger::cluster() {
+  cluster_.set_time(now());
+  return cluster_;
+}
+
+Cluster& Ledger::committed() {
+  if (cluster_.changed()) std::ignore = commit();  // A failure is the business of those who made the changes.
+  return cluster();
+}
+
+void Ledger::commit_soon(Waiter waiter) {
+  if (waiter) waiters_.push_back(std::move(waiter));
+  if (std::exchange(scheduled_, true)) return;
+  loop_.post([this] {
+    scheduled_ = false;
+    std::ignore = commit();
+  });
+}
+
+Result<> Ledger::commit() {
+  settle(cluster());
+  Result<> stored = store_changes();
+  if (stored) {
+    const std::uint64_t first_event = chronicle_.events().next_number();
+    const bool changed = cluster_.changed();
+    Cluster::News news = cluster_.commit();
+    metrics_.observe(news.decisions);
+    if (changed) chronicle_.append(std::move(news.events), std::move(news.decisions), cluster_.now());
+    if (listener_) listener_(news.nodes, first_event);
+  } else {
+    cluster_.roll_back();
+  }
+  alarm_.set(stored ? std::max(Duration{}, next_alarm(cluster_) - now()) : kRetryAfter, [this] { commit_soon(); });
+  for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
+  return stored;
+}
+
+Result<> Ledger::store_changes() {
+  if (!cluster_.changed()) return {};
+  const auto start = std::chrono::steady_clock::now();
+  Batch batch;
+  batch.add(cluster_.changes());
+  chronicle_.stage(batch, cluster_.news().events, cluster_.news().decisions, cluster_.now());
+  Result<> stored = store_->commit(batch.writes());
+  metrics_.observe_commit(std::chrono::steady_clock::now() - start, stored.has_value());
+  if (std::exchange(failing_, !stored) == !stored) return stored;
+  if (stored) {
+    spdlog::info("the store takes writes again");
+  } else {
+    spdlog::error("{}", stored.error().message);
+  }
+  return stored;
+}
+
+}  // namespace berth

@@ -1,0 +1,79 @@
+#include "server/metrics.h"
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+#include <prometheus/text_serializer.h>
+
+#include "control/summary.h"
+
+namespace berth {
+namespace {
+
+prometheus::Histogram::BucketBoundaries buckets() {
+  return {1e-6, 2.5e-6, 5e-6, 1e-5, 2.5e-5, 5e-5, 1e-4, 2.5e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 1e-2, 0.1, 1, 10};
+}
+
+double in_seconds(std::chrono::nanoseconds duration) { return std::chrono::duration<double>(duration).count(); }
+
+}  // namespace
+
+struct Metrics::Impl {
+  template <class Metric>
+  prometheus::Family<Metric>& family(prometheus::detail::Builder<Metric> builder, const std::string& name,
+                                     const std::string& help) {
+    return builder.Name("berth_" + name).Help(help).Register(registry);
+  }
+  prometheus::Counter& counter(const std::string& name, const std::string& help) {
+    return family(prometheus::BuildCounter(), name, help).Add({});
+  }
+
+  prometheus::Registry registry;
+  /// By kind, then by whether there is an affinity or a spread.
+  std::array<std::array<prometheus::Histogram*, 2>, kNames<Kind>.size()> invocations{};
+  prometheus::Counter& placed = counter("placements_total", "Pods given a node.");
+  prometheus::Counter& failed = counter("placement_failures_total", "Times that replicas were left pending.");
+  prometheus::Counter& store_failures = counter("store_failures_total", "Commits that could not be stored.");
+  prometheus::Histogram& commits =
+      family(prometheus::BuildHistogram(), "store_commit_seconds", "Time to store a commit.").Add({}, buckets());
+  prometheus::Family<prometheus::Gauge>& nodes = family(prometheus::BuildGauge(), "nodes", "Nodes, by status.");
+  prometheus::Family<prometheus::Gauge>& pods = family(prometheus::BuildGauge(), "pods", "Pods, by state.");
+};
+
+Metrics::Metrics() : impl_(std::make_unique<Impl>()) {
+  auto& family =
+      impl_->family(prometheus::BuildHistogram(), "scheduler_invoke_seconds", "Time to choose a node for one replica.");
+  for (std::size_t kind = 0; kind < kNames<Kind>.size(); ++kind) {
+    for (const bool ruled : {false, true}) {
+      impl_->invocations[kind][ruled ? 1 : 0] = &family.Add(
+          {{"kind", std::string(kNames<Kind>[kind])}, {"affinity_or_spread", ruled ? "true" : "false"}}, buckets());
+    }
+  }
+}
+
+Metrics::~Metrics() = default;
+
+void Metrics::observe(std::span<const Decision> decisions) {
+  for (const Decision& decision : decisions) {
+    impl_->invocations[static_cast<std::size_t>(decision.kind)][decision.ruled ? 1 : 0]->Observe(
+        in_seconds(decision.duration));
+    (decision.node.empty() ? impl_->failed : impl_->placed).Increment();
+  }
+}
+
+void Metrics::observe_commit(std::chrono::nanoseconds duration, bool stored) {
+  impl_->commits.Observe(in_seconds(duration));
+  if (!stored) impl_->store_failures.Increment();
+}
+
+std::string Metrics::render(Cluster& cluster) {
+  const Headcount heads = count_heads(cluster);
+  for (std::size_t i = 0; i < heads.nodes.size(); ++i)
+    impl_->nodes.Add({{"status", std::string(kNames<NodeStatus>[i])}}).Set(heads.nodes[i]);
+  for (std::size_t i = 0; i < heads.pods.size(); ++i)
+    impl_->pods.Add({{"state", std::string(kNames<PodState>[i])}}).Set(heads.pods[i]);
+  return prometheus::TextSerializer().Serialize(impl_->registry.Collect());
+}
+
+}  // namespace berth

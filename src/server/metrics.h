@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "control/cluster.h"
+
+namespace berth {
+
+/// What `/metrics` shows.
+class Metrics {
+ public:
+  Metrics();
+  ~Metrics();
+  Metrics(const Metrics&) = delete;
+  Metrics& operator=(const Metrics&) = delete;
+
+  void observe(std::span<const Decision> decisions);
+  void observe_commit(std::chrono::nanoseconds duration, bool stored);
+  /// In Prometheus's text format.
+  [[nodiscard]] std::string render(Cluster& cluster);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace berth

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "control/cluster.h"
+#include "formats/json.h"
+#include "formats/reader.h"
+#include "formats/source.h"
+#include "net/http.h"
+#include "server/chronicle.h"
+
+namespace berth {
+
+using Reply = Result<net::Response>;
+
+[[nodiscard]] net::Response json_response(const Json& body, int status = 200);
+[[nodiscard]] net::Response error_response(int status, std::string_view code, const std::string& message);
+[[nodiscard]] net::Response error_response(const Error& error);
+
+/// One request, as its handler sees it.
+struct Call {
+  Cluster& cluster;
+  const Chronicle& chronicle;
+  const net::Request& request;
+  /// The segments of the path that stood for the route's `*`.
+  std::vector<std::string> arguments;
+
+  /// Empty where it is not given.
+  [[nodiscard]] std::string query(const std::string& name) const;
+  /// Given, and neither `false` nor `0`.
+  [[nodiscard]] bool flag(const std::string& name) const;
+  /// The body as JSON or YAML, by its content type. It can never name a file to read.
+  [[nodiscard]] Source body() const;
+  /// Has `read` take what it wants from the body, a map with no keys but `known`. An empty body is an empty map.
+  Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;
+  /// A list of `count` items; or the page of it that `limit` and `offset` ask for, with a link to the next.
+  [[nodiscard]] Reply list(std::size_t count, const std::function<Json(std::size_t)>& item) const;
+};
+
+struct Route {
+  std::string method;
+  /// Below /api/v1, with `*` for any one segment.
+  std::string path;
+  /// The query parameters that it takes.
+  std::vector<std::string_view> parameters;
+  /// The answer to anything but GET is sent once the changes are stored. A handler that fails must change nothing.
+  Reply (*handle)(Call&);
+};
+
+void add_deployment_routes(std::vector<Route>& routes);
+void add_pod_routes(std::vector<Route>& routes);
+void add_node_routes(std::vector<Route>& routes);
+void add_cluster_routes(std::vector<Route>& routes);
+
+}  // namespace berth

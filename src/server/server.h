@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "model/records.h"
+#include "model/result.h"
+#include "net/http.h"
+#include "net/loop.h"
+#include "placement/kernel.h"
+
+namespace berth {
+
+struct ServerOptions {
+  Mode mode = Mode::Single;
+  net::Address listen;
+  std::filesystem::path data_dir;
+  /// What the configuration file sets, where one is given.
+  std::optional<Settings> config;
+  /// The server's own machine.
+  Machine machine;
+  Kernel kernel = Kernel::vector();
+};
+
+/// A cluster's server. It runs no pod itself: an agent that joins with `local_token` runs those of its own machine.
+class Server {
+ public:
+  /// Opens or makes the cluster, writes the token files, and starts to listen.
+  [[nodiscard]] static Result<std::unique_ptr<Server>> start(net::Loop& loop, const ServerOptions& options);
+
+  virtual ~Server() = default;
+  [[nodiscard]] virtual net::Address address() const = 0;
+  /// Good for this run only.
+  [[nodiscard]] virtual const std::string& local_token() const = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "sim/simulation.h"
+
+namespace berth {
+
+struct Verdict {
+  bool met;
+  std::string message;
+};
+
+/// Pods that run are counted as they really are. All else is as the server has stored it.
+[[nodiscard]] Verdict judge(Simulation& simulation, const Expectation& expectation);
+
+}  // namespace berth

@@ -1,0 +1,117 @@
+#include "sim/rehearsal.h"
+
+#include "control/pending.h"
+#include "control/summary.h"
+#include "model/text.h"
+#include "sim/simulation.h"
+
+namespace berth {
+namespace {
+
+/// How long the replacements are given, on top of the time that it takes to declare nodes dead.
+constexpr Duration kTimeToRecover = 5min;
+
+/// Without events there is nothing to wait for but the pods' start, and waiting longer would let rebalancing move them.
+Duration time_of_loss(const Scenario& scenario) {
+  return scenario.actions.empty() && !scenario.until ? scenario.start_time + 1s : scenario.end();
+}
+
+std::map<std::string, std::vector<std::string>> nodes_by_value(const Snapshot& cluster, const std::string& label) {
+  std::map<std::string, std::vector<std::string>> groups;
+  for (const auto& [name, node] : cluster.nodes) {
+    const Labels labels = node.machine().all_labels();
+    if (labels.contains(label)) groups[labels.at(label)].push_back(name);
+  }
+  return groups;
+}
+
+/// Whether the deployment has as much as it had. A system pod is not missed on a node that is gone, nor a batch pod
+/// that has finished.
+bool is_whole(Simulation& simulation, const Loss::Casualty& casualty, int finished_before) {
+  Cluster* cluster = simulation.cluster();
+  const int running = simulation.world().uptimes[casualty.deployment].running;
+  const DeploymentEntry* entry = cluster == nullptr ? nullptr : cluster->find_deployment(casualty.deployment);
+  if (entry == nullptr || entry->record.spec.kind == Kind::Service) return running >= casualty.before;
+  const Progress progress = progress_of(*cluster, *entry);
+  return entry->record.spec.kind == Kind::System ? running >= progress.replicas
+                                                 : running + progress.succeeded - finished_before >= casualty.before;
+}
+
+std::string explain(Cluster& cluster, const Loss::Casualty& casualty, const std::string& lost, bool evicted) {
+  const DeploymentEntry* entry = cluster.find_deployment(casualty.deployment);
+  const Pod* pending = entry == nullptr ? nullptr : progress_of(cluster, *entry).first_pending;
+  const std::string eviction = evicted ? "it was evicted for pods of higher priority" : "";
+  if (!casualty.recovered && pending != nullptr)
+    return eviction + (evicted ? "; " : "") + PendingReasons(cluster, *entry).of(*pending).message;
+  if (!casualty.recovered) return "its replacements are placed, and do not stay healthy";
+  if (evicted || !casualty.went_down()) return eviction;
+  return fmt::format("{} in {}", casualty.before == 1 ? "its only pod was" : "all its pods were", lost);
+}
+
+Loss rehearse(Simulation& simulation, const std::string& label, const std::string& value,
+              const std::vector<std::string>& nodes) {
+  World& world = simulation.world();
+  Cluster& cluster = simulation.final_cluster();
+  const Duration start = world.now().time_since_epoch();
+  std::map<std::string, std::pair<Loss::Casualty, int>> watched;
+  for (auto& [key, uptime] : world.uptimes) {
+    const DeploymentEntry* entry = cluster.find_deployment(key);
+    if (entry == nullptr || uptime.running == 0) continue;
+    uptime = {uptime.running, true, uptime.running, uptime.running};
+    watched.try_emplace(key, Loss::Casualty{key, uptime.running, uptime.running, 0, true},
+                        progress_of(cluster, *entry).succeeded);
+  }
+  const std::size_t first_event = simulation.events().size();
+  simulation.perform({.verb = Verb::Kill, .nodes = nodes});
+
+  const LivenessConfig liveness = cluster.config().liveness;
+  const Duration end =
+      start + liveness.dead_after + liveness.check + liveness.mass_failure_hold + world.start_time + kTimeToRecover;
+  for (Duration time = start; time <= end; time += 1s) {
+    simulation.run_until(time);
+    for (auto& [key, watch] : watched) {
+      Loss::Casualty& casualty = watch.first;
+      const Uptime& uptime = world.uptimes[key];
+      if (uptime.running >= casualty.before && casualty.recovered) continue;
+      const bool was_whole = std::exchange(casualty.recovered, is_whole(simulation, casualty, watch.second));
+      if (!casualty.recovered) casualty.least = std::min(casualty.least, uptime.running);
+      if (!was_whole) casualty.recovery = time - start;
+    }
+  }
+
+  std::set<std::string> evicted;
+  for (const Event& event : std::span(simulation.events()).subspan(first_event)) {
+    if (event.type == EventType::PodPreempted) evicted.insert(event.deployment);
+  }
+  Loss loss{value, static_cast<int>(nodes.size())};
+  for (auto& [key, watch] : watched) {
+    Loss::Casualty& casualty = watch.first;
+    if (casualty.least == casualty.before) continue;
+    casualty.after = world.uptimes[key].running;
+    casualty.reason = explain(cluster, casualty, label + ' ' + value, evicted.contains(key));
+    loss.casualties.push_back(std::move(casualty));
+  }
+  return loss;
+}
+
+}  // namespace
+
+Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string& label, std::uint64_t seed,
+                                    Kernel kernel) {
+  const auto up_to_the_loss = [&] {
+    auto simulation = std::make_unique<Simulation>(scenario, seed, kernel);
+    simulation->run_until(time_of_loss(scenario));
+    return simulation;
+  };
+  auto simulation = up_to_the_loss();
+  const auto groups = nodes_by_value(simulation->stored(), label);
+  if (groups.empty()) return invalid("no node has the label {}", quote(label));
+  std::vector<Loss> losses;
+  for (const auto& [value, nodes] : groups) {
+    if (!losses.empty()) simulation = up_to_the_loss();
+    losses.push_back(rehearse(*simulation, label, value, nodes));
+  }
+  return losses;
+}
+
+}  // namespace berth

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "control/cluster.h"
+#include "model/result.h"
+#include "sim/sim_agent.h"
+#include "sim/world.h"
+
+namespace berth {
+
+/// A line of the timeline that is the scenario's doing and not the cluster's.
+struct Remark {
+  Time at;
+  /// `scenario`, `refused`, `expectation_met` or `expectation_failed`.
+  std::string_view type;
+  std::string message;
+  /// How many events came before it.
+  std::size_t position;
+};
+
+/// The server's own decisions, driven by a made-up clock, store, network and agents.
+class Simulation {
+ public:
+  /// For those who check a run from outside.
+  struct Observer {
+    virtual ~Observer() = default;
+    /// After each commit, with what it had to tell; and after each that failed, with nothing.
+    virtual void on_commit(Simulation& /*simulation*/, const Cluster::News& /*news*/) {}
+    /// After a request has been stored and acknowledged.
+    virtual void on_acknowledged(Simulation& /*simulation*/, const Action& /*action*/) {}
+    /// After agents have acted.
+    virtual void on_agents_changed(Simulation& /*simulation*/) {}
+  };
+
+  /// A machine, and the state of its connection.
+  struct Host {
+    Host(World& world, const NodeSpec& spec, std::function<void()> on_change)
+        : agent(world, spec.machine, std::move(on_change)) {}
+
+    SimAgent agent;
+    /// Whether messages pass.
+    bool linked = true;
+    /// Its node was removed, and its agent has exited.
+    bool retired = false;
+    /// 0 without a connection. A message of an earlier connection never arrives.
+    std::uint64_t connection = 0;
+    bool has_news = false;
+  };
+
+  /// The scenario and the observer must outlive it.
+  Simulation(const Scenario& scenario, std::uint64_t seed, Kernel kernel, Observer* observer = nullptr);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  /// Plays the scenario's events, and all that follows from them, up to and including that time.
+  void run_until(Duration time);
+  /// Does one more thing, now.
+  void perform(const Action& action);
+
+  /// Null while the server is down.
+  [[nodiscard]] Cluster* cluster() { return cluster_.get(); }
+  /// Starts the server if it is down, so that the end can be looked at.
+  [[nodiscard]] Cluster& final_cluster();
+  [[nodiscard]] const Snapshot& stored() const { return stored_; }
+  [[nodiscard]] World& world() { return world_; }
+  [[nodiscard]] const std::deque<Host>& hosts() const { return hosts_; }
+  [[nodiscard]] const Host* find_host(const std::string& name) const;
+  [[nodiscard]] const std::vector<Event>& events() const { return events_; }
+  [[nodiscard]] const std::vector<Remark>& remarks() const { return remarks_; }
+  /// The pods that a drain, a migration or rebalancing has moved.
+  [[nodiscard]] int moves() const;
+
+ private:
+  // simulation.cpp: the server, and the connections.
+  void step(Time now);
+  Host& add_host(const NodeSpec& node);
+  void start_server();
+  void stop_server(Duration span);
+  /// Settles and stores. Returns whether that worked.
+  bool commit();
+  void address(const std::string& node);
+  void connect(Host& host);
+  void beat();
+  void beat(Host& host);
+  void send_reports();
+  /// Has the message delivered over the host's present connection.
+  void transmit(Host& host, const std::function<void()>& deliver);
+  void note_whole_deployments();
+
+  // opening.cpp: the cluster as it is at the start.
+  void open(const Scenario& scenario);
+  void seat(const PlacedPod& placed);
+
+  // actions.cpp: the scenario's events.
+  void befall(const Action& action, Host& host);
+  Result<> request(const Action& action);
+  Result<> request(const Action& action, const std::string& node);
+  [[nodiscard]] std::vector<std::string> chosen_nodes(const Action& action) const;
+  void remark(std::string_view type, std::string message) {
+    remarks_.push_back({world_.now(), type, std::move(message), events_.size()});
+  }
+
+  const Scenario& scenario_;
+  Cluster::Options options_;
+  Observer* observer_;
+  World world_;
+  std::size_t next_action_ = 0;
+
+  Snapshot stored_;
+  std::unique_ptr<Cluster> cluster_;
+  Time server_due_;
+  Time store_mended_;
+  /// When a commit that failed is tried again.
+  std::optional<Time> retry_;
+  std::vector<Host*> greeted_;
+
+  std::deque<Host> hosts_;
+  std::unordered_map<std::string, Host*> by_name_;
+  std::vector<Host*> with_news_;
+  std::uint64_t connections_ = 0;
+
+  std::vector<Event> events_;
+  std::vector<Remark> remarks_;
+  std::set<std::string> never_whole_;
+};
+
+}  // namespace berth

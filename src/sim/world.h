@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/random.h"
+#include "model/scenario.h"
+
+namespace berth {
+
+/// How many pods of a deployment are really alive and healthy, whatever the server believes.
+struct Uptime {
+  int running = 0;
+  /// Whether all of its replicas have been, which starts the reckoning of `least` and `most`.
+  bool was_whole = false;
+  int least = 0;
+  int most = 0;
+
+  void add(int pods) {
+    running += pods;
+    if (!was_whole) least = running;
+    least = std::min(least, running);
+    most = was_whole ? std::max(most, running) : running;
+  }
+};
+
+/// What the made-up server and the made-up agents share: the clock, the network, and how programs behave.
+class World {
+ public:
+  World(const Scenario& scenario, std::uint64_t seed)
+      : start_time(scenario.start_time), batch_time(scenario.batch_time), random_(seed) {}
+
+  [[nodiscard]] Time now() const { return now_; }
+  /// Tasks of one moment run in the order in which they were given.
+  void after(Duration delay, std::function<void()> task) { tasks_[now_ + delay].push_back(std::move(task)); }
+  /// Runs the task when the message arrives, which may be late, twice or never.
+  void transmit(const std::function<void()>& arrive) {
+    if (random_.percent(network.lost_percent)) return;
+    for (int copies = random_.percent(network.repeated_percent) ? 2 : 1; copies > 0; --copies) {
+      after(Duration(random_.below(network.delay.count() + 1)), arrive);
+    }
+  }
+  [[nodiscard]] bool network_is_sound() const {
+    return network.lost_percent == 0 && network.repeated_percent == 0 && network.delay == Duration{};
+  }
+
+  [[nodiscard]] Time next_task() const { return tasks_.empty() ? Time::max() : tasks_.begin()->first; }
+  /// Moves the clock on, and runs the tasks that were due by then. Those that they add wait for the next call.
+  void advance(Time to) {
+    now_ = to;
+    if (next_task() > to) return;
+    const auto due = tasks_.extract(tasks_.begin());
+    for (const auto& task : due.mapped()) task();
+  }
+
+  /// How long after each start the pods of that version crash, if they do.
+  [[nodiscard]] std::optional<Duration> crashes_after(const std::string& deployment, int version) const {
+    for (const int applies_to : {version, 0}) {
+      if (const auto rule = crashing.find({deployment, applies_to}); rule != crashing.end()) return rule->second;
+    }
+    return std::nullopt;
+  }
+
+  Duration start_time;
+  Duration batch_time;
+  Network network;
+  /// By deployment and version, where 0 is every version.
+  std::map<std::pair<std::string, int>, Duration> crashing;
+  /// By deployment.
+  std::map<std::string, Uptime> uptimes;
+
+ private:
+  Time now_;
+  std::map<Time, std::vector<std::function<void()>>> tasks_;
+  Random random_;
+};
+
+}  // namespace berth

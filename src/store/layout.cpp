@@ -1,0 +1,81 @@
+#include "store/layout.h"
+
+#include "formats/codec.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+/// Padded, so that keys sort as their numbers do and new records go at the end of their range.
+std::string numbered(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{:013}", kind, number); }
+
+template <class Record>
+Result<> decode_into(Record& record, std::string_view text) {
+  return decode<Record>(text).map([&](Record decoded) { record = std::move(decoded); });
+}
+
+Result<> load_record(Stored& stored, std::string_view key, std::string_view value) {
+  const std::string_view kind = key.substr(0, key.find('/'));
+  const std::string name(key.substr(std::min(kind.size() + 1, key.size())));
+  const auto number = static_cast<std::uint64_t>(to_integer(name).value_or(0));
+  if (kind == "pod") return decode_into(stored.cluster.pods[number], value);
+  if (kind == "node") return decode_into(stored.cluster.nodes[name], value);
+  if (kind == "deployment") return decode_into(stored.cluster.deployments[name], value);
+  if (kind == "volume") return decode_into(stored.cluster.volumes[number], value);
+  if (kind == "event") return decode_into(stored.events[number], value);
+  if (kind == "history") return decode_into(stored.history[number], value);
+  if (kind == "tally") return decode_into(stored.tallies[number], value);
+  if (kind == "header") return decode_into(stored.cluster.header, value);
+  if (kind == "credentials") return decode_into(stored.credentials.emplace(), value);
+  return invalid("it is of no kind that this release knows");
+}
+
+Result<> check_references(const Snapshot& cluster) {
+  for (const auto& [id, pod] : cluster.pods) {
+    const auto owner = cluster.deployments.find(pod.deployment);
+    const bool needs_node = pod.live() || pod.held() || pod.lost;
+    if (owner == cluster.deployments.end() || !owner->second.templates.contains(pod.version) ||
+        (needs_node && !cluster.nodes.contains(pod.node))) {
+      return invalid("the store is damaged: the pod {} has lost its deployment or its node", pod.name());
+    }
+  }
+  for (const auto& [id, volume] : cluster.volumes) {
+    if (!cluster.nodes.contains(volume.node))
+      return invalid("the store is damaged: a volume has lost its node {}", quote(volume.node));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<Stored> load_all(Store& store) {
+  Stored stored;
+  return store
+      .load([&](std::string_view key, std::string_view value) -> Result<> {
+        const auto loaded = load_record(stored, key, value);
+        if (!loaded) return invalid("the record {} cannot be read: {}", quote(key), loaded.error().message);
+        return {};
+      })
+      .and_then([&] { return check_references(stored.cluster); })
+      .map([&] { return std::move(stored); });
+}
+
+template <class Record>
+void Batch::add_record(std::string key, const Record* record) {
+  writes_.push_back({std::move(key), record == nullptr ? std::nullopt : std::optional(encode(*record))});
+}
+
+void Batch::add(const Changes& changes) {
+  add_record("header", &changes.header);
+  for (const auto& [name, node] : changes.nodes) add_record("node/" + name, node);
+  for (const auto& [key, deployment] : changes.deployments) add_record("deployment/" + key, deployment);
+  for (const auto& [id, pod] : changes.pods) add_record(numbered("pod", id), pod);
+  for (const auto& [id, volume] : changes.volumes) add_record(numbered("volume", id), volume);
+}
+
+void Batch::add(const Credentials& credentials) { add_record("credentials", &credentials); }
+void Batch::add(std::uint64_t number, const Event* event) { add_record(numbered("event", number), event); }
+void Batch::add(std::uint64_t number, const Decision* decision) { add_record(numbered("history", number), decision); }
+void Batch::add(std::uint64_t number, const Tally* tally) { add_record(numbered("tally", number), tally); }
+
+}  // namespace berth

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/records.h"
+#include "store/store.h"
+
+// Which record lies under which key.
+namespace berth {
+
+/// All that a server finds in its store.
+struct Stored {
+  Snapshot cluster;
+  /// Each by its number.
+  std::map<std::uint64_t, Event> events;
+  std::map<std::uint64_t, Decision> history;
+  std::map<std::uint64_t, Tally> tallies;
+  std::optional<Credentials> credentials;
+};
+
+[[nodiscard]] Result<Stored> load_all(Store& store);
+
+/// The writes of one commit. A null record is one to delete.
+class Batch {
+ public:
+  void add(const Changes& changes);
+  void add(const Credentials& credentials);
+  void add(std::uint64_t number, const Event* event);
+  void add(std::uint64_t number, const Decision* decision);
+  void add(std::uint64_t number, const Tally* tally);
+
+  [[nodiscard]] const std::vector<Write>& writes() const { return writes_; }
+
+ private:
+  template <class Record>
+  void add_record(std::string key, const Record* record);
+
+  std::vector<Write> writes_;
+};
+
+}  // namespace berth
