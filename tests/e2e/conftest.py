@@ -1,0 +1,34 @@
+"""End-to-end tests. To run some by hand: BERTH=build/release/berth /usr/bin/python3 -m pytest tests/e2e -k drain"""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT, Berth, Cluster
+from journal import Journal
+
+
+@pytest.fixture
+def berth(tmp_path):
+    binary = Path(os.environ.get("BERTH", ROOT / "build/release/berth")).resolve()
+    assert binary.is_file(), f"{binary} is missing: build it, or set BERTH"
+    return Berth(binary, tmp_path)
+
+
+@pytest.fixture
+def cluster(berth):
+    """Has nothing running yet. The `berth` fixture's commands go to its server."""
+    cluster = Cluster(berth)
+    yield cluster
+    cluster.close()
+    logs = cluster.logs()
+    for name, text in logs.items():
+        print(f"--- {name}\n{text}")  # pytest shows this only for a test that failed.
+    # A daemon that a sanitizer stops just before the test kills it would otherwise go unnoticed.
+    assert not [name for name, text in logs.items() if "Sanitizer" in text or "runtime error:" in text]
+
+
+@pytest.fixture
+def journal(tmp_path):
+    return Journal(tmp_path / "journal")

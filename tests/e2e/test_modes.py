@@ -1,0 +1,39 @@
+"""A server on its own, and as a master."""
+
+from harness import wait_for
+
+
+def test_single_mode_refuses_an_agent_and_names_the_flag(cluster):
+    cluster.start_server("single")
+
+    agent = cluster.launch_agent("w1")
+
+    assert agent.wait() == 1
+    assert "--mode master" in agent.output()
+    assert [node["name"] for node in cluster.nodes()] == ["master"]
+
+
+def test_a_master_runs_no_pods_itself(cluster, journal):
+    cluster.start(workers=0)
+
+    cluster.deploy(journal.service(), wait=False, status=2)
+
+    assert [pod["state"] for pod in cluster.pods()] == ["Pending"]
+
+
+def test_a_single_servers_pods_stay_under_a_master_until_it_is_drained(berth, cluster, journal):
+    cluster.start_server("single")
+    cluster.deploy(journal.service())
+    before = journal.alive("web")
+
+    cluster.server.stop()
+    cluster.start_server("master")
+    cluster.add_agent("w1")
+    berth.run("scale", "web", 2, "--wait")
+
+    assert cluster.layout("web") == ["master", "w1"]
+    assert [entry for entry in journal.alive("web") if entry.node == "master"] == before
+
+    berth.run("node", "drain", "master", "--wait")
+
+    wait_for("both pods on w1", lambda: [entry.node for entry in journal.alive("web")] == ["w1", "w1"])
