@@ -114,19 +114,11 @@ def _has_shim(pod):
 
 
 def _kill_pod(pod):
-    def try_once():
-        # A shim that has only just started has not yet written these.
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            shim, program = (int((pod / name).read_text()) for name in ("shim.pid", "pid"))
-            os.kill(shim, signal.SIGKILL)  # First, so that it does not record the end of the program.
-            os.killpg(program, signal.SIGKILL)
-
-    def is_gone():
-        if _has_shim(pod):
-            try_once()
-        return not _has_shim(pod)
-
-    wait_for(f"the end of {pod}", is_gone)
+    # A shim that has only just started has not yet written these.
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        shim, program = (int((pod / name).read_text()) for name in ("shim.pid", "pid"))
+        os.kill(shim, signal.SIGKILL)  # First, so that it does not record the end of the program.
+        os.killpg(program, signal.SIGKILL)
 
 
 class Machine(Background):
@@ -138,9 +130,14 @@ class Machine(Background):
         super().__init__(berth, name, [*words, "--data-dir", self.data])
 
     def cut_power(self):
+        def kill_pods():
+            living = list(filter(_has_shim, self.pods.glob("*")))
+            for pod in living:
+                _kill_pod(pod)
+            return living
+
         self.kill()
-        for pod in self.pods.glob("*"):
-            _kill_pod(pod)
+        wait_for("the pods to die", kill_pods, lambda living: not living)
 
 
 @dataclass
@@ -251,7 +248,8 @@ class Cluster:
         return response.json()
 
     def deploy(self, *specs, wait=True, status=0):
-        flags = ["--wait"] if wait else []
+        # The command gives up before `run` does, and so gets to say what it was waiting for.
+        flags = ["--wait", "--timeout", PATIENCE - 5] if wait else []
         return self.berth.run("deploy", "-", *flags, stdin=json.dumps(specs), status=status)
 
     # What the server says. Keyword arguments are fields that an item must have.

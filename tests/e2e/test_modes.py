@@ -1,5 +1,8 @@
 """A server on its own, and as a master."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 from harness import wait_for
 
 
@@ -37,3 +40,27 @@ def test_a_single_servers_pods_stay_under_a_master_until_it_is_drained(berth, cl
     berth.run("node", "drain", "master", "--wait")
 
     wait_for("both pods on w1", lambda: [entry.node for entry in journal.alive("web")] == ["w1", "w1"])
+
+
+def test_a_single_server_keeps_answering_while_it_starts_pods(cluster):
+    """Its agent shares its event loop, where an event of a closed connection must not pass for a pod's end."""
+    pods = 200
+    cluster.start_server("single", "--max-pods", pods)
+    done = threading.Event()
+
+    def keep_asking():
+        while not done.is_set():
+            cluster.get("status")
+
+    with ThreadPoolExecutor() as pool:
+        clients = [pool.submit(keep_asking) for _ in range(4)]
+        try:
+            for number in range(pods):
+                spec = {"name": f"app-{number}", "command": ["sleep", "600"]}
+                assert cluster.request("POST", "/api/v1/deploy", spec).status == 200
+        finally:
+            done.set()
+    for client in clients:
+        client.result()
+
+    wait_for("every pod to run", lambda: len(cluster.pods(state="Running", restarts=0)), lambda count: count == pods)
