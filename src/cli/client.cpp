@@ -4,6 +4,7 @@
 
 #include "cli/environment.h"
 #include "model/names.h"
+#include "model/quantity.h"
 #include "model/text.h"
 #include "model/time.h"
 #include "net/http_client.h"
@@ -63,7 +64,10 @@ Result<Json> Client::call(const std::string& method, const Path& path, const Jso
     prepared->request.headers["content-type"] = "application/json";
     prepared->request.body = dump(body);
   }
-  return judge(prepared->address, net::fetch(prepared->address, prepared->request, kPatience));
+  Duration patience = kPatience;
+  std::ignore = arguments_.read("--timeout", patience, parse_duration);
+  return judge(prepared->address,
+               net::fetch(prepared->address, prepared->request, std::clamp<Duration>(patience, 5s, kPatience)));
 }
 
 Result<> Client::follow(const Path& path, const Query& query,

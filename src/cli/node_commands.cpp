@@ -137,7 +137,7 @@ void add_node_commands(Commands& commands) {
                       "Cordon it and move its pods, starting each new one first",
                       {node,
                        {"--deadline", "DURATION", "Stop what is left after this long"},
-                       flag("--force", "Stop its pods now"),
+                       flag("--force", "Stop the pods that cannot be moved"),
                        flag("--keep-pods", "Only cordon it"),
                        flag("--dry-run", "Show where the pods would go, and change nothing"),
                        wait,

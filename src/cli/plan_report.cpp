@@ -190,7 +190,7 @@ void show_pending(const PlanReport& report) {
 void PlanReport::print_summary() const {
   show_decisions(*this);
   const std::int64_t pending = pending_replicas(plan);
-  say("Placed {} of {} on {} in {} ({}, {}).", plan.placed.size(),
+  say("Placed {} of {} among {} in {} ({}, {}).", plan.placed.size(),
       counted(std::ssize(plan.placed) + pending, "replica"), counted(fleet.size(), "node"), microseconds(placement_us),
       fleet.config().strategy.name(), fleet.kernel().name);
   say("");

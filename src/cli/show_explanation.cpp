@@ -61,6 +61,8 @@ void show_explanation(const Json& explanation, const std::string& indent) {
   grid.print();
   if (explanation.at("line") == 0) return say("{}No other node was in the running.", indent);
   say("{}Decided by line {}: {}.", indent, text(explanation.at("line")), text(explanation.at("decided_by")));
+  if (explanation.at("line") == 6)
+    say("{}A node is marked for holding a replica already, and for recent crashes.", indent);
 }
 
 void show_balances(const Json& balances, const std::string& deployment) {

@@ -44,7 +44,7 @@ Look judge(const Json& view, int version) {
     look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
   if (view.at("blocked") != "") look.progress += "; " + text(view.at("blocked"));
 
-  const auto give_up = [&](const std::string& why) { look.outcome = fail(ErrorCode::Conflict, "{}: {}", name, why); };
+  const auto give_up = [&](const std::string& why) { look = {"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
   const bool rolling = number("updated") < number("replicas") || number("moving") > 0;
   if (view.at("rollout") == "failed" || (number("version") < version && view.at("failure") != "")) {
     give_up(text(view.at("failure")) +

@@ -37,6 +37,8 @@ struct Agenda {
 
   Time next_check;
   Time last_rebalance;
+  /// The revision at which the timer last found nothing to move, unless time or measured use could have changed that.
+  std::optional<std::uint64_t> balanced_at;
   /// Since when most workers have been silent.
   std::optional<Time> mass_failure_since;
 

@@ -35,7 +35,7 @@ void judge(Pass& pass, const Pod& pod) {
   if (pod.pending() && pod.replaces != 0) return;  // Its turn has not come, and neither has its clock started.
   if (pod.crashes.total >= kCrashesToGiveUp) {
     return give_up_move(cluster, pod,
-                        fmt::format("it crashed {} times; the last time it {}", pod.crashes.total, pod.reason), true);
+                        fmt::format("it crashed {} times; the last time: {}", pod.crashes.total, pod.reason), true);
   }
   // What a silent node last said of the pod may no longer be true.
   const bool heard = node != nullptr && node->record.status == NodeStatus::Ready && node->reported;

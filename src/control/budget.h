@@ -10,7 +10,7 @@ class Budget {
   Budget(const Roster& roster, const UpdatePolicy& policy) : policy_(policy), stopping_(roster.stopping) {
     spare_ = policy.max_surge - roster.stopping;
     for (const Pod* pod : roster.holders) {
-      if (!pod->active()) ++spare_;
+      if (pod->arriving && pod->pending()) ++spare_;  // It has the place of the pod that made way for it.
       if (pod->arriving) ++stopped_first_;
       if ((pod->arriving || !pod->healthy()) && !pod->conclusive) ++unavailable_;
     }
@@ -27,6 +27,7 @@ class Budget {
   [[nodiscard]] bool may_stop_first(const Pod& old) const {
     return (old.healthy() ? unavailable_ : stopped_first_) < policy_.max_unavailable;
   }
+  [[nodiscard]] bool may_move(const Pod& old) const { return may_surge() || may_stop_first(old); }
   /// Whether nothing else is under way, so that an old pod that is in the way may stop even at `max_unavailable` 0.
   [[nodiscard]] bool idle() const { return surging_ == 0 && stopped_first_ == 0 && stopping_ == 0; }
 

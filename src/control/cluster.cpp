@@ -74,6 +74,14 @@ Fleet& Cluster::fleet() {
 }
 
 NodeEntry* Cluster::find_node(const std::string& name) { return find_in(nodes_, name); }
+
+NodeEntry* Cluster::find_node(const std::string& name, NodeId& hint) {
+  if (hint < by_id_.size() && by_id_[hint] != nullptr && by_id_[hint]->name() == name) return by_id_[hint];
+  NodeEntry* found = find_node(name);
+  if (found != nullptr) hint = found->id;
+  return found;
+}
+
 DeploymentEntry* Cluster::find_deployment(const std::string& key) { return find_in(deployments_, key); }
 const Pod* Cluster::find_pod(PodId id) const { return find_in(pods_, id); }
 const std::string* Cluster::node_of_agent(const std::string& agent) const { return find_in(agents_, agent); }
@@ -114,6 +122,7 @@ void Cluster::set_used(NodeEntry& node, const Resources& used) {
   if (used == node.used) return;
   const Resources before = std::exchange(node.used, used);
   if (single()) return;
+  agenda_.balanced_at.reset();
   fleet_.set_used(node.id, used);
   const auto fell = [&](Dimension d) { return used[d] < before[d]; };
   if (std::ranges::any_of(kDimensions, fell) || used.countable != before.countable)
@@ -128,6 +137,7 @@ void Cluster::apply(const std::string& name, Node* node) {
     address(*entry);
     fleet_.remove(entry->id);
     failing_.erase(entry->id);
+    by_id_[entry->id] = nullptr;
     agenda_.reshaped = true;
     nodes_.erase(name);
     return;

@@ -104,6 +104,8 @@ class Cluster {
   [[nodiscard]] const Occupancy& occupancy(const NodeEntry& node) const { return fleet_[node.id]; }
 
   [[nodiscard]] NodeEntry* find_node(const std::string& name);
+  /// The same, without a search where `hint` is still the node's id. It updates the hint.
+  [[nodiscard]] NodeEntry* find_node(const std::string& name, NodeId& hint);
   [[nodiscard]] NodeEntry& node(const std::string& name) { return nodes_.at(name); }
   [[nodiscard]] const NodeEntry& node(const std::string& name) const { return nodes_.at(name); }
   [[nodiscard]] NodeEntry& node(NodeId id) { return *by_id_[id]; }

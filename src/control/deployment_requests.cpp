@@ -15,11 +15,18 @@ namespace {
 template <class Keys>
 Result<std::string> resolve(const std::string& name, const Keys& keys) {
   std::vector<std::string> found;
-  for (const std::string& key : keys) {
-    if (key == name || name_in(key) == name) found.push_back(key);
+  std::vector<std::string_view> others;
+  for (const std::string_view key : keys) {
+    if (key == name || name_in(key) == name) found.emplace_back(key);
+    others.push_back(short_key(key));
   }
   if (found.size() == 1) return found.front();
-  if (found.empty()) return fail(ErrorCode::NotFound, "there is no deployment {}", quote(name));
+  if (found.empty()) {
+    const std::string_view meant = nearest(name, others);
+    const bool close = !meant.empty() && edit_distance(name, meant) <= 2;
+    return fail(ErrorCode::NotFound, "there is no deployment {}{}", quote(name),
+                close ? fmt::format("; did you mean \"{}\"?", meant) : "");
+  }
   return invalid("{} is in several projects; say which: {}", quote(name), join(found, ", "));
 }
 
@@ -70,9 +77,9 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
 
 Result<DeploymentEntry*> require_deployment(Cluster& cluster, const std::string& name) {
   if (DeploymentEntry* entry = cluster.find_deployment(name); entry != nullptr && !entry->record.removed) return entry;
-  std::vector<std::string> keys;
+  std::vector<std::string_view> keys;
   for (const auto& [key, entry] : cluster.deployments()) {
-    if (!entry.record.removed && name_in(key) == name) keys.push_back(key);
+    if (!entry.record.removed) keys.push_back(key);
   }
   return resolve(name, keys).map([&](const std::string& key) { return &cluster.deployment(key); });
 }

@@ -67,10 +67,16 @@ std::vector<PlannedMove> drain(Cluster& cluster, const NodeEntry& node, const Dr
       cluster.note(EventType::NodeDraining, node.name(), "cordoned; its pods are being moved");
     cluster.edit(node.record, [&](Node& record) {
       record.scheduling = Scheduling::Draining;
+      record.drain_forced = record.drain_forced || options.force;
       if (options.deadline) record.drain_deadline = cluster.now() + *options.deadline;
     });
   }
   return foresee(cluster, node);
+}
+
+void force_off(Cluster& cluster, const Pod& pod) {
+  if (pod.replaces == 0) std::ignore = succeed(cluster, pod, Cause::Drain);
+  stop_pod(cluster, pod, "the drain of its node would wait no longer");
 }
 
 void advance_drain(Cluster& cluster, const std::string& name) {
@@ -80,15 +86,21 @@ void advance_drain(Cluster& cluster, const std::string& name) {
   const bool overdue = node->record.drain_deadline.value_or(Time::max()) <= cluster.now();
   const bool others_left = any_pod([](const Pod* pod) { return pod->live() && pod->home.empty(); });
   for (const Pod* pod : cluster.pods(node->pods)) {
-    if (!pod->active() || !(pod->home.empty() ? overdue : !others_left)) continue;
-    if (pod->home.empty() && pod->replaces == 0) std::ignore = succeed(cluster, *pod, Cause::Drain);
-    stop_pod(cluster, *pod, pod->home.empty() ? "the drain of its node would wait no longer" : "its node is drained");
+    if (!pod->active()) continue;
+    // No move is ever tried for these, so a forced drain has nothing to wait for.
+    const bool immovable = cluster.owner(*pod).spec.kind == Kind::Batch || node->record.status != NodeStatus::Ready;
+    if (!pod->home.empty()) {
+      if (!others_left) stop_pod(cluster, *pod, "its node is drained");
+    } else if (overdue || (node->record.drain_forced && immovable)) {
+      force_off(cluster, *pod);
+    }
   }
   if (any_pod([](const Pod* pod) { return pod->live(); })) return;
 
   cluster.edit(node->record, [](Node& record) {
     record.scheduling = Scheduling::Drained;
     record.drain_deadline.reset();
+    record.drain_forced = false;
   });
   cluster.note(EventType::NodeDrained, name, "no pod is left on it");
   if (node->record.leaving) forget(cluster, *node);

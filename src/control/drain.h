@@ -13,6 +13,9 @@ namespace berth {
 /// Returns where each pod would go as things stand, or why it cannot.
 std::vector<PlannedMove> drain(Cluster& cluster, const NodeEntry& node, const DrainOptions& options);
 
+/// Stops a pod of a draining node ahead of its replacement, which is pending until it fits.
+void force_off(Cluster& cluster, const Pod& pod);
+
 /// Stops what must be stopped on a draining node, and ends the drain once it is empty.
 void advance_drain(Cluster& cluster, const std::string& name);
 

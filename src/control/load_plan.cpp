@@ -1,6 +1,7 @@
 #include "control/load_plan.h"
 
 #include "control/pods.h"
+#include "control/roster.h"
 
 namespace berth {
 namespace {
@@ -9,6 +10,8 @@ constexpr Duration kRestAfterAMove = 30min;
 constexpr std::size_t kMostOutlooks = 256;
 /// Sums of fractions that are equal on paper may differ by this.
 constexpr double kSlack = 1e-9;
+
+bool is_resting(const Pod& pod, Time now) { return pod.moved_at && now - *pod.moved_at < kRestAfterAMove; }
 
 bool writes_to_host(const PodTemplate& pod) {
   return std::ranges::any_of(pod.volumes, [](const Mount& volume) { return !volume.path.empty() && !volume.readonly; });
@@ -22,11 +25,19 @@ LoadPlan::LoadPlan(Cluster& cluster, bool rested_only)
       last_earlier_(cluster.header().serial),
       load_(cluster.fleet().size()),
       tenants_(load_.size()) {
+  for (const auto& [key, entry] : cluster.deployments()) {
+    if (entry.record.spec.update.max_surge > 0) continue;
+    const auto down = [](const Pod* pod) { return !pod->healthy() && !pod->conclusive; };
+    if (std::ranges::count_if(Roster(cluster, entry).holders, down) >= entry.record.spec.update.max_unavailable)
+      starved_.insert(key);
+  }
   for (const NodeEntry* node : cluster.nodes()) {
     Resources& load = load_[node->id] = cluster.occupancy(*node).taken();
     tenants_[node->id] = node->record.other_pods;
+    time_matters_ = time_matters_ || cluster.fleet().failing().has(node->id);
     for (const PodId id : node->pods) {
       const Pod& pod = cluster.pod(id);
+      time_matters_ = time_matters_ || is_resting(pod, cluster.now()) || !unforgiven(pod, cluster.now()).empty();
       if (pod.state == PodState::Stopping || pod.replaced_by != 0) {
         load.add(weight_of(pod), -1);
       } else if (!pod.finished() && pod.home.empty()) {
@@ -74,8 +85,8 @@ std::optional<LoadPlan::Piece> LoadPlan::piece_at(const Pod& pod) const {
   if (!pod.healthy() || pod.arriving || pod.replaced_by != 0 || pod.volume != 0) return std::nullopt;
   if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || writes_to_host(cluster_.template_of(pod)))
     return std::nullopt;
-  if (pod.version != owner.version_to_run()) return std::nullopt;
-  if (rested_only_ && pod.moved_at && cluster_.now() - *pod.moved_at < kRestAfterAMove) return std::nullopt;
+  if (pod.version != owner.version_to_run() || starved_.contains(pod.deployment)) return std::nullopt;
+  if (rested_only_ && is_resting(pod, cluster_.now())) return std::nullopt;
   const NodeEntry& node = cluster_.node(pod.node);
   // Cordoning promises that a node keeps its pods, and those of the master stay until it is drained.
   if (!node.takes_pods() || node.record.role == Role::Master) return std::nullopt;

@@ -34,6 +34,8 @@ class LoadPlan {
   [[nodiscard]] double utilisation_with(NodeId node, const Resources& weight, int times) const;
   /// The nodes that take pods, emptiest first.
   [[nodiscard]] const std::set<std::pair<double, NodeId>>& by_load() const { return by_load_; }
+  /// Whether waiting alone could free a move: a pod is resting, or crashes are still held against a node.
+  [[nodiscard]] bool time_matters() const { return time_matters_; }
   /// Of all the nodes that take pods, as one.
   [[nodiscard]] double mean_utilisation() const;
   /// The pods that the node will have, system pods aside.
@@ -83,8 +85,11 @@ class LoadPlan {
 
   Cluster& cluster_;
   bool rested_only_;
+  bool time_matters_ = false;
   /// Pods with a higher id were made by this plan.
   PodId last_earlier_;
+  /// The deployments whose budget has no room for a move.
+  std::set<std::string> starved_;
   std::vector<Resources> load_;
   std::vector<int> tenants_;
   std::set<std::pair<double, NodeId>> by_load_;

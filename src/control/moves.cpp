@@ -5,6 +5,7 @@
 #include "control/arrivals.h"
 #include "control/budget.h"
 #include "control/destination.h"
+#include "control/drain.h"
 #include "control/hard_rules.h"
 #include "control/pods.h"
 
@@ -13,6 +14,8 @@ namespace {
 
 /// How long a node on which a move was given up is left alone, even where it is the only one that fits.
 constexpr Duration kRetryAfter = 1min;
+
+constexpr const char* kStarved = "max_surge is 0, and replicas that are not healthy use up max_unavailable";
 
 using Extent = Outlook::Without::Extent;
 
@@ -36,13 +39,11 @@ std::vector<DueMove> due_moves(Pass& pass, const Roster& roster) {
     const bool draining = node.scheduling == Scheduling::Draining;
     const auto rule = forbidden.find(pod->id);
     const bool outdated = pod->version != deployment.version && deployment.rollout != Rollout::Failed;
-    if (kind == Kind::System && rule != forbidden.end()) {
-      due.push_back({pod, Cause::Rule, rule->second});
-    } else if (outdated && !(kind == Kind::System && node.scheduling != Scheduling::Open)) {
+    if (outdated && !(kind == Kind::System && node.scheduling != Scheduling::Open)) {
       due.push_back({pod, Cause::Update, ""});
     } else if (draining && kind == Kind::Service) {
       due.push_back({pod, Cause::Drain, pod->node + " is being drained"});
-    } else if (rule != forbidden.end()) {
+    } else if (rule != forbidden.end() && kind != Kind::System) {
       due.push_back({pod, Cause::Rule, rule->second});
     }
   }
@@ -57,27 +58,26 @@ class Mover {
 
   void launch_planned(const Pod& pod) {
     const Pod& old = cluster_.pod(pod.replaces);
-    if (!budget_.may_surge() && !budget_.may_stop_first(old)) return;
     const NodeEntry& node = cluster_.node(pod.node);
     std::string obstacle;
-    {
+    if (!budget_.may_move(old)) {
+      if (!starved(old) || !pass_.reached(pod.since + pass_.spec().update.deadline)) return;
+      obstacle = kStarved;
+    } else {
       const Outlook::Without own_hold(outlook_, pod, Extent::Everything);
       if (const auto refusal = move_refusal(cluster_, outlook_, old, node))
         obstacle = outlook_.describe(node, *refusal);
     }
     if (obstacle.empty()) return launch(pod, old, budget_.may_surge());
-    outlook_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "by its turn " + obstacle, false); });
+    outlook_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "it could not start: " + obstacle, false); });
   }
 
   /// Returns false where the move has nowhere to go, and true where it has started or only waits for the budget.
   bool start(const DueMove& move) {
     const Pod& old = *move.pod;
-    if (!old.home.empty() && move.cause == Cause::Rule) {
-      outlook_.update({old.id}, [&] { stop_pod(cluster_, old, move.why); });
-      return true;
-    }
+
     if (is_bound(old) && move.cause != Cause::Update) return false;
-    if (!budget_.may_surge() && !budget_.may_stop_first(old)) return true;
+    if (!budget_.may_move(old)) return !starved(old);
     auto choice = is_bound(old) ? std::nullopt : destination(move);
     if (choice) launch(plan_move(cluster_, outlook_, old, std::move(*choice), move.cause), old, budget_.may_surge());
     return choice.has_value();
@@ -106,7 +106,7 @@ class Mover {
     if (volume == nullptr || volume->node == old.node || volume->state == VolumeState::Missing) return false;
     const NodeEntry& node = cluster_.node(volume->node);
     if (in_use(cluster_, *volume) || move_refusal(cluster_, outlook_, old, node)) return false;
-    if (budget_.may_surge() || budget_.may_stop_first(old)) {
+    if (budget_.may_move(old)) {
       launch(plan_move(cluster_, outlook_, old, given_node(outlook_.ranking(), node.id), Cause::Update), old,
              budget_.may_surge());
     }
@@ -114,10 +114,17 @@ class Mover {
   }
 
   [[nodiscard]] bool idle() const { return budget_.idle(); }
+  /// Whether the pod waits for a budget that no move is using, and that so may never come free.
+  [[nodiscard]] bool starved(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
+
+  void force(const Pod& old) {
+    outlook_.update({old.id}, [&] { force_off(cluster_, old); });
+  }
 
   [[nodiscard]] std::string obstacle(const DueMove& move) {
     const Pod& old = *move.pod;
     if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
+    if (starved(old)) return kStarved;
     if (!is_bound(old) && old.home.empty() && !cluster_.single()) return no_destination(cluster_, outlook_, old);
     const Volume* volume = binding_of(cluster_, old, outlook_.ranking().demand().pod);
     const NodeEntry& node = cluster_.node(volume != nullptr ? volume->node : old.node);
@@ -213,7 +220,12 @@ void start_moves(Pass& pass) {
     std::ranges::copy_if(due, std::back_inserter(stuck), [&](const DueMove& move) { return !mover.start(move); });
     const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
     std::erase_if(stuck, [&](const DueMove& move) {
-      return is_update(move) && (mover.return_to_volume(*move.pod) || mover.replace_in_place(*move.pod));
+      const Pod& pod = *move.pod;
+      if (is_update(move) && !mover.starved(pod) && (mover.return_to_volume(pod) || mover.replace_in_place(pod)))
+        return true;
+      const bool forced = pass.cluster.node(pod.node).record.drain_forced && pod.home.empty();
+      if (forced) mover.force(pod);
+      return forced;
     });
     if (!stuck.empty()) pass.await(Awaits::AnyChange);
     // A move that is under way may yet free the room.

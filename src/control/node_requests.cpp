@@ -11,6 +11,7 @@ void set_scheduling(Cluster& cluster, const NodeEntry& node, Scheduling scheduli
   cluster.edit(node.record, [&](Node& record) {
     record.scheduling = scheduling;
     record.drain_deadline.reset();
+    record.drain_forced = false;
     record.leaving = false;
   });
 }

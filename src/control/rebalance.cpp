@@ -156,12 +156,15 @@ std::vector<PlannedMove> announce(LoadPlan& plan) {
 }  // namespace
 
 void rebalance_by_timer(Cluster& cluster) {
+  std::optional<std::uint64_t>& balanced_at = cluster.agenda().balanced_at;
+  if (!cluster.changed() && balanced_at == cluster.header().revision) return;
   int pods = 0;
   for (const NodeEntry* node : cluster.nodes()) pods += cluster.occupancy(*node).pods;
   if (pods < cluster.config().scheduling.min_instances_for_rebalance) return;
   LoadPlan plan(cluster, true);
   plan_moves(plan, false);
   announce(plan);
+  if (!cluster.changed() && !plan.time_matters()) balanced_at = cluster.header().revision;
 }
 
 Result<Rebalancing> rebalance(Cluster& cluster, const std::string& source) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "control/hard_rules.h"
 #include "control/outlook.h"
 #include "control/pods.h"
 #include "control/roster.h"
@@ -113,6 +114,9 @@ void match_nodes(Pass& pass) {
   Cluster& cluster = pass.cluster;
   const Filter filter(cluster.fleet(), rules_of(cluster, pass.deployment()),
                       pass.deployment().pod(pass.deployment().version_to_run()));
+  for (const auto& [id, why] : forbidden_pods(cluster, pass.deployment(), Roster(cluster, pass.entry))) {
+    stop_replica(cluster, cluster.pod(id), why);
+  }
   NodeSet served;
   for (const Pod* pod : Roster(cluster, pass.entry).holders) {
     const NodeEntry* home = cluster.find_node(pod->home);
@@ -179,7 +183,8 @@ void leave_broken_nodes(Pass& pass) {
     const bool down = pod->state == PodState::Restarting || pod->state == PodState::CrashLoopBackoff;
     if (!down || pod->crashes.in_a_row < kCrashesToGiveUp || pod->volume != 0 || pod->replaced_by != 0) continue;
     const NodeEntry& node = cluster.node(pod->node);
-    if (node.record.status != NodeStatus::Ready) continue;
+    const PodTemplate& to_run = pass.deployment().pod(pass.deployment().version_to_run());
+    if (node.record.status != NodeStatus::Ready || binding_of(cluster, *pod, to_run) != nullptr) continue;
 
     Outlook outlook(cluster, pass.entry);
     const auto left = with_departure(pod->left, pod->node, pass.now());
@@ -196,7 +201,7 @@ void leave_broken_nodes(Pass& pass) {
     }
     Pod next = successor_of(cluster, *pod, Cause::Crash);
     next.left = left;
-    const std::string why = fmt::format("crashed {} times in a row on {}, so it goes elsewhere; the last time it {}",
+    const std::string why = fmt::format("crashed {} times in a row on {}, so it goes elsewhere; the last time: {}",
                                         pod->crashes.in_a_row, pod->node, pod->reason);
     finish_pod(cluster, *pod, PodState::Failed, why);
     cluster.note(EventType::PodFailed, *pod, why);

@@ -60,9 +60,9 @@ void judge_crash(Cluster& cluster, const Pod& pod) {
       deployment.watched_until && pod.since <= *deployment.watched_until && pod.version == deployment.version;
   if (!watched || pod.crashes.total < kCrashesToGiveUp || cluster.now() > pod.since + deployment.spec.update.deadline)
     return;
-  fail_update(cluster, deployment,
-              fmt::format("{} crashed {} times on {}; the last time it {}", pod.name(), pod.crashes.total, pod.node,
-                          pod.reason));
+  fail_update(
+      cluster, deployment,
+      fmt::format("{} crashed {} times on {}; the last time: {}", pod.name(), pod.crashes.total, pod.node, pod.reason));
 }
 
 void fail_update(Cluster& cluster, const Deployment& deployment, const std::string& why) {

@@ -74,10 +74,10 @@ void work_through_agenda(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
   while (true) {
     wake_waiting(cluster);
-    if (!agenda.due.empty()) {
-      reconcile(cluster, agenda.due.extract(agenda.due.begin()).mapped());
-    } else if (!agenda.drains_due.empty()) {
+    if (!agenda.drains_due.empty()) {
       advance_drain(cluster, agenda.drains_due.extract(agenda.drains_due.begin()).value());
+    } else if (!agenda.due.empty()) {
+      reconcile(cluster, agenda.due.extract(agenda.due.begin()).mapped());
     } else {
       return;
     }

@@ -31,7 +31,7 @@ void conclude(Cluster& cluster, const Pod& pod, PodState state) {
     if (const Pod* twin = cluster.find_pod(pod.replaces + pod.replaced_by))
       stop_pod(cluster, *twin, "its replica has finished");
   } else if (pod.arriving) {
-    give_up_move(cluster, pod, "it " + reason, true);
+    give_up_move(cluster, pod, "it ended: " + reason, true);
   }
   const bool conclusive = pod.active() && pod.replaced_by == 0;
   finish_pod(cluster, pod, state, reason);

@@ -10,8 +10,8 @@ BERTH_FIELDS(Config, scheduling, liveness);
 BERTH_FIELDS(Header, cluster, revision, serial, config, file);
 
 BERTH_FIELDS(FailureSignal, sum, as_of);
-BERTH_FIELDS(Node, reported, relabelled, agent, role, status, scheduling, drain_deadline, leaving, failures,
-             other_pods);
+BERTH_FIELDS(Node, reported, relabelled, agent, role, status, scheduling, drain_deadline, drain_forced, leaving,
+             failures, other_pods);
 
 BERTH_FIELDS(Condition, attribute, op, values);
 BERTH_FIELDS(Affinity, condition, weight);

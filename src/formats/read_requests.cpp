@@ -7,8 +7,8 @@ namespace berth {
 DrainOptions read_drain_options(Reader& in, const Value& map) {
   DrainOptions options;
   if (Duration deadline; in.read(map["deadline"], deadline)) options.deadline = deadline;
-  if (bool force = false; in.read(map["force"], force) && force) options.deadline = Duration{};
-  if (in.read(map["keep_pods"], options.keep_pods) && options.keep_pods && options.deadline) {
+  in.read(map["force"], options.force);
+  if (in.read(map["keep_pods"], options.keep_pods) && options.keep_pods && (options.deadline || options.force)) {
     in.problem(map["keep_pods"], "keeps the pods, so it cannot go with force or a deadline");
   }
   return options;

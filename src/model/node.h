@@ -94,6 +94,8 @@ struct NodeSpec {
 struct DrainOptions {
   /// What is left after this long is stopped. Without it the drain waits for as long as it takes.
   std::optional<Duration> deadline;
+  /// What cannot be moved is stopped, and not waited for.
+  bool force = false;
   /// Only cordons.
   bool keep_pods = false;
 };
@@ -110,6 +112,8 @@ struct Node {
   Scheduling scheduling = Scheduling::Open;
   /// When a drain stops whatever is left.
   std::optional<Time> drain_deadline;
+  /// Whether its drain stops the pods that cannot be moved.
+  bool drain_forced = false;
   /// To be forgotten once it is drained.
   bool leaving = false;
   FailureSignal failures;

@@ -4,6 +4,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <poll.h>
 
 #include <csignal>
 
@@ -71,18 +72,28 @@ void Timer::cancel() {
   impl_->action = nullptr;
 }
 
-struct Watch::Impl {
+struct Watch::Impl : std::enable_shared_from_this<Impl> {
   Impl(Loop& loop, int watched) : descriptor(loop.impl().io, watched) {}
+
+  void wait(std::function<void()> action) {
+    descriptor.async_wait(asio::posix::descriptor_base::wait_read,
+                          [weak = weak_from_this(), action = std::move(action)](Failure /*closed*/) {
+                            const auto impl = weak.lock();
+                            if (!impl) return;
+                            // Asio recycles the state of closed descriptors, and an event that was queued for one can
+                            // wake its successor.
+                            pollfd probe{impl->descriptor.native_handle(), POLLIN, 0};
+                            if (::poll(&probe, 1, 0) <= 0) return impl->wait(action);
+                            action();
+                          });
+  }
 
   asio::posix::stream_descriptor descriptor;
 };
 
 Watch::Watch(Loop& loop, int descriptor, std::function<void()> action)
     : impl_(std::make_shared<Impl>(loop, descriptor)) {
-  impl_->descriptor.async_wait(asio::posix::descriptor_base::wait_read,
-                               [weak = std::weak_ptr(impl_), action = std::move(action)](Failure /*closed*/) {
-                                 if (!weak.expired()) action();
-                               });
+  impl_->wait(std::move(action));
 }
 
 Watch::~Watch() { impl_->descriptor.release(); }

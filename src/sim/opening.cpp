@@ -29,7 +29,7 @@ void Simulation::open(const Scenario& scenario) {
   // Pods that are in place were placed before the start, so that makes no events.
   const std::size_t told = cluster_->news().events.size();
   for (const PlacedPod& placed : scenario.pods) seat(placed);
-  cluster_->changes().apply_to(stored_);
+  if (cluster_->changed()) cluster_->changes().apply_to(stored_);
   Cluster::News news = cluster_->commit();
   news.events.resize(told);
   events_ = std::move(news.events);

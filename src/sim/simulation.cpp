@@ -152,7 +152,7 @@ void Simulation::beat() {
 void Simulation::beat(Host& host) {
   if (host.connection == 0) return connect(host);
   const auto arrive = [this, &host](const Heartbeat& heartbeat) {
-    NodeEntry* node = cluster_->find_node(host.agent.machine().name);
+    NodeEntry* node = cluster_->find_node(host.agent.machine().name, host.node);
     if (node != nullptr && on_heartbeat(*cluster_, *node, heartbeat)) cluster_->address(*node);
   };
   if (!world_.network_is_sound())

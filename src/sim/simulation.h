@@ -50,6 +50,7 @@ class Simulation {
     /// 0 without a connection. A message of an earlier connection never arrives.
     std::uint64_t connection = 0;
     bool has_news = false;
+    NodeId node = kNoNode;
   };
 
   /// The scenario and the observer must outlive it.
