@@ -8,7 +8,7 @@ events:
   - {at: 90s, expect: {running: {web: 4}}}  # its nodes are not yet given up for dead
   - {at: 3m, expect: {running: {web: 6}}}
   - {at: 4m, revive: {rack: r2}}
-  - {at: 5m, rebalance: {}}
+  - {at: 4m30s, rebalance: {}}
   - at: 10m
     deploy:
       name: web

@@ -138,7 +138,7 @@ TEST(ReadSpecs, MistakesInJsonAreNamedWithTheirLine) {
                     {R"("replicas": 1} x)", "not valid JSON"}, {R"("replicas": 1}{})", "not valid JSON"},
                     {R"("env": {"A": "b)", "not valid JSON"}};
   for (const auto& [line, words] : cases)
-    expect_refusal(read_specs({"web.json", "{\"name\": \"web\",\n" + line, Format::Json}), "web.json:2:", words);
+    expect_refusal(read_specs({"web.json", "{\"name\": \"web\",\n" + line, Format::JSON}), "web.json:2:", words);
 }
 
 TEST(ReadSpecs, EveryMistakeOfAFileIsReportedAtOnceUpToAScreenful) {
@@ -167,12 +167,12 @@ TEST(ReadSpecs, AFileWithNothingToReadIsRefused) {
 }
 
 TEST(Limits, AreRefusedByName) {
-  for (const Format format : {Format::Json, Format::Yaml}) {
+  for (const Format format : {Format::JSON, Format::YAML}) {
     EXPECT_TRUE(parse({"f", repeated("[", 64) + repeated("]", 64), format}));
     for (const int depth : {65, 100'000})
       expect_refusal(read_specs({"f", repeated("[", depth) + repeated("]", depth), format}), "f:1:", "limit of 64");
   }
-  expect_refusal(read_specs({"f", std::string(limits::kYamlBytes + 1, 'a'), Format::Yaml}), "f:", "16 MiB");
+  expect_refusal(read_specs({"f", std::string(limits::kYamlBytes + 1, 'a'), Format::YAML}), "f:", "16 MiB");
   expect_refusal(read_specs({"f", "[{name: a, replicas: 6000000}, {name: b, replicas: 6000000}]"}),
                  "f:1:", "10,000,000 replicas");
   expect_refusal(read_nodes({"f", "[{name: a, count: 600000}, {name: b, count: 600000}]"}), "f:1:", "1,000,000 nodes");
@@ -262,13 +262,13 @@ TEST(ReadCsv, EachMistakeIsNamedWithItsFileAndLine) {
                    {"b,1,1g,\"x", "never closed"},
                    {"\"b\n", "never closed"}};
   for (const auto& [row, words] : rows)
-    expect_refusal(read_nodes({"f.csv", "name,cpu,memory,note\na,1,1g,\"two\nlines\"\n" + row, Format::Csv}),
+    expect_refusal(read_nodes({"f.csv", "name,cpu,memory,note\na,1,1g,\"two\nlines\"\n" + row, Format::CSV}),
                    "f.csv:4:", words);
   const Cases headers{{"id,cpu,memory", "no column is called"},
                       {"name,cpu", "memory"},
                       {"name,cpu,cores,memory", "the same as the column"}};
   for (const auto& [header, words] : headers)
-    expect_refusal(read_nodes({"f.csv", header + "\n", Format::Csv}), "f.csv:1:", words);
+    expect_refusal(read_nodes({"f.csv", header + "\n", Format::CSV}), "f.csv:1:", words);
   expect_refusal(read_nodes({"f.csv", "name,cpu,memory\ra,1,1g\rb,x,1g\r"}), "f.csv:3:", "not an amount");
 }
 

@@ -160,8 +160,9 @@ TEST(WriteConfig, ReadsBackUnchanged) {
 
 TEST(Codec, KeepsEveryMemberOfTheStoredRecords) {
   const Header header{"cluster", 1, 2, full_config(), {{"a", "b"}}};
-  const Node node{full_machine(),       {{"rack", ""}}, "agent", Role::Master,    NodeStatus::Dead,
-                  Scheduling::Draining, Time(5s),       true,    {0.1, Time(6s)}, 3};
+  const Node node{
+      full_machine(), {{"rack", ""}},  "agent", Role::Master, NodeStatus::Dead, Scheduling::Draining, Time(5s), true,
+      true,           {0.1, Time(6s)}, 3};
   const Pod pod{1ULL << 63,
                 "shop/web",
                 2,

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+add_library(berth_fault_testing STATIC faults/generator.cpp faults/invariants.cpp faults/trial.cpp)
+target_include_directories(berth_fault_testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(berth_fault_testing PUBLIC berth::sim berth::formats)
+target_compile_definitions(berth_fault_testing PUBLIC BERTH_SCENARIO_DIR="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
+
+add_executable(berth_faults faults/main.cpp)
+target_link_libraries(berth_faults PRIVATE berth_fault_testing)
+
+file(GLOB sources CONFIGURE_DEPENDS main.cpp agent/*.cpp control/*.cpp formats/*.cpp model/*.cpp net/*.cpp
+     placement/*.cpp server/*.cpp store/*.cpp faults/*_test.cpp)
+add_executable(berth_tests ${sources})
+target_link_libraries(berth_tests PRIVATE berth_fault_testing berth::agent berth::server GTest::gmock hwy::hwy
+                                          spdlog::spdlog SQLiteCpp)
+target_compile_definitions(berth_tests PRIVATE BERTH_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
+gtest_discover_tests(berth_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

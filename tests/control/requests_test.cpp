@@ -1,0 +1,198 @@
+// What requests answer. How the cluster then behaves over time is held by the files in `scenarios/`.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "control/agents.h"
+#include "control/deployment_requests.h"
+#include "control/drain.h"
+#include "control/node_requests.h"
+#include "control/rebalance.h"
+#include "control/roster.h"
+#include "control/settle.h"
+#include "faults/invariants.h"
+#include "formats/read_scenario.h"
+#include "formats/read_specs.h"
+#include "sim/rehearsal.h"
+
+namespace berth {
+namespace {
+
+using testing::HasSubstr;
+
+Scenario scenario_of(std::string text) {
+  std::vector<std::string> warnings;
+  auto scenario = read_scenario({"scenario", std::move(text)}, ".", warnings);
+  if (!scenario) throw std::runtime_error(scenario.error().message);
+  return *scenario;
+}
+
+std::vector<Spec> specs_of(std::string text) {
+  SpecReader reader(Purpose::Plan);
+  EXPECT_TRUE(reader.add({"specs", std::move(text)}));
+  return reader.specs();
+}
+
+/// Two nodes of 4 cores, a minute after the deployments were made.
+class TwoNodes {
+ public:
+  explicit TwoNodes(const std::string& deployments)
+      : scenario_(
+            scenario_of("nodes: [{name: n, count: 2, resources: {cpu: 4, memory: 8g}}]\ndeployments: " + deployments)),
+        simulation_(scenario_, 0, Kernel::vector()) {
+    simulation_.run_until(1min);
+  }
+
+  Cluster& cluster() { return *simulation_.cluster(); }
+  Simulation& simulation() { return simulation_; }
+  const Pod& pod(const std::string& name, int replica = 0) {
+    return *Roster(cluster(), cluster().deployment("default/" + name)).holder(replica);
+  }
+
+  /// The error of a request, which must have changed nothing.
+  template <class T>
+  std::string refusal(const Result<T>& result) {
+    settle(cluster());
+    EXPECT_FALSE(cluster().changed() && !cluster().news().events.empty());
+    EXPECT_NO_THROW(test::check_memory(cluster(), simulation_.stored()));
+    return result ? "it was not refused" : result.error().message;
+  }
+
+ private:
+  Scenario scenario_;
+  Simulation simulation_;
+};
+
+TEST(Deploy, TheSameSpecChangesNothingAndNewRulesMakeNoVersion) {
+  TwoNodes world("[{name: web, replicas: 2}]");
+  EXPECT_EQ(deploy(world.cluster(), specs_of("{name: web, replicas: 2}"))->front(), Effect::Unchanged);
+  EXPECT_FALSE(world.cluster().changed());
+  EXPECT_EQ(deploy(world.cluster(), specs_of("{name: web, replicas: 3, priority: 60, max_per: {node: 2}}"))->front(),
+            Effect::Changed);
+  EXPECT_EQ(deploy(world.cluster(), specs_of("{name: web, env: {A: b}}"))->front(), Effect::Updated);
+  EXPECT_EQ(world.cluster().deployment("default/web").record.version, 2);
+}
+
+TEST(Deploy, AllOrNothingTakesBackEvenItsEvictions) {
+  TwoNodes world("[{name: low, replicas: 8, priority: 10, resources: {cpu: 1}}]");
+  const auto specs = specs_of("[{name: a, resources: {cpu: 2}}, {name: b, resources: {cpu: 5}}]");
+  EXPECT_THAT(world.refusal(deploy(world.cluster(), specs, true)), HasSubstr("b: 1 replica would be left pending"));
+}
+
+TEST(Deploy, ARequiredNodeThatCannotTakeThePodRefusesIt) {
+  TwoNodes world("[{name: web, resources: {cpu: 3}, node_preference: n-1, node_preference_strength: required}]");
+  const auto specs =
+      specs_of("{name: b, resources: {cpu: 2}, node_preference: n-1, node_preference_strength: required}");
+  EXPECT_THAT(world.refusal(deploy(world.cluster(), specs)),
+              HasSubstr("short of cpu (asks 2 cores; the most free is 1 core, on n-1)"));
+  EXPECT_THAT(world.refusal(scale(world.cluster(), world.cluster().deployment("default/web").record, 2)),
+              HasSubstr("short of cpu"));
+}
+
+TEST(Deploy, ABareNameMustBeInOneProject) {
+  TwoNodes world("[{name: web}, {project: shop, name: web}, {project: shop, name: db}]");
+  EXPECT_THAT(world.refusal(require_deployment(world.cluster(), "web")), HasSubstr("default/web, shop/web"));
+  EXPECT_EQ(require_deployment(world.cluster(), "db").value()->record.spec.project, "shop");
+}
+
+TEST(Migrate, ARefusalNamesThePodAndTheReason) {
+  TwoNodes world("[{name: web, replicas: 2, resources: {cpu: 3}}, {name: db, volumes: [{name: data}]}]");
+  const Pod& pod = world.pod("web");
+  EXPECT_EQ(world.refusal(migrate(world.cluster(), pod, "n-2", false)),
+            pod.name() + " cannot be moved: n-2 is short of cpu (asks 3 cores; it has 1 core free)");
+  EXPECT_THAT(world.refusal(migrate(world.cluster(), pod, "", false)), HasSubstr("0 of 1 nodes fit"));
+  EXPECT_THAT(world.refusal(migrate(world.cluster(), world.pod("db"), "", false)), HasSubstr("--discard-volumes"));
+}
+
+TEST(Migrate, DiscardedDataIsKeptAndBindsNothing) {
+  TwoNodes world("[{name: db, volumes: [{name: data}]}]");
+  ASSERT_TRUE(migrate(world.cluster(), world.pod("db"), "", true));
+  world.simulation().run_until(2min);
+  EXPECT_EQ(world.cluster().binding("default/db", 0)->node, "n-2");
+  EXPECT_EQ(world.cluster().volumes().begin()->second.state, VolumeState::Abandoned);
+  ASSERT_TRUE(remove(world.cluster(), "db", false));
+  world.simulation().run_until(3min);
+  EXPECT_EQ(world.cluster().volumes().size(), 2);
+  ASSERT_TRUE(remove(world.cluster(), "db", true));
+  world.simulation().run_until(4min);
+  EXPECT_TRUE(world.cluster().volumes().empty());
+}
+
+TEST(Drain, NamesAtOnceEachPodThatWillHaveNoRoom) {
+  TwoNodes world("[{name: web, replicas: 6, resources: {cpu: 1}}]");
+  const auto fates = drain(world.cluster(), world.cluster().node("n-1"), {});
+  ASSERT_EQ(fates.size(), 3);
+  EXPECT_EQ(fates[0].to, "n-2");
+  EXPECT_TRUE(fates[1].blocked && fates[2].blocked);
+  EXPECT_THAT(fates[2].reason, HasSubstr("short of cpu"));
+}
+
+TEST(RemoveNode, NeedsForceWhereItHoldsAVolume) {
+  TwoNodes world("[{name: db, volumes: [{name: data}]}]");
+  EXPECT_THAT(world.refusal(remove_node(world.cluster(), world.cluster().node("n-1"), false)), HasSubstr("--force"));
+  ASSERT_TRUE(remove_node(world.cluster(), world.cluster().node("n-1"), true));
+  settle(world.cluster());
+  EXPECT_EQ(world.pod("db").node, "n-2");
+}
+
+TEST(Hello, AnotherAgentCannotTakeALiveNodesName) {
+  TwoNodes world("[]");
+  EXPECT_THAT(world.refusal(on_hello(world.cluster(), {.agent = "other", .machine = {"n-1"}})),
+              HasSubstr("another agent"));
+  EXPECT_THAT(world.refusal(on_hello(world.cluster(), {.agent = "other", .cluster = "elsewhere", .machine = {"n-3"}})),
+              HasSubstr("another cluster"));
+}
+
+TEST(Hello, ANodeBackWithoutTheVolumeKeepsItsReplicaPending) {
+  TwoNodes world("[{name: db, resources: {cpu: 3}, volumes: [{name: data}]}]");
+  const Node node = world.cluster().node("n-1").record;
+  ASSERT_TRUE(on_hello(world.cluster(), {.agent = node.agent, .machine = node.reported}));
+  settle(world.cluster());
+  EXPECT_TRUE(world.pod("db").pending());
+  EXPECT_EQ(world.cluster().occupancy(world.cluster().node("n-1")).reserved.cpu, Millicores{3000});
+}
+
+TEST(Rebalance, CountsAPodAtItsMeasuredUseAndLeavesUnmovablePods) {
+  TwoNodes world(
+      "[{name: a, node_preference: n-1, movable: false, resources: {cpu: 1}}, {name: b, node_preference: n-1}]");
+  ASSERT_TRUE(deploy(world.cluster(), specs_of("{name: b}")));
+  const Resources busy{Millicores{2000}};
+  std::ignore = on_heartbeat(world.cluster(), world.cluster().node("n-1"),
+                             {.used = busy, .above_request = {{world.pod("b").id, busy}}});
+  const auto plan = rebalance(world.cluster(), "n-1");
+  ASSERT_EQ(plan->moves.size(), 1);
+  EXPECT_EQ(plan->moves[0].pod, world.pod("b").name());
+  EXPECT_EQ(std::pair(plan->loads[0].after, plan->loads[1].after), std::pair(0.25, 0.5));
+}
+
+TEST(LoseEach, TellsWhatGoesDownAndWhatDoesNotRecover) {
+  const Scenario scenario = scenario_of(R"(
+nodes:
+  - {name: a, labels: {rack: a}, resources: {cpu: 4, memory: 8g}}
+  - {name: b, labels: {rack: b}, resources: {cpu: 4, memory: 8g}}
+deployments: [{name: web, replicas: 2}, {name: db, volumes: [{name: data}]}, {name: solo, node_preference: b}, {name: logs, kind: system}])");
+  const auto losses = lose_each(scenario, "rack", 0, Kernel::vector()).value();
+  std::vector<std::string> told;
+  for (const Loss& loss : losses) {
+    for (const Loss::Casualty& c : loss.casualties)
+      told.push_back(
+          fmt::format("{} {} {}>{}>{} {}", loss.value, name_in(c.deployment), c.before, c.least, c.after, c.reason));
+  }
+  EXPECT_THAT(told,
+              testing::ElementsAre("a db 1>0>0 its volume binds it, and a is dead", "a logs 2>1>1 ", "a web 2>1>2 ",
+                                   "b logs 2>1>1 ", "b solo 1>0>1 its only pod was in rack b", "b web 2>1>2 "));
+}
+
+TEST(Scenario, AMistypedNameIsAnErrorWithItsLine) {
+  std::vector<std::string> warnings;
+  const auto read = read_scenario(
+      {"s.yaml",
+       "nodes: [{name: a, resources: {cpu: 1, memory: 1g}}]\nevents:\n  - {at: 1s, kill: b}\n  - {at: 2s, kil: a}\n"},
+      ".", warnings);
+  EXPECT_EQ(read.error().message,
+            "s.yaml:3:14: events[0].kill: there is no node \"b\" by then\ns.yaml:4:14: events[1].kil: unknown key "
+            "\"kil\"; did you mean \"kill\"?");
+}
+
+}  // namespace
+}  // namespace berth

@@ -1,0 +1,185 @@
+#include "faults/generator.h"
+
+#include <fmt/format.h>
+
+#include <set>
+#include <vector>
+
+#include "model/random.h"
+#include "model/text.h"
+
+namespace berth::test {
+namespace {
+
+class Generator {
+ public:
+  explicit Generator(std::uint64_t seed) : random_(seed) {}
+
+  std::string run() {
+    std::string text = "nodes:\n";
+    for (int i = random_.between(2, 9); i > 0; --i) text += fmt::format("  - {}\n", new_node());
+    text += fmt::format("config: {}\n", config());
+    text += fmt::format("start_time: {}s\n", random_.between(1, 8));
+    text += fmt::format("batch_time: {}s\ndeployments:\n", random_.between(20, 300));
+    for (int i = random_.between(1, 4); i > 0; --i) text += fmt::format("  - {}\n", new_deployment());
+    text += "events:\n";
+    for (int i = random_.between(4, 30); i > 0; --i) {
+      // Mostly close together, so that faults land in the middle of updates and drains.
+      time_ += random_.percent(70) ? random_.between(0, 20) : random_.between(20, 200);
+      text += event(random_.percent(45) ? fault() : request());
+    }
+    time_ += random_.between(0, 120);
+    text += event("network: {}");
+    for (const std::string& node : nodes_) {
+      const bool lost_for_good = killed_.contains(node) && random_.percent(30);
+      text += event("mend: " + node);
+      if (!lost_for_good) text += event("revive: " + node);
+    }
+    return text + fmt::format("until: {}s\n", time_ + 4 * 3600);
+  }
+
+ private:
+  struct Deployment {
+    /// The keys that never change.
+    std::string fixed;
+    bool system;
+    int versions = 0;
+    std::string pod;
+  };
+
+  template <class T>
+  T pick(std::initializer_list<T> options) {
+    return options.begin()[random_.below(options.size())];
+  }
+  std::string sometimes(int percent, const std::string& text) { return random_.percent(percent) ? ", " + text : ""; }
+  std::string node() { return nodes_[random_.below(nodes_.size())]; }
+  std::string rack() { return fmt::format("r{}", random_.between(1, 3)); }
+  std::string deployment() { return fmt::format("d{}", random_.between(1, static_cast<int>(deployments_.size()))); }
+  [[nodiscard]] std::string event(const std::string& what) const {
+    return fmt::format("  - {{at: {}s, {}}}\n", time_, what);
+  }
+
+  // Each draw has a statement of its own, because the order in which arguments are evaluated is the compiler's choice.
+  std::string new_node() {
+    nodes_.push_back(fmt::format("n{}", nodes_.size() + 1));
+    std::string text = fmt::format("{{name: {}, labels: {{rack: {}", nodes_.back(), rack());
+    text += sometimes(50, "class: ssd");
+    text += fmt::format("}}, resources: {{cpu: {}, memory: 8g", pick({2, 4, 4, 8}));
+    text += sometimes(30, "gpu: 2") + "}";
+    return text + sometimes(15, "max_pods: 3") + "}";
+  }
+
+  std::string config() {
+    std::string text =
+        fmt::format("{{scheduling: {{algorithm: {}", pick({"spread", "spread", "binpack", "weighted_score"}));
+    text += sometimes(10, "node_limit_for_feasibility_checks: 2");
+    text += sometimes(30, "rebalance_threshold: 0.5");
+    text += sometimes(40, "rebalance_interval_seconds: 60, min_instances_for_rebalance: 2");
+    return text + "}}";
+  }
+
+  std::string new_deployment() {
+    const std::string kind = pick({"service", "service", "service", "service", "service", "batch", "system"});
+    const int surge = pick({1, 1, 1, 2, 0});
+    const int unavailable = surge == 0 ? random_.between(1, 2) : pick({0, 0, 0, 1});
+    std::string fixed = fmt::format("name: d{}, kind: {}, update: {{max_surge: {}, max_unavailable: {}",
+                                    deployments_.size() + 1, kind, surge, unavailable);
+    fixed += sometimes(20, "auto_revert: false");
+    fixed += sometimes(20, "deadline: 90s") + "}";
+    fixed += sometimes(8, "restart: never");
+    deployments_.push_back({fixed, kind == "system"});
+    return spec(deployments_.back());
+  }
+
+  std::string spec(Deployment& deployment) {
+    if (deployment.versions == 0 || random_.percent(75)) {
+      deployment.pod = fmt::format(", env: {{V: {}}}, resources: {{cpu: {}", ++deployment.versions,
+                                   pick({"0", "0.5", "1", "1", "2"}));
+      deployment.pod += sometimes(40, "memory: 2g");
+      deployment.pod += sometimes(8, "gpu: 1") + "}";
+      deployment.pod += sometimes(12, "ports: ['80:80']");
+      deployment.pod += sometimes(20, "volumes: [{name: data}]");
+    }
+    std::string text = '{' + deployment.fixed + deployment.pod;
+    if (!deployment.system) text += fmt::format(", replicas: {}", random_.between(1, 6));
+    text += sometimes(35, fmt::format("priority: {}", pick({10, 30, 90})));
+    text += sometimes(
+        35, fmt::format("spreads: [{{attribute: rack{}}}]", pick({"", "", ", max_skew: 1", ", targets: {r1: 60}"})));
+    text +=
+        sometimes(20, fmt::format("max_per: {}", pick({"{node: 1}", "{node: 2}", "{rack: 1}", "{rack: 2, node: 1}"})));
+    text += sometimes(15, fmt::format("constraints: [{{attribute: rack, operator: '!=', value: {}}}]", rack()));
+    text += sometimes(12, "affinities: [{attribute: class, value: ssd}]");
+    text += sometimes(15, "anti_affinity_group: g");
+    if (random_.percent(10)) {
+      text += ", node_preference: " + node();
+      text += sometimes(40, "node_preference_strength: required");
+    }
+    return text + '}';
+  }
+
+  std::string fault() {
+    const std::string victim = node();
+    switch (random_.below(12)) {
+      case 0:
+      case 1: killed_.insert(victim); return "kill: " + victim;
+      case 2: return "revive: " + victim;
+      case 3: return "disconnect: " + victim;
+      case 4: return "reconnect: " + victim;
+      case 5: return fmt::format("{}: {}", pick({"break", "mend"}), victim);
+      case 6: return fmt::format("restart_server: {}s", pick({0, 5, 20, 90}));
+      case 7: return fmt::format("fail_store: {}s", pick({2, 15, 80}));
+      case 8: {
+        const int lost = pick({0, 10, 40});
+        return fmt::format("network: {{lose: {}, repeat: 20, delay: {}s}}", lost, pick({0, 2, 12}));
+      }
+      case 9: return fmt::format("disconnect: [{}]", join(nodes_, ", "));
+      case 10: {
+        const std::size_t index = random_.below(deployments_.size());
+        return fmt::format("crash: {{deployment: d{}, version: {}, after: {}s}}", index + 1,
+                           deployments_[index].versions + 1, pick({0, 5, 20}));
+      }
+      default: return fmt::format("use: {{node: {}, cpu: {}}}", victim, pick({0, 1, 3}));
+    }
+  }
+
+  std::string request() {
+    const std::string name = deployment();
+    const std::string host = node();
+    switch (random_.below(18)) {
+      case 0:
+      case 1:
+      case 2:
+      case 3: return "deploy: " + spec(deployments_[random_.below(deployments_.size())]);
+      case 4: return "deploy: " + new_deployment();
+      case 5: return fmt::format("scale: {{name: {}, replicas: {}}}", name, random_.between(0, 8));
+      case 6:
+      case 7: return fmt::format("drain: {{node: {}{}}}", host, pick({"", "", ", force: true", ", deadline: 30s"}));
+      case 8: return fmt::format("{}: {}", pick({"cordon", "uncordon", "uncordon"}), host);
+      case 9: return fmt::format("{}: {}", pick({"stop", "start", "start", "restart", "rollback"}), name);
+      case 10: return fmt::format("rm: {{name: {}, volumes: {}}}", name, pick({true, false}));
+      case 11:
+      case 12: {
+        std::string text = fmt::format("migrate: {{deployment: {}, replica: {}", name, random_.between(0, 2));
+        text += sometimes(50, "target: " + host);
+        return text + sometimes(40, "discard_volumes: true") + '}';
+      }
+      case 13: return random_.percent(70) ? "rebalance: {}" : fmt::format("rebalance: {{source: {}}}", host);
+      case 14: return fmt::format("join: [{}]", new_node());
+      case 15: return fmt::format("label: {{node: {}, labels: {{rack: {}}}}}", host, rack());
+      case 16: return fmt::format("remove_node: {{node: {}, force: {}}}", host, pick({true, false}));
+      default: return fmt::format("set: {{scheduler: {}}}", pick({"spread", "binpack"}));
+    }
+  }
+
+  Random random_;
+  int time_ = 5;
+  std::vector<std::string> nodes_;
+  std::set<std::string> killed_;
+  std::vector<Deployment> deployments_;
+};
+
+}  // namespace
+
+std::string generate_scenario(std::uint64_t seed) { return Generator(seed).run(); }
+
+}  // namespace berth::test

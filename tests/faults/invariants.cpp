@@ -1,0 +1,310 @@
+#include "faults/invariants.h"
+
+#include <algorithm>
+
+#include "control/pending.h"
+#include "model/text.h"
+
+namespace berth::test {
+namespace {
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
+  if (!holds) throw Violation(fmt::format(text, std::forward<Args>(args)...));
+}
+
+/// What the pods of one machine take.
+class Load {
+ public:
+  void add(const PodTemplate& pod, VolumeId volume, const Machine& machine) {
+    taken_.add(pod.resources);
+    const Resources& capacity = machine.capacity;
+    ++pods_;
+    require(pods_ <= machine.max_pods, "overcommitted: {} has {} pods", machine.name, pods_);
+    for (const Dimension d : kDimensions) {
+      require(capacity[d] == kUndeclared || taken_[d] <= capacity[d], "overcommitted: {} on {}", name_of(d),
+              machine.name);
+    }
+    for (const auto& [name, count] : taken_.countable)
+      require(count <= capacity.count(name), "overcommitted: {} on {}", name, machine.name);
+    for (const Port& port : pod.ports)
+      require(port.host == 0 || ports_.insert(port.host).second, "overcommitted: port {} on {}", port.host,
+              machine.name);
+    require(volume == 0 || volumes_.insert(volume).second, "a volume on {} has two pods", machine.name);
+  }
+
+ private:
+  Resources taken_;
+  int pods_ = 0;
+  std::set<int> ports_;
+  std::set<VolumeId> volumes_;
+};
+
+const Pod* find_pod(const Snapshot& snapshot, PodId id) {
+  const auto found = snapshot.pods.find(id);
+  return found == snapshot.pods.end() ? nullptr : &found->second;
+}
+
+bool passes(const Condition& condition, const Labels& labels) {
+  const auto label = labels.find(condition.attribute);
+  return label == labels.end() ? passes_without_label(condition.op) : (*compile(condition))(label->second);
+}
+
+void check_caps(const Snapshot& stored, const Pod& pod, const Rules& rules, const Labels& labels) {
+  for (const auto& [label, most] : rules.max_per) {
+    require(labels.contains(label), "hard rule: {} is on a node without {}", pod.name(), label);
+    int count = 0;
+    for (const auto& [id, other] : stored.pods) {
+      if (other.deployment != pod.deployment || !other.active()) continue;
+      const bool moving_away = other.replaced_by != 0 && stored.pods.at(other.replaced_by).node != other.node;
+      if (!moving_away && stored.nodes.at(other.node).machine().all_labels()[label] == labels.at(label)) ++count;
+    }
+    require(count <= most, "hard rule: {} makes {} per {}", pod.name(), count, label);
+  }
+}
+
+void check_placement(const Snapshot& stored, const Pod& pod, bool taken_back) {
+  const Node& node = stored.nodes.at(pod.node);
+  const Labels labels = node.machine().all_labels();
+  const Rules& rules = stored.deployments.at(pod.deployment).spec.rules;
+  require(node.status == NodeStatus::Ready && (taken_back || node.scheduling == Scheduling::Open),
+          "hard rule: {} started on a closed node", pod.name());
+  if (taken_back && pod.volume != 0) return;
+  require(rules.node_pool == "all" || rules.node_pool == labels.at("pool"), "hard rule: {} is outside its pool",
+          pod.name());
+  require(rules.datacenters.empty() || passes(in_datacenters(rules.datacenters), labels),
+          "hard rule: {} is outside its datacenters", pod.name());
+  require(!rules.preference_required || rules.node_preference == pod.node, "hard rule: {} is not on its required node",
+          pod.name());
+  for (const Condition& constraint : rules.constraints)
+    require(passes(constraint, labels), "hard rule: {} breaks {}", pod.name(), describe(constraint));
+  check_caps(stored, pod, rules, labels);
+  for (const auto& [id, volume] : stored.volumes) {
+    const bool its_own = volume.deployment == pod.deployment && volume.replica == pod.replica && volume.binds();
+    require(!its_own || pod.volume == 0 || pod.replaces != 0 || volume.id == pod.volume,
+            "hard rule: {} started without its volume", pod.name());
+  }
+}
+
+}  // namespace
+
+void check_capacity(const Snapshot& stored) {
+  std::map<std::string, Load> loads;
+  std::set<std::pair<std::string, int>> holders;
+  for (const auto& [id, pod] : stored.pods) {
+    if (pod.live())
+      loads[pod.node].add(stored.deployments.at(pod.deployment).pod(pod.version), pod.volume,
+                          stored.nodes.at(pod.node).reported);
+    const bool holds = (pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0;
+    require(!holds || holders.emplace(pod.deployment, pod.replica).second, "replica {} of {} has two pods", pod.replica,
+            pod.deployment);
+    const Pod* old = find_pod(stored, pod.replaces);
+    const Pod* next = find_pod(stored, pod.replaced_by);
+    require((pod.replaces == 0 || (old != nullptr && old->replaced_by == id && old->active())) &&
+                (pod.replaced_by == 0 || (next != nullptr && next->replaces == id)),
+            "the move of {} has lost its other pod", pod.name());
+  }
+  std::set<std::pair<std::string, int>> bound;
+  for (const auto& [id, volume] : stored.volumes) {
+    require(!volume.binds() || bound.emplace(volume.deployment, volume.replica).second,
+            "replica {} of {} is bound twice", volume.replica, volume.deployment);
+  }
+}
+
+void check_machines(const Simulation& simulation) {
+  for (const Simulation::Host& host : simulation.hosts()) {
+    Load load;
+    for (const auto& [id, process] : host.agent.processes()) {
+      if (process.started) load.add(*process.order.pod, process.order.volume, host.agent.machine());
+    }
+  }
+}
+
+void check_placements(const Snapshot& before, const Snapshot& after) {
+  for (const auto& [id, pod] : after.pods) {
+    const Pod* was = find_pod(before, id);
+    if (pod.active() && (was == nullptr || !was->active()))
+      check_placement(after, pod, was != nullptr && was->finished());
+  }
+}
+
+void check_budgets(const Snapshot& before, const Snapshot& after) {
+  for (const auto& [key, deployment] : after.deployments) {
+    int surging = 0;
+    int stopped_first = 0;
+    int live = 0;
+    int holders = 0;
+    bool started_one = false;
+    bool stopped_one = false;
+    // A forced drain, an eviction or a dead node takes pods whatever the budget.
+    bool lost_one = false;
+    for (const auto& [id, pod] : after.pods) {
+      if (pod.deployment != key) continue;
+      const Pod* was = find_pod(before, id);
+      live += pod.live() ? 1 : 0;
+      holders += (pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0 ? 1 : 0;
+      surging += pod.replaces != 0 && pod.active() ? 1 : 0;
+      started_one = started_one || (pod.arriving && pod.active() && (was == nullptr || !was->active()));
+      if (pod.arriving && pod.replaces == 0) ++stopped_first;
+      if (pod.active() || was == nullptr || !was->active()) continue;
+      lost_one = lost_one || pod.evicted || pod.finished() || pod.reason.starts_with("the drain");
+      stopped_one = stopped_one || pod.reason.starts_with("it makes way");
+      if (!pod.reason.ends_with("has taken its place")) continue;
+      const auto successor = std::ranges::find_if(
+          after.pods, [&, &old = pod](const auto& other) { return old.reason.starts_with(other.second.name()); });
+      const Pod* next = successor == after.pods.end() ? nullptr : find_pod(before, successor->first);
+      require(next == nullptr || next->healthy() || successor->second.healthy(),
+              "budget: {} was stopped before its new pod was healthy", pod.name());
+    }
+    const UpdatePolicy& policy = deployment.spec.update;
+    require(!started_one || surging <= policy.max_surge, "budget: {} has {} pods surging", key, surging);
+    require(!started_one || lost_one || live <= holders + policy.max_surge,
+            "budget: {} has {} live pods for {} replicas", key, live, holders);
+    require(!stopped_one || lost_one || stopped_first <= std::max(1, policy.max_unavailable),
+            "budget: {} has stopped {} pods ahead of their replacements", key, stopped_first);
+  }
+}
+
+void check_memory(Cluster& cluster, const Snapshot& stored) {
+  require(cluster.header() == stored.header, "memory: the header is not what is stored");
+  require(cluster.volumes() == stored.volumes, "memory: the volumes are not what is stored");
+  require(cluster.node_count() == stored.nodes.size() && cluster.deployments().size() == stored.deployments.size(),
+          "memory: records are missing or extra");
+  std::size_t pods = 0;
+  for (const auto& [key, entry] : cluster.deployments()) {
+    require(stored.deployments.contains(key) && entry.record == stored.deployments.at(key),
+            "memory: {} is not what is stored", key);
+    pods += entry.pods.size();
+  }
+  require(pods == stored.pods.size(), "memory: pods are missing or extra");
+  std::map<std::string, Resources> reserved;
+  for (const auto& [id, pod] : stored.pods) {
+    require(cluster.find_pod(id) != nullptr && cluster.pod(id) == pod, "memory: a pod of {} is not what is stored",
+            pod.deployment);
+    if (pod.live() || pod.held())
+      reserved[pod.node].add(stored.deployments.at(pod.deployment).pod(pod.version).resources);
+  }
+  for (const auto& [name, node] : stored.nodes) {
+    require(cluster.find_node(name) != nullptr && cluster.node(name).record == node, "memory: {} is not what is stored",
+            name);
+    require(cluster.occupancy(cluster.node(name)).reserved == reserved[name],
+            "memory: what is reserved on {} is not the sum of its pods", name);
+  }
+}
+
+void check_settled(Simulation& simulation) {
+  const Snapshot& stored = simulation.stored();
+  Cluster& cluster = simulation.final_cluster();
+  const auto is_broken = [&](const std::string& key) {
+    const Deployment& deployment = stored.deployments.at(key);
+    return std::ranges::any_of(deployment.templates, [&](const auto& version) {
+      return simulation.world().crashes_after(key, version.first).has_value();
+    });
+  };
+  // A program that crashes for ever keeps its own deployment moving, and any whose room it takes and gives back.
+  const bool crashing =
+      std::ranges::any_of(stored.pods,
+                          [&](const auto& entry) {
+                            return (entry.second.active() &&
+                                    simulation.world().crashes_after(entry.second.deployment, entry.second.version)) ||
+                                   (entry.second.crashes.total > 0 &&
+                                    entry.second.since > simulation.world().now() - 1h &&
+                                    is_broken(entry.second.deployment));
+                          }) ||
+      std::ranges::any_of(stored.deployments, [&](const auto& entry) {
+        return entry.second.wants_pods() &&
+               simulation.world().crashes_after(entry.first, entry.second.version_to_run()).has_value();
+      });
+  if (!crashing && !simulation.events().empty()) {
+    const Event& last = simulation.events().back();
+    require(last.at < simulation.world().now() - 1h, "not still: {} {} {}", name_of(last.type), last.pod, last.message);
+  }
+
+  std::map<std::string, int> holders;
+  for (const auto& [id, pod] : stored.pods) {
+    if ((pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0) ++holders[pod.deployment];
+    if (crashing) continue;
+    require(pod.state != PodState::Stopping && !pod.arriving, "not settled: {} is still {}", pod.name(),
+            pod.arriving ? "arriving" : "stopping");
+    if (pod.active()) {
+      const auto& processes = simulation.find_host(pod.node)->agent.processes();
+      require(pod.healthy() && processes.contains(id) && processes.at(id).healthy, "not settled: {} does not run",
+              pod.name());
+    } else if (pod.pending()) {
+      const Shortage why = PendingReasons(cluster, cluster.deployment(pod.deployment)).of(pod);
+      const bool explained = !why.message.starts_with("waits") &&
+                             (why.message.starts_with("0 of") || why.message.find(" nodes fit") == std::string::npos);
+      require(explained, "not settled: {} is pending: {}", pod.name(), why.message);
+    }
+  }
+  for (const auto& [key, deployment] : stored.deployments) {
+    require(!deployment.removed, "not settled: {} is still being removed", key);
+    const bool counted = !deployment.stopped && deployment.spec.kind != Kind::System;
+    require(!counted || holders[key] == deployment.spec.replicas, "not settled: {} has {} replicas", key, holders[key]);
+  }
+  for (const Simulation::Host& host : simulation.hosts()) {
+    for (const auto& [id, process] : host.agent.processes()) {
+      const Pod* pod = find_pod(stored, id);
+      require(!host.linked || crashing || (pod != nullptr && pod->active()), "not settled: {} runs unrecorded",
+              process.order.name);
+    }
+  }
+}
+
+void Invariants::on_commit(Simulation& simulation, const Cluster::News& /*news*/) {
+  const Snapshot& stored = simulation.stored();
+  check_memory(*simulation.cluster(), stored);
+  check_capacity(stored);
+  if (before_) {
+    check_placements(*before_, stored);
+    check_budgets(*before_, stored);
+    for (const auto& [id, pod] : before_->pods) {
+      if (pod.state != PodState::Succeeded || !pod.conclusive || !stored.deployments.contains(pod.deployment)) continue;
+      const Deployment& now = stored.deployments.at(pod.deployment);
+      const Spec& then = before_->deployments.at(pod.deployment).spec;
+      const bool same_job =
+          then.kind == Kind::Batch && !now.removed && now.version == pod.version && now.spec.replicas >= then.replicas;
+      require(!same_job || (find_pod(stored, id) != nullptr && stored.pods.at(id).conclusive),
+              "lost: the success of {}", pod.name());
+    }
+  }
+  before_ = stored;
+}
+
+void Invariants::on_acknowledged(Simulation& simulation, const Action& action) {
+  for (const Spec& spec : action.specs) deployments_[spec.key()] = {spec.replicas, false, false, spec.rules};
+  if (action.verb == Verb::Scale) deployments_[action.deployment].replicas = action.number;
+  if (action.verb == Verb::Stop || action.verb == Verb::Start)
+    deployments_[action.deployment].stopped = action.verb == Verb::Stop;
+  if (action.verb == Verb::Remove) deployments_[action.deployment] = {.removed = true};
+  for (const std::string& node : action.nodes) {
+    if (action.verb == Verb::Cordon || action.verb == Verb::Drain || action.verb == Verb::Uncordon)
+      open_[node] = action.verb == Verb::Uncordon;
+    if (action.verb == Verb::RemoveNode) open_.erase(node);
+  }
+  // A node that is forgotten may come back as a new one.
+  std::erase_if(open_, [&](const auto& node) {
+    return !simulation.stored().nodes.contains(node.first) || simulation.stored().nodes.at(node.first).leaving;
+  });
+  check_promises(simulation.stored());
+}
+
+void Invariants::check_promises(const Snapshot& stored) const {
+  for (const auto& [key, promise] : deployments_) {
+    const auto found = stored.deployments.find(key);
+    const bool exists = found != stored.deployments.end() && !found->second.removed;
+    require(exists != promise.removed, "lost: {} should {}exist", key, promise.removed ? "not " : "");
+    if (!exists) continue;
+    const Deployment& deployment = found->second;
+    require(promise.replicas.value_or(deployment.spec.replicas) == deployment.spec.replicas, "lost: the replicas of {}",
+            key);
+    require(promise.stopped.value_or(deployment.stopped) == deployment.stopped, "lost: the stop or start of {}", key);
+    require(promise.rules.value_or(deployment.spec.rules) == deployment.spec.rules, "lost: the rules of {}", key);
+  }
+  for (const auto& [name, open] : open_) {
+    require(stored.nodes.contains(name) && (stored.nodes.at(name).scheduling == Scheduling::Open) == open,
+            "lost: the cordon or uncordon of {}", name);
+  }
+}
+
+}  // namespace berth::test
