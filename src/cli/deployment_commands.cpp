@@ -22,7 +22,7 @@ void show_outcome(const Json& view, const std::string& verb) {
   say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced,
       counted(replicas, "replica"));
   if (unplaced > 0) say("  {} pending: {}", unplaced, text(view.at("reason")));
-  if (view.at("blocked") != "") say("  {}", text(view.at("blocked")));
+  if (!text(view.at("blocked")).empty()) say("  {}", text(view.at("blocked")));
 }
 
 Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
@@ -36,6 +36,7 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
   auto reply = Client(arguments).post({"deploy"}, body, query);
   if (!reply) return pass(reply);
 
+  for (const Json& warning : reply->at("warnings")) warn(text(warning));
   if (!arguments.json()) {
     for (const Json& view : reply->at("deployments"))
       show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));
@@ -85,7 +86,12 @@ Result<int> create_command(const Arguments& arguments) {
       .and_then([&] { return arguments.read("--node-preference", spec.rules.node_preference, check_name); })
       .and_then([&] { return arguments.read("--node-preference-strength", spec.rules.preference_required, strength); })
       .and_then([&] { return arguments.read("--anti-affinity-group", spec.rules.anti_affinity_group, check_name); })
-      .and_then([&] { return submit(arguments, {spec}); });
+      .and_then([&]() -> Result<int> {
+        if (!Client(arguments).get(deployment_path(spec.key()))) return submit(arguments, {spec});
+        return fail(ErrorCode::Conflict,
+                    "{} exists already; change it with `berth deploy` or `berth scale`, or remove it",
+                    short_key(spec.key()));
+      });
 }
 
 Result<int> act(const Arguments& arguments, const std::string& action, const std::string& verb, const Json& body = {}) {
@@ -118,12 +124,12 @@ Result<int> remove_command(const Arguments& arguments) {
 std::string state_of(const Json& view) {
   if (view.at("stopped") == true) return "stopped";
   if (view.at("rollout") == "failed") return "update failed";
-  if (view.at("updated") < view.at("replicas")) return text(view.at("rollout"));
+  if (view.at("updated") < view.at("replicas")) return view.at("rollout") == "reverting" ? "reverting" : "updating";
   if (view.at("crashing") > 0) return "crashing";
   if (view.at("failed") > 0) return "failed";
   if (view.at("unplaced") > 0) return "pending";
   if (view.at("moving") > 0) return "moving";
-  if (view.at("replicas") > 0 && view.at("succeeded") == view.at("replicas")) return "finished";
+  if (view.at("replicas") > 0 && view.at("succeeded") >= view.at("replicas")) return "finished";
   return view.at("healthy").get<int>() + view.at("succeeded").get<int>() < view.at("replicas") ? "starting" : "healthy";
 }
 
@@ -132,7 +138,9 @@ Result<int> deployments_command(const Arguments& arguments) {
     if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
     Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
     for (const Json& view : list) {
-      const char* note = view.at("reason") != "" ? "reason" : view.at("blocked") != "" ? "blocked" : "failure";
+      const char* note = !text(view.at("reason")).empty()    ? "reason"
+                         : !text(view.at("blocked")).empty() ? "blocked"
+                                                             : "failure";
       grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
                 text(view.at("pending")), text(view.at("version")), state_of(view), text(view.at(note))});
     }

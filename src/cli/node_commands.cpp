@@ -81,7 +81,7 @@ Result<int> see_out(const Arguments& arguments, Result<Json> reply) {
       say("Those are stopped and become pending{}.",
           arguments.has("--force") ? "" : " if they are still there at the deadline");
     if (blocked && !stops)
-      say("The drain waits for those. Make room, or stop them with `berth node drain {} --force`.",
+      say("The drain waits until those can go. To stop them instead, use `berth node drain {} --force`.",
           arguments.get("NODE"));
   }
   if (arguments.has("--wait") && !dry_run && reply->value("scheduling", "") == "draining") {

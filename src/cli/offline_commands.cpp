@@ -10,6 +10,7 @@
 #include "formats/read_nodes.h"
 #include "formats/read_specs.h"
 #include "formats/write.h"
+#include "placement/idle_rules.h"
 
 namespace berth::cli {
 namespace {
@@ -47,6 +48,7 @@ Result<int> place_command(const Arguments& arguments) {
 
   Fleet fleet(*scheduling, *kernel);
   for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
+  for (const Spec& spec : specs.specs()) std::ranges::for_each(idle_rules(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = place(fleet, specs.specs(), {*seed, arguments.has("--explain")});

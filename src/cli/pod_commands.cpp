@@ -32,8 +32,8 @@ void show_pod_explanation(const Json& answer) {
       fmt::format("{} ({} replica {})", text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("replica")));
   if (!answer.at("pending").is_null())
     return say("{} is Pending: {}", subject, text(answer.at("pending").at("message")));
-  say("{} is {} on {}{}{}", subject, text(pod.at("state")), text(pod.at("node")), pod.at("reason") == "" ? "" : ": ",
-      text(pod.at("reason")));
+  say("{} is {} on {}{}{}", subject, text(pod.at("state")), text(pod.at("node")),
+      text(pod.at("reason")).empty() ? "" : ": ", text(pod.at("reason")));
   if (const Json& decision = answer.at("decision"); !decision.is_null()) {
     say("  Placed at {} UTC ({}), in {}{}", clock_time(decision.at("time")), text(decision.at("cause")),
         microseconds(decision.at("duration_us")),
@@ -73,7 +73,7 @@ void show_deployment_explanation(const Json& answer) {
   say("{}: {} of {} running, {} pending, at version {}", name, text(view.at("running")),
       counted(view.at("replicas"), "replica"), text(view.at("pending")), text(view.at("version")));
   for (const char* note : {"failure", "blocked"}) {
-    if (view.at(note) != "") say("  {}", text(view.at(note)));
+    if (!text(view.at(note)).empty()) say("  {}", text(view.at(note)));
   }
   show_balances(view.at("spreads"), name);
   for (const Json& pod : answer.at("pods")) {

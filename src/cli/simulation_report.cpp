@@ -68,6 +68,7 @@ void walk_timeline(const Simulation& simulation, OnEvents on_events, OnRemark on
 
 Json deployments_view(Simulation& simulation) {
   Cluster& cluster = simulation.final_cluster();
+  std::map<std::string, int> running = simulation.running();
   Json list = Json::array();
   for (const auto& [key, entry] : cluster.deployments()) {
     if (entry.record.removed) continue;
@@ -76,7 +77,7 @@ Json deployments_view(Simulation& simulation) {
     list.push_back({{"project", entry.record.spec.project},
                     {"name", entry.record.spec.name},
                     {"replicas", progress.replicas},
-                    {"running", uptime.running},
+                    {"running", running[key]},
                     {"least_running", uptime.least},
                     {"most_running", uptime.most},
                     {"pending", progress.pending},
@@ -102,8 +103,8 @@ void show_deployments(std::vector<Json> deployments) {
   for (const Json& view : std::span(deployments).first(shown)) {
     grid.add({qualified(view, "name"), text(view.at("version")), text(view.at("replicas")), text(view.at("running")),
               text(view.at("pending")), text(view.at("least_running")), text(view.at("most_running")),
-              view.at("reason") == "" && view.at("succeeded") > 0 ? text(view.at("succeeded")) + " finished"
-                                                                  : text(view.at("reason"))});
+              text(view.at("reason")).empty() && view.at("succeeded") > 0 ? text(view.at("succeeded")) + " finished"
+                                                                          : text(view.at("reason"))});
   }
   grid.print();
   if (shown < deployments.size()) say("and {} that fared no worse; --json lists all", deployments.size() - shown);

@@ -42,11 +42,12 @@ Look judge(const Json& view, int version) {
   Look look{fmt::format("{}: {} of {} {}", name, done, number("replicas"), batch ? "finished" : "healthy")};
   if (number("updated") < number("replicas"))
     look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
-  if (view.at("blocked") != "") look.progress += "; " + text(view.at("blocked"));
+  if (!text(view.at("blocked")).empty()) look.progress += "; " + text(view.at("blocked"));
 
   const auto give_up = [&](const std::string& why) { look = {"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
-  const bool rolling = number("updated") < number("replicas") || number("moving") > 0;
-  if (view.at("rollout") == "failed" || (number("version") < version && view.at("failure") != "")) {
+  const bool rolling =
+      (number("updated") < number("replicas") && view.at("rollout") != "complete") || number("moving") > 0;
+  if (view.at("rollout") == "failed" || (number("version") < version && !text(view.at("failure")).empty())) {
     give_up(text(view.at("failure")) +
             (number("version") < version ? fmt::format("; returning to version {}", number("version")) : ""));
   } else if (view.at("stopped") == true) {
@@ -54,7 +55,7 @@ Look judge(const Json& view, int version) {
   } else if (!rolling && (number("failed") > 0 || (number("crashing") > 0 && !batch))) {
     give_up(
         fmt::format("its pods {}; see `berth pods {}`", number("failed") > 0 ? "have failed" : "keep crashing", name));
-  } else if (!rolling && done + number("unplaced") >= number("replicas") && !(batch && number("running") > 0)) {
+  } else if (!rolling && done + number("unplaced") >= number("replicas") && (!batch || number("running") == 0)) {
     look.outcome = view;
   }
   return look;

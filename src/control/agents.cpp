@@ -78,7 +78,7 @@ void note_strays(Cluster& cluster, const NodeEntry& node, const Report& report) 
 }  // namespace
 
 Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
-  if (const auto admitted = check_hello(cluster, hello, role); !admitted) return admitted;
+  if (auto admitted = check_hello(cluster, hello, role); !admitted) return admitted;
   const NodeEntry* known = cluster.find_node(hello.machine.name);
   const bool was_dead = known != nullptr && known->record.status == NodeStatus::Dead;
   Node record = known != nullptr ? known->record : Node{.role = role};

@@ -38,7 +38,8 @@ void judge(Pass& pass, const Pod& pod) {
                         fmt::format("it crashed {} times; the last time: {}", pod.crashes.total, pod.reason), true);
   }
   // What a silent node last said of the pod may no longer be true.
-  const bool heard = node != nullptr && node->record.status == NodeStatus::Ready && node->reported;
+  const bool heard = node != nullptr && node->record.status == NodeStatus::Ready;
+  if (heard && !node->reported) return;  // The server has just started, and the report will bring it back here.
   if (heard && pod.healthy() && pass.reached(*pod.healthy_since + policy.min_healthy)) return finish_move(cluster, pod);
   if (pass.reached(pod.since + policy.deadline)) {
     give_up_move(cluster, pod,

@@ -71,9 +71,9 @@ void Cluster::put(Volume volume) {
 }
 
 void Cluster::erase_node(const std::string& name) {
-  const std::string key = name;  // `name` may lie in the record.
-  journal_.emplace_back(Before<std::string, Node>{key, copy_of(record_in(nodes_, key))});
-  apply(key, static_cast<Node*>(nullptr));
+  journal_.emplace_back(Before<std::string, Node>{name, copy_of(record_in(nodes_, name))});
+  // A copy, because `name` may lie in the record.
+  apply(std::string(name), static_cast<Node*>(nullptr));
 }
 
 void Cluster::erase_deployment(const std::string& key) {

@@ -68,7 +68,9 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
   if (after.spec.rules != before.spec.rules || after.spec.priority != before.spec.priority ||
       after.spec.update != before.spec.update) {
     cluster.note(EventType::DeploymentChanged, after,
-                 "its rules changed; only pods that a hard rule now forbids are moved");
+                 after.spec.rules != before.spec.rules
+                     ? "its rules changed; only pods that a hard rule now forbids are moved"
+                     : "its priority or its update policy changed");
   }
   if (before.stopped) cluster.note(EventType::DeploymentStarted, after, "started");
 }

@@ -17,7 +17,8 @@ PlannedMove foresee(Cluster& cluster, const Pod& pod) {
   } else if (entry.record.spec.kind != Kind::Service) {
     move.reason = entry.record.spec.kind == Kind::Batch ? "a batch pod is left to finish" : "a system pod stops last";
   } else if (pod.volume != 0) {
-    move.reason = "its volume binds it to " + pod.node;
+    move.reason = fmt::format("its volume binds it to {}; `berth pod migrate {} --discard-volumes` starts it empty",
+                              pod.node, pod.name());
     move.blocked = true;
   } else {
     if (pod.replaced_by != 0) stop_pod(cluster, cluster.pod(pod.replaced_by), "");

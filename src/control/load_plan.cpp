@@ -1,5 +1,7 @@
 #include "control/load_plan.h"
 
+#include <list>
+
 #include "control/pods.h"
 #include "control/roster.h"
 
@@ -7,6 +9,8 @@ namespace berth {
 namespace {
 
 constexpr Duration kRestAfterAMove = 30min;
+/// How long the timer keeps a deployment from a node on which one of its moves was given up.
+constexpr Duration kShunnedFor = 6h;
 constexpr std::size_t kMostOutlooks = 256;
 /// Sums of fractions that are equal on paper may differ by this.
 constexpr double kSlack = 1e-9;
@@ -38,7 +42,15 @@ LoadPlan::LoadPlan(Cluster& cluster, bool rested_only)
     for (const PodId id : node->pods) {
       const Pod& pod = cluster.pod(id);
       time_matters_ = time_matters_ || is_resting(pod, cluster.now()) || !unforgiven(pod, cluster.now()).empty();
-      if (pod.state == PodState::Stopping || pod.replaced_by != 0) {
+      for (const Departure& departure : pod.left) {
+        const NodeEntry* failed = cluster.find_node(departure.node);
+        if (!rested_only || failed == nullptr || departure.at != pod.moved_at ||
+            cluster.now() - departure.at >= kShunnedFor)
+          continue;
+        shunned_[pod.deployment].set(failed->id);
+        time_matters_ = true;
+      }
+      if (is_departing(pod)) {
         load.add(weight_of(pod), -1);
       } else if (!pod.finished() && pod.home.empty()) {
         ++tenants_[node->id];
@@ -127,6 +139,8 @@ LoadPlan::Lift::Lift(LoadPlan& plan, const Piece& piece)
       lifted_(outlook_, plan.seat_of(piece),
               piece.pod->replaced_by == 0 ? Outlook::Without::Extent::Counts : Outlook::Without::Extent::Everything),
       here_(outlook_.ranking().rank(piece.node)) {
+  if (const auto shunned = plan.shunned_.find(piece.pod->deployment); shunned != plan.shunned_.end())
+    avoided_ = shunned->second;
   avoided_.set(piece.node);
   for (const Departure& departure : unforgiven(*piece.pod, plan.cluster_.now())) {
     if (const NodeEntry* node = plan.cluster_.find_node(departure.node)) avoided_.set(node->id);
@@ -142,8 +156,14 @@ std::optional<Rank> LoadPlan::Lift::rank_if_allowed(NodeId node) {
     return std::nullopt;
   const bool stays_after_all = plan_.cluster_.node(node).name() == piece_.pod->node;
   if (stays_after_all) return there;
-  std::optional<Outlook::Without> running;
-  if (piece_.pod->replaced_by != 0) running.emplace(outlook_, *piece_.pod, Outlook::Without::Extent::Counts);
+  std::list<Outlook::Without> gone;
+  if (piece_.pod->replaced_by != 0) gone.emplace_back(outlook_, *piece_.pod, Outlook::Without::Extent::Counts);
+  const auto refusal = ranking().refusal(node);
+  if (!refusal || refusal->check < Check::PodLimit) return refusal ? std::nullopt : std::optional(there);
+  // The move may wait for the room of the pods that are leaving the node.
+  for (const Pod* pod : plan_.cluster_.pods(plan_.cluster_.node(node).pods)) {
+    if (is_departing(*pod)) gone.emplace_back(outlook_, *pod, Outlook::Without::Extent::Everything);
+  }
   return ranking().refusal(node) ? std::nullopt : std::optional(there);
 }
 

@@ -90,6 +90,8 @@ class LoadPlan {
   PodId last_earlier_;
   /// The deployments whose budget has no room for a move.
   std::set<std::string> starved_;
+  /// By deployment, the nodes that it is not to be moved to.
+  std::map<std::string, NodeSet> shunned_;
   std::vector<Resources> load_;
   std::vector<int> tenants_;
   std::set<std::pair<double, NodeId>> by_load_;

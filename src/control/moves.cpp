@@ -1,13 +1,16 @@
 #include "control/moves.h"
 
 #include <algorithm>
+#include <list>
 
 #include "control/arrivals.h"
 #include "control/budget.h"
 #include "control/destination.h"
 #include "control/drain.h"
 #include "control/hard_rules.h"
+#include "control/pending.h"
 #include "control/pods.h"
+#include "placement/shortage.h"
 
 namespace berth {
 namespace {
@@ -39,7 +42,7 @@ std::vector<DueMove> due_moves(Pass& pass, const Roster& roster) {
     const bool draining = node.scheduling == Scheduling::Draining;
     const auto rule = forbidden.find(pod->id);
     const bool outdated = pod->version != deployment.version && deployment.rollout != Rollout::Failed;
-    if (outdated && !(kind == Kind::System && node.scheduling != Scheduling::Open)) {
+    if (outdated && (kind != Kind::System || !draining)) {
       due.push_back({pod, Cause::Update, ""});
     } else if (draining && kind == Kind::Service) {
       due.push_back({pod, Cause::Drain, pod->node + " is being drained"});
@@ -64,9 +67,16 @@ class Mover {
       if (!starved(old) || !pass_.reached(pod.since + pass_.spec().update.deadline)) return;
       obstacle = kStarved;
     } else {
-      const Outlook::Without own_hold(outlook_, pod, Extent::Everything);
-      if (const auto refusal = move_refusal(cluster_, outlook_, old, node))
-        obstacle = outlook_.describe(node, *refusal);
+      // A move that was planned later may count on room that this one has yet to make, so its hold is no obstacle.
+      std::list<Outlook::Without> holds;
+      for (const Pod* other : cluster_.pods(node.pods)) {
+        if (other->held() && other->replaces != 0 && other->id >= pod.id)
+          holds.emplace_back(outlook_, *other, Extent::Everything);
+      }
+      const auto refusal = move_refusal(cluster_, outlook_, old, node);
+      const bool for_room = refusal && refusal->check >= Check::PodLimit && is_clearing(node);
+      if (for_room && !pass_.reached(pod.since + pass_.spec().update.deadline)) return pass_.await(Awaits::AnyChange);
+      if (refusal) obstacle = outlook_.describe(node, *refusal);
     }
     if (obstacle.empty()) return launch(pod, old, budget_.may_surge());
     outlook_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "it could not start: " + obstacle, false); });
@@ -105,7 +115,8 @@ class Mover {
     const Volume* volume = binding_of(cluster_, old, outlook_.ranking().demand().pod);
     if (volume == nullptr || volume->node == old.node || volume->state == VolumeState::Missing) return false;
     const NodeEntry& node = cluster_.node(volume->node);
-    if (in_use(cluster_, *volume) || move_refusal(cluster_, outlook_, old, node)) return false;
+    if (in_use(cluster_, *volume) || resting_nodes(old).has(node.id) || move_refusal(cluster_, outlook_, old, node))
+      return false;
     if (budget_.may_move(old)) {
       launch(plan_move(cluster_, outlook_, old, given_node(outlook_.ranking(), node.id), Cause::Update), old,
              budget_.may_surge());
@@ -125,7 +136,11 @@ class Mover {
     const Pod& old = *move.pod;
     if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
     if (starved(old)) return kStarved;
-    if (!is_bound(old) && old.home.empty() && !cluster_.single()) return no_destination(cluster_, outlook_, old);
+    if (!is_bound(old) && old.home.empty()) {
+      if (move.cause != Cause::Update) return no_destination(cluster_, outlook_, old);
+      const Outlook::Without gone(outlook_, old, Extent::Everything);
+      return find_shortage(outlook_.ranking()).message;
+    }
     const Volume* volume = binding_of(cluster_, old, outlook_.ranking().demand().pod);
     const NodeEntry& node = cluster_.node(volume != nullptr ? volume->node : old.node);
     const Outlook::Without gone(outlook_, old, Extent::Everything);
@@ -138,15 +153,24 @@ class Mover {
     return binding_of(cluster_, old, outlook_.ranking().demand().pod) != nullptr;
   }
 
-  std::optional<Choice> destination(const DueMove& move) {
-    const Pod& old = *move.pod;
-    const NodeEntry& here = cluster_.node(old.node);
+  NodeSet resting_nodes(const Pod& old) {
     NodeSet resting;
     for (const Departure& departure : old.left) {
       const NodeEntry* node = cluster_.find_node(departure.node);
-      if (node != nullptr && departure.at == old.moved_at && !pass_.reached(departure.at + kRetryAfter))
-        resting.set(node->id);
+      if (node != nullptr && !pass_.reached(departure.at + kRetryAfter)) resting.set(node->id);
     }
+    return resting;
+  }
+
+  /// Whether pods that are on their way out of the node may yet make room there.
+  [[nodiscard]] bool is_clearing(const NodeEntry& node) const {
+    return std::ranges::any_of(node.pods, [&](PodId id) { return is_departing(cluster_.pod(id)); });
+  }
+
+  std::optional<Choice> destination(const DueMove& move) {
+    const Pod& old = *move.pod;
+    const NodeEntry& here = cluster_.node(old.node);
+    const NodeSet resting = resting_nodes(old);
 
     // Pods whose leaving frees the same caps have the same other nodes to choose from, so one vain search serves all.
     std::vector<ValueId> freed;
@@ -184,6 +208,15 @@ class Mover {
   Budget budget_;
   std::set<std::vector<ValueId>> vain_;
 };
+
+/// A pending pod, where an update has no old pod left to move and not one of its own has found a node.
+const Pod* stranded_by_update(const Pass& pass, const Roster& roster) {
+  const Deployment& deployment = pass.deployment();
+  if (deployment.rollout != Rollout::Updating || !deployment.watched_until || deployment.completed.empty())
+    return nullptr;
+  const auto unplaced = [](const Pod* pod) { return pod->pending() && !pod->held(); };
+  return !roster.holders.empty() && std::ranges::all_of(roster.holders, unplaced) ? roster.holders.front() : nullptr;
+}
 
 /// Says once of each pod that it cannot move, but looks for the reason only for a few at a time.
 void report_stuck(Pass& pass, Mover& mover, const std::vector<DueMove>& stuck) {
@@ -230,8 +263,14 @@ void start_moves(Pass& pass) {
     if (!stuck.empty()) pass.await(Awaits::AnyChange);
     // A move that is under way may yet free the room.
     if (!mover.idle()) std::erase_if(stuck, is_update);
-    stalled = std::ranges::any_of(stuck, is_update);
+    stalled = std::ranges::any_of(
+        stuck, [&](const DueMove& move) { return is_update(move) && !sits_out_updates(pass.cluster, *move.pod); });
     if (!stuck.empty()) report_stuck(pass, mover, stuck);
+  }
+  if (const Pod* pod = stalled ? nullptr : stranded_by_update(pass, roster)) {
+    stalled = true;
+    pass.entry.stuck =
+        fmt::format("{} is pending: {}", pod->name(), PendingReasons(pass.cluster, pass.entry).of(*pod).message);
   }
   if (stalled == pass.deployment().stalled_since.has_value()) return;
   pass.cluster.edit(pass.deployment(), [&](Deployment& record) {

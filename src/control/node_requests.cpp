@@ -21,7 +21,7 @@ Result<> check_movable(const Cluster& cluster, const Pod& pod, const Volume* vol
     return fail(ErrorCode::Conflict, "{} cannot be moved: {}", pod.name(), why);
   };
   if (!pod.home.empty()) return refuse("a system pod belongs to its node");
-  if (!pod.active() && !(pod.pending() && volume != nullptr))
+  if (!pod.active() && (!pod.pending() || volume == nullptr))
     return refuse(fmt::format("it is {}", name_of(pod.state)));
   if (pod.replaced_by != 0 || pod.replaces != 0 || (pod.arriving && pod.active()))
     return refuse("it is already being moved");
@@ -101,7 +101,7 @@ Result<const Pod*> require_pod(const Cluster& cluster, const std::string& name) 
 
 void cordon(Cluster& cluster, const NodeEntry& node, bool keep_pods) {
   const Scheduling now = node.record.scheduling;
-  if (now != Scheduling::Open && !(now == Scheduling::Draining && keep_pods)) return;
+  if (now != Scheduling::Open && (now != Scheduling::Draining || !keep_pods)) return;
   set_scheduling(cluster, node, Scheduling::Cordoned);
   cluster.note(EventType::NodeCordoned, node.name(), "it gets no new pods, and keeps those it has");
 }

@@ -140,6 +140,10 @@ const Volume* binding_of(const Cluster& cluster, const Pod& pod, const PodTempla
   return to_run.binds() ? cluster.binding(pod.deployment, pod.replica) : nullptr;
 }
 
+bool sits_out_updates(const Cluster& cluster, const Pod& pod) {
+  return !pod.home.empty() && pod.active() && cluster.node(pod.node).record.scheduling != Scheduling::Open;
+}
+
 bool in_use(const Cluster& cluster, const Volume& volume) {
   return std::ranges::any_of(cluster.node(volume.node).pods,
                              [&](PodId id) { return cluster.pod(id).live() && cluster.pod(id).volume == volume.id; });

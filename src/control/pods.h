@@ -33,6 +33,12 @@ void unlink(Cluster& cluster, const Pod& pod);
 
 /// The volume that ties a pod of this template to a node, or null.
 [[nodiscard]] const Volume* binding_of(const Cluster& cluster, const Pod& pod, const PodTemplate& to_run);
+/// Whether it is stopping, or is the old pod of a move.
+[[nodiscard]] inline bool is_departing(const Pod& pod) {
+  return pod.state == PodState::Stopping || pod.replaced_by != 0;
+}
+/// A system pod on a cordoned node cannot be replaced. It is updated when the node opens, and no update waits for it.
+[[nodiscard]] bool sits_out_updates(const Cluster& cluster, const Pod& pod);
 [[nodiscard]] bool in_use(const Cluster& cluster, const Volume& volume);
 [[nodiscard]] bool has_stopping_pods(const Cluster& cluster, const NodeEntry& node);
 

@@ -64,7 +64,7 @@ void renew_idle_pods(Pass& pass) {
 
 /// Takes up to `count` of the pods, those whose place ranks worst first.
 void shed_by_rank(Pass& pass, const std::vector<const Pod*>& pods, std::size_t& count) {
-  if (count == 0) return;
+  if (count == 0 || pods.empty()) return;
   std::vector<const Pod*> leaving = pods;
   if (count < pods.size()) {
     std::vector<Tenant> tenants;
@@ -85,6 +85,8 @@ void scale_down(Pass& pass, const Roster& roster, std::size_t count) {
   std::vector<const Pod*> unhealthy;
   std::vector<const Pod*> healthy;
   for (const Pod* pod : roster.holders | std::views::reverse) {
+    // Were a success forgotten, scaling up would run its replica again.
+    if (pod->state == PodState::Succeeded && pass.spec().kind == Kind::Batch) continue;
     (pass.spec().pod.binds() || !pod->active() ? idle : pod->healthy() ? healthy : unhealthy).push_back(pod);
   }
   if (!pass.spec().pod.binds()) std::ranges::stable_partition(idle, &Pod::pending);
@@ -120,10 +122,12 @@ void match_nodes(Pass& pass) {
   NodeSet served;
   for (const Pod* pod : Roster(cluster, pass.entry).holders) {
     const NodeEntry* home = cluster.find_node(pod->home);
-    const bool silent = home != nullptr && home->record.status == NodeStatus::NotReady;
-    const bool on_master = home != nullptr && home->record.role == Role::Master;
-    if (home == nullptr ||
-        (pod->pending() && !filter.eligible().has(home->id) && !silent && !(on_master && pod->arriving))) {
+    const auto may_start = [&] {
+      const Node& node = home->record;
+      return filter.eligible().has(home->id) || node.status == NodeStatus::NotReady ||
+             (node.role == Role::Master && pod->arriving);
+    };
+    if (home == nullptr || (pod->pending() && !may_start())) {
       stop_replica(cluster, *pod, "its node is gone");
     } else {
       served.set(home->id);

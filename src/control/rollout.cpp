@@ -1,5 +1,6 @@
 #include "control/rollout.h"
 
+#include "control/pods.h"
 #include "control/roster.h"
 #include "model/restart.h"
 
@@ -8,14 +9,16 @@ namespace {
 
 constexpr std::size_t kVersionsKept = 10;
 
-bool has_rolled_out(const Deployment& deployment, const Roster& roster) {
+bool has_rolled_out(const Cluster& cluster, const Deployment& deployment, const Roster& roster) {
   const auto under_way = [&](const Pod* pod) {
-    return pod->version != deployment.version || (pod->arriving && pod->cause == Cause::Update);
+    return (pod->version != deployment.version && !sits_out_updates(cluster, *pod)) ||
+           (pod->arriving && pod->cause == Cause::Update);
   };
   if (std::ranges::any_of(roster.holders, under_way) || std::ranges::any_of(roster.incoming, under_way)) return false;
   if (deployment.rollout == Rollout::Reverting) return true;
-  return std::ranges::any_of(roster.holders,
-                             [](const Pod* pod) { return pod->healthy() || pod->state == PodState::Succeeded; });
+  return std::ranges::any_of(roster.holders, [&](const Pod* pod) {
+    return pod->version == deployment.version && (pod->healthy() || pod->state == PodState::Succeeded);
+  });
 }
 
 }  // namespace
@@ -41,10 +44,10 @@ void advance_rollout(Pass& pass) {
       pass.reached(*deployment.stalled_since + deadline)) {
     return fail_update(pass.cluster, deployment, fmt::format("after {}, {}", spell(deadline), pass.entry.stuck));
   }
-  if (!has_rolled_out(deployment, Roster(pass.cluster, pass.entry))) return;
+  if (!has_rolled_out(pass.cluster, deployment, Roster(pass.cluster, pass.entry))) return;
   if (deployment.watched_until || deployment.rollout == Rollout::Reverting) {
     pass.cluster.note(EventType::UpdateCompleted, deployment,
-                      fmt::format("every replica is at version {}", deployment.version));
+                      fmt::format("version {} is rolled out", deployment.version));
   }
   pass.cluster.edit(deployment, [&](Deployment& record) {
     if (record.rollout == Rollout::Updating) record.completed.push_back(record.version);

@@ -112,6 +112,10 @@ void parse_yaml(Document& document) {
 
   void* cursor = nullptr;
   if (const fy_diag_error* error = fy_diag_errors_iterate(diag.get(), &cursor)) {
+    // It comes with text pasted from a web page, cannot be seen, and trips the parser lines later.
+    if (const std::size_t space = document.source().find(":\xc2\xa0"); space != std::string::npos) {
+      builder.refuse(space + 1, "not valid YAML: a no-break space follows the colon; type an ordinary space");
+    }
     throw DocumentBuilder::Refused{fmt::format("{}:{}:{}: not valid YAML: {}", document.name(), error->line,
                                                error->column, printable(trim(error->msg)))};
   }

@@ -58,6 +58,7 @@ Table::Table(Reader& reader, std::initializer_list<std::string_view> name_keys) 
       name_column_ = name - cells.begin();
       rows_ = all.subspan(row + 1);
       read_header(all[row]);
+      refuse_totals();
       return;
     }
     if (row >= 20) break;
@@ -85,6 +86,13 @@ void Table::read_header(const Value& header) {
                        fmt::format("has {} cells and the header {}; put a cell that holds the separator in quotes",
                                    row.size, columns_.size()));
   }
+}
+
+void Table::refuse_totals() {
+  constexpr auto kWords = names("total", "totals", "grand_total", "sum");
+  if (rows_.size() < 2 || std::ranges::count(kWords, key_of(cell(rows_.back(), name_column_))) == 0) return;
+  problem(rows_.back(), name_column_,
+          "this last row looks like the sum of the others; take it out, or move it up if it is not");
 }
 
 std::optional<std::size_t> Table::find(std::string_view key) const {

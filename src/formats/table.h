@@ -53,6 +53,7 @@ class Table {
 
  private:
   void read_header(const Value& header);
+  void refuse_totals();
   [[nodiscard]] Result<std::string> plain_number(std::string_view text) const;
 
   Reader& reader_;

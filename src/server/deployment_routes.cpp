@@ -6,6 +6,7 @@
 #include "formats/write_balance.h"
 #include "formats/write_event.h"
 #include "model/limits.h"
+#include "placement/idle_rules.h"
 #include "placement/plan.h"
 #include "server/route.h"
 #include "server/views.h"
@@ -41,7 +42,11 @@ Reply post_deploy(Call& call) {
   const Cluster::Savepoint before = cluster.savepoint();
   const auto effects = deploy(cluster, reader.specs(), call.flag("all_or_nothing"));
   if (!effects) return pass(effects);
-  Json answer{{"deployments", Json::array()}, {"warnings", reader.warnings()}};
+  std::vector<std::string> warnings = reader.warnings();
+  for (const Spec& spec : reader.specs()) {
+    if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
+  }
+  Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
   for (std::size_t i = 0; i < effects->size(); ++i) {
     answer["deployments"].emplace_back(
         deployment_view(cluster, cluster.deployment(reader.specs()[i].key())))["result"] = name_of((*effects)[i]);

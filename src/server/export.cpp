@@ -24,7 +24,7 @@ void add_deployment(Cluster& cluster, const DeploymentEntry& entry, Json& scenar
   for (auto& [name, value] : spec.pod.env) value.clear();
   for (const Pod* pod : Roster(cluster, entry).holders) {
     const Volume* volume = binding_of(cluster, *pod, spec.pod);
-    if (pod->conclusive && spec.kind != Kind::System) --spec.replicas;
+    if (pod->conclusive && spec.kind != Kind::System && spec.replicas > 0) --spec.replicas;
     if (!pod->active() && (pod->conclusive || volume == nullptr)) continue;
     Json& item = scenario["pods"].emplace_back(Json{
         {"deployment", spec.key()}, {"replica", pod->replica}, {"node", pod->active() ? pod->node : volume->node}});

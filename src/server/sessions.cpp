@@ -30,11 +30,14 @@ bool is_sane(const Report& report) {
   return std::ranges::all_of(report.pods, sane_pod) && std::ranges::all_of(report.volumes, sane_volume);
 }
 
+bool is_sane(const Heartbeat& heartbeat) {
+  return is_sane(heartbeat.used, 0) &&
+         std::ranges::all_of(heartbeat.above_request, [](const PodUse& pod) { return is_sane(pod.use, 0); });
+}
+
 Result<> check(const FromAgent& message) {
-  const auto sane_use = [](const PodUse& pod) { return is_sane(pod.use, 0); };
   if ((message.report && !is_sane(*message.report)) || (message.hello && !is_sane(message.hello->report)) ||
-      (message.heartbeat &&
-       !(is_sane(message.heartbeat->used, 0) && std::ranges::all_of(message.heartbeat->above_request, sane_use)))) {
+      (message.heartbeat && !is_sane(*message.heartbeat))) {
     return invalid("it holds a number that is out of range");
   }
   if (!message.hello) return {};

@@ -29,7 +29,7 @@ std::string measure(Simulation& simulation, const Expectation& expectation) {
   const auto deployment = stored.deployments.find(subject);
   const auto count = [](const auto& range, auto test) { return std::to_string(std::ranges::count_if(range, test)); };
   switch (expectation.measure) {
-    case Measure::Running: return std::to_string(simulation.world().uptimes[subject].running);
+    case Measure::Running: return std::to_string(simulation.running()[subject]);
     case Measure::LeastRunning: return std::to_string(simulation.world().uptimes[subject].least);
     case Measure::MostRunning: return std::to_string(simulation.world().uptimes[subject].most);
     case Measure::Pending:

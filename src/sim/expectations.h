@@ -11,7 +11,7 @@ struct Verdict {
   std::string message;
 };
 
-/// Pods that run are counted as they really are. All else is as the server has stored it.
+/// Pods that run are counted on the machines. All else is as the server has stored it.
 [[nodiscard]] Verdict judge(Simulation& simulation, const Expectation& expectation);
 
 }  // namespace berth

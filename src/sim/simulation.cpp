@@ -55,6 +55,16 @@ const Simulation::Host* Simulation::find_host(const std::string& name) const {
   return found == by_name_.end() ? nullptr : found->second;
 }
 
+std::map<std::string, int> Simulation::running() const {
+  std::map<std::string, int> counts;
+  for (const auto& [id, pod] : stored_.pods) {
+    if (!pod.active()) continue;
+    const auto& processes = by_name_.at(pod.node)->agent.processes();
+    if (processes.contains(id) && processes.at(id).healthy) ++counts[pod.deployment];
+  }
+  return counts;
+}
+
 int Simulation::moves() const {
   return static_cast<int>(std::ranges::count_if(
       events_, [](const Event& event) { return event.type == EventType::PodMoved && event.cause != Cause::Rule; }));

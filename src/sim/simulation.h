@@ -73,6 +73,8 @@ class Simulation {
   [[nodiscard]] const Host* find_host(const std::string& name) const;
   [[nodiscard]] const std::vector<Event>& events() const { return events_; }
   [[nodiscard]] const std::vector<Remark>& remarks() const { return remarks_; }
+  /// By deployment, the pods that are really healthy and that the server has not given up for lost.
+  [[nodiscard]] std::map<std::string, int> running() const;
   /// The pods that a drain, a migration or rebalancing has moved.
   [[nodiscard]] int moves() const;
 

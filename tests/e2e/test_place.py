@@ -101,3 +101,24 @@ def test_a_production_trace_overcommits_no_node_and_explains_every_pending_pod(b
             reserved[placed["node"]] += int(pods[placed["deployment"]][asked])
         assert [name for name, amount in reserved.items() if amount > int(nodes[name][offered])] == []
     assert {sum(pending["reasons"].values()) for pending in plan["pending"]} == {len(nodes)}
+
+
+def test_a_rule_on_a_label_that_no_node_has_gets_a_warning(berth):
+    spec = {"name": "web", "spreads": [{"attribute": "rakc"}], "node_preference": "n2"}
+
+    result = berth.run("place", "--nodes", berth.write("nodes.json", [NODE]), berth.write("specs.json", spec))
+
+    assert 'web: no node has the label "rakc", so its spread does nothing' in result.stderr
+    assert 'there is no node "n2"' in result.stderr
+
+
+@pytest.mark.parametrize("name, text, message", [
+    ("nodes.csv", "name,cpu,memory_gib\na,4,8\nb,4,8\nTotal,8,16\n", ':4:1: column "name": this last row looks like'),
+    ("nodes.yaml", "- name:\u00a0a\n  resources: {cpu: 4, memory: 8g}\n", ":1:8: not valid YAML: a no-break space"),
+])
+def test_what_spreadsheets_and_web_pages_add_is_named(berth, tmp_path, name, text, message):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+
+    result = berth.run("place", "--nodes", tmp_path / name, berth.write("specs.json", {"name": "web"}), status=1)
+
+    assert name + message in result.stderr

@@ -85,8 +85,9 @@ class Generator {
     std::string fixed = fmt::format("name: d{}, kind: {}, update: {{max_surge: {}, max_unavailable: {}",
                                     deployments_.size() + 1, kind, surge, unavailable);
     fixed += sometimes(20, "auto_revert: false");
+    fixed += sometimes(15, "min_healthy: 0");
     fixed += sometimes(20, "deadline: 90s") + "}";
-    fixed += sometimes(8, "restart: never");
+    fixed += sometimes(20, "restart: never");
     deployments_.push_back({fixed, kind == "system"});
     return spec(deployments_.back());
   }

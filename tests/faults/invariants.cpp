@@ -240,7 +240,9 @@ void check_settled(Simulation& simulation) {
   for (const auto& [key, deployment] : stored.deployments) {
     require(!deployment.removed, "not settled: {} is still being removed", key);
     const bool counted = !deployment.stopped && deployment.spec.kind != Kind::System;
-    require(!counted || holders[key] == deployment.spec.replicas, "not settled: {} has {} replicas", key, holders[key]);
+    const bool outgrown = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
+    require(!counted || outgrown || holders[key] == deployment.spec.replicas, "not settled: {} has {} replicas", key,
+            holders[key]);
   }
   for (const Simulation::Host& host : simulation.hosts()) {
     for (const auto& [id, process] : host.agent.processes()) {
@@ -262,8 +264,7 @@ void Invariants::on_commit(Simulation& simulation, const Cluster::News& /*news*/
       if (pod.state != PodState::Succeeded || !pod.conclusive || !stored.deployments.contains(pod.deployment)) continue;
       const Deployment& now = stored.deployments.at(pod.deployment);
       const Spec& then = before_->deployments.at(pod.deployment).spec;
-      const bool same_job =
-          then.kind == Kind::Batch && !now.removed && now.version == pod.version && now.spec.replicas >= then.replicas;
+      const bool same_job = then.kind == Kind::Batch && !now.removed && now.version == pod.version;
       require(!same_job || (find_pod(stored, id) != nullptr && stored.pods.at(id).conclusive),
               "lost: the success of {}", pod.name());
     }

@@ -3,7 +3,7 @@ deployments: [{name: web, replicas: 4, resources: {cpu: 1}}]
 config: {scheduling: {rebalance_interval_seconds: 0}}
 events:
   - {at: 1m, cordon: n-1, disconnect: n-1}
-  - {at: 3m, expect: {status: {n-1: Dead}, running: {web: 5}, pending: {web: 1}}}
+  - {at: 3m, expect: {status: {n-1: Dead}, running: {web: 3}, most_running: {web: 5}, pending: {web: 1}}}
   - {at: 4m, reconnect: n-1}
   - at: 5m
     expect:

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/spec.h"
+#include "placement/fleet.h"
+
+namespace berth {
+
+/// A warning for each spread, affinity or preference that names a label or a node that the fleet does not have.
+/// Such a rule does nothing, and is most often a slip.
+[[nodiscard]] std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec);
+
+}  // namespace berth
