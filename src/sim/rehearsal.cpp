@@ -40,7 +40,7 @@ bool is_whole(Simulation& simulation, const Loss::Casualty& casualty, int finish
 std::string explain(Cluster& cluster, const Loss::Casualty& casualty, const std::string& lost, bool evicted) {
   const DeploymentEntry* entry = cluster.find_deployment(casualty.deployment);
   const Pod* pending = entry == nullptr ? nullptr : progress_of(cluster, *entry).first_pending;
-  const std::string eviction = evicted ? "it was evicted for pods of higher priority" : "";
+  std::string eviction = evicted ? "it was evicted for pods of higher priority" : "";
   if (!casualty.recovered && pending != nullptr)
     return eviction + (evicted ? "; " : "") + PendingReasons(cluster, *entry).of(*pending).message;
   if (!casualty.recovered) return "its replacements are placed, and do not stay healthy";
@@ -88,7 +88,7 @@ Loss rehearse(Simulation& simulation, const std::string& label, const std::strin
     Loss::Casualty& casualty = watch.first;
     if (casualty.least == casualty.before) continue;
     casualty.after = world.uptimes[key].running;
-    casualty.reason = explain(cluster, casualty, label + ' ' + value, evicted.contains(key));
+    casualty.reason = explain(cluster, casualty, fmt::format("{} {}", label, value), evicted.contains(key));
     loss.casualties.push_back(std::move(casualty));
   }
   return loss;

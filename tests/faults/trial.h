@@ -15,6 +15,6 @@ enum class Ending {
 };
 
 /// Plays a scenario under every check. Returns the first thing that went wrong, a failed expectation included.
-[[nodiscard]] std::optional<std::string> run_trial(Source scenario, std::uint64_t seed, Ending ending);
+[[nodiscard]] std::optional<std::string> run_trial(Source source, std::uint64_t seed, Ending ending);
 
 }  // namespace berth::test
