@@ -147,7 +147,8 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
       started_one = started_one || (pod.arriving && pod.active() && (was == nullptr || !was->active()));
       if (pod.arriving && pod.replaces == 0) ++stopped_first;
       if (pod.active() || was == nullptr || !was->active()) continue;
-      lost_one = lost_one || pod.evicted || pod.finished() || pod.reason.starts_with("the drain");
+      lost_one = lost_one || pod.evicted || pod.finished() || pod.reason.starts_with("the drain") ||
+                 pod.reason == "its node is drained";
       stopped_one = stopped_one || pod.reason.starts_with("it makes way");
       if (!pod.reason.ends_with("has taken its place")) continue;
       const auto successor = std::ranges::find_if(
