@@ -15,7 +15,7 @@ void set_status(Cluster& cluster, const NodeEntry& node, NodeStatus status) {
 
 std::string silence(const Cluster& cluster, const NodeEntry& node) {
   const Duration span = cluster.now() - node.heard;
-  return "silent for " + spell(span < 10s ? span : std::chrono::floor<std::chrono::seconds>(span));
+  return "silent for " + spell(span < 1s ? span : std::chrono::floor<std::chrono::seconds>(span));
 }
 
 bool holds_back(Cluster& cluster, std::size_t silent, std::size_t workers) {
