@@ -44,7 +44,8 @@ def test_a_single_servers_pods_stay_under_a_master_until_it_is_drained(berth, cl
 
 def test_a_single_server_keeps_answering_while_it_starts_pods(cluster):
     """Its agent shares its event loop, where an event of a closed connection must not pass for a pod's end."""
-    pods = 200
+    # Under ASan the process that watches each pod takes 140 MiB.
+    pods = 20 if b"__asan_init" in cluster.berth.binary.read_bytes() else 200
     cluster.start_server("single", "--max-pods", pods)
     done = threading.Event()
 
