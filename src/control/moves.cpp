@@ -74,7 +74,7 @@ class Mover {
           holds.emplace_back(outlook_, *other, Extent::Everything);
       }
       const auto refusal = move_refusal(cluster_, outlook_, old, node);
-      const bool for_room = refusal && refusal->check >= Check::PodLimit && is_clearing(node);
+      const bool for_room = refusal && refusal->check >= Check::PodLimit && has_departing_pods(cluster_, node);
       if (for_room && !pass_.reached(pod.since + pass_.spec().update.deadline)) return pass_.await(Awaits::AnyChange);
       if (refusal) obstacle = outlook_.describe(node, *refusal);
     }
@@ -160,11 +160,6 @@ class Mover {
       if (node != nullptr && !pass_.reached(departure.at + kRetryAfter)) resting.set(node->id);
     }
     return resting;
-  }
-
-  /// Whether pods that are on their way out of the node may yet make room there.
-  [[nodiscard]] bool is_clearing(const NodeEntry& node) const {
-    return std::ranges::any_of(node.pods, [&](PodId id) { return is_departing(cluster_.pod(id)); });
   }
 
   std::optional<Choice> destination(const DueMove& move) {

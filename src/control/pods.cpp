@@ -149,6 +149,10 @@ bool in_use(const Cluster& cluster, const Volume& volume) {
                              [&](PodId id) { return cluster.pod(id).live() && cluster.pod(id).volume == volume.id; });
 }
 
+bool has_departing_pods(const Cluster& cluster, const NodeEntry& node) {
+  return std::ranges::any_of(node.pods, [&](PodId id) { return is_departing(cluster.pod(id)); });
+}
+
 bool has_stopping_pods(const Cluster& cluster, const NodeEntry& node) {
   return std::ranges::any_of(node.pods, [&](PodId id) { return cluster.pod(id).state == PodState::Stopping; });
 }

@@ -40,6 +40,8 @@ void unlink(Cluster& cluster, const Pod& pod);
 /// A system pod on a cordoned node cannot be replaced. It is updated when the node opens, and no update waits for it.
 [[nodiscard]] bool sits_out_updates(const Cluster& cluster, const Pod& pod);
 [[nodiscard]] bool in_use(const Cluster& cluster, const Volume& volume);
+/// Whether pods that are on their way out of the node may yet make room there.
+[[nodiscard]] bool has_departing_pods(const Cluster& cluster, const NodeEntry& node);
 [[nodiscard]] bool has_stopping_pods(const Cluster& cluster, const NodeEntry& node);
 
 }  // namespace berth

@@ -49,9 +49,8 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
 
 Resources reserved_on(const Cluster& cluster, const NodeEntry& node) {
   Resources reserved = cluster.occupancy(node).reserved;
-  const auto pods = cluster.pods(node.pods);
-  if (std::ranges::none_of(pods, [](const Pod* pod) { return is_departing(*pod); })) return reserved;
-  for (const Pod* pod : pods) {
+  if (!has_departing_pods(cluster, node)) return reserved;
+  for (const Pod* pod : cluster.pods(node.pods)) {
     if (pod->held()) reserved.add(cluster.template_of(*pod).resources, -1);
   }
   return reserved;
