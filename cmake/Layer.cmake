@@ -17,7 +17,8 @@ endif()
 
 find_program(BERTH_CCACHE ccache)
 if(BERTH_CCACHE AND PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${BERTH_CCACHE})
+  # With paths taken as relative, checkouts in different places share their objects.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${BERTH_CCACHE})
 endif()
 
 # berth_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...]) builds src/NAME as berth::NAME.

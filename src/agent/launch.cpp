@@ -54,7 +54,9 @@ Launch launch_for(const PodOrder& order, const Site& site) {
                 .env = pod.env,
                 .user = pod.user,
                 .work_dir = site.pod_dir / "work",
-                .stop_grace = pod.stop_grace};
+                .stop_grace = pod.stop_grace,
+                .cpu_limit = pod.resources.cpu,
+                .memory_limit = pod.resources.memory};
   launch.env.insert({{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
                      {"HOME", launch.work_dir},
                      {"LANG", inherited("LANG", "C.UTF-8")}});

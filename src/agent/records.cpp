@@ -6,7 +6,7 @@ namespace berth {
 
 BERTH_FIELDS(agent::Identity, format, agent, cluster);
 BERTH_FIELDS(agent::PodRecord, forgiven, started, running, started_at, healthy_since, restart_at, condemned);
-BERTH_FIELDS(agent::Launch, command, env, user, work_dir, volumes, stop_grace);
+BERTH_FIELDS(agent::Launch, command, env, user, work_dir, volumes, stop_grace, cpu_limit, memory_limit);
 BERTH_FIELDS(agent::Ending, outcome, reason, at);
 
 BERTH_CODEC(agent::Identity);

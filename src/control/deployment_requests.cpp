@@ -35,10 +35,10 @@ Result<> check_placed(Cluster& cluster, const std::string& key, bool changed, bo
   const bool required = changed && rules_of(cluster, entry.record).preference_required;
   if (!required && !all_or_nothing) return {};
   const Roster roster(cluster, entry);
-  const auto unplaced = [](const Pod* pod) { return pod->pending() && !pod->held(); };
-  if (const auto first = std::ranges::find_if(roster.holders, unplaced); first != roster.holders.end()) {
+
+  if (const auto first = std::ranges::find_if(roster.holders, &Pod::homeless); first != roster.holders.end()) {
     return fail(ErrorCode::Conflict, "{}: {} would be left pending, so nothing was changed: {}", short_key(key),
-                counted(std::ranges::count_if(roster.holders, unplaced), "replica"),
+                counted(std::ranges::count_if(roster.holders, &Pod::homeless), "replica"),
                 PendingReasons(cluster, entry).of(**first).message);
   }
   if (changed && !entry.stuck.empty())

@@ -209,8 +209,8 @@ const Pod* stranded_by_update(const Pass& pass, const Roster& roster) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout != Rollout::Updating || !deployment.watched_until || deployment.completed.empty())
     return nullptr;
-  const auto unplaced = [](const Pod* pod) { return pod->pending() && !pod->held(); };
-  return !roster.holders.empty() && std::ranges::all_of(roster.holders, unplaced) ? roster.holders.front() : nullptr;
+  return !roster.holders.empty() && std::ranges::all_of(roster.holders, &Pod::homeless) ? roster.holders.front()
+                                                                                        : nullptr;
 }
 
 /// Says once of each pod that it cannot move, but looks for the reason only for a few at a time.

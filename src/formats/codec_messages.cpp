@@ -2,15 +2,17 @@
 
 namespace berth {
 
-BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version);
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets);
 BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
-BERTH_FIELDS(Report, sequence, revision, pods, volumes);
-BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report);
+BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers);
+BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders);
 BERTH_FIELDS(PodUse, id, use);
 BERTH_FIELDS(Heartbeat, sequence, used, above_request);
-BERTH_FIELDS(FromAgent, hello, report, heartbeat);
-BERTH_FIELDS(FromServer, assignment, refused, removed);
+BERTH_FIELDS(LogQuery, id, pod, cursor, tail);
+BERTH_FIELDS(LogPage, id, text, cursor, more, ended, error);
+BERTH_FIELDS(FromAgent, hello, report, heartbeat, log);
+BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log);
 
 BERTH_CODEC(FromAgent);
 BERTH_CODEC(FromServer);

@@ -1,4 +1,5 @@
 #include "formats/model_fields.h"
+#include "model/credentials.h"
 
 namespace berth {
 
@@ -7,11 +8,12 @@ BERTH_FIELDS(SchedulingConfig, strategy, prefer_distinct_nodes, node_limit, reba
              min_instances_for_rebalance, max_instances_per_node, memory_headroom, cpu_headroom_percent);
 BERTH_FIELDS(LivenessConfig, heartbeat, check, not_ready_after, dead_after, mass_failure_hold);
 BERTH_FIELDS(Config, scheduling, liveness);
-BERTH_FIELDS(Header, cluster, revision, serial, config, file);
+BERTH_FIELDS(Gap, after, before);
+BERTH_FIELDS(Header, cluster, revision, serial, config, file, gaps);
 
 BERTH_FIELDS(FailureSignal, sum, as_of);
 BERTH_FIELDS(Node, reported, relabelled, agent, role, status, scheduling, drain_deadline, drain_forced, leaving,
-             failures, other_pods);
+             failures, other_pods, restored);
 
 BERTH_FIELDS(Condition, attribute, op, values);
 BERTH_FIELDS(Affinity, condition, weight);
@@ -21,7 +23,7 @@ BERTH_FIELDS(Rules, datacenters, node_pool, constraints, affinities, spreads, ma
 BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert);
 BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update);
 BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
-             stalled_since, stopped, removed);
+             stalled_since, stopped, removed, recovered);
 
 BERTH_FIELDS(Departure, node, at);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
@@ -35,10 +37,13 @@ BERTH_FIELDS(Explanation, ranked, line);
 BERTH_FIELDS(Decision, at, pod, deployment, node, score, cause, duration, kind, ruled, explanation, reason);
 
 BERTH_FIELDS(Tally, placed, failed, duration);
-BERTH_FIELDS(Credentials, admin, join);
+BERTH_FIELDS(Token, id, name, access, hash, created);
+BERTH_FIELDS(Credentials, admin, join, tls_key, tokens);
+BERTH_FIELDS(SealedSecret, key_id, box, updated);
 
 BERTH_CODEC(Header);
 BERTH_CODEC(Credentials);
+BERTH_CODEC(SealedSecret);
 BERTH_CODEC(Tally);
 BERTH_CODEC(Node);
 BERTH_CODEC(Deployment);

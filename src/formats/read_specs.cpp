@@ -52,6 +52,7 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
                       "restart",
                       "retries",
                       "stop_grace",
+                      "stop_delay",
                       "healthcheck",
                       "update",
                       "movable",

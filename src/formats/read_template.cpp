@@ -128,6 +128,7 @@ void read_template(Reader& in, const Value& deployment, Kind kind, PodTemplate& 
   if (in.read(deployment["retries"], pod.retries, 0, kMostRetries) && kind != Kind::Batch)
     pod.retries = PodTemplate().retries;
   in.read(deployment["stop_grace"], pod.stop_grace);
+  in.parse(deployment["stop_delay"], pod.stop_delay, parse_duration);
   read_healthcheck(in, deployment["healthcheck"], pod);
 }
 

@@ -69,6 +69,7 @@ void write_template(Json& out, const PodTemplate& pod, Kind kind) {
   put_unless(out, "restart", pod.restart, kind == Kind::Batch ? RestartPolicy::OnFailure : usual.restart);
   put_unless(out, "retries", pod.retries, usual.retries);
   put_unless(out, "stop_grace", pod.stop_grace, usual.stop_grace);
+  if (pod.stop_delay) out["stop_delay"] = spell(*pod.stop_delay);
   if (pod.healthcheck) out["healthcheck"] = write_healthcheck(*pod.healthcheck);
 }
 

@@ -40,6 +40,8 @@ struct Deployment {
   bool stopped = false;
   /// It is gone for users, and is kept only until its pods have stopped.
   bool removed = false;
+  /// It has pods that a restored backup did not know, and leaves them as they are until it is next changed.
+  bool recovered = false;
 
   [[nodiscard]] bool wants_pods() const { return !stopped && !removed; }
   /// The version of new pods. After a failed update, that is the last one that completed.

@@ -48,6 +48,12 @@ enum class EventType {
   Rebalance,
   VolumeMissing,
   ConfigChanged,
+  PodProgress,
+  PodRecovered,
+  NodeEngine,
+  SecretChanged,
+  TokenChanged,
+  LeaderChanged,
 };
 template <>
 inline constexpr auto kNames<EventType> =
@@ -56,8 +62,9 @@ inline constexpr auto kNames<EventType> =
           "deployment_changed", "deployment_scaled", "deployment_stopped", "deployment_started", "deployment_removed",
           "update_started", "update_completed", "update_failed", "update_reverting", "pod_placed", "pod_pending",
           "pod_healthy", "pod_crashed", "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved",
-          "pod_preempted", "move_blocked", "move_given_up", "rebalance", "volume_missing", "config_changed");
-static_assert(name_of(EventType::ConfigChanged) == "config_changed");
+          "pod_preempted", "move_blocked", "move_given_up", "rebalance", "volume_missing", "config_changed",
+          "pod_progress", "pod_recovered", "node_engine", "secret_changed", "token_changed", "leader_changed");
+static_assert(name_of(EventType::LeaderChanged) == "leader_changed");
 
 /// Something that happened or was decided, and why. The subjects that do not apply are empty.
 struct Event {

@@ -59,6 +59,8 @@ struct Machine {
   Resources capacity{.disk = {kUndeclared}, .network = {kUndeclared}};
   int max_pods = 110;
   bool runs_containers = true;
+  /// The host name or IP address at which its pods are reached.
+  std::string address;
 
   [[nodiscard]] Labels all_labels() const {
     Labels all = labels;
@@ -119,6 +121,8 @@ struct Node {
   FailureSignal failures;
   /// Pods that Berth does not manage. Only a simulation has them.
   int other_pods = 0;
+  /// The record comes from a backup, and the agent has not been heard since.
+  bool restored = false;
 
   [[nodiscard]] const std::string& name() const { return reported.name; }
   [[nodiscard]] Machine machine() const {

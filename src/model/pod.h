@@ -21,10 +21,10 @@ inline constexpr auto kNames<PodState> = names("Pending", "Creating", "Running",
                                                "Stopping", "Stopped", "Succeeded", "Failed");
 
 /// Why a pod was made.
-enum class Cause { Deploy, Scale, NodeDead, Crash, Preempted, Update, Drain, Migrate, Rebalance, Rule };
+enum class Cause { Deploy, Scale, NodeDead, Crash, Preempted, Update, Drain, Migrate, Rebalance, Rule, Restore };
 template <>
-inline constexpr auto kNames<Cause> =
-    names("deploy", "scale", "node_dead", "crash", "preempted", "update", "drain", "migrate", "rebalance", "rule");
+inline constexpr auto kNames<Cause> = names("deploy", "scale", "node_dead", "crash", "preempted", "update", "drain",
+                                            "migrate", "rebalance", "rule", "restore");
 
 /// A node that a replica had to leave.
 struct Departure {
@@ -95,6 +95,8 @@ struct Pod {
   /// Pending, with room reserved on `node`.
   [[nodiscard]] bool held() const { return pending() && !node.empty(); }
   [[nodiscard]] bool healthy() const { return active() && healthy_since.has_value(); }
+  /// Pending, with no room reserved anywhere.
+  [[nodiscard]] bool homeless() const { return pending() && node.empty(); }
   /// Its id as users see it, such as `web-k3x9qa2m`.
   [[nodiscard]] std::string name() const;
 

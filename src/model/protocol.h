@@ -20,6 +20,9 @@ constexpr int kProtocolVersion = 1;
 /// Where an agent opens its WebSocket, with its token as `Authorization: Bearer`.
 constexpr std::string_view kAgentPath = "/api/v1/agent";
 
+/// With that request, the agent's id. It admits an agent that has joined, whatever has become of the join token.
+constexpr std::string_view kAgentIdHeader = "berth-agent";
+
 /// A pod that an agent should run.
 struct PodOrder {
   PodId id = 0;
@@ -31,6 +34,8 @@ struct PodOrder {
   Crashes inherited;
   VolumeId volume = 0;
   int version = 0;
+  /// The values of the template's `secrets`. Where one is left out, the agent keeps the value that it has.
+  std::map<std::string, std::string> secrets;
 };
 
 /// Everything that a node should hold.
@@ -66,6 +71,8 @@ struct Report {
   std::uint64_t revision = 0;
   std::vector<PodStatus> pods;
   std::vector<Volume> volumes;
+  /// Whether its container engine answers. None leaves that as the hello had it.
+  std::optional<bool> runs_containers;
 };
 
 /// An agent's first message on each connection.
@@ -76,6 +83,8 @@ struct Hello {
   std::string cluster;
   Machine machine;
   Report report;
+  /// What each of its pods runs, without secrets. Given only where the server has asked.
+  std::optional<std::vector<PodOrder>> orders;
 };
 
 struct PodUse {
@@ -92,20 +101,47 @@ struct Heartbeat {
   std::vector<PodUse> above_request;
 };
 
+/// Asks for the next piece of a pod's output.
+struct LogQuery {
+  std::uint64_t id = 0;
+  /// The pod's name.
+  std::string pod;
+  /// As the last page gave it. Empty starts at the beginning, or `tail` lines before the end.
+  std::string cursor;
+  std::optional<int> tail;
+};
+
+struct LogPage {
+  /// Of the query.
+  std::uint64_t id = 0;
+  std::string text;
+  std::string cursor;
+  /// There is more to be had at once.
+  bool more = false;
+  /// The pod has left the node, so nothing will be added.
+  bool ended = false;
+  /// Why there is no output to give.
+  std::string error;
+};
+
 /// One WebSocket message. Exactly one member is set.
 struct FromAgent {
   std::optional<Hello> hello;
   std::optional<Report> report;
   std::optional<Heartbeat> heartbeat;
+  std::optional<LogPage> log;
 };
 
-/// One WebSocket message. Exactly one member is set, and after any but an assignment the server hangs up.
+/// One WebSocket message. Exactly one member is set, and after `refused` or `removed` the server hangs up.
 struct FromServer {
   std::optional<Assignment> assignment;
   /// Why the agent may not join.
   std::string refused;
   /// The node has been removed: its agent stops what is left and exits.
   bool removed = false;
+  /// Asks for the hello again, with its `orders`.
+  bool wants_orders = false;
+  std::optional<LogQuery> log;
 };
 
 }  // namespace berth

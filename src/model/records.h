@@ -19,6 +19,14 @@ enum class Mode { Single, Master };
 template <>
 inline constexpr auto kNames<Mode> = names("single", "master");
 
+/// Ids that a cluster may have given out between a backup and its restoring. Neither end is one of them.
+struct Gap {
+  std::uint64_t after = 0;
+  std::uint64_t before = 0;
+
+  bool operator==(const Gap&) const = default;
+};
+
 /// What is stored about the cluster as a whole.
 struct Header {
   /// Tells this cluster from any other, so that an agent takes orders from only one.
@@ -30,14 +38,10 @@ struct Header {
   Config config;
   /// The configuration file as it was last read.
   Settings file;
+  /// One for each time that it was restored.
+  std::vector<Gap> gaps;
 
   bool operator==(const Header&) const = default;
-};
-
-/// The bearer tokens of a cluster.
-struct Credentials {
-  std::string admin;
-  std::string join;
 };
 
 /// The decisions of a stretch of time, summed.

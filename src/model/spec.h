@@ -60,6 +60,8 @@ struct HealthCheck {
   bool operator==(const HealthCheck&) const = default;
 };
 
+constexpr Duration kStopDelay = 2s;
+
 /// What a pod runs and needs. A change to it makes a new version of the deployment.
 struct PodTemplate {
   std::string image;
@@ -74,6 +76,8 @@ struct PodTemplate {
   int retries = 3;
   Duration stop_grace = 10s;
   std::optional<HealthCheck> healthcheck;
+  /// How long a pod that was listed as a service runs on, unlisted, before it is signalled. None is kStopDelay.
+  std::optional<Duration> stop_delay;
 
   [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
   [[nodiscard]] bool binds() const {

@@ -2,20 +2,10 @@
 
 #include <string>
 
-#include "model/records.h"
+#include "model/credentials.h"
 #include "net/http.h"
 
 namespace berth {
-
-/// What a request's bearer token allows.
-enum class Access {
-  None,
-  /// To join as a worker, and nothing else.
-  Join,
-  /// To be the agent of the server's own machine.
-  Local,
-  Admin,
-};
 
 /// That many random bytes, in hexadecimal.
 [[nodiscard]] std::string random_hex(std::size_t bytes);

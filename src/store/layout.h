@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/credentials.h"
 #include "model/records.h"
 #include "store/store.h"
 

@@ -47,6 +47,7 @@ class Berth:
         self.directory = directory
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("BERTH_", "XDG_"))}
         self.env["HOME"] = str(directory)
+        self.env["DOCKER_HOST"] = f"unix://{directory}/no-engine.sock"  # Never the engine of this machine.
 
     def run(self, *words, status=0, stdin="", env=None):
         """Runs a command to its end, and checks its exit status."""

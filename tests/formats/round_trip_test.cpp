@@ -75,6 +75,7 @@ resources: {cpu: 0.5, memory: 256m, disk: 1g, network: 50mbit, gpu: 1}
 restart: never
 retries: 5
 stop_grace: 20s
+stop_delay: 5s
 healthcheck: {path: /health, interval: 11s, timeout: 6s, retries: 4, start_period: 6m}
 update: {max_surge: 2, max_unavailable: 1, min_healthy: 15s, deadline: 20m, auto_revert: false}
 movable: false

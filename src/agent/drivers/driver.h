@@ -27,6 +27,9 @@ struct Launch {
   /// The directories of its named volumes.
   std::vector<std::string> volumes;
   Duration stop_grace{};
+  /// 0 is no limit.
+  Millicores cpu_limit;
+  Bytes memory_limit;
 };
 
 enum class Outcome {
@@ -47,6 +50,8 @@ struct Consumption {
   Duration cpu_time{};
   /// Without the page cache.
   Bytes memory;
+  /// Sent and received over the network since the run started.
+  Bytes traffic;
 };
 
 using OnEnd = std::function<void(const Ending&)>;
