@@ -29,7 +29,9 @@ class NodeAgent final : public Agent {
   Result<> begin() {
     if (auto adopted = node_.adopt_pods(); !adopted) return adopted;
     // After the pods, so that the first hello already tells of those that ended while no agent ran.
-    uplink_.emplace(loop_, options_.servers, options_.token,
+    const net::Headers credentials{{"authorization", "Bearer " + options_.token},
+                                   {std::string(kAgentIdHeader), data_->identity().agent}};
+    uplink_.emplace(loop_, options_.servers, credentials,
                     Uplink::Handlers{.on_connecting = [this] { say_hello(); },
                                      .on_message = [this](FromServer message) { receive(std::move(message)); },
                                      .on_refused = [this](const std::string& why) { return on_refused(why); }});

@@ -21,10 +21,10 @@ std::string message_in(const net::Response& response) {
 
 }  // namespace
 
-Uplink::Uplink(net::Loop& loop, std::vector<net::Address> servers, std::string token, Handlers handlers)
+Uplink::Uplink(net::Loop& loop, std::vector<net::Address> servers, net::Headers credentials, Handlers handlers)
     : loop_(loop),
       servers_(std::move(servers)),
-      token_(std::move(token)),
+      credentials_(std::move(credentials)),
       handlers_(std::move(handlers)),
       timer_(loop),
       pause_(kShortestPause) {
@@ -60,7 +60,7 @@ void Uplink::close() {
 }
 
 void Uplink::connect() {
-  const net::Request request{.path = split(kAgentPath, '/'), .headers = {{"authorization", "Bearer " + token_}}};
+  const net::Request request{.path = split(kAgentPath, '/'), .headers = credentials_};
   socket_ = net::connect_web_socket(loop_, servers_[current_], request,
                                     {.on_message = [this](const std::string& text) { receive(text); },
                                      .on_close = [this](const std::string& cause) { retry(cause); }},
@@ -76,6 +76,7 @@ void Uplink::receive(const std::string& text) {
 }
 
 void Uplink::on_declined(const net::Response& response) {
+  if (response.status == net::kWrongServer) return refused(printable(response.body));
   if (response.status == 401 || response.status == 403) return refused(message_in(response));
   retry(message_in(response));
 }

@@ -18,14 +18,14 @@ class Uplink {
   struct Handlers {
     /// A new connection is being made, and what is sent now is its first message.
     std::function<void()> on_connecting;
-    /// An assignment, or word of the node's removal.
+    /// Anything but a refusal.
     std::function<void(FromServer)> on_message;
     /// A server will not have this agent. Returns whether to go on trying.
     std::function<bool(const std::string& why)> on_refused;
   };
 
   /// The first attempt is made from the loop.
-  Uplink(net::Loop& loop, std::vector<net::Address> servers, std::string token, Handlers handlers);
+  Uplink(net::Loop& loop, std::vector<net::Address> servers, net::Headers credentials, Handlers handlers);
 
   /// Dropped where there is no connection.
   void send(const FromAgent& message);
@@ -44,7 +44,7 @@ class Uplink {
 
   net::Loop& loop_;
   std::vector<net::Address> servers_;
-  std::string token_;
+  net::Headers credentials_;
   Handlers handlers_;
   std::size_t current_ = 0;
   std::shared_ptr<net::WebSocket> socket_;

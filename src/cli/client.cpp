@@ -1,8 +1,6 @@
 #include "cli/client.h"
 
-#include <fstream>
-
-#include "cli/environment.h"
+#include "cli/login.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -14,72 +12,66 @@ namespace {
 
 constexpr Duration kPatience = 5min;
 
-std::string first_line(const std::filesystem::path& file) {
-  std::string line;
-  std::getline(std::ifstream(file), line);
-  return line;
+tl::unexpected<Error> not_berth(const net::Response& response) {
+  return fail(ErrorCode::Unavailable, "the server answered {}, and not as a Berth server does", response.status);
 }
 
-Result<Json> judge(const net::Address& address, const net::Outcome<net::Response>& outcome) {
-  if (!outcome) {
-    return fail(ErrorCode::Unavailable,
-                "{}\nStart a server with `berth server`, or name one with --addr or BERTH_ADDR.", outcome.error());
-  }
-  Json body = parse_or_discard(outcome->body);
-  if (outcome->status < 300 && !body.is_discarded()) return body;
-  if (!body.is_object() || !body["error"].is_object()) {
-    return fail(ErrorCode::Unavailable, "{} answered {}, and not as a Berth server does", address.url(),
-                outcome->status);
-  }
+tl::unexpected<Error> refusal_in(const net::Response& response) {
+  Json body = parse_or_discard(response.body);
+  if (!body.is_object() || !body["error"].is_object()) return not_berth(response);
   const ErrorCode code = named<ErrorCode>(text(body["error"]["code"])).value_or(ErrorCode::Invalid);
   return fail(code, "{}{}", text(body["error"]["message"]),
-              outcome->status == 401 ? "\nPass it with --token or BERTH_TOKEN." : "");
+              response.status == 401 ? "\nPass it with --token or BERTH_TOKEN, or save it with `berth login`." : "");
 }
 
 }  // namespace
 
-Result<Client::Prepared> Client::prepare(const Path& path, const Query& query) const {
-  const std::filesystem::path local = default_directory("server");
-  const std::string local_address = first_line(local / "address");
-  std::string address = arguments_.get("--addr", environment("BERTH_ADDR"));
-  if (address.empty()) address = local_address.empty() ? "127.0.0.1" : local_address;
-  const auto parsed = net::Address::parse(address, kDefaultPort);
-  if (!parsed) return invalid("the server's address: {}", parsed.error());
-  if (!parsed->is_loopback())
-    return invalid("{} is not a loopback address, and the token would reach it without TLS", parsed->url());
+Result<net::Response> Client::ask(net::Request request, const Send& send) const {
+  const auto login = chosen_login(arguments_);
+  if (!login) return pass(login);
+  const auto servers = servers_of(*login);
+  if (!servers) return invalid("the server's address: {}", servers.error().message);
+  request.path.insert(request.path.begin(), {"api", "v1"});
+  request.headers["authorization"] = "Bearer " + login->token;
 
-  std::string token(trim(arguments_.get("--token", environment("BERTH_TOKEN"))));
-  if (token.empty()) token = first_line(local / "admin.token");
-  if (printable(token) != token) return invalid("the token holds a control character");
-  net::Request request{.path = {"api", "v1"}, .query = query, .headers = {{"authorization", "Bearer " + token}}};
-  request.path.insert(request.path.end(), path.begin(), path.end());
-  return Prepared{*parsed, std::move(request)};
+  std::vector<std::string> failures;
+  for (const net::Address& server : *servers) {
+    auto outcome = send(server, request);
+    if (outcome && outcome->status < 300) return std::move(*outcome);
+    if (outcome) return refusal_in(*outcome);
+    failures.push_back(outcome.error());
+    if (!net::never_sent(outcome.error())) return fail(ErrorCode::Unavailable, "{}", join(failures, "\n"));
+  }
+  return fail(ErrorCode::Unavailable, "{}\nStart a server with `berth server`, or name one with --addr or BERTH_ADDR.",
+              join(failures, "\n"));
 }
 
 Result<Json> Client::call(const std::string& method, const Path& path, const Json& body, const Query& query) const {
-  auto prepared = prepare(path, query);
-  if (!prepared) return pass(prepared);
-  prepared->request.method = method;
+  net::Request request{method, path, query};
   if (!body.is_null()) {
-    prepared->request.headers["content-type"] = "application/json";
-    prepared->request.body = dump(body);
+    request.headers["content-type"] = "application/json";
+    request.body = dump(body);
   }
   Duration patience = kPatience;
   std::ignore = arguments_.read("--timeout", patience, parse_duration);
-  return judge(prepared->address,
-               net::fetch(prepared->address, prepared->request, std::clamp<Duration>(patience, 5s, kPatience)));
+  const auto response = ask(std::move(request), [&](const net::Address& server, const net::Request& prepared) {
+    return net::fetch(server, prepared, std::clamp<Duration>(patience, 5s, kPatience));
+  });
+  if (!response) return pass(response);
+  Json answer = parse_or_discard(response->body);
+  if (answer.is_discarded()) return not_berth(*response);
+  return answer;
 }
 
 Result<> Client::follow(const Path& path, const Query& query,
                         const std::function<void(std::string_view)>& on_data) const {
-  const auto prepared = prepare(path, query);
-  if (!prepared) return pass(prepared);
-  const auto outcome = net::follow(prepared->address, prepared->request, kPatience, [&](std::string_view data) {
-    on_data(data);
-    return std::fflush(stdout) == 0;
-  });
-  if (outcome && outcome->status == 200) return {};
-  return pass(judge(prepared->address, outcome));
+  const auto send = [&](const net::Address& server, const net::Request& prepared) {
+    return net::follow(server, prepared, kPatience, [&](std::string_view data) {
+      on_data(data);
+      return std::fflush(stdout) == 0;
+    });
+  };
+  return ask({"GET", path, query}, send).map([](const net::Response& /*ended*/) {});
 }
 
 Client::Path deployment_path(const std::string& name, const std::string& action) {

@@ -173,7 +173,7 @@ void add_cluster_commands(Commands& commands) {
                       "List what has happened, and why",
                       {flag("-f,--follow", "Keep printing new events"), {"--tail", "N", "Only the last N"}},
                       events_command});
-  commands.push_back({"cluster", "Configure, rebalance or export the cluster"});
+  commands.push_back({"cluster", "Configure, rebalance, export or back up the cluster"});
   commands.push_back({"cluster config", "Read or change the configuration"});
   commands.push_back({"cluster config get-scheduler", "Show the strategy and its weights", {}, [](const Arguments& a) {
                         return present(a, Client(a).get({"cluster", "scheduler"}), show_scheduler);

@@ -78,6 +78,8 @@ void add_deployment_commands(Commands& commands);
 void add_pod_commands(Commands& commands);
 void add_node_commands(Commands& commands);
 void add_cluster_commands(Commands& commands);
+void add_logs_command(Commands& commands);
+void add_trust_commands(Commands& commands);
 
 /// Parses the words after the program's name and runs the command. Returns the exit status.
 [[nodiscard]] int run(const Commands& commands, std::vector<std::string> words);

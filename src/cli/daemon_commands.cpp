@@ -6,6 +6,7 @@
 
 #include "agent/agent.h"
 #include "cli/environment.h"
+#include "cli/login.h"
 #include "cli/machine_options.h"
 #include "cli/terminal.h"
 #include "formats/read_config.h"
@@ -43,7 +44,12 @@ Result<net::Address> parse_address(std::string_view text) {
 
 Result<ServerOptions> server_options(const Arguments& arguments) {
   ServerOptions options{.listen = {"127.0.0.1", kDefaultPort},
-                        .data_dir = arguments.get("--data-dir", default_directory("server"))};
+                        .data_dir = arguments.get("--data-dir", default_directory("server")),
+                        .tls_certificate = arguments.get("--tls-cert"),
+                        .tls_key = arguments.get("--tls-key"),
+                        .restore = arguments.get("--restore")};
+  if (options.tls_certificate.empty() != options.tls_key.empty())
+    return invalid("--tls-cert and --tls-key go together");
   const auto mode = [](const std::string& text) {
     return Reader::choice(text, kNames<Mode>).map([](std::size_t i) { return static_cast<Mode>(i); });
   };
@@ -73,10 +79,11 @@ void print_welcome(const Server& server, const ServerOptions& options) {
   const std::string directory = std::filesystem::absolute(options.data_dir).string();
   say("Berth {} is listening on {}, in {} mode. Its data is in {}.", BERTH_VERSION, url, name_of(options.mode),
       directory);
-  if (options.data_dir != default_directory("server"))
+  if (!options.restore.empty())
+    say("It was restored from {}; leave out --restore from now on.", options.restore.string());
+  if (options.data_dir != default_directory("server") || server.address().tls)
     say("To use it:      export BERTH_ADDR={} BERTH_TOKEN=$(cat {}/admin.token)", url, directory);
-  if (options.mode == Mode::Master)
-    say("To add a node:  berth agent --join {} --token $(cat {}/join.token)", url, directory);
+  if (options.mode == Mode::Master) say("To add a node:  berth agent --join {} --token {}", url, server.join_token());
   std::ignore = std::fflush(stdout);
 }
 
@@ -102,9 +109,9 @@ Result<int> server_command(const Arguments& arguments) {
   allow_many_files();
   const auto server = Server::start(loop, *options);
   if (!server) return pass(server);
-  return run_agent(loop,
-                   {{(*server)->address()}, (*server)->local_token(), options->data_dir / "agent", options->machine},
-                   [&] { print_welcome(**server, *options); });
+  return run_agent(
+      loop, {{(*server)->local_address()}, (*server)->local_token(), options->data_dir / "agent", options->machine},
+      [&] { print_welcome(**server, *options); });
 }
 
 Result<int> agent_command(const Arguments& arguments) {
@@ -112,14 +119,9 @@ Result<int> agent_command(const Arguments& arguments) {
   if (options.token.empty() || printable(options.token) != options.token) {
     return invalid("--token: give the join token, which is in join.token in the server's data directory");
   }
-  for (const std::string& text : split(arguments.get("--join"), ',')) {
-    const auto address = parse_address(text);
-    if (!address) return invalid("--join: {}", address.error().message);
-    if (!address->is_loopback())
-      return invalid("--join: {} is not a loopback address, and the token would reach it without TLS", address->url());
-    options.servers.push_back(*address);
-  }
-  if (options.servers.empty()) return invalid("--join: give the server's address");
+  auto servers = servers_of({arguments.get("--join"), options.token});
+  if (!servers) return invalid("--join: {}", servers.error().message);
+  options.servers = std::move(*servers);
   const auto is_file_name = [](const std::string& name) { return name.find('/') == std::string::npos; };
   if (!is_file_name(arguments.get("--name"))) return invalid("--name: cannot hold a slash");
   options.data_dir = arguments.get(
@@ -143,7 +145,10 @@ void add_daemon_commands(Commands& commands) {
   commands.push_back(
       {"server", "Run a server",
        with_machine({{"--mode", "MODE", "single (default) runs every pod here; master runs them on agents"},
-                     {"--listen", "HOST:PORT", "Default 127.0.0.1:6470; port 0 takes a free one"},
+                     {"--listen", "HOST:PORT", "Default 127.0.0.1:6470; :6470 is every interface, with TLS"},
+                     {"--tls-cert", "FILE", "A certificate in PEM, in place of the one that the server makes"},
+                     {"--tls-key", "FILE", "Its key"},
+                     {"--restore", "FILE", "Make the cluster from a backup"},
                      {"--data-dir", "DIR", "Default ~/.local/share/berth/server"},
                      {"--config", "FILE", "A configuration file"}}),
        server_command, false});

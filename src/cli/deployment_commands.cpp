@@ -123,6 +123,7 @@ Result<int> remove_command(const Arguments& arguments) {
 
 std::string state_of(const Json& view) {
   if (view.at("stopped") == true) return "stopped";
+  if (view.at("recovered") == true) return "recovered";
   if (view.at("rollout") == "failed") return "update failed";
   if (view.at("updated") < view.at("replicas")) return view.at("rollout") == "reverting" ? "reverting" : "updating";
   if (view.at("crashing") > 0) return "crashing";

@@ -28,6 +28,7 @@ Result<> add_pairs(const Arguments& arguments, const std::string& option, Add ad
 std::vector<Parameter> machine_parameters() {
   return {{"--datacenter", "NAME", "Its datacenter (default dc1)"},
           {"--pool", "NAME", "Its pool (default default)"},
+          {"--advertise", "HOST", "Where its pods are reached (default: its address as the server sees it)"},
           {"--label", "K=V", "A label; may be repeated", Parameter::Use::Repeated},
           {"--cpu", "CORES", "The CPU to offer, in place of what is detected"},
           {"--memory", "SIZE", "The memory to offer, such as 8g"},
@@ -42,6 +43,7 @@ Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem
   return arguments.read("--name", machine.name, check_name)
       .and_then([&] { return arguments.read("--datacenter", machine.datacenter, check_name); })
       .and_then([&] { return arguments.read("--pool", machine.pool, check_name); })
+      .and_then([&] { return arguments.read("--advertise", machine.address, parse_host); })
       .and_then([&] { return arguments.read("--cpu", machine.capacity.cpu, parse_cpu); })
       .and_then([&] { return arguments.read("--memory", machine.capacity.memory, parse_size); })
       .and_then([&] { return arguments.read("--disk", machine.capacity.disk, parse_size); })

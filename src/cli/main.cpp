@@ -16,8 +16,10 @@ int main(int argc, char** argv) {
     add_daemon_commands(commands);
     add_deployment_commands(commands);
     add_pod_commands(commands);
+    add_logs_command(commands);
     add_node_commands(commands);
     add_cluster_commands(commands);
+    add_trust_commands(commands);
     const int status = run(commands, std::move(words));
     if (std::fflush(stdout) == 0) return status;
     complain({berth::ErrorCode::Unavailable, "the output could not be written"}, false);

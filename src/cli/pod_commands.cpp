@@ -119,6 +119,24 @@ Result<int> volumes_command(const Arguments& arguments) {
   });
 }
 
+Result<int> services_command(const Arguments& arguments) {
+  Client::Query query{{"deployment", arguments.get("DEPLOYMENT")}, {"format", arguments.get("--format")}};
+  return present(arguments, Client(arguments).get({"services"}, query), [&](const Json& list) {
+    if (query["format"] == "prometheus") return print_json(list);
+    if (list.empty()) return say("No services. A deployment with `ports` is one.");
+    Grid grid({"SERVICE", "ADDRESS", "POD", "NODE"});
+    for (const Json& service : list) {
+      if (service.at("addresses").empty()) grid.add({qualified(service, "name"), "none healthy", "-", "-"});
+      for (std::size_t i = 0; i < service.at("addresses").size(); ++i) {
+        const Json& endpoint = service.at("endpoints").at(i);
+        grid.add({qualified(service, "name"), text(service.at("addresses").at(i)), text(endpoint.at("pod")),
+                  text(endpoint.at("node"))});
+      }
+    }
+    grid.print();
+  });
+}
+
 }  // namespace
 
 void add_pod_commands(Commands& commands) {
@@ -131,6 +149,11 @@ void add_pod_commands(Commands& commands) {
                       "Tell why a pod is where it is, or why it is pending",
                       {argument("NAME", "A pod's id, or a deployment")},
                       explain_command});
+  commands.push_back({"services",
+                      "List the addresses of healthy pods",
+                      {argument("DEPLOYMENT", "Only those of this deployment", Parameter::Use::Optional),
+                       {"--format", "prometheus", "Print them as Prometheus's HTTP discovery does"}},
+                      services_command});
   commands.push_back({"volumes", "List the volumes, and the replicas that they bind", {}, volumes_command});
   commands.push_back({"pod", "Act on one pod (also: instance)"});
   commands.push_back({"pod migrate",

@@ -2,6 +2,7 @@
 
 #include "control/liveness.h"
 #include "control/pods.h"
+#include "control/recovery.h"
 #include "control/statuses.h"
 #include "control/volumes.h"
 #include "model/limits.h"
@@ -52,6 +53,13 @@ void hear(Cluster& cluster, NodeEntry& node) {
                node.record.scheduling == Scheduling::Open ? "it is back" : "it is back, and still cordoned");
 }
 
+void take_engine(Cluster& cluster, const NodeEntry& node, bool answers) {
+  if (answers == node.record.reported.runs_containers) return;
+  cluster.edit(node.record, [&](Node& record) { record.reported.runs_containers = answers; });
+  cluster.note(EventType::NodeEngine, node.name(),
+               answers ? "its container engine answers" : "its container engine is away, so it gets no new containers");
+}
+
 void take_report(Cluster& cluster, NodeEntry& node, const Report& report) {
   cluster.depend_on_report(node);
   node.sequence = report.sequence;
@@ -61,6 +69,7 @@ void take_report(Cluster& cluster, NodeEntry& node, const Report& report) {
       if (const Pod& pod = cluster.pod(id); pod.arriving) cluster.agenda().mark(cluster.owner(pod));
     }
   }
+  if (report.runs_containers) take_engine(cluster, node, *report.runs_containers);
   take_statuses(cluster, node, report);
 }
 
@@ -84,6 +93,7 @@ Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
   Node record = known != nullptr ? known->record : Node{.role = role};
   record.reported = hello.machine;
   record.agent = hello.agent;
+  const bool recovers = std::exchange(record.restored, false) || (known == nullptr && !cluster.header().gaps.empty());
   cluster.put(std::move(record));
 
   NodeEntry& node = cluster.node(hello.machine.name);
@@ -95,6 +105,7 @@ Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
   hear(cluster, node);
   take_volumes(cluster, node, hello.report);
   if (was_dead) take_back_pods(cluster, node, hello.report);
+  if (recovers) recover_pods(cluster, node, hello);
   note_strays(cluster, node, hello.report);
   take_report(cluster, node, hello.report);
   cluster.address(node);

@@ -1,6 +1,7 @@
 #include "control/deployment_requests.h"
 
 #include "control/pending.h"
+#include "control/recovery.h"
 #include "control/rollout.h"
 #include "control/roster.h"
 #include "control/settle.h"
@@ -56,6 +57,13 @@ auto atomically(Cluster& cluster, Request request) {
   return result;
 }
 
+/// Where pods that were found after a restore run just what is now deployed, their version becomes the present one.
+void keep_recovered_pods(Deployment& record) {
+  const auto same =
+      std::ranges::find_if(record.templates, [&](const auto& known) { return *known.second == record.spec.pod; });
+  record.version = same->first;
+}
+
 void note_change(Cluster& cluster, const Deployment& before, const Deployment& after) {
   if (after.version != before.version) {
     cluster.note(EventType::UpdateStarted, after,
@@ -89,7 +97,8 @@ Result<DeploymentEntry*> require_deployment(Cluster& cluster, const std::string&
 Result<Effect> declare(Cluster& cluster, const Spec& spec) {
   const DeploymentEntry* entry = cluster.find_deployment(spec.key());
   const bool exists = entry != nullptr && !entry->record.removed;
-  if (exists && entry->record.spec == spec && !entry->record.stopped) return Effect::Unchanged;
+  if (exists && entry->record.spec == spec && !entry->record.stopped && !entry->record.recovered)
+    return Effect::Unchanged;
   if (exists && entry->record.spec.kind != spec.kind) {
     return fail(ErrorCode::Conflict, "{} is a {} deployment, and its kind cannot change; remove it first",
                 short_key(spec.key()), name_of(entry->record.spec.kind));
@@ -104,8 +113,9 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
   const bool new_version = !exists || record.spec.pod != spec.pod;
   record.spec = spec;
   if (new_version) add_version(record, spec.pod);
+  if (new_version && record.recovered) keep_recovered_pods(record);
   if (!exists) record.completed.clear();
-  record.stopped = record.removed = false;
+  record.stopped = record.removed = record.recovered = false;
   if (exists) {
     note_change(cluster, entry->record, record);
   } else {

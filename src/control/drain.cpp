@@ -3,6 +3,7 @@
 #include "control/liveness.h"
 #include "control/node_requests.h"
 #include "control/pods.h"
+#include "control/recovery.h"
 #include "model/text.h"
 
 namespace berth {
@@ -16,6 +17,9 @@ PlannedMove foresee(Cluster& cluster, const Pod& pod) {
     move.reason = "it is already being moved";
   } else if (entry.record.spec.kind != Kind::Service) {
     move.reason = entry.record.spec.kind == Kind::Batch ? "a batch pod is left to finish" : "a system pod stops last";
+  } else if (entry.record.recovered) {
+    move.reason = kRecovered;
+    move.blocked = true;
   } else if (pod.volume != 0) {
     move.reason = fmt::format("its volume binds it to {}; `berth pod migrate {} --discard-volumes` starts it empty",
                               pod.node, pod.name());
@@ -89,7 +93,9 @@ void advance_drain(Cluster& cluster, const std::string& name) {
   for (const Pod* pod : cluster.pods(node->pods)) {
     if (!pod->active()) continue;
     // No move is ever tried for these, so a forced drain has nothing to wait for.
-    const bool immovable = cluster.owner(*pod).spec.kind == Kind::Batch || node->record.status != NodeStatus::Ready;
+    const Deployment& owner = cluster.owner(*pod);
+    const bool immovable =
+        owner.spec.kind == Kind::Batch || owner.recovered || node->record.status != NodeStatus::Ready;
     if (!pod->home.empty()) {
       if (!others_left) stop_pod(cluster, *pod, "its node is drained");
     } else if (overdue || (node->record.drain_forced && immovable)) {

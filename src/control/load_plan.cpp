@@ -95,7 +95,8 @@ std::optional<LoadPlan::Piece> LoadPlan::piece_at(const Pod& pod) const {
   }
   const Deployment& owner = cluster_.owner(pod);
   if (!pod.healthy() || pod.arriving || pod.replaced_by != 0 || pod.volume != 0) return std::nullopt;
-  if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || writes_to_host(cluster_.template_of(pod)))
+  if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || owner.recovered ||
+      writes_to_host(cluster_.template_of(pod)))
     return std::nullopt;
   if (pod.version != owner.version_to_run() || starved_.contains(pod.deployment)) return std::nullopt;
   if (rested_only_ && is_resting(pod, cluster_.now())) return std::nullopt;

@@ -1,6 +1,7 @@
 #include "control/node_requests.h"
 
 #include "control/pods.h"
+#include "control/recovery.h"
 #include "model/text.h"
 #include "placement/shortage.h"
 
@@ -20,6 +21,7 @@ Result<> check_movable(const Cluster& cluster, const Pod& pod, const Volume* vol
   const auto refuse = [&](const std::string& why) {
     return fail(ErrorCode::Conflict, "{} cannot be moved: {}", pod.name(), why);
   };
+  if (cluster.owner(pod).recovered) return refuse(std::string(kRecovered));
   if (!pod.home.empty()) return refuse("a system pod belongs to its node");
   if (!pod.active() && (!pod.pending() || volume == nullptr))
     return refuse(fmt::format("it is {}", name_of(pod.state)));

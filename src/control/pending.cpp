@@ -3,6 +3,7 @@
 #include "control/budget.h"
 #include "control/pods.h"
 #include "control/preemption.h"
+#include "control/recovery.h"
 #include "model/text.h"
 #include "placement/shortage.h"
 
@@ -141,7 +142,10 @@ void place_pending(Pass& pass) {
   const Roster roster(pass.cluster, pass.entry);
   std::vector<const Pod*> pods;
   std::ranges::copy_if(roster.holders, std::back_inserter(pods), &Pod::pending);
-  if (pods.empty()) return;
+  const auto is_restored = [](const Pod* pod) { return pod->cause == Cause::Restore; };
+  if (const auto first = std::ranges::find_if(pods, is_restored); first != pods.end() && awaits_reports(pass, **first))
+    std::erase_if(pods, is_restored);
+  if (pods.empty() || lacks_spec(pass.deployment())) return;
   PendingPods pending(pass, roster);
   pending.place(pods);
 
@@ -158,12 +162,14 @@ void place_pending(Pass& pass) {
 
 Shortage PendingReasons::of(const Pod& pod) {
   const auto waiting = [](std::string message) { return Shortage{{}, std::move(message)}; };
+  if (lacks_spec(outlook_.deployment())) return waiting(std::string(kRecovered));
   if (pod.replaces != 0) return waiting(fmt::format("waits for its turn to move to {}", pod.node));
   const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
   const NodeEntry* node = own_node(cluster_, pod, volume);
   if (node == nullptr) {
     if (!common_) common_ = find_shortage(outlook_.ranking());
-    return *common_;
+    const bool held_up = pod.cause == Cause::Restore && outlook_.choose(pod.left);
+    return held_up ? waiting("waits for every node to report since the restore") : *common_;
   }
 
   const Outlook::Without own_hold(outlook_, pod, Extent::Everything);

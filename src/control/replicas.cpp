@@ -172,6 +172,7 @@ bool may_return(const Pass& pass, const Roster& roster, const Pod& lost) {
 
 void match_replicas(Pass& pass) {
   if (!pass.deployment().wants_pods()) return stop_everything(pass);
+  if (pass.deployment().recovered) return;
   renew_idle_pods(pass);
   if (pass.spec().kind == Kind::System) {
     match_nodes(pass);

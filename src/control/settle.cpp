@@ -18,7 +18,9 @@ void reconcile(Cluster& cluster, const std::string& key) {
   Pass pass{cluster, *entry};
   judge_arrivals(pass);
   match_replicas(pass);
-  if (entry->record.wants_pods()) {
+  if (entry->record.wants_pods() && entry->record.recovered) {
+    place_pending(pass);
+  } else if (entry->record.wants_pods()) {
     leave_broken_nodes(pass);
     place_pending(pass);
     start_moves(pass);

@@ -48,6 +48,8 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
   const bool healthy = status.healthy && status.state == PodState::Running;
   const bool stayed_healthy = healthy && pod.healthy() && status.restarts == pod.restarts && new_crashes <= 0;
   const bool first_healthy = healthy && !pod.healthy() && status.crashes.total == 0;
+  const std::string reason = printable(status.reason.substr(0, kLongestReason));
+  const bool progressed = status.state == PodState::Creating && !reason.empty() && reason != pod.reason;
   cluster.edit(pod, [&](Pod& record) {
     if (record.healthy_since && !stayed_healthy) {
       record.left = unforgiven(record, cluster.now());
@@ -59,9 +61,10 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
         status.state > PodState::Pending && status.state < PodState::Stopping ? status.state : PodState::Creating;
     record.restarts = status.restarts;
     record.crashes = status.crashes;
-    record.reason = printable(status.reason.substr(0, kLongestReason));
+    record.reason = reason;
     record.ports = status.ports;
   });
+  if (progressed) cluster.note(EventType::PodProgress, pod, reason);
   if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);
   if (new_crashes > 0) note_crashes(cluster, pod, new_crashes);
   if (status.state == PodState::Succeeded || status.state == PodState::Failed) conclude(cluster, pod, status.state);

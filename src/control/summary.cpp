@@ -26,20 +26,21 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
     const Volume* volume = binding_of(cluster, *pod, cluster.template_of(*pod));
     return volume != nullptr && (volume->state == VolumeState::Missing || !cluster.node(pod->node).takes_pods());
   };
-  Progress progress{
-      .replicas = record.spec.kind == Kind::System ? static_cast<int>(roster.holders.size()) : record.spec.replicas,
-      .running = in_state(PodState::Running),
-      .healthy = count(&Pod::healthy),
-      .pending = in_state(PodState::Pending),
-      .updated = count([&](const Pod* pod) { return pod->version == record.version; }),
-      .succeeded = in_state(PodState::Succeeded),
-      .failed = in_state(PodState::Failed),
-      .crashing = count([](const Pod* pod) {
-        return !pod->healthy() && !pod->finished() &&
-               pod->crashes.in_a_row + pod->inherited.in_a_row >= kCrashesToGiveUp;
-      }),
-      .moving = count(&Pod::arriving) + static_cast<int>(roster.incoming.size()),
-      .unplaced = count(is_unplaced)};
+  Progress progress{.replicas = record.spec.kind == Kind::System || record.recovered
+                                    ? static_cast<int>(roster.holders.size())
+                                    : record.spec.replicas,
+                    .running = in_state(PodState::Running),
+                    .healthy = count(&Pod::healthy),
+                    .pending = in_state(PodState::Pending),
+                    .updated = count([&](const Pod* pod) { return pod->version == record.version; }),
+                    .succeeded = in_state(PodState::Succeeded),
+                    .failed = in_state(PodState::Failed),
+                    .crashing = count([](const Pod* pod) {
+                      return !pod->healthy() && !pod->finished() &&
+                             pod->crashes.in_a_row + pod->inherited.in_a_row >= kCrashesToGiveUp;
+                    }),
+                    .moving = count(&Pod::arriving) + static_cast<int>(roster.incoming.size()),
+                    .unplaced = count(is_unplaced)};
   if (progress.pending > 0) {
     progress.first_pending = progress.unplaced > 0 ? *std::ranges::find_if(roster.holders, is_unplaced)
                                                    : *std::ranges::find_if(roster.holders, &Pod::pending);

@@ -159,4 +159,12 @@ Result<> set_label(Machine& machine, std::string_view key, std::string_view valu
   return {};
 }
 
+Result<std::string> parse_host(std::string_view text) {
+  const auto allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_' || c == ':';
+  };
+  if (std::ranges::all_of(text, allowed) && std::ranges::count(text, ':') != 1) return check_name(text);
+  return invalid("{} is not a host name or an IP address; write it without a port", quote(text));
+}
+
 }  // namespace berth

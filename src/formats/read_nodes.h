@@ -32,4 +32,7 @@ class NodeReader {
 /// Checks a label and sets it. `datacenter` and `pool` set those members.
 Result<> set_label(Machine& machine, std::string_view key, std::string_view value);
 
+/// A host name or an IP address, without a port.
+[[nodiscard]] Result<std::string> parse_host(std::string_view text);
+
 }  // namespace berth

@@ -2,25 +2,30 @@
 
 #include <fmt/format.h>
 
+#include "model/limits.h"
 #include "model/text.h"
-#include "server/tokens.h"
 
 namespace berth {
 namespace {
 
+/// A larger body is parsed off the loop, where it delays no heartbeat.
+constexpr std::size_t kSmallBody = 64 << 10;
+/// For a body that is not deployments.
+constexpr std::size_t kOtherBodyLimit = limits::kMebibyte;
+
 /// The segments that stand for the pattern's `*`, if the path is of that pattern.
-std::optional<std::vector<std::string>> match(std::string_view pattern, const std::vector<std::string>& path) {
-  const std::vector<std::string> wanted = split(pattern, '/');
-  if (wanted.size() != path.size()) return std::nullopt;
+std::optional<std::vector<std::string>> match(std::string_view pattern, std::span<const std::string> path) {
   std::vector<std::string> arguments;
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    if (wanted[i] == "*") {
-      arguments.push_back(path[i]);
-    } else if (wanted[i] != path[i]) {
+  for (const std::string& segment : path) {
+    const std::string_view wanted = pattern.substr(0, pattern.find('/'));
+    if (wanted == "*") {
+      arguments.push_back(segment);
+    } else if (wanted.empty() || wanted != segment) {
       return std::nullopt;
     }
+    pattern.remove_prefix(std::min(wanted.size() + 1, pattern.size()));
   }
-  return arguments;
+  return pattern.empty() ? std::optional(std::move(arguments)) : std::nullopt;
 }
 
 /// A mistyped `dry_run` must not be taken for the real thing.
@@ -33,45 +38,61 @@ Result<> check_parameters(const net::Request& request, const Route& route) {
   return {};
 }
 
+net::Response unauthorized(std::string_view file) {
+  return error_response(
+      {ErrorCode::Unauthorized,
+       fmt::format("the bearer token is missing or wrong; the server's data directory has it in {}", file)});
+}
+
+net::Response forbidden(const std::string& why) { return error_response(403, "forbidden", why); }
+
 }  // namespace
 
-Api::Api(net::Loop& loop, Ledger& ledger, Credentials credentials, std::string local_token)
-    : ledger_(ledger),
-      credentials_(std::move(credentials)),
-      local_token_(std::move(local_token)),
-      sessions_(ledger),
-      events_(loop, ledger.chronicle()) {
+Api::Api(net::Loop& loop, Ledger& ledger, Keyring& keyring, Vault& vault, std::string own_address)
+    : loop_(loop),
+      ledger_(ledger),
+      keyring_(keyring),
+      vault_(vault),
+      sessions_(loop, ledger, vault, std::move(own_address),
+                [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
+      events_(loop, ledger.chronicle()),
+      logs_(loop, ledger, sessions_) {
   add_deployment_routes(routes_);
   add_pod_routes(routes_);
   add_node_routes(routes_);
   add_cluster_routes(routes_);
-  routes_.push_back({"GET", "events", {"follow", "tail", "limit", "offset"}, nullptr});
+  add_service_routes(routes_);
+  add_secret_routes(routes_);
+  add_token_routes(routes_);
+  routes_.push_back(
+      {.method = "GET",
+       .path = "events",
+       .parameters = {"follow", "tail", "limit", "offset"},
+       .serve = [this](const auto& exchange, const Call& call) { return events_.serve(*exchange, call); }});
+  routes_.push_back({.method = "GET",
+                     .path = "pods/*/logs",
+                     .parameters = {"follow", "tail"},
+                     .serve = [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); }});
   ledger.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
     sessions_.address(nodes);
     events_.publish(first_event);
   });
 }
 
+std::optional<net::Response> Api::screen(const net::Request& request) const {
+  const Access access = keyring_.identify(request).access;
+  if (access == Access::None) return unauthorized("admin.token");
+  if (access < Access::Read) return forbidden("the join token can only join; use admin.token");
+  if (access == Access::Read && request.method != "GET") return forbidden("this token is read-only");
+  return std::nullopt;
+}
+
 void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   const net::Request& request = exchange->request();
   if (request.method == "GET" && match("health", request.path))
     return exchange->respond(json_response({{"status", "ok"}}));
-
-  const Access access = access_of(request, credentials_, local_token_);
-  const bool for_agents = match(kAgentPath, request.path).has_value();
-  if (access == Access::None) {
-    return exchange->respond(error_response(
-        {ErrorCode::Unauthorized,
-         fmt::format("the bearer token is missing or wrong; the server's data directory has it in {}.token",
-                     for_agents ? "join" : "admin")}));
-  }
-  if (for_agents) {
-    if (!exchange->wants_web_socket())
-      return exchange->respond(error_response({ErrorCode::Invalid, "this route is the agents' WebSocket"}));
-    return sessions_.accept(*exchange, access == Access::Local ? Role::Master : Role::Worker);
-  }
-  if (access != Access::Admin)
-    return exchange->respond(error_response(403, "forbidden", "the join token can only join; use admin.token"));
+  if (match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
+  if (auto refusal = screen(request)) return exchange->respond(std::move(*refusal));
   if (request.method == "GET" && match("metrics", request.path)) {
     return exchange->respond(
         {200, {{"content-type", "text/plain; version=0.0.4"}}, ledger_.metrics().render(ledger_.committed())});
@@ -79,13 +100,31 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   dispatch(exchange);
 }
 
+void Api::admit_agent(net::Exchange& exchange) {
+  const net::Request& request = exchange.request();
+  const Access access = keyring_.identify(request).access;
+  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, exchange.peer()};
+  if (access == Access::None || access == Access::Read) {
+    const auto id = request.headers.find(std::string(kAgentIdHeader));
+    if (id == request.headers.end() || id->second.empty() || ledger_.cluster().node_of_agent(id->second) == nullptr)
+      return exchange.respond(access == Access::Read ? forbidden("this token is read-only")
+                                                     : unauthorized("join.token"));
+    caller.agent = id->second;
+  }
+  if (!exchange.wants_web_socket())
+    return exchange.respond(error_response({ErrorCode::Invalid, "this route is the agents' WebSocket"}));
+  sessions_.accept(exchange, std::move(caller));
+}
+
 void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
   const net::Request& request = exchange->request();
+  const std::span<const std::string> segments = request.path;
+  const bool under_api = segments.size() > 2 && match("api/v1", segments.first(2));
   std::vector<std::string> methods;
   for (const Route& route : routes_) {
-    auto arguments = match("api/v1/" + route.path, request.path);
+    auto arguments = under_api ? match(route.path, segments.subspan(2)) : std::nullopt;
     if (!arguments) continue;
-    if (route.method == request.method) return run(exchange, route, std::move(*arguments));
+    if (route.method == request.method) return read_body(exchange, route, std::move(*arguments));
     methods.push_back(route.method);
   }
   const std::string path = quote('/' + join(request.path, "/"));
@@ -96,16 +135,44 @@ void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
   exchange->respond(std::move(response));
 }
 
-void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route, std::vector<std::string> arguments) {
-  if (const auto known = check_parameters(exchange->request(), route); !known)
+void Api::read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments) {
+  const net::Request& request = exchange->request();
+  if (const auto known = check_parameters(request, route); !known)
     return exchange->respond(error_response(known.error()));
+  if (route.trait != Route::TakesSpecs) {
+    if (request.body.size() <= kOtherBodyLimit) return run(exchange, route, std::move(arguments), {});
+    return exchange->respond(error_response(413, "too_large", "the body is larger than this route's limit of 1 MiB"));
+  }
+  if (request.body.size() <= kSmallBody) return run(exchange, route, std::move(arguments), read_submission(request));
+  const auto read = std::make_shared<Result<Submission>>();
+  loop_.offload([read, &request] { *read = read_submission(request); },
+                [=, this, &route, alive = std::weak_ptr(alive_)] {
+                  if (!alive.expired()) run(exchange, route, arguments, std::move(*read));
+                });
+}
+
+void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments,
+              Result<Submission> submission) {
+  if (!submission) return exchange->respond(error_response(submission.error()));
+  const net::Request& request = exchange->request();
   const bool reads = route.method == "GET";
-  Call call{reads ? ledger_.committed() : ledger_.cluster(), ledger_.chronicle(), exchange->request(),
-            std::move(arguments)};
-  if (route.handle == nullptr) return events_.serve(*exchange, call);
+  Call call{reads ? ledger_.committed() : ledger_.cluster(),
+            ledger_,
+            keyring_,
+            vault_,
+            request,
+            keyring_.identify(request),
+            std::move(arguments),
+            std::move(*submission)};
+  if (call.bearer.access != Access::Admin && (route.trait == Route::Confidential || !reads))
+    return exchange->respond(forbidden("this route needs an admin token"));
+  if (route.serve) {
+    if (const auto served = route.serve(exchange, call); !served) exchange->respond(error_response(served.error()));
+    return;
+  }
   Reply reply = route.handle(call);
   net::Response response = reply ? std::move(*reply) : error_response(reply.error());
-  if (reads) return exchange->respond(std::move(response));
+  if (reads || route.trait == Route::Commits) return exchange->respond(std::move(response));
   // Even a refusal waits, because it may rest on an earlier change of the same commit.
   ledger_.commit_soon([exchange, answer = std::move(response)](const Result<>& stored) mutable {
     exchange->respond(stored ? std::move(answer) : error_response(stored.error()));

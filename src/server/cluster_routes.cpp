@@ -4,6 +4,7 @@
 #include "control/summary.h"
 #include "formats/read_config.h"
 #include "formats/write.h"
+#include "server/backup.h"
 #include "server/export.h"
 #include "server/route.h"
 #include "server/views.h"
@@ -49,7 +50,7 @@ Reply post_scheduler(Call& call) {
 Reply get_config(Call& call) { return json_response(write_config(call.cluster.config())); }
 
 Reply post_config(Call& call) {
-  const auto document = parse(call.body());
+  const auto document = parse(body_of(call.request));
   if (!document) return pass(document);
   if (document->roots().size() != 1) return invalid("request: expected one JSON object");
   Reader in(*document);
@@ -83,6 +84,15 @@ Reply post_rebalance(Call& call) {
 
 Reply get_export(Call& call) { return json_response(export_scenario(call.cluster)); }
 
+Reply get_backup(Call& call) {
+  return call.vault.key()
+      .and_then([&](const std::string& key) { return write_backup(call.ledger.store(), key); })
+      .map([](std::string backup) {
+        return net::Response{
+            200, {{"content-type", "application/jsonl"}, {"cache-control", "no-store"}}, std::move(backup)};
+      });
+}
+
 Reply get_status(Call& call) {
   Cluster& cluster = call.cluster;
   const Headcount heads = count_heads(cluster);
@@ -104,7 +114,7 @@ Reply get_status(Call& call) {
 
 Reply get_scheduler_status(Call& call) {
   Cluster& cluster = call.cluster;
-  const Tally day = call.chronicle.last_day(cluster.now());
+  const Tally day = call.ledger.chronicle().last_day(cluster.now());
   int pending = 0;
   for (const auto& [key, entry] : cluster.deployments()) pending += progress_of(cluster, entry).pending;
   Json nodes = Json::array();
@@ -124,7 +134,7 @@ Reply get_scheduler_status(Call& call) {
 }
 
 Reply get_history(Call& call) {
-  const auto& history = call.chronicle.history().entries();
+  const auto& history = call.ledger.chronicle().history().entries();
   return call.list(history.size(), [&](std::size_t i) { return decision_view(history[history.size() - 1 - i]); });
 }
 
@@ -139,6 +149,7 @@ void add_cluster_routes(std::vector<Route>& routes) {
                                   {"POST", "cluster/config", {}, post_config},
                                   {"POST", "cluster/rebalance", {"dry_run"}, post_rebalance},
                                   {"GET", "cluster/export", {}, get_export},
+                                  {"GET", "cluster/backup", {}, get_backup, Route::Confidential},
                                   {"GET", "scheduler/status", {}, get_scheduler_status},
                                   {"GET", "scheduler/history", {"limit", "offset"}, get_history},
                               });

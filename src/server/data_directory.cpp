@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <sstream>
 
 #include "model/text.h"
 
@@ -24,7 +25,36 @@ int open_private(const std::filesystem::path& path) {
   return ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kOwnerOnly);
 }
 
+bool synchronise(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool done = ::fsync(descriptor) == 0;
+  ::close(descriptor);
+  return done;
+}
+
 }  // namespace
+
+Result<> write_private(const std::filesystem::path& file, std::string_view text) {
+  std::string draft = file.string() + ".XXXXXX";
+  const int made = ::mkostemp(draft.data(), O_CLOEXEC);
+  if (made < 0) return failure(file, std::strerror(errno));
+  ::close(made);
+  if ((std::ofstream(draft) << text << std::flush) && synchronise(draft) &&
+      ::rename(draft.c_str(), file.c_str()) == 0 && synchronise(std::filesystem::absolute(file).parent_path())) {
+    return {};
+  }
+  const auto failed = failure(file, std::strerror(errno));
+  ::unlink(draft.c_str());
+  return failed;
+}
+
+Result<std::string> read_whole(const std::filesystem::path& file) {
+  const std::ifstream in(file);
+  if (!in) return failure(file, std::strerror(errno));
+  std::ostringstream text;
+  text << in.rdbuf();
+  return std::move(text).str();
+}
 
 Result<DataDirectory> DataDirectory::take(const std::filesystem::path& path) {
   std::error_code error;
@@ -35,8 +65,7 @@ Result<DataDirectory> DataDirectory::take(const std::filesystem::path& path) {
   if (directory.lock_ < 0) return failure(path, std::strerror(errno));
   if (::flock(directory.lock_, LOCK_EX | LOCK_NB) != 0)
     return failure(path, "another server is using this data directory");
-  // The database holds the tokens, and SQLite gives its other files the mode of this one.
-  ::close(open_private(directory.database()));
+
   return directory;
 }
 
@@ -44,14 +73,15 @@ DataDirectory::~DataDirectory() {
   if (lock_ >= 0) ::close(lock_);
 }
 
-Result<> DataDirectory::write(const std::string& name, const std::string& line) const {
-  const std::filesystem::path draft = path_ / (name + ".new");
-  ::close(open_private(draft));
-  if (!(std::ofstream(draft) << line << '\n' << std::flush)) return failure(draft, std::strerror(errno));
-  std::error_code error;
-  std::filesystem::rename(draft, path_ / name, error);
-  if (error) return failure(draft, error.message());
-  return {};
+std::filesystem::path DataDirectory::database() const {
+  std::filesystem::path file = path_ / "berth.db";
+  if (!std::filesystem::exists(file)) ::close(open_private(file));
+  return file;
+}
+
+Result<> DataDirectory::write(const std::string& name, std::string_view line) const {
+  const std::string text = fmt::format("{}\n", trim(line));
+  return read_whole(path_ / name).value_or("") == text ? Result<>() : write_private(path_ / name, text);
 }
 
 }  // namespace berth

@@ -7,6 +7,10 @@
 
 namespace berth {
 
+/// Replaces the file in one step, durably. Only the owner can read it.
+[[nodiscard]] Result<> write_private(const std::filesystem::path& file, std::string_view text);
+[[nodiscard]] Result<std::string> read_whole(const std::filesystem::path& file);
+
 /// A server's data directory, which no other server can take while this lives.
 class DataDirectory {
  public:
@@ -17,9 +21,11 @@ class DataDirectory {
   DataDirectory& operator=(DataDirectory&&) = delete;
   ~DataDirectory();
 
-  [[nodiscard]] std::filesystem::path database() const { return path_ / "berth.db"; }
-  /// Replaces the file in one step. Only the owner can read it.
-  [[nodiscard]] Result<> write(const std::string& name, const std::string& line) const;
+  /// Makes the file where there is none, so that only the owner can read it. SQLite gives its other files that mode.
+  [[nodiscard]] std::filesystem::path database() const;
+  [[nodiscard]] std::filesystem::path secret_key() const { return path_ / "secret.key"; }
+  /// A file that holds the line already is left alone, so that a server starts on a full disk.
+  [[nodiscard]] Result<> write(const std::string& name, std::string_view line) const;
 
  private:
   DataDirectory(std::filesystem::path path, int lock) : path_(std::move(path)), lock_(lock) {}

@@ -1,7 +1,7 @@
 #include "control/deployment_requests.h"
+#include "control/recovery.h"
 #include "control/rollout.h"
 #include "control/settle.h"
-#include "formats/read_specs.h"
 #include "formats/write.h"
 #include "formats/write_balance.h"
 #include "formats/write_event.h"
@@ -21,35 +21,35 @@ std::string name_in_path(const Call& call) {
 
 /// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
 template <class Request>
-Reply act(Call& call, Request request) {
+Reply act(Call& call, Request request, bool needs_spec = true) {
   const auto entry = require_deployment(call.cluster, name_in_path(call));
   if (!entry) return pass(entry);
+  if (needs_spec && (*entry)->record.recovered)
+    return fail(ErrorCode::Conflict, "{}: {}", short_key((*entry)->record.spec.key()), kRecovered);
   if (const Result<> done = request((*entry)->record); !done) return pass(done);
   settle(call.cluster);
   return json_response(deployment_view(call.cluster, **entry));
 }
 
 Reply post_deploy(Call& call) {
-  SpecReader reader(Purpose::Run);
-  if (const auto read = reader.add(call.body()); !read) return pass(read);
-  for (const Spec& spec : reader.specs()) {
-    if (!spec.pod.secrets.empty())
-      return invalid("{}: secrets: this server keeps no secrets; pass the values under env", short_key(spec.key()));
+  const std::vector<Spec>& specs = call.submission.specs;
+  for (const Spec& spec : specs) {
+    if (const auto known = call.vault.check(spec); !known) return pass(known);
   }
 
   Cluster& cluster = call.cluster;
   settle(cluster);
   const Cluster::Savepoint before = cluster.savepoint();
-  const auto effects = deploy(cluster, reader.specs(), call.flag("all_or_nothing"));
+  const auto effects = deploy(cluster, specs, call.flag("all_or_nothing"));
   if (!effects) return pass(effects);
-  std::vector<std::string> warnings = reader.warnings();
-  for (const Spec& spec : reader.specs()) {
+  std::vector<std::string> warnings = call.submission.warnings;
+  for (const Spec& spec : specs) {
     if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
   }
   Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
   for (std::size_t i = 0; i < effects->size(); ++i) {
-    answer["deployments"].emplace_back(
-        deployment_view(cluster, cluster.deployment(reader.specs()[i].key())))["result"] = name_of((*effects)[i]);
+    answer["deployments"].emplace_back(deployment_view(cluster, cluster.deployment(specs[i].key())))["result"] =
+        name_of((*effects)[i]);
   }
   if (!call.flag("dry_run")) return json_response(answer);
   Json& events = answer["events"] = Json::array();
@@ -102,14 +102,15 @@ Reply post_scale(Call& call) {
 
 template <Result<> (*Request)(Cluster&, const Deployment&)>
 Reply post(Call& call) {
-  return act(call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); });
+  return act(
+      call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); }, Request != stop);
 }
 
 }  // namespace
 
 void add_deployment_routes(std::vector<Route>& routes) {
   routes.insert(routes.end(), {
-                                  {"POST", "deploy", {"dry_run", "all_or_nothing"}, post_deploy},
+                                  {"POST", "deploy", {"dry_run", "all_or_nothing"}, post_deploy, Route::TakesSpecs},
                                   {"GET", "deployments", {"limit", "offset"}, get_deployments},
                                   {"GET", "projects/*/deployments/*", {}, get_deployment},
                                   {"DELETE", "projects/*/deployments/*", {"volumes"}, delete_deployment},

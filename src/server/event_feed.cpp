@@ -7,12 +7,12 @@
 
 namespace berth {
 
-void EventFeed::serve(net::Exchange& exchange, const Call& call) {
+Result<> EventFeed::serve(net::Exchange& exchange, const Call& call) {
   const Log<Event>& log = chronicle_.events();
   std::uint64_t first = log.first_number();
   if (call.request.query.contains("tail")) {
     const auto tail = parse_whole(call.query("tail"), 0, std::numeric_limits<int>::max());
-    if (!tail) return exchange.respond(error_response({ErrorCode::Invalid, "tail: " + tail.error().message}));
+    if (!tail) return invalid("tail: {}", tail.error().message);
     first = log.next_number() - std::min<std::uint64_t>(*tail, log.entries().size());
   }
   if (const auto seen = call.request.headers.find("last-event-id"); seen != call.request.headers.end()) {
@@ -21,13 +21,15 @@ void EventFeed::serve(net::Exchange& exchange, const Call& call) {
   }
 
   if (call.request.query.contains("follow") && !call.flag("follow")) {
-    const Reply list = call.list(log.next_number() - first, [&](std::size_t i) {
+    Reply list = call.list(log.next_number() - first, [&](std::size_t i) {
       return event_view(first + i, log.entries()[first + i - log.first_number()]);
     });
-    return exchange.respond(list ? *list : error_response(list.error()));
+    return list.map([&](net::Response& response) { exchange.respond(std::move(response)); });
   }
   readers_.push_back(exchange.stream(
       {200, {{"content-type", "text/event-stream"}, {"cache-control", "no-cache"}}, ":\n\n" + text_from(first)}));
+  call.keyring.tie(call.bearer, readers_.back());
+  return {};
 }
 
 void EventFeed::publish(std::uint64_t first) {

@@ -13,7 +13,7 @@ class EventFeed {
  public:
   EventFeed(net::Loop& loop, const Chronicle& chronicle) : chronicle_(chronicle), keep_alive_(loop) { keep_alive(); }
 
-  void serve(net::Exchange& exchange, const Call& call);
+  Result<> serve(net::Exchange& exchange, const Call& call);
   /// Logs and sends the events from that number on.
   void publish(std::uint64_t first);
 

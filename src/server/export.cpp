@@ -1,6 +1,7 @@
 #include "server/export.h"
 
 #include "control/pods.h"
+#include "control/recovery.h"
 #include "control/roster.h"
 #include "formats/write.h"
 
@@ -47,7 +48,7 @@ Json export_scenario(Cluster& cluster) {
   }
   std::vector<const DeploymentEntry*> running;
   for (const auto& [key, entry] : cluster.deployments()) {
-    if (entry.record.wants_pods()) running.push_back(&entry);
+    if (entry.record.wants_pods() && !lacks_spec(entry.record)) running.push_back(&entry);
   }
   std::ranges::sort(running, {}, [](const DeploymentEntry* entry) { return entry->record.serial; });
   for (const DeploymentEntry* entry : running) add_deployment(cluster, *entry, scenario);

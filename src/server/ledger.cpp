@@ -46,9 +46,9 @@ void Ledger::commit_soon(Waiter waiter) {
   });
 }
 
-Result<> Ledger::commit() {
+Result<> Ledger::commit(Batch extra) {
   settle(cluster());
-  Result<> stored = store_changes();
+  Result<> stored = store_changes(std::move(extra));
   if (stored) {
     const std::uint64_t first_event = chronicle_.events().next_number();
     const bool changed = cluster_.changed();
@@ -64,10 +64,9 @@ Result<> Ledger::commit() {
   return stored;
 }
 
-Result<> Ledger::store_changes() {
-  if (!cluster_.changed()) return {};
+Result<> Ledger::store_changes(Batch batch) {
+  if (!cluster_.changed() && batch.writes().empty()) return {};
   const auto start = std::chrono::steady_clock::now();
-  Batch batch;
   batch.add(cluster_.changes());
   chronicle_.stage(batch, cluster_.news().events, cluster_.news().decisions, cluster_.now());
   Result<> stored = store_->commit(batch.writes());

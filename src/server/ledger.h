@@ -27,18 +27,20 @@ class Ledger {
   /// With its clock set to now. After changing it, call `commit_soon` or `commit`.
   [[nodiscard]] Cluster& cluster();
   [[nodiscard]] const Chronicle& chronicle() const { return chronicle_; }
+  [[nodiscard]] Store& store() { return *store_; }
   [[nodiscard]] Metrics& metrics() { return metrics_; }
   void listen(Listener listener) { listener_ = std::move(listener); }
 
   /// Settles and commits once the inputs that are ready now have been taken.
   void commit_soon(Waiter waiter = {});
-  Result<> commit();
+  /// `extra` is stored with it: records that the cluster does not hold.
+  Result<> commit(Batch extra = {});
   /// The cluster with nothing in it that is not stored.
   [[nodiscard]] Cluster& committed();
 
  private:
   [[nodiscard]] Time now() const;
-  Result<> store_changes();
+  Result<> store_changes(Batch batch);
 
   net::Loop& loop_;
   std::unique_ptr<Store> store_;

@@ -50,7 +50,7 @@ Reply get_explanation(Call& call) {
     return json_response(answer);
   }
 
-  const auto history = call.chronicle.history().entries() | std::views::reverse;
+  const auto history = call.ledger.chronicle().history().entries() | std::views::reverse;
   const auto decision = std::ranges::find_if(
       history, [&, name = pod.name()](const Decision& d) { return d.pod == name && d.node == pod.node; });
   if (decision != history.end()) answer["decision"] = decision_view(*decision);

@@ -1,5 +1,6 @@
 #include "server/route.h"
 
+#include "formats/read_specs.h"
 #include "model/text.h"
 
 namespace berth {
@@ -28,15 +29,20 @@ bool Call::flag(const std::string& name) const {
   return request.query.contains(name) && lower(query(name)) != "false" && query(name) != "0";
 }
 
-Source Call::body() const {
+Source body_of(const net::Request& request) {
   const auto header = request.headers.find("content-type");
   const std::string type = header == request.headers.end() ? "" : lower(header->second);
   const auto says = [&](std::string_view word) { return type.find(word) != std::string::npos; };
   return {"request", request.body, says("json") ? Format::JSON : says("yaml") ? Format::YAML : Format::Detect};
 }
 
+Result<Submission> read_submission(const net::Request& request) {
+  SpecReader reader(Purpose::Run);
+  return reader.add(body_of(request)).map([&] { return Submission{std::move(reader.specs()), reader.warnings()}; });
+}
+
 Result<> Call::read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const {
-  const auto document = parse(trim(request.body).empty() ? Source{"request", "{}"} : body());
+  const auto document = parse(trim(request.body).empty() ? Source{"request", "{}"} : body_of(request));
   if (!document) return pass(document);
   if (document->roots().size() != 1 || !document->roots().front().is_map())
     return invalid("request: expected one JSON object");

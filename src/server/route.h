@@ -9,7 +9,9 @@
 #include "formats/reader.h"
 #include "formats/source.h"
 #include "net/http.h"
-#include "server/chronicle.h"
+#include "server/keyring.h"
+#include "server/ledger.h"
+#include "server/vault.h"
 
 namespace berth {
 
@@ -19,20 +21,35 @@ using Reply = Result<net::Response>;
 [[nodiscard]] net::Response error_response(int status, std::string_view code, const std::string& message);
 [[nodiscard]] net::Response error_response(const Error& error);
 
+/// The request's body as JSON or YAML, by its content type. It can never name a file to read.
+[[nodiscard]] Source body_of(const net::Request& request);
+
+/// The deployments in a request's body.
+struct Submission {
+  std::vector<Spec> specs;
+  std::vector<std::string> warnings;
+};
+/// Safe on any thread.
+[[nodiscard]] Result<Submission> read_submission(const net::Request& request);
+
 /// One request, as its handler sees it.
 struct Call {
   Cluster& cluster;
-  const Chronicle& chronicle;
+  Ledger& ledger;
+  Keyring& keyring;
+  Vault& vault;
   const net::Request& request;
+  Bearer bearer;
   /// The segments of the path that stood for the route's `*`.
   std::vector<std::string> arguments;
+  /// For a route that takes specs.
+  Submission submission;
 
   /// Empty where it is not given.
   [[nodiscard]] std::string query(const std::string& name) const;
   /// Given, and neither `false` nor `0`.
   [[nodiscard]] bool flag(const std::string& name) const;
-  /// The body as JSON or YAML, by its content type. It can never name a file to read.
-  [[nodiscard]] Source body() const;
+
   /// Has `read` take what it wants from the body, a map with no keys but `known`. An empty body is an empty map.
   Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;
   /// A list of `count` items; or the page of it that `limit` and `offset` ask for, with a link to the next.
@@ -40,6 +57,16 @@ struct Call {
 };
 
 struct Route {
+  enum Trait {
+    Ordinary,
+    /// Even its GET is kept from read-only tokens.
+    Confidential,
+    /// Its body is deployments, and so may be large.
+    TakesSpecs,
+    /// Its handler stores its own changes.
+    Commits,
+  };
+
   std::string method;
   /// Below /api/v1, with `*` for any one segment.
   std::string path;
@@ -47,11 +74,17 @@ struct Route {
   std::vector<std::string_view> parameters;
   /// The answer to anything but GET is sent once the changes are stored. A handler that fails must change nothing.
   Reply (*handle)(Call&);
+  Trait trait = Ordinary;
+  /// Answers in place of `handle`, with a stream.
+  std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)> serve;
 };
 
 void add_deployment_routes(std::vector<Route>& routes);
 void add_pod_routes(std::vector<Route>& routes);
 void add_node_routes(std::vector<Route>& routes);
 void add_cluster_routes(std::vector<Route>& routes);
+void add_service_routes(std::vector<Route>& routes);
+void add_secret_routes(std::vector<Route>& routes);
+void add_token_routes(std::vector<Route>& routes);
 
 }  // namespace berth

@@ -1,40 +1,33 @@
 #include "server/server.h"
 
+#include <spdlog/spdlog.h>
+
 #include "control/node_requests.h"
 #include "model/limits.h"
 #include "server/api.h"
-#include "server/data_directory.h"
-#include "server/tokens.h"
+#include "server/face.h"
+#include "server/founding.h"
 
 namespace berth {
 namespace {
 
-/// Gives a new cluster its id and its tokens.
-Result<> found_cluster(Store& store, Stored& stored) {
-  if (stored.credentials) return {};
-  stored.credentials = {new_token("admin"), new_token("join")};
-  stored.cluster.header.cluster = random_hex(8);
-  Batch batch;
-  batch.add(*stored.credentials);
-  batch.add(Changes{stored.cluster.header});
-  return store.commit(batch.writes());
-}
-
 Result<> check_mode(const Snapshot& cluster, Mode mode) {
   const auto is_worker = [](const auto& node) { return node.second.role == Role::Worker; };
   if (mode == Mode::Master || std::ranges::none_of(cluster.nodes, is_worker)) return {};
-  return fail(ErrorCode::Conflict,
-              "this data directory holds a cluster with workers; start the server with --mode master");
+  return fail(ErrorCode::Conflict, "this is a cluster with workers; start the server with --mode master");
 }
 
 class RunningServer final : public Server {
  public:
-  RunningServer(net::Loop& loop, DataDirectory directory, std::unique_ptr<Store> store, Stored stored,
+  RunningServer(net::Loop& loop, DataDirectory directory, std::unique_ptr<Store> store, Stored stored, Face face,
                 const ServerOptions& options)
       : directory_(std::move(directory)),
+        face_(std::move(face)),
         credentials_(*stored.credentials),
+        keyring_(directory_, face_.fingerprint, face_.own_fingerprint),
+        vault_(directory_.secret_key(), std::move(stored.secrets)),
         ledger_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
-        api_(loop, ledger_, credentials_, local_token_) {}
+        api_(loop, ledger_, keyring_, vault_, face_.host) {}
 
   Result<> open(net::Loop& loop, const ServerOptions& options) {
     auto listening = net::HttpServer::listen(
@@ -44,28 +37,36 @@ class RunningServer final : public Server {
                .refusal =
                    [](int status, const std::string& cause) {
                      return error_response(status, status == 400 ? "invalid" : "too_large", cause);
-                   }});
+                   },
+               .identity = face_.identity,
+               .on_head = [this](const net::Request& head) { return api_.screen(head); }});
     if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());
     http_ = std::move(*listening);
+    if (const auto key = vault_.key(); !key) spdlog::warn("{}", key.error().message);
 
     // Listed before its agent connects, so that the first request finds it.
     Cluster& cluster = ledger_.cluster();
     if (cluster.find_node(options.machine.name) == nullptr)
       cluster.put(Node{.reported = options.machine, .role = Role::Master});
-    return (options.config ? read_config(cluster, *options.config) : Result<>())
-        .and_then([&] { return ledger_.commit(); })
-        .and_then([&] { return directory_.write("admin.token", credentials_.admin); })
-        .and_then([&] { return directory_.write("join.token", credentials_.join); })
-        .and_then([&] { return directory_.write("address", address().url()); });
+    const auto configured = options.config ? read_config(cluster, *options.config) : Result<>();
+    if (!configured) return configured;
+    ledger_.commit_soon();  // On a full disk it can still answer questions and keep agents company.
+    return keyring_.adopt(credentials_)
+        .and_then([&] { return directory_.write("ca.crt", face_.authority); })
+        .and_then([&] { return directory_.write("address", local_address().url()); });
   }
 
-  [[nodiscard]] net::Address address() const override { return http_->address(); }
-  [[nodiscard]] const std::string& local_token() const override { return local_token_; }
+  [[nodiscard]] net::Address address() const override { return face_.public_address(http_->address()); }
+  [[nodiscard]] net::Address local_address() const override { return face_.local_address(http_->address()); }
+  [[nodiscard]] std::string local_token() const override { return keyring_.local_token(); }
+  [[nodiscard]] std::string join_token() const override { return keyring_.show(keyring_.credentials().join); }
 
  private:
   DataDirectory directory_;
+  Face face_;
   Credentials credentials_;
-  std::string local_token_ = new_token("local");
+  Keyring keyring_;
+  Vault vault_;
   Ledger ledger_;
   Api api_;
   std::unique_ptr<net::HttpServer> http_;
@@ -74,23 +75,25 @@ class RunningServer final : public Server {
 }  // namespace
 
 Result<std::unique_ptr<Server>> Server::start(net::Loop& loop, const ServerOptions& options) {
-  if (!options.listen.is_loopback()) {
-    return invalid(
-        "--listen {}: only loopback addresses are allowed, because tokens would cross the network without TLS",
-        options.listen.host);
+  std::optional<Backup> backup;
+  if (!options.restore.empty()) {
+    auto read = read_backup(options.restore);
+    if (!read) return pass(read);
+    if (const auto fits = check_mode(read->stored.cluster, options.mode); !fits) return pass(fits);
+    backup = std::move(*read);
   }
   auto directory = DataDirectory::take(options.data_dir);
   if (!directory) return pass(directory);
   auto store = open_sqlite_store(directory->database());
   if (!store) return pass(store);
-  auto stored = load_all(**store);
+  auto stored = open_cluster(**store, std::move(backup), directory->secret_key());
   if (!stored) return pass(stored);
-  const auto ready =
-      check_mode(stored->cluster, options.mode).and_then([&] { return found_cluster(**store, *stored); });
-  if (!ready) return pass(ready);
+  if (const auto fits = check_mode(stored->cluster, options.mode); !fits) return pass(fits);
+  auto face = Face::make(options, stored->credentials->tls_key);
+  if (!face) return pass(face);
 
-  auto server =
-      std::make_unique<RunningServer>(loop, std::move(*directory), std::move(*store), std::move(*stored), options);
+  auto server = std::make_unique<RunningServer>(loop, std::move(*directory), std::move(*store), std::move(*stored),
+                                                std::move(*face), options);
   if (const auto opened = server->open(loop, options); !opened) return pass(opened);
   return server;
 }

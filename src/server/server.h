@@ -22,6 +22,11 @@ struct ServerOptions {
   /// The server's own machine.
   Machine machine;
   Kernel kernel = Kernel::vector();
+  /// Files in PEM, to present in place of the cluster's own certificate.
+  std::string tls_certificate;
+  std::string tls_key;
+  /// A backup to make the cluster from.
+  std::filesystem::path restore;
 };
 
 /// A cluster's server. It runs no pod itself: an agent that joins with `local_token` runs those of its own machine.
@@ -31,9 +36,12 @@ class Server {
   [[nodiscard]] static Result<std::unique_ptr<Server>> start(net::Loop& loop, const ServerOptions& options);
 
   virtual ~Server() = default;
+  /// For other machines, and for this one.
   [[nodiscard]] virtual net::Address address() const = 0;
+  [[nodiscard]] virtual net::Address local_address() const = 0;
+  [[nodiscard]] virtual std::string join_token() const = 0;
   /// Good for this run only.
-  [[nodiscard]] virtual const std::string& local_token() const = 0;
+  [[nodiscard]] virtual std::string local_token() const = 0;
 };
 
 }  // namespace berth

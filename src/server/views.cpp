@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "control/recovery.h"
 #include "control/summary.h"
 #include "formats/write_event.h"
 
@@ -30,13 +31,26 @@ std::string timestamp(Time time) {
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
   const Progress progress = progress_of(cluster, deployment);
-  Json view{{"project", record.spec.project},    {"name", record.spec.name},           {"replicas", progress.replicas},
-            {"running", progress.running},       {"pending", progress.pending},        {"version", record.version},
-            {"kind", name_of(record.spec.kind)}, {"priority", record.spec.priority},   {"healthy", progress.healthy},
-            {"updated", progress.updated},       {"unplaced", progress.unplaced},      {"moving", progress.moving},
-            {"crashing", progress.crashing},     {"succeeded", progress.succeeded},    {"failed", progress.failed},
-            {"stopped", record.stopped},         {"rollout", name_of(record.rollout)}, {"failure", record.failure},
-            {"blocked", deployment.stuck}};
+  Json view{{"project", record.spec.project},
+            {"name", record.spec.name},
+            {"replicas", progress.replicas},
+            {"running", progress.running},
+            {"pending", progress.pending},
+            {"version", record.version},
+            {"kind", name_of(record.spec.kind)},
+            {"priority", record.spec.priority},
+            {"healthy", progress.healthy},
+            {"updated", progress.updated},
+            {"unplaced", progress.unplaced},
+            {"moving", progress.moving},
+            {"crashing", progress.crashing},
+            {"succeeded", progress.succeeded},
+            {"failed", progress.failed},
+            {"stopped", record.stopped},
+            {"rollout", name_of(record.rollout)},
+            {"failure", record.failure},
+            {"blocked", record.recovered ? std::string(kRecovered) : deployment.stuck},
+            {"recovered", record.recovered}};
   view["reason"] =
       progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
   return view;
@@ -53,6 +67,8 @@ Json node_view(const Cluster& cluster, const NodeEntry& node) {
           {"reserved", amounts(reserved_on(cluster, node))},
           {"used", amounts(node.used)},
           {"pods", live_pods_on(cluster, node)},
+          {"address", text_or_null(machine.address)},
+          {"runs_containers", machine.runs_containers},
           {"max_pods", cluster.occupancy(node).pod_limit},
           {"utilisation", tidy(utilisation_of(cluster, node))},
           {"failure_signal", tidy(node.record.failures.at(cluster.now()))}};

@@ -14,7 +14,7 @@ Result<> decode_into(Record& record, std::string_view text) {
   return decode<Record>(text).map([&](Record decoded) { record = std::move(decoded); });
 }
 
-Result<> load_record(Stored& stored, std::string_view key, std::string_view value) {
+Result<> decode_record(Stored& stored, std::string_view key, std::string_view value) {
   const std::string_view kind = key.substr(0, key.find('/'));
   const std::string name(key.substr(std::min(kind.size() + 1, key.size())));
   const auto number = static_cast<std::uint64_t>(to_integer(name).value_or(0));
@@ -25,9 +25,16 @@ Result<> load_record(Stored& stored, std::string_view key, std::string_view valu
   if (kind == "event") return decode_into(stored.events[number], value);
   if (kind == "history") return decode_into(stored.history[number], value);
   if (kind == "tally") return decode_into(stored.tallies[number], value);
+  if (kind == "secret") return decode_into(stored.secrets[name], value);
   if (kind == "header") return decode_into(stored.cluster.header, value);
   if (kind == "credentials") return decode_into(stored.credentials.emplace(), value);
   return invalid("it is of no kind that this release knows");
+}
+
+Result<> load_record(Stored& stored, std::string_view key, std::string_view value) {
+  const auto decoded = decode_record(stored, key, value);
+  if (!decoded) return invalid("the record {} cannot be read: {}", quote(key), decoded.error().message);
+  return {};
 }
 
 Result<> check_references(const Snapshot& cluster) {
@@ -50,14 +57,17 @@ Result<> check_references(const Snapshot& cluster) {
 
 Result<Stored> load_all(Store& store) {
   Stored stored;
-  return store
-      .load([&](std::string_view key, std::string_view value) -> Result<> {
-        const auto loaded = load_record(stored, key, value);
-        if (!loaded) return invalid("the record {} cannot be read: {}", quote(key), loaded.error().message);
-        return {};
-      })
+  return store.load([&](std::string_view key, std::string_view value) { return load_record(stored, key, value); })
       .and_then([&] { return check_references(stored.cluster); })
       .map([&] { return std::move(stored); });
+}
+
+Result<Stored> load_all(std::span<const Write> records) {
+  Stored stored;
+  for (const Write& record : records) {
+    if (const auto loaded = load_record(stored, record.key, record.value.value_or("")); !loaded) return pass(loaded);
+  }
+  return check_references(stored.cluster).map([&] { return std::move(stored); });
 }
 
 template <class Record>
@@ -73,6 +83,27 @@ void Batch::add(const Changes& changes) {
   for (const auto& [id, volume] : changes.volumes) add_record(numbered("volume", id), volume);
 }
 
+void Batch::add(const Stored& stored) {
+  Changes all{stored.cluster.header};
+  const auto list = [](const auto& table, auto& changes) {
+    for (const auto& [key, record] : table) changes.emplace_back(key, &record);
+  };
+  list(stored.cluster.nodes, all.nodes);
+  list(stored.cluster.deployments, all.deployments);
+  list(stored.cluster.pods, all.pods);
+  list(stored.cluster.volumes, all.volumes);
+  add(all);
+  const auto add_each = [&](const auto& table) {
+    for (const auto& [key, record] : table) add(key, &record);
+  };
+  add_each(stored.events);
+  add_each(stored.history);
+  add_each(stored.tallies);
+  add_each(stored.secrets);
+  if (stored.credentials) add(*stored.credentials);
+}
+
+void Batch::add(const std::string& name, const SealedSecret* secret) { add_record("secret/" + name, secret); }
 void Batch::add(const Credentials& credentials) { add_record("credentials", &credentials); }
 void Batch::add(std::uint64_t number, const Event* event) { add_record(numbered("event", number), event); }
 void Batch::add(std::uint64_t number, const Decision* decision) { add_record(numbered("history", number), decision); }

@@ -20,15 +20,20 @@ struct Stored {
   std::map<std::uint64_t, Decision> history;
   std::map<std::uint64_t, Tally> tallies;
   std::optional<Credentials> credentials;
+  std::map<std::string, SealedSecret> secrets;
 };
 
 [[nodiscard]] Result<Stored> load_all(Store& store);
+/// The same, from records that are not in a store.
+[[nodiscard]] Result<Stored> load_all(std::span<const Write> records);
 
 /// The writes of one commit. A null record is one to delete.
 class Batch {
  public:
   void add(const Changes& changes);
+  void add(const Stored& stored);
   void add(const Credentials& credentials);
+  void add(const std::string& name, const SealedSecret* secret);
   void add(std::uint64_t number, const Event* event);
   void add(std::uint64_t number, const Decision* decision);
   void add(std::uint64_t number, const Tally* tally);

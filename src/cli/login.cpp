@@ -1,0 +1,79 @@
+#include "cli/login.h"
+
+#include "cli/environment.h"
+#include "model/text.h"
+#include "model/token.h"
+#include "server/data_directory.h"
+
+namespace berth::cli {
+namespace {
+
+/// Its lines are this, the address and the token.
+constexpr std::string_view kLoginFormat = "berth login 1";
+
+std::filesystem::path login_file() {
+  std::filesystem::path base = environment("XDG_CONFIG_HOME");
+  if (base.empty()) base = environment("HOME") + "/.config";
+  return base / "berth" / "login";
+}
+
+Result<Login> saved_login() {
+  const auto text = read_whole(login_file());
+  if (!text) return Login();
+  const std::vector<std::string> lines = split(*text, '\n');
+  if (lines.size() == 3 && lines[0] == kLoginFormat) return Login{lines[1], lines[2]};
+  return invalid("{}: not a saved login; delete it, or run `berth login` again", printable(login_file().string()));
+}
+
+std::string local_file(const char* name) {
+  return std::string(trim(read_whole(default_directory("server") / name).value_or("")));
+}
+
+bool same_servers(const Login& a, const Login& b) {
+  const auto first = servers_of(a);
+  const auto second = servers_of(b);
+  return first && second &&
+         std::ranges::find_first_of(*first, *second, {}, &net::Address::url, &net::Address::url) != first->end();
+}
+
+}  // namespace
+
+Result<Login> chosen_login(const Arguments& arguments) {
+  Login login{arguments.get("--addr", environment("BERTH_ADDR")),
+              std::string(trim(arguments.get("--token", environment("BERTH_TOKEN"))))};
+  if (!login.address.empty() && !login.token.empty()) return login;
+  const auto saved = saved_login();
+  if (!saved) return saved;
+  if (login.address.empty()) login.address = saved->address;
+  if (login.address.empty()) login.address = local_file("address");
+  if (login.address.empty()) login.address = "127.0.0.1";
+  // A saved token goes only to the server that it was saved for.
+  if (login.token.empty()) login.token = same_servers(login, *saved) ? saved->token : local_file("admin.token");
+  return login;
+}
+
+Result<std::filesystem::path> save_login(const Login& login) {
+  std::error_code seen_in_writing;
+  std::filesystem::create_directories(login_file().parent_path(), seen_in_writing);
+  return write_private(login_file(), fmt::format("{}\n{}\n{}\n", kLoginFormat, login.address, login.token))
+      .map(login_file);
+}
+
+Result<std::vector<net::Address>> servers_of(const Login& login) {
+  if (printable(login.token) != login.token) return invalid("the token holds a control character");
+  std::vector<net::Address> servers;
+  for (const std::string& text : split(login.address, ',')) {
+    auto address = net::Address::parse(text, kDefaultPort);
+    if (!address) return invalid("{}", address.error());
+    if (!address->tls && !address->is_loopback()) {
+      return invalid("{} is not a loopback address, and the token would reach it without TLS; use https://{}",
+                     address->url(), address->authority());
+    }
+    address->trust.fingerprint = fingerprint_in(login.token);
+    servers.push_back(std::move(*address));
+  }
+  if (servers.empty()) return invalid("give the server's address");
+  return servers;
+}
+
+}  // namespace berth::cli
