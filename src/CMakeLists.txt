@@ -3,7 +3,7 @@ berth_layer(placement USES model PRIVATE hwy::hwy)
 berth_layer(formats USES model PUBLIC nlohmann_json::nlohmann_json
             PRIVATE simdjson::simdjson PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)
-berth_layer(net PUBLIC tl::expected PRIVATE Boost::url Threads::Threads)
+berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 berth_layer(store USES formats PRIVATE SQLiteCpp)
 berth_layer(server USES control store net PRIVATE spdlog::spdlog prometheus-cpp::core OpenSSL::Crypto)
 berth_layer(agent USES formats net PRIVATE spdlog::spdlog)

@@ -14,17 +14,33 @@ namespace berth::net {
 template <class T>
 using Outcome = tl::expected<T, std::string>;
 
+/// How a TLS client knows its server, and how it is known. Files hold PEM.
+struct Trust {
+  /// Of the server's key, as `fingerprint_of` gives it. Where it is set, names, dates and authorities are not checked.
+  std::string fingerprint;
+  /// Empty for the system's authorities.
+  std::string authority_file;
+  /// The client's own certificate and key, for a server that asks.
+  std::string certificate_file;
+  std::string key_file;
+};
+
 struct Address {
   std::string host;
   std::uint16_t port = 0;
+  bool tls = false;
+  Trust trust;
+  /// The path of a Unix socket to connect to, in place of the host and port.
+  std::string socket;
 
-  /// `host:port`, `host`, `[::1]:port` or `:port` (every interface), with or without `http://` and a final slash.
+  /// `host:port`, `host`, `[::1]:port` or `:port` (every interface), with or without a scheme and a final slash.
+  /// Without `http://` or `https://`, it is TLS unless it is loopback.
   [[nodiscard]] static Outcome<Address> parse(std::string_view text, std::uint16_t default_port);
   /// By the text alone: `localhost`, 127.0.0.0/8 or ::1.
   [[nodiscard]] bool is_loopback() const;
-  /// `host:port`, with an IPv6 host in brackets.
+  /// `host:port`, with an IPv6 host in brackets; `localhost` for a Unix socket.
   [[nodiscard]] std::string authority() const;
-  /// `http://host:port`.
+  /// `http://host:port`, `https://host:port` or `unix://PATH`.
   [[nodiscard]] std::string url() const;
 };
 

@@ -24,4 +24,37 @@ namespace berth::net {
                                                     std::chrono::milliseconds patience,
                                                     std::function<void(Outcome<int>)> done);
 
+struct CallOptions {
+  /// For the whole answer, or for the head of one whose body goes to `on_data`.
+  std::chrono::milliseconds patience;
+  /// Optional. Sees the status and headers first. If it returns false, the body is gathered and `on_data` gets none.
+  std::function<bool(const Response& head)> on_head;
+  /// Optional. Takes the body of a 200 as it arrives. If it returns false, the call ends as a success.
+  std::function<bool(std::string_view)> on_data;
+  std::function<void(Outcome<Response>)> done;
+};
+
+/// Makes one request without blocking, on a connection of its own. Any of the callbacks may destroy what is returned.
+[[nodiscard]] std::unique_ptr<Pending> call(Loop& loop, const Address& address, const Request& request,
+                                            CallOptions options);
+
+/// Whether an error from this header's functions is a failure to connect, so that the server saw none of the request.
+[[nodiscard]] bool never_sent(std::string_view error);
+
+/// Makes blocking requests over one connection, which it makes anew if the server has closed it. It never sends a
+/// request twice. Any thread may use it, one at a time.
+class Caller {
+ public:
+  explicit Caller(Address address);
+  ~Caller();
+  Caller(Caller&&) noexcept;
+  Caller& operator=(Caller&&) noexcept;
+
+  [[nodiscard]] Outcome<Response> fetch(const Request& request, std::chrono::milliseconds patience);
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
 }  // namespace berth::net

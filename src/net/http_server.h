@@ -3,8 +3,10 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "net/certificates.h"
 #include "net/http.h"
 #include "net/loop.h"
 #include "net/web_socket.h"
@@ -19,6 +21,10 @@ class Stream {
   virtual void write(std::string text) = 0;
   /// False once the reader has gone.
   [[nodiscard]] virtual bool is_open() const = 0;
+  /// The bytes that are not yet written.
+  [[nodiscard]] virtual std::size_t backlog() const = 0;
+  /// Cuts the reader off, so that it sees an unfinished body. The backlog is lost.
+  virtual void close() = 0;
 };
 
 /// A request that awaits its answer. Exactly one of its three answers is to be given, now or later.
@@ -27,6 +33,8 @@ class Exchange {
   virtual ~Exchange() = default;
   [[nodiscard]] virtual const Request& request() const = 0;
   [[nodiscard]] virtual bool wants_web_socket() const = 0;
+  /// The client's IP address. One that is IPv4 mapped into IPv6 is given as IPv4.
+  [[nodiscard]] virtual std::string peer() const = 0;
 
   virtual void respond(Response response) = 0;
   /// The body of `head` is the first piece.
@@ -40,17 +48,26 @@ class HttpServer {
   struct Options {
     Address address;
     std::size_t body_limit = 0;
-    /// For a whole request to arrive, for a response to be taken, and between requests.
+    /// For a body to arrive, for a response to be taken, and between requests.
     std::chrono::milliseconds patience = std::chrono::seconds(60);
     std::function<void(const std::shared_ptr<Exchange>&)> on_request;
     /// Makes the answer to what never became a request: a malformed one (400), or one past a limit (413, 431).
     std::function<Response(int status, const std::string& cause)> refusal;
+    /// With it, the port takes TLS from anywhere and plain HTTP from loopback alone. `address.tls` has no say.
+    std::optional<Identity> identity;
+    /// Sees a request whose body is still to come. A response refuses it unread, and ends the connection.
+    std::function<std::optional<Response>(const Request& head)> on_head;
+    /// For a new connection's handshake and first headers, and for later headers from their first byte.
+    std::chrono::milliseconds head_patience = std::chrono::seconds(10);
+    /// How many connections may wait without a request's head. At that many, or out of descriptors, a newcomer takes
+    /// the place of the one that has waited longest, once that has waited for a second.
+    std::size_t most_waiting = 4096;
   };
 
   [[nodiscard]] static Outcome<std::unique_ptr<HttpServer>> listen(Loop& loop, Options options);
 
   virtual ~HttpServer() = default;
-  /// With the port that was chosen, where 0 was asked for.
+  /// With the port that was chosen, where 0 was asked for. It is `tls` where there is an identity.
   [[nodiscard]] virtual Address address() const = 0;
 };
 

@@ -20,8 +20,11 @@ class Loop {
   /// Until `stop`.
   void run();
   void stop();
-  /// Runs the work after everything that is ready now.
+  /// Runs the work after everything that is ready now. It may be called from any thread while the loop exists.
   void post(std::function<void()> work);
+  /// Runs `work` on the loop's one background thread, after the work given before it, and then `done` on the loop.
+  /// Destroying the loop waits for the work that is running and drops the rest, with every `done` that is due.
+  void offload(std::function<void()> work, std::function<void()> done);
   /// For SIGINT and SIGTERM.
   void on_interrupt(std::function<void()> handler);
 

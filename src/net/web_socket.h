@@ -9,6 +9,9 @@
 
 namespace berth::net {
 
+/// The status of the refusal that stands for a server that is not the one to be trusted. Nothing was sent to it.
+constexpr int kWrongServer = 495;
+
 /// Text messages, in order. Dropping the last pointer to it closes it, and no handler is called after that.
 class WebSocket {
  public:
@@ -16,6 +19,8 @@ class WebSocket {
     std::function<void(std::string message)> on_message;
     /// Once, when the peer hangs up or the connection fails. Not after `close`.
     std::function<void(std::string cause)> on_close;
+    /// A longer message from the peer ends the connection.
+    std::size_t message_limit = std::size_t{64} << 20;
   };
 
   virtual ~WebSocket() = default;
@@ -26,7 +31,8 @@ class WebSocket {
 };
 
 /// Starts to connect. Messages may be sent at once. Where the server answers with anything but an upgrade, `on_refused`
-/// gets that answer, with its body; any other failure goes to `on_close`.
+/// gets that answer, with its body. A server that fails `address.trust` is a refusal with `kWrongServer` and the
+/// reason as its body. Any other failure goes to `on_close`.
 [[nodiscard]] std::shared_ptr<WebSocket> connect_web_socket(Loop& loop, const Address& address, const Request& request,
                                                             WebSocket::Handlers handlers,
                                                             std::function<void(Response)> on_refused);
