@@ -5,17 +5,13 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <random>
-
-#include "agent/drivers/rotating_log.h"
 
 namespace berth::agent {
 namespace {
 
 constexpr int kFormat = 1;
 constexpr std::string_view kIdentityFile = "identity.json";
-constexpr std::size_t kRetiredLogs = 10;
 
 std::string random_id() {
   std::random_device random;
@@ -103,13 +99,7 @@ Result<> DataDir::discard(const fs::path& directory) {
 }
 
 Result<> DataDir::retire(const fs::path& pod_dir) {
-  const fs::path kept = root_ / "logs" / pod_dir.filename();
-  for (const fs::path& file : entries_of(pod_dir)) {
-    std::error_code ignored;
-    if (file.filename().native().starts_with(kLogFile) && make_directory(kept))
-      fs::rename(file, kept / file.filename(), ignored);
-  }
-  forget_old_logs();
+  retired_.take(pod_dir);
   return discard(pod_dir);
 }
 
@@ -119,13 +109,6 @@ void DataDir::delete_later(fs::path path) {
     if (before.valid()) before.get();
     delete_tree(path);
   });
-}
-
-void DataDir::forget_old_logs() {
-  std::vector<fs::path> kept = entries_of(root_ / "logs");
-  std::error_code ignored;
-  std::ranges::sort(kept, std::greater(), [&](const fs::path& path) { return fs::last_write_time(path, ignored); });
-  for (std::size_t i = kRetiredLogs; i < kept.size(); ++i) delete_tree(kept[i]);
 }
 
 }  // namespace berth::agent

@@ -6,6 +6,7 @@
 
 #include "agent/files.h"
 #include "agent/records.h"
+#include "agent/retired_logs.h"
 
 namespace berth::agent {
 
@@ -25,6 +26,7 @@ class DataDir {
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] fs::path pods() const { return root_ / "pods"; }
   [[nodiscard]] fs::path volumes() const { return root_ / "volumes"; }
+  [[nodiscard]] fs::path logs() const { return root_ / "logs"; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
 
   /// An empty id leaves the cluster.
@@ -38,11 +40,11 @@ class DataDir {
 
  private:
   void delete_later(fs::path path);
-  void forget_old_logs();
 
   fs::path root_;
   Descriptor lock_;
   Identity identity_;
+  RetiredLogs retired_{logs()};
   /// The last deletion, which waits for the one before it.
   std::future<void> deleting_;
 };

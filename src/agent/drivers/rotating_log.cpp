@@ -21,7 +21,7 @@ void RotatingLog::append(std::string_view text) {
 }
 
 void RotatingLog::open() {
-  file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND);
+  file_ = open_file(path_, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW);
   size_ = std::max<off_t>(0, lseek(file_.get(), 0, SEEK_END));
 }
 

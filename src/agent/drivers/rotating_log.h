@@ -7,8 +7,11 @@
 
 namespace berth::agent {
 
-/// A pod's output, in its directory. Older output is in the same name with `.1` after it.
+/// A pod's output, in its directory.
 constexpr std::string_view kLogFile = "output.log";
+constexpr std::string_view kOlderLogFile = "output.log.1";
+/// The most that each of the two holds.
+constexpr std::size_t kLogFileBytes = std::size_t{8} << 20;
 
 /// Appends to a file, and keeps one older file beside it. What cannot be written is dropped, so that a full disk
 /// does not stop the program.

@@ -21,8 +21,6 @@
 namespace berth::agent {
 namespace {
 
-constexpr std::size_t kLogFileBytes = std::size_t{8} << 20;
-
 using Steady = std::chrono::steady_clock;
 
 Descriptor catch_signals() {
