@@ -60,6 +60,11 @@ std::vector<Process> ProcessTable::descendants(pid_t root) const {
   return found;
 }
 
+const SocketTraffic& ProcessTable::tcp_traffic() const {
+  if (!tcp_traffic_) tcp_traffic_ = read_tcp_traffic();
+  return *tcp_traffic_;
+}
+
 Bytes memory_of(const std::vector<Process>& processes) {
   // Shares cost a walk of the page tables, and a lone process has nobody to share with.
   if (processes.size() == 1) return {resident(processes.front().pid)};

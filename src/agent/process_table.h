@@ -3,8 +3,10 @@
 #include <sys/types.h>
 
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "agent/sockets.h"
 #include "model/quantity.h"
 #include "model/time.h"
 
@@ -27,10 +29,13 @@ class ProcessTable {
   [[nodiscard]] const std::map<pid_t, Process>& all() const { return processes_; }
   /// Parents before their children.
   [[nodiscard]] std::vector<Process> descendants(pid_t root) const;
+  /// Read when it is first asked for.
+  [[nodiscard]] const SocketTraffic& tcp_traffic() const;
 
  private:
   std::map<pid_t, Process> processes_;
   std::multimap<pid_t, pid_t> children_;
+  mutable std::optional<SocketTraffic> tcp_traffic_;
 };
 
 /// What the processes hold besides the page cache. A page that several share is counted once.

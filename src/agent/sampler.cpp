@@ -14,6 +14,15 @@ Millicores rate(Duration cpu_time, Duration elapsed) {
   return {elapsed > 0ms ? std::max(cpu_time, 0ms) * 1000 / elapsed : 0};
 }
 
+BitsPerSecond rate(Bytes traffic, Duration elapsed) {
+  return {elapsed > 0ms ? std::max<std::int64_t>(traffic.value, 0) * 8000 / elapsed.count() : 0};
+}
+
+/// A driver gives 0 until it has a figure, and an adopted run's first figure holds all of its past.
+Bytes traffic_between(const Consumption& before, const Consumption& after) {
+  return {before.traffic.value > 0 ? after.traffic.value - before.traffic.value : 0};
+}
+
 }  // namespace
 
 Sampler::Sampler(fs::path data_dir) : data_dir_(std::move(data_dir)) {}
@@ -27,20 +36,23 @@ std::optional<Sample> Sampler::take(const Reconciler& node) {
   refresh_sizes(node);
   const MachineUse machine = read_machine_use(data_dir_);
   const Duration busy = machine.cpu_time - std::exchange(machine_cpu_time_, machine.cpu_time);
-  return Sample{elapsed, {rate(busy, elapsed), machine.memory, machine.disk}, sample_pods(node, elapsed)};
+  const Bytes traffic = links_.advance(read_links());
+  return Sample{
+      elapsed, {rate(busy, elapsed), machine.memory, machine.disk, rate(traffic, elapsed)}, sample_pods(node, elapsed)};
 }
 
 std::vector<PodSample> Sampler::sample_pods(const Reconciler& node, Duration elapsed) {
-  std::map<PodId, Duration> before = std::exchange(pod_cpu_times_, {});
+  std::map<PodId, Consumption> before = std::exchange(consumed_, {});
   if (node.pods().empty()) return {};
   const ProcessTable processes;
   std::vector<PodSample> samples;
   for (const auto& [id, pod] : node.pods()) {
     const Consumption consumed = pod->run() != nullptr ? pod->run()->measure(processes) : Consumption{};
-    pod_cpu_times_[id] = consumed.cpu_time;
+    consumed_[id] = consumed;
     samples.push_back({id,
                        pod->order().pod->resources,
-                       {rate(consumed.cpu_time - before[id], elapsed), consumed.memory, sizes_[id]}});
+                       {rate(consumed.cpu_time - before[id].cpu_time, elapsed), consumed.memory, sizes_[id],
+                        rate(traffic_between(before[id], consumed), elapsed)}});
   }
   return samples;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "agent/links.h"
 #include "agent/reconciler.h"
 #include "agent/usage.h"
 
@@ -15,7 +16,7 @@ class Sampler {
  public:
   explicit Sampler(fs::path data_dir);
 
-  /// Nothing where the last sample is too recent for a rate to mean anything. The first shows no use of CPU.
+  /// Nothing where the last sample is too recent for a rate to mean anything. The first shows no CPU or network.
   [[nodiscard]] std::optional<Sample> take(const Reconciler& node);
 
  private:
@@ -28,7 +29,8 @@ class Sampler {
   fs::path data_dir_;
   std::optional<Steady::time_point> sampled_at_;
   Duration machine_cpu_time_{};
-  std::map<PodId, Duration> pod_cpu_times_;
+  LinkMeter links_;
+  std::map<PodId, Consumption> consumed_;
   Sizes sizes_;
   Steady::time_point next_sizing_;
   /// Directories are walked off the loop.

@@ -10,9 +10,6 @@
 // Turns measurements into the figures of a heartbeat. It reads nothing itself.
 namespace berth::agent {
 
-/// Those that are measured.
-inline constexpr std::array<Dimension, 3> kMeasured{kCpu, kMemory, kDisk};
-
 struct PodSample {
   PodId id = 0;
   Resources request;
@@ -39,14 +36,15 @@ class Gauge {
 
 class Usage {
  public:
-  /// A capacity that is not the detected one is a budget for pods, and other programs do not count against it.
+  /// A capacity that is not the detected one is a budget for pods, and other programs do not count against it. That
+  /// of the network is never detected: it is the rate of a link, which they share.
   Usage(Resources capacity, Resources detected) : capacity_(std::move(capacity)), detected_(std::move(detected)) {}
 
   /// Without its sequence.
   [[nodiscard]] Heartbeat update(const Sample& sample);
 
  private:
-  using Gauges = std::array<Gauge, kMeasured.size()>;
+  using Gauges = std::array<Gauge, kDimensions.size()>;
 
   [[nodiscard]] std::int64_t uncovered(const Sample& sample, Dimension dimension) const;
 

@@ -22,6 +22,14 @@ TEST(AgentUsage, LeavesOtherProgramsOutOfABudget) {
   EXPECT_EQ(Usage(cpu(8000), cpu(4000)).update(kBusy).used, cpu(500));
 }
 
+TEST(AgentUsage, CountsOtherProgramsTrafficWhetherOrNotTheLinkIsDeclared) {
+  const auto mbit = [](std::int64_t rate) { return Resources{.network = {rate * 1'000'000}}; };
+  const Resources undeclared{.network = {kUndeclared}};
+  const Sample sample{5s, mbit(200), {{1, mbit(100), mbit(20)}, {2, mbit(50), mbit(80)}}};
+  for (const Resources& capacity : {undeclared, mbit(1000)})
+    EXPECT_EQ(Usage(capacity, undeclared).update(sample).used, mbit(130));
+}
+
 TEST(AgentUsage, HoldsStillOnAnIdleMachine) {
   Usage usage(cpu(4000), cpu(4000));
   for (int i = 0; i < 50; ++i) EXPECT_EQ(usage.update({5s, cpu(i % 2 == 0 ? 30 : 80)}).used, cpu(0));
