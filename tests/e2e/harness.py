@@ -73,15 +73,16 @@ class Berth:
 class Background:
     """A berth command that goes on running. It can be started again, and all its output goes to one log."""
 
-    def __init__(self, berth, name, words):
+    def __init__(self, berth, name, words, command=None):
         self.berth = berth
+        self.command = command or [berth.binary]
         self.words = [str(word) for word in words]
         self.log = berth.directory / f"{name}.log"
         self.process = None
 
     def start(self):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen([self.berth.binary, *self.words], stdin=subprocess.DEVNULL, stdout=log,
+            self.process = subprocess.Popen([*self.command, *self.words], stdin=subprocess.DEVNULL, stdout=log,
                                             stderr=log, cwd=self.berth.directory, env=self.berth.env)
 
     def output(self):
@@ -122,13 +123,30 @@ def _kill_pod(pod):
         os.killpg(program, signal.SIGKILL)
 
 
+def cgroups_of(pod):
+    """The directories that the agent has recorded for the pod's run."""
+    try:
+        return [Path(line) for line in (pod / "cgroups").read_text().splitlines()]
+    except FileNotFoundError:
+        return []
+
+
+def _remove_cgroup(cgroup):
+    """Kills what is in it, and returns whether it is gone."""
+    with contextlib.suppress(OSError):
+        for pid in filter(None, map(int, (cgroup / "cgroup.procs").read_text().split())):
+            os.kill(pid, signal.SIGKILL)
+        cgroup.rmdir()
+    return not cgroup.exists()
+
+
 class Machine(Background):
     """A server or an agent, and the pods that it has started. `kill` and `stop` leave the pods running."""
 
-    def __init__(self, berth, name, words, pods="pods"):
-        self.data = berth.directory / name
+    def __init__(self, berth, name, words, pods="pods", command=None, data=None):
+        self.data = data or berth.directory / name
         self.pods = self.data / pods
-        super().__init__(berth, name, [*words, "--data-dir", self.data])
+        super().__init__(berth, name, [*words, "--data-dir", self.data], command)
 
     def cut_power(self):
         def kill_pods():
@@ -139,6 +157,8 @@ class Machine(Background):
 
         self.kill()
         wait_for("the pods to die", kill_pods, lambda living: not living)
+        cgroups = [cgroup for pod in self.pods.glob("*") for cgroup in cgroups_of(pod)]
+        wait_for("their cgroups to go", lambda: all([_remove_cgroup(cgroup) for cgroup in cgroups]))
 
 
 @dataclass
@@ -208,10 +228,10 @@ class Cluster:
     def token(self, kind):
         return (self.server.data / f"{kind}.token").read_text().strip()
 
-    def launch_agent(self, name, *flags, token=None):
-        """Starts an agent without waiting for it to be admitted."""
+    def launch_agent(self, name, *flags, token=None, **options):
+        """Starts an agent without waiting for it to be admitted. `options` are those of a Machine."""
         words = ["agent", "--join", self.url, "--token", token or self.token("join"), "--name", name, *flags]
-        self.agents[name] = self._start(Machine(self.berth, name, words))
+        self.agents[name] = self._start(Machine(self.berth, name, words, **options))
         return self.agents[name]
 
     def add_agent(self, name, cpu=NODE_CPU, **labels):

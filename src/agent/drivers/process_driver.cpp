@@ -11,6 +11,7 @@
 #include "agent/agent.h"
 #include "agent/clock.h"
 #include "agent/drivers/account.h"
+#include "agent/drivers/limiter.h"
 #include "agent/drivers/shim.h"
 #include "agent/drivers/spawn.h"
 #include "agent/drivers/strays.h"
@@ -45,13 +46,21 @@ class ProcessRun final : public Run {
     const auto shim = processes.all().find(shim_);
     if (!watch_ || shim == processes.all().end()) return {};
     const std::vector<Process> members = processes.descendants(shim_);
-    Consumption consumption{shim->second.cpu_time, memory_of(members)};
+    count_traffic(members, processes.tcp_traffic());
+    Consumption consumption{shim->second.cpu_time, memory_of(members), sockets_.total()};
     for (const Process& member : members) consumption.cpu_time += member.cpu_time;
     return consumption;
   }
 
  private:
   static constexpr Duration kRetry = 1s;
+
+  void count_traffic(const std::vector<Process>& members, const SocketTraffic& traffic) {
+    if (traffic.empty()) return;
+    std::set<std::uint64_t> held;
+    for (const Process& member : members) held.merge(sockets_of(member.pid));
+    sockets_.update(held, traffic);
+  }
 
   void find_shim() {
     lifeline_ = open_lifeline(dir_);
@@ -85,12 +94,16 @@ class ProcessRun final : public Run {
                        : Ending{Outcome::Lost, "its process was gone", now()});
   }
 
-  void finish(const Ending& ending) { std::exchange(on_end_, nullptr)(ending); }
+  void finish(const Ending& ending) {
+    if (!Cgroup::of(dir_).remove()) return timer_.set(kStrayPoll, [this, ending] { finish(ending); });
+    std::exchange(on_end_, nullptr)(ending);
+  }
 
   net::Loop& loop_;
   fs::path dir_;
   pid_t child_;
   pid_t shim_ = 0;
+  SocketMeter sockets_;
   OnEnd on_end_;
   Descriptor lifeline_;
   std::optional<net::Watch> watch_;
@@ -184,12 +197,17 @@ class ProcessDriver final : public PodDriver {
     marked.env[std::string(kMarkVariable)] = dir.string();
     if (auto written = replace_file(dir / shim::kLaunchFile, encode(marked), Survives::Crash); !written)
       return pass(written);
+    limiter_.prepare(dir, launch);
     const Result<pid_t> child = spawn_shim(dir);
-    if (!child) return pass(child);
+    if (!child) {
+      std::ignore = Cgroup::of(dir).remove();
+      return pass(child);
+    }
     return std::make_unique<ProcessRun>(loop_, dir, *child, std::move(on_end));
   }
 
   std::unique_ptr<Run> adopt(const fs::path& dir, OnEnd on_end) override {
+    if (const auto launch = load<Launch>(dir / shim::kLaunchFile)) limiter_.renew(dir, *launch);
     return std::make_unique<ProcessRun>(loop_, dir, 0, std::move(on_end));
   }
 
@@ -205,6 +223,7 @@ class ProcessDriver final : public PodDriver {
 
  private:
   net::Loop& loop_;
+  Limiter limiter_;
 };
 
 }  // namespace

@@ -71,7 +71,7 @@ class Shim {
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
     fchmod(input.get(), 0622);  // A program of another user may open /dev/stdout.
     if (auto noted = note_pid(shim::kShimPidFile, getpid()); !noted) return noted;
-    const Result<pid_t> program = spawn(launch_, input);
+    const Result<pid_t> program = spawn(launch_, input, cgroup_);
     if (!program) return pass(program);
     program_ = *program;
     std::ignore = note_pid(shim::kPidFile, program_);  // Only people read it.
@@ -113,8 +113,18 @@ class Shim {
     }
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (child == program_) ending_ = ending_of(status);
+      if (child == program_) ending_ = judge(status);
     }
+  }
+
+  [[nodiscard]] Ending judge(int status) const {
+    Ending ending = ending_of(status);
+    if (ending.outcome != Outcome::Failed || !cgroup_.has_killed_for_memory()) return ending;
+    const std::string why = fmt::format("killed for using more than its {} of memory", describe(launch_.memory_limit));
+    // The second is how a shell passes on the death of its command.
+    const bool killed = WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == 128 + SIGKILL;
+    ending.reason = killed ? why : fmt::format("{}, after a process was {}", ending.reason, why);
+    return ending;
   }
 
   void stop() {
@@ -135,6 +145,7 @@ class Shim {
 
   fs::path dir_;
   Launch launch_;
+  Cgroup cgroup_ = Cgroup::of(dir_);
   RotatingLog log_;
   Descriptor signals_ = catch_signals();
   Descriptor output_;
@@ -149,6 +160,7 @@ int supervise(const fs::path& dir) {
   Result<Launch> launch = load<Launch>(dir / shim::kLaunchFile);
   const Ending ending =
       launch ? Shim(dir, std::move(*launch)).run() : Ending{Outcome::Failed, launch.error().message, now()};
+  std::ignore = Cgroup::of(dir).remove();  // The agent sees to one that is still busy.
   if (!replace_file(dir / shim::kEndingFile, encode(ending))) return 1;
   unlink((dir / shim::kPidFile).c_str());
   unlink((dir / shim::kShimPidFile).c_str());

@@ -14,6 +14,8 @@ constexpr int kControlDescriptor = 3;
 
 /// The Launch, written by the agent.
 constexpr std::string_view kLaunchFile = "launch.json";
+/// The directories of the run's cgroup, one to a line, written by the agent. It is there for as long as they may be.
+constexpr std::string_view kCgroupFile = "cgroups";
 /// The Ending, written by the shim once nothing of the run is left.
 constexpr std::string_view kEndingFile = "exit.json";
 /// Written before the program starts. The shim's id is also that of the pod's session.

@@ -16,7 +16,7 @@
 namespace berth::agent {
 namespace {
 
-enum class Step { Prepare, Enter, SwitchUser, ReachVolumes, Execute };
+enum class Step { Prepare, Enter, JoinCgroup, SwitchUser, ReachVolumes, Execute };
 
 /// What a child tells its parent when it cannot become the program.
 struct Mishap {
@@ -28,6 +28,7 @@ struct Mishap {
 struct Plan {
   const Launch& launch;
   const std::optional<Account>& account;
+  const std::vector<Descriptor>& cgroup;
   std::vector<char*> arguments;
   std::vector<char*> environment;
   int output;
@@ -57,6 +58,9 @@ Step become_program(Plan& plan) {
   if (setpgid(0, 0) != 0 || !redirect(plan.output)) return Step::Prepare;
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   if (chdir(plan.launch.work_dir.c_str()) != 0) return Step::Enter;
+  for (const Descriptor& entrance : plan.cgroup) {
+    if (!write_all(entrance, "0")) return Step::JoinCgroup;
+  }
   if (plan.account && !switch_to(*plan.account)) return Step::SwitchUser;
   for (const std::string& volume : plan.launch.volumes) {
     if (access(volume.c_str(), X_OK) != 0) return Step::ReachVolumes;
@@ -73,6 +77,7 @@ tl::unexpected<Error> explain(const Mishap& mishap, const Launch& launch) {
   errno = mishap.error;
   switch (mishap.step) {
     case Step::Enter: return cannot("enter", launch.work_dir);
+    case Step::JoinCgroup: return cannot("set the limits of", command);
     case Step::SwitchUser: return cannot("run as", quote(launch.user));
     case Step::ReachVolumes: return cannot("reach the volumes of", command + " through the agent's data directory");
     default: return cannot("start", command);
@@ -88,12 +93,15 @@ std::vector<std::string> assignments_of(const std::map<std::string, std::string>
 
 }  // namespace
 
-Result<pid_t> spawn(const Launch& launch, const Descriptor& output) {
+Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup& cgroup) {
   if (launch.command.empty()) return invalid("it has no command");
   const auto account = account_for(launch.user);
   if (!account) return pass(account);
+  const auto entrances = cgroup.entrances();
+  if (!entrances) return pass(entrances);
   const std::vector<std::string> environment = assignments_of(launch.env);
-  Plan plan{launch, *account, pointers_to(launch.command), pointers_to(environment), output.get(), getpid()};
+  Plan plan{launch,       *account, *entrances, pointers_to(launch.command), pointers_to(environment),
+            output.get(), getpid()};
 
   // A successful exec closes the pipe with nothing in it.
   std::array<int, 2> ends{};

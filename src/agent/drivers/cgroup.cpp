@@ -1,0 +1,88 @@
+#include "agent/drivers/cgroup.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "agent/drivers/shim.h"
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+/// With the cgroups that a pod has made below it. False while it is busy.
+bool remove_tree(const fs::path& directory) {
+  if (rmdir(directory.c_str()) == 0 || errno != EBUSY) return true;
+  // That file is in v2 alone, since Linux 5.14.
+  if (!set_control(directory / "cgroup.kill", "1")) {
+    for (const pid_t member : members_of(directory)) kill(member, SIGKILL);
+  }
+  for (const fs::path& entry : entries_of(directory)) {
+    if (std::error_code ignored; fs::is_directory(entry, ignored)) remove_tree(entry);
+  }
+  return false;
+}
+
+bool counts_a_kill(const fs::path& file) {
+  return std::ranges::any_of(split(read_file(file).value_or(""), '\n'), [](const std::string& line) {
+    return line.starts_with("oom_kill ") && line != "oom_kill 0";
+  });
+}
+
+}  // namespace
+
+Cgroup Cgroup::of(const fs::path& pod_dir) {
+  Cgroup cgroup;
+  cgroup.record_ = pod_dir / shim::kCgroupFile;
+  for (const fs::path directory : split(read_file(cgroup.record_).value_or(""), '\n')) {
+    if (directory.filename().native().starts_with(kPrefix) && is_there(directory))
+      cgroup.directories_.push_back(directory);
+  }
+  return cgroup;
+}
+
+Result<> Cgroup::record(const fs::path& pod_dir, const std::vector<fs::path>& directories) {
+  std::string text;
+  for (const fs::path& directory : directories) text += directory.native() + '\n';
+  return replace_file(pod_dir / shim::kCgroupFile, text, Survives::Crash);
+}
+
+Result<std::vector<Descriptor>> Cgroup::entrances() const {
+  std::vector<Descriptor> files;
+  for (const fs::path& directory : directories_) {
+    // Moving one thread, which only v1 offers, spares the kernel a lock that takes milliseconds.
+    files.push_back(open_file(directory / (is_there(directory / "tasks") ? "tasks" : "cgroup.procs"), O_WRONLY));
+    if (!files.back()) return cannot("enter the cgroup", directory.string());
+  }
+  return files;
+}
+
+bool Cgroup::has_killed_for_memory() const {
+  return std::ranges::any_of(directories_, [](const fs::path& directory) {
+    return counts_a_kill(directory / "memory.events") || counts_a_kill(directory / "memory.oom_control");
+  });
+}
+
+bool Cgroup::remove() const {
+  bool gone = true;
+  for (const fs::path& directory : directories_) gone = remove_tree(directory) && gone;
+  if (gone) unlink(record_.c_str());
+  return gone;
+}
+
+std::vector<pid_t> members_of(const fs::path& directory) {
+  std::vector<pid_t> members;
+  for (const std::string& line : split(read_file(directory / "cgroup.procs").value_or(""), '\n')) {
+    // One in another namespace is listed as 0.
+    if (const auto pid = to_integer(line).value_or(0); pid > 0) members.push_back(static_cast<pid_t>(pid));
+  }
+  return members;
+}
+
+bool set_control(const fs::path& file, std::string_view value) {
+  const Descriptor control = open_file(file, O_WRONLY | O_TRUNC);
+  return control && write_all(control, value);
+}
+
+}  // namespace berth::agent

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "agent/files.h"
+
+namespace berth::agent {
+
+/// The cgroup that a process is in, in one hierarchy.
+struct OwnCgroup {
+  fs::path directory;
+  /// Of v2.
+  bool unified = false;
+};
+
+/// In the hierarchy that has the controller, if one is mounted. `self` is the process's directory in /proc.
+[[nodiscard]] std::optional<OwnCgroup> own_cgroup(const fs::path& self, std::string_view controller);
+
+}  // namespace berth::agent

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "agent/drivers/cgroup_mounts.h"
+#include "agent/drivers/driver.h"
+
+namespace berth::agent {
+
+/// Makes the cgroups that limit pods, below the one that the agent was started in. Where it may not, it logs why,
+/// once, and the pods run without.
+///
+/// In v2 a cgroup that hands controllers down may hold no process, so those in it are moved to a child, kAgentCgroup.
+/// An agent that is started in that child (by systemd's `DelegateSubgroup=`, say) makes the cgroups beside it.
+class Limiter {
+ public:
+  static constexpr std::string_view kAgentCgroup = "berth-agent";
+
+  /// `self` is this process's directory in /proc.
+  explicit Limiter(const fs::path& self = "/proc/self");
+  /// Where systemd will start the next agent in the cgroup of the service, that must be able to hold a process again.
+  /// So there the controllers are taken back, and the limits lapse until `renew`.
+  ~Limiter();
+  Limiter(const Limiter&) = delete;
+  Limiter& operator=(const Limiter&) = delete;
+
+  /// Makes the cgroup for a run, which `Cgroup::of` then finds.
+  void prepare(const fs::path& pod_dir, const Launch& launch);
+  /// Sets the limits of a run that an earlier agent started.
+  void renew(const fs::path& pod_dir, const Launch& launch);
+
+ private:
+  struct Controller {
+    std::string_view name;
+    /// Where pods' cgroups are made.
+    std::optional<OwnCgroup> parent;
+  };
+
+  [[nodiscard]] std::vector<const Controller*> needed_by(const Launch& launch) const;
+  [[nodiscard]] Result<> limit(const Controller& controller, const fs::path& name, const Launch& launch);
+  void complain(const Controller& controller, const Error& error);
+
+  Controller memory_{"memory"};
+  Controller cpu_{"cpu"};
+  /// The v2 cgroup of the systemd service that this process was started in, if it was.
+  fs::path service_;
+  bool handed_down_ = false;
+  bool complained_ = false;
+};
+
+}  // namespace berth::agent

@@ -1,0 +1,102 @@
+#include "agent/drivers/limiter.h"
+
+#include "agent/drivers/cgroup.h"
+#include "scratch_dir.h"
+
+namespace berth::agent {
+namespace {
+
+/// Plain directories stand in for /proc/self and cgroupfs. They show what is written where, and not that a kernel
+/// takes it. `tests/e2e/test_processes.py` tries the real cgroups of the machine.
+class Limits : public InScratchDir {
+ protected:
+  void start_in(const std::string& cgroup) {
+    put(self / "cgroup", fmt::format("0::{}\n", cgroup));
+    put(self / "mountinfo", fmt::format("30 23 0:26 / {}/fs rw shared:4 - cgroup2 cgroup2 rw\n", dir.string()));
+    put(unit / "cgroup.type", "domain\n");
+    put(unit / "cgroup.controllers", "cpuset cpu memory pids\n");
+    put(unit / "cgroup.subtree_control", "");
+    put(unit / "cgroup.procs", "4242\n");
+    put(unit / "berth-agent/cgroup.procs", "");
+    // With the files that a kernel would give it.
+    for (const char* file : {"memory.max", "memory.swap.max", "cpu.max"}) put(running / file, "max");
+    ASSERT_TRUE(make_directory(pod));
+    ASSERT_TRUE(Cgroup::record(pod, {running}));
+  }
+
+  fs::path self = dir / "self";
+  fs::path pod = dir / "pods/web-1";
+  fs::path unit = dir / "fs/berth.service";
+  fs::path running = unit / "berth-pod-web-1-0";
+  Launch launch{.cpu_limit = {1500}, .memory_limit = {64 << 20}};
+};
+
+TEST_F(Limits, FindTheHierarchyOfEachController) {
+  put(self / "cgroup", "4:memory:/box/a:b\n2:cpuset:/x\n1:cpu,cpuacct:/\n0::/u\n");
+  put(self / "mountinfo",
+      "1 0 0:1 / /v2 rw - cgroup2 cgroup2 rw\n"
+      "2 0 0:2 / /cpuset rw - cgroup cgroup rw,cpuset\n"
+      "3 0 0:3 / /cpu rw shared:1 - cgroup cgroup rw,cpu,cpuacct\n"
+      "4 0 0:4 /other /elsewhere rw - cgroup cgroup rw,memory\n"
+      "5 0 0:4 /box /memory rw - cgroup cgroup rw,memory\n");
+  EXPECT_EQ(own_cgroup(self, "cpu").value().directory, "/cpu");
+  EXPECT_EQ(own_cgroup(self, "memory").value().directory, "/memory/a:b");
+  EXPECT_EQ(own_cgroup(self, "pids").value().directory, "/v2/u");
+  EXPECT_FALSE(own_cgroup(dir, "cpu"));
+}
+
+TEST_F(Limits, InV2MoveTheAgentAsideAndShareOneCgroup) {
+  start_in("/berth.service");
+  Limiter limiter(self);
+  limiter.prepare(pod, launch);
+  EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "4242");
+  EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "+cpu");
+  const std::vector<fs::path> made = Cgroup::of(pod).directories();
+  ASSERT_EQ(made.size(), 1U);
+  EXPECT_EQ(made.front().parent_path(), unit);
+  EXPECT_TRUE(Cgroup::of(pod).remove());
+  EXPECT_FALSE(is_there(made.front()));
+}
+
+TEST_F(Limits, InV2AreGivenBackToAServiceAndRenewedByTheNextAgent) {
+  start_in("/berth.service");
+  Limiter(self).renew(pod, launch);
+  EXPECT_EQ(read_file(running / "memory.max"), "67108864");
+  EXPECT_EQ(read_file(running / "memory.swap.max"), "0");
+  EXPECT_EQ(read_file(running / "cpu.max"), "150000 100000");
+  EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "-memory -cpu");
+}
+
+TEST_F(Limits, InV2StayWhereTheAgentStartsInItsOwnCgroup) {
+  start_in("/berth.service/berth-agent");
+  put(unit / "cgroup.subtree_control", "cpu memory\n");
+  Limiter(self).renew(pod, {.cpu_limit = {1}});
+  EXPECT_EQ(read_file(running / "cpu.max"), "1000 100000");
+  EXPECT_EQ(read_file(running / "memory.max"), "max");
+  EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "cpu memory\n");
+}
+
+TEST_F(Limits, TouchNothingWithoutTheControllers) {
+  start_in("/berth.service");
+  put(unit / "cgroup.controllers", "pids\n");
+  Limiter(self).prepare(pod, launch);
+  EXPECT_TRUE(Cgroup::of(pod).directories().empty());
+  EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "");
+}
+
+TEST_F(Limits, TellOfAKillForMemory) {
+  start_in("/berth.service");
+  put(running / "memory.events", "max 9\noom 1\noom_kill 0\n");
+  EXPECT_FALSE(Cgroup::of(pod).has_killed_for_memory());
+  put(running / "memory.events", "max 9\noom 1\noom_kill 1\n");
+  EXPECT_TRUE(Cgroup::of(pod).has_killed_for_memory());
+}
+
+TEST_F(Limits, NeverTakeAnotherCgroupForAPods) {
+  start_in("/berth.service");
+  ASSERT_TRUE(Cgroup::record(pod, {unit}));
+  EXPECT_TRUE(Cgroup::of(pod).directories().empty());
+}
+
+}  // namespace
+}  // namespace berth::agent
