@@ -189,11 +189,13 @@ TEST_F(AgentPods, WaitOutAnInheritedBackoff) {
 
 TEST_F(AgentPods, LeaveNothingBehindButTheirLog) {
   assign({order(1, "trap '' TERM; echo hello; setsid sh -c 'sleep 60 & echo $! >orphan'; sleep 60")});
-  const std::vector<pid_t> processes{pid_in(1, "work/orphan"), pid_in(1), pid_in(1, "shim.pid")};
+  const std::vector<pid_t> processes{pid_in(1, "work/orphan"), pid_in(1)};
+  const pid_t shim = pid_in(1, "shim.pid");
   assign({});
   EXPECT_EQ(status(1).state, Stopping);
   ASSERT_TRUE(reaches(1, Stopped));
   EXPECT_EQ(std::ranges::count_if(processes, is_alive), 0);
+  EXPECT_TRUE(until([&] { return !is_alive(shim); }));
   EXPECT_FALSE(is_there(pod_dir(1)));
   EXPECT_EQ(read_file(dir / "logs/web-1/output.log"), "hello\n");
 }

@@ -1,17 +1,15 @@
 #include "agent/drivers/process_driver.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <csignal>
 
-#include "agent/agent.h"
 #include "agent/clock.h"
 #include "agent/drivers/account.h"
 #include "agent/drivers/limiter.h"
+#include "agent/drivers/nursery.h"
 #include "agent/drivers/shim.h"
 #include "agent/drivers/spawn.h"
 #include "agent/drivers/strays.h"
@@ -29,9 +27,8 @@ Descriptor open_lifeline(const fs::path& dir) { return open_file(dir / shim::kCo
 
 class ProcessRun final : public Run {
  public:
-  /// `child` is the shim, where this agent started it, and otherwise 0.
-  ProcessRun(net::Loop& loop, fs::path dir, pid_t child, OnEnd on_end)
-      : loop_(loop), dir_(std::move(dir)), child_(child), on_end_(std::move(on_end)), timer_(loop) {
+  ProcessRun(net::Loop& loop, fs::path dir, bool adopted, OnEnd on_end)
+      : loop_(loop), dir_(std::move(dir)), adopted_(adopted), on_end_(std::move(on_end)), timer_(loop) {
     find_shim();
   }
 
@@ -67,7 +64,7 @@ class ProcessRun final : public Run {
     if (lifeline_) {
       watch_.emplace(loop_, lifeline_.get(), [this] { on_shim_gone(/*witnessed=*/true); });
     } else if (errno == ENXIO || errno == ENOENT) {
-      timer_.set({}, [this] { on_shim_gone(/*witnessed=*/child_ != 0); });
+      timer_.set({}, [this] { on_shim_gone(/*witnessed=*/!adopted_); });
     } else {  // Running out of descriptors says nothing about the shim.
       timer_.set(kRetry, [this] { find_shim(); });
     }
@@ -80,8 +77,6 @@ class ProcessRun final : public Run {
   void on_shim_gone(bool witnessed) {
     watch_.reset();
     lifeline_ = Descriptor();
-    // A shim closes the FIFO only by exiting, so this does not wait.
-    if (child_ != 0) TEMP_FAILURE_RETRY(waitpid(child_, nullptr, 0));
     if (const auto ending = load<Ending>(dir_ / shim::kEndingFile)) return finish(*ending);
     sweep({dir_, recorded_shim(), witnessed});
   }
@@ -101,7 +96,7 @@ class ProcessRun final : public Run {
 
   net::Loop& loop_;
   fs::path dir_;
-  pid_t child_;
+  bool adopted_;
   pid_t shim_ = 0;
   SocketMeter sockets_;
   OnEnd on_end_;
@@ -148,42 +143,6 @@ Result<> give_directories_to_user(const Launch& launch) {
   return {};
 }
 
-/// None of the agent's, which may hold its token, but for what this program needs in order to load.
-std::vector<std::string> shim_environment() {
-  const char* libraries = std::getenv("LD_LIBRARY_PATH");
-  if (libraries == nullptr) return {};
-  return {fmt::format("LD_LIBRARY_PATH={}", libraries)};
-}
-
-Result<pid_t> spawn_shim(const fs::path& dir) {
-  const fs::path fifo = dir / shim::kControlFile;
-  if (mkfifo(fifo.c_str(), 0600) != 0 && errno != EEXIST) return cannot("make", fifo.string());
-  const Descriptor control = open_file(fifo, O_RDWR);
-  if (!control) return cannot("open", fifo.string());
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, control.get(), shim::kControlDescriptor);
-  posix_spawn_file_actions_addclosefrom_np(&files, shim::kControlDescriptor + 1);
-  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    posix_spawn_file_actions_addopen(&files, standard, "/dev/null", O_RDWR, 0);
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-
-  const std::vector<std::string> arguments{"berth", std::string(kShimCommand), dir.string()};
-  const std::vector<std::string> environment = shim_environment();
-  pid_t child = 0;
-  const int error = posix_spawn(&child, "/proc/self/exe", &files, &attributes, pointers_to(arguments).data(),
-                                pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  errno = error;
-  if (error != 0) return cannot("start", "the pod's shim");
-  return child;
-}
-
 class ProcessDriver final : public PodDriver {
  public:
   explicit ProcessDriver(net::Loop& loop) : loop_(loop) {}
@@ -198,17 +157,16 @@ class ProcessDriver final : public PodDriver {
     if (auto written = replace_file(dir / shim::kLaunchFile, encode(marked), Survives::Crash); !written)
       return pass(written);
     limiter_.prepare(dir, launch);
-    const Result<pid_t> child = spawn_shim(dir);
-    if (!child) {
+    if (auto started = nursery_.start_shim(dir); !started) {
       std::ignore = Cgroup::of(dir).remove();
-      return pass(child);
+      return pass(started);
     }
-    return std::make_unique<ProcessRun>(loop_, dir, *child, std::move(on_end));
+    return std::make_unique<ProcessRun>(loop_, dir, /*adopted=*/false, std::move(on_end));
   }
 
   std::unique_ptr<Run> adopt(const fs::path& dir, OnEnd on_end) override {
     if (const auto launch = load<Launch>(dir / shim::kLaunchFile)) limiter_.renew(dir, *launch);
-    return std::make_unique<ProcessRun>(loop_, dir, 0, std::move(on_end));
+    return std::make_unique<ProcessRun>(loop_, dir, /*adopted=*/true, std::move(on_end));
   }
 
   Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) override {
@@ -224,6 +182,7 @@ class ProcessDriver final : public PodDriver {
  private:
   net::Loop& loop_;
   Limiter limiter_;
+  Nursery nursery_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -13,6 +14,7 @@
 
 #include "agent/agent.h"
 #include "agent/clock.h"
+#include "agent/drivers/nursery.h"
 #include "agent/drivers/rotating_log.h"
 #include "agent/drivers/spawn.h"
 #include "agent/process_table.h"
@@ -167,13 +169,34 @@ int supervise(const fs::path& dir) {
   return 0;
 }
 
+/// Returns in the nursery once the agent has gone, and in each shim at the end of its run.
+int fork_shims() {
+  prctl(PR_SET_NAME, "berth-nursery");
+  std::signal(SIGCHLD, SIG_IGN);  // No zombies.
+  while (std::optional<ShimRequest> request = await_shim_request()) {
+    const pid_t child = fork();
+    if (child > 0) continue;
+    if (child < 0) {
+      const Ending ending{Outcome::Failed, cannot("start", "the pod's shim").value().message, now()};
+      std::ignore = replace_file(request->dir / shim::kEndingFile, encode(ending));
+      continue;
+    }
+    std::signal(SIGCHLD, SIG_DFL);
+    static_assert(shim::kControlDescriptor == kNurseryDescriptor, "the one closes the other");
+    if (setsid() < 0 || dup3(request->control.get(), shim::kControlDescriptor, O_CLOEXEC) < 0) return 1;
+    request->control = Descriptor();
+    return supervise(request->dir);
+  }
+  return 0;
+}
+
 }  // namespace
 }  // namespace berth::agent
 
 int berth::run_shim(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 1 || fcntl(agent::shim::kControlDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+  if (!arguments.empty() || isfdtype(agent::kNurseryDescriptor, S_IFSOCK) != 1) {
     fmt::print(stderr, "{} is run by an agent, and is of no use by hand\n", kShimCommand);
     return 1;
   }
-  return agent::supervise(arguments.front());
+  return agent::fork_shims();
 }

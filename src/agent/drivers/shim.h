@@ -2,8 +2,7 @@
 
 #include <string_view>
 
-// How an agent and the shim of one run find each other. The shim's one argument is the pod's directory, which holds
-// these files.
+// How an agent and the shim of one run find each other. These files are in the pod's directory.
 namespace berth::agent::shim {
 
 /// A FIFO. The shim is its only reader, so it has one exactly as long as the shim lives, whatever becomes of process

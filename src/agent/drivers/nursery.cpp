@@ -1,0 +1,106 @@
+#include "agent/drivers/nursery.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <climits>
+#include <cstring>
+
+#include "agent/agent.h"
+#include "agent/drivers/shim.h"
+#include "agent/drivers/spawn.h"
+
+namespace berth::agent {
+namespace {
+
+/// A text, and room for one descriptor. It points into itself, so it must stay where it is made.
+struct Packet {
+  explicit Packet(std::string initial) : text(std::move(initial)) {}
+
+  std::string text;
+  iovec body{text.data(), text.size()};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  msghdr message{.msg_iov = &body, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
+};
+
+bool send_request(const Descriptor& socket, const ShimRequest& request) {
+  Packet packet(request.dir);
+  cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
+  header->cmsg_len = CMSG_LEN(sizeof(int));
+  header->cmsg_level = SOL_SOCKET;
+  header->cmsg_type = SCM_RIGHTS;
+  const int control = request.control.get();
+  std::memcpy(CMSG_DATA(header), &control, sizeof control);
+  return TEMP_FAILURE_RETRY(sendmsg(socket.get(), &packet.message, MSG_NOSIGNAL)) > 0;
+}
+
+/// None of the agent's, which may hold its token, but for what this program needs in order to load.
+std::vector<std::string> shim_environment() {
+  const char* libraries = std::getenv("LD_LIBRARY_PATH");
+  if (libraries == nullptr) return {};
+  return {fmt::format("LD_LIBRARY_PATH={}", libraries)};
+}
+
+}  // namespace
+
+Result<> Nursery::start_shim(const fs::path& dir) {
+  const fs::path fifo = dir / shim::kControlFile;
+  if (mkfifo(fifo.c_str(), 0600) != 0 && errno != EEXIST) return cannot("make", fifo.string());
+  const ShimRequest request{dir, open_file(fifo, O_RDWR)};
+  if (!request.control) return cannot("open", fifo.string());
+  if (socket_ && send_request(socket_, request)) return {};
+  dismiss();
+  if (auto started = start(); !started) return started;
+  return send_request(socket_, request) ? Result<>() : cannot("start", "the pod's shim");
+}
+
+Result<> Nursery::start() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return cannot("start", "the pod's shim");
+  Descriptor ours(ends[0]);
+  const Descriptor theirs(ends[1]);
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, theirs.get(), kNurseryDescriptor);
+  posix_spawn_file_actions_addclosefrom_np(&files, kNurseryDescriptor + 1);
+  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    posix_spawn_file_actions_addopen(&files, standard, "/dev/null", O_RDWR, 0);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+
+  const std::vector<std::string> arguments{"berth", std::string(kShimCommand)};
+  const std::vector<std::string> environment = shim_environment();
+  const int error = posix_spawn(&process_, "/proc/self/exe", &files, &attributes, pointers_to(arguments).data(),
+                                pointers_to(environment).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&files);
+  errno = error;
+  if (error != 0) return cannot("start", "the pod's shim");
+  socket_ = std::move(ours);
+  return {};
+}
+
+void Nursery::dismiss() {
+  if (!socket_) return;
+  socket_ = Descriptor();
+  TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));
+}
+
+std::optional<ShimRequest> await_shim_request() {
+  Packet packet(std::string(PATH_MAX, '\0'));
+  const ssize_t count = TEMP_FAILURE_RETRY(recvmsg(kNurseryDescriptor, &packet.message, 0));
+  const cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
+  if (count <= 0 || header == nullptr || header->cmsg_type != SCM_RIGHTS) return std::nullopt;
+  int control = -1;
+  std::memcpy(&control, CMSG_DATA(header), sizeof control);
+  return ShimRequest{packet.text.substr(0, count), Descriptor(control)};
+}
+
+}  // namespace berth::agent
