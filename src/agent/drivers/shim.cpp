@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -13,6 +14,7 @@
 
 #include "agent/agent.h"
 #include "agent/clock.h"
+#include "agent/drivers/nursery.h"
 #include "agent/drivers/rotating_log.h"
 #include "agent/drivers/spawn.h"
 #include "agent/process_table.h"
@@ -71,7 +73,7 @@ class Shim {
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
     fchmod(input.get(), 0622);  // A program of another user may open /dev/stdout.
     if (auto noted = note_pid(shim::kShimPidFile, getpid()); !noted) return noted;
-    const Result<pid_t> program = spawn(launch_, input);
+    const Result<pid_t> program = spawn(launch_, input, cgroup_);
     if (!program) return pass(program);
     program_ = *program;
     std::ignore = note_pid(shim::kPidFile, program_);  // Only people read it.
@@ -113,8 +115,18 @@ class Shim {
     }
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (child == program_) ending_ = ending_of(status);
+      if (child == program_) ending_ = judge(status);
     }
+  }
+
+  [[nodiscard]] Ending judge(int status) const {
+    Ending ending = ending_of(status);
+    if (ending.outcome != Outcome::Failed || !cgroup_.has_killed_for_memory()) return ending;
+    const std::string why = fmt::format("killed for using more than its {} of memory", describe(launch_.memory_limit));
+    // The second is how a shell passes on the death of its command.
+    const bool killed = WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == 128 + SIGKILL;
+    ending.reason = killed ? why : fmt::format("{}, after a process was {}", ending.reason, why);
+    return ending;
   }
 
   void stop() {
@@ -135,6 +147,7 @@ class Shim {
 
   fs::path dir_;
   Launch launch_;
+  Cgroup cgroup_ = Cgroup::of(dir_);
   RotatingLog log_;
   Descriptor signals_ = catch_signals();
   Descriptor output_;
@@ -149,9 +162,31 @@ int supervise(const fs::path& dir) {
   Result<Launch> launch = load<Launch>(dir / shim::kLaunchFile);
   const Ending ending =
       launch ? Shim(dir, std::move(*launch)).run() : Ending{Outcome::Failed, launch.error().message, now()};
+  std::ignore = Cgroup::of(dir).remove();  // The agent sees to one that is still busy.
   if (!replace_file(dir / shim::kEndingFile, encode(ending))) return 1;
   unlink((dir / shim::kPidFile).c_str());
   unlink((dir / shim::kShimPidFile).c_str());
+  return 0;
+}
+
+/// Returns in the nursery once the agent has gone, and in each shim at the end of its run.
+int fork_shims() {
+  prctl(PR_SET_NAME, "berth-nursery");
+  std::signal(SIGCHLD, SIG_IGN);  // No zombies.
+  while (std::optional<ShimRequest> request = await_shim_request()) {
+    const pid_t child = fork();
+    if (child > 0) continue;
+    if (child < 0) {
+      const Ending ending{Outcome::Failed, cannot("start", "the pod's shim").value().message, now()};
+      std::ignore = replace_file(request->dir / shim::kEndingFile, encode(ending));
+      continue;
+    }
+    std::signal(SIGCHLD, SIG_DFL);
+    static_assert(shim::kControlDescriptor == kNurseryDescriptor, "the one closes the other");
+    if (setsid() < 0 || dup3(request->control.get(), shim::kControlDescriptor, O_CLOEXEC) < 0) return 1;
+    request->control = Descriptor();
+    return supervise(request->dir);
+  }
   return 0;
 }
 
@@ -159,9 +194,9 @@ int supervise(const fs::path& dir) {
 }  // namespace berth::agent
 
 int berth::run_shim(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 1 || fcntl(agent::shim::kControlDescriptor, F_SETFD, FD_CLOEXEC) != 0) {
+  if (!arguments.empty() || isfdtype(agent::kNurseryDescriptor, S_IFSOCK) != 1) {
     fmt::print(stderr, "{} is run by an agent, and is of no use by hand\n", kShimCommand);
     return 1;
   }
-  return agent::supervise(arguments.front());
+  return agent::fork_shims();
 }

@@ -2,8 +2,7 @@
 
 #include <string_view>
 
-// How an agent and the shim of one run find each other. The shim's one argument is the pod's directory, which holds
-// these files.
+// How an agent and the shim of one run find each other. These files are in the pod's directory.
 namespace berth::agent::shim {
 
 /// A FIFO. The shim is its only reader, so it has one exactly as long as the shim lives, whatever becomes of process
@@ -14,6 +13,8 @@ constexpr int kControlDescriptor = 3;
 
 /// The Launch, written by the agent.
 constexpr std::string_view kLaunchFile = "launch.json";
+/// The directories of the run's cgroup, one to a line, written by the agent. It is there for as long as they may be.
+constexpr std::string_view kCgroupFile = "cgroups";
 /// The Ending, written by the shim once nothing of the run is left.
 constexpr std::string_view kEndingFile = "exit.json";
 /// Written before the program starts. The shim's id is also that of the pod's session.
