@@ -7,6 +7,8 @@ add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports these falsely inside std::string and std::optional (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # In a unity build it takes every source file for a header.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 
 if(BERTH_SANITIZE)
@@ -17,8 +19,7 @@ endif()
 
 find_program(BERTH_CCACHE ccache)
 if(BERTH_CCACHE AND PROJECT_IS_TOP_LEVEL)
-  # With paths taken as relative, checkouts in different places share their objects.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${BERTH_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${BERTH_CCACHE})
 endif()
 
 # berth_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...]) builds src/NAME as berth::NAME.

@@ -61,12 +61,13 @@ class Unit:
 
 
 def read_units(build: Path, files: list[str]) -> list[Unit]:
+    """The units that hold the files. In a unity build, one holds a whole folder."""
     entries = json.loads((build / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
-    paths = [Path(file).resolve() for file in files]
-    if unbuilt := [str(path) for path in paths if path not in commands]:
-        sys.exit(f"No target compiles these, so they cannot be checked: {', '.join(unbuilt)}")
-    return [Unit(path, commands[path]) for path in paths]
+    paths = {Path(file).resolve() for file in files}
+    units = [Unit(Path(entry["file"]).resolve(), entry["command"]) for entry in entries]
+    if unbuilt := paths.difference(*(unit.sources() for unit in units)):
+        sys.exit(f"No target compiles these, so they cannot be checked: {', '.join(map(str, sorted(unbuilt)))}")
+    return [unit for unit in units if unit.sources() & paths]
 
 
 def check(build: Path, unit: Unit) -> tuple[bool, str]:

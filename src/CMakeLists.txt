@@ -15,3 +15,6 @@ add_executable(berth ${cli_sources})
 target_link_libraries(berth PRIVATE berth::agent berth::server berth::sim CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 install(TARGETS berth)
+
+# The kernel includes itself once for each instruction set, and the parser has CLI11 to itself.
+set_source_files_properties(placement/kernel_vector.cpp cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -12,6 +12,12 @@ target_link_libraries(berth_faults PRIVATE berth_fault_testing)
 file(GLOB sources CONFIGURE_DEPENDS main.cpp agent/*.cpp control/*.cpp formats/*.cpp model/*.cpp net/*.cpp
      placement/*.cpp server/*.cpp store/*.cpp faults/*_test.cpp)
 add_executable(berth_tests ${sources})
+set_target_properties(berth_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 target_link_libraries(berth_tests PRIVATE berth_fault_testing berth::agent berth::server GTest::gmock hwy::hwy
                                           spdlog::spdlog SQLiteCpp)
 target_compile_definitions(berth_tests PRIVATE BERTH_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "agent/data_dir.h"
+#include "agent/log_reader.h"
 #include "agent/reconciler.h"
 #include "agent/sampler.h"
 #include "agent/uplink.h"

@@ -109,7 +109,7 @@ Result<int> drain_command(const Arguments& arguments) {
                                 }));
 }
 
-Result<int> remove_command(const Arguments& arguments) {
+Result<int> remove_node_command(const Arguments& arguments) {
   const Client::Query query = arguments.has("--force") ? Client::Query{{"force", "true"}} : Client::Query{};
   return see_out(arguments, check_timeout(arguments).and_then([&] {
     return Client(arguments).call("DELETE", {"nodes", arguments.get("NODE")}, {}, query);
@@ -147,7 +147,7 @@ void add_node_commands(Commands& commands) {
       {"node rm",
        "Drain it, then forget it; its agent exits",
        {node, flag("--force", "Do not wait, and let replicas with volumes there start empty"), wait, timeout},
-       remove_command});
+       remove_node_command});
 }
 
 }  // namespace berth::cli

@@ -12,8 +12,6 @@ constexpr Duration kRestAfterAMove = 30min;
 /// How long the timer keeps a deployment from a node on which one of its moves was given up.
 constexpr Duration kShunnedFor = 6h;
 constexpr std::size_t kMostOutlooks = 256;
-/// Sums of fractions that are equal on paper may differ by this.
-constexpr double kSlack = 1e-9;
 
 bool is_resting(const Pod& pod, Time now) { return pod.moved_at && now - *pod.moved_at < kRestAfterAMove; }
 

@@ -9,6 +9,9 @@
 
 namespace berth {
 
+/// Sums of fractions that are equal on paper may differ by this.
+constexpr double kSlack = 1e-9;
+
 /// The moves of one round of rebalancing, and the load that they will leave once they and all others have finished.
 /// Each move is planned in the cluster as it is chosen, so that later ones see it.
 class LoadPlan {

@@ -13,7 +13,6 @@ namespace {
 
 /// Nodes closer than this are even enough.
 constexpr double kWidestGap = 0.10;
-constexpr double kSlack = 1e-9;
 /// Each round only improves on the last, so this is a guard and not a target.
 constexpr int kMostRounds = 16;
 

@@ -15,4 +15,8 @@ BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_c
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
 
+// The members of the messages are listed beside their codecs, so no other file may make these.
+extern template std::string encode(const FromAgent&);
+extern template Result<FromServer> decode(std::string_view);
+
 }  // namespace berth

@@ -21,7 +21,7 @@ std::string name_in_path(const Call& call) {
 
 /// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
 template <class Request>
-Reply act(Call& call, Request request, bool needs_spec = true) {
+Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
   const auto entry = require_deployment(call.cluster, name_in_path(call));
   if (!entry) return pass(entry);
   if (needs_spec && (*entry)->record.recovered)
@@ -97,12 +97,13 @@ Reply post_scale(Call& call) {
     in.read(in.required(body, "replicas"), replicas, 0, limits::kReplicas);
   });
   if (!read) return pass(read);
-  return act(call, [&](const Deployment& deployment) { return scale(call.cluster, deployment, replicas); });
+  return act_on_deployment(call,
+                           [&](const Deployment& deployment) { return scale(call.cluster, deployment, replicas); });
 }
 
 template <Result<> (*Request)(Cluster&, const Deployment&)>
 Reply post(Call& call) {
-  return act(
+  return act_on_deployment(
       call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); }, Request != stop);
 }
 

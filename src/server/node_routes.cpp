@@ -10,7 +10,7 @@ namespace {
 
 /// Runs a request on the node that the path names. The answer has the node as it then stands, and the pods' fates.
 template <class Request>
-Reply act(Call& call, Request request, bool dry_run = false) {
+Reply act_on_node(Call& call, Request request, bool dry_run = false) {
   Cluster& cluster = call.cluster;
   settle(cluster);
   const auto node = require_node(cluster, call.arguments[0]);
@@ -28,8 +28,8 @@ Reply act(Call& call, Request request, bool dry_run = false) {
 
 /// The same, for a request that moves nothing itself.
 template <class Request>
-Reply change(Call& call, Request request) {
-  return act(call, [&](const NodeEntry& node) {
+Reply change_node(Call& call, Request request) {
+  return act_on_node(call, [&](const NodeEntry& node) {
     request(node);
     return std::vector<PlannedMove>{};
   });
@@ -47,11 +47,11 @@ Reply get_node(Call& call) {
 }
 
 Reply post_cordon(Call& call) {
-  return change(call, [&](const NodeEntry& node) { cordon(call.cluster, node); });
+  return change_node(call, [&](const NodeEntry& node) { cordon(call.cluster, node); });
 }
 
 Reply post_uncordon(Call& call) {
-  return change(call, [&](const NodeEntry& node) { uncordon(call.cluster, node); });
+  return change_node(call, [&](const NodeEntry& node) { uncordon(call.cluster, node); });
 }
 
 Reply post_labels(Call& call) {
@@ -59,7 +59,7 @@ Reply post_labels(Call& call) {
   const auto read = call.read_body(
       {"labels"}, [&](Reader& in, const Value& body) { labels = read_label_changes(in, in.required(body, "labels")); });
   if (!read) return pass(read);
-  return change(call, [&](const NodeEntry& node) { relabel(call.cluster, node, labels); });
+  return change_node(call, [&](const NodeEntry& node) { relabel(call.cluster, node, labels); });
 }
 
 Reply post_drain(Call& call) {
@@ -70,12 +70,12 @@ Reply post_drain(Call& call) {
     in.read(body["dry_run"], dry_run);
   });
   if (!read) return pass(read);
-  return act(
+  return act_on_node(
       call, [&](const NodeEntry& node) { return drain(call.cluster, node, options); }, dry_run);
 }
 
 Reply delete_node(Call& call) {
-  return act(call, [&](const NodeEntry& node) { return remove_node(call.cluster, node, call.flag("force")); });
+  return act_on_node(call, [&](const NodeEntry& node) { return remove_node(call.cluster, node, call.flag("force")); });
 }
 
 }  // namespace

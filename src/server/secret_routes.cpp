@@ -47,7 +47,7 @@ Json secret_view(const Call& call, const std::string& name) {
 }
 
 /// Stores the change, and then has the agents of the pods that it concerns told.
-Result<> store(Call& call, const std::string& name, const SealedSecret* secret) {
+Result<> store_secret(Call& call, const std::string& name, const SealedSecret* secret) {
   Batch batch;
   batch.add(name, secret);
   call.cluster.note(EventType::SecretChanged, "",
@@ -82,7 +82,7 @@ Reply put_secret(Call& call) {
   }
   if (value.size() > kLongestValue) return invalid("the value is longer than the limit of 64 KiB");
   return call.vault.seal(*name, value, call.cluster.now())
-      .and_then([&](const SealedSecret& secret) { return store(call, *name, &secret); })
+      .and_then([&](const SealedSecret& secret) { return store_secret(call, *name, &secret); })
       .map([&] { return json_response(secret_view(call, *name)); });
 }
 
@@ -97,7 +97,7 @@ Reply delete_secret(Call& call) {
   }
   Json answer = secret_view(call, *name);
   answer["removed"] = true;
-  return store(call, *name, nullptr).map([&] { return json_response(answer); });
+  return store_secret(call, *name, nullptr).map([&] { return json_response(answer); });
 }
 
 }  // namespace

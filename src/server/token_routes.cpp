@@ -21,7 +21,7 @@ Token founding_token(Access access) {
   return {id, id + ".token", access};
 }
 
-Reply store(Call& call, Credentials credentials, std::string change, const Json& answer) {
+Reply store_credentials(Call& call, Credentials credentials, std::string change, const Json& answer) {
   Batch batch;
   batch.add(credentials);
   call.cluster.note(EventType::TokenChanged, "", std::move(change));
@@ -36,7 +36,7 @@ Reply replace(Call& call, Access access) {
   const std::string token = (access == Access::Join ? credentials.join : credentials.admin) = new_token(access);
   Json answer = token_view(founding_token(access));
   answer["token"] = call.keyring.show(token);
-  return store(call, std::move(credentials), fmt::format("{}.token was replaced", name_of(access)), answer);
+  return store_credentials(call, std::move(credentials), fmt::format("{}.token was replaced", name_of(access)), answer);
 }
 
 Result<Access> parse_role(std::string_view text) {
@@ -70,8 +70,8 @@ Reply post_token(Call& call) {
   credentials.tokens.push_back(made);
   Json answer = token_view(made);
   answer["token"] = call.keyring.show(token);
-  return store(call, std::move(credentials), fmt::format("the {} token {} was created", name_of(made.access), made.id),
-               answer);
+  return store_credentials(call, std::move(credentials),
+                           fmt::format("the {} token {} was created", name_of(made.access), made.id), answer);
 }
 
 Reply delete_token(Call& call) {
@@ -92,7 +92,7 @@ Reply delete_token(Call& call) {
   answer["revoked"] = true;
   std::string change = fmt::format("the {} token {} was revoked", name_of(found->access), found->id);
   credentials.tokens.erase(found);
-  return store(call, std::move(credentials), std::move(change), answer);
+  return store_credentials(call, std::move(credentials), std::move(change), answer);
 }
 
 }  // namespace
