@@ -8,7 +8,7 @@ namespace {
 
 /// Plain directories stand in for /proc/self and cgroupfs. They show what is written where, and not that a kernel
 /// takes it. `tests/e2e/test_processes.py` tries the real cgroups of the machine.
-class Limits : public InScratchDir {
+class PodLimits : public InScratchDir {
  protected:
   void start_in(const std::string& cgroup) {
     put(self / "cgroup", fmt::format("0::{}\n", cgroup));
@@ -31,7 +31,7 @@ class Limits : public InScratchDir {
   Launch launch{.cpu_limit = {1500}, .memory_limit = {64 << 20}};
 };
 
-TEST_F(Limits, FindTheHierarchyOfEachController) {
+TEST_F(PodLimits, FindTheHierarchyOfEachController) {
   put(self / "cgroup", "4:memory:/box/a:b\n2:cpuset:/x\n1:cpu,cpuacct:/\n0::/u\n");
   put(self / "mountinfo",
       "1 0 0:1 / /v2 rw - cgroup2 cgroup2 rw\n"
@@ -45,7 +45,7 @@ TEST_F(Limits, FindTheHierarchyOfEachController) {
   EXPECT_FALSE(own_cgroup(dir, "cpu"));
 }
 
-TEST_F(Limits, InV2MoveTheAgentAsideAndShareOneCgroup) {
+TEST_F(PodLimits, InV2MoveTheAgentAsideAndShareOneCgroup) {
   start_in("/berth.service");
   Limiter limiter(self);
   limiter.prepare(pod, launch);
@@ -58,7 +58,7 @@ TEST_F(Limits, InV2MoveTheAgentAsideAndShareOneCgroup) {
   EXPECT_FALSE(is_there(made.front()));
 }
 
-TEST_F(Limits, InV2AreGivenBackToAServiceAndRenewedByTheNextAgent) {
+TEST_F(PodLimits, InV2AreGivenBackToAServiceAndRenewedByTheNextAgent) {
   start_in("/berth.service");
   Limiter(self).renew(pod, launch);
   EXPECT_EQ(read_file(running / "memory.max"), "67108864");
@@ -67,7 +67,7 @@ TEST_F(Limits, InV2AreGivenBackToAServiceAndRenewedByTheNextAgent) {
   EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "-memory -cpu");
 }
 
-TEST_F(Limits, InV2StayWhereTheAgentStartsInItsOwnCgroup) {
+TEST_F(PodLimits, InV2StayWhereTheAgentStartsInItsOwnCgroup) {
   start_in("/berth.service/berth-agent");
   put(unit / "cgroup.subtree_control", "cpu memory\n");
   Limiter(self).renew(pod, {.cpu_limit = {1}});
@@ -76,7 +76,7 @@ TEST_F(Limits, InV2StayWhereTheAgentStartsInItsOwnCgroup) {
   EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "cpu memory\n");
 }
 
-TEST_F(Limits, TouchNothingWithoutTheControllers) {
+TEST_F(PodLimits, TouchNothingWithoutTheControllers) {
   start_in("/berth.service");
   put(unit / "cgroup.controllers", "pids\n");
   Limiter(self).prepare(pod, launch);
@@ -84,7 +84,7 @@ TEST_F(Limits, TouchNothingWithoutTheControllers) {
   EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "");
 }
 
-TEST_F(Limits, TellOfAKillForMemory) {
+TEST_F(PodLimits, TellOfAKillForMemory) {
   start_in("/berth.service");
   put(running / "memory.events", "max 9\noom 1\noom_kill 0\n");
   EXPECT_FALSE(Cgroup::of(pod).has_killed_for_memory());
@@ -92,7 +92,7 @@ TEST_F(Limits, TellOfAKillForMemory) {
   EXPECT_TRUE(Cgroup::of(pod).has_killed_for_memory());
 }
 
-TEST_F(Limits, NeverTakeAnotherCgroupForAPods) {
+TEST_F(PodLimits, NeverTakeAnotherCgroupForAPods) {
   start_in("/berth.service");
   ASSERT_TRUE(Cgroup::record(pod, {unit}));
   EXPECT_TRUE(Cgroup::of(pod).directories().empty());
