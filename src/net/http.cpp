@@ -10,7 +10,8 @@ namespace {
 
 namespace urls = boost::urls;
 
-constexpr std::string_view kScheme = "http://";
+constexpr std::string_view kPlain = "http://";
+constexpr std::string_view kSecure = "https://";
 
 std::string encoded(std::string_view text) { return urls::encode(text, urls::unreserved_chars); }
 
@@ -22,8 +23,10 @@ tl::unexpected<std::string> not_an_address(std::string_view text, std::string_vi
 
 Outcome<Address> Address::parse(std::string_view text, std::uint16_t default_port) {
   std::string_view rest = text;
-  if (rest.starts_with(kScheme)) rest.remove_prefix(kScheme.size());
-  if (rest.find("://") != std::string_view::npos) return not_an_address(text, "only http:// is spoken");
+  const bool plain = text.starts_with(kPlain);
+  const bool secure = text.starts_with(kSecure);
+  if (plain || secure) rest.remove_prefix((plain ? kPlain : kSecure).size());
+  if (rest.find("://") != std::string_view::npos) return not_an_address(text, "only http:// and https:// are spoken");
   if (rest.ends_with('/')) rest.remove_suffix(1);
 
   const auto parsed = urls::parse_authority(rest);
@@ -33,7 +36,9 @@ Outcome<Address> Address::parse(std::string_view text, std::uint16_t default_por
     return not_an_address(text, "a port is a number up to 65535");
   }
   const std::string name = parsed->host_address();
-  return Address{name.empty() ? "0.0.0.0" : name, parsed->has_port() ? parsed->port_number() : default_port};
+  Address address{name.empty() ? "0.0.0.0" : name, parsed->has_port() ? parsed->port_number() : default_port};
+  address.tls = secure || (!plain && !address.is_loopback());
+  return address;
 }
 
 bool Address::is_loopback() const {
@@ -43,10 +48,13 @@ bool Address::is_loopback() const {
 }
 
 std::string Address::authority() const {
+  if (!socket.empty()) return "localhost";
   return (host.find(':') == std::string::npos ? host : '[' + host + ']') + ':' + std::to_string(port);
 }
 
-std::string Address::url() const { return std::string(kScheme) + authority(); }
+std::string Address::url() const {
+  return socket.empty() ? std::string(tls ? kSecure : kPlain) + authority() : "unix://" + socket;
+}
 
 std::string target_of(const Request& request) {
   std::string target = request.path.empty() ? "/" : "";

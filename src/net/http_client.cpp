@@ -1,116 +1,234 @@
 #include "net/http_client.h"
 
-#include <boost/beast/core/flat_buffer.hpp>
+// clang-format off
+#include "net/wire.h"
 #include <boost/beast/http/parser.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/write.hpp>
+// clang-format on
 
 #include <limits>
 #include <optional>
 
-#include "net/wire.h"
+#include "net/dial.h"
+#include "net/outbox.h"
 
 namespace berth::net {
 namespace {
 
-WireRequest to_wire(const Address& address, const Request& request) {
-  WireRequest wire;
-  wire.method_string(request.method);
-  wire.target(target_of(request));
-  wire.set(http::field::host, address.authority());
-  wire.keep_alive(false);
-  set_headers(wire, request.headers);
-  wire.body() = request.body;
-  wire.prepare_payload();
-  return wire;
+constexpr std::string_view kCannotConnect = "cannot connect to ";
+
+/// Beast's string body would reserve whatever length the server claims, even for a body that is passed on in pieces.
+struct GrowingBody {
+  using value_type = std::string;
+
+  struct reader {
+    template <class Head>
+    reader(Head& /*head*/, std::string& body) : text(body) {}
+    static void init(const boost::optional<std::uint64_t>& /*length*/, Failure& failure) { failure = {}; }
+    std::size_t put(asio::const_buffer piece, Failure& failure) {
+      failure = {};
+      text.append(static_cast<const char*>(piece.data()), piece.size());
+      return piece.size();
+    }
+    static void finish(Failure& failure) { failure = {}; }
+
+    std::string& text;
+  };
+};
+
+std::string head_of(const Address& address, const Request& request, bool keep_alive) {
+  WireRequest head;
+  head.method_string(request.method);
+  head.target(target_of(request));
+  head.set(http::field::host, address.authority());
+  head.keep_alive(keep_alive);
+  set_headers(head, request.headers);
+  if (!request.body.empty() || (request.method != "GET" && request.method != "HEAD")) {
+    head.content_length(request.body.size());
+  }
+  return text_of(head);
 }
 
-/// One request and its answer, on a connection of its own.
+/// What only this file asks of a call.
+struct Manner {
+  bool head_only = false;
+  /// Where a connection rests between calls. It is used if it is still good, and left there if it can be used again.
+  std::optional<Transport>* kept = nullptr;
+};
+
+/// One request and its answer.
 class Call : public std::enable_shared_from_this<Call> {
  public:
-  struct Options {
-    std::chrono::milliseconds patience;
-    bool head_only = false;
-    /// Takes the body of a 200, which then has no deadline.
-    std::function<bool(std::string_view)> on_data;
-    std::function<void(Outcome<Response>)> done;
-  };
+  Call(Loop& loop, Address address, const Request& request, CallOptions options, Manner manner)
+      : loop_(loop),
+        address_(std::move(address)),
+        options_(std::move(options)),
+        manner_(manner),
+        bodiless_(request.method == "HEAD") {
+    outbox_.add(head_of(address_, request, /*keep_alive=*/manner.kept != nullptr));
+    outbox_.add(request.body);
+  }
 
-  Call(Loop& loop, const Address& address, const Request& request, Options options)
-      : address_(address), request_(to_wire(address, request)), options_(std::move(options)), deadline_(loop) {
-    parser_.body_limit(std::numeric_limits<std::uint64_t>::max());
-    parser_.skip(request_.method() == http::verb::head);
-    deadline_.set(options_.patience, [this] { fail("no answer from ", "it took too long"); });
-    dialling_ = dial(loop, address, options_.patience, [this](Outcome<Socket> socket) { send(std::move(socket)); });
+  void start() {
+    deadline_.set(options_.patience,
+                  [this] { fail(transport_ ? "no answer from " : kCannotConnect, "it took too long"); });
+    if (manner_.kept != nullptr && *manner_.kept) {
+      Transport idle = std::move(**manner_.kept);
+      manner_.kept->reset();
+      if (idle.is_quiet()) return send(std::move(idle));
+    }
+    may_want_tls_ = could_want_tls(address_);
+    dialling_ = dial(loop_, address_, options_.patience, [this](Dialled dialled) {
+      dialled ? send(std::move(*dialled)) : fail(kCannotConnect, dialled.error().cause);
+    });
   }
 
   void abandon() {
-    options_.done = nullptr;
+    over_ = true;
     dialling_.reset();
     deadline_.cancel();
-    if (transport_) transport_->close();
+    transport_.reset();
+    options_.done = nullptr;
   }
 
  private:
-  void send(Outcome<Socket> socket) {
-    if (!socket) return fail("cannot connect to ", socket.error());
-    transport_.emplace(std::move(*socket));
-    buffer_.reserve(kBulkReadBytes);
-    // A server may answer and hang up before it has read everything, so a failed write still leaves an answer to read.
-    http::async_write(*transport_, request_, [self = shared_from_this()](Failure, std::size_t) { self->read(); });
+  Completion then(void (Call::*step)(Failure, std::size_t)) {
+    return [self = shared_from_this(), step](Failure failure, std::size_t bytes) {
+      if (!self->over_) (*self.*step)(failure, bytes);
+    };
   }
 
-  void read() {
-    http::async_read_some(*transport_, buffer_, parser_,
-                          [self = shared_from_this()](Failure failure, std::size_t) { self->on_read(failure); });
+  void send(Transport transport) {
+    transport_.emplace(std::move(transport));
+    expect_answer();
+    on_written({}, 0);
   }
 
-  void on_read(Failure failure) {
-    if (!options_.done) return;
-    if (failure) return fail("lost the connection to ", failure.message());
-    if (!parser_.is_header_done()) return read();
-    if (!options_.head_only && pass_on() && !parser_.is_done()) return read();
-    auto& answer = parser_.get();
-    finish(Response{static_cast<int>(answer.result_int()), headers_of(answer), std::move(answer.body())});
+  void expect_answer() {
+    parser_.emplace();
+    head_bytes_ = 0;
+    parser_->header_limit(kHeaderLimit);
+    parser_->body_limit(std::numeric_limits<std::uint64_t>::max());
+    parser_->skip(bodiless_);
+  }
+
+  // A server may answer and hang up before it has read everything, so a failed write still leaves an answer to read.
+  void on_written(Failure failure, std::size_t bytes) {
+    outbox_.consume(bytes);
+    failure || outbox_.empty() ? read() : transport_->write(outbox_.next(), then(&Call::on_written));
+  }
+
+  void read() { transport_->read(buffer_.prepare(kBulkReadBytes), then(&Call::on_read)); }
+
+  void on_read(Failure failure, std::size_t bytes) {
+    buffer_.commit(bytes);
+    if (!answer_) {
+      if (!failure) failure = parse_head();
+      if (failure) return lose(explain_no_answer(failure, may_want_tls_));
+      if (!parser_->is_header_done()) return read();
+      take_head();
+      if (over_) return;
+    }
+    if (failure == asio::error::eof) {
+      failure = {};
+      parser_->put_eof(failure);
+    } else if (!failure) {
+      failure = feed(*parser_, buffer_, head_bytes_);
+    }
+    const bool wanted = pass_on();
+    if (over_) return;
+    if (failure && wanted) return lose(failure.message());
+    wanted && !parser_->is_done() ? read() : succeed();
+  }
+
+  /// Passes over interim answers, such as 100 Continue.
+  Failure parse_head() {
+    for (;; expect_answer()) {
+      const Failure failure = feed(*parser_, buffer_, head_bytes_);
+      if (failure || !parser_->is_header_done()) return failure;
+      const unsigned status = parser_->get().result_int();
+      if (status >= 200 || status == 101) return {};
+    }
+  }
+
+  void take_head() {
+    answer_ = Response{static_cast<int>(parser_->get().result_int()), headers_of(parser_->get())};
+    if (manner_.head_only) return succeed();
+    const bool offered = !options_.on_head || options_.on_head(*answer_);
+    streaming_ = offered && options_.on_data && answer_->status == 200;
+    if (streaming_) deadline_.cancel();
   }
 
   /// Whether more of the body is wanted.
   bool pass_on() {
-    if (!options_.on_data || parser_.get().result() != http::status::ok) return true;
-    deadline_.cancel();
-    const std::string piece = std::exchange(parser_.get().body(), {});
-    return piece.empty() || options_.on_data(piece);
+    std::string& piece = parser_->get().body();
+    if (!streaming_ || piece.empty()) return true;
+    const bool wanted = options_.on_data(piece);
+    piece.clear();
+    return wanted;
   }
 
-  void fail(const std::string& what, const std::string& cause) {
-    finish(tl::unexpected(what + address_.url() + ": " + cause));
+  void succeed() {
+    const bool reusable = parser_->is_done() && parser_->keep_alive() && outbox_.empty() && buffer_.size() == 0;
+    if (manner_.kept != nullptr && reusable) manner_.kept->emplace(std::move(*transport_));
+    answer_->body = std::move(parser_->get().body());
+    finish(std::move(*answer_));
+  }
+
+  void lose(const std::string& cause) { fail("lost the connection to ", cause); }
+
+  void fail(std::string_view what, const std::string& cause) {
+    finish(tl::unexpected(std::string(what) + address_.url() + ": " + cause));
   }
 
   void finish(Outcome<Response> outcome) {
     const auto done = std::move(options_.done);
     abandon();
-    done(std::move(outcome));
+    if (done) done(std::move(outcome));
   }
 
+  Loop& loop_;
   Address address_;
-  WireRequest request_;
-  Options options_;
-  Timer deadline_;
+  CallOptions options_;
+  Manner manner_;
+  bool bodiless_;
+  Timer deadline_{loop_};
   std::unique_ptr<Pending> dialling_;
   std::optional<Transport> transport_;
+  Outbox outbox_;
   beast::flat_buffer buffer_;
-  http::response_parser<http::string_body> parser_;
+  std::optional<http::response_parser<GrowingBody>> parser_;
+  std::size_t head_bytes_ = 0;
+  /// From when its head has come.
+  std::optional<Response> answer_;
+  bool may_want_tls_ = false;
+  bool streaming_ = false;
+  /// No callback is called any more.
+  bool over_ = false;
 };
 
 class PendingCall final : public Pending {
  public:
-  PendingCall(Loop& loop, const Address& address, const Request& request, Call::Options options)
-      : call_(std::make_shared<Call>(loop, address, request, std::move(options))) {}
+  PendingCall(Loop& loop, const Address& address, const Request& request, CallOptions options, Manner manner)
+      : call_(std::make_shared<Call>(loop, address, request, std::move(options), manner)) {
+    call_->start();
+  }
   ~PendingCall() override { call_->abandon(); }
 
  private:
   std::shared_ptr<Call> call_;
 };
+
+Outcome<Response> await(Loop& loop, const Address& address, const Request& request, CallOptions options,
+                        Manner manner) {
+  Outcome<Response> result;
+  options.done = [&](Outcome<Response> outcome) {
+    result = std::move(outcome);
+    loop.stop();
+  };
+  const PendingCall pending(loop, address, request, std::move(options), manner);
+  loop.run();
+  return result;
+}
 
 }  // namespace
 
@@ -121,14 +239,7 @@ Outcome<Response> fetch(const Address& address, const Request& request, std::chr
 Outcome<Response> follow(const Address& address, const Request& request, std::chrono::milliseconds patience,
                          const std::function<bool(std::string_view)>& on_data) {
   Loop loop;
-  Outcome<Response> result;
-  const auto done = [&](Outcome<Response> outcome) {
-    result = std::move(outcome);
-    loop.stop();
-  };
-  const PendingCall call(loop, address, request, {.patience = patience, .on_data = on_data, .done = done});
-  loop.run();
-  return result;
+  return await(loop, address, request, {.patience = patience, .on_data = on_data}, {});
 }
 
 std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const Request& request,
@@ -137,7 +248,29 @@ std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const 
     done(head ? Outcome<int>(head->status) : tl::unexpected(head.error()));
   };
   return std::make_unique<PendingCall>(
-      loop, address, request, Call::Options{.patience = patience, .head_only = true, .done = std::move(on_head)});
+      loop, address, request, CallOptions{.patience = patience, .done = std::move(on_head)}, Manner{.head_only = true});
+}
+
+std::unique_ptr<Pending> call(Loop& loop, const Address& address, const Request& request, CallOptions options) {
+  return std::make_unique<PendingCall>(loop, address, request, std::move(options), Manner{});
+}
+
+bool never_sent(std::string_view error) { return error.starts_with(kCannotConnect); }
+
+struct Caller::Impl {
+  Address address;
+  Loop loop;
+  std::optional<Transport> kept;
+};
+
+Caller::Caller(Address address) : impl_(std::make_unique<Impl>()) { impl_->address = std::move(address); }
+
+Caller::~Caller() = default;
+Caller::Caller(Caller&&) noexcept = default;
+Caller& Caller::operator=(Caller&&) noexcept = default;
+
+Outcome<Response> Caller::fetch(const Request& request, std::chrono::milliseconds patience) {
+  return await(impl_->loop, impl_->address, request, {.patience = patience}, {.kept = &impl_->kept});
 }
 
 }  // namespace berth::net

@@ -4,6 +4,7 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
 #include <poll.h>
 
 #include <csignal>
@@ -23,7 +24,8 @@ void Loop::Impl::await_interrupt() {
 
 Loop::Loop() : impl_(std::make_unique<Impl>()) {}
 
-Loop::~Loop() = default;
+// The work that is running may still post, so it ends before anything else does.
+Loop::~Loop() { impl_->background.reset(); }
 
 void Loop::run() {
   {
@@ -36,6 +38,14 @@ void Loop::run() {
 void Loop::stop() { impl_->io.stop(); }
 
 void Loop::post(std::function<void()> work) { asio::post(impl_->io, std::move(work)); }
+
+void Loop::offload(std::function<void()> work, std::function<void()> done) {
+  if (!impl_->background) impl_->background = std::make_shared<asio::thread_pool>(1);
+  asio::post(*impl_->background, [this, work = std::move(work), done = std::move(done)]() mutable {
+    std::exchange(work, nullptr)();
+    if (done) post(std::move(done));
+  });
+}
 
 void Loop::on_interrupt(std::function<void()> handler) {
   if (std::exchange(impl_->on_interrupt, std::move(handler))) return;

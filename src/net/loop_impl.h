@@ -9,6 +9,10 @@
 
 #include "net/loop.h"
 
+namespace boost::asio {
+class thread_pool;
+}
+
 // Private to net/.
 namespace berth::net {
 
@@ -16,11 +20,21 @@ namespace asio = boost::asio;
 using Failure = boost::system::error_code;
 
 struct Loop::Impl {
+  /// The hint that one thread runs it leaves its locks in place, which `post` from other threads needs.
   asio::io_context io{1};
   asio::signal_set interrupts{io};
   std::function<void()> on_interrupt;
+  std::shared_ptr<asio::thread_pool> background;
 
   void await_interrupt();
 };
+
+/// Wraps a callback so that it is dropped once `alive` has gone.
+template <class Callback>
+auto while_alive(const std::shared_ptr<void>& alive, Callback callback) {
+  return [weak = std::weak_ptr(alive), callback = std::move(callback)]<class... Args>(Args&&... args) {
+    if (!weak.expired()) callback(std::forward<Args>(args)...);
+  };
+}
 
 }  // namespace berth::net

@@ -1,18 +1,22 @@
 #include "net/probe.h"
 
-#include "net/socket.h"
+// clang-format off
+#include "net/dial.h"
+#include <boost/asio/ip/tcp.hpp>
+// clang-format on
 
 namespace berth::net {
 
 std::unique_ptr<Pending> probe(Loop& loop, const Address& address, std::chrono::milliseconds patience,
                                std::function<void(Outcome<void>)> done) {
-  return dial(loop, address, patience, [done = std::move(done)](const Outcome<Socket>& socket) {
-    done(socket ? Outcome<void>() : tl::unexpected(socket.error()));
+  return dial(loop, address, patience, [done = std::move(done)](const Dialled& dialled) {
+    done(dialled ? Outcome<void>() : tl::unexpected(dialled.error().cause));
   });
 }
 
 bool is_port_free(Loop& loop, std::uint16_t port) {
-  Socket socket(loop.impl().io);
+  using asio::ip::tcp;
+  tcp::socket socket(loop.impl().io);
   Failure failure;
   socket.open(tcp::v4(), failure);
   if (!failure) socket.bind({tcp::v4(), port}, failure);

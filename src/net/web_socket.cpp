@@ -4,19 +4,32 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 
-#include <deque>
+#include <list>
 #include <optional>
 
+#include "net/dial.h"
 #include "net/wire.h"
 
 namespace berth::net {
+
+// Beast finds these two by their arguments.
+void beast_close_socket(Transport& transport) { transport.close(); }
+
+template <class Handler>
+void async_teardown(beast::role_type /*role*/, Transport& transport, Handler&& handler) {
+  transport.end_writing();
+  transport.discard_input(
+      [handler = std::forward<Handler>(handler)](Failure failure, std::size_t /*bytes*/) mutable { handler(failure); });
+}
+
 namespace {
 
 namespace websocket = beast::websocket;
 
-constexpr std::size_t kMessageLimit = std::size_t{64} << 20;
-constexpr std::size_t kBacklog = 2 * kMessageLimit;
-/// For connecting, and for each of the opening and closing handshakes.
+constexpr std::size_t kBacklog = std::size_t{128} << 20;
+/// A larger buffer is let go after each message, since a server holds thousands of idle connections.
+constexpr std::size_t kIdleBufferBytes = 2 << 10;
+/// For connecting, and for each of the TLS, opening and closing handshakes.
 constexpr std::chrono::seconds kHandshakePatience{5};
 /// A silent peer is pinged halfway through.
 constexpr std::chrono::seconds kIdlePatience{30};
@@ -25,7 +38,9 @@ constexpr std::chrono::seconds kIdlePatience{30};
 class Session : public std::enable_shared_from_this<Session> {
  public:
   Session(Loop& loop, WebSocket::Handlers handlers, std::function<void(Response)> on_refused)
-      : loop_(loop), owner_(std::make_shared<Owner>(Owner{std::move(handlers), std::move(on_refused)})) {}
+      : loop_(loop),
+        message_limit_(handlers.message_limit),
+        owner_(std::make_shared<Owner>(Owner{std::move(handlers), std::move(on_refused)})) {}
 
   void accept(Transport transport, const WireRequest& request) {
     adopt(std::move(transport));
@@ -34,9 +49,11 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void connect(const Address& address, const Request& request) {
     dialling_ =
-        dial(loop_, address, kHandshakePatience, [self = shared_from_this(), address, request](Outcome<Socket> socket) {
-          if (!socket) return self->fail(socket.error());
-          self->shake_hands(std::move(*socket), address, request);
+        dial(loop_, address, kHandshakePatience, [self = shared_from_this(), address, request](Dialled dialled) {
+          if (dialled) return self->shake_hands(std::move(*dialled), address, request);
+          const DialFailure& failure = dialled.error();
+          if (!failure.wrong_server) return self->fail(failure.cause);
+          self->refused({.status = kWrongServer, .body = failure.cause}, failure.cause);
         });
   }
 
@@ -79,15 +96,15 @@ class Session : public std::enable_shared_from_this<Session> {
   Then then(Step step) { return {shared_from_this(), step}; }
 
   void adopt(Transport transport) {
-    transport.expires_never();
     stream_.emplace(std::move(transport));
     stream_->set_option(websocket::stream_base::timeout{kHandshakePatience, kIdlePatience, /*keep_alive_pings=*/true});
-    stream_->read_message_max(kMessageLimit);
+    stream_->read_message_max(message_limit_);
     stream_->auto_fragment(false);
   }
 
-  void shake_hands(Socket socket, const Address& address, const Request& request) {
-    adopt(Transport(std::move(socket)));
+  void shake_hands(Transport transport, const Address& address, const Request& request) {
+    may_want_tls_ = could_want_tls(address);
+    adopt(std::move(transport));
     stream_->set_option(websocket::stream_base::decorator(
         [headers = request.headers](websocket::request_type& wire) { set_headers(wire, headers); }));
     stream_->async_handshake(answer_, address.authority(), target_of(request), then(&Session::on_open));
@@ -96,16 +113,21 @@ class Session : public std::enable_shared_from_this<Session> {
   void on_open(Failure failure) {
     if (failure && answer_.result() != http::status::switching_protocols &&
         failure == websocket::condition::handshake_failed) {
-      if (const auto owner = owner_; owner && owner->on_refused) {
-        end();
-        return owner->on_refused(
-            {static_cast<int>(answer_.result_int()), headers_of(answer_), std::move(answer_.body())});
-      }
+      return refused({static_cast<int>(answer_.result_int()), headers_of(answer_), std::move(answer_.body())},
+                     failure.message());
     }
-    if (failure) return fail(failure.message());
+    if (failure) return fail(explain_no_answer(failure, may_want_tls_));
+    answer_ = {};
     open_ = true;
     read();
     write_next();
+  }
+
+  void refused(Response response, const std::string& cause) {
+    const auto owner = owner_;
+    if (!owner || !owner->on_refused) return fail(cause);
+    end();
+    owner->on_refused(std::move(response));
   }
 
   void read() { stream_->async_read(buffer_, then(&Session::on_read)); }
@@ -114,7 +136,7 @@ class Session : public std::enable_shared_from_this<Session> {
     if (failure) return fail(failure == websocket::error::closed ? "the peer hung up" : failure.message());
     std::string message = beast::buffers_to_string(buffer_.data());
     buffer_.clear();
-    if (buffer_.capacity() > kBulkReadBytes) buffer_.shrink_to_fit();
+    if (buffer_.capacity() > kIdleBufferBytes) buffer_.shrink_to_fit();
     if (const auto owner = owner_; owner && owner->handlers.on_message) owner->handlers.on_message(std::move(message));
     read();
   }
@@ -150,18 +172,20 @@ class Session : public std::enable_shared_from_this<Session> {
     ended_ = true;
     owner_.reset();
     dialling_.reset();
-    if (stream_) beast::get_lowest_layer(*stream_).close();
+    if (stream_) stream_->next_layer().close();
   }
 
   Loop& loop_;
+  std::size_t message_limit_;
   /// Empty once no handler may be called. Shared, because a handler may drop the socket while it runs.
   std::shared_ptr<Owner> owner_;
   std::unique_ptr<Pending> dialling_;
   std::optional<websocket::stream<Transport, /*deflateSupported=*/false>> stream_;
   websocket::response_type answer_;
   beast::flat_buffer buffer_;
-  std::deque<std::string> queue_;
+  std::list<std::string> queue_;
   std::size_t backlog_ = 0;
+  bool may_want_tls_ = false;
   bool open_ = false;
   bool writing_ = false;
   bool closing_ = false;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <boost/beast/core/tcp_stream.hpp>
+// clang-format off
+#include "net/transport.h"
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/message.hpp>
 #include <boost/beast/http/string_body.hpp>
+// clang-format on
 
-#include <algorithm>
-#include <cctype>
-
-#include "net/socket.h"
 #include "net/web_socket.h"
 
 // Private to net/: what the files that use Beast share.
@@ -16,33 +16,42 @@ namespace berth::net {
 namespace beast = boost::beast;
 namespace http = beast::http;
 
-/// What HTTP and WebSocket are spoken over. Nothing above it knows how the bytes travel, so this is the place for TLS.
-using Transport = beast::tcp_stream;
 using WireRequest = http::request<http::string_body>;
+using WireResponse = http::response<http::string_body>;
 
-/// Beast reads only as much as its buffer has room for, which is 512 bytes at first.
-constexpr std::size_t kBulkReadBytes = std::size_t{64} << 10;
+/// Together these stay below the 64 KiB at which Beast throws for one field of a chunked body's trailer.
+constexpr std::uint32_t kHeaderLimit = 16 << 10;
+constexpr std::size_t kBulkReadBytes = 32 << 10;
 
 /// The values of a repeated header are joined by commas.
-[[nodiscard]] inline Headers headers_of(const http::fields& fields) {
-  Headers headers;
-  for (const auto& field : fields) {
-    std::string name(field.name_string());
-    std::ranges::transform(name, name.begin(),
-                           [](unsigned char letter) { return static_cast<char>(std::tolower(letter)); });
-    std::string& value = headers[name];
-    value += (value.empty() ? "" : ", ") + std::string(field.value());
+[[nodiscard]] Headers headers_of(const http::fields& fields);
+/// A line break would start another header, and Beast throws at a value of 64 KiB, so a value ends before either.
+void set_headers(http::fields& fields, const Headers& headers);
+
+/// Without the body.
+[[nodiscard]] std::string text_of(const WireRequest& head);
+[[nodiscard]] std::string text_of(const WireResponse& head);
+
+/// Parses what it can of the buffer, but stops at the end of the head. Wanting more is no failure.
+/// `head_bytes` counts the message's head, since Beast's limit forgets the lines that it has already taken.
+template <bool IsRequest>
+[[nodiscard]] Failure feed(http::basic_parser<IsRequest>& parser, beast::flat_buffer& buffer, std::size_t& head_bytes) {
+  const bool had_head = parser.is_header_done();
+  Failure failure;
+  while (!failure && buffer.size() > 0 && !parser.is_done() && parser.is_header_done() == had_head) {
+    const std::size_t taken = parser.put(asio::const_buffer(buffer.data()), failure);
+    buffer.consume(taken);
+    if (!had_head) head_bytes += taken;
   }
-  return headers;
+  if (head_bytes > kHeaderLimit) return http::error::header_limit;
+  if (failure != http::error::need_more) return failure;
+  // Beast has no limit for a chunk's header or a trailer.
+  return buffer.size() > kHeaderLimit ? http::error::header_limit : Failure();
 }
 
-/// A line break would start another header, and Beast throws at a value of 64 KiB, so a value ends before either.
-inline void set_headers(http::fields& fields, const Headers& headers) {
-  constexpr std::size_t kLongestValue = 60'000;
-  for (const auto& [name, value] : headers) {
-    fields.set(name, value.substr(0, std::min(value.find_first_of("\r\n"), kLongestValue)));
-  }
-}
+[[nodiscard]] inline bool could_want_tls(const Address& address) { return !address.tls && address.socket.empty(); }
+/// For a failure that came before the head of an answer.
+[[nodiscard]] std::string explain_no_answer(Failure failure, bool may_want_tls);
 
 /// Answers the request, which asked for an upgrade.
 [[nodiscard]] std::shared_ptr<WebSocket> accept_web_socket(Loop& loop, Transport transport, const WireRequest& request,

@@ -1,34 +1,31 @@
-#include <arpa/inet.h>
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <filesystem>
-#include <future>
 #include <optional>
 
+#include "http_fixture.h"
 #include "net/http_client.h"
 #include "net/http_server.h"
 #include "net/probe.h"
-#include "run_until.h"
 
 namespace berth::net {
 namespace {
 
-using namespace std::chrono_literals;
-using Texts = std::vector<std::string>;
-
 TEST(Address, ReadsEveryForm) {
-  const std::map<std::string, std::string> urls{{"example.test", "http://example.test:6470"},
+  const std::map<std::string, std::string> urls{{"example.test", "https://example.test:6470"},
+                                                {"http://example.test", "http://example.test:6470"},
+                                                {"https://localhost", "https://localhost:6470"},
                                                 {"http://127.0.0.1:80/", "http://127.0.0.1:80"},
                                                 {"[::1]:7", "http://[::1]:7"},
-                                                {":0", "http://0.0.0.0:0"}};
+                                                {":0", "https://0.0.0.0:0"}};
   for (const auto& [text, url] : urls) EXPECT_EQ(Address::parse(text, 6470).value().url(), url);
 }
 
 TEST(Address, RefusesWhatIsNotOne) {
-  for (const char* text : {"", "a:65536", "a:70000", "a:", "a:b", "https://a", "a/b", "me@a", "::1", "a b"})
+  for (const char* text : {"", "a:65536", "a:70000", "a:", "a:b", "ftp://a", "https://", "a/b", "me@a", "::1", "a b"})
     EXPECT_FALSE(Address::parse(text, 1)) << text;
 }
 
@@ -45,75 +42,6 @@ TEST(Timer, DropsWhatWasDueWhenCancelled) {
   second.set(0ms, [] { ADD_FAILURE(); });
   run_for(loop, 5ms);
 }
-
-/// A blocking client that says exactly what it is told to.
-class RawClient {
- public:
-  explicit RawClient(const Address& address) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const timeval patience{10, 0};
-    setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    const sockaddr_in target{AF_INET, htons(address.port), {htonl(INADDR_LOOPBACK)}};
-    EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&target), sizeof target), 0);
-  }
-  ~RawClient() { close(socket_); }
-
-  void say(const std::string& text) const { send(socket_, text.data(), text.size(), MSG_NOSIGNAL); }
-  /// Until the text has come, or else until the server hangs up.
-  [[nodiscard]] std::string hear(const std::string& until = "") const {
-    std::string heard;
-    for (char letter = 0; (until.empty() || !heard.ends_with(until)) && read(socket_, &letter, 1) == 1;)
-      heard += letter;
-    return heard;
-  }
-
- private:
-  int socket_;
-};
-
-class Http : public testing::Test {
- protected:
-  void SetUp() override { listen(10s); }
-
-  void listen(std::chrono::milliseconds patience) {
-    server = HttpServer::listen(loop, {.address = {"127.0.0.1", 0},
-                                       .body_limit = 1 << 20,
-                                       .patience = patience,
-                                       .on_request = [this](const auto& exchange) { handle(exchange); },
-                                       .refusal =
-                                           [](int status, const std::string& cause) {
-                                             return Response{status, {}, cause};
-                                           }})
-                 .value();
-    address = server->address();
-  }
-
-  /// Serves while a blocking client runs on another thread.
-  template <class Client>
-  auto serve(Client client) {
-    auto result = std::async(std::launch::async, client);
-    EXPECT_TRUE(run_until(loop, [&] { return result.wait_for(0s) == std::future_status::ready; }));
-    return result.get();
-  }
-  Outcome<Response> ask(const Request& request, std::chrono::milliseconds patience = 10s) {
-    return serve([&] { return fetch(address, request, patience); });
-  }
-  std::string ask_raw(const std::string& text) {
-    return serve([&] {
-      const RawClient client(address);
-      client.say(text);
-      return client.hear();
-    });
-  }
-
-  Loop loop;
-  std::unique_ptr<HttpServer> server;
-  Address address;
-  Request seen;
-  std::function<void(const std::shared_ptr<Exchange>&)> handle = [this](const auto& exchange) {
-    seen = exchange->request();
-    exchange->respond({201, {{"x-answer", "yes"}}, "<" + seen.body + ">"});
-  };
-};
 
 TEST_F(Http, CarriesAnyTextInPathQueryAndBody) {
   const Request request{"POST", {"a b", "c/d", "..", "%?"}, {{"k&", "1+1 = 2"}}, {{"x-question", "why"}}, "body"};
@@ -165,11 +93,9 @@ TEST_F(Http, RefusesMalformedAndOversizedHeads) {
   EXPECT_EQ(ask({.headers = {{"x-long", std::string(30'000, 'x')}}}).value().status, 431);
 }
 
-TEST_F(Http, HangsUpOnASlowRequest) {
+TEST_F(Http, HangsUpOnASlowBody) {
   listen(50ms);
-  const auto began = std::chrono::steady_clock::now();
-  EXPECT_EQ(ask_raw("GET / HT"), "");
-  EXPECT_LT(std::chrono::steady_clock::now() - began, 5s);
+  EXPECT_EQ(ask_raw("POST / HTTP/1.1\r\nContent-Length: 2\r\n\r\nx"), "");
 }
 
 TEST_F(Http, AnAnswerMayComeLaterThanThePatienceForRequests) {

@@ -1,0 +1,89 @@
+#pragma once
+
+// clang-format off
+#include "net/wire.h"
+#include <boost/beast/http/parser.hpp>
+// clang-format on
+
+#include <optional>
+
+#include "net/deadline.h"
+#include "net/outbox.h"
+#include "net/service.h"
+
+// Private to net/.
+namespace berth::net {
+
+/// One client of a server: reads a request, hands it over, writes the answer, and starts again. It is kept alive by
+/// its operations, and by whoever is to answer.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  Connection(std::shared_ptr<Service> service, int descriptor, std::string peer);
+  ~Connection();
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  void start();
+
+  void respond(Response response);
+  void begin_stream(const Response& response);
+  void write_piece(std::string text);
+  void end_stream();
+  [[nodiscard]] std::shared_ptr<WebSocket> upgrade(WebSocket::Handlers handlers);
+
+  void close();
+  [[nodiscard]] bool is_open() const { return transport_.is_open(); }
+  /// Whether it waits for a request, or for the rest of one.
+  [[nodiscard]] bool is_reading() const { return phase_ != Phase::Answering; }
+  [[nodiscard]] std::size_t backlog() const { return outbox_.size(); }
+  [[nodiscard]] const std::string& peer() const { return peer_; }
+
+ private:
+  /// `Idle` is between requests, before the first byte of the next.
+  enum class Phase { Idle, Head, Body, Answering };
+
+  /// The step is taken if the operation succeeds and the connection is still open. Otherwise it is closed.
+  Completion then(void (Connection::*step)());
+  void take_seat();
+
+  void on_first_byte();
+  void expect_request();
+  void read_next_request();
+  void read();
+  void on_read(Failure failure, std::size_t bytes);
+  void parse();
+  [[nodiscard]] bool admit_head();
+  void hand_over();
+  void on_unreadable(Failure failure);
+  void refuse(int status, const std::string& cause);
+
+  [[nodiscard]] const WireRequest& asked() const { return parser_->get(); }
+  [[nodiscard]] bool chunked() const;
+  [[nodiscard]] WireResponse head_of(const Response& response, bool keep_alive) const;
+  void flush();
+  void write();
+  void on_written(Failure failure, std::size_t bytes);
+  void hang_up();
+  void finish();
+
+  std::shared_ptr<Service> service_;
+  Transport transport_;
+  std::string peer_;
+  Deadline deadline_;
+  std::optional<WaitingRoom::Seat> seat_;
+  Phase phase_ = Phase::Head;
+  char first_byte_ = 0;
+  beast::flat_buffer buffer_;
+  std::optional<http::request_parser<http::string_body>> parser_;
+  std::size_t head_bytes_ = 0;
+  Request request_;
+  Outbox outbox_;
+  bool writing_ = false;
+  void (Connection::*after_writing_)() = nullptr;
+};
+
+/// The handler's view of a request that has been read.
+[[nodiscard]] std::shared_ptr<Exchange> make_exchange(std::shared_ptr<Connection> connection, Request request,
+                                                      bool wants_web_socket);
+
+}  // namespace berth::net

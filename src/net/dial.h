@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+#include "net/http.h"
+#include "net/transport.h"
+
+// Private to net/: making connections.
+namespace berth::net {
+
+struct DialFailure {
+  std::string cause;
+  /// A server answered, but not one that the address's `trust` accepts.
+  bool wrong_server = false;
+};
+using Dialled = tl::expected<Transport, DialFailure>;
+
+/// Resolves the address, connects to the first of its endpoints that answers, and starts TLS if the address has it.
+/// Connecting and the handshake each get the patience.
+[[nodiscard]] std::unique_ptr<Pending> dial(Loop& loop, const Address& address, std::chrono::milliseconds patience,
+                                            std::function<void(Dialled)> done);
+
+}  // namespace berth::net
