@@ -6,7 +6,7 @@ berth_layer(control USES placement)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 berth_layer(store USES formats PRIVATE SQLiteCpp)
 berth_layer(server USES control store net PRIVATE spdlog::spdlog prometheus-cpp::core OpenSSL::Crypto)
-berth_layer(agent USES formats net PRIVATE spdlog::spdlog)
+berth_layer(agent USES formats net PRIVATE spdlog::spdlog OpenSSL::Crypto)
 target_compile_definitions(berth_server PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 berth_layer(sim USES control)
 

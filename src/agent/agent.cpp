@@ -20,7 +20,7 @@ class NodeAgent final : public Agent {
       : loop_(loop),
         options_(std::move(options)),
         data_(std::move(data)),
-        node_(loop, *data_, options_.machine.name, [this] { on_change(); }),
+        node_(loop, *data_, options_.machine, options_.engine, [this] { on_change(); }),
         sampler_(data_->root()),
         usage_(options_.machine.capacity, detect_machine(data_->root()).capacity),
         heartbeat_timer_(loop),
@@ -51,6 +51,7 @@ class NodeAgent final : public Agent {
   void say_hello() {
     heartbeat_timer_.cancel();
     conversation_ = {.report = node_.report()};
+    options_.machine.runs_containers = conversation_.report.runs_containers.value_or(false);
     const Identity& identity = data_->identity();
     uplink_->send({.hello = Hello{.agent = identity.agent,
                                   .cluster = identity.cluster,
@@ -87,7 +88,8 @@ class NodeAgent final : public Agent {
   void on_change() {
     if (leaving_) return finish_leaving();
     Report report = node_.report();
-    if (report.pods != conversation_.report.pods || report.volumes != conversation_.report.volumes)
+    if (report.pods != conversation_.report.pods || report.volumes != conversation_.report.volumes ||
+        report.runs_containers != conversation_.report.runs_containers)
       send(std::move(report));
   }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "agent/drivers/engine_options.h"
 #include "model/node.h"
 #include "model/result.h"
 #include "net/http.h"
@@ -23,6 +24,7 @@ struct AgentOptions {
   /// Called once, when the agent has nothing more to do: with an error if it was refused, else because its node was
   /// removed.
   std::function<void(Result<>)> on_done;
+  EngineOptions engine;
 };
 
 /// This machine's name, capacity and standard labels. The disk is the one that holds `data_dir`.

@@ -29,17 +29,22 @@ void HealthMonitor::probe() {
   if (subject_.port == 0) return judge(tl::unexpected<std::string>("the pod has no port"));
   const net::Address address{"127.0.0.1", static_cast<std::uint16_t>(subject_.port)};
   if (!check.tcp) return probe_http(address);
-  probing_ = net::probe(loop_, address, check.timeout, [this](const Verdict& verdict) { judge(verdict); });
+  probing_ = net::probe(loop_, address, check.timeout, [this](const Verdict& verdict) {
+    judge(!verdict || subject_.may_listen() ? verdict : tl::unexpected<std::string>("nothing listens on its port"));
+  });
 }
 
 void HealthMonitor::probe_command() {
   Launch launch = subject_.launch;
   launch.command = subject_.check->command;
+  if (launch.container) launch.container->time_limit = subject_.check->timeout;
   auto running = driver_.execute(launch, [this](const Ending& ending) {
+    if (ending.outcome == Outcome::Lost) return probe_later();
     judge(ending.outcome == Outcome::Succeeded ? Verdict() : tl::unexpected(ending.reason));
   });
   if (!running) return judge(tl::unexpected(running.error().message));
   probing_ = std::move(*running);
+  if (launch.container) return;
   timer_.set(subject_.check->timeout, [this] { judge(tl::unexpected<std::string>("it took too long")); });
 }
 
@@ -53,7 +58,17 @@ void HealthMonitor::probe_http(const net::Address& address) {
       });
 }
 
+void HealthMonitor::probe_later() {
+  const Duration interval = subject_.check->interval;
+  probing_.reset();
+  timer_.set(subject_.passed ? interval : std::min(interval, kEagerInterval), [this] { probe(); });
+}
+
 void HealthMonitor::judge(const Verdict& verdict) {
+  if (!verdict && !driver_.available()) {
+    failures_ = 0;
+    return probe_later();
+  }
   const HealthCheck& check = *subject_.check;
   probing_.reset();
   const bool counts = subject_.passed || now() - subject_.started_at >= check.start_period;
@@ -63,7 +78,7 @@ void HealthMonitor::judge(const Verdict& verdict) {
     return std::exchange(handlers_.on_unhealthy, nullptr)("failed its health check: " + verdict.error());
   }
   const bool first_pass = verdict && !std::exchange(subject_.passed, true);
-  timer_.set(subject_.passed ? check.interval : std::min(check.interval, kEagerInterval), [this] { probe(); });
+  probe_later();
   if (first_pass) std::exchange(handlers_.on_healthy, nullptr)();
 }
 

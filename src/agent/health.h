@@ -12,7 +12,7 @@
 
 namespace berth::agent {
 
-/// Judges the health of one run of a pod.
+/// Judges the health of one run of a pod. A check that fails while the driver is not available counts for nothing.
 class HealthMonitor {
  public:
   struct Subject {
@@ -24,6 +24,8 @@ class HealthMonitor {
     Time started_at;
     /// It was found healthy before this monitor was made.
     bool passed = false;
+    /// Whether the pod itself may have taken a connection to `port`, and not just a proxy in front of it.
+    std::function<bool()> may_listen;
   };
   /// Each is called at most once, and may destroy the monitor.
   struct Handlers {
@@ -39,6 +41,7 @@ class HealthMonitor {
   void probe();
   void probe_command();
   void probe_http(const net::Address& address);
+  void probe_later();
   void judge(const Verdict& verdict);
 
   net::Loop& loop_;

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "agent/gpus.h"
 #include "model/text.h"
 
 namespace berth::agent {
@@ -28,11 +29,37 @@ void add_identity(Environment& env, const PodOrder& order, const Site& site) {
   env["BERTH_REPLICA"] = std::to_string(order.replica);
 }
 
-void add_ports(Environment& env, const PodTemplate& pod, const Site& site) {
+void add_ports(Launch& launch, const PodTemplate& pod, const Site& site) {
+  const bool published = launch.container && !site.host_network;
+  if (published) launch.container->published = site.ports;
   for (const auto& [port, host] : site.ports) {
-    env[fmt::format("PORT_{}", port)] = std::to_string(host);
-    if (!pod.ports.empty() && port == pod.ports.front().port) env["PORT"] = std::to_string(host);
+    const std::string own = std::to_string(published ? port : host);
+    launch.env[fmt::format("PORT_{}", port)] = own;
+    if (!pod.ports.empty() && port == pod.ports.front().port) launch.env["PORT"] = own;
   }
+}
+
+void add_volumes(Launch& launch, const PodTemplate& pod, const Site& site) {
+  for (const Mount& mount : pod.volumes) {
+    std::string source = mount.path;  // A process sees the host's paths where they are.
+    if (!mount.name.empty()) {
+      source = (mount.binds() ? site.volume_dir : site.pod_dir / "scratch") / mount.name;
+      launch.volumes.push_back(source);
+      launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
+    }
+    if (launch.container) launch.container->binds.push_back({source, mount.mount, mount.readonly});
+  }
+}
+
+void add_gpus(Launch& launch, const Site& site) {
+  if (site.gpus.empty()) {
+    if (site.has_gpus) launch.env.emplace(kGpuVariable, "");
+    return;
+  }
+  launch.env[kGpuVariable] = join(site.gpus, ",");
+  if (!launch.container) return;
+  launch.container->gpus = true;
+  launch.env.emplace("NVIDIA_VISIBLE_DEVICES", "all");  // For NVIDIA's hook, where the engine has no device requests.
 }
 
 }  // namespace
@@ -57,16 +84,18 @@ Launch launch_for(const PodOrder& order, const Site& site) {
                 .stop_grace = pod.stop_grace,
                 .cpu_limit = pod.resources.cpu,
                 .memory_limit = pod.resources.memory};
-  launch.env.insert({{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
-                     {"HOME", launch.work_dir},
-                     {"LANG", inherited("LANG", "C.UTF-8")}});
-  add_identity(launch.env, order, site);
-  add_ports(launch.env, pod, site);
-  for (const Mount& mount : pod.volumes) {
-    if (mount.name.empty()) continue;  // A process sees the host's paths where they are.
-    launch.volumes.push_back((mount.binds() ? site.volume_dir : site.pod_dir / "scratch") / mount.name);
-    launch.env[volume_variable(mount.name)] = launch.volumes.back();
+  if (pod.driver() == Driver::Container) {
+    launch.container = {.image = pod.image, .pod = order.name};
+  } else {
+    launch.env.insert({{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
+                       {"HOME", launch.work_dir},
+                       {"LANG", inherited("LANG", "C.UTF-8")}});
   }
+  for (const auto& [name, value] : order.secrets) launch.env[name] = value;
+  add_identity(launch.env, order, site);
+  add_ports(launch, pod, site);
+  add_volumes(launch, pod, site);
+  add_gpus(launch, site);
   return launch;
 }
 

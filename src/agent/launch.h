@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "agent/drivers/driver.h"
 #include "agent/files.h"
@@ -19,6 +20,11 @@ struct Site {
   /// Holds its binding volumes.
   fs::path volume_dir;
   std::map<int, int> ports;
+  /// Containers share the host's network, and so listen on host ports as processes do.
+  bool host_network = false;
+  /// Whether the node has any, and those that are the pod's.
+  bool has_gpus = false;
+  std::vector<std::string> gpus;
 };
 
 [[nodiscard]] Launch launch_for(const PodOrder& order, const Site& site);

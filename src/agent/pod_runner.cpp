@@ -8,11 +8,13 @@
 #include "agent/launch.h"
 #include "agent/ports.h"
 #include "model/restart.h"
+#include "model/text.h"
 
 namespace berth::agent {
 
 PodRunner::PodRunner(Host& host, const PodOrder& order)
     : host_(host), record_{.order = order, .status = {.id = order.id}}, timer_(host.loop) {
+  take_secrets(std::exchange(record_.order.secrets, {}));
   std::ignore = host_.volumes.provide(order);  // A failure shows when the start tries again.
   held_back_ = order.inherited.in_a_row > 0;
   if (!held_back_) return;
@@ -27,48 +29,99 @@ PodRunner::PodRunner(Host& host, PodRecord record) : host_(host), record_(std::m
     await_restart();
     return;
   }
-  run_ = host_.driver.adopt(dir(), [this](const Ending& ending) { on_end(ending); });
+  run_ = driver().adopt(dir(), [this](const Ending& ending) { on_end(ending); });
+  watch_run();
   if (stopping() || !record_.condemned.empty()) {
-    run_->stop();
-  } else {
+    signal_when_due();
+  } else if (!record_.launching) {
     watch_health();
   }
 }
 
-bool PodRunner::awaits_start() const { return status().state == PodState::Creating && !held_back_; }
+bool PodRunner::awaits_start() const { return status().state == PodState::Creating && !run_ && !held_back_; }
 
-void PodRunner::stop() {
-  if (stopping()) return;
-  spdlog::info("stopping {}", order().name);
+bool PodRunner::equip() {
+  for (const std::string& name : order().pod->secrets) {
+    if (order().secrets.contains(name)) continue;
+    wait_for("the secret " + printable(name));
+    return false;
+  }
+  const std::int64_t wanted = order().pod->resources.count("gpu");
+  if (std::ssize(record_.gpus) >= wanted) return true;
+  record_.gpus = host_.gpus.choose(wanted, host_.taken_gpus());
+  if (record_.gpus.empty()) wait_for(counted(wanted, "free GPU"));
+  return !record_.gpus.empty();
+}
+
+void PodRunner::wait_for(const std::string& what) {
+  const std::string reason = "waits for " + what;
+  if (std::exchange(record_.status.reason, reason) != reason) host_.on_change();
+}
+
+void PodRunner::take_secrets(const std::map<std::string, std::string>& secrets) {
+  const auto before = order().secrets;
+  for (const std::string& name : order().pod->secrets) {
+    if (const auto given = secrets.find(name); given != secrets.end()) record_.order.secrets[name] = given->second;
+  }
+  if (order().secrets != before && is_there(dir() / kPodFile)) changed();
+}
+
+std::vector<std::string> PodRunner::gpus() const {
+  return status().state > PodState::Stopping ? std::vector<std::string>() : record_.gpus;
+}
+
+PodDriver& PodRunner::driver() const {
+  return order().pod->driver() == Driver::Container ? host_.containers : host_.processes;
+}
+
+void PodRunner::stop(bool delay) {
+  if (stopping() && (delay || !record_.signal_at)) return;
+  if (!stopping()) spdlog::info("stopping {}", order().name);
   timer_.cancel();
   health_.reset();
   record_.restart_at.reset();
+  record_.signal_at.reset();
+  if (delay && status().healthy && !status().ports.empty())
+    record_.signal_at = now() + order().pod->stop_delay.value_or(kStopDelay);
   record_.status.state = PodState::Stopping;
   record_.status.healthy = false;
   if (!run_) return host_.on_change();
   changed();
-  run_->stop();
+  signal_when_due();
+}
+
+void PodRunner::signal_when_due() {
+  if (!record_.signal_at) return run_->stop();
+  // The clock may have been set back since.
+  timer_.set(std::min(*record_.signal_at - now(), order().pod->stop_delay.value_or(kStopDelay)), [this] {
+    if (run_) run_->stop();
+  });
 }
 
 void PodRunner::start() {
   if (std::exchange(record_.started, true)) ++record_.status.restarts;
+  if (status().state == PodState::Creating && status().restarts == 0) record_.status.reason.clear();
   record_.running = true;
+  record_.launching = order().pod->driver() == Driver::Container;
   record_.started_at = now();
   record_.restart_at.reset();
-  record_.status.state = PodState::Running;
+  if (!record_.launching) record_.status.state = PodState::Running;
   if (const Result<> launched = try_launch(); !launched)
     return on_end({Outcome::Failed, launched.error().message, now()});
-  spdlog::info("started {}", order().name);
-  watch_health();
+  watch_run();
+  if (!record_.launching) {
+    spdlog::info("started {}", order().name);
+    watch_health();
+  }
   host_.on_change();
 }
 
 Result<> PodRunner::try_launch() {
   if (auto prepared = prepare(); !prepared) return prepared;
-  host_.driver.reset(dir());
+  driver().reset(dir());
   // Stored first, so that there is never a process that the next agent would not look for.
   if (auto saved = save(); !saved) return saved;
-  auto run = host_.driver.start(dir(), launch_spec(), [this](const Ending& ending) { on_end(ending); });
+  auto run = driver().start(dir(), launch_spec(), [this](const Ending& ending) { on_end(ending); });
   if (!run) return pass(run);
   run_ = std::move(*run);
   return {};
@@ -76,36 +129,71 @@ Result<> PodRunner::try_launch() {
 
 Result<> PodRunner::prepare() {
   const PodTemplate& pod = *order().pod;
-  if (pod.driver() != Driver::Process) return invalid("this node cannot run containers");
-  if (!pod.secrets.empty()) return invalid("this node cannot give a pod its secrets");
   if (!pod.ports.empty() && status().ports.empty()) {
     auto ports = choose_ports(host_.loop, pod.ports, host_.taken_ports());
     if (!ports) return pass(ports);
     record_.status.ports = std::move(*ports);
   }
-  if (!pod.user.empty()) host_.data.admit_other_users();
   if (auto provided = host_.volumes.provide(order()); !provided) return provided;
   const Launch launch = launch_spec();
   for (const std::string& volume : launch.volumes) {
     if (auto made = make_private_directory(volume); !made) return made;
+    if (auto set = set_access(volume, pod.driver()); !set) return set;
   }
+  if (launch.container) return {};
+  if (!pod.user.empty()) host_.data.admit_other_users();
   return make_private_directory(launch.work_dir);
 }
 
 Launch PodRunner::launch_spec() const {
-  return launch_for(order(), {host_.node, dir(), host_.volumes.path_of(order().volume), status().ports});
+  return launch_for(order(), {.node = host_.node,
+                              .pod_dir = dir(),
+                              .volume_dir = host_.volumes.path_of(order().volume),
+                              .ports = status().ports,
+                              .host_network = host_.host_network,
+                              .has_gpus = host_.gpus.any(),
+                              .gpus = record_.gpus});
+}
+
+void PodRunner::watch_run() {
+  run_->watch({.on_progress = [this](const std::string& progress) { on_progress(progress); },
+               .on_start = [this] { on_start(); },
+               .on_exit = [this] { on_exit(); }});
+}
+
+void PodRunner::on_progress(const std::string& progress) {
+  if (stopping() || status().reason == progress) return;
+  record_.status.state = PodState::Creating;
+  record_.status.reason = progress;
+  host_.on_change();
+}
+
+void PodRunner::on_start() {
+  if (stopping() || !std::exchange(record_.launching, false)) return;
+  spdlog::info("started {}", order().name);
+  if (std::exchange(record_.status.state, PodState::Running) == PodState::Creating) record_.status.reason.clear();
+  record_.started_at = now();
+  watch_health();
+  changed();
+}
+
+void PodRunner::on_exit() {
+  health_.reset();
+  if (std::exchange(record_.status.healthy, false)) host_.on_change();
 }
 
 void PodRunner::watch_health() {
   const PodTemplate& pod = *order().pod;
   const auto first = pod.ports.empty() ? status().ports.end() : status().ports.find(pod.ports.front().port);
+  const auto may_listen = [this] { return host_.host_network || run_->may_listen(order().pod->ports.front().port); };
   health_.emplace(
-      host_.loop, host_.driver,
+      host_.loop, driver(),
       HealthMonitor::Subject{.check = pod.healthcheck,
                              .launch = launch_spec(),
                              .port = first == status().ports.end() ? 0 : first->second,
                              .started_at = record_.started_at.value_or(now()),
-                             .passed = status().healthy},
+                             .passed = status().healthy,
+                             .may_listen = may_listen},
       HealthMonitor::Handlers{[this] { on_healthy(); }, [this](const std::string& reason) { on_unhealthy(reason); }});
 }
 
@@ -127,6 +215,7 @@ void PodRunner::on_end(const Ending& ending) {
   run_.reset();
   health_.reset();
   record_.running = false;
+  const bool never_ran = std::exchange(record_.launching, false);
   if (stopping()) return host_.on_change();
 
   const std::string condemned = std::exchange(record_.condemned, {});
@@ -136,6 +225,7 @@ void PodRunner::on_end(const Ending& ending) {
   record_.status.healthy = false;
   if (judged.outcome == Outcome::Lost) {
     record_.status.state = PodState::Creating;
+    if (never_ran) record_.started = false;  // This start has been counted, and is still to come.
   } else {
     apply_restart_policy(judged);
   }

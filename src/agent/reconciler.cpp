@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agent/drivers/container_driver.h"
 #include "agent/drivers/process_driver.h"
 #include "agent/launch.h"
 
@@ -21,16 +22,22 @@ bool shares_fixed_port(const PodRunner& holder, const PodOrder& order) {
 
 }  // namespace
 
-Reconciler::Reconciler(net::Loop& loop, DataDir& data, std::string node, std::function<void()> on_change)
+Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, const EngineOptions& engine,
+                       std::function<void()> on_change)
     : volumes_(data),
-      driver_(make_process_driver(loop)),
-      host_{loop,
-            data,
-            volumes_,
-            *driver_,
-            std::move(node),
-            [this] { return taken_ports(); },
-            [this] { reconcile_soon(); }},
+      processes_(make_process_driver(loop)),
+      containers_(make_container_driver(loop, engine, data.identity().agent, [this] { reconcile_soon(); })),
+      host_{.loop = loop,
+            .data = data,
+            .volumes = volumes_,
+            .processes = *processes_,
+            .containers = *containers_,
+            .node = machine.name,
+            .host_network = engine.network == "host",
+            .gpus = Gpus(machine.capacity.count("gpu")),
+            .taken_ports = [this] { return taken_ports(); },
+            .taken_gpus = [this] { return taken_gpus(); },
+            .on_change = [this] { reconcile_soon(); }},
       on_change_(std::move(on_change)),
       soon_(loop) {}
 
@@ -56,7 +63,7 @@ void Reconciler::assign(Assignment assignment) {
 }
 
 Report Reconciler::report() const {
-  Report report{.volumes = volumes_.present()};
+  Report report{.volumes = volumes_.present(), .runs_containers = containers_->available()};
   for (const auto& [id, pod] : pods_) {
     // One that is listed again is, to the server, a pod that has yet to start.
     report.pods.push_back(pod->stopping() && listed_.contains(id) ? PodStatus{.id = id} : pod->status());
@@ -64,6 +71,21 @@ Report Reconciler::report() const {
   for (const auto& [id, reason] : rejected_)
     report.pods.push_back({.id = id, .state = PodState::Failed, .reason = reason});
   return report;
+}
+
+std::vector<PodOrder> Reconciler::orders() const {
+  std::vector<PodOrder> orders;
+  for (const auto& [id, pod] : pods_) {
+    if (!pod->stopping()) orders.emplace_back(pod->order()).secrets.clear();
+  }
+  return orders;
+}
+
+void Reconciler::refresh_logs(const std::string& pod_name, std::function<void()> done) {
+  for (const auto& [id, pod] : pods_) {
+    if (pod->order().name == pod_name && pod->run() != nullptr) return pod->run()->refresh_logs(std::move(done));
+  }
+  done();
 }
 
 void Reconciler::reconcile_soon() {
@@ -87,7 +109,7 @@ void Reconciler::reconcile() {
 
 void Reconciler::stop_unlisted() {
   for (const auto& [id, pod] : pods_) {
-    if (!listed_.contains(id)) pod->stop();
+    if (!listed_.contains(id)) pod->stop(/*delay=*/std::ranges::count(assignment_->stopping, id) > 0);
   }
 }
 
@@ -101,7 +123,7 @@ void Reconciler::remove_gone() {
 }
 
 void Reconciler::admit(const PodOrder& order) {
-  if (pods_.contains(order.id)) return;
+  if (const auto pod = pods_.find(order.id); pod != pods_.end()) return pod->second->take_secrets(order.secrets);
   if (const Result<> sound = check_order(order); !sound) {
     rejected_[order.id] = sound.error().message;
   } else if (std::ranges::any_of(pods_, [&](const auto& other) { return other.second->order().name == order.name; })) {
@@ -120,7 +142,8 @@ void Reconciler::start_unblocked() {
   for (const auto& entry : pods_) {
     PodRunner& pod = *entry.second;
     if (!pod.awaits_start() ||
-        std::ranges::any_of(leaving, [&](const PodRunner* other) { return blocks(*other, pod.order()); }))
+        std::ranges::any_of(leaving, [&](const PodRunner* other) { return blocks(*other, pod.order()); }) ||
+        !pod.equip())
       continue;
     pod.start();
     if (++starts == kStartsPerTurn) return;  // Each start has asked for another turn.
@@ -147,6 +170,12 @@ std::set<int> Reconciler::taken_ports() const {
     for (const Port& port : pod->order().pod->ports) taken.insert(port.host);
     for (const auto& [port, host] : pod->status().ports) taken.insert(host);
   }
+  return taken;
+}
+
+std::set<std::string> Reconciler::taken_gpus() const {
+  std::set<std::string> taken;
+  for (const auto& [id, pod] : pods_) std::ranges::move(pod->gpus(), std::inserter(taken, taken.end()));
   return taken;
 }
 

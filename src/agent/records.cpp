@@ -1,17 +1,23 @@
 #include "agent/records.h"
 
+#include "agent/drivers/container/records.h"
 #include "formats/model_fields.h"
 
 namespace berth {
 
 BERTH_FIELDS(agent::Identity, format, agent, cluster);
-BERTH_FIELDS(agent::PodRecord, forgiven, started, running, started_at, healthy_since, restart_at, condemned);
+BERTH_FIELDS(agent::PodRecord, forgiven, started, running, started_at, healthy_since, restart_at, condemned, launching,
+             signal_at, gpus);
 BERTH_FIELDS(agent::Launch, command, env, user, work_dir, volumes, stop_grace, cpu_limit, memory_limit);
 BERTH_FIELDS(agent::Ending, outcome, reason, at);
+BERTH_FIELDS(agent::ContainerRecord, name, boot, stop_grace, memory_limit, kill_at, ending);
+BERTH_FIELDS(agent::Bookmark, second, frames);
 
 BERTH_CODEC(agent::Identity);
 BERTH_CODEC(agent::Launch);
 BERTH_CODEC(agent::Ending);
+BERTH_CODEC(agent::ContainerRecord);
+BERTH_CODEC(agent::Bookmark);
 
 // The members of an order and of a status are listed beside the messages, so those two go through their own codecs.
 extern template std::string encode(const PodOrder&);

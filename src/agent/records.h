@@ -2,13 +2,14 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "agent/drivers/driver.h"
 #include "agent/files.h"
 #include "formats/codec.h"
 #include "model/protocol.h"
 
-// What an agent keeps in its data directory. These, Launch and Ending are encoded as `formats/codec.h` describes.
+// What an agent keeps in its data directory. These and the drivers' records are encoded as `formats/codec.h` describes.
 namespace berth::agent {
 
 struct Identity {
@@ -35,6 +36,12 @@ struct PodRecord {
   std::optional<Time> restart_at;
   /// Why this run is being ended as a crash.
   std::string condemned;
+  /// It is `running`, and its program has not been seen to start.
+  bool launching = false;
+  /// When it is signalled, while it runs on after it was told to stop.
+  std::optional<Time> signal_at;
+  /// The devices that it was given.
+  std::vector<std::string> gpus;
 };
 
 template <class Record>

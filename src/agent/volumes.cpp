@@ -1,6 +1,7 @@
 #include "agent/volumes.h"
 
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -60,6 +61,23 @@ std::vector<Volume> Volumes::present() const {
     if (is_there(path_of(id))) found.push_back(volume);
   }
   return found;
+}
+
+Result<> set_access(const fs::path& volume, Driver driver) {
+  const fs::path parent = volume.parent_path();
+  std::error_code ignored;
+  if (driver == Driver::Container) {
+    if (chmod(parent.c_str(), 0700) != 0) return cannot("protect", parent.string());
+    // Only until it is used: a database may insist on the mode that it has set.
+    if (fs::is_empty(volume, ignored)) fs::permissions(volume, fs::perms::all, ignored);
+  } else if (fs::status(parent, ignored).permissions() == fs::perms::owner_all) {
+    for (const fs::path& sibling : entries_of(parent)) {
+      if (fs::is_directory(sibling, ignored) && chmod(sibling.c_str(), 0700) != 0)
+        return cannot("protect", sibling.string());
+    }
+    if (chmod(parent.c_str(), 0711) != 0) return cannot("open up", parent.string());
+  }
+  return {};
 }
 
 }  // namespace berth::agent

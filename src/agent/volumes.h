@@ -26,4 +26,8 @@ class Volumes {
   std::map<VolumeId, Volume> volumes_;
 };
 
+/// Sets who may use a volume's directory. For a container anyone may, whatever user the image has, and the parent keeps
+/// the host's other users out. For a process the parent lets them through, and the directory keeps them out.
+[[nodiscard]] Result<> set_access(const fs::path& volume, Driver driver);
+
 }  // namespace berth::agent

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "agent/agent.h"
+#include "cli/engine_options.h"
 #include "cli/environment.h"
 #include "cli/login.h"
 #include "cli/machine_options.h"
@@ -107,11 +108,18 @@ Result<int> server_command(const Arguments& arguments) {
   net::Loop loop;
   prepare_to_serve(loop);
   allow_many_files();
+  const auto engine = chosen_engine(arguments);
+  if (!engine) return pass(engine);
   const auto server = Server::start(loop, *options);
   if (!server) return pass(server);
-  return run_agent(
-      loop, {{(*server)->local_address()}, (*server)->local_token(), options->data_dir / "agent", options->machine},
-      [&] { print_welcome(**server, *options); });
+  return run_agent(loop,
+                   {{(*server)->local_address()},
+                    (*server)->local_token(),
+                    options->data_dir / "agent",
+                    options->machine,
+                    {},
+                    *engine},
+                   [&] { print_welcome(**server, *options); });
 }
 
 Result<int> agent_command(const Arguments& arguments) {
@@ -132,6 +140,9 @@ Result<int> agent_command(const Arguments& arguments) {
 
   net::Loop loop;
   prepare_to_serve(loop);
+  const auto engine = chosen_engine(arguments);
+  if (!engine) return pass(engine);
+  options.engine = *engine;
   return run_agent(loop, std::move(options));
 }
 
@@ -140,6 +151,7 @@ Result<int> agent_command(const Arguments& arguments) {
 void add_daemon_commands(Commands& commands) {
   const auto with_machine = [](std::vector<Parameter> own) {
     std::ranges::move(machine_parameters(), std::back_inserter(own));
+    std::ranges::move(engine_parameters(), std::back_inserter(own));
     return own;
   };
   commands.push_back(

@@ -1,10 +1,12 @@
 """End-to-end tests. To run some by hand: BERTH=build/release/berth /usr/bin/python3 -m pytest tests/e2e -k drain"""
 
+import contextlib
 import os
 from pathlib import Path
 
 import pytest
 
+from engine import Engine, why_unavailable
 from harness import ROOT, Berth, Cluster
 from journal import Journal
 
@@ -32,3 +34,13 @@ def cluster(berth):
 @pytest.fixture
 def journal(tmp_path):
     return Journal(tmp_path / "journal")
+
+
+@pytest.fixture
+def engine():
+    """A container engine. Ask for it before `cluster`, so that the agents have gone by the time that it is removed."""
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    with contextlib.closing(Engine()) as engine:
+        engine.open()
+        yield engine

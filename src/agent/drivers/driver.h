@@ -4,7 +4,9 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/names.h"
@@ -16,6 +18,30 @@
 namespace berth::agent {
 
 class ProcessTable;
+
+/// A path of the host, as a container sees it.
+struct Bind {
+  std::string source;
+  std::string target;
+  bool readonly = false;
+
+  /// The two ways to give it to an engine. Podman joins the fields of the first with commas and parses them again.
+  [[nodiscard]] bool fits_a_list() const { return (source + target).find_first_of(",\"") == std::string::npos; }
+  [[nodiscard]] bool fits_a_pair() const { return (source + target).find(':') == std::string::npos; }
+};
+
+/// The part of a Launch that only a container has.
+struct ContainerLaunch {
+  std::string image;
+  /// The pod's name.
+  std::string pod;
+  /// Host ports, by the container's.
+  std::map<int, int> published;
+  std::vector<Bind> binds;
+  bool gpus = false;
+  /// For `execute`, which keeps the time itself so that a slow engine does not count against the command.
+  Duration time_limit{};
+};
 
 /// A pod's program, with everything about it decided.
 struct Launch {
@@ -30,12 +56,13 @@ struct Launch {
   /// 0 is no limit.
   Millicores cpu_limit;
   Bytes memory_limit;
+  std::optional<ContainerLaunch> container;
 };
 
 enum class Outcome {
   Succeeded,
   Failed,
-  /// It went down with the machine, through no fault of its own.
+  /// It went down with the machine, through no fault of its own. Of a command: nothing is known.
   Lost,
 };
 
@@ -56,6 +83,16 @@ struct Consumption {
 
 using OnEnd = std::function<void(const Ending&)>;
 
+/// What a run tells before its `on_end`. None of them may destroy it.
+struct Milestones {
+  /// What the start is doing or waiting for.
+  std::function<void(const std::string& progress)> on_progress;
+  /// The program has been found running.
+  std::function<void()> on_start;
+  /// The program has ended, and what it left is being cleared away. It may be told more than once.
+  std::function<void()> on_exit;
+};
+
 /// One run of a pod's program. Destroying it leaves the program running.
 class Run {
  public:
@@ -64,6 +101,13 @@ class Run {
   /// Asks the program to end, and ends it once its grace is over. Asking again does not extend the grace.
   virtual void stop() = 0;
   [[nodiscard]] virtual Consumption measure(const ProcessTable& processes) = 0;
+
+  /// To be called before the loop runs again. A run that has started by the time it is returned tells of none.
+  virtual void watch(const Milestones& /*milestones*/) {}
+  /// Calls `done` once, now or later, when the pod's log files are as current as they can be.
+  virtual void refresh_logs(std::function<void()> done) { std::exchange(done, nullptr)(); }
+  /// False where it is known that nothing of the run listens on the port, as the run itself numbers it.
+  [[nodiscard]] virtual bool may_listen(int /*port*/) const { return true; }
 };
 
 /// A way to run pods. It keeps what it needs in the pod's directory. Callbacks come from the loop, at most once, and
@@ -72,6 +116,8 @@ class PodDriver {
  public:
   virtual ~PodDriver() = default;
 
+  /// While it is not, its runs wait, and nothing can be concluded about them.
+  [[nodiscard]] virtual bool available() const { return true; }
   /// Forgets the last run, so that `adopt` cannot take its ending for that of the next.
   virtual void reset(const std::filesystem::path& dir) = 0;
   [[nodiscard]] virtual Result<std::unique_ptr<Run>> start(const std::filesystem::path& dir, const Launch& launch,

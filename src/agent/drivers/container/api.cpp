@@ -1,0 +1,229 @@
+#include "agent/drivers/container/api.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include "formats/json.h"
+#include "model/text.h"
+
+namespace berth::agent::api {
+namespace {
+
+constexpr const char* kOwnerLabel = "berth.agent";
+constexpr const char* kPodLabel = "berth.pod";
+/// In microseconds. The kernel takes no quota below a millisecond.
+constexpr std::int64_t kCpuPeriod = 100'000;
+constexpr std::int64_t kLeastQuota = 1'000;
+/// Docker refuses less.
+constexpr std::int64_t kLeastMemory = 6 << 20;
+constexpr std::size_t kLongestMessage = 500;
+
+const Json& at(const Json& json, std::initializer_list<const char*> path) {
+  static const Json kNothing;
+  const Json* here = &json;
+  for (const char* key : path) {
+    const auto found = here->find(key);
+    if (found == here->end()) return kNothing;
+    here = &*found;
+  }
+  return *here;
+}
+
+std::string text(const Json& json) { return json.is_string() ? json.get<std::string>() : ""; }
+std::int64_t number(const Json& json) { return json.is_number_integer() ? json.get<std::int64_t>() : 0; }
+std::string shown(std::string_view message) { return printable(trim(message.substr(0, kLongestMessage))); }
+
+net::Request post(std::vector<std::string> path, const Json& body) {
+  return {
+      .method = "POST", .path = std::move(path), .headers = {{"content-type", "application/json"}}, .body = dump(body)};
+}
+
+Json filter_for(const std::string& owner) {
+  return {{"label", Json::array({fmt::format("{}={}", kOwnerLabel, owner)})}};
+}
+
+void add_binds(Json& host, const std::vector<Bind>& binds) {
+  for (const Bind& bind : binds) {
+    if (bind.fits_a_list()) {
+      host["Mounts"].push_back(
+          {{"Type", "bind"}, {"Source", bind.source}, {"Target", bind.target}, {"ReadOnly", bind.readonly}});
+    } else {
+      host["Binds"].push_back(fmt::format("{}:{}:{}", bind.source, bind.target, bind.readonly ? "ro" : "rw"));
+    }
+  }
+}
+
+void add_limits(Json& host, const Launch& launch) {
+  if (launch.memory_limit.value > 0)
+    host["MemorySwap"] = host["Memory"] = std::max(launch.memory_limit.value, kLeastMemory);
+  if (launch.cpu_limit.value > 0) {
+    host["CpuPeriod"] = kCpuPeriod;
+    host["CpuQuota"] = std::max(launch.cpu_limit.value * (kCpuPeriod / 1000), kLeastQuota);
+  }
+}
+
+Phase phase_of(const std::string& status) {
+  if (status == "created" || status == "configured" || status == "initialized") return Phase::Created;
+  const bool ended = status == "exited" || status == "stopped" || status == "dead" || status == "removing";
+  return ended ? Phase::Ended : Phase::Running;
+}
+
+std::string name_in(const Json& json) {
+  const std::string name = text(json);
+  return name.starts_with('/') ? name.substr(1) : name;
+}
+
+}  // namespace
+
+net::Request create(const std::string& name, const std::string& owner, const Launch& launch,
+                    const EngineOptions& options) {
+  const ContainerLaunch& container = *launch.container;
+  Json body{{"Image", container.image}, {"Labels", {{kOwnerLabel, owner}, {kPodLabel, container.pod}}}};
+  Json host{{"RestartPolicy", {{"Name", "no"}}},
+            {"LogConfig", {{"Type", "json-file"}, {"Config", {{"max-size", "8m"}, {"max-file", "2"}}}}}};
+  if (!launch.command.empty()) body["Entrypoint"] = launch.command;
+  if (!launch.user.empty()) body["User"] = launch.user;
+  for (const auto& [variable, value] : launch.env) body["Env"].push_back(fmt::format("{}={}", variable, value));
+  for (const auto& [port, host_port] : container.published) {
+    const std::string key = fmt::format("{}/tcp", port);
+    body["ExposedPorts"][key] = Json::object();
+    host["PortBindings"][key].push_back({{"HostIp", ""}, {"HostPort", std::to_string(host_port)}});
+  }
+  if (!options.network.empty()) host["NetworkMode"] = options.network;
+  if (!options.cgroup_parent.empty()) host["CgroupParent"] = options.cgroup_parent;
+  // All of them, since the devices of a subset are numbered afresh and CUDA_VISIBLE_DEVICES would name the wrong ones.
+  if (container.gpus)
+    host["DeviceRequests"].push_back({{"Count", -1}, {"Capabilities", Json::array({Json::array({"gpu"})})}});
+  add_binds(host, container.binds);
+  add_limits(host, launch);
+  body["HostConfig"] = std::move(host);
+  net::Request request = post({"containers", "create"}, body);
+  request.query["name"] = name;
+  return request;
+}
+
+net::Request list(const std::string& owner) {
+  return {.path = {"containers", "json"}, .query = {{"all", "true"}, {"filters", dump(filter_for(owner))}}};
+}
+
+net::Request events(const std::string& owner, Time since) {
+  Json filter = filter_for(owner);
+  filter["type"] = Json::array({"container"});
+  return {.path = {"events"},
+          .query = {{"filters", dump(filter)}, {"since", std::to_string(since.time_since_epoch() / 1s)}}};
+}
+
+net::Request remove(const std::string& container) {
+  return {.method = "DELETE", .path = {"containers", container}, .query = {{"force", "true"}, {"v", "true"}}};
+}
+
+net::Request create_exec(const std::string& container, const std::vector<std::string>& command) {
+  return post({"containers", container, "exec"}, {{"Cmd", command}, {"AttachStdout", true}});
+}
+
+net::Request start_exec(const std::string& exec) { return post({"exec", exec, "start"}, {{"Detach", false}}); }
+
+std::optional<Container> container_in(std::string_view body) {
+  const Json json = parse_or_discard(body);
+  const Json& state = at(json, {"State"});
+  if (!state.is_object()) return std::nullopt;
+  return Container{.id = text(at(json, {"Id"})),
+                   .name = name_in(at(json, {"Name"})),
+                   .owner = text(at(json, {"Config", "Labels", kOwnerLabel})),
+                   .phase = phase_of(text(at(state, {"Status"}))),
+                   .pid = static_cast<int>(number(at(state, {"Pid"}))),
+                   .exit_code = static_cast<int>(number(at(state, {"ExitCode"}))),
+                   .out_of_memory = at(state, {"OOMKilled"}) == true,
+                   .started_at = time_in(text(at(state, {"StartedAt"}))),
+                   .finished_at = time_in(text(at(state, {"FinishedAt"})))};
+}
+
+std::optional<std::vector<Container>> containers_in(std::string_view body) {
+  const Json json = parse_or_discard(body);
+  if (!json.is_array()) return std::nullopt;
+  std::vector<Container> containers;
+  for (const Json& item : json) {
+    Container& container = containers.emplace_back(Container{.id = text(at(item, {"Id"})),
+                                                             .owner = text(at(item, {"Labels", kOwnerLabel})),
+                                                             .phase = phase_of(text(at(item, {"State"})))});
+    for (const Json& name : at(item, {"Names"})) {
+      // Docker lists the aliases of links too, as /other/alias.
+      if (name_in(name).find('/') == std::string::npos) container.name = name_in(name);
+    }
+  }
+  return containers;
+}
+
+std::optional<Stats> stats_in(std::string_view body) {
+  const Json json = parse_or_discard(body);
+  const std::chrono::nanoseconds cpu_time(number(at(json, {"cpu_stats", "cpu_usage", "total_usage"})));
+  if (cpu_time <= 0ns) return std::nullopt;
+  const Json& parts = at(json, {"memory_stats", "stats"});
+  // The names of cgroups v1 and v2. Shared memory is counted as cache, and cannot be dropped.
+  const std::int64_t cache = parts.contains("total_cache")
+                                 ? number(at(parts, {"total_cache"})) - number(at(parts, {"total_shmem"}))
+                                 : number(at(parts, {"file"})) - number(at(parts, {"shmem"}));
+  Stats stats{{std::chrono::floor<Duration>(cpu_time),
+               {std::max<std::int64_t>(0, number(at(json, {"memory_stats", "usage"})) - cache)}},
+              parts.empty()};
+  for (const Json& network : at(json, {"networks"}))
+    stats.consumption.traffic.value += number(at(network, {"rx_bytes"})) + number(at(network, {"tx_bytes"}));
+  return stats;
+}
+
+std::string id_in(std::string_view body) { return text(at(parse_or_discard(body), {"Id"})); }
+
+std::optional<int> exec_status_in(std::string_view body) {
+  const Json json = parse_or_discard(body);
+  if (at(json, {"Running"}) == true || !at(json, {"ExitCode"}).is_number_integer()) return std::nullopt;
+  return static_cast<int>(number(at(json, {"ExitCode"})));
+}
+
+std::string subject_of_event(std::string_view line) {
+  static constexpr auto kActions = names("create", "start", "die", "died", "destroy", "remove");
+  const Json json = parse_or_discard(line);
+  if (std::ranges::count(kActions, text(at(json, {"Action"}))) == 0) return "";
+  return name_in(at(json, {"Actor", "Attributes", "name"}));
+}
+
+PullStep pull_step_in(std::string_view line) {
+  const Json json = parse_or_discard(line);
+  const std::string status = text(at(json, {"status"}));
+  const std::string detail = text(at(json, {"errorDetail", "message"}));
+  const bool complete = status == "Download complete";
+  return {.error = shown(detail.empty() ? text(at(json, {"error"})) : detail),
+          .layer = complete || status == "Downloading" ? text(at(json, {"id"})) : "",
+          .received = {number(at(json, {"progressDetail", "current"}))},
+          .size = {number(at(json, {"progressDetail", "total"}))},
+          .complete = complete};
+}
+
+std::string message_in(const net::Response& response) {
+  const std::string message = shown(text(at(parse_or_discard(response.body), {"message"})));
+  return message.empty() ? fmt::format("the engine answered with status {}", response.status) : message;
+}
+
+std::optional<Time> time_in(std::string_view text) {
+  const std::string whole(text);
+  std::tm parts{};
+  const char* rest = strptime(whole.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  if (rest == nullptr || parts.tm_year < 70) return std::nullopt;
+  const std::string_view fraction(rest, std::string_view(rest).find_last_of("Z+-") + 1);
+  if (fraction.empty()) return std::nullopt;
+  std::tm zone{};
+  if (strptime(&fraction.back(), "%z", &zone) == nullptr) return std::nullopt;
+  const std::chrono::duration<double> extra(
+      to_number(fmt::format("0{}", fraction.substr(0, fraction.size() - 1))).value_or(0));
+  return Time(std::chrono::seconds(timegm(&parts) - zone.tm_gmtoff)) +
+         std::min(std::chrono::floor<Duration>(extra), 999ms);
+}
+
+std::vector<std::string> Lines::feed(std::string_view piece) {
+  rest_ += piece;
+  const std::size_t whole = rest_.rfind('\n') + 1;
+  std::vector<std::string> lines = split(std::string_view(rest_).substr(0, whole), '\n');
+  rest_.erase(0, whole);
+  return lines;
+}
+
+}  // namespace berth::agent::api

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "agent/drivers/driver.h"
+#include "agent/drivers/engine_options.h"
+#include "net/http.h"
+
+// The JSON of the Docker Engine API, as Docker and Podman speak it. A member that is missing or of another type reads
+// as zero.
+namespace berth::agent::api {
+
+/// `owner` is the value of the label by which an agent knows its containers.
+[[nodiscard]] net::Request create(const std::string& name, const std::string& owner, const Launch& launch,
+                                  const EngineOptions& options);
+[[nodiscard]] net::Request list(const std::string& owner);
+[[nodiscard]] net::Request events(const std::string& owner, Time since);
+/// With its anonymous volumes, whether or not it runs.
+[[nodiscard]] net::Request remove(const std::string& container);
+[[nodiscard]] net::Request create_exec(const std::string& container, const std::vector<std::string>& command);
+/// The answer lasts as long as the command. Podman is minutes late to notice the end of one that is detached.
+[[nodiscard]] net::Request start_exec(const std::string& exec);
+
+enum class Phase { Created, Running, Ended };
+
+struct Container {
+  std::string id;
+  std::string name;
+  /// Empty for one that no agent made.
+  std::string owner;
+  Phase phase = Phase::Running;
+  /// These are not in a list.
+  int pid = 0;
+  int exit_code = 0;
+  bool out_of_memory = false;
+  std::optional<Time> started_at;
+  std::optional<Time> finished_at;
+};
+
+struct Stats {
+  Consumption consumption;
+  /// The engine did not say how much of the memory is page cache.
+  bool with_cache = false;
+};
+
+struct PullStep {
+  std::string error;
+  /// Empty unless the step tells of a download.
+  std::string layer;
+  Bytes received;
+  Bytes size;
+  bool complete = false;
+};
+
+[[nodiscard]] std::optional<Container> container_in(std::string_view body);
+[[nodiscard]] std::optional<std::vector<Container>> containers_in(std::string_view body);
+[[nodiscard]] std::optional<Stats> stats_in(std::string_view body);
+[[nodiscard]] std::string id_in(std::string_view body);
+/// None while the command runs.
+[[nodiscard]] std::optional<int> exec_status_in(std::string_view body);
+/// The name of the container that an event has made, started, ended or removed. Empty for any other event.
+[[nodiscard]] std::string subject_of_event(std::string_view line);
+[[nodiscard]] PullStep pull_step_in(std::string_view line);
+/// Why a request was refused, fit to be shown.
+[[nodiscard]] std::string message_in(const net::Response& response);
+/// An RFC 3339 time, to the millisecond. None for the year 1, which stands for never.
+[[nodiscard]] std::optional<Time> time_in(std::string_view text);
+
+/// Cuts a stream into lines.
+class Lines {
+ public:
+  /// The lines that the piece completes.
+  [[nodiscard]] std::vector<std::string> feed(std::string_view piece);
+
+ private:
+  std::string rest_;
+};
+
+}  // namespace berth::agent::api

@@ -1,0 +1,246 @@
+#include "agent/drivers/container/container_run.h"
+
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+
+#include "agent/clock.h"
+#include "agent/drivers/container/exec.h"
+#include "agent/drivers/container/image_pull.h"
+#include "agent/drivers/container/inside.h"
+#include "agent/records.h"
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr Duration kRetry = 1s;
+constexpr Duration kStatsInterval = 3s;
+/// Output that an engine cannot give must not keep its container for ever.
+constexpr int kMostDrains = 3;
+
+Ending lost() { return {Outcome::Lost, "its container was gone", now()}; }
+
+}  // namespace
+
+const std::string& current_boot() {
+  static const std::string boot(trim(read_file("/proc/sys/kernel/random/boot_id").value_or("")));
+  return boot;
+}
+
+ContainerRun::ContainerRun(const Engine& engine, Roll& roll, fs::path dir, ContainerRecord record,
+                           std::optional<Launch> launch, OnEnd on_end)
+    : engine_(engine),
+      roll_(roll),
+      dir_(std::move(dir)),
+      record_(std::move(record)),
+      launch_(std::move(launch)),
+      on_end_(std::move(on_end)),
+      output_(engine, dir_, record_.name),
+      may_exist_(!launch_ && !record_.name.empty()),
+      timer_(engine.loop()) {
+  roll_[record_.name] = this;
+  look();
+}
+
+ContainerRun::~ContainerRun() { roll_.erase(record_.name); }
+
+void ContainerRun::stop() {
+  if (std::exchange(stopping_, true)) return;
+  if (std::exchange(pull_, nullptr)) busy_ = false;
+  look();
+}
+
+Consumption ContainerRun::measure(const ProcessTable& /*processes*/) {
+  return meter_ ? meter_->show(now()) : Consumption{};
+}
+
+void ContainerRun::watch(const Milestones& milestones) { milestones_ = milestones; }
+
+void ContainerRun::refresh_logs(std::function<void()> done) {
+  if (!may_exist_ || !engine_.answers()) return done();
+  output_.refresh(std::move(done));
+}
+
+bool ContainerRun::may_listen(int port) const {
+  return !container_ || listens_inside(*container_, port).value_or(true);
+}
+
+void ContainerRun::look() {
+  stale_ = true;
+  look_after({});
+}
+
+bool ContainerRun::read_stats() {
+  if (!meter_ || stats_call_ || std::chrono::abs(now() - stats_at_) < kStatsInterval) return false;
+  stats_at_ = now();
+  net::Request request{.path = {"containers", record_.name, "stats"},
+                       .query = {{"stream", "false"}, {"one-shot", "true"}}};
+  stats_call_ = engine_.ask(std::move(request), [this](const Reply& reply) {
+    if (auto stats = reply ? api::stats_in(reply->body) : std::nullopt) {
+      Bytes& memory = stats->consumption.memory;
+      if (stats->with_cache) memory.value -= std::min(memory, page_cache_inside(*container_).value_or(Bytes())).value;
+      meter_->record(stats->consumption, now());
+    }
+    stats_call_.reset();
+  });
+  return true;
+}
+
+void ContainerRun::look_after(Duration pause) {
+  if (!busy_) timer_.set(stale_ ? Duration() : pause, [this] { inspect(); });
+}
+
+void ContainerRun::inspect() {
+  stale_ = false;
+  if (!may_exist_ && (stopping_ || !launch_)) return finish(lost());
+  if (!engine_.answers()) {
+    refusal_.clear();
+    if (!may_exist_) milestones_.on_progress("waits for the container engine");
+    return look_after(kRetry);
+  }
+  ask({.path = {"containers", record_.name, "json"}}, [this](const net::Response& response) {
+    if (response.status == 404) return on_absent();
+    const std::optional<api::Container> container = api::container_in(response.body);
+    if (!container) return look_after(kRetry);
+    if (container->owner != engine_.owner()) return finish(lost());
+    on_present(*container);
+  });
+}
+
+void ContainerRun::ask(net::Request request, std::function<void(const net::Response&)> then) {
+  busy_ = true;
+  timer_.cancel();
+  call_ = engine_.ask(std::move(request), [this, then = std::move(then)](const Reply& reply) {
+    busy_ = false;
+    if (stale_) look();
+    if (reply) return then(*reply);
+    refusal_.clear();
+    look_after(kRetry);
+  });
+}
+
+void ContainerRun::on_absent() {
+  if (record_.ending) return finish(*record_.ending);
+  if (!launch_ || stopping_) return finish(lost());
+  if (!refusal_.empty()) return finish({Outcome::Failed, refusal_, now()});
+  create();
+}
+
+void ContainerRun::on_present(const api::Container& container) {
+  // A refusal to make it, when it is there, was of a second try while the first was still going.
+  if (std::exchange(launch_, std::nullopt)) refusal_.clear();
+  if (record_.ending) return conclude(*record_.ending);
+  if (container.phase == api::Phase::Running) return on_running(container);
+  if (!refusal_.empty()) return conclude({Outcome::Failed, refusal_, now()});
+  if (record_.boot != current_boot()) return conclude({Outcome::Lost, "went down with the machine", now()});
+  if (container.phase == api::Phase::Ended) return conclude(judge(container));
+  if (stopping_ || container_ || container.started_at) return conclude(lost());
+  start();
+}
+
+void ContainerRun::on_running(const api::Container& container) {
+  refusal_.clear();
+  const bool first = !std::exchange(container_, container);
+  if (first) meter_.emplace(container.started_at.value_or(now()));
+  if (stopping_) return signal();
+  if (first) milestones_.on_start();
+}
+
+void ContainerRun::create() {
+  may_exist_ = true;
+  ask(api::create(record_.name, engine_.owner(), *launch_, engine_.options()), [this](const net::Response& response) {
+    if (response.status == 404 && !pulled_ && !stopping_) return pull();
+    if (response.status >= 400) refusal_ = "cannot create its container: " + api::message_in(response);
+    look();
+  });
+}
+
+void ContainerRun::pull() {
+  busy_ = true;
+  may_exist_ = false;
+  timer_.cancel();
+  const std::string& image = launch_->container->image;
+  milestones_.on_progress("pulling " + image);
+  const auto done = [this, image](const Result<>& result) {
+    busy_ = false;
+    pulled_ = result.has_value();
+    if (pulled_) milestones_.on_progress("pulled " + image);
+    const bool unanswered = !result && result.error().code == ErrorCode::Unavailable;
+    if (!result && !unanswered) refusal_ = result.error().message;
+    look_after(unanswered ? kRetry : Duration());
+    pull_.reset();
+  };
+  pull_ = std::make_unique<ImagePull>(engine_, image, ImagePull::Handlers{milestones_.on_progress, done});
+}
+
+void ContainerRun::start() {
+  ask({.method = "POST", .path = {"containers", record_.name, "start"}}, [this](const net::Response& response) {
+    if (response.status >= 400) refusal_ = "cannot start its container: " + api::message_in(response);
+    look();
+  });
+}
+
+void ContainerRun::signal() {
+  // The clock may have been set back.
+  if (record_.kill_at) record_.kill_at = std::min(*record_.kill_at, now() + record_.stop_grace);
+  if (record_.kill_at && now() < *record_.kill_at) return look_after(*record_.kill_at - now());
+  net::Request request{.method = "POST",
+                       .path = {"containers", record_.name, "kill"},
+                       .query = {{"signal", record_.kill_at ? "SIGKILL" : "SIGTERM"}}};
+  ask(std::move(request), [this](const net::Response& /*any*/) {
+    if (record_.kill_at) return look_after(kRetry);
+    record_.kill_at = now() + record_.stop_grace;
+    save();
+    look_after(std::min(record_.stop_grace, kRetry));
+  });
+}
+
+Ending ContainerRun::judge(const api::Container& container) const {
+  // Podman gives -1 where it has lost track of the process.
+  if (container.exit_code < 0) return lost();
+  Ending ending = ending_for(container.exit_code, std::min(container.finished_at.value_or(now()), now()));
+  if (ending.outcome == Outcome::Succeeded || record_.memory_limit.value == 0) return ending;
+  const std::string limit = describe(record_.memory_limit);
+  if (container.out_of_memory) {
+    ending.reason = fmt::format("killed for exceeding its memory limit of {}", limit);
+  } else if (container.exit_code == 128 + SIGKILL) {  // Podman does not always tell.
+    ending.reason += fmt::format(", perhaps for exceeding its memory limit of {}", limit);
+  }
+  return ending;
+}
+
+void ContainerRun::conclude(Ending ending) {
+  if (!record_.ending) {
+    record_.ending = std::move(ending);
+    save();
+  }
+  milestones_.on_exit();
+  busy_ = true;
+  timer_.cancel();
+  output_.drain([this](bool whole) {
+    busy_ = false;
+    if (whole || ++drains_ >= kMostDrains) return remove();
+    look_after(kRetry);
+  });
+}
+
+void ContainerRun::remove() {
+  // One that the engine will not remove has ended all the same, and is tried again as a leftover.
+  ask(api::remove(record_.name), [this](const net::Response& /*any*/) { finish(*record_.ending); });
+}
+
+void ContainerRun::finish(const Ending& ending) {
+  busy_ = true;
+  may_exist_ = false;
+  timer_.cancel();
+  output_.release_readers();
+  std::exchange(on_end_, nullptr)(Ending(ending));  // A copy, as it may destroy the run.
+}
+
+void ContainerRun::save() const {
+  if (const Result<> saved = replace_file(dir_ / kContainerFile, encode(record_)); !saved)
+    spdlog::warn("{}", saved.error().message);
+}
+
+}  // namespace berth::agent

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "agent/drivers/container/api.h"
+#include "net/http_client.h"
+
+namespace berth::agent {
+
+/// An error means that the engine gave no answer, so nothing is known.
+using Reply = net::Outcome<net::Response>;
+
+/// The line to a container engine. It keeps track of whether the engine answers, and follows its events.
+class Engine {
+ public:
+  /// An engine that starts many containers at once is slow with each.
+  static constexpr Duration kPatience = 2min;
+
+  struct Handlers {
+    /// `answers` has changed.
+    std::function<void()> on_change;
+    /// The engine answers, and events may have been missed.
+    std::function<void()> on_gap;
+    /// Something has become of the container with this name.
+    std::function<void(const std::string& name)> on_event;
+  };
+
+  /// `owner` labels this agent's containers.
+  Engine(net::Loop& loop, EngineOptions options, std::string owner, Handlers handlers);
+
+  [[nodiscard]] bool answers() const { return answers_.value_or(false); }
+  /// Only an answer to a ping tells the version of the API, so these are for when it `answers`.
+  [[nodiscard]] std::unique_ptr<net::Pending> call(net::Request request, net::CallOptions options) const;
+  [[nodiscard]] std::unique_ptr<net::Pending> ask(net::Request request, std::function<void(Reply)> done) const;
+
+  [[nodiscard]] net::Loop& loop() const { return loop_; }
+  [[nodiscard]] const EngineOptions& options() const { return options_; }
+  [[nodiscard]] const std::string& owner() const { return owner_; }
+
+ private:
+  void ping();
+  void on_ping(const Reply& reply);
+  void follow_events();
+
+  net::Loop& loop_;
+  EngineOptions options_;
+  std::string owner_;
+  Handlers handlers_;
+  /// None before the first ping is over.
+  std::optional<bool> answers_;
+  std::string version_;
+  net::Timer timer_;
+  std::unique_ptr<net::Pending> ping_;
+  std::unique_ptr<net::Pending> events_;
+};
+
+}  // namespace berth::agent

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "agent/drivers/container/engine.h"
+
+namespace berth::agent {
+
+/// A command inside a running container. It is `Lost` where the engine did not say how it went. The API has no way to
+/// kill one, so it may outlive this.
+class Exec final : public net::Pending {
+ public:
+  Exec(const Engine& engine, const std::string& container, const std::vector<std::string>& command, Duration time_limit,
+       OnEnd on_end);
+
+ private:
+  void start(const Reply& created);
+  void inspect(bool overdue);
+  void finish(Outcome outcome, std::string reason = "");
+
+  const Engine& engine_;
+  Duration time_limit_;
+  OnEnd on_end_;
+  std::string id_;
+  net::Timer timer_;
+  std::unique_ptr<net::Pending> call_;
+  std::unique_ptr<net::Pending> output_;
+};
+
+/// What a container's or a command's exit status means.
+[[nodiscard]] Ending ending_for(int exit_code, Time at);
+
+}  // namespace berth::agent

@@ -1,0 +1,110 @@
+#include "agent/drivers/container/output_copier.h"
+
+#include <endian.h>
+
+#include <cstring>
+
+#include "agent/drivers/rotating_log.h"
+#include "agent/records.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr std::size_t kBatch = 64 << 10;
+/// A frame's header is its stream in four bytes, then its size in four, big-endian.
+constexpr std::size_t kHeader = 8;
+/// The stream in which Docker tells of its own errors.
+constexpr char kEngineStream = 3;
+constexpr Duration kReaderPatience = 2s;
+constexpr Duration kStalledAfter = 30s;
+
+}  // namespace
+
+OutputCopier::OutputCopier(const Engine& engine, fs::path dir, std::string container)
+    : engine_(engine),
+      dir_(std::move(dir)),
+      container_(std::move(container)),
+      bookmark_(load<Bookmark>(dir_ / kBookmarkFile).value_or(Bookmark())),
+      readers_timer_(engine.loop()),
+      stall_(engine.loop()) {}
+
+void OutputCopier::refresh(std::function<void()> done) {
+  if (readers_.empty()) readers_timer_.set(kReaderPatience, [this] { release_readers(); });
+  readers_.push_back(std::move(done));
+  again_ = call_ != nullptr;
+  if (!call_) begin();
+}
+
+void OutputCopier::drain(std::function<void(bool)> done) {
+  drained_ = std::move(done);
+  begin();
+}
+
+void OutputCopier::release_readers() {
+  flush();
+  readers_timer_.cancel();
+  for (const auto& done : std::exchange(readers_, {})) done();
+}
+
+void OutputCopier::begin() {
+  again_ = false;
+  partial_.clear();
+  seen_ = bookmark_;
+  net::Request request{.path = {"containers", container_, "logs"},
+                       .query = {{"stdout", "true"}, {"stderr", "true"}, {"timestamps", "true"}}};
+  // A second early, because engines differ in whether `since` is inclusive.
+  if (seen_.second > 0) request.query["since"] = std::to_string(seen_.second - 1);
+  const auto on_data = [this](std::string_view piece) {
+    take(piece);
+    return true;
+  };
+  call_ = engine_.call(
+      std::move(request),
+      {.patience = kStalledAfter, .on_data = on_data, .done = [this](const Reply& reply) { end(reply.has_value()); }});
+  stall_.set(kStalledAfter, [this] { end(false); });
+}
+
+void OutputCopier::take(std::string_view piece) {
+  stall_.set(kStalledAfter, [this] { end(false); });
+  partial_ += piece;
+  std::string_view rest = partial_;
+  while (rest.size() >= kHeader) {
+    std::uint32_t size = 0;
+    std::memcpy(&size, rest.data() + kHeader - sizeof size, sizeof size);
+    size = be32toh(size);
+    if (rest.size() - kHeader < size) break;
+    if (rest.front() != kEngineStream) take_frame(rest.substr(kHeader, size));
+    rest.remove_prefix(kHeader + size);
+  }
+  partial_.erase(0, partial_.size() - rest.size());
+}
+
+void OutputCopier::take_frame(std::string_view frame) {
+  const std::size_t space = frame.find(' ');
+  const std::optional<Time> stamp = api::time_in(frame.substr(0, space));
+  if (!stamp) return;
+  const std::int64_t second = stamp->time_since_epoch() / 1s;
+  if (second < seen_.second || (second == seen_.second && seen_.frames-- > 0)) return;
+  if (second > bookmark_.second) bookmark_ = {second, 0};
+  if (second == bookmark_.second) ++bookmark_.frames;
+  if (space != std::string_view::npos) text_ += frame.substr(space + 1);
+  if (text_.size() >= kBatch) flush();
+}
+
+void OutputCopier::flush() {
+  if (text_.empty()) return;
+  RotatingLog(dir_ / kLogFile, kLogFileBytes).append(std::exchange(text_, {}));
+  std::ignore = replace_file(dir_ / kBookmarkFile, encode(bookmark_), Survives::Crash);
+}
+
+void OutputCopier::end(bool whole) {
+  stall_.cancel();
+  call_.reset();
+  flush();
+  const auto drained = std::exchange(drained_, nullptr);
+  if (whole && again_ && !drained) return begin();
+  release_readers();
+  if (drained) drained(whole);
+}
+
+}  // namespace berth::agent

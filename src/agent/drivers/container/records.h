@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "agent/drivers/driver.h"
+
+// What the container driver keeps in a pod's directory, for one run.
+namespace berth::agent {
+
+constexpr std::string_view kContainerFile = "container.json";
+constexpr std::string_view kBookmarkFile = "bookmark.json";
+
+/// Stored before the container is made. Every run has a name of its own.
+struct ContainerRecord {
+  std::string name;
+  /// The kernel's id for the boot in which the run began.
+  std::string boot;
+  Duration stop_grace{};
+  Bytes memory_limit;
+  /// When its grace is over, once it has been sent SIGTERM.
+  std::optional<Time> kill_at;
+  /// Stored before the container is removed.
+  std::optional<Ending> ending;
+};
+
+/// How much of a container's output is in the pod's log. Podman stamps it only to the second.
+struct Bookmark {
+  /// Since the epoch: the latest that any frame had.
+  std::int64_t second = 0;
+  /// The frames of that second.
+  std::int64_t frames = 0;
+};
+
+}  // namespace berth::agent

@@ -1,0 +1,93 @@
+#include "agent/drivers/container/registry.h"
+
+#include <openssl/evp.h>
+
+#include <algorithm>
+
+#include "agent/files.h"
+#include "formats/json.h"
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr std::string_view kHub = "docker.io";
+
+/// Of a key of the file, which may be a URL. Docker Hub has several names.
+std::string registry_of(std::string_view key) {
+  if (const std::size_t scheme = key.find("://"); scheme != std::string_view::npos) key.remove_prefix(scheme + 3);
+  const std::string host = lower(key.substr(0, key.find('/')));
+  return host == "index.docker.io" || host == "registry-1.docker.io" ? std::string(kHub) : host;
+}
+
+const unsigned char* bytes_of(const std::string& text) { return reinterpret_cast<const unsigned char*>(text.data()); }
+
+/// Empty where it is not base64.
+std::string from_base64(const std::string& text) {
+  std::vector<unsigned char> plain(text.size() + 1);
+  int size = EVP_DecodeBlock(plain.data(), bytes_of(text), static_cast<int>(text.size()));
+  size -= static_cast<int>(std::ranges::count(text, '='));
+  return {plain.begin(), plain.begin() + std::max(size, 0)};
+}
+
+std::string to_base64url(const std::string& text) {
+  std::vector<unsigned char> coded(text.size() * 4 / 3 + 5);
+  const int size = EVP_EncodeBlock(coded.data(), bytes_of(text), static_cast<int>(text.size()));
+  std::ranges::replace(coded, '+', '-');
+  std::ranges::replace(coded, '/', '_');
+  return {coded.begin(), coded.begin() + size};
+}
+
+std::string text_at(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+/// Empty where the entry holds no credentials.
+std::string header_for(const std::string& key, const Json& entry) {
+  Json login{{"username", text_at(entry, "username")},
+             {"password", text_at(entry, "password")},
+             {"identitytoken", text_at(entry, "identitytoken")},
+             {"serveraddress", key}};
+  const std::string pair = from_base64(text_at(entry, "auth"));
+  if (const std::size_t colon = pair.find(':'); colon != std::string::npos) {
+    login["username"] = pair.substr(0, colon);
+    login["password"] = pair.substr(colon + 1);
+  }
+  return text_at(login, "username").empty() && text_at(login, "identitytoken").empty() ? "" : to_base64url(dump(login));
+}
+
+}  // namespace
+
+ImageName::ImageName(const std::string& image) : registry(kHub), version("latest") {
+  const std::size_t digest = image.find('@');
+  repository = image.substr(0, digest);
+  if (const std::size_t tag = repository.find(':', repository.rfind('/') + 1); tag != std::string::npos) {
+    if (tag + 1 < repository.size()) version = repository.substr(tag + 1);
+    repository.resize(tag);
+  }
+  if (digest != std::string::npos && digest + 1 < image.size()) version = image.substr(digest + 1);
+  const std::string first = repository.substr(0, repository.find('/'));
+  if (first != repository && (first == "localhost" || first.find_first_of(".:") != std::string::npos))
+    registry = registry_of(first);
+}
+
+RegistryLogin login_for(const std::string& registry, const fs::path& docker_config) {
+  const fs::path file = docker_config / "config.json";
+  if (docker_config.empty() || !is_there(file)) return {};
+  Json config = parse_or_discard(read_file(file).value_or(""));
+  if (!config.is_object()) return {.caveat = fmt::format("{} cannot be read as JSON", file.string())};
+  for (const auto& [key, entry] : config["auths"].items()) {
+    if (registry_of(key) != registry) continue;
+    if (std::string header = header_for(key, entry); !header.empty()) return {.header = std::move(header)};
+  }
+  std::string helper = text_at(config, "credsStore");
+  for (const auto& [key, name] : config["credHelpers"].items()) {
+    if (registry_of(key) == registry && name.is_string()) helper = name.get<std::string>();
+  }
+  if (helper.empty()) return {};
+  return {.caveat = fmt::format("Berth does not run docker-credential-{}; put the login for {} under \"auths\" in {}",
+                                printable(helper), registry, file.string())};
+}
+
+}  // namespace berth::agent

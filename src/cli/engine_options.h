@@ -1,0 +1,14 @@
+#pragma once
+
+#include "agent/drivers/engine_options.h"
+#include "cli/command.h"
+
+namespace berth::cli {
+
+/// The options for a container engine, which `server` and `agent` share.
+[[nodiscard]] std::vector<Parameter> engine_parameters();
+
+/// By those options, else by Docker's variables, else by the sockets that exist. It may log a warning.
+[[nodiscard]] Result<EngineOptions> chosen_engine(const Arguments& arguments);
+
+}  // namespace berth::cli
