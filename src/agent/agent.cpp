@@ -49,7 +49,7 @@ class NodeAgent final : public Agent {
     Duration heartbeat{};
   };
 
-  void say_hello() {
+  void say_hello(bool with_orders = false) {
     heartbeat_timer_.cancel();
     conversation_ = {.report = node_.report()};
     options_.machine.runs_containers = conversation_.report.runs_containers.value_or(false);
@@ -57,16 +57,23 @@ class NodeAgent final : public Agent {
     uplink_->send({.hello = Hello{.agent = identity.agent,
                                   .cluster = identity.cluster,
                                   .machine = options_.machine,
-                                  .report = conversation_.report}});
+                                  .report = conversation_.report,
+                                  .orders = with_orders ? std::optional(node_.orders()) : std::nullopt}});
   }
 
   void receive(FromServer message) {
     if (message.removed) return leave();
+    if (message.wants_orders) return say_hello(/*with_orders=*/true);
+    if (message.log) return answer(*message.log);
     if (!message.assignment) return;
     if (const Result<> ours = join(message.assignment->cluster); !ours) return uplink_->retry(ours.error().message);
     accepted_ = true;
     uplink_->settle();
     follow(std::move(*message.assignment));
+  }
+
+  void answer(const LogQuery& query) {
+    node_.refresh_logs(query.pod, [this, query] { uplink_->send({.log = read_log(*data_, query)}); });
   }
 
   Result<> join(const std::string& cluster) {

@@ -39,7 +39,7 @@ class Agent {
   virtual ~Agent() = default;
 };
 
-/// The first argument with which an agent runs this program again, to watch over one pod's process.
+/// The first argument with which an agent runs this program again, to start the watchers of its pods' processes.
 constexpr std::string_view kShimCommand = "pod-shim";
 /// The whole of that program. `main` calls it before anything else, with the arguments after kShimCommand.
 [[nodiscard]] int run_shim(const std::vector<std::string>& arguments);

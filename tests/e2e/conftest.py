@@ -9,6 +9,7 @@ import pytest
 from engine import Engine, why_unavailable
 from harness import ROOT, Berth, Cluster
 from journal import Journal
+from network import Lan
 
 
 @pytest.fixture
@@ -44,3 +45,12 @@ def engine():
     with contextlib.closing(Engine()) as engine:
         engine.open()
         yield engine
+
+
+@pytest.fixture
+def lan():
+    """Ask for it before `cluster`. The test then runs on the host `lan.here`, with a loopback of its own."""
+    if reason := Lan.why_unavailable():
+        pytest.skip(reason)
+    with contextlib.closing(Lan()) as lan, lan.here.entered():
+        yield lan

@@ -184,6 +184,7 @@ class Cluster:
         self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self._reservation.bind(("127.0.0.1", 0))
         self.address = "{}:{}".format(*self._reservation.getsockname())
+        self.port = self._reservation.getsockname()[1]
         self.url = berth.env["BERTH_ADDR"] = f"http://{self.address}"
 
     def close(self):
@@ -202,19 +203,28 @@ class Cluster:
 
     # Processes
 
-    def start_server(self, mode="master", *flags, **config):
+    def start_server(self, mode="master", *flags, name="server", listen=None, **config):
         """Starts a server, on the data directory of the one before if there was one. `config` is its file."""
         file = self.berth.write("config.json", {"liveness": LIVENESS} | config)
-        words = ["server", "--mode", mode, "--listen", self.address, "--config", file, *flags]
-        words += ["--cpu", NODE_CPU, "--memory", NODE_MEMORY]
-        self.server = self._start(Machine(self.berth, "server", words, pods="agent/pods"))
+        self.launch_server("--mode", mode, "--listen", listen or self.address, "--config", file, *flags, name=name)
         self._await_server()
+
+    def launch_server(self, *flags, name="server"):
+        """Starts a server without waiting for it to answer."""
+        words = ["server", *flags, "--cpu", NODE_CPU, "--memory", NODE_MEMORY]
+        self.server = self._start(Machine(self.berth, name, words, pods="agent/pods"))
+        return self.server
 
     def restart_server(self):
         """Kills the server with SIGKILL, if it is still running, and starts it as before."""
         self.server.kill()
         self.server.start()
         self._await_server()
+
+    def restore(self, backup, name="restored", mode="master"):
+        """Kills the server, and starts another at its address, from the backup, in a new data directory."""
+        self.server.kill()
+        self.start_server(mode, "--restore", backup, name=name)
 
     def _await_server(self):
         def answers():
@@ -228,9 +238,9 @@ class Cluster:
     def token(self, kind):
         return (self.server.data / f"{kind}.token").read_text().strip()
 
-    def launch_agent(self, name, *flags, token=None, **options):
+    def launch_agent(self, name, *flags, token=None, url=None, **options):
         """Starts an agent without waiting for it to be admitted. `options` are those of a Machine."""
-        words = ["agent", "--join", self.url, "--token", token or self.token("join"), "--name", name, *flags]
+        words = ["agent", "--join", url or self.url, "--token", token or self.token("join"), "--name", name, *flags]
         self.agents[name] = self._start(Machine(self.berth, name, words, **options))
         return self.agents[name]
 
