@@ -1,6 +1,7 @@
 #include "net/connection.h"
 
 #include <boost/beast/websocket/rfc6455.hpp>
+#include <poll.h>
 
 #include <array>
 #include <charconv>
@@ -21,6 +22,11 @@ std::string spell_size(std::size_t bytes) {
   constexpr std::size_t kMebibyte = 1 << 20;
   return bytes > 0 && bytes % kMebibyte == 0 ? std::to_string(bytes / kMebibyte) + " MiB"
                                              : std::to_string(bytes) + " bytes";
+}
+
+bool has_hung_up(int descriptor) {
+  pollfd probe{descriptor, POLLRDHUP, 0};
+  return poll(&probe, 1, 0) > 0;
 }
 
 std::string chunk_of(const std::string& text) {
@@ -71,6 +77,15 @@ void Connection::on_first_byte() {
     if (Address{peer_}.is_loopback()) return read();
     return refuse(400, "this server takes plain HTTP only from its own machine; use https://");
   }
+  deadline_.clear();  // The wait for a turn is no fault of the client's.
+  service_->in_turn([self = shared_from_this()] { self->shake_hands(); });
+}
+
+void Connection::shake_hands() {
+  // In a rush, handshakes for clients that gave up in the queue would make the rest give up too.
+  if (!is_open() || has_hung_up(transport_.descriptor())) return close();
+  take_seat();
+  deadline_.set(service_->options.head_patience);
   auto session = Tls::server(transport_.descriptor(), service_->tls);
   session ? transport_.secure(std::move(*session), then(&Connection::read)) : close();
 }

@@ -47,6 +47,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void take_seat();
 
   void on_first_byte();
+  void shake_hands();
   void expect_request();
   void read_next_request();
   void read();

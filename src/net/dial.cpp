@@ -15,9 +15,9 @@ using AnyProtocol = asio::generic::stream_protocol;
 
 class Dial final : public Pending {
  public:
-  Dial(Loop& loop, const Address& address, std::chrono::milliseconds patience, std::function<void(Dialled)> done)
+  Dial(Loop& loop, const Address& address, DialPatience patience, std::function<void(Dialled)> done)
       : loop_(loop), address_(address), patience_(patience), done_(std::move(done)) {
-    deadline_.set(patience, [this] { fail(Failure(asio::error::timed_out).message()); });
+    deadline_.set(patience.connecting, [this] { fail(Failure(asio::error::timed_out).message()); });
     Failure is_a_name;
     const auto literal = asio::ip::make_address(address.host, is_a_name);
     if (address.socket.empty() && is_a_name) {
@@ -65,7 +65,7 @@ class Dial final : public Pending {
     if (!address_.tls) return finish(std::move(*transport_));
     auto session = Tls::client(transport_->descriptor(), address_);
     if (!session) return fail(session.error());
-    deadline_.set(patience_, [this] { fail("the TLS handshake took too long"); });
+    deadline_.set(patience_.tls, [this] { fail("the TLS handshake took too long"); });
     transport_->secure(std::move(*session),
                        while_alive(alive_, [this](Failure refused, std::size_t /*bytes*/) { on_secured(refused); }));
   }
@@ -92,7 +92,7 @@ class Dial final : public Pending {
 
   Loop& loop_;
   Address address_;
-  std::chrono::milliseconds patience_;
+  DialPatience patience_;
   std::function<void(Dialled)> done_;
   tcp::resolver resolver_{loop_.impl().io};
   AnyProtocol::socket socket_{loop_.impl().io};
@@ -104,7 +104,7 @@ class Dial final : public Pending {
 
 }  // namespace
 
-std::unique_ptr<Pending> dial(Loop& loop, const Address& address, std::chrono::milliseconds patience,
+std::unique_ptr<Pending> dial(Loop& loop, const Address& address, DialPatience patience,
                               std::function<void(Dialled)> done) {
   return std::make_unique<Dial>(loop, address, patience, std::move(done));
 }

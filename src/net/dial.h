@@ -10,6 +10,11 @@
 // Private to net/: making connections.
 namespace berth::net {
 
+struct DialPatience {
+  std::chrono::milliseconds connecting;
+  std::chrono::milliseconds tls = connecting;
+};
+
 struct DialFailure {
   std::string cause;
   /// A server answered, but not one that the address's `trust` accepts.
@@ -18,8 +23,7 @@ struct DialFailure {
 using Dialled = tl::expected<Transport, DialFailure>;
 
 /// Resolves the address, connects to the first of its endpoints that answers, and starts TLS if the address has it.
-/// Connecting and the handshake each get the patience.
-[[nodiscard]] std::unique_ptr<Pending> dial(Loop& loop, const Address& address, std::chrono::milliseconds patience,
+[[nodiscard]] std::unique_ptr<Pending> dial(Loop& loop, const Address& address, DialPatience patience,
                                             std::function<void(Dialled)> done);
 
 }  // namespace berth::net

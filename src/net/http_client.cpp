@@ -77,7 +77,7 @@ class Call : public std::enable_shared_from_this<Call> {
       if (idle.is_quiet()) return send(std::move(idle));
     }
     may_want_tls_ = could_want_tls(address_);
-    dialling_ = dial(loop_, address_, options_.patience, [this](Dialled dialled) {
+    dialling_ = dial(loop_, address_, {options_.patience}, [this](Dialled dialled) {
       dialled ? send(std::move(*dialled)) : fail(kCannotConnect, dialled.error().cause);
     });
   }

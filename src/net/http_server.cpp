@@ -6,6 +6,8 @@
 namespace berth::net {
 namespace {
 
+constexpr int kHandshakeBatch = 8;
+
 class OpenStream final : public Stream {
  public:
   explicit OpenStream(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
@@ -86,11 +88,25 @@ void Service::serve(int descriptor, std::string peer) {
   std::make_shared<Connection>(shared_from_this(), descriptor, std::move(peer))->start();
 }
 
+void Service::in_turn(std::function<void()> handshake) {
+  handshakes_.push_back(std::move(handshake));
+  if (handshakes_.size() == 1) loop.post([self = shared_from_this()] { self->start_handshakes(); });
+}
+
+void Service::start_handshakes() {
+  for (int started = 0; started < kHandshakeBatch && !handshakes_.empty(); ++started) {
+    handshakes_.front()();
+    handshakes_.pop_front();
+  }
+  if (!handshakes_.empty()) loop.post([self = shared_from_this()] { self->start_handshakes(); });
+}
+
 void Service::stop() {
   open = false;
   for (Connection* connection : connections) {
     if (connection->is_reading()) connection->close();
   }
+  handshakes_.clear();
 }
 
 Outcome<std::unique_ptr<HttpServer>> HttpServer::listen(Loop& loop, Options options) {

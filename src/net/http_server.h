@@ -57,7 +57,8 @@ class HttpServer {
     std::optional<Identity> identity;
     /// Sees a request whose body is still to come. A response refuses it unread, and ends the connection.
     std::function<std::optional<Response>(const Request& head)> on_head;
-    /// For a new connection's handshake and first headers, and for later headers from their first byte.
+    /// For a new connection's first headers, and for later ones from their first byte. With TLS it runs once for the
+    /// first byte, and again for the handshake and headers together.
     std::chrono::milliseconds head_patience = std::chrono::seconds(10);
     /// How many connections may wait without a request's head. At that many, or out of descriptors, a newcomer takes
     /// the place of the one that has waited longest, once that has waited for a second.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -22,6 +24,9 @@ struct Service : std::enable_shared_from_this<Service> {
   void serve(int descriptor, std::string peer);
   /// Takes no more requests. Those that were handed over may still be answered.
   void stop();
+  /// Starts handshakes a few to each turn of the loop. They are costly, and in a rush the clients that are nearly in
+  /// must not wait behind all of them.
+  void in_turn(std::function<void()> handshake);
 
   Loop& loop;
   HttpServer::Options options;
@@ -30,6 +35,11 @@ struct Service : std::enable_shared_from_this<Service> {
   WaitingRoom waiting{options.most_waiting};
   std::set<Connection*> connections;
   bool open = true;
+
+ private:
+  void start_handshakes();
+
+  std::deque<std::function<void()>> handshakes_;
 };
 
 }  // namespace berth::net

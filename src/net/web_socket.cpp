@@ -29,8 +29,10 @@ namespace websocket = beast::websocket;
 constexpr std::size_t kBacklog = std::size_t{128} << 20;
 /// A larger buffer is let go after each message, since a server holds thousands of idle connections.
 constexpr std::size_t kIdleBufferBytes = 2 << 10;
-/// For connecting, and for each of the TLS, opening and closing handshakes.
+/// For connecting, and for each of the opening and closing handshakes.
 constexpr std::chrono::seconds kHandshakePatience{5};
+/// This includes the wait in the queue of a server that thousands are joining at once.
+constexpr std::chrono::seconds kTlsPatience{15};
 /// A silent peer is pinged halfway through.
 constexpr std::chrono::seconds kIdlePatience{30};
 
@@ -48,13 +50,13 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void connect(const Address& address, const Request& request) {
-    dialling_ =
-        dial(loop_, address, kHandshakePatience, [self = shared_from_this(), address, request](Dialled dialled) {
-          if (dialled) return self->shake_hands(std::move(*dialled), address, request);
-          const DialFailure& failure = dialled.error();
-          if (!failure.wrong_server) return self->fail(failure.cause);
-          self->refused({.status = kWrongServer, .body = failure.cause}, failure.cause);
-        });
+    dialling_ = dial(loop_, address, {kHandshakePatience, kTlsPatience},
+                     [self = shared_from_this(), address, request](Dialled dialled) {
+                       if (dialled) return self->shake_hands(std::move(*dialled), address, request);
+                       const DialFailure& failure = dialled.error();
+                       if (!failure.wrong_server) return self->fail(failure.cause);
+                       self->refused({.status = kWrongServer, .body = failure.cause}, failure.cause);
+                     });
   }
 
   void send(std::string message) {
