@@ -60,8 +60,8 @@ class HttpServer {
     /// For a new connection's first headers, and for later ones from their first byte. With TLS it runs once for the
     /// first byte, and again for the handshake and headers together.
     std::chrono::milliseconds head_patience = std::chrono::seconds(10);
-    /// How many connections may wait without a request's head. At that many, or out of descriptors, a newcomer takes
-    /// the place of the one that has waited longest, once that has waited for a second.
+    /// How many connections may wait without a request's head. At that many a newcomer takes the place of the one
+    /// that has waited longest, once that has waited for five seconds; or for one, if descriptors have run out.
     std::size_t most_waiting = 4096;
   };
 

@@ -18,6 +18,9 @@ using asio::ip::tcp;
 constexpr std::chrono::milliseconds kAcceptPause{50};
 /// For each turn of the loop. Handshakes then keep up with arrivals, and those who are in are still served.
 constexpr int kAcceptBatch = 16;
+/// In a rush honest clients are slow too, and those that are evicted come back to evict others.
+constexpr std::chrono::seconds kGraceWhenFull{5};
+constexpr std::chrono::seconds kGraceWithoutDescriptors{1};
 
 std::string text_of(const asio::ip::address& peer) {
   if (!peer.is_v6() || !peer.to_v6().is_v4_mapped()) return peer.to_string();
@@ -63,12 +66,13 @@ class Acceptor final : public Listener {
 
   /// Whether to go on.
   bool accept_one() {
-    if (room_.is_full() && !room_.evict()) return false;
+    if (room_.is_full() && !room_.evict(kGraceWhenFull)) return false;
     tcp::endpoint peer;
     auto size = static_cast<socklen_t>(peer.capacity());
     const int descriptor = accept4(acceptor_.native_handle(), peer.data(), &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (descriptor < 0) {
-      return errno == EMFILE || errno == ENFILE ? room_.evict() : errno == EAGAIN || errno == ECONNABORTED;
+      return errno == EMFILE || errno == ENFILE ? room_.evict(kGraceWithoutDescriptors)
+                                                : errno == EAGAIN || errno == ECONNABORTED;
     }
     on_connection_(descriptor, text_of(peer.address()));
     return true;

@@ -7,7 +7,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kFairChance{1};
 constexpr int kMostPassedOver = 16;
 
 bool has_unread_input(int descriptor) {
@@ -22,8 +21,8 @@ WaitingRoom::Seat::Seat(WaitingRoom& room, int descriptor, std::function<void()>
 
 WaitingRoom::Seat::~Seat() { room_.entries_.erase(entry_); }
 
-bool WaitingRoom::evict() {
-  const Clock::time_point latest = Clock::now() - kFairChance;
+bool WaitingRoom::evict(std::chrono::milliseconds grace) {
+  const Clock::time_point latest = Clock::now() - grace;
   int passed_over = 0;
   for (Entry& entry : entries_) {
     if (entry.since > latest || passed_over++ == kMostPassedOver) break;

@@ -33,8 +33,8 @@ class WaitingRoom {
   explicit WaitingRoom(std::size_t seats) : seats_(seats) {}
 
   [[nodiscard]] bool is_full() const { return entries_.size() >= seats_; }
-  /// Evicts the one that has waited longest. False if none has had a fair chance to speak.
-  [[nodiscard]] bool evict();
+  /// Evicts the one that has waited longest. False if none has waited for as long as the grace.
+  [[nodiscard]] bool evict(std::chrono::milliseconds grace);
 
  private:
   std::size_t seats_;

@@ -64,7 +64,7 @@ TEST_F(Limits, TheLongestIdleGivesWayToANewcomer) {
   listen();
   const RawClient first(address);
   const RawClient second(address);
-  EXPECT_EQ(ask({}).value().status, 201);
+  EXPECT_EQ(ask({}, 20s).value().status, 201);
   EXPECT_TRUE(first.is_cut_off());
   EXPECT_FALSE(second.is_cut_off());
 }
