@@ -32,7 +32,7 @@ constexpr Extension kServerExtensions[] = {{NID_basic_constraints, "critical,CA:
 constexpr Extension kKeyIdentifiers[] = {{NID_subject_key_identifier, "hash"},
                                          {NID_authority_key_identifier, "keyid:always"}};
 
-std::string text_of(BIO* memory) {
+std::string pem_in(BIO* memory) {
   char* data = nullptr;
   const long size = BIO_get_mem_data(memory, &data);
   return {data, static_cast<std::size_t>(size)};
@@ -91,7 +91,7 @@ Outcome<std::string> certify(const std::string& key_text, const char* subject, s
                     X509_sign(certificate, key->get(), EVP_sha256()) > 0 &&
                     PEM_write_bio_X509(text.get(), certificate) == 1;
   if (!made) return tl::unexpected("cannot make a certificate: " + take_openssl_error());
-  return text_of(text.get());
+  return pem_in(text.get());
 }
 
 bool is_name(const std::string& text) {
@@ -108,7 +108,7 @@ std::string make_key() {
   if (!key || !text || PEM_write_bio_PrivateKey(text.get(), key.get(), nullptr, nullptr, 0, nullptr, nullptr) != 1) {
     throw std::runtime_error("cannot make a key: " + take_openssl_error());
   }
-  return text_of(text.get());
+  return pem_in(text.get());
 }
 
 Outcome<std::string> make_authority(const std::string& key) {

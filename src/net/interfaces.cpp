@@ -30,7 +30,7 @@ std::string default_interface() {
 }
 
 /// Empty for what is not IP, or is loopback or link-local.
-std::string text_of(const sockaddr& address) {
+std::string spell_host(const sockaddr& address) {
   std::array<char, INET6_ADDRSTRLEN> text{};
   if (address.sa_family == AF_INET) {
     const in_addr& v4 = reinterpret_cast<const sockaddr_in&>(address).sin_addr;
@@ -53,7 +53,7 @@ std::vector<std::string> local_addresses() {
   for (const ifaddrs* entry = list; entry != nullptr; entry = entry->ifa_next) {
     if (entry->ifa_addr == nullptr || (entry->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP) continue;
     const int rank = (entry->ifa_addr->sa_family == AF_INET ? 0 : 2) + (entry->ifa_name == preferred ? 0 : 1);
-    by_rank[rank].push_back(text_of(*entry->ifa_addr));
+    by_rank[rank].push_back(spell_host(*entry->ifa_addr));
   }
   freeifaddrs(list);
 

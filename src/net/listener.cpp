@@ -22,7 +22,7 @@ constexpr int kAcceptBatch = 16;
 constexpr std::chrono::seconds kGraceWhenFull{5};
 constexpr std::chrono::seconds kGraceWithoutDescriptors{1};
 
-std::string text_of(const asio::ip::address& peer) {
+std::string spell_peer(const asio::ip::address& peer) {
   if (!peer.is_v6() || !peer.to_v6().is_v4_mapped()) return peer.to_string();
   return asio::ip::make_address_v4(asio::ip::v4_mapped, peer.to_v6()).to_string();
 }
@@ -74,7 +74,7 @@ class Acceptor final : public Listener {
       return errno == EMFILE || errno == ENFILE ? room_.evict(kGraceWithoutDescriptors)
                                                 : errno == EAGAIN || errno == ECONNABORTED;
     }
-    on_connection_(descriptor, text_of(peer.address()));
+    on_connection_(descriptor, spell_peer(peer.address()));
     return true;
   }
 

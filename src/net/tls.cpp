@@ -98,10 +98,10 @@ bool is_ip_address(const std::string& host) {
   return inet_pton(AF_INET, host.c_str(), &parsed) == 1 || inet_pton(AF_INET6, host.c_str(), &parsed) == 1;
 }
 
-class Session final : public Tls {
+class OpenSslTls final : public Tls {
  public:
-  static Outcome<std::unique_ptr<Session>> open(int descriptor, SSL_CTX* context) {
-    auto session = std::make_unique<Session>();
+  static Outcome<std::unique_ptr<OpenSslTls>> open(int descriptor, SSL_CTX* context) {
+    auto session = std::make_unique<OpenSslTls>();
     session->ssl_.reset(SSL_new(context));
     BIO* socket = session->ssl_ ? BIO_new(quiet_socket()) : nullptr;
     if (socket == nullptr) return tl::unexpected("cannot start TLS: " + take_openssl_error());
@@ -114,7 +114,7 @@ class Session final : public Tls {
   /// Takes the place of OpenSSL's check of the server's chain.
   static int judge_server(X509_STORE_CTX* check, void* /*unused*/) {
     const auto* ssl = static_cast<SSL*>(X509_STORE_CTX_get_ex_data(check, SSL_get_ex_data_X509_STORE_CTX_idx()));
-    auto& session = *static_cast<Session*>(SSL_get_app_data(ssl));
+    auto& session = *static_cast<OpenSslTls*>(SSL_get_app_data(ssl));
     session.distrust_ = session.fault_in(check);
     return session.distrust_.empty() ? 1 : 0;
   }
@@ -207,7 +207,7 @@ class Session final : public Tls {
 
 Outcome<TlsContext> client_context(const Trust& trust) {
   const auto judging = [](TlsContext context) {
-    if (context) SSL_CTX_set_cert_verify_callback(context.get(), Session::judge_server, nullptr);
+    if (context) SSL_CTX_set_cert_verify_callback(context.get(), OpenSslTls::judge_server, nullptr);
     return context;
   };
   if (trust.certificate_file.empty() && trust.key_file.empty()) {
@@ -229,7 +229,7 @@ Outcome<TlsContext> make_server_context(const Identity& identity) {
 }
 
 Outcome<std::unique_ptr<Tls>> Tls::server(int descriptor, const TlsContext& context) {
-  auto session = Session::open(descriptor, context.get());
+  auto session = OpenSslTls::open(descriptor, context.get());
   if (!session) return tl::unexpected(session.error());
   (*session)->be_server();
   return std::move(*session);
@@ -238,7 +238,7 @@ Outcome<std::unique_ptr<Tls>> Tls::server(int descriptor, const TlsContext& cont
 Outcome<std::unique_ptr<Tls>> Tls::client(int descriptor, const Address& address) {
   const auto context = client_context(address.trust);
   if (!context) return tl::unexpected(context.error());
-  auto session = Session::open(descriptor, context->get());
+  auto session = OpenSslTls::open(descriptor, context->get());
   if (!session) return tl::unexpected(session.error());
   if (const auto ready = (*session)->be_client_of(address); !ready) return tl::unexpected(ready.error());
   return std::move(*session);

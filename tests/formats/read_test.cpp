@@ -10,7 +10,6 @@ namespace berth {
 namespace {
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
-constexpr std::int64_t kGibibyte = 1 << 30;
 
 Result<> read_specs(Source source) { return SpecReader(Purpose::Plan).add(std::move(source)); }
 Result<> read_nodes(Source source) { return NodeReader().add(std::move(source)); }

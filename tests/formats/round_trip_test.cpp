@@ -10,8 +10,6 @@
 namespace berth {
 namespace {
 
-constexpr std::int64_t kGibibyte = 1 << 30;
-
 // In these, every member differs from its default and from zero.
 Spec full_spec() {
   const PodTemplate pod{"nginx:1.27",

@@ -13,7 +13,7 @@ constexpr const char* kOwnerLabel = "berth.agent";
 constexpr const char* kPodLabel = "berth.pod";
 /// In microseconds. The kernel takes no quota below a millisecond.
 constexpr std::int64_t kCpuPeriod = 100'000;
-constexpr std::int64_t kLeastQuota = 1'000;
+constexpr std::int64_t kLeastContainerQuota = 1'000;
 /// Docker refuses less.
 constexpr std::int64_t kLeastMemory = 6 << 20;
 constexpr std::size_t kLongestMessage = 500;
@@ -58,7 +58,7 @@ void add_limits(Json& host, const Launch& launch) {
     host["MemorySwap"] = host["Memory"] = std::max(launch.memory_limit.value, kLeastMemory);
   if (launch.cpu_limit.value > 0) {
     host["CpuPeriod"] = kCpuPeriod;
-    host["CpuQuota"] = std::max(launch.cpu_limit.value * (kCpuPeriod / 1000), kLeastQuota);
+    host["CpuQuota"] = std::max(launch.cpu_limit.value * (kCpuPeriod / 1000), kLeastContainerQuota);
   }
 }
 

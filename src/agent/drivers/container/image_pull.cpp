@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duration kProgressInterval = 3s;
 /// Podman is silent while it unpacks a layer.
-constexpr Duration kStalledAfter = 5min;
+constexpr Duration kPullStalledAfter = 5min;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ ImagePull::ImagePull(const Engine& engine, std::string image, Handlers handlers)
   net::Request request{
       .method = "POST", .path = {"images", "create"}, .query = {{"fromImage", name.repository}, {"tag", name.version}}};
   if (!login.header.empty()) request.headers["x-registry-auth"] = std::move(login.header);
-  call_ = engine.call(std::move(request), {.patience = 2 * kStalledAfter,
+  call_ = engine.call(std::move(request), {.patience = 2 * kPullStalledAfter,
                                            .on_data = [this](std::string_view piece) { return take(piece); },
                                            .done = [this](const Reply& reply) { finish(reply); }});
   expect_progress();
@@ -56,8 +56,8 @@ void ImagePull::tell_progress() {
 }
 
 void ImagePull::expect_progress() {
-  stall_.set(kStalledAfter, [this] {
-    error_ = fmt::format("no progress for {}", spell(kStalledAfter));
+  stall_.set(kPullStalledAfter, [this] {
+    error_ = fmt::format("no progress for {}", spell(kPullStalledAfter));
     finish(net::Response());
   });
 }
