@@ -49,6 +49,7 @@ Result<> Reconciler::adopt_pods() {
     }
     Result<PodRecord> record = load<PodRecord>(dir / kPodFile);
     if (!record) return pass(record);
+    if (!record->order.pod) return invalid("{} is damaged: it lacks the pod's order", (dir / kPodFile).string());
     const PodId id = record->order.id;
     pods_[id] = std::make_unique<PodRunner>(host_, std::move(*record));
   }

@@ -54,12 +54,3 @@ template <class Record>
 }
 
 }  // namespace berth::agent
-
-namespace berth {
-
-template <>
-std::string encode(const agent::PodRecord& record);
-template <>
-Result<agent::PodRecord> decode(std::string_view text);
-
-}  // namespace berth

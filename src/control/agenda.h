@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "model/deployment.h"
 #include "model/time.h"
+#include "placement/node_set.h"
 
 namespace berth {
 
@@ -21,13 +23,28 @@ enum class Awaits {
   AnyChange,
 };
 
+/// A deployment that room on some node could help.
+struct Hope {
+  Awaits awaits = Awaits::Room;
+  std::shared_ptr<const PodTemplate> pod;
+  /// The only nodes that could. Null is any.
+  std::shared_ptr<const NodeSet> nodes;
+};
+
 /// What needs looking at, so that work follows the change. None of it is stored: it is all derived again at start.
 struct Agenda {
   /// Deployments to reconcile, by priority and then by age.
   std::map<std::pair<int, std::uint64_t>, std::string> due;
-  std::map<std::string, Awaits> waiting;
+  /// Deployments that are stuck, and those of them that more room could help.
+  std::set<std::string> waiting;
+  std::map<std::string, Hope> hopeful;
   /// Nodes on which room has come free.
   std::set<std::string> loosened;
+  /// Nodes whose measured use has fallen. That happens all the time, so they are looked at only now and then.
+  std::set<NodeId> eased;
+  Time next_easing;
+  /// Whether there have been any since the last check of liveness.
+  bool eased_lately = false;
   /// Whether a node came, went or changed, or the configuration did.
   bool reshaped = false;
   /// Draining nodes whose pods have changed.
@@ -42,6 +59,10 @@ struct Agenda {
   /// Since when most workers have been silent.
   std::optional<Time> mass_failure_since;
 
+  void stop_waiting(const std::string& key) {
+    waiting.erase(key);
+    hopeful.erase(key);
+  }
   void mark(const Deployment& deployment) {
     due.try_emplace({-deployment.spec.priority, deployment.serial}, deployment.spec.key());
   }

@@ -52,11 +52,9 @@ void judge(Pass& pass, const Pod& pod) {
 }  // namespace
 
 void judge_arrivals(Pass& pass) {
-  std::vector<PodId> arriving;
-  std::ranges::copy_if(pass.entry.pods, std::back_inserter(arriving),
-                       [&](PodId id) { return pass.cluster.pod(id).arriving; });
-  for (const PodId id : arriving) judge(pass, pass.cluster.pod(id));
-  pass.busy = pass.busy || !arriving.empty();
+  const auto roster = pass.roster();
+  for (const PodId id : roster->arriving) judge(pass, pass.cluster.pod(id));
+  pass.busy = pass.busy || !roster->arriving.empty();
 }
 
 void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool blame) {

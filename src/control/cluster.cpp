@@ -23,6 +23,15 @@ auto* find_in(Map& map, const Key& key) {
   return found == map.end() ? nullptr : &found->second;
 }
 
+/// Adds the entry, and drops the oldest after the first `saved` once they are twice as many as must be kept.
+template <class Entry>
+void keep_latest(std::vector<Entry>& entries, Entry entry, std::size_t saved, std::size_t kept) {
+  if (kept > 0 && entries.size() - saved >= 2 * kept)
+    entries.erase(entries.begin() + static_cast<std::ptrdiff_t>(saved),
+                  entries.end() - static_cast<std::ptrdiff_t>(kept));
+  entries.push_back(std::move(entry));
+}
+
 bool reserves(const Pod& pod) { return pod.live() || pod.held(); }
 
 /// Whether all that differs is what the agent says of a pod that has not crashed.
@@ -59,6 +68,7 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
   }
   for (auto& [id, volume] : stored.volumes) apply(id, &volume);
   news_ = {};
+  mark_savepoint();
   agenda_.next_check = now + config().liveness.check;
   agenda_.last_rebalance = now;
 }
@@ -125,8 +135,7 @@ void Cluster::set_used(NodeEntry& node, const Resources& used) {
   agenda_.balanced_at.reset();
   fleet_.set_used(node.id, used);
   const auto fell = [&](Dimension d) { return used[d] < before[d]; };
-  if (std::ranges::any_of(kDimensions, fell) || used.countable != before.countable)
-    agenda_.loosened.insert(node.name());
+  if (std::ranges::any_of(kDimensions, fell) || used.countable != before.countable) agenda_.eased.insert(node.id);
 }
 
 void Cluster::apply(const std::string& name, Node* node) {
@@ -137,6 +146,7 @@ void Cluster::apply(const std::string& name, Node* node) {
     address(*entry);
     fleet_.remove(entry->id);
     failing_.erase(entry->id);
+    agenda_.eased.erase(entry->id);
     by_id_[entry->id] = nullptr;
     agenda_.reshaped = true;
     nodes_.erase(name);
@@ -176,7 +186,7 @@ void Cluster::apply(const std::string& key, Deployment* deployment) {
   if (entry != nullptr) index(entry->record, false);
   if (deployment == nullptr) {
     if (entry->alarm) agenda_.alarms.erase({*entry->alarm, key});
-    agenda_.waiting.erase(key);
+    agenda_.stop_waiting(key);
     deployments_.erase(key);
     return;
   }
@@ -212,6 +222,7 @@ void Cluster::apply(PodId id, Pod* pod) {
 
   DeploymentEntry& entry = deployments_.at((pod != nullptr ? pod : current)->deployment);
   agenda_.mark(entry.record);
+  ++entry.turnover;
   if (current == nullptr || pod == nullptr) set_member(entry.pods, id, pod != nullptr);
   const bool listed_as_before = current != nullptr && pod != nullptr && current->node == pod->node &&
                                 current->active() == pod->active() && current->live() == pod->live();
@@ -226,7 +237,7 @@ void Cluster::apply(PodId id, Pod* pod) {
     return;
   }
   if (pod->live() && !listed_as_before) news_.nodes.insert(pod->node);
-  index(pods_[id] = std::move(*pod), true);
+  index((current != nullptr ? *current : pods_[id]) = std::move(*pod), true);
 }
 
 void Cluster::index(const Pod& pod, bool present) {
@@ -258,16 +269,23 @@ void Cluster::apply(VolumeId id, Volume* volume) {
   }
 }
 
+void Cluster::add_event(Event event) { keep_latest(news_.events, std::move(event), saved_events_, options_.news_kept); }
+
+void Cluster::record(Decision decision) {
+  news_.timings.push_back({decision.duration, decision.kind, decision.ruled, !decision.node.empty()});
+  keep_latest(news_.decisions, std::move(decision), saved_decisions_, options_.news_kept);
+}
+
 void Cluster::note(EventType type, const Pod& pod, std::string message) {
-  news_.events.push_back({now_, type, pod.node, pod.deployment, pod.name(), std::move(message), pod.cause});
+  add_event({now_, type, pod.node, pod.deployment, pod.name(), std::move(message), pod.cause});
 }
 
 void Cluster::note(EventType type, const Deployment& deployment, std::string message) {
-  news_.events.push_back({now_, type, "", deployment.spec.key(), "", std::move(message)});
+  add_event({now_, type, "", deployment.spec.key(), "", std::move(message)});
 }
 
 void Cluster::note(EventType type, const std::string& node, std::string message) {
-  news_.events.push_back({now_, type, node, "", "", std::move(message)});
+  add_event({now_, type, node, "", "", std::move(message)});
 }
 
 }  // namespace berth

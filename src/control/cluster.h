@@ -46,6 +46,8 @@ struct DeploymentEntry {
   Deployment record;
   std::set<PodId> pods;
 
+  /// Goes up with each change to one of its pods that could change its roster.
+  std::uint64_t turnover = 0;
   std::optional<Time> alarm;
   /// Whether a pod that becomes healthy could let something go on.
   bool busy = false;
@@ -68,12 +70,23 @@ class Cluster {
     Kernel kernel = Kernel::vector();
     /// Times decisions. Without it no history of decisions is kept.
     std::function<std::chrono::nanoseconds()> stopwatch;
+    /// Of one commit's events, and of its decisions, at least so many of the last are kept. 0 keeps all.
+    std::size_t news_kept = 0;
+  };
+
+  /// What is kept of every decision, even of one that is dropped from the news.
+  struct Timing {
+    std::chrono::nanoseconds duration;
+    Kind kind;
+    bool ruled;
+    bool placed;
   };
 
   /// What may be told once the changes are stored.
   struct News {
     std::vector<Event> events;
     std::vector<Decision> decisions;
+    std::vector<Timing> timings;
     /// The nodes whose assignment changed, or that are gone.
     std::set<std::string> nodes;
   };
@@ -84,6 +97,7 @@ class Cluster {
     std::size_t undo = 0;
     std::size_t events = 0;
     std::size_t decisions = 0;
+    std::size_t timings = 0;
   };
 
   Cluster(Snapshot stored, Options options, Time now);
@@ -161,7 +175,7 @@ class Cluster {
   void note(EventType type, const Pod& pod, std::string message);
   void note(EventType type, const Deployment& deployment, std::string message);
   void note(EventType type, const std::string& node, std::string message);
-  void record(Decision decision) { news_.decisions.push_back(std::move(decision)); }
+  void record(Decision decision);
   /// Has the node's assignment sent after the next commit.
   void address(const NodeEntry& node) { news_.nodes.insert(node.name()); }
   /// Has the node asked for its report again, should what it reported not be stored.
@@ -171,6 +185,8 @@ class Cluster {
   /// Whether there is anything to store.
   [[nodiscard]] bool changed() const;
   [[nodiscard]] Changes changes() const;
+  /// About how many records have changed.
+  [[nodiscard]] std::size_t changes_made() const { return journal_.size(); }
   News commit();
   /// To the last commit.
   void roll_back();
@@ -193,10 +209,13 @@ class Cluster {
   void apply(PodId id, Pod* pod);
   void apply(VolumeId id, Volume* volume);
 
+  void journal(Undo undo);
+  void add_event(Event event);
   void index(const Deployment& deployment, bool present);
   void index(const Pod& pod, bool present);
   void reshape(NodeEntry& entry, const Node* before);
   void configure_fleet();
+  void mark_savepoint();
 
   Options options_;
   Time now_;
@@ -226,6 +245,12 @@ class Cluster {
   std::vector<Undo> journal_;
   /// The length of the journal at the last savepoint.
   std::size_t saved_at_ = 0;
+  /// The numbers of events and of decisions at the last savepoint, none of which may be dropped.
+  std::size_t saved_events_ = 0;
+  std::size_t saved_decisions_ = 0;
+  /// Pods above this id were made since the last savepoint or change to another kind of record. Undoing erases them,
+  /// so changes to them need no entry in the journal.
+  PodId fresh_above_ = 0;
   News news_;
   std::set<std::string> reporters_;
 };

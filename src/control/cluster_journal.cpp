@@ -24,7 +24,8 @@ auto record_in(const Table& table, const Key& key) {
 
 template <class List>
 void deduplicate(List& list) {
-  std::ranges::sort(list, {}, &List::value_type::first);
+  if (!std::ranges::is_sorted(list, {}, &List::value_type::first))
+    std::ranges::sort(list, {}, &List::value_type::first);
   list.erase(std::unique(list.begin(), list.end()), list.end());
 }
 
@@ -37,17 +38,22 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 
 }  // namespace
 
+void Cluster::journal(Undo undo) {
+  journal_.push_back(std::move(undo));
+  fresh_above_ = header_.serial;
+}
+
 void Cluster::put(Node node) {
   const std::string name = node.name();
   const Node* before = record_in(nodes_, name);
   if (before != nullptr && *before == node) return;
-  journal_.emplace_back(Before<std::string, Node>{name, copy_of(before)});
+  journal(Before<std::string, Node>{name, copy_of(before)});
   apply(name, &node);
 }
 
 void Cluster::put(Deployment deployment) {
   const std::string key = deployment.spec.key();
-  journal_.emplace_back(Before<std::string, Deployment>{key, copy_of(record_in(deployments_, key))});
+  journal(Before<std::string, Deployment>{key, copy_of(record_in(deployments_, key))});
   apply(key, &deployment);
 }
 
@@ -57,7 +63,8 @@ const Pod& Cluster::put(Pod pod) {
   if (before != nullptr && *before == pod) return *before;
   // Undoing one change to a pod also undoes those that came straight after it.
   const auto* last = journal_.size() > saved_at_ ? std::get_if<Before<PodId, Pod>>(&journal_.back()) : nullptr;
-  if (last == nullptr || last->key != id) journal_.emplace_back(Before<PodId, Pod>{id, copy_of(before)});
+  const bool fresh = before != nullptr && id > fresh_above_;
+  if (!fresh && (last == nullptr || last->key != id)) journal_.emplace_back(Before<PodId, Pod>{id, copy_of(before)});
   apply(id, &pod);
   return pods_.at(id);
 }
@@ -66,18 +73,18 @@ void Cluster::put(Volume volume) {
   const VolumeId id = volume.id;
   const Volume* before = record_in(volumes_, id);
   if (before != nullptr && *before == volume) return;
-  journal_.emplace_back(Before<VolumeId, Volume>{id, copy_of(before)});
+  journal(Before<VolumeId, Volume>{id, copy_of(before)});
   apply(id, &volume);
 }
 
 void Cluster::erase_node(const std::string& name) {
-  journal_.emplace_back(Before<std::string, Node>{name, copy_of(record_in(nodes_, name))});
+  journal(Before<std::string, Node>{name, copy_of(record_in(nodes_, name))});
   // A copy, because `name` may lie in the record.
   apply(std::string(name), static_cast<Node*>(nullptr));
 }
 
 void Cluster::erase_deployment(const std::string& key) {
-  journal_.emplace_back(Before<std::string, Deployment>{key, copy_of(record_in(deployments_, key))});
+  journal(Before<std::string, Deployment>{key, copy_of(record_in(deployments_, key))});
   apply(key, static_cast<Deployment*>(nullptr));
 }
 
@@ -87,7 +94,7 @@ void Cluster::erase_pod(PodId id) {
 }
 
 void Cluster::erase_volume(VolumeId id) {
-  journal_.emplace_back(Before<VolumeId, Volume>{id, copy_of(record_in(volumes_, id))});
+  journal(Before<VolumeId, Volume>{id, copy_of(record_in(volumes_, id))});
   apply(id, static_cast<Volume*>(nullptr));
 }
 
@@ -122,13 +129,14 @@ Cluster::News Cluster::commit() {
     ++header_.revision;
     committed_ = header_;
   }
-  journal_.clear();
-  saved_at_ = 0;
+  journal_ = std::vector<Undo>();
   reporters_.clear();
   for (const std::string& name : news_.nodes) {
     if (NodeEntry* entry = find_node(name)) entry->revision = header_.revision;
   }
-  return std::exchange(news_, {});
+  News news = std::exchange(news_, {});
+  mark_savepoint();
+  return news;
 }
 
 void Cluster::roll_back() {
@@ -139,9 +147,16 @@ void Cluster::roll_back() {
   }
 }
 
-Cluster::Savepoint Cluster::savepoint() {
+void Cluster::mark_savepoint() {
   saved_at_ = journal_.size();
-  return {header_, journal_.size(), news_.events.size(), news_.decisions.size()};
+  saved_events_ = news_.events.size();
+  saved_decisions_ = news_.decisions.size();
+  fresh_above_ = header_.serial;
+}
+
+Cluster::Savepoint Cluster::savepoint() {
+  mark_savepoint();
+  return {header_, journal_.size(), news_.events.size(), news_.decisions.size(), news_.timings.size()};
 }
 
 void Cluster::roll_back(const Savepoint& savepoint) {
@@ -151,7 +166,6 @@ void Cluster::roll_back(const Savepoint& savepoint) {
   }
   configure(savepoint.header.config, savepoint.header.file);
   header_ = savepoint.header;
-  saved_at_ = journal_.size();
   // What was said of a deployment is unsaid, so it must be said again when it next applies.
   for (const Event& event : std::span(news_.events).subspan(savepoint.events)) {
     DeploymentEntry* entry = find_deployment(event.deployment);
@@ -162,6 +176,8 @@ void Cluster::roll_back(const Savepoint& savepoint) {
   }
   news_.events.resize(savepoint.events);
   news_.decisions.resize(savepoint.decisions);
+  news_.timings.resize(savepoint.timings);
+  mark_savepoint();
 }
 
 }  // namespace berth

@@ -94,7 +94,8 @@ void check_liveness(Cluster& cluster) {
   const Time now = cluster.now();
   // A server that was not running could not listen either, so that silence was its own.
   const bool was_paused = now - cluster.agenda().next_check >= config.not_ready_after - config.heartbeat;
-  cluster.agenda().next_check = now + config.check;
+  // Likewise, while the check was held up, heartbeats may have come that are still unread.
+  const Time listened_until = std::exchange(cluster.agenda().next_check, now + config.check);
 
   std::size_t workers = 0;
   std::vector<NodeEntry*> silent;
@@ -102,7 +103,7 @@ void check_liveness(Cluster& cluster) {
     if (node->record.role == Role::Master || node->record.status == NodeStatus::Dead) continue;
     ++workers;
     if (was_paused) node->heard = now;
-    if (node->record.status == NodeStatus::Ready && now - node->heard >= config.not_ready_after) {
+    if (node->record.status == NodeStatus::Ready && listened_until - node->heard >= config.not_ready_after) {
       set_status(cluster, *node, NodeStatus::NotReady);
       cluster.note(EventType::NodeNotReady, node->name(), silence(cluster, *node) + "; it gets no new pods");
     }
@@ -110,7 +111,7 @@ void check_liveness(Cluster& cluster) {
   }
   if (holds_back(cluster, silent.size(), workers)) return;
   for (NodeEntry* node : silent) {
-    if (now - node->heard < config.dead_after) continue;
+    if (listened_until - node->heard < config.dead_after) continue;
     set_status(cluster, *node, NodeStatus::Dead);
     cluster.address(*node);
     cluster.note(EventType::NodeDead, node->name(), silence(cluster, *node) + "; its pods are placed again");

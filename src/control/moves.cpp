@@ -233,7 +233,8 @@ void report_stuck(Pass& pass, Mover& mover, const std::vector<DueMove>& stuck) {
 }  // namespace
 
 void start_moves(Pass& pass) {
-  const Roster roster(pass.cluster, pass.entry);
+  const auto drawn = pass.roster();
+  const Roster& roster = *drawn;
   const std::vector<DueMove> due = due_moves(pass, roster);
   pass.entry.stuck.clear();
   bool stalled = false;

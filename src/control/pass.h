@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "control/cluster.h"
+#include "control/roster.h"
 
 namespace berth {
 
@@ -15,6 +15,11 @@ struct Pass {
   Awaits awaits = Awaits::Nothing;
   /// Whether a pod that becomes healthy could let something go on.
   bool busy = false;
+  /// The only nodes on which the awaited room could help. Null is any.
+  std::shared_ptr<const NodeSet> hopes;
+  /// The last roster that was drawn up, and the deployment's `turnover` then.
+  std::shared_ptr<const Roster> last_roster;
+  std::uint64_t roster_turnover = 0;
 
   [[nodiscard]] const Deployment& deployment() const { return entry.record; }
   [[nodiscard]] const Spec& spec() const { return entry.record.spec; }
@@ -25,7 +30,16 @@ struct Pass {
     if (time > now()) alarm = std::min(alarm.value_or(time), time);
     return time <= now();
   }
-  void await(Awaits change) { awaits = std::max(awaits, change); }
+  void await(Awaits change, std::shared_ptr<const NodeSet> only_on = nullptr) {
+    hopes = awaits == Awaits::Nothing ? std::move(only_on) : nullptr;
+    awaits = std::max(awaits, change);
+  }
+  /// As things stand. Steps that change no pod share one.
+  [[nodiscard]] std::shared_ptr<const Roster> roster() {
+    if (std::exchange(roster_turnover, entry.turnover) != entry.turnover || !last_roster)
+      last_roster = std::make_shared<Roster>(cluster, entry);
+    return last_roster;
+  }
 };
 
 }  // namespace berth

@@ -10,9 +10,6 @@
 namespace berth {
 namespace {
 
-/// Of a larger batch only the last get an explanation: the history would not keep the others.
-constexpr std::size_t kMostExplained = 10'000;
-
 using Extent = Outlook::Without::Extent;
 
 /// The one node that a pending pod may take, or is waiting for; null where it may take any.
@@ -96,9 +93,11 @@ class PendingPods {
   void place_alike(const std::vector<const Pod*>& pods) {
     if (pods.empty()) return;
     const bool explains = cluster_.options().stopwatch && !cluster_.single();
+    const std::size_t kept =
+        cluster_.options().news_kept;  // The history would not keep the explanations of the others.
     Placer placer(outlook_.ranking(), cluster_.sampler(), pods.size());
     for (std::size_t i = 0; i < pods.size(); ++i) {
-      auto choice = placer.choose(explains && pods.size() - i <= kMostExplained);
+      auto choice = placer.choose(explains && (kept == 0 || pods.size() - i <= kept));
       if (!choice) {
         unplaced_.insert(unplaced_.end(), pods.begin() + static_cast<std::ptrdiff_t>(i), pods.end());
         return;
@@ -110,11 +109,27 @@ class PendingPods {
     }
   }
 
+  /// Where the unplaced pods would fit if others made room. Null where one of them has a node of its own.
+  [[nodiscard]] std::shared_ptr<const NodeSet> hopeful_nodes() {
+    const auto is_tied = [](const Pod* pod) { return !pod->node.empty() || !pod->home.empty(); };
+    const Ranking& ranking = outlook_.ranking();
+    if (ranking.demand().pod.binds() || std::ranges::any_of(unplaced_, is_tied)) return nullptr;
+    auto nodes = std::make_shared<NodeSet>();
+    const bool limited = !ranking.demand().rules.max_per.empty() || !ranking.spreads().empty();
+    ranking.fleet()
+        .large_enough(ranking.demand().pod.resources, ranking.filter().eligible())
+        .for_each([&](NodeId node) {
+          if (!limited || (!ranking.capped(node) && !ranking.skewed(node))) nodes->set(node);
+        });
+    return nodes;
+  }
+
   void make_room() {
     if (unplaced_.empty()) return;
     const bool may_evict = may_preempt(cluster_, pass_.spec());
-    pass_.await(may_evict ? Awaits::AnyChange : Awaits::Room);
-    if (!may_evict) return;
+    const auto hopes = hopeful_nodes();
+    pass_.await(may_evict ? Awaits::AnyChange : Awaits::Room, hopes);
+    if (!may_evict || (hopes && hopes->count() == 0)) return;
     bool hopeless = false;
     std::erase_if(unplaced_, [&](const Pod* pod) {
       const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
@@ -139,7 +154,8 @@ class PendingPods {
 }  // namespace
 
 void place_pending(Pass& pass) {
-  const Roster roster(pass.cluster, pass.entry);
+  const auto drawn = pass.roster();
+  const Roster& roster = *drawn;
   std::vector<const Pod*> pods;
   std::ranges::copy_if(roster.holders, std::back_inserter(pods), &Pod::pending);
   const auto is_restored = [](const Pod* pod) { return pod->cause == Cause::Restore; };

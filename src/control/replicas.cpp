@@ -35,7 +35,7 @@ class FreeNumbers {
 
 void stop_everything(Pass& pass) {
   const Deployment& deployment = pass.deployment();
-  for (const Pod* pod : Roster(pass.cluster, pass.entry).holders) {
+  for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
     // What a batch replica has done stays done through a stop and a start.
     if (pod->conclusive && pass.spec().kind == Kind::Batch && !deployment.removed) continue;
     stop_replica(pass.cluster, *pod, deployment.removed ? "the deployment was removed" : "the deployment was stopped");
@@ -46,7 +46,7 @@ void stop_everything(Pass& pass) {
 void renew_idle_pods(Pass& pass) {
   Cluster& cluster = pass.cluster;
   const int version = pass.deployment().version_to_run();
-  for (const Pod* pod : Roster(cluster, pass.entry).holders) {
+  for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
     if (pod->version == version) continue;
     if (pod->pending()) {
       cluster.edit(*pod, [&](Pod& renewed) {
@@ -101,7 +101,8 @@ void scale_down(Pass& pass, const Roster& roster, std::size_t count) {
 }
 
 void match_count(Pass& pass) {
-  const Roster roster(pass.cluster, pass.entry);
+  const auto drawn = pass.roster();
+  const Roster& roster = *drawn;
   const auto wanted = static_cast<std::size_t>(pass.spec().replicas);
   if (roster.holders.size() > wanted) return scale_down(pass, roster, roster.holders.size() - wanted);
   if (roster.holders.size() == wanted) return;
@@ -116,11 +117,11 @@ void match_nodes(Pass& pass) {
   Cluster& cluster = pass.cluster;
   const Filter filter(cluster.fleet(), rules_of(cluster, pass.deployment()),
                       pass.deployment().pod(pass.deployment().version_to_run()));
-  for (const auto& [id, why] : forbidden_pods(cluster, pass.deployment(), Roster(cluster, pass.entry))) {
+  for (const auto& [id, why] : forbidden_pods(cluster, pass.deployment(), *pass.roster())) {
     stop_replica(cluster, cluster.pod(id), why);
   }
   NodeSet served;
-  for (const Pod* pod : Roster(cluster, pass.entry).holders) {
+  for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
     const NodeEntry* home = cluster.find_node(pod->home);
     const auto may_start = [&] {
       const Node& node = home->record;
@@ -134,7 +135,8 @@ void match_nodes(Pass& pass) {
     }
   }
 
-  const Roster roster(cluster, pass.entry);
+  const auto drawn = pass.roster();
+  const Roster& roster = *drawn;
   // A node's own volume, or the pod that it lost, has the number that its pod must keep.
   std::map<std::string, int> kept_numbers;
   std::set<int> reserved;
@@ -184,7 +186,7 @@ void match_replicas(Pass& pass) {
 void leave_broken_nodes(Pass& pass) {
   Cluster& cluster = pass.cluster;
   if (cluster.single() || pass.spec().kind == Kind::System) return;
-  for (const Pod* pod : Roster(cluster, pass.entry).holders) {
+  for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
     const bool down = pod->state == PodState::Restarting || pod->state == PodState::CrashLoopBackoff;
     if (!down || pod->crashes.in_a_row < kCrashesToGiveUp || pod->volume != 0 || pod->replaced_by != 0) continue;
     const NodeEntry& node = cluster.node(pod->node);
@@ -219,7 +221,8 @@ void leave_broken_nodes(Pass& pass) {
 void forget_the_past(Pass& pass) {
   Cluster& cluster = pass.cluster;
   const Deployment& deployment = pass.deployment();
-  const Roster roster(cluster, pass.entry);
+  const auto drawn = pass.roster();
+  const Roster& roster = *drawn;
   std::size_t kept = 0;
   for (const Pod* pod : roster.finished | std::views::reverse) {
     if (pod->lost && may_return(pass, roster, *pod)) continue;

@@ -44,7 +44,7 @@ void advance_rollout(Pass& pass) {
       pass.reached(*deployment.stalled_since + deadline)) {
     return fail_update(pass.cluster, deployment, fmt::format("after {}, {}", spell(deadline), pass.entry.stuck));
   }
-  if (!has_rolled_out(pass.cluster, deployment, Roster(pass.cluster, pass.entry))) return;
+  if (!has_rolled_out(pass.cluster, deployment, *pass.roster())) return;
   if (deployment.watched_until || deployment.rollout == Rollout::Reverting) {
     pass.cluster.note(EventType::UpdateCompleted, deployment,
                       fmt::format("version {} is rolled out", deployment.version));

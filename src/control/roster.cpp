@@ -15,6 +15,7 @@ Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment) {
     } else {
       (pod.replaces == 0 ? holders : incoming).push_back(&pod);
     }
+    if (pod.arriving) arriving.push_back(id);
   }
   if (!std::ranges::is_sorted(holders, {}, &Pod::replica)) std::ranges::sort(holders, {}, &Pod::replica);
   std::ranges::stable_sort(finished, {}, &Pod::since);

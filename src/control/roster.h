@@ -17,6 +17,8 @@ struct Roster {
   /// Finished and not conclusive, oldest first.
   std::vector<const Pod*> finished;
   int stopping = 0;
+  /// Those of the holders and the incoming that are the new pod of a move, oldest first.
+  std::vector<PodId> arriving;
 
   /// Null where the deployment has no such replica.
   [[nodiscard]] const Pod* holder(int replica) const;

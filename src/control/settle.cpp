@@ -8,6 +8,7 @@
 #include "control/rebalance.h"
 #include "control/replicas.h"
 #include "control/rollout.h"
+#include "control/waiting.h"
 
 namespace berth {
 namespace {
@@ -34,42 +35,7 @@ void reconcile(Cluster& cluster, const std::string& key) {
   if (entry->alarm) agenda.alarms.erase({*entry->alarm, key});
   entry->alarm = pass.alarm;
   if (entry->alarm) agenda.alarms.emplace(*entry->alarm, key);
-  if (pass.awaits == Awaits::Nothing) {
-    agenda.waiting.erase(key);
-  } else {
-    agenda.waiting[key] = pass.awaits;
-  }
-}
-
-bool has_room(const Fleet& fleet, NodeId node, const Resources& request) {
-  const auto enough = [&](Dimension d) { return fleet.room(node, d) >= static_cast<double>(request[d]); };
-  return fleet.with_slot().has(node) && std::ranges::all_of(kDimensions, enough);
-}
-
-/// Marks the deployments that a change to the nodes, or to the room on them, could help.
-void wake_waiting(Cluster& cluster) {
-  Agenda& agenda = cluster.agenda();
-  const bool reshaped = std::exchange(agenda.reshaped, false);
-  if (!reshaped && agenda.loosened.empty()) return;
-  if (reshaped) {
-    for (const std::string& key : cluster.system_deployments()) agenda.mark(cluster.deployment(key).record);
-  }
-  std::vector<NodeId> loosened;
-  for (const std::string& name : std::exchange(agenda.loosened, {})) {
-    const NodeEntry* node = cluster.find_node(name);
-    if (node == nullptr) continue;
-    if (node->takes_pods()) loosened.push_back(node->id);
-    for (const PodId id : node->pods) {
-      if (const Pod& pod = cluster.pod(id); pod.held()) agenda.mark(cluster.owner(pod));
-    }
-  }
-  const Fleet& fleet = cluster.fleet();
-  for (const auto& [key, awaits] : agenda.waiting) {
-    const Deployment& deployment = cluster.deployment(key).record;
-    const Resources& request = deployment.pod(deployment.version_to_run()).resources;
-    const auto helps = [&](NodeId node) { return has_room(fleet, node, request); };
-    if (reshaped || awaits == Awaits::AnyChange || std::ranges::any_of(loosened, helps)) agenda.mark(deployment);
-  }
+  note_waiting(pass);
 }
 
 void work_through_agenda(Cluster& cluster) {
@@ -97,7 +63,10 @@ std::optional<Time> next_rebalance(const Cluster& cluster) {
 void settle(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
   const Time now = cluster.now();
-  if (now >= agenda.next_check) check_liveness(cluster);
+  if (now >= agenda.next_check) {
+    check_liveness(cluster);
+    wake_for_lower_use(cluster);
+  }
   while (!agenda.alarms.empty() && agenda.alarms.begin()->first <= now) {
     agenda.mark(cluster.deployment(agenda.alarms.extract(agenda.alarms.begin()).value().second).record);
   }
@@ -115,6 +84,7 @@ void settle(Cluster& cluster) {
 Time next_alarm(const Cluster& cluster) {
   const Agenda& agenda = cluster.agenda();
   Time next = std::min(agenda.next_check, next_rebalance(cluster).value_or(Time::max()));
+  if (!agenda.eased.empty()) next = std::min(next, agenda.next_easing);
   if (!agenda.alarms.empty()) next = std::min(next, agenda.alarms.begin()->first);
   for (const std::string& name : cluster.draining()) {
     const Time deadline = cluster.node(name).record.drain_deadline.value_or(Time::max());

@@ -15,8 +15,21 @@ namespace berth {
 
 /// Defined for the records of a Snapshot, for Event and Decision, and for each kind of message.
 template <class Record>
-[[nodiscard]] std::string encode(const Record& record);
+void encode_onto(std::string& text, const Record& record);
 template <class Record>
-[[nodiscard]] Result<Record> decode(std::string_view text);
+[[nodiscard]] Result<> decode_into(Record& record, std::string_view text);
+
+template <class Record>
+[[nodiscard]] std::string encode(const Record& record) {
+  std::string text;
+  encode_onto(text, record);
+  return text;
+}
+
+template <class Record>
+[[nodiscard]] Result<Record> decode(std::string_view text) {
+  Record record;
+  return decode_into(record, text).map([&] { return std::move(record); });
+}
 
 }  // namespace berth

@@ -2,9 +2,7 @@
 
 namespace berth {
 
-BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets);
 BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes);
-BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
 BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers);
 BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders);
 BERTH_FIELDS(PodUse, id, use);
@@ -16,7 +14,5 @@ BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log);
 
 BERTH_CODEC(FromAgent);
 BERTH_CODEC(FromServer);
-BERTH_CODEC(PodOrder);
-BERTH_CODEC(PodStatus);
 
 }  // namespace berth

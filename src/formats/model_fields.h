@@ -14,9 +14,11 @@ BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, re
 BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address);
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets);
+BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
 
-// The members of the messages are listed beside their codecs, so no other file may make these.
-extern template std::string encode(const FromAgent&);
-extern template Result<FromServer> decode(std::string_view);
+// These are made in this folder, and no other may make them again.
+extern template void encode_onto(std::string&, const FromAgent&);
+extern template Result<> decode_into(FromServer&, std::string_view);
 
 }  // namespace berth

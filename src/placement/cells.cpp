@@ -1,9 +1,23 @@
 #include "placement/cells.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <numeric>
+#include <ranges>
 
 namespace berth {
+namespace {
+
+/// A counting sort, which keeps the order of nodes that have the same value.
+std::vector<NodeId> sorted_by(const LabelColumn& label, const std::vector<NodeId>& nodes) {
+  std::vector<std::uint32_t> next(label.size() + 1);
+  for (const NodeId node : nodes) ++next[label.of(node) + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<NodeId> sorted(nodes.size());
+  for (const NodeId node : nodes) sorted[next[label.of(node)]++] = node;
+  return sorted;
+}
+
+}  // namespace
 
 Cells::Cells(const Ranking& ranking) {
   const auto use = [&](const LabelColumn* label) {
@@ -12,19 +26,20 @@ Cells::Cells(const Ranking& ranking) {
   for (const SpreadTally& spread : ranking.spreads()) use(&spread.column());
   for (const Ranking::Cap& cap : ranking.caps()) use(cap.column);
   if (labels_.empty()) return;
+  std::ranges::stable_sort(labels_, {}, &LabelColumn::size);
   size_ = labels_.front()->size();
   if (labels_.size() == 1) return;
 
-  by_node_.resize(ranking.fleet().size());
-  std::unordered_map<std::uint64_t, Id> refined;
-  for (const LabelColumn* label : labels_) {
-    refined.clear();
-    for (NodeId node = 0; node < by_node_.size(); ++node) {
-      const std::uint64_t pair = std::uint64_t{by_node_[node]} * label->size() + label->of(node);
-      by_node_[node] = refined.try_emplace(pair, static_cast<Id>(refined.size())).first->second;
-    }
+  std::vector<NodeId> nodes(ranking.fleet().size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  for (const LabelColumn* label : std::views::reverse(labels_)) nodes = sorted_by(*label, nodes);
+  by_node_.resize(nodes.size());
+  Id cell = 0;
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    const auto differs = [&](const LabelColumn* label) { return label->of(nodes[i]) != label->of(nodes[i - 1]); };
+    by_node_[nodes[i]] = std::ranges::any_of(std::views::reverse(labels_), differs) ? ++cell : cell;
   }
-  size_ = refined.size();
+  size_ = cell + 1;
 }
 
 }  // namespace berth

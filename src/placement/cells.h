@@ -20,7 +20,8 @@ class Cells {
     if (labels_.empty()) return 0;
     return by_node_.empty() ? labels_.front()->of(node) : by_node_[node];
   }
-  /// The labels that make the cells.
+  /// The labels that make the cells, the one with the fewest values first. Cells are numbered in the order of their
+  /// values of the first, then of the second, and so on.
   [[nodiscard]] const std::vector<const LabelColumn*>& labels() const { return labels_; }
 
  private:

@@ -58,6 +58,8 @@ void Fleet::describe(NodeId node, const Machine& machine) {
   const Resources before = std::exchange(occupancy.capacity, machine.capacity);
   occupancy.name = machine.name;
   occupancy.max_pods = machine.max_pods;
+  for (const Dimension d : kDimensions)
+    capacity_[d][node] = occupancy.declares(d) ? static_cast<double>(occupancy.capacity[d]) : kEndless;
   labels_.set(node, machine);
   with_containers_.set(node, machine.runs_containers);
   refresh(node);
@@ -125,6 +127,31 @@ const NodeSet& Fleet::holding_port(int port) const {
   return found == ports_.end() ? none_ : found->second.nodes;
 }
 
+NodeSet Fleet::large_enough(const Resources& request, const NodeSet& nodes) const {
+  Probe probe{.base = no_room_.data(), .order = no_room_.data()};
+  for (const Dimension d : kDimensions) {
+    if (request[d] > 0) probe.needs.push_back({capacity_[d].data(), static_cast<double>(request[d])});
+  }
+  NodeSet found;
+  std::array<double, kBlock> scores{};
+  for (std::size_t block = 0; block < nodes.blocks(); ++block) {
+    for_each_bit(nodes.word(block) & kernel_.score_block(probe, block * kBlock, {}, scores.data()), [&](unsigned bit) {
+      const auto node = static_cast<NodeId>(block * kBlock + bit);
+      const auto held = [&](const auto& asked) { return nodes_[node].capacity.count(asked.first) >= asked.second; };
+      if (std::ranges::all_of(request.countable, held)) found.set(node);
+    });
+  }
+  return found;
+}
+
+bool Fleet::has_room(NodeId node, const PodTemplate& pod) const {
+  const auto enough = [&](Dimension d) { return room(node, d) >= static_cast<double>(pod.resources[d]); };
+  const auto countable = [&](const auto& asked) { return nodes_[node].free(asked.first) >= asked.second; };
+  const auto taken = [&](const Port& port) { return port.host != 0 && holding_port(port.host).has(node); };
+  return with_slot_.has(node) && std::ranges::all_of(kDimensions, enough) &&
+         std::ranges::all_of(pod.resources.countable, countable) && std::ranges::none_of(pod.ports, taken);
+}
+
 const std::vector<NodeId>& Fleet::by_name() {
   if (sorted_ == by_name_.size()) return by_name_;
   const auto earlier = [&](NodeId a, NodeId b) { return nodes_[a].name < nodes_[b].name; };
@@ -169,6 +196,7 @@ void Fleet::grow() {
   order_.resize(padded, kEndless);
   no_room_.resize(padded);
   for (auto& column : room_) column.resize(padded);
+  for (auto& column : capacity_) column.resize(padded);
   for (auto& [name, column] : countable_room_) column.resize(padded);
   for (ScoreTable& scores : tables_) scores.resize(blocks());
 }

@@ -58,6 +58,10 @@ class Fleet {
 
   /// What a request may take: free, less headroom.
   [[nodiscard]] double room(NodeId node, Dimension d) const { return room_[d][node]; }
+  /// Those of the nodes whose whole capacity would hold the request.
+  [[nodiscard]] NodeSet large_enough(const Resources& request, const NodeSet& nodes) const;
+  /// Whether the node has a pod slot, the resources and the ports.
+  [[nodiscard]] bool has_room(NodeId node, const PodTemplate& pod) const;
   /// Orders nodes by their number of pods, then by name. Good after `by_name` or `probe`.
   [[nodiscard]] double order(NodeId node) const { return order_[node]; }
   [[nodiscard]] const std::vector<NodeId>& by_name();
@@ -97,6 +101,8 @@ class Fleet {
   std::map<int, PortUse> ports_;
 
   std::array<std::vector<double>, kDimensions.size()> room_;
+  /// Undeclared is endless, as in `room_`.
+  std::array<std::vector<double>, kDimensions.size()> capacity_;
   std::map<std::string, std::vector<double>> countable_room_;
   /// The room for a countable resource that no node has.
   std::vector<double> no_room_;

@@ -13,18 +13,29 @@ Placer::Placer(Ranking& ranking, Sampler& sampler, std::size_t replicas, NodeSet
 
 std::optional<Choice> Placer::choose(bool explain) {
   if (sample_size_ > 0) return choose_from_sample(explain);
-  if (!bracket_ || (explain && !keeps_runners_up_)) {
-    // Each replica changes one node, so no cell can be drawn on for more nodes than there are replicas.
-    keeps_runners_up_ = explain;
-    if (!cells_) cells_.emplace(ranking_);
-    Shortlist shortlist = scan(ranking_, *cells_, remaining_ + (explain ? kRunnersUp : 0), excluded_);
-    bracket_.emplace(ranking_, *cells_, std::move(shortlist), Bracket::Seeks::Best);
+  const std::size_t runners_up = explain ? kRunnersUp : 0;
+  if (!bracket_) scan_deeper(runners_up);
+  while (true) {
+    const std::vector<NodeId> leaders = explain ? bracket_->leaders(1 + runners_up) : std::vector<NodeId>();
+    const Merit* winner = bracket_->winner();
+    if (bracket_->ran_short()) {
+      scan_deeper(runners_up);
+    } else if (winner == nullptr) {
+      return std::nullopt;
+    } else {
+      return Choice{winner->node, winner->score, 0, explain ? ranking_.explain(leaders) : Explanation()};
+    }
   }
-  const Merit* winner = bracket_->winner();
-  if (winner == nullptr) return std::nullopt;
-  Choice choice{winner->node, winner->score};
-  if (explain) choice.explanation = ranking_.explain(bracket_->leaders(1 + kRunnersUp));
-  return choice;
+}
+
+// Each replica changes one node, so no cell can be drawn on for more nodes than there are replicas. Most are drawn on
+// for about their share of those, which is the first guess.
+void Placer::scan_deeper(std::size_t runners_up) {
+  constexpr std::size_t kGrowth = 4;
+  if (!cells_) cells_.emplace(ranking_);
+  const std::size_t share = remaining_ / cells_->size();
+  depth_ = runners_up + std::min(remaining_, depth_ == 0 ? share + share / 4 + 2 : kGrowth * depth_);
+  bracket_.emplace(ranking_, *cells_, scan(ranking_, *cells_, depth_, excluded_), Bracket::Seeks::Best);
 }
 
 std::optional<Choice> Placer::choose_from_sample(bool explain) {
@@ -45,7 +56,7 @@ std::optional<Choice> Placer::choose_from_sample(bool explain) {
 void Placer::placed(NodeId node) {
   ranking_.count(node, 1);
   if (--remaining_ == 0 || !bracket_) return;
-  const bool has_room = !ranking_.filter().short_of_room(node) && !ranking_.full(node);
+  const bool has_room = ranking_.fleet().has_room(node, ranking_.demand().pod) && !ranking_.full(node);
   bracket_->advance(has_room ? std::optional(ranking_.merit(node)) : std::nullopt);
 }
 

@@ -39,6 +39,7 @@ class Placer {
 
  private:
   [[nodiscard]] std::optional<Choice> choose_from_sample(bool explain);
+  void scan_deeper(std::size_t runners_up);
 
   Ranking& ranking_;
   Sampler& sampler_;
@@ -48,7 +49,8 @@ class Placer {
   /// Made at the first choice, and never under a node limit.
   std::optional<Cells> cells_;
   std::optional<Bracket> bracket_;
-  bool keeps_runners_up_ = false;
+  /// How many nodes of each cell the bracket was given.
+  std::size_t depth_ = 0;
 };
 
 /// The best node for one replica, with the first line of the rule: `crashed_on` lists the nodes that it had to leave,

@@ -16,7 +16,7 @@ bool wants_distinct_nodes(const Demand& demand, const SchedulingConfig& config, 
 
 }  // namespace
 
-Ranking::Ranking(Fleet& fleet, const Demand& demand, Census census)
+Ranking::Ranking(Fleet& fleet, const Demand& demand, const Census& census)
     : fleet_(fleet),
       demand_(demand),
       strategy_(demand.rules.strategy ? Strategy{*demand.rules.strategy} : fleet.config().strategy),
@@ -24,8 +24,7 @@ Ranking::Ranking(Fleet& fleet, const Demand& demand, Census census)
       probe_(fleet.probe(strategy_, demand.pod.resources)),
       grouped_(!demand.rules.anti_affinity_group.empty()),
       distinct_(wants_distinct_nodes(demand, fleet.config(), strategy_)),
-      marks_failures_(distinct_ && strategy_.weights[kFailure] != 0),
-      census_(std::move(census)) {
+      marks_failures_(distinct_ && strategy_.weights[kFailure] != 0) {
   weigh_affinities();
   tally_spreads();
   std::size_t index = 0;
@@ -38,7 +37,7 @@ Ranking::Ranking(Fleet& fleet, const Demand& demand, Census census)
     }
     ++index;
   }
-  for (const auto& [node, pods] : census_) tally(node, pods);
+  for (const auto& [node, pods] : census) count(node, pods);
 }
 
 void Ranking::weigh_affinities() {
@@ -68,17 +67,16 @@ void Ranking::tally_spreads() {
   unit_ = scale * replicas;
 }
 
-Presence Ranking::presence(NodeId node) const { return present_.has(node) ? census_.at(node) : Presence{}; }
-
-void Ranking::count(NodeId node, Presence change) {
-  Presence& pods = census_[node];
-  pods.live += change.live;
-  pods.staying += change.staying;
-  pods.group += change.group;
-  tally(node, change);
+Presence Ranking::presence(NodeId node) const {
+  if (!present_.has(node)) return {};
+  const auto& [live, staying, group] = census_[node];
+  return {live, staying, group};
 }
 
-void Ranking::tally(NodeId node, Presence change) {
+void Ranking::count(NodeId node, Presence change) {
+  if (!census_) census_ = std::make_unique_for_overwrite<Counts[]>(fleet_.size());
+  const Presence pods = presence(node);
+  census_[node] = {pods.live + change.live, pods.staying + change.staying, pods.group + change.group};
   present_.set(node);
   for (SpreadTally& spread : spreads_) spread.add(spread.column().of(node), change.staying);
   for (Cap& cap : caps_) cap.counts[cap.column->of(node)] += change.live;
@@ -112,16 +110,20 @@ std::optional<Refusal> Ranking::skewed(NodeId node) const {
   return std::nullopt;
 }
 
-bool Ranking::crowded(NodeId node) const {
-  const auto reached = [&](const Cap& cap) {
+int Ranking::crowding(NodeId node) const {
+  int limits = 0;
+  for (const Cap& cap : caps_) {
     const ValueId value = cap.column->of(node);
-    return value == 0 || cap.counts[value] >= cap.most;
-  };
-  return std::ranges::any_of(caps_, reached) || skewed(node);
+    if (value == 0 || cap.counts[value] >= cap.most) ++limits;
+  }
+  for (const SpreadTally& spread : spreads_) {
+    if (spread.spread().max_skew > 0 && !spread.allows(spread.column().of(node))) ++limits;
+  }
+  return limits;
 }
 
 void Ranking::add_presence(Merit& merit) const {
-  const Presence& pods = census_.at(merit.node);
+  const Presence pods = presence(merit.node);
   merit.lead += pods.group;
   if (distinct_ && pods.staying > 0) ++merit.marks;
 }

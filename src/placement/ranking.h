@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -34,7 +36,7 @@ class Ranking {
     std::vector<int> counts;
   };
 
-  Ranking(Fleet& fleet, const Demand& demand, Census census = {});
+  Ranking(Fleet& fleet, const Demand& demand, const Census& census = {});
   Ranking(const Ranking&) = delete;
   Ranking& operator=(const Ranking&) = delete;
 
@@ -63,8 +65,8 @@ class Ranking {
   [[nodiscard]] std::optional<Refusal> skewed(NodeId node) const;
   /// Whether `max_per` on the label `node` alone rules it out.
   [[nodiscard]] bool full(NodeId node) const { return node_cap_ && presence(node).live >= node_cap_->most; }
-  /// Whether a cap on a label that it shares with other nodes, or `max_skew`, rules it out.
-  [[nodiscard]] bool crowded(NodeId node) const;
+  /// How many of the caps on labels that it shares with other nodes, and of the `max_skew` limits, rule it out.
+  [[nodiscard]] int crowding(NodeId node) const;
 
   [[nodiscard]] Merit merit(NodeId node) const { return merit(node, probe_.score(node)); }
   [[nodiscard]] Merit merit(NodeId node, double score) const {
@@ -93,9 +95,12 @@ class Ranking {
   [[nodiscard]] Explanation explain(std::span<const NodeId> nodes) const;
 
  private:
+  /// A Presence that may be left uninitialised.
+  using Counts = std::array<int, 3>;
+
   void weigh_affinities();
   void tally_spreads();
-  void tally(NodeId node, Presence change);
+
   void add_presence(Merit& merit) const;
   [[nodiscard]] Standing standing(NodeId node) const;
 
@@ -108,8 +113,8 @@ class Ranking {
   bool distinct_;
   bool marks_failures_;
 
-  Census census_;
-  /// The nodes that are in the census.
+  /// By node. Only the entries of the nodes in `present_` are ever touched, so its size costs nothing.
+  std::unique_ptr<Counts[]> census_;
   NodeSet present_;
   /// By node; empty without affinities.
   std::vector<std::int16_t> affinity_;

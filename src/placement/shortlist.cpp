@@ -15,9 +15,10 @@ Shortlist::Shortlist(const Cells& cells, const NodeSet& nodes, std::size_t wante
   std::uint32_t total = 0;
   for (List& list : lists_) {
     list.first = total;
+    if (list.size > 0) ++unbarred_;
     total += static_cast<std::uint32_t>(std::min<std::size_t>(std::exchange(list.size, 0), 2 * wanted));
   }
-  merits_.resize(total);
+  merits_ = std::make_unique<Merit[]>(total);
 }
 
 // Cutting only when twice as many have gathered costs a constant for each node offered.
@@ -27,7 +28,14 @@ void Shortlist::cut(List& list) {
                    [](const Merit& a, const Merit& b) { return a.beats(b); });
   list.size = static_cast<std::uint32_t>(wanted_);
   list.bar = first[wanted_ - 1];
-  list.barred = true;
+  if (!std::exchange(list.barred, true)) --unbarred_;
+  // Looking at every cell is paid for by a cut for every few of them.
+  if (unbarred_ > 0 || (lowest_bar_ && 4 * ++cuts_ < lists_.size())) return;
+  cuts_ = 0;
+  lowest_bar_ = list.bar;
+  for (const List& other : lists_) {
+    if (other.barred && lowest_bar_->beats(other.bar)) lowest_bar_ = other.bar;
+  }
 }
 
 Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, const NodeSet& excluded) {
@@ -56,7 +64,7 @@ Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, c
       const auto node = static_cast<NodeId>(block * kBlock + i);
       if (node == preferred || !bar.beaten_by(scores[i], fleet.order(node))) return;
       offer(node, scores[i]);
-      const Merit* last = cells.size() == 1 ? shortlist.bar(0) : nullptr;
+      const Merit* last = shortlist.lowest_bar();
       if (last != nullptr && ranking.unbeatable_but_for_score(*last)) bar = {last->score, last->order};
     });
   }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -23,7 +25,9 @@ class Shortlist {
   }
   /// What a node of the cell must beat to get in, once there is such a thing.
   [[nodiscard]] const Merit* bar(Cells::Id cell) const { return lists_[cell].barred ? &lists_[cell].bar : nullptr; }
-  [[nodiscard]] std::span<Merit> of(Cells::Id cell) { return {merits_.data() + lists_[cell].first, lists_[cell].size}; }
+  /// The lowest bar of any cell, once every cell has one. It may be out of date, and so too low.
+  [[nodiscard]] const Merit* lowest_bar() const { return lowest_bar_ ? &*lowest_bar_ : nullptr; }
+  [[nodiscard]] std::span<Merit> of(Cells::Id cell) { return {merits_.get() + lists_[cell].first, lists_[cell].size}; }
 
  private:
   struct List {
@@ -37,7 +41,11 @@ class Shortlist {
 
   std::size_t wanted_;
   std::vector<List> lists_;
-  std::vector<Merit> merits_;
+  std::unique_ptr<Merit[]> merits_;
+  /// The cells that have nodes and no bar yet.
+  std::size_t unbarred_ = 0;
+  std::size_t cuts_ = 0;
+  std::optional<Merit> lowest_bar_;
 };
 
 /// The one pass over the fleet: of the nodes that have room and are not `excluded`, the `wanted` best of each cell.

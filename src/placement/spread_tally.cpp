@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace berth {
 
 SpreadTally::SpreadTally(const Spread& spread, const LabelColumn& column, const NodeSet& eligible)
     : spread_(&spread), column_(&column), parts_(column.size()), counts_(column.size()) {
-  eligible.for_each([&](NodeId node) { parts_[column.of(node)] = 1; });
+  // Most often every value is found among the first few nodes.
+  std::size_t unseen = column.size() - 1;
+  parts_[0] = 1;
+  for (std::size_t block = 0; block < eligible.blocks() && unseen > 0; ++block) {
+    for_each_bit(eligible.word(block), [&](unsigned bit) {
+      unseen -= 1 - std::exchange(parts_[column.of(static_cast<NodeId>(block * kBlock + bit))], 1);
+    });
+  }
   parts_[0] = 0;
   for (ValueId value = 1; value < parts_.size(); ++value) {
     if (parts_[value] != 0) values_.push_back(value);

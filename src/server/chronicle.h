@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "control/cluster.h"
 #include "store/layout.h"
 
 namespace berth {
@@ -64,8 +65,8 @@ class Chronicle {
       : events_(std::move(stored.events)), history_(std::move(stored.history)), tallies_(std::move(stored.tallies)) {}
 
   /// Adds to the batch what `append` will do, once the batch is stored, with the same arguments.
-  void stage(Batch& batch, std::span<const Event> events, std::span<const Decision> decisions, Time now) const;
-  void append(std::vector<Event> events, std::vector<Decision> decisions, Time now);
+  void stage(Batch& batch, const Cluster::News& news, Time now) const;
+  void append(Cluster::News news, Time now);
 
   [[nodiscard]] const Log<Event>& events() const { return events_; }
   [[nodiscard]] const Log<Decision>& history() const { return history_; }
@@ -73,7 +74,7 @@ class Chronicle {
   [[nodiscard]] Tally last_day(Time now) const;
 
  private:
-  [[nodiscard]] Tally current_tally(std::span<const Decision> decisions, Time now) const;
+  [[nodiscard]] Tally current_tally(std::span<const Cluster::Timing> timings, Time now) const;
 
   Log<Event> events_;
   Log<Decision> history_;

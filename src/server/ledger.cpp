@@ -8,9 +8,12 @@ namespace berth {
 namespace {
 
 constexpr Duration kRetryAfter = 1s;
+/// More changes than this do not wait for others to share their commit, which bounds the memory that they take.
+constexpr std::size_t kMostChangesWaiting = 50'000;
 
 Cluster::Options timed(Cluster::Options options) {
   options.stopwatch = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
+  options.news_kept = Log<Event>::kMostEntries;
   return options;
 }
 
@@ -39,6 +42,10 @@ Cluster& Ledger::committed() {
 
 void Ledger::commit_soon(Waiter waiter) {
   if (waiter) waiters_.push_back(std::move(waiter));
+  if (cluster_.changes_made() > kMostChangesWaiting) {
+    std::ignore = commit();
+    return;
+  }
   if (std::exchange(scheduled_, true)) return;
   loop_.post([this] {
     scheduled_ = false;
@@ -49,18 +56,26 @@ void Ledger::commit_soon(Waiter waiter) {
 Result<> Ledger::commit(Batch extra) {
   settle(cluster());
   Result<> stored = store_changes(std::move(extra));
+  const std::uint64_t first_event = chronicle_.events().next_number();
+  std::set<std::string> nodes;
   if (stored) {
-    const std::uint64_t first_event = chronicle_.events().next_number();
     const bool changed = cluster_.changed();
     Cluster::News news = cluster_.commit();
-    metrics_.observe(news.decisions);
-    if (changed) chronicle_.append(std::move(news.events), std::move(news.decisions), cluster_.now());
-    if (listener_) listener_(news.nodes, first_event);
+    nodes = std::move(news.nodes);
+    metrics_.observe(news.timings);
+    if (changed) chronicle_.append(std::move(news), cluster_.now());
   } else {
     cluster_.roll_back();
   }
-  alarm_.set(stored ? std::max(Duration{}, next_alarm(cluster_) - now()) : kRetryAfter, [this] { commit_soon(); });
+  const Time alarm = stored ? next_alarm(cluster_) : now() + kRetryAfter;
+  if (std::exchange(alarm_at_, alarm) != alarm) {
+    alarm_.set(std::max(Duration{}, alarm - now()), [this] {
+      alarm_at_.reset();
+      commit_soon();
+    });
+  }
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
+  if (stored && listener_) listener_(nodes, first_event);
   return stored;
 }
 
@@ -68,7 +83,7 @@ Result<> Ledger::store_changes(Batch batch) {
   if (!cluster_.changed() && batch.writes().empty()) return {};
   const auto start = std::chrono::steady_clock::now();
   batch.add(cluster_.changes());
-  chronicle_.stage(batch, cluster_.news().events, cluster_.news().decisions, cluster_.now());
+  chronicle_.stage(batch, cluster_.news(), cluster_.now());
   Result<> stored = store_->commit(batch.writes());
   metrics_.observe_commit(std::chrono::steady_clock::now() - start, stored.has_value());
   if (std::exchange(failing_, !stored) == !stored) return stored;

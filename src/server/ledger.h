@@ -55,6 +55,7 @@ class Ledger {
   bool scheduled_ = false;
   bool failing_ = false;
   net::Timer alarm_;
+  std::optional<Time> alarm_at_;
 };
 
 }  // namespace berth

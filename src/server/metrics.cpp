@@ -54,11 +54,11 @@ Metrics::Metrics() : impl_(std::make_unique<Impl>()) {
 
 Metrics::~Metrics() = default;
 
-void Metrics::observe(std::span<const Decision> decisions) {
-  for (const Decision& decision : decisions) {
+void Metrics::observe(std::span<const Cluster::Timing> decisions) {
+  for (const Cluster::Timing& decision : decisions) {
     impl_->invocations[static_cast<std::size_t>(decision.kind)][decision.ruled ? 1 : 0]->Observe(
         in_seconds(decision.duration));
-    (decision.node.empty() ? impl_->failed : impl_->placed).Increment();
+    (decision.placed ? impl_->placed : impl_->failed).Increment();
   }
 }
 

@@ -16,7 +16,7 @@ class Metrics {
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
 
-  void observe(std::span<const Decision> decisions);
+  void observe(std::span<const Cluster::Timing> decisions);
   void observe_commit(std::chrono::nanoseconds duration, bool stored);
   /// In Prometheus's text format.
   [[nodiscard]] std::string render(Cluster& cluster);

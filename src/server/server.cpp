@@ -51,9 +51,9 @@ class RunningServer final : public Server {
     const auto configured = options.config ? read_config(cluster, *options.config) : Result<>();
     if (!configured) return configured;
     ledger_.commit_soon();  // On a full disk it can still answer questions and keep agents company.
-    return keyring_.adopt(credentials_)
-        .and_then([&] { return directory_.write("ca.crt", face_.authority); })
-        .and_then([&] { return directory_.write("address", local_address().url()); });
+    if (const auto written = directory_.write("ca.crt", face_.authority); !written)
+      spdlog::warn("{}", written.error().message);  // An earlier one is as good.
+    return keyring_.adopt(credentials_).and_then([&] { return directory_.write("address", local_address().url()); });
   }
 
   [[nodiscard]] net::Address address() const override { return face_.public_address(http_->address()); }

@@ -9,23 +9,24 @@ namespace {
 /// Padded, so that keys sort as their numbers do and new records go at the end of their range.
 std::string numbered(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{:013}", kind, number); }
 
-template <class Record>
-Result<> decode_into(Record& record, std::string_view text) {
-  return decode<Record>(text).map([&](Record decoded) { record = std::move(decoded); });
+/// Keys come in order, so each record goes at the end of its table.
+template <class Table>
+Result<> decode_entry(Table& table, typename Table::key_type key, std::string_view value) {
+  return decode_into(table.try_emplace(table.end(), std::move(key))->second, value);
 }
 
 Result<> decode_record(Stored& stored, std::string_view key, std::string_view value) {
   const std::string_view kind = key.substr(0, key.find('/'));
   const std::string name(key.substr(std::min(kind.size() + 1, key.size())));
   const auto number = static_cast<std::uint64_t>(to_integer(name).value_or(0));
-  if (kind == "pod") return decode_into(stored.cluster.pods[number], value);
-  if (kind == "node") return decode_into(stored.cluster.nodes[name], value);
-  if (kind == "deployment") return decode_into(stored.cluster.deployments[name], value);
-  if (kind == "volume") return decode_into(stored.cluster.volumes[number], value);
-  if (kind == "event") return decode_into(stored.events[number], value);
-  if (kind == "history") return decode_into(stored.history[number], value);
-  if (kind == "tally") return decode_into(stored.tallies[number], value);
-  if (kind == "secret") return decode_into(stored.secrets[name], value);
+  if (kind == "pod") return decode_entry(stored.cluster.pods, number, value);
+  if (kind == "node") return decode_entry(stored.cluster.nodes, name, value);
+  if (kind == "deployment") return decode_entry(stored.cluster.deployments, name, value);
+  if (kind == "volume") return decode_entry(stored.cluster.volumes, number, value);
+  if (kind == "event") return decode_entry(stored.events, number, value);
+  if (kind == "history") return decode_entry(stored.history, number, value);
+  if (kind == "tally") return decode_entry(stored.tallies, number, value);
+  if (kind == "secret") return decode_entry(stored.secrets, name, value);
   if (kind == "header") return decode_into(stored.cluster.header, value);
   if (kind == "credentials") return decode_into(stored.credentials.emplace(), value);
   return invalid("it is of no kind that this release knows");
@@ -72,10 +73,13 @@ Result<Stored> load_all(std::span<const Write> records) {
 
 template <class Record>
 void Batch::add_record(std::string key, const Record* record) {
-  writes_.push_back({std::move(key), record == nullptr ? std::nullopt : std::optional(encode(*record))});
+  scratch_.clear();
+  if (record != nullptr) encode_onto(scratch_, *record);
+  writes_.push_back({std::move(key), record == nullptr ? std::nullopt : std::optional(scratch_)});
 }
 
 void Batch::add(const Changes& changes) {
+  writes_.reserve(writes_.size() + changes.pods.size() + changes.pods.size() / 8);
   add_record("header", &changes.header);
   for (const auto& [name, node] : changes.nodes) add_record("node/" + name, node);
   for (const auto& [key, deployment] : changes.deployments) add_record("deployment/" + key, deployment);

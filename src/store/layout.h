@@ -45,6 +45,8 @@ class Batch {
   void add_record(std::string key, const Record* record);
 
   std::vector<Write> writes_;
+  /// Copying from it gives each value just the room that it needs.
+  std::string scratch_;
 };
 
 }  // namespace berth

@@ -15,7 +15,7 @@ constexpr int kBusyTimeoutMs = 1000;
 class SqliteStore final : public Store {
  public:
   explicit SqliteStore(const std::filesystem::path& file)
-      : database_(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyTimeoutMs) {}
+      : database_(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, kBusyTimeoutMs) {}
 
   Result<> prepare() {
     const int application = database_.execAndGet("PRAGMA application_id").getInt();
@@ -27,11 +27,13 @@ class SqliteStore final : public Store {
                      database_.getFilename(), version, kSchemaVersion);
     }
     database_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
-    if (!empty) return {};
-    database_.exec(
-        fmt::format("BEGIN; CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
-                    "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
-                    kApplicationId, kSchemaVersion));
+    if (empty)
+      database_.exec(
+          fmt::format("BEGIN; CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
+                      "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                      kApplicationId, kSchemaVersion));
+    put_.emplace(database_, "INSERT OR REPLACE INTO records VALUES (?, ?)");
+    erase_.emplace(database_, "DELETE FROM records WHERE key = ?");
     return {};
   }
 
@@ -51,14 +53,13 @@ class SqliteStore final : public Store {
   Result<> commit(std::span<const Write> writes) override {
     try {
       SQLite::Transaction transaction(database_);
-      SQLite::Statement put(database_, "INSERT OR REPLACE INTO records VALUES (?, ?)");
-      SQLite::Statement erase(database_, "DELETE FROM records WHERE key = ?");
+
       for (const Write& write : writes) {
-        SQLite::Statement& statement = write.value ? put : erase;
+        SQLite::Statement& statement = write.value ? *put_ : *erase_;
+        statement.tryReset();  // It reports the last failure again.
         statement.bindNoCopy(1, write.key);
         if (write.value) statement.bindNoCopy(2, *write.value);
         statement.exec();
-        statement.reset();
       }
       transaction.commit();
       return {};
@@ -69,6 +70,8 @@ class SqliteStore final : public Store {
 
  private:
   SQLite::Database database_;
+  std::optional<SQLite::Statement> put_;
+  std::optional<SQLite::Statement> erase_;
 };
 
 }  // namespace

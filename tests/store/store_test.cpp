@@ -31,9 +31,12 @@ class StoreTest : public testing::Test {
   void tell(Chronicle& chronicle, const std::vector<Event>& events, const std::vector<Decision>& decisions,
             Time now) const {
     Batch batch;
-    chronicle.stage(batch, events, decisions, now);
+    Cluster::News news{events, decisions};
+    for (const Decision& decision : decisions)
+      news.timings.push_back({.duration = decision.duration, .placed = !decision.node.empty()});
+    chronicle.stage(batch, news, now);
     ASSERT_TRUE(open()->commit(batch.writes()));
-    chronicle.append(events, decisions, now);
+    chronicle.append(news, now);
   }
 
  private:
