@@ -13,6 +13,8 @@ namespace berth::agent {
 namespace {
 
 constexpr Duration kDefaultHeartbeat = 5s;
+/// With a leader that does not answer heartbeats.
+constexpr Duration kLeastPatience = 2s;
 
 /// The agent's side of the protocol.
 class NodeAgent final : public Agent {
@@ -67,6 +69,9 @@ class NodeAgent final : public Agent {
     if (message.log) return answer(*message.log);
     if (!message.assignment) return;
     if (const Result<> ours = join(message.assignment->cluster); !ours) return uplink_->retry(ours.error().message);
+    const std::uint64_t term = message.assignment->term;
+    if (term != 0 && term < latest_term_) return uplink_->retry("another server has taken over from it");
+    latest_term_ = term;
     accepted_ = true;
     uplink_->settle();
     follow(std::move(*message.assignment));
@@ -88,6 +93,7 @@ class NodeAgent final : public Agent {
     if (assignment.revision < conversation_.revision) return send(node_.report());
     conversation_.revision = assignment.revision;
     const Duration heartbeat = assignment.heartbeat > 0ms ? assignment.heartbeat : kDefaultHeartbeat;
+    uplink_->expect_word_every(assignment.term == 0 ? 0ms : std::max(kLeastPatience, 3 * heartbeat));
     node_.assign(std::move(assignment));
     send(node_.report());
     if (std::exchange(conversation_.heartbeat, heartbeat) != heartbeat) beat();
@@ -159,12 +165,17 @@ class NodeAgent final : public Agent {
   /// By any server, since this agent started.
   bool accepted_ = false;
   bool leaving_ = false;
+  std::uint64_t latest_term_ = 0;
 };
 
 }  // namespace
 }  // namespace berth::agent
 
 namespace berth {
+
+bool holds_pods_or_volumes(const std::filesystem::path& data_dir) {
+  return !agent::entries_of(data_dir / "pods").empty() || !agent::entries_of(data_dir / "volumes").empty();
+}
 
 Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions options) {
   if (options.servers.empty()) return invalid("an agent needs the address of a server to join");

@@ -30,6 +30,9 @@ struct AgentOptions {
 /// This machine's name, capacity and standard labels. The disk is the one that holds `data_dir`.
 [[nodiscard]] Machine detect_machine(const std::filesystem::path& data_dir);
 
+/// Whether an agent has left pods or volumes in the directory.
+[[nodiscard]] bool holds_pods_or_volumes(const std::filesystem::path& data_dir);
+
 /// Makes this machine match its assignment. Destroying it leaves the pods running, for the next agent to find.
 class Agent {
  public:

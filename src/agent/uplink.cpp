@@ -54,6 +54,17 @@ void Uplink::retry(const std::string& problem) {
   pause_ = std::min(2 * pause_, kLongestPause);
 }
 
+void Uplink::expect_word_every(Duration patience) {
+  patience_ = patience;
+  await_word();
+}
+
+void Uplink::await_word() {
+  if (!socket_) return;
+  if (patience_ == Duration{}) return timer_.cancel();
+  timer_.set(patience_, [this] { retry("it has fallen silent"); });
+}
+
 void Uplink::close() {
   socket_.reset();
   timer_.cancel();
@@ -65,6 +76,7 @@ void Uplink::connect() {
                                     {.on_message = [this](const std::string& text) { receive(text); },
                                      .on_close = [this](const std::string& cause) { retry(cause); }},
                                     [this](const net::Response& response) { on_declined(response); });
+  await_word();
   handlers_.on_connecting();
 }
 
@@ -72,6 +84,7 @@ void Uplink::receive(const std::string& text) {
   Result<FromServer> message = decode<FromServer>(text);
   if (!message) return retry("cannot read its message: " + printable(message.error().message));
   if (!message->refused.empty()) return refused(printable(message->refused));
+  await_word();
   handlers_.on_message(std::move(*message));
 }
 

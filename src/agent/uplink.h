@@ -33,11 +33,14 @@ class Uplink {
   void settle();
   /// Hangs up and tries the next server. A problem is logged once for each spell without a server.
   void retry(const std::string& problem);
+  /// From now on, a server that says nothing for so long is left for the next. 0 waits for ever.
+  void expect_word_every(Duration patience);
   /// For good.
   void close();
 
  private:
   void connect();
+  void await_word();
   void receive(const std::string& text);
   void on_declined(const net::Response& response);
   void refused(const std::string& why);
@@ -50,6 +53,7 @@ class Uplink {
   std::shared_ptr<net::WebSocket> socket_;
   net::Timer timer_;
   Duration pause_;
+  Duration patience_{};
   std::minstd_rand random_{std::random_device()()};
   std::set<std::string> logged_;
   bool settled_ = false;

@@ -11,6 +11,7 @@ namespace berth::cli {
 namespace {
 
 constexpr Duration kPatience = 5min;
+constexpr Duration kProbePatience = 2s;
 
 tl::unexpected<Error> not_berth(const net::Response& response) {
   return fail(ErrorCode::Unavailable, "the server answered {}, and not as a Berth server does", response.status);
@@ -36,11 +37,24 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
 
   std::vector<std::string> failures;
   for (const net::Address& server : *servers) {
+    // One that hangs would take the request, and leave it unknown whether another may be asked.
+    const bool is_last = &server == &servers->back();
+    if (const auto alive = is_last ? net::Response() : net::fetch(server, {.path = {"health"}}, kProbePatience);
+        !alive) {
+      failures.push_back(alive.error());
+      continue;
+    }
     auto outcome = send(server, request);
     if (outcome && outcome->status < 300) return std::move(*outcome);
+    if (outcome && outcome->status == 503 && !is_last) {
+      failures.push_back(fmt::format("{}: {}", server.url(), refusal_in(*outcome).value().message));
+      continue;
+    }
     if (outcome) return refusal_in(*outcome);
     failures.push_back(outcome.error());
-    if (!net::never_sent(outcome.error())) return fail(ErrorCode::Unavailable, "{}", join(failures, "\n"));
+    if (net::never_sent(outcome.error())) continue;
+    if (request.method == "GET") return fail(ErrorCode::Unavailable, "{}", outcome.error());
+    return fail(ErrorCode::OutcomeUnknown, "{}; the change may or may not have been made", outcome.error());
   }
   return fail(ErrorCode::Unavailable, "{}\nStart a server with `berth server`, or name one with --addr or BERTH_ADDR.",
               join(failures, "\n"));

@@ -23,6 +23,10 @@ Result<int> status_command(const Arguments& arguments) {
     Grid grid;
     grid.add({"Server:", fmt::format("Berth {}, {} mode, cluster {}", text(status.at("version")),
                                      text(status.at("mode")), text(status.at("cluster")))});
+    if (status.at("store") == "etcd") {
+      grid.add({"Leader:", text(status.at("leader"))});
+      grid.add({"Servers:", join(status.at("servers").get<std::vector<std::string>>(), ", ")});
+    }
     grid.add({"Strategy:", fmt::format("{} ({})", text(status.at("strategy")), text(status.at("instruction_set")))});
     grid.add({"Nodes:", tally(status.at("nodes"))});
     grid.add({"Deployments:", text(status.at("deployments"))});

@@ -12,6 +12,7 @@
 #include "cli/terminal.h"
 #include "formats/read_config.h"
 #include "model/text.h"
+#include "server/data_directory.h"
 #include "server/server.h"
 
 namespace berth::cli {
@@ -43,18 +44,39 @@ Result<net::Address> parse_address(std::string_view text) {
   return *address;
 }
 
+Result<> read_store(const Arguments& arguments, ServerOptions& options) {
+  const net::Trust trust{.authority_file = arguments.get("--etcd-ca"),
+                         .certificate_file = arguments.get("--etcd-cert"),
+                         .key_file = arguments.get("--etcd-key")};
+  if (trust.certificate_file.empty() != trust.key_file.empty())
+    return invalid("--etcd-cert and --etcd-key go together");
+  for (const char* option : {"--etcd-ca", "--etcd-cert", "--etcd-key"}) {
+    if (!arguments.has(option)) continue;
+    if (!arguments.has("--store")) return invalid("{} needs --store", option);
+    if (const auto text = read_whole(arguments.get(option)); !text)
+      return invalid("{}: {}", option, text.error().message);
+  }
+  if (arguments.has("--store") && options.mode == Mode::Single)
+    return invalid("--store: servers that share etcd run in master mode; start an agent on a machine to use it too");
+  return arguments.read("--store", options.etcd,
+                        [&](const std::string& url) { return etcd::Settings::parse(url, trust); });
+}
+
 Result<ServerOptions> server_options(const Arguments& arguments) {
   ServerOptions options{.listen = {"127.0.0.1", kDefaultPort},
                         .data_dir = arguments.get("--data-dir", default_directory("server")),
                         .tls_certificate = arguments.get("--tls-cert"),
                         .tls_key = arguments.get("--tls-key"),
-                        .restore = arguments.get("--restore")};
+                        .restore = arguments.get("--restore"),
+                        .secret_key = arguments.get("--secret-key")};
   if (options.tls_certificate.empty() != options.tls_key.empty())
     return invalid("--tls-cert and --tls-key go together");
   const auto mode = [](const std::string& text) {
     return Reader::choice(text, kNames<Mode>).map([](std::size_t i) { return static_cast<Mode>(i); });
   };
+  if (arguments.has("--store")) options.mode = Mode::Master;
   return arguments.read("--mode", options.mode, mode)
+      .and_then([&] { return read_store(arguments, options); })
       .and_then([&] { return arguments.read("--listen", options.listen, parse_address); })
       .and_then([&]() -> Result<> {
         if (!arguments.has("--config")) return {};
@@ -79,7 +101,7 @@ void print_welcome(const Server& server, const ServerOptions& options) {
   const std::string url = server.address().url();
   const std::string directory = std::filesystem::absolute(options.data_dir).string();
   say("Berth {} is listening on {}, in {} mode. Its data is in {}.", BERTH_VERSION, url, name_of(options.mode),
-      directory);
+      options.etcd ? "etcd, under " + options.etcd->prefix : directory);
   if (!options.restore.empty())
     say("It was restored from {}; leave out --restore from now on.", options.restore.string());
   if (options.data_dir != default_directory("server") || server.address().tls)
@@ -112,6 +134,12 @@ Result<int> server_command(const Arguments& arguments) {
   if (!engine) return pass(engine);
   const auto server = Server::start(loop, *options);
   if (!server) return pass(server);
+  // Of several servers, only one that once ran pods itself has anything for an agent to do.
+  if (options->etcd && !holds_pods_or_volumes(options->data_dir / "agent")) {
+    print_welcome(**server, *options);
+    loop.run();
+    return kDone;
+  }
   return run_agent(loop,
                    {{(*server)->local_address()},
                     (*server)->local_token(),
@@ -156,17 +184,23 @@ void add_daemon_commands(Commands& commands) {
   };
   commands.push_back(
       {"server", "Run a server",
-       with_machine({{"--mode", "MODE", "single (default) runs every pod here; master runs them on agents"},
-                     {"--listen", "HOST:PORT", "Default 127.0.0.1:6470; :6470 is every interface, with TLS"},
-                     {"--tls-cert", "FILE", "A certificate in PEM, in place of the one that the server makes"},
-                     {"--tls-key", "FILE", "Its key"},
-                     {"--restore", "FILE", "Make the cluster from a backup"},
-                     {"--data-dir", "DIR", "Default ~/.local/share/berth/server"},
-                     {"--config", "FILE", "A configuration file"}}),
+       with_machine(
+           {{"--mode", "MODE", "single (default) runs every pod here; master runs them on agents"},
+            {"--listen", "HOST:PORT", "Default 127.0.0.1:6470; :6470 is every interface, with TLS"},
+            {"--tls-cert", "FILE", "A certificate in PEM, in place of the one that the server makes"},
+            {"--tls-key", "FILE", "Its key"},
+            {"--restore", "FILE", "Make the cluster from a backup"},
+            {"--store", "etcd://H:P,H:P", "Share the cluster with other servers through etcd; /PREFIX may follow"},
+            {"--etcd-ca", "FILE", "Reach etcd over TLS, and verify it with this authority"},
+            {"--etcd-cert", "FILE", "A client certificate for etcd"},
+            {"--etcd-key", "FILE", "Its key"},
+            {"--secret-key", "FILE", "The key of the secrets (default: secret.key in the data directory)"},
+            {"--data-dir", "DIR", "Default ~/.local/share/berth/server"},
+            {"--config", "FILE", "A configuration file"}}),
        server_command, false});
   commands.push_back(
       {"agent", "Run pods on this machine for a server",
-       with_machine({{"--join", "URL[,URL]", "The server", Parameter::Use::Required},
+       with_machine({{"--join", "URL[,URL]", "The server, or each of several", Parameter::Use::Required},
                      {"--token", "TOKEN", "The join token; else BERTH_TOKEN"},
                      {"--name", "NAME", "The node's name (default: the host name)"},
                      {"--data-dir", "DIR", "Default ~/.local/share/berth/agent, or agent-NAME with --name"}}),

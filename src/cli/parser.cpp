@@ -34,7 +34,9 @@ void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& argumen
 void add_common_parameters(CLI::App& app, bool remote, Arguments& arguments) {
   add_parameter(app, flag("--json", "Print JSON"), arguments);
   if (!remote) return;
-  add_parameter(app, {"--addr", "URL", "The server; else BERTH_ADDR, else the saved login, else the local one"},
+  add_parameter(app,
+                {"--addr", "URL",
+                 "The server, or several parted by commas; else BERTH_ADDR, else the saved login, else the local one"},
                 arguments);
   add_parameter(app, {"--token", "TOKEN", "Its token; else BERTH_TOKEN, else the saved login, else the local server's"},
                 arguments);

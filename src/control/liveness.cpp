@@ -119,6 +119,10 @@ void check_liveness(Cluster& cluster) {
   }
 }
 
+void forgive_silence(Cluster& cluster) {
+  for (NodeEntry* node : cluster.nodes()) node->heard = cluster.now();
+}
+
 void lose_pods(Cluster& cluster, const NodeEntry& node, const std::string& why, bool may_return) {
   const auto ids = node.pods;
   for (const PodId id : ids) {

@@ -11,6 +11,9 @@ namespace berth {
 /// Holds back when most fall silent together: the fault is then likelier ours than theirs.
 void check_liveness(Cluster& cluster);
 
+/// Counts every node's silence from now.
+void forgive_silence(Cluster& cluster);
+
 /// Fails the node's pods, and makes pending pods to take their place. With `may_return` they are taken back if the
 /// node returns first.
 void lose_pods(Cluster& cluster, const NodeEntry& node, const std::string& why, bool may_return);

@@ -9,8 +9,8 @@ namespace {
 /// Longer than any agent waits between two attempts to connect.
 constexpr Duration kTimeToConnect = 5s;
 
-/// It rises with time, so that a second restore of one backup also skips the ids that the first gave out.
-std::uint64_t serial_after_restoring(std::uint64_t serial, Time now) {
+/// It rises with time, so that a second restore of one backup also skips the numbers that the first gave out.
+std::uint64_t skip_ahead(std::uint64_t serial, Time now) {
   constexpr std::uint64_t kLeastSkip = 1 << 24;
   constexpr Time kOrigin = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
   return std::max<std::uint64_t>(serial + kLeastSkip, std::max(now - kOrigin, Duration{}) / 4ms);
@@ -109,8 +109,9 @@ void adopt(Cluster& cluster, const NodeEntry& node, const PodOrder& order, const
 
 void prepare_restored(Snapshot& cluster, Time now) {
   Header& header = cluster.header;
-  header.gaps.push_back({header.serial, serial_after_restoring(header.serial, now)});
+  header.gaps.push_back({header.serial, skip_ahead(header.serial, now)});
   header.serial = header.gaps.back().before;
+  header.revision = skip_ahead(header.revision, now);
   for (auto& [name, node] : cluster.nodes) node.restored = true;
   for (auto& [id, pod] : cluster.pods) {
     if (pod.pending() && !pod.arriving) pod.cause = Cause::Restore;

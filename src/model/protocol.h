@@ -49,6 +49,9 @@ struct Assignment {
   /// may have given its room away, nothing new starts until it is gone.
   std::vector<PodId> stopping;
   std::vector<VolumeId> delete_volumes;
+  /// Where servers take turns to lead, it rises with each new leader, and an agent ignores one that has been replaced.
+  /// Such a leader answers every heartbeat with an empty message. 0 is a server that is alone.
+  std::uint64_t term = 0;
 };
 
 struct PodStatus {
@@ -132,7 +135,7 @@ struct FromAgent {
   std::optional<LogPage> log;
 };
 
-/// One WebSocket message. Exactly one member is set, and after `refused` or `removed` the server hangs up.
+/// One WebSocket message. At most one member is set, and after `refused` or `removed` the server hangs up.
 struct FromServer {
   std::optional<Assignment> assignment;
   /// Why the agent may not join.

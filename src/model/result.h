@@ -10,9 +10,10 @@
 
 namespace berth {
 
-enum class ErrorCode { Invalid, NotFound, Conflict, Unauthorized, Unavailable };
+enum class ErrorCode { Invalid, NotFound, Conflict, Unauthorized, Unavailable, OutcomeUnknown };
 template <>
-inline constexpr auto kNames<ErrorCode> = names("invalid", "not_found", "conflict", "unauthorized", "unavailable");
+inline constexpr auto kNames<ErrorCode> =
+    names("invalid", "not_found", "conflict", "unauthorized", "unavailable", "outcome_unknown");
 
 /// Why something was refused or failed. The message is written for the user.
 struct Error {

@@ -4,6 +4,7 @@
 
 #include "model/limits.h"
 #include "model/text.h"
+#include "server/forwarder.h"
 
 namespace berth {
 namespace {
@@ -48,12 +49,12 @@ net::Response forbidden(const std::string& why) { return error_response(403, "fo
 
 }  // namespace
 
-Api::Api(net::Loop& loop, Ledger& ledger, Keyring& keyring, Vault& vault, std::string own_address)
+Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const Post& post)
     : loop_(loop),
       ledger_(ledger),
-      keyring_(keyring),
+      post_(post),
       vault_(vault),
-      sessions_(loop, ledger, vault, std::move(own_address),
+      sessions_(loop, ledger, vault, post.servers.shared ? ledger.cluster().header().revision + 1 : 0,
                 [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
       events_(loop, ledger.chronicle()),
       logs_(loop, ledger, sessions_) {
@@ -79,8 +80,8 @@ Api::Api(net::Loop& loop, Ledger& ledger, Keyring& keyring, Vault& vault, std::s
   });
 }
 
-std::optional<net::Response> Api::screen(const net::Request& request) const {
-  const Access access = keyring_.identify(request).access;
+std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request) {
+  const Access access = keyring.identify(request).access;
   if (access == Access::None) return unauthorized("admin.token");
   if (access < Access::Read) return forbidden("the join token can only join; use admin.token");
   if (access == Access::Read && request.method != "GET") return forbidden("this token is read-only");
@@ -89,10 +90,9 @@ std::optional<net::Response> Api::screen(const net::Request& request) const {
 
 void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   const net::Request& request = exchange->request();
-  if (request.method == "GET" && match("health", request.path))
-    return exchange->respond(json_response({{"status", "ok"}}));
+
   if (match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
-  if (auto refusal = screen(request)) return exchange->respond(std::move(*refusal));
+  if (auto refusal = screen(post_.keyring, request)) return exchange->respond(std::move(*refusal));
   if (request.method == "GET" && match("metrics", request.path)) {
     return exchange->respond(
         {200, {{"content-type", "text/plain; version=0.0.4"}}, ledger_.metrics().render(ledger_.committed())});
@@ -100,10 +100,18 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   dispatch(exchange);
 }
 
+std::string Api::address_of_agent(const net::Exchange& exchange) const {
+  const net::Headers& headers = exchange.request().headers;
+  const bool passed_on = headers.contains(kServerHeader) && headers.contains(kClientHeader) &&
+                         post_.keyring.identify(headers.at(kServerHeader)).access == Access::Local;
+  if (passed_on) return headers.at(kClientHeader);
+  return net::Address{exchange.peer()}.is_loopback() ? post_.host : exchange.peer();
+}
+
 void Api::admit_agent(net::Exchange& exchange) {
   const net::Request& request = exchange.request();
-  const Access access = keyring_.identify(request).access;
-  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, exchange.peer()};
+  const Access access = post_.keyring.identify(request).access;
+  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, address_of_agent(exchange)};
   if (access == Access::None || access == Access::Read) {
     const auto id = request.headers.find(std::string(kAgentIdHeader));
     if (id == request.headers.end() || id->second.empty() || ledger_.cluster().node_of_agent(id->second) == nullptr)
@@ -145,10 +153,12 @@ void Api::read_body(const std::shared_ptr<net::Exchange>& exchange, const Route&
   }
   if (request.body.size() <= kSmallBody) return run(exchange, route, std::move(arguments), read_submission(request));
   const auto read = std::make_shared<Result<Submission>>();
-  loop_.offload([read, &request] { *read = read_submission(request); },
-                [=, this, &route, alive = std::weak_ptr(alive_)] {
-                  if (!alive.expired()) run(exchange, route, arguments, std::move(*read));
-                });
+  loop_.offload(
+      [read, &request] { *read = read_submission(request); },
+      [=, this, &route, alive = std::weak_ptr(alive_)] {
+        if (!alive.expired()) return run(exchange, route, arguments, std::move(*read));
+        exchange->respond(error_response({ErrorCode::Unavailable, "nothing was changed: this server no longer leads"}));
+      });
 }
 
 void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments,
@@ -158,10 +168,11 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
   const bool reads = route.method == "GET";
   Call call{reads ? ledger_.committed() : ledger_.cluster(),
             ledger_,
-            keyring_,
+            post_.keyring,
+            post_.servers,
             vault_,
             request,
-            keyring_.identify(request),
+            post_.keyring.identify(request),
             std::move(arguments),
             std::move(*submission)};
   if (call.bearer.access != Access::Admin && (route.trait == Route::Confidential || !reads))

@@ -12,19 +12,20 @@
 
 namespace berth {
 
+/// The refusal that a request earns by its head alone, if any.
+[[nodiscard]] std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request);
+
 /// Checks each request's token, and takes the request to whatever answers it.
 class Api {
  public:
-  /// `own_address` is that of the server's machine, and so of any agent that connects over loopback.
-  Api(net::Loop& loop, Ledger& ledger, Keyring& keyring, Vault& vault, std::string own_address);
+  Api(net::Loop& loop, Ledger& ledger, Vault& vault, const Post& post);
 
-  /// The refusal that a request earns by its head alone, if any.
-  [[nodiscard]] std::optional<net::Response> screen(const net::Request& request) const;
   void handle(const std::shared_ptr<net::Exchange>& exchange);
 
  private:
   using Arguments = std::vector<std::string>;
 
+  [[nodiscard]] std::string address_of_agent(const net::Exchange& exchange) const;
   void admit_agent(net::Exchange& exchange);
   void dispatch(const std::shared_ptr<net::Exchange>& exchange);
   void read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments);
@@ -33,7 +34,7 @@ class Api {
 
   net::Loop& loop_;
   Ledger& ledger_;
-  Keyring& keyring_;
+  const Post& post_;
   Vault& vault_;
   Sessions sessions_;
   EventFeed events_;

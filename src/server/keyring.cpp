@@ -28,6 +28,7 @@ Keyring::Keyring(const DataDirectory& directory, std::string fingerprint, std::s
 Result<> Keyring::adopt(Credentials credentials) {
   const bool same_admin = credentials.admin == credentials_.admin;
   credentials_ = std::move(credentials);
+  local_token_ = "berth_local_" + sha256("berth local token " + credentials_.tls_key);
   for (const auto& [id, tied] : streams_) {
     const bool valid = id == "admin" ? same_admin : std::ranges::count(credentials_.tokens, id, &Token::id) > 0;
     if (const auto stream = tied.lock(); stream && !valid) stream->close();
@@ -37,8 +38,9 @@ Result<> Keyring::adopt(Credentials credentials) {
   });
 }
 
-Bearer Keyring::identify(const net::Request& request) const {
-  const std::string_view given = token_in(request);
+Bearer Keyring::identify(const net::Request& request) const { return identify(token_in(request)); }
+
+Bearer Keyring::identify(std::string_view given) const {
   const std::string_view fingerprint = fingerprint_in(given);
   if (given.empty() || (!fingerprint.empty() && fingerprint != fingerprint_ && fingerprint != own_fingerprint_))
     return {};

@@ -32,9 +32,10 @@ class Keyring {
   Result<> adopt(Credentials credentials);
 
   [[nodiscard]] Bearer identify(const net::Request& request) const;
+  [[nodiscard]] Bearer identify(std::string_view given) const;
   /// The token as users hold it.
   [[nodiscard]] std::string show(const std::string& token) const;
-  /// For the agent of the server's own machine. Good for this run only.
+  /// For the agent of a server's own machine, and for servers among themselves. It is made from the TLS key.
   [[nodiscard]] std::string local_token() const { return show(local_token_); }
   /// Has the stream cut off when its bearer's token is revoked.
   void tie(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream);
@@ -44,7 +45,7 @@ class Keyring {
   std::string fingerprint_;
   std::string own_fingerprint_;
   Credentials credentials_;
-  std::string local_token_ = new_token(Access::Local);
+  std::string local_token_;
   /// By the id of the token.
   std::multimap<std::string, std::weak_ptr<net::Stream>> streams_;
 };

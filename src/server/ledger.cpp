@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "control/liveness.h"
 #include "control/settle.h"
 
 namespace berth {
@@ -26,6 +27,11 @@ Ledger::Ledger(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Clu
       cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
       alarm_(loop) {}
 
+Ledger::~Ledger() {
+  for (const Waiter& waiter : waiters_)
+    waiter(fail(ErrorCode::Unavailable, "the change was not made: this server no longer leads"));
+}
+
 Time Ledger::now() const {
   return started_ + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - steady_start_);
 }
@@ -47,13 +53,15 @@ void Ledger::commit_soon(Waiter waiter) {
     return;
   }
   if (std::exchange(scheduled_, true)) return;
-  loop_.post([this] {
+  loop_.post([this, alive = std::weak_ptr(alive_)] {
+    if (alive.expired()) return;
     scheduled_ = false;
     std::ignore = commit();
   });
 }
 
 Result<> Ledger::commit(Batch extra) {
+  if (!is_current()) forgive_silence(cluster());  // Agents are not listened to meanwhile.
   settle(cluster());
   Result<> stored = store_changes(std::move(extra));
   const std::uint64_t first_event = chronicle_.events().next_number();

@@ -24,9 +24,15 @@ class Ledger {
 
   Ledger(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options);
 
+  /// Refuses the changes that still wait.
+  ~Ledger();
+  Ledger(const Ledger&) = delete;
+  Ledger& operator=(const Ledger&) = delete;
+
   /// With its clock set to now. After changing it, call `commit_soon` or `commit`.
   [[nodiscard]] Cluster& cluster();
   [[nodiscard]] const Chronicle& chronicle() const { return chronicle_; }
+  [[nodiscard]] bool is_current() const { return store_->is_current(); }
   [[nodiscard]] Store& store() { return *store_; }
   [[nodiscard]] Metrics& metrics() { return metrics_; }
   void listen(Listener listener) { listener_ = std::move(listener); }
@@ -54,6 +60,7 @@ class Ledger {
   std::vector<Waiter> waiters_;
   bool scheduled_ = false;
   bool failing_ = false;
+  std::shared_ptr<void> alive_ = std::make_shared<bool>();
   net::Timer alarm_;
   std::optional<Time> alarm_at_;
 };

@@ -9,8 +9,8 @@
 #include "formats/reader.h"
 #include "formats/source.h"
 #include "net/http.h"
-#include "server/keyring.h"
 #include "server/ledger.h"
+#include "server/post.h"
 #include "server/vault.h"
 
 namespace berth {
@@ -37,6 +37,7 @@ struct Call {
   Cluster& cluster;
   Ledger& ledger;
   Keyring& keyring;
+  const Servers& servers;
   Vault& vault;
   const net::Request& request;
   Bearer bearer;

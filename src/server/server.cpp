@@ -2,14 +2,17 @@
 
 #include <spdlog/spdlog.h>
 
-#include "control/node_requests.h"
 #include "model/limits.h"
-#include "server/api.h"
+#include "model/text.h"
 #include "server/face.h"
 #include "server/founding.h"
+#include "server/succession.h"
 
 namespace berth {
 namespace {
+
+/// A server that does not lead may not yet know a new token, so it turns away only what would cost it to read.
+constexpr std::int64_t kLargestBodyUnscreened = 64 << 10;
 
 Result<> check_mode(const Snapshot& cluster, Mode mode) {
   const auto is_worker = [](const auto& node) { return node.second.role == Role::Worker; };
@@ -19,56 +22,85 @@ Result<> check_mode(const Snapshot& cluster, Mode mode) {
 
 class RunningServer final : public Server {
  public:
-  RunningServer(net::Loop& loop, DataDirectory directory, std::unique_ptr<Store> store, Stored stored, Face face,
-                const ServerOptions& options)
-      : directory_(std::move(directory)),
-        face_(std::move(face)),
-        credentials_(*stored.credentials),
-        keyring_(directory_, face_.fingerprint, face_.own_fingerprint),
-        vault_(directory_.secret_key(), std::move(stored.secrets)),
-        ledger_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
-        api_(loop, ledger_, keyring_, vault_, face_.host) {}
+  RunningServer(net::Loop& loop, DataDirectory directory, ServerOptions options)
+      : loop_(loop), directory_(std::move(directory)), options_(std::move(options)) {
+    if (options_.secret_key.empty()) options_.secret_key = directory_.secret_key();
+  }
 
-  Result<> open(net::Loop& loop, const ServerOptions& options) {
-    auto listening = net::HttpServer::listen(
-        loop, {.address = options.listen,
-               .body_limit = limits::kRequestBytes,
-               .on_request = [this](const auto& exchange) { api_.handle(exchange); },
-               .refusal =
-                   [](int status, const std::string& cause) {
-                     return error_response(status, status == 400 ? "invalid" : "too_large", cause);
-                   },
-               .identity = face_.identity,
-               .on_head = [this](const net::Request& head) { return api_.screen(head); }});
-    if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());
-    http_ = std::move(*listening);
-    if (const auto key = vault_.key(); !key) spdlog::warn("{}", key.error().message);
+  Result<> start_alone(std::optional<Backup> backup) {
+    auto store = open_sqlite_store(directory_.database());
+    if (!store) return pass(store);
+    auto stored = open_cluster(**store, std::move(backup), options_.secret_key);
+    if (!stored) return pass(stored);
+    return check_mode(stored->cluster, options_.mode)
+        .and_then([&] { return listen(*stored->credentials); })
+        .and_then([&] {
+          servers_ = {.own = address().url(), .all = {address().url()}};
+          leader_.emplace(loop_, std::move(*store), std::move(*stored), options_,
+                          Post{*keyring_, servers_, face_.host});
+          return leader_->begin(options_);
+        });
+  }
 
-    // Listed before its agent connects, so that the first request finds it.
-    Cluster& cluster = ledger_.cluster();
-    if (cluster.find_node(options.machine.name) == nullptr)
-      cluster.put(Node{.reported = options.machine, .role = Role::Master});
-    const auto configured = options.config ? read_config(cluster, *options.config) : Result<>();
-    if (!configured) return configured;
-    ledger_.commit_soon();  // On a full disk it can still answer questions and keep agents company.
-    if (const auto written = directory_.write("ca.crt", face_.authority); !written)
-      spdlog::warn("{}", written.error().message);  // An earlier one is as good.
-    return keyring_.adopt(credentials_).and_then([&] { return directory_.write("address", local_address().url()); });
+  Result<> start_among_others(std::optional<Backup> backup) {
+    const auto exposed = [](const net::Address& member) { return !member.tls && !member.is_loopback(); };
+    if (std::ranges::any_of(options_.etcd->members, exposed))
+      spdlog::warn("etcd is reached without TLS, so the cluster's tokens cross the network unencrypted; see --etcd-ca");
+    return join_or_found(options_, std::move(backup))
+        .and_then([&](const Credentials& credentials) { return listen(credentials); })
+        .map([&] { succession_.emplace(loop_, options_, *keyring_, address(), face_.host); });
   }
 
   [[nodiscard]] net::Address address() const override { return face_.public_address(http_->address()); }
   [[nodiscard]] net::Address local_address() const override { return face_.local_address(http_->address()); }
-  [[nodiscard]] std::string local_token() const override { return keyring_.local_token(); }
-  [[nodiscard]] std::string join_token() const override { return keyring_.show(keyring_.credentials().join); }
+  [[nodiscard]] std::string local_token() const override { return keyring_->local_token(); }
+  [[nodiscard]] std::string join_token() const override { return keyring_->show(keyring_->credentials().join); }
 
  private:
+  Result<> listen(const Credentials& credentials) {
+    auto face = Face::make(options_, credentials.tls_key);
+    if (!face) return pass(face);
+    face_ = std::move(*face);
+    keyring_.emplace(directory_, face_.fingerprint, face_.own_fingerprint);
+    auto listening = net::HttpServer::listen(
+        loop_, {.address = options_.listen,
+                .body_limit = limits::kRequestBytes,
+                .on_request = [this](const auto& exchange) { handle(exchange); },
+                .refusal =
+                    [](int status, const std::string& cause) {
+                      return error_response(status, status == 400 ? "invalid" : "too_large", cause);
+                    },
+                .identity = face_.identity,
+                .on_head = [this](const net::Request& head) { return screen_body(head); }});
+    if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());
+    http_ = std::move(*listening);
+    if (const auto written = directory_.write("ca.crt", face_.authority); !written)
+      spdlog::warn("{}", written.error().message);  // An earlier one is as good.
+    return keyring_->adopt(credentials).and_then([&] { return directory_.write("address", local_address().url()); });
+  }
+
+  [[nodiscard]] std::optional<net::Response> screen_body(const net::Request& head) const {
+    const auto length = head.headers.find("content-length");
+    if (length != head.headers.end() && to_integer(length->second) <= kLargestBodyUnscreened) return std::nullopt;
+    return screen(*keyring_, head);
+  }
+
+  void handle(const std::shared_ptr<net::Exchange>& exchange) {
+    const net::Request& request = exchange->request();
+    if (request.method == "GET" && request.path.size() == 1 && request.path[0] == "health")
+      return exchange->respond(json_response({{"status", "ok"}}));
+    succession_ ? succession_->handle(exchange) : leader_->api().handle(exchange);
+  }
+
+  net::Loop& loop_;
   DataDirectory directory_;
+  ServerOptions options_;
   Face face_;
-  Credentials credentials_;
-  Keyring keyring_;
-  Vault vault_;
-  Ledger ledger_;
-  Api api_;
+  std::optional<Keyring> keyring_;
+  Servers servers_;
+  /// One or the other.
+  std::optional<Leader> leader_;
+  std::optional<Succession> succession_;
   std::unique_ptr<net::HttpServer> http_;
 };
 
@@ -84,17 +116,10 @@ Result<std::unique_ptr<Server>> Server::start(net::Loop& loop, const ServerOptio
   }
   auto directory = DataDirectory::take(options.data_dir);
   if (!directory) return pass(directory);
-  auto store = open_sqlite_store(directory->database());
-  if (!store) return pass(store);
-  auto stored = open_cluster(**store, std::move(backup), directory->secret_key());
-  if (!stored) return pass(stored);
-  if (const auto fits = check_mode(stored->cluster, options.mode); !fits) return pass(fits);
-  auto face = Face::make(options, stored->credentials->tls_key);
-  if (!face) return pass(face);
-
-  auto server = std::make_unique<RunningServer>(loop, std::move(*directory), std::move(*store), std::move(*stored),
-                                                std::move(*face), options);
-  if (const auto opened = server->open(loop, options); !opened) return pass(opened);
+  auto server = std::make_unique<RunningServer>(loop, std::move(*directory), options);
+  const auto started =
+      options.etcd ? server->start_among_others(std::move(backup)) : server->start_alone(std::move(backup));
+  if (!started) return pass(started);
   return server;
 }
 

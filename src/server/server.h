@@ -10,6 +10,7 @@
 #include "net/http.h"
 #include "net/loop.h"
 #include "placement/kernel.h"
+#include "store/etcd/settings.h"
 
 namespace berth {
 
@@ -27,6 +28,10 @@ struct ServerOptions {
   std::string tls_key;
   /// A backup to make the cluster from.
   std::filesystem::path restore;
+  /// None keeps the cluster in the data directory.
+  std::optional<etcd::Settings> etcd;
+  /// Empty is `secret.key` in the data directory.
+  std::filesystem::path secret_key;
 };
 
 /// A cluster's server. It runs no pod itself: an agent that joins with `local_token` runs those of its own machine.
@@ -40,7 +45,7 @@ class Server {
   [[nodiscard]] virtual net::Address address() const = 0;
   [[nodiscard]] virtual net::Address local_address() const = 0;
   [[nodiscard]] virtual std::string join_token() const = 0;
-  /// Good for this run only.
+
   [[nodiscard]] virtual std::string local_token() const = 0;
 };
 

@@ -17,7 +17,7 @@ constexpr Duration kHelloPatience = 30s;
 
 void Sessions::accept(net::Exchange& exchange, Caller caller) {
   const Id id = ++last_id_;
-  if (caller.role == Role::Master || net::Address{caller.address}.is_loopback()) caller.address = own_address_;
+
   Session& session = sessions_[id] = {
       .socket = exchange.upgrade({[this, id](const std::string& text) { take(id, text); },
                                   [this, id](const std::string& /*cause*/) { hang_up(id); }, limits::kRequestBytes}),
@@ -29,6 +29,8 @@ void Sessions::accept(net::Exchange& exchange, Caller caller) {
 void Sessions::take(Id id, const std::string& text) {
   const auto session = sessions_.find(id);
   if (session == sessions_.end()) return;
+  // Left unanswered, the agent soon looks for another server. If this one leads after all, a heartbeat mends the loss.
+  if (!ledger_.is_current()) return session->second.node.empty() ? hang_up(id) : void();
   auto message = decode<FromAgent>(text);
   if (const auto sound = message.and_then(check_message); !sound) {
     return hang_up(id, FromServer{.refused = "the server cannot take the agent's message: " + sound.error().message});
@@ -39,6 +41,7 @@ void Sessions::take(Id id, const std::string& text) {
   Cluster& cluster = ledger_.cluster();
   NodeEntry* node = cluster.find_node(session->second.node);
   if (node == nullptr) return;  // It is being removed, and is told so after the commit.
+  if (message->heartbeat && term_ != 0) session->second.socket->send(encode(FromServer{}));
   if (message->report) on_report(cluster, *node, *message->report);
   if (message->heartbeat && on_heartbeat(cluster, *node, *message->heartbeat)) cluster.address(*node);
   ledger_.commit_soon();
@@ -61,8 +64,8 @@ void Sessions::greet(Id id, Hello hello) {
   by_node_[name] = id;
   session.node = name;
   session.deadline.reset();
-  ledger_.commit_soon([this, id](const Result<>& stored) {
-    if (!stored) hang_up(id);
+  ledger_.commit_soon([this, id, alive = std::weak_ptr(alive_)](const Result<>& stored) {
+    if (!stored && !alive.expired()) hang_up(id);
   });
 }
 
@@ -78,6 +81,7 @@ void Sessions::address(const std::set<std::string>& nodes) {
       hang_up(session->second);
     } else {
       FromServer message{assignment_for(cluster, *node)};
+      message.assignment->term = term_;
       vault_.fill(cluster, *message.assignment);
       send(name, message);
     }

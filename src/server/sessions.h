@@ -26,9 +26,9 @@ class Sessions {
     std::string agent;
   };
 
-  /// `own_address` is that of the server's machine.
-  Sessions(net::Loop& loop, Ledger& ledger, Vault& vault, std::string own_address, OnLog on_log)
-      : loop_(loop), ledger_(ledger), vault_(vault), own_address_(std::move(own_address)), on_log_(std::move(on_log)) {}
+  /// `term` is as in an Assignment.
+  Sessions(net::Loop& loop, Ledger& ledger, Vault& vault, std::uint64_t term, OnLog on_log)
+      : loop_(loop), ledger_(ledger), vault_(vault), term_(term), on_log_(std::move(on_log)) {}
 
   void accept(net::Exchange& exchange, Caller caller);
   /// Sends each node its assignment; or hangs up, where it is dead or gone.
@@ -55,8 +55,9 @@ class Sessions {
   net::Loop& loop_;
   Ledger& ledger_;
   Vault& vault_;
-  std::string own_address_;
+  std::uint64_t term_;
   OnLog on_log_;
+  std::shared_ptr<void> alive_ = std::make_shared<bool>();
   Id last_id_ = 0;
   std::unordered_map<Id, Session> sessions_;
   std::unordered_map<std::string, Id> by_node_;

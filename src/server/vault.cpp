@@ -16,8 +16,8 @@ bool was_deployed(const Deployment& deployment, int version) {
 
 }  // namespace
 
-Vault::Vault(std::filesystem::path key_file, Secrets secrets)
-    : key_file_(std::move(key_file)), secrets_(std::move(secrets)) {}
+Vault::Vault(std::filesystem::path key_file, Secrets secrets, bool may_make_key)
+    : key_file_(std::move(key_file)), secrets_(std::move(secrets)), may_make_key_(may_make_key) {}
 
 const std::string* Vault::resolve(std::string_view project, const std::string& variable) const {
   auto found = secrets_.find(fmt::format("{}/{}", project, variable));
@@ -50,6 +50,12 @@ void Vault::fill(Cluster& cluster, Assignment& assignment) {
 
 Result<SealedSecret> Vault::seal(const std::string& name, std::string_view value, Time now) {
   if (secrets_.empty() && !std::filesystem::exists(key_file_)) {
+    if (!may_make_key_) {
+      return fail(ErrorCode::Conflict,
+                  "secrets need a key, which is not kept in etcd; make one with `openssl rand -hex 32`, "
+                  "and put it on every server, as {} on this one",
+                  printable(key_file_.string()));
+    }
     if (const auto made = write_private(key_file_, random_hex(kKeyBytes) + '\n'); !made) return pass(made);
   }
   return read_key().map([&](const std::string& read) {

@@ -16,7 +16,8 @@ class Vault {
  public:
   using Secrets = std::map<std::string, SealedSecret>;
 
-  Vault(std::filesystem::path key_file, Secrets secrets);
+  /// Of several servers, none may make the key, as the others would lack it.
+  Vault(std::filesystem::path key_file, Secrets secrets, bool may_make_key);
 
   [[nodiscard]] const Secrets& secrets() const { return secrets_; }
   /// What the project's pods get for the variable: the name of a secret, or null.
@@ -38,6 +39,7 @@ class Vault {
 
   std::filesystem::path key_file_;
   Secrets secrets_;
+  bool may_make_key_;
   /// Empty until it has been read.
   std::string key_;
 };

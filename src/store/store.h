@@ -26,8 +26,11 @@ class Store {
   virtual ~Store() = default;
   /// Visits every key in order, and stops at the first failure.
   virtual Result<> load(const Visitor& visit) = 0;
-  /// All or nothing. What succeeds survives a power cut.
+  /// All or nothing. What succeeds survives a power cut. What fails is never made, unless the error is
+  /// OutcomeUnknown; after that the store is no longer current.
   virtual Result<> commit(std::span<const Write> writes) = 0;
+  /// Whether it is sure that nobody else has written since it was opened.
+  [[nodiscard]] virtual bool is_current() const { return true; }
 };
 
 /// Makes the file where there is none. Refuses one that is not Berth's, or that a later release wrote.

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <list>
+#include <optional>
+
+#include "net/http_server.h"
+#include "server/keyring.h"
+
+namespace berth {
+
+/// With a request that one server passes to another: the local token, which only servers have, and the client's
+/// address.
+inline const std::string kServerHeader = "berth-server";
+inline const std::string kClientHeader = "berth-client";
+
+/// Gets each request answered by whichever server leads. It waits a while for there to be one, and never sends a change
+/// twice.
+class Forwarder {
+ public:
+  /// Answers the request if this server leads, and returns whether it did.
+  using AnswerHere = std::function<bool(const std::shared_ptr<net::Exchange>&)>;
+
+  Forwarder(net::Loop& loop, const Keyring& keyring, std::string own_host, AnswerHere answer_here)
+      : loop_(loop), keyring_(keyring), own_host_(std::move(own_host)), answer_here_(std::move(answer_here)) {}
+
+  void take(const std::shared_ptr<net::Exchange>& exchange);
+  /// None where no other server leads. What was on its way to the one before is given up.
+  void follow(std::optional<net::Address> leader);
+  /// Why etcd cannot be reached; empty while it can.
+  void note_trouble(const std::string& trouble);
+
+ private:
+  using Steady = std::chrono::steady_clock;
+
+  struct Passage {
+    explicit Passage(net::Loop& loop) : timer(loop) {}
+
+    /// Until it is answered, or has become a stream or a tunnel.
+    std::shared_ptr<net::Exchange> exchange;
+    Steady::time_point arrived = Steady::now();
+    net::Timer timer;
+    std::unique_ptr<net::Pending> call;
+    std::shared_ptr<net::Stream> stream;
+    std::shared_ptr<net::WebSocket> agent;
+    std::shared_ptr<net::WebSocket> leader;
+  };
+  using Ticket = std::list<Passage>::iterator;
+
+  [[nodiscard]] net::Request onward(const net::Exchange& exchange) const;
+  void attempt(Ticket passage);
+  void retry(Ticket passage);
+  void send(Ticket passage);
+  void tunnel(Ticket passage);
+  void interrupt(Ticket passage, const std::string& why);
+  void finish(Ticket passage, net::Response response);
+
+  net::Loop& loop_;
+  const Keyring& keyring_;
+  std::string own_host_;
+  AnswerHere answer_here_;
+  std::optional<net::Address> leader_;
+  std::string trouble_;
+  Steady::time_point troubled_since_;
+  std::list<Passage> passages_;
+};
+
+}  // namespace berth

@@ -1,0 +1,26 @@
+#include "server/leader.h"
+
+#include <spdlog/spdlog.h>
+
+#include "control/node_requests.h"
+
+namespace berth {
+
+Leader::Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options, Post post)
+    : post_(std::move(post)),
+      vault_(options.secret_key, std::move(stored.secrets), /*may_make_key=*/!options.etcd),
+      ledger_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
+      api_(loop, ledger_, vault_, post_) {}
+
+Result<> Leader::begin(const ServerOptions& options) {
+  if (const auto key = vault_.key(); !key) spdlog::warn("{}", key.error().message);
+  Cluster& cluster = ledger_.cluster();
+  // Listed before its agent connects, so that the first request finds it.
+  if (cluster.find_node(options.machine.name) == nullptr)
+    cluster.put(Node{.reported = options.machine, .role = Role::Master});
+  if (options.etcd) cluster.note(EventType::LeaderChanged, "", post_.servers.own + " leads");
+  ledger_.commit_soon();  // On a full disk it can still answer questions and keep agents company.
+  return options.config ? read_config(cluster, *options.config) : Result<>();
+}
+
+}  // namespace berth

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "server/api.h"
+#include "server/server.h"
+
+namespace berth {
+
+/// All that a server holds only while it decides for the cluster. Destroying it hangs up on the agents and the streams.
+class Leader {
+ public:
+  Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options, Post post);
+
+  /// Lists the server's own machine, and applies the configuration file.
+  Result<> begin(const ServerOptions& options);
+  /// False while it cannot be sure that no other server has taken over.
+  [[nodiscard]] bool is_current() const { return ledger_.is_current(); }
+  [[nodiscard]] Api& api() { return api_; }
+
+ private:
+  Post post_;
+  Vault vault_;
+  Ledger ledger_;
+  Api api_;
+};
+
+}  // namespace berth

@@ -1,0 +1,113 @@
+#include "store/etcd/shelf.h"
+
+#include "model/text.h"
+
+namespace berth::etcd {
+namespace {
+
+/// With the rest of its transaction, within etcd's 1.5 MiB.
+constexpr std::size_t kPartBytes = 1 << 20;
+constexpr std::string_view kLastMark = ".last";
+constexpr Duration kTryPatience = 1500ms;
+/// Long enough for etcd to choose a new leader of its own.
+constexpr Duration kInsistFor = 3s;
+constexpr int kLargestPage = 512;
+
+std::string part_key(std::string_view stem, std::size_t part, bool last) {
+  return fmt::format("{}{:06}{}", stem, part, last ? kLastMark : "");
+}
+
+}  // namespace
+
+std::string Shelf::key_of(const std::string& folder, std::uint64_t commit) {
+  return fmt::format("{}{:020}/", folder, commit);
+}
+
+Attempt<Verdict> Shelf::insist(const Transaction& transaction) {
+  const auto deadline = Term::Steady::now() + kInsistFor;
+  for (std::size_t tries = 1;; ++tries) {
+    auto verdict = gateway_.transact(transaction, kTryPatience);
+    if (verdict || verdict.error().cause == Trouble::Cause::Refused || Term::Steady::now() >= deadline ||
+        !term_->holds())
+      return verdict;
+    if (tries % gateway_.members() == 0) std::this_thread::sleep_for(100ms);
+  }
+}
+
+Result<Verdict> Shelf::run(Transaction transaction) {
+  transaction.if_created.emplace_back(kLeaderKey, term_->revision());
+  auto verdict = insist(transaction);
+  if (!verdict)
+    return fail(ErrorCode::Unavailable, "etcd is out of reach, full or without a quorum ({})", verdict.error().message);
+  if (verdict->succeeded) return std::move(*verdict);
+  term_->end();
+  return fail(ErrorCode::Unavailable, "this server no longer leads");
+}
+
+Result<Entry> Shelf::stage(const std::string& stem, std::string_view bytes) {
+  std::size_t part = 0;
+  for (; bytes.size() > kPartBytes; bytes.remove_prefix(kPartBytes)) {
+    const auto put = run({.puts = {{part_key(stem, part++, false), std::string(bytes.substr(0, kPartBytes))}}});
+    if (put) continue;
+    std::ignore = gateway_.transact({.erasures = {Range::under(stem)}}, kTryPatience);  // Else they go with the log.
+    return pass(put);
+  }
+  return Entry{part_key(stem, part, true), std::string(bytes)};
+}
+
+Result<> Shelf::read_parcels(Range range, const OnParcel& take) {
+  std::string stem;
+  std::string bytes;
+  std::size_t parts = 0;
+  for (range.limit = 4;;) {
+    const auto page = insist({.reads = {range}});
+    if (!page && page.error().exhausted && range.limit > 1) {  // Some releases cap an answer at 4 MiB.
+      range.limit /= 4;
+      continue;
+    }
+    if (!page) return fail(ErrorCode::Unavailable, "etcd cannot be read: {}", page.error().message);
+    std::size_t page_bytes = 0;
+    for (const Entry& entry : page->found[0]) {
+      page_bytes += entry.value.size();
+      if (stem.empty() || !entry.key.starts_with(stem)) {
+        stem = entry.key.substr(0, entry.key.rfind('/') + 1);
+        bytes.clear();
+        parts = 0;
+      }
+      bytes += entry.value;
+      if (++parts; !entry.key.ends_with(kLastMark)) continue;
+      const auto commit = to_integer(split(stem, '/').at(1));
+      const auto taken =
+          commit && entry.key == part_key(stem, parts - 1, true) ? take(*commit, bytes) : invalid("a part is missing");
+      if (!taken) return invalid("etcd: {} cannot be read: {}", quote(stem), taken.error().message);
+    }
+    if (std::ssize(page->found[0]) < range.limit) return {};
+    range.key = page->found[0].back().key + '\0';
+    if (page_bytes < kPartBytes / 2 && range.limit < kLargestPage) range.limit *= 4;
+  }
+}
+
+Result<Contents> Shelf::read(std::uint64_t last) {
+  Contents contents;
+  const auto take_base = [&](std::uint64_t commit, std::string_view bytes) {
+    contents = {.commit = commit};
+    return Parcel::unpack(bytes, contents.records).map([&](std::size_t weight) { contents.base_weight = weight; });
+  };
+  const auto take_commit = [&](std::uint64_t commit, std::string_view bytes) -> Result<> {
+    if (commit != ++contents.commit) return invalid("commit {} is missing before it", contents.commit);
+    return Parcel::unpack(bytes, contents.records).map([&](std::size_t weight) {
+      contents.log_weight += weight + kCommitWeight;
+    });
+  };
+  return read_parcels(Range::under(kBase), take_base)
+      .and_then([&] {
+        if (contents.commit >= last) return Result<>();
+        const std::string end = last == UINT64_MAX ? Range::under(kLog).end : key_of(kLog, last + 1);
+        return read_parcels({key_of(kLog, contents.commit + 1), end}, take_commit);
+      })
+      // Had another server taken over meanwhile, it might have folded away what was still to be read.
+      .and_then([&] { return run({.reads = {{kLeaderKey}}}); })
+      .map([&](const Verdict& /*still_leading*/) { return std::move(contents); });
+}
+
+}  // namespace berth::etcd
