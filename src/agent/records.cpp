@@ -11,7 +11,7 @@ BERTH_FIELDS(agent::PodRecord, forgiven, started, running, started_at, healthy_s
 BERTH_FIELDS(agent::Launch, command, env, user, work_dir, volumes, stop_grace, cpu_limit, memory_limit);
 BERTH_FIELDS(agent::Ending, outcome, reason, at);
 BERTH_FIELDS(agent::ContainerRecord, name, boot, stop_grace, memory_limit, kill_at, ending);
-BERTH_FIELDS(agent::Bookmark, second, frames);
+BERTH_FIELDS(agent::Bookmark, second, frames, last);
 
 BERTH_CODEC(agent::Identity);
 BERTH_CODEC(agent::Launch);

@@ -77,6 +77,7 @@ class Engine:
 
     def open(self):
         (self.directory / "net").mkdir()
+        (self.directory / "auth.json").write_text("{}")
         (self.directory / "containers.conf").write_text(CONFIGURATION.format(directory=self.directory))
         (self.directory / "registries.conf").write_text(f'[[registry]]\nlocation = "{self.registry}"\ninsecure = true')
         _pack_busybox(self.directory / "busybox.tar")
@@ -104,13 +105,14 @@ class Engine:
                 os.rmdir(directory)
         return not tops
 
-    def _spawn(self, name, words):
+    def _spawn(self, name, words, env):
         with (self.directory / f"{name}.log").open("ab") as log:
-            return subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=self._env,
+            return subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=env,
                                     cwd=self.directory)
 
     def start(self):
-        self.process = self._spawn("service", [*self._podman, "system", "service", "-t", "0", f"unix://{self.socket}"])
+        words = [*self._podman, "system", "service", "-t", "0", f"unix://{self.socket}"]
+        self.process = self._spawn("service", words, self._env)
         wait_for("the engine to listen", lambda: _accepts(socket.AF_UNIX, str(self.socket)))
 
     def stop(self):
@@ -151,7 +153,8 @@ class Engine:
                         "storage": {"filesystem": {"rootdirectory": str(self.directory / "registry")}},
                         "auth": {"htpasswd": {"realm": "test", "path": str(self.directory / "htpasswd")}}}
             (self.directory / "registry.yml").write_text(json.dumps(settings))
-            self._registry = self._spawn("registry", ["docker-registry", "serve", "registry.yml"])
+            # It would take REGISTRY_AUTH_FILE for a setting of its own.
+            self._registry = self._spawn("registry", [shutil.which("docker-registry"), "serve", "registry.yml"], {})
             wait_for("the registry to listen", lambda: _accepts(socket.AF_INET, self._reservation.getsockname()))
         self.podman("push", "--creds", self.login, "--digestfile", "digest", self.image, f"{self.registry}/{name}")
         return (self.directory / "digest").read_text()

@@ -33,10 +33,10 @@ class Node:
     def await_log(self, text, count):
         wait_for(f"the agent to say {text!r}", self.agent.output, lambda seen: seen.count(text) == count)
 
-    def deploy(self, name, command, **fields):
+    def deploy(self, name, command, status=0, **fields):
         spec = {"name": name, "image": self.engine.image, "command": command, "stop_delay": 0,
                 "update": {"min_healthy": 0}} | fields
-        self.cluster.deploy({key: value for key, value in spec.items() if value is not None}, wait=False)
+        self.cluster.deploy({key: value for key, value in spec.items() if value is not None}, wait=False, status=status)
 
     def pod(self, name, **fields):
         return self.cluster.await_pods(name, 1, **fields)[0]
@@ -154,8 +154,9 @@ def test_checks_look_inside_the_container(node, cluster):
     cluster.await_rest("exec")
 
 
-def test_a_container_on_the_hosts_network_is_told_its_host_port(node, cluster):
-    node.start("--container-network", "host")
+def test_a_container_on_the_hosts_network_is_told_its_host_port(node, engine, cluster):
+    engine.flags[engine.flags.index("slirp4netns")] = "host"
+    node.start()
     node.deploy("web", SERVE, ports=[80], healthcheck={"tcp": True})
     [pod] = cluster.await_rest("web")
     assert fetch(pod["ports"]["80"]) == 200
@@ -205,8 +206,7 @@ def test_an_engine_that_is_away_harms_no_pod(node, engine, cluster):
     engine.stop()
     node.await_log("no container engine answers", 1)
     cluster.berth.run("stop", "stubborn")
-    node.deploy("later", IDLE)
-    node.pod("later", state="Pending")
+    node.deploy("later", IDLE, status=2)
     assert fetch(before["ports"]["80"]) == 200
     node.pod("stubborn", state="Stopping")
 

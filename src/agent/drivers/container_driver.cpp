@@ -21,7 +21,7 @@ namespace {
 constexpr Duration kSurveyInterval = 30s;
 constexpr Duration kSurveyDelay = 2s;
 /// Between two requests for stats, whichever containers they are for: each costs an engine some milliseconds.
-constexpr Duration kStatsPace = 1s;
+constexpr Duration kStatsPace = 2s;
 
 /// The id admits an agent to its cluster, and anyone who may use the engine can read labels.
 std::string owner_for(const std::string& agent_id) {

@@ -81,6 +81,8 @@ net::Request create(const std::string& name, const std::string& owner, const Lau
   Json body{{"Image", container.image}, {"Labels", {{kOwnerLabel, owner}, {kPodLabel, container.pod}}}};
   Json host{{"RestartPolicy", {{"Name", "no"}}},
             {"LogConfig", {{"Type", "json-file"}, {"Config", {{"max-size", "8m"}, {"max-file", "2"}}}}}};
+  // For an engine that stops it of its own accord, as the machine shuts down.
+  body["StopTimeout"] = std::chrono::ceil<std::chrono::seconds>(launch.stop_grace).count();
   if (!launch.command.empty()) body["Entrypoint"] = launch.command;
   if (!launch.user.empty()) body["User"] = launch.user;
   for (const auto& [variable, value] : launch.env) body["Env"].push_back(fmt::format("{}={}", variable, value));

@@ -18,6 +18,9 @@ constexpr char kEngineStream = 3;
 constexpr Duration kReaderPatience = 2s;
 constexpr Duration kStalledAfter = 30s;
 
+std::string_view stamp_of(std::string_view frame) { return frame.substr(0, frame.find(' ')); }
+std::uint64_t hash_of(std::string_view frame) { return std::hash<std::string_view>()(frame); }
+
 }  // namespace
 
 OutputCopier::OutputCopier(const Engine& engine, fs::path dir, std::string container)
@@ -49,6 +52,7 @@ void OutputCopier::release_readers() {
 void OutputCopier::begin() {
   again_ = false;
   partial_.clear();
+  held_.clear();
   seen_ = bookmark_;
   net::Request request{.path = {"containers", container_, "logs"},
                        .query = {{"stdout", "true"}, {"stderr", "true"}, {"timestamps", "true"}}};
@@ -80,14 +84,37 @@ void OutputCopier::take(std::string_view piece) {
 }
 
 void OutputCopier::take_frame(std::string_view frame) {
-  const std::size_t space = frame.find(' ');
-  const std::optional<Time> stamp = api::time_in(frame.substr(0, space));
-  if (!stamp) return;
-  const std::int64_t second = stamp->time_since_epoch() / 1s;
-  if (second < seen_.second || (second == seen_.second && seen_.frames-- > 0)) return;
-  if (second > bookmark_.second) bookmark_ = {second, 0};
-  if (second == bookmark_.second) ++bookmark_.frames;
-  if (space != std::string_view::npos) text_ += frame.substr(space + 1);
+  const std::optional<Time> time = api::time_in(stamp_of(frame));
+  if (!time) return;
+  const std::int64_t second = time->time_since_epoch() / 1s;
+  if (second < seen_.second) return;
+  if (second == seen_.second && seen_.frames > 0) return seek(frame);
+  give_up_seeking();
+  accept(frame, second);
+}
+
+void OutputCopier::seek(std::string_view frame) {
+  held_.emplace_back(frame);
+  const bool counted_out = std::ssize(held_) == seen_.frames;
+  const bool unique = stamp_of(frame).find('.') != std::string_view::npos;
+  if (hash_of(frame) == seen_.last && (counted_out || unique)) {
+    bookmark_.frames = std::ssize(std::exchange(held_, {}));
+    seen_.frames = 0;
+  } else if (counted_out) {
+    give_up_seeking();
+  }
+}
+
+void OutputCopier::give_up_seeking() {
+  if (std::exchange(seen_.frames, 0) == 0 || held_.empty()) return;
+  bookmark_.frames = 0;
+  for (const std::string& frame : std::exchange(held_, {})) accept(frame, seen_.second);
+}
+
+void OutputCopier::accept(std::string_view frame, std::int64_t second) {
+  if (second > bookmark_.second) bookmark_ = {second};
+  if (second == bookmark_.second) bookmark_ = {second, bookmark_.frames + 1, hash_of(frame)};
+  text_ += frame.substr(std::min(stamp_of(frame).size() + 1, frame.size()));
   if (text_.size() >= kBatch) flush();
 }
 
@@ -100,6 +127,8 @@ void OutputCopier::flush() {
 void OutputCopier::end(bool whole) {
   stall_.cancel();
   call_.reset();
+  if (whole) give_up_seeking();
+  held_.clear();
   flush();
   const auto drained = std::exchange(drained_, nullptr);
   if (whole && again_ && !drained) return begin();

@@ -24,6 +24,9 @@ class OutputCopier {
   void begin();
   void take(std::string_view piece);
   void take_frame(std::string_view frame);
+  void seek(std::string_view frame);
+  void give_up_seeking();
+  void accept(std::string_view frame, std::int64_t second);
   void flush();
   void end(bool whole);
 
@@ -35,8 +38,10 @@ class OutputCopier {
   std::string text_;
   /// The start of a frame.
   std::string partial_;
-  /// The frames that the engine will give again.
+  /// Where this copy began. It has no `frames` once that place has been passed.
   Bookmark seen_;
+  /// The frames of that second so far. They are new after all if the engine has dropped the place.
+  std::vector<std::string> held_;
   std::vector<std::function<void()>> readers_;
   std::function<void(bool)> drained_;
   /// The copy under way may be too old for a reader that came after it began.

@@ -32,6 +32,8 @@ struct Bookmark {
   std::int64_t second = 0;
   /// The frames of that second.
   std::int64_t frames = 0;
+  /// A hash of the last of them.
+  std::uint64_t last = 0;
 };
 
 }  // namespace berth::agent
