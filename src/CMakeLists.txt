@@ -1,7 +1,7 @@
 berth_layer(model PUBLIC fmt::fmt tl::expected PRIVATE PkgConfig::re2)
 berth_layer(placement USES model PRIVATE hwy::hwy)
-berth_layer(formats USES model PUBLIC nlohmann_json::nlohmann_json
-            PRIVATE simdjson::simdjson PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
+berth_layer(formats USES model PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson
+            PRIVATE PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 berth_layer(store USES formats PRIVATE SQLiteCpp)
@@ -15,3 +15,6 @@ add_executable(berth ${cli_sources})
 target_link_libraries(berth PRIVATE berth::agent berth::server berth::sim CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 install(TARGETS berth)
+
+# The kernel includes itself once for each instruction set, and the parser has CLI11 to itself.
+set_source_files_properties(placement/kernel_vector.cpp cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -14,5 +14,11 @@ BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, re
 BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address);
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets);
+BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
+
+// These are made in this folder, and no other may make them again.
+extern template void encode_onto(std::string&, const FromAgent&);
+extern template Result<> decode_into(FromServer&, std::string_view);
 
 }  // namespace berth
