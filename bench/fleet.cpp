@@ -1,0 +1,274 @@
+// Agents that run nothing, one for each node of a file, connected to a real server on loopback.
+//
+//   BERTH_TOKEN=JOIN_TOKEN fleet 127.0.0.1:PORT NODES SECONDS
+//
+// It ends after SECONDS, or when standard input closes. Each line of input is a command, and is answered with a line of
+// JSON that counts the agents that are not silenced and what they hold:
+//
+//   status       does nothing else
+//   silence N    N more nodes beat a last time, all together, and are never heard again
+//   reconnect    every node drops its connection and dials again at once
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <deque>
+#include <random>
+
+#include "formats/codec.h"
+#include "formats/read_nodes.h"
+#include "model/text.h"
+#include "net/web_socket.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kMostAgents = 20'000;
+constexpr std::int64_t kMostSeconds = 3600;
+constexpr rlim_t kSpareFiles = 32;
+/// The back-off and the steps of `used` are those of src/agent.
+constexpr Duration kShortestPause = 100ms;
+constexpr Duration kLongestPause = 2s;
+constexpr std::int64_t kCpuStep = 100;
+constexpr std::int64_t kMemoryStep = 32 << 20;
+constexpr int kBeatsPerWaver = 6;
+constexpr Duration kTimeToHealthy = 1s;
+
+/// What the agents share.
+struct Site {
+  net::Loop loop;
+  net::Address server;
+  std::string token;
+  std::minstd_rand random;
+  /// Connections that were lost or refused, and the last cause.
+  std::size_t failures = 0;
+  std::string failure;
+
+  std::int64_t between(std::int64_t low, std::int64_t high) { return std::uniform_int_distribution(low, high)(random); }
+};
+
+/// The agent's side of the protocol, with pods that start at once and never fail.
+class HollowAgent {
+ public:
+  HollowAgent(Site& site, Machine machine)
+      : site_(site), machine_(std::move(machine)), beat_(site.loop), ripen_(site.loop), retry_(site.loop) {}
+
+  void connect() {
+    hang_up();
+    const std::string id = "fleet-" + machine_.name;
+    const net::Request request{
+        .path = split(kAgentPath, '/'),
+        .headers = {{"authorization", "Bearer " + site_.token}, {std::string(kAgentIdHeader), id}}};
+    socket_ = net::connect_web_socket(site_.loop, site_.server, request,
+                                      {.on_message = [this](const std::string& text) { receive(text); },
+                                       .on_close = [this](const std::string& cause) { retry(cause); }},
+                                      [this](const net::Response& response) { retry(response.body); });
+    send({.hello = Hello{.agent = id, .cluster = cluster_, .machine = machine_, .report = report_}});
+  }
+
+  void silence() {
+    beat({});
+    if (socket_) socket_->close();
+    hang_up();
+    ripen_.cancel();
+  }
+
+  /// It has had an assignment on this connection.
+  [[nodiscard]] bool connected() const { return interval_ > 0ms; }
+  [[nodiscard]] const std::vector<PodStatus>& pods() const { return report_.pods; }
+
+ private:
+  void hang_up() {
+    socket_.reset();
+    beat_.cancel();
+    retry_.cancel();
+    interval_ = {};
+    report_.sequence = report_.revision = 0;
+  }
+
+  void retry(const std::string& cause) {
+    ++site_.failures;
+    site_.failure = cause;
+    hang_up();
+    const Duration pause(site_.between(std::max(kShortestPause, pause_ / 2).count(), pause_.count()));
+    retry_.set(pause, [this] { connect(); });
+    pause_ = std::min(2 * pause_, kLongestPause);
+  }
+
+  void receive(const std::string& text) {
+    const Result<FromServer> message = decode<FromServer>(text);
+    if (!message) return retry(message.error().message);
+    if (!message->refused.empty()) return retry(message->refused);
+    if (message->assignment) follow(*message->assignment);
+  }
+
+  void follow(const Assignment& assignment) {
+    if (assignment.revision < report_.revision) return report();
+    pause_ = kShortestPause;
+    cluster_ = assignment.cluster;
+    report_.revision = assignment.revision;
+    hold(assignment.run);
+    report();
+    // Real agents did not all start together, so the second beat comes at a time of its own.
+    if (std::exchange(interval_, assignment.heartbeat) != assignment.heartbeat && connected())
+      beat(Duration(site_.between(1, interval_.count())));
+  }
+
+  void hold(const std::vector<PodOrder>& orders) {
+    std::vector<PodStatus> pods;
+    pods.reserve(orders.size());
+    for (const PodOrder& order : orders) {
+      const auto held = std::ranges::lower_bound(report_.pods, order.id, {}, &PodStatus::id);
+      const bool healthy = held != report_.pods.end() && held->id == order.id && held->healthy;
+      pods.push_back({.id = order.id, .state = PodState::Running, .healthy = healthy});
+    }
+    std::ranges::sort(pods, {}, &PodStatus::id);
+    report_.pods = std::move(pods);
+    if (std::ranges::all_of(report_.pods, &PodStatus::healthy)) return;
+    ripen_.set(kTimeToHealthy, [this] {
+      for (PodStatus& pod : report_.pods) pod.healthy = true;
+      report();
+    });
+  }
+
+  void report() {
+    ++report_.sequence;
+    send({.report = report_});
+  }
+
+  void beat(Duration until_next) {
+    beat_.set(until_next, [this] { beat(interval_); });
+    if (site_.between(1, kBeatsPerWaver) == 1) raised_ = !raised_;
+    const std::int64_t steps = raised_ ? 2 : 1;
+    const Resources used{.cpu = {steps * kCpuStep}, .memory = {steps * kMemoryStep}};
+    send({.heartbeat = Heartbeat{.sequence = report_.sequence, .used = used}});
+  }
+
+  void send(const FromAgent& message) {
+    if (socket_) socket_->send(encode(message));
+  }
+
+  Site& site_;
+  Machine machine_;
+  std::string cluster_;
+  /// The last that was sent, with its pods in order of id.
+  Report report_;
+  Duration interval_{};
+  Duration pause_ = kShortestPause;
+  bool raised_ = false;
+  std::shared_ptr<net::WebSocket> socket_;
+  net::Timer beat_;
+  net::Timer ripen_;
+  net::Timer retry_;
+};
+
+/// The agents, and the commands on standard input.
+class Console {
+ public:
+  Console(Site& site, std::vector<NodeSpec> nodes) : site_(site) {
+    for (NodeSpec& node : nodes) agents_.emplace_back(site, std::move(node.machine)).connect();
+    listen();
+  }
+
+ private:
+  void listen() {
+    watch_.reset();
+    watch_.emplace(site_.loop, STDIN_FILENO, [this] { site_.loop.post([this] { read_input(); }); });
+  }
+
+  void read_input() {
+    std::array<char, 256> bytes{};
+    const ssize_t count = read(STDIN_FILENO, bytes.data(), bytes.size());
+    if (count <= 0) return site_.loop.stop();
+    for (const char byte : std::string_view(bytes.data(), count)) {
+      if (byte == '\n') {
+        fmt::print("{}\n", obey(std::exchange(line_, {})) ? status() : R"({"error": "unknown command"})");
+      } else {
+        line_ += byte;
+      }
+    }
+    std::ignore = std::fflush(stdout);
+    listen();
+  }
+
+  bool obey(std::string_view command) {
+    constexpr std::string_view kSilence = "silence ";
+    if (command == "reconnect") {
+      for (HollowAgent& agent : agents_) agent.connect();
+      return true;
+    }
+    if (!command.starts_with(kSilence)) return command == "status";
+    const std::int64_t count = to_integer(command.substr(kSilence.size())).value_or(-1);
+    if (count < 0 || count > std::ssize(agents_)) return false;
+    for (std::int64_t i = 0; i < count; ++i) {
+      agents_.back().silence();
+      agents_.pop_back();
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::string status() {
+    std::size_t pods = 0;
+    std::size_t healthy = 0;
+    for (const HollowAgent& agent : agents_) {
+      pods += agent.pods().size();
+      healthy += std::ranges::count_if(agent.pods(), &PodStatus::healthy);
+    }
+    if (!site_.failure.empty()) fmt::print(stderr, "fleet: lost a connection: {}\n", std::exchange(site_.failure, {}));
+    return fmt::format(R"({{"nodes": {}, "connected": {}, "pods": {}, "healthy": {}, "failures": {}}})", agents_.size(),
+                       std::ranges::count_if(agents_, &HollowAgent::connected), pods, healthy, site_.failures);
+  }
+
+  Site& site_;
+  std::deque<HollowAgent> agents_;
+  std::string line_;
+  std::optional<net::Watch> watch_;
+};
+
+Result<> allow_connections(std::size_t count) {
+  if (count > kMostAgents) return invalid("{} nodes are more than the {} that it holds", count, kMostAgents);
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  if (files.rlim_max >= count + kSpareFiles && setrlimit(RLIMIT_NOFILE, &files) == 0) return {};
+  return invalid("{} nodes need {} open files, and the hard limit is {}; raise it (ulimit -Hn)", count,
+                 count + kSpareFiles, files.rlim_max);
+}
+
+Result<> run(std::string_view address, const std::string& nodes_file, std::string_view lifetime) {
+  const auto server = net::Address::parse(address, 0);
+  if (!server || !server->is_loopback() || server->port == 0)
+    return invalid("{} is not a loopback address with a port", address);
+  const std::int64_t most = to_integer(lifetime).value_or(0);
+  if (most < 1 || most > kMostSeconds) return invalid("SECONDS must be from 1 to {}", kMostSeconds);
+  const char* token = std::getenv("BERTH_TOKEN");
+  if (token == nullptr) return invalid("BERTH_TOKEN must hold the server's join token");
+  NodeReader nodes;
+  auto ready =
+      Source::read(nodes_file).and_then([&](Source source) { return nodes.add(std::move(source)); }).and_then([&] {
+        return allow_connections(nodes.nodes().size());
+      });
+  if (!ready) return ready;
+
+  Site site{.server = *server, .token = token};
+  Console console(site, std::move(nodes.nodes()));
+  net::Timer end(site.loop);
+  end.set(std::chrono::seconds(most), [&] { site.loop.stop(); });
+  site.loop.run();
+  return {};
+}
+
+}  // namespace
+}  // namespace berth
+
+int main(int argc, char** argv) {
+  const berth::Result<> result =
+      argc == 4 ? berth::run(argv[1], argv[2], argv[3]) : berth::invalid("usage: fleet 127.0.0.1:PORT NODES SECONDS");
+  if (!result) fmt::print(stderr, "fleet: {}\n", result.error().message);
+  return result ? 0 : 1;
+}
