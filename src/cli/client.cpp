@@ -31,7 +31,7 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
   const auto login = chosen_login(arguments_);
   if (!login) return pass(login);
   const auto servers = servers_of(*login);
-  if (!servers) return invalid("the server's address: {}", servers.error().message);
+  if (!servers) return pass(servers);
   request.path.insert(request.path.begin(), {"api", "v1"});
   request.headers["authorization"] = "Bearer " + login->token;
 
@@ -56,8 +56,9 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
     if (request.method == "GET") return fail(ErrorCode::Unavailable, "{}", outcome.error());
     return fail(ErrorCode::OutcomeUnknown, "{}; the change may or may not have been made", outcome.error());
   }
-  return fail(ErrorCode::Unavailable, "{}\nStart a server with `berth server`, or name one with --addr or BERTH_ADDR.",
-              join(failures, "\n"));
+  if (!servers->back().tls)
+    failures.emplace_back("Start a server with `berth server`, or name one with --addr or BERTH_ADDR.");
+  return fail(ErrorCode::Unavailable, "{}", join(failures, "\n"));
 }
 
 Result<Json> Client::call(const std::string& method, const Path& path, const Json& body, const Query& query) const {

@@ -156,7 +156,7 @@ Result<int> agent_command(const Arguments& arguments) {
     return invalid("--token: give the join token, which is in join.token in the server's data directory");
   }
   auto servers = servers_of({arguments.get("--join"), options.token});
-  if (!servers) return invalid("--join: {}", servers.error().message);
+  if (!servers) return pass(servers);
   options.servers = std::move(*servers);
   const auto is_file_name = [](const std::string& name) { return name.find('/') == std::string::npos; };
   if (!is_file_name(arguments.get("--name"))) return invalid("--name: cannot hold a slash");

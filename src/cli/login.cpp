@@ -69,6 +69,10 @@ Result<std::vector<net::Address>> servers_of(const Login& login) {
       return invalid("{} is not a loopback address, and the token would reach it without TLS; use https://{}",
                      address->url(), address->authority());
     }
+    if (address->tls && !has_shape_of_token(login.token)) {
+      return invalid("{}; give the whole text of a token, such as that in the server's admin.token or join.token",
+                     login.token.empty() ? "there is no token" : "the token is not one, or was cut short");
+    }
     address->trust.fingerprint = fingerprint_in(login.token);
     servers.push_back(std::move(*address));
   }

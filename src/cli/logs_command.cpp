@@ -57,15 +57,34 @@ class LinePrinter {
   std::string line_;
 };
 
-Result<> print_log(const Arguments& arguments, const std::string& pod, bool named, bool from_start = false) {
+/// `tail` is empty for the whole log. Once anything is printed it is 0, so that another call prints nothing twice.
+Result<> print_log(const Arguments& arguments, const std::string& pod, bool named, std::string& tail) {
   Client::Query query;
   if (arguments.has("--follow")) query["follow"] = "true";
-  if (arguments.has("--tail") && !from_start) query["tail"] = arguments.get("--tail");
+  if (!tail.empty()) query["tail"] = tail;
   LinePrinter printer(arguments, pod, named);
-  auto printed =
-      Client(arguments).follow({"pods", pod, "logs"}, query, [&](std::string_view data) { printer.take(data); });
+  auto printed = Client(arguments).follow({"pods", pod, "logs"}, query, [&](std::string_view data) {
+    tail = "0";
+    printer.take(data);
+  });
   printer.finish();
   return printed;
+}
+
+Result<> print_log(const Arguments& arguments, const std::string& pod, bool named) {
+  std::string tail = arguments.get("--tail");
+  return print_log(arguments, pod, named, tail);
+}
+
+/// Tries again for as long as the pod is live and its node or the server is out of reach.
+void follow_pod(const Arguments& arguments, const std::string& pod, std::string tail) {
+  for (bool told = false;; std::this_thread::sleep_for(kLookForPodsEvery)) {
+    const auto printed = print_log(arguments, pod, true, tail);
+    if (printed) return;
+    if (!std::exchange(told, true)) warn(pod + ": " + printed.error().message);
+    const auto view = Client(arguments).get({"pods", pod});
+    if (printed.error().code != ErrorCode::Unavailable || !view || view->at("state") == "Failed") return;
+  }
 }
 
 /// Those that have been given to a node.
@@ -104,10 +123,8 @@ Result<int> follow_all(const Arguments& arguments, Result<std::vector<std::strin
     });
     for (const std::string& pod : *pods) {
       if (followers.contains(pod) || followers.size() > 2 * kMostFollowed) continue;
-      followers[pod] = std::async(std::launch::async, [&arguments, pod, later] {
-        if (const auto printed = print_log(arguments, pod, true, later); !printed)
-          warn(pod + ": " + printed.error().message);
-      });
+      followers[pod] =
+          std::async(std::launch::async, follow_pod, std::cref(arguments), pod, later ? "" : arguments.get("--tail"));
     }
     std::this_thread::sleep_for(kLookForPodsEvery);
     if (std::ferror(stdout) != 0) return kFailed;

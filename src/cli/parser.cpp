@@ -80,6 +80,13 @@ int run(const Commands& commands, std::vector<std::string> words) {
     words.erase(dashes, words.end());
   }
 
+  // CLI11 would take any such word for -h, and a value that went astray must not end in success.
+  if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("-h") && word != "-h"; })) {
+    complain({ErrorCode::Invalid, "no option starts with -h but -h itself; write a value that does as NAME=VALUE"},
+             false);
+    return kFailed;
+  }
+
   CLI::App root("Berth decides which machine runs each pod, runs it there, and keeps it running.", "berth");
   root.set_version_flag("--version", "berth " BERTH_VERSION);
   add_common_parameters(root, true, arguments);

@@ -1,5 +1,6 @@
 #include "control/recovery.h"
 
+#include "control/hard_rules.h"
 #include "control/pods.h"
 #include "control/roster.h"
 
@@ -18,8 +19,11 @@ std::uint64_t skip_ahead(std::uint64_t serial, Time now) {
 
 bool is_unknown(const Cluster& cluster, const PodStatus& status) {
   const auto holds = [&](const Gap& gap) { return gap.after < status.id && status.id < gap.before; };
-  return status.state != PodState::Stopping && cluster.find_pod(status.id) == nullptr &&
-         std::ranges::any_of(cluster.header().gaps, holds);
+  const std::vector<Gap>& gaps = cluster.header().gaps;
+  if (status.state == PodState::Stopping || gaps.empty()) return false;
+  const Pod* pod = cluster.find_pod(status.id);
+  // A pod that was pending in the backup has kept its id through being placed.
+  return pod == nullptr ? std::ranges::any_of(gaps, holds) : pod->pending() && pod->id <= gaps.back().after;
 }
 
 /// A pending pod takes its place, and gives that up in turn if a newer pod of the replica is found.
@@ -75,6 +79,7 @@ VolumeId volume_of(Cluster& cluster, const NodeEntry& node, const PodOrder& orde
 }
 
 void adopt(Cluster& cluster, const NodeEntry& node, const PodOrder& order, const PodStatus& status) {
+  if (const Pod* pending = cluster.find_pod(order.id)) stop_pod(cluster, *pending, "");
   if (cluster.find_deployment(order.deployment) == nullptr) cluster.put(stand_in_for(cluster, order));
   const DeploymentEntry& entry = cluster.deployment(order.deployment);
   const bool holds_replica = vacate(cluster, entry, order.replica);
@@ -112,7 +117,13 @@ void prepare_restored(Snapshot& cluster, Time now) {
   header.gaps.push_back({header.serial, skip_ahead(header.serial, now)});
   header.serial = header.gaps.back().before;
   header.revision = skip_ahead(header.revision, now);
-  for (auto& [name, node] : cluster.nodes) node.restored = true;
+  for (auto& [name, node] : cluster.nodes) {
+    node.restored = true;
+    // A drain may have been called off since.
+    node.scheduling = std::min(node.scheduling, Scheduling::Cordoned);
+    node.drain_deadline.reset();
+    node.drain_forced = node.leaving = false;
+  }
   for (auto& [id, pod] : cluster.pods) {
     if (pod.pending() && !pod.arriving) pod.cause = Cause::Restore;
     // The clocks of moves and of waits did not run while the backup lay on its shelf.
@@ -136,9 +147,20 @@ void recover_pods(Cluster& cluster, const NodeEntry& node, const Hello& hello) {
     if (pod != nullptr && pod->active() && from_backup && !statuses.contains(id)) give_up(cluster, *pod);
   }
   if (!hello.orders) return;
+  std::set<std::string> enlarged;
   for (const PodOrder& order : *hello.orders) {
     const auto status = statuses.find(order.id);
-    if (status != statuses.end() && is_unknown(cluster, *status->second)) adopt(cluster, node, order, *status->second);
+    if (status == statuses.end() || !is_unknown(cluster, *status->second)) continue;
+    const Pod* pending = cluster.find_pod(order.id);
+    if (pending != nullptr && pending->deployment != order.deployment) continue;
+    adopt(cluster, node, order, *status->second);
+    enlarged.insert(order.deployment);
+  }
+  // Rules and labels may have changed since, too.
+  for (const std::string& key : enlarged) {
+    const DeploymentEntry& entry = cluster.deployment(key);
+    if (!entry.record.recovered && !forbidden_pods(cluster, entry.record, Roster(cluster, entry)).empty())
+      cluster.edit(entry.record, [](Deployment& record) { record.recovered = true; });
   }
 }
 

@@ -15,6 +15,11 @@ std::string_view fingerprint_in(std::string_view token) {
   return rest.find('_') == kFingerprintLength ? rest.substr(0, kFingerprintLength) : std::string_view();
 }
 
+bool has_shape_of_token(std::string_view token) {
+  return token.starts_with("berth_") &&
+         (!fingerprint_in(token).empty() || token.size() == fingerprint_offset(token) + kTokenSecretLength);
+}
+
 std::string with_fingerprint(std::string token, std::string_view fingerprint) {
   token.insert(fingerprint_offset(token), std::string(fingerprint) + '_');
   return token;

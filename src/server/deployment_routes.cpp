@@ -26,7 +26,16 @@ Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
   if (!entry) return pass(entry);
   if (needs_spec && (*entry)->record.recovered)
     return fail(ErrorCode::Conflict, "{}: {}", short_key((*entry)->record.spec.key()), kRecovered);
-  if (const Result<> done = request((*entry)->record); !done) return pass(done);
+  settle(call.cluster);
+  const Cluster::Savepoint before = call.cluster.savepoint();
+  const Deployment& record = (*entry)->record;
+  const auto was = std::pair(record.version, record.stopped);
+  if (const Result<> done = request(record); !done) return pass(done);
+  const bool starts_pods = !record.stopped && was != std::pair(record.version, record.stopped);
+  if (const auto known = starts_pods ? call.vault.check(record.spec) : Result<>(); !known) {
+    call.cluster.roll_back(before);
+    return pass(known);
+  }
   settle(call.cluster);
   return json_response(deployment_view(call.cluster, **entry));
 }

@@ -9,8 +9,6 @@
 namespace berth {
 namespace {
 
-constexpr std::size_t kTokenBytes = 24;
-
 std::string_view token_in(const net::Request& request) {
   constexpr std::string_view kScheme = "bearer ";
   const auto header = request.headers.find("authorization");
@@ -20,7 +18,9 @@ std::string_view token_in(const net::Request& request) {
 
 }  // namespace
 
-std::string new_token(Access access) { return fmt::format("berth_{}_{}", name_of(access), random_hex(kTokenBytes)); }
+std::string new_token(Access access) {
+  return fmt::format("berth_{}_{}", name_of(access), random_hex(kTokenSecretLength / 2));
+}
 
 Keyring::Keyring(const DataDirectory& directory, std::string fingerprint, std::string own_fingerprint)
     : directory_(directory), fingerprint_(std::move(fingerprint)), own_fingerprint_(std::move(own_fingerprint)) {}

@@ -10,10 +10,14 @@ Leader::Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, con
     : post_(std::move(post)),
       vault_(options.secret_key, std::move(stored.secrets), /*may_make_key=*/!options.etcd),
       ledger_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
-      api_(loop, ledger_, vault_, post_) {}
+      api_(loop, ledger_, vault_, post_),
+      key_timer_(loop) {}
 
 Result<> Leader::begin(const ServerOptions& options) {
-  if (const auto key = vault_.key(); !key) spdlog::warn("{}", key.error().message);
+  if (const auto key = vault_.key(); !key) {
+    spdlog::warn("{}", key.error().message);
+    await_key();
+  }
   Cluster& cluster = ledger_.cluster();
   // Listed before its agent connects, so that the first request finds it.
   if (cluster.find_node(options.machine.name) == nullptr)
@@ -21,6 +25,13 @@ Result<> Leader::begin(const ServerOptions& options) {
   if (options.etcd) cluster.note(EventType::LeaderChanged, "", post_.servers.own + " leads");
   ledger_.commit_soon();  // On a full disk it can still answer questions and keep agents company.
   return options.config ? read_config(cluster, *options.config) : Result<>();
+}
+
+void Leader::await_key() {
+  if (!vault_.key()) return key_timer_.set(1s, [this] { await_key(); });
+  Cluster& cluster = ledger_.cluster();
+  for (const NodeEntry* node : cluster.nodes()) cluster.address(*node);
+  ledger_.commit_soon();
 }
 
 }  // namespace berth

@@ -17,10 +17,14 @@ class Leader {
   [[nodiscard]] Api& api() { return api_; }
 
  private:
+  /// Looks for the key of the secrets until it is there, and then sends them to the pods that wait.
+  void await_key();
+
   Post post_;
   Vault vault_;
   Ledger ledger_;
   Api api_;
+  net::Timer key_timer_;
 };
 
 }  // namespace berth

@@ -17,7 +17,7 @@ Result<std::string> secret_named(const Call& call) {
   });
 }
 
-/// Those whose present version gets its value.
+/// Those whose present version gets its value, or the version that a failed update would return to.
 std::vector<const DeploymentEntry*> users_of(const Call& call, const std::string& name) {
   const std::string variable(name_in(name));
   std::vector<const DeploymentEntry*> users;
@@ -25,7 +25,9 @@ std::vector<const DeploymentEntry*> users_of(const Call& call, const std::string
     const auto names_it = [&, &record = entry.record](int version) {
       return std::ranges::count(record.pod(version).secrets, variable) > 0;
     };
-    if (entry.record.removed || (!names_it(entry.record.version) && !names_it(entry.record.version_to_run()))) continue;
+    const bool may_revert = entry.record.rollout != Rollout::Complete && !entry.record.completed.empty();
+    const bool wanted = names_it(entry.record.version) || (may_revert && names_it(entry.record.completed.back()));
+    if (entry.record.removed || !wanted) continue;
     if (const std::string* given = call.vault.resolve(project_in(key), variable); given != nullptr && *given == name)
       users.push_back(&entry);
   }

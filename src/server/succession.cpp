@@ -47,17 +47,18 @@ Result<Credentials> join_or_found(const ServerOptions& options, std::optional<Ba
   std::string trouble = "another server is still making the cluster";
   const auto deadline = std::chrono::steady_clock::now() + kWaitForEtcd;
   for (bool told = false; std::chrono::steady_clock::now() < deadline; std::this_thread::sleep_for(50ms)) {
-    const auto read = gateway.transact({.reads = {{etcd::kCredentialsKey}}}, 2s);
+    const auto read = etcd::read_credentials(gateway);
+    if (!read && read.error().code != ErrorCode::Unavailable) return pass(read);
     if (!read) {
       trouble = read.error().message;
       if (!std::exchange(told, true)) spdlog::warn("waiting for etcd: {}", trouble);
-    } else if (!read->found[0].empty() && backup) {
+    } else if (!read->empty() && backup) {
       return fail(ErrorCode::Conflict,
                   "--restore: etcd holds a cluster under {} already, which would be lost; leave out --restore to run "
                   "it, or give another prefix, as in etcd://HOST:PORT/berth2",
                   options.etcd->prefix);
-    } else if (!read->found[0].empty()) {
-      return credentials_in(read->found[0][0].value);
+    } else if (!read->empty()) {
+      return credentials_in(*read);
     } else if (!election) {
       election.emplace(*options.etcd, std::string(kFounder), [] {});
     } else if (const etcd::Standings standings = election->standings(); standings.term) {

@@ -63,7 +63,8 @@ Reply post_token(Call& call) {
   Credentials credentials = call.keyring.credentials();
   if (credentials.tokens.size() >= kMostTokens)
     return fail(ErrorCode::Conflict, "the cluster is at its limit of 1,000 tokens; revoke one first");
-  if (!made.name.empty() && std::ranges::count(credentials.tokens, made.name, &Token::name) > 0)
+  const bool reserved = std::ranges::count(names("admin", "admin.token", "join", "join.token"), made.name) > 0;
+  if (reserved || (!made.name.empty() && std::ranges::count(credentials.tokens, made.name, &Token::name) > 0))
     return fail(ErrorCode::Conflict, "a token is called {} already", quote(made.name));
   const std::string token = new_token(made.access);
   made.hash = sha256(token);

@@ -256,8 +256,8 @@ class Cluster:
         for number in range(1, workers + 1):
             self.add_agent(f"w{number}", rack=f"r{number}")
 
-    def in_background(self, *words):
-        return self._start(Background(self.berth, words[0], words))
+    def in_background(self, *words, name=None):
+        return self._start(Background(self.berth, name or words[0], words))
 
     # Requests
 

@@ -66,6 +66,33 @@ def test_pods_that_the_backup_does_not_know_run_on_until_deployed_again_or_remov
     assert [entry.release for entry in journal.alive("new")] == ["c"]
 
 
+def test_a_restore_acts_on_no_wish_that_has_passed(cluster, berth, journal):
+    """Pods were pending, forbidden or being drained at the backup, and have been running well since."""
+    def tiered(name, tier):
+        return journal.service(name, cpu=0, constraints=[{"attribute": "tier", "value": tier}])
+
+    cluster.start(3)
+    berth.run("node", "label", "w2", "tier=b")
+    cluster.deploy(tiered("waiting", "a"), tiered("moved", "b"),
+                   journal.service("stuck", node_preference="w3", node_preference_strength="required"), status=2)
+    berth.run("node", "drain", "w3", "--deadline", "2s", status=2)
+    berth.run("cluster", "backup", "backup")
+    berth.run("node", "uncordon", "w3")
+    berth.run("node", "label", "w1", "tier=b")
+    berth.run("node", "label", "w2", "tier=a")
+    names = ("waiting", "moved", "stuck")
+    wait_for("the pods to follow the labels", lambda: [cluster.layout(name) for name in names[:2]] == [["w2"], ["w1"]])
+    pods = {pod["id"] for name in names for pod in cluster.await_rest(name)}
+    entries = [journal.entries(name) for name in names]
+
+    cluster.restore("backup")
+    cluster.await_node("w3", scheduling="cordoned")
+    wait_for("the pods to be found", lambda: {pod["id"] for pod in cluster.pods(healthy=True)} == pods)
+    await_all_reported(cluster, journal)
+    assert {pod["id"] for name in names for pod in cluster.pods(name)} == pods
+    assert [journal.entries(name) for name in names] == entries
+
+
 def test_what_was_removed_after_the_backup_runs_again(cluster, berth, journal):
     cluster.start(1)
     cluster.deploy(journal.service())

@@ -176,6 +176,24 @@ def test_a_project_prefers_its_own_secret_and_a_restart_renews_it(cluster, berth
     assert (tmp_path / "a").read_text() == "renewed"
 
 
+def test_a_rollback_to_a_secret_that_is_gone_is_refused(cluster, berth, journal, tmp_path):
+    cluster.start_server("single")
+    berth.run("secret", "set", "PASSWORD=one")
+    cluster.deploy(reader_of(journal, tmp_path / "seen"))
+    cluster.deploy(journal.service(release="b"))
+    berth.run("secret", "rm", "PASSWORD")
+    assert "no secret PASSWORD" in berth.refusal("rollback", "web")
+    assert cluster.deployment("web")["version"] == 2
+
+
+def test_slips_with_tokens_and_secrets_are_named(cluster, berth):
+    cluster.start_server()
+    for token in ("admin.token", cluster.token("admin")[:40]):
+        assert "cut short" in berth.refusal("login", f"https://{cluster.address}", "--token", token)
+    assert "already" in berth.refusal("token", "create", "--name", "admin")
+    assert "NAME=VALUE" in berth.refusal("secret", "set", "PASSWORD", "-hunter5")
+
+
 @pytest.mark.parametrize("key", [None, "ab" * 32, "nonsense"])
 def test_without_its_key_a_server_says_so_and_pods_run_on(cluster, berth, journal, tmp_path, key):
     cluster.start(1)
@@ -187,6 +205,9 @@ def test_without_its_key_a_server_says_so_and_pods_run_on(cluster, berth, journa
     cluster.restart_server()
     assert "secret.key" in berth.refusal("secret", "set", "OTHER=two")
     assert "secret.key" in berth.refusal("cluster", "backup", "backup")
+    assert "secret.key" in berth.refusal("restart", "web")
+    berth.run("scale", "web", 2)
+    cluster.await_pods("web", 1, reason="waits for the secret PASSWORD")
     file.write_text(right)
-    berth.run("scale", "web", 2, "--wait")
+    cluster.await_rest("web")
     assert len(journal.starts("web")) == len(journal.alive("web")) == 2

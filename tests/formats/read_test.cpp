@@ -9,6 +9,8 @@
 namespace berth {
 namespace {
 
+constexpr std::int64_t kGibibyte = 1 << 30;
+
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
 Result<> read_specs(Source source) { return SpecReader(Purpose::Plan).add(std::move(source)); }

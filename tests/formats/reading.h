@@ -10,8 +10,6 @@
 // Readers for input that a test expects to be good. They throw the reader's message where it is not.
 namespace berth {
 
-constexpr std::int64_t kGibibyte = 1 << 30;
-
 inline std::vector<NodeSpec> nodes_in(Source source) {
   NodeReader reader;
   if (const auto read = reader.add(std::move(source)); !read) throw std::invalid_argument(read.error().message);

@@ -10,6 +10,8 @@
 namespace berth {
 namespace {
 
+constexpr std::int64_t kGiB = 1 << 30;
+
 // In these, every member differs from its default and from zero.
 Spec full_spec() {
   const PodTemplate pod{"nginx:1.27",
@@ -19,7 +21,7 @@ Spec full_spec() {
                         "www-data",
                         {{80, 0}, {443, 8443}},
                         {{"data", "", "/data", false, true}, {"", "/etc/site", "/site", true, false}},
-                        {{500}, {kGibibyte / 4}, {kGibibyte}, {50'000'000}, {{"gpu", 1}}},
+                        {{500}, {kGiB / 4}, {kGiB}, {50'000'000}, {{"gpu", 1}}},
                         RestartPolicy::Never,
                         5,
                         20s,
@@ -40,13 +42,13 @@ Spec full_spec() {
 }
 
 Machine full_machine() {
-  return {"n1", "east", "gpu", {{"rack", "r1"}}, {{1500}, {kGibibyte}, {0}, {1000}, {{"gpu", 2}}}, 30, false};
+  return {"n1", "east", "gpu", {{"rack", "r1"}}, {{1500}, {kGiB}, {0}, {1000}, {{"gpu", 2}}}, 30, false};
 }
 Volume full_volume() { return {7, "shop/web", 2, {"data"}, "n1", VolumeState::Missing}; }
 PodStatus full_status() { return {1, PodState::Running, true, 2, {3, 4}, "why", {{80, 31022}}}; }
 
 Config full_config() {
-  return {{{Preset::Binpack, true, {1, 2, 3, 4, 5, 0.1}}, false, 20, 0.5, 7s, 8, 9, {kGibibyte}, 12.5},
+  return {{{Preset::Binpack, true, {1, 2, 3, 4, 5, 0.1}}, false, 20, 0.5, 7s, 8, 9, {kGiB}, 12.5},
           {1s, 2s, 3s, 4s, 5s}};
 }
 

@@ -22,6 +22,12 @@ tl::unexpected<Error> not_made(std::string_view why) {
   return fail(ErrorCode::Unavailable, "the change could not be stored, and was not made: {}", why);
 }
 
+Result<> check_format(const std::vector<Entry>& found) {
+  if (found.empty() || found[0].value == std::to_string(kLayoutVersion)) return {};
+  return invalid("etcd holds format {} and this release knows {}; use a later release", quote(found[0].value),
+                 kLayoutVersion);
+}
+
 class EtcdStore final : public Store {
  public:
   EtcdStore(const Settings& settings, std::shared_ptr<Term> term)
@@ -33,11 +39,8 @@ class EtcdStore final : public Store {
   Result<> begin() {
     const auto found = shelf_.run({.reads = {{kFormatKey}, Range::under(kTerms)}});
     if (!found) return pass(found);
-    const std::string format = found->found[0].empty() ? std::to_string(kLayoutVersion) : found->found[0][0].value;
-    if (format != std::to_string(kLayoutVersion))
-      return invalid("etcd holds format {} and this release knows {}; use a later release", quote(format),
-                     kLayoutVersion);
-    Transaction opening{.puts = {{kFormatKey, format}, {term_key_, committed_try_}}};
+    if (auto known = check_format(found->found[0]); !known) return known;
+    Transaction opening{.puts = {{kFormatKey, std::to_string(kLayoutVersion)}, {term_key_, committed_try_}}};
     const std::vector<Entry>& terms = found->found[1];
     if (terms.size() > kTermsKept) opening.erasures = {{kTerms, terms[terms.size() - kTermsKept].key}};
     compact_to_ = found->revision;
@@ -166,6 +169,12 @@ class EtcdStore final : public Store {
 };
 
 }  // namespace
+
+Result<std::string> read_credentials(Gateway& gateway) {
+  const auto read = gateway.transact({.reads = {{kFormatKey}, {kCredentialsKey}}}, kDecidePatience);
+  if (!read) return fail(ErrorCode::Unavailable, "{}", read.error().message);
+  return check_format(read->found[0]).map([&] { return read->found[1].empty() ? "" : read->found[1][0].value; });
+}
 
 Result<std::unique_ptr<Store>> open_store(const Settings& settings, std::shared_ptr<Term> term) {
   auto store = std::make_unique<EtcdStore>(settings, std::move(term));

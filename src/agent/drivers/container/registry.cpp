@@ -1,10 +1,9 @@
 #include "agent/drivers/container/registry.h"
 
-#include <openssl/evp.h>
-
 #include <algorithm>
 
 #include "agent/files.h"
+#include "formats/base64.h"
 #include "formats/json.h"
 #include "model/text.h"
 
@@ -20,22 +19,11 @@ std::string registry_of(std::string_view key) {
   return host == "index.docker.io" || host == "registry-1.docker.io" ? std::string(kHub) : host;
 }
 
-const unsigned char* bytes_of(const std::string& text) { return reinterpret_cast<const unsigned char*>(text.data()); }
-
-/// Empty where it is not base64.
-std::string from_base64(const std::string& text) {
-  std::vector<unsigned char> plain(text.size() + 1);
-  int size = EVP_DecodeBlock(plain.data(), bytes_of(text), static_cast<int>(text.size()));
-  size -= static_cast<int>(std::ranges::count(text, '='));
-  return {plain.begin(), plain.begin() + std::max(size, 0)};
-}
-
 std::string to_base64url(const std::string& text) {
-  std::vector<unsigned char> coded(text.size() * 4 / 3 + 5);
-  const int size = EVP_EncodeBlock(coded.data(), bytes_of(text), static_cast<int>(text.size()));
+  std::string coded = to_base64(text);
   std::ranges::replace(coded, '+', '-');
   std::ranges::replace(coded, '/', '_');
-  return {coded.begin(), coded.begin() + size};
+  return coded;
 }
 
 std::string text_at(const Json& object, const char* key) {
