@@ -10,6 +10,7 @@ import contextlib
 import json
 import os
 import select
+import signal
 import socket
 import statistics
 import subprocess
@@ -112,12 +113,12 @@ def start_ms(berth: Berth, name: str) -> float:
     """From before the command is started until the time that the pod's program reads from the clock."""
     fifo = berth.directory / name
     os.mkfifo(fifo)
-    with fifo.open("r+b", buffering=0) as signal:
+    with fifo.open("r+b", buffering=0) as pipe:
         begun = time.time()
         with berth.deployed(name, ["/bin/sh", "-c", f"date +%s.%N >'{fifo}'; exec sleep 600"]):
-            if not select.select([signal], [], [], PATIENCE)[0]:
+            if not select.select([pipe], [], [], PATIENCE)[0]:
                 sys.exit(f"{name} did not start")
-            return (float(signal.read(64)) - begun) * 1000
+            return (float(pipe.read(64)) - begun) * 1000
 
 
 def main() -> int:
@@ -125,7 +126,9 @@ def main() -> int:
     parser.add_argument("berth", type=Path)
     parser.add_argument("--pods", type=int, default=100)
     parser.add_argument("--window", type=float, default=60, help="seconds over which CPU is measured (default 60)")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON, and judge nothing")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with tempfile.TemporaryDirectory() as directory:
         berth = Berth(options.berth.resolve(), Path(directory))
         with cluster(berth, options.pods) as agent, \
@@ -136,6 +139,9 @@ def main() -> int:
             share = (cpu_seconds(processes) - before) / options.window * 100
             memory, own = pss_mib(processes), pss_mib(processes[:1])
             starts = [start_ms(berth, f"start{number}") for number in range(STARTS)]
+    if options.json:
+        print(json.dumps({"memory_mib": memory, "cpu_percent": share, "starts_ms": starts}))
+        return 0
     print(f"memory: {memory:.1f} MiB (PSS) in {len(processes)} processes, {own:.1f} MiB of it the agent's; target 100")
     print(f"cpu:    {share:.2f}% of a core over {options.window:g} s; target 2")
     print(f"start:  median {statistics.median(starts):.0f} ms, worst {max(starts):.0f} ms of {STARTS}; target 100")

@@ -39,7 +39,8 @@ class Chart:
         width = max(len(bar.heading) for bar in self.bars)
         lines = [f"{bar.heading:{width}}  {bar.system:10} {'█' * math.ceil(COLUMNS * self.share(bar.ms))} "
                  f"{number(bar.ms)}" for bar in self.bars]
-        return "\n".join([f"Milliseconds, on a log scale from {number(10**self.low)} to {number(10**self.high)}", *lines])
+        title = f"Milliseconds, on a log scale from {number(10**self.low)} to {number(10**self.high)}"
+        return "\n".join([title, *lines])
 
     def svg(self) -> str:
         left, span, y = 300, 560, 30

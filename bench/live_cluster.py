@@ -22,6 +22,10 @@ def end(process: "subprocess.Popen[str]") -> None:
         process.kill()
 
 
+def cpu_seconds(process: "subprocess.Popen[str]") -> float:
+    return time.clock_gettime(~process.pid << 3 | 2)  # Of a whole process, as clock_getcpuclockid(3) numbers it.
+
+
 class Server:
     def __init__(self, rig: Rig, directory: Path) -> None:
         self.rig, self.data, self.log = rig, directory / "server", directory / "server.log"
@@ -62,10 +66,9 @@ class Server:
 
     def cpu_percent(self, seconds: float) -> float:
         """Of one core, over the coming seconds."""
-        clock = ~self.process.pid << 3 | 2  # Of a whole process, as clock_getcpuclockid(3) numbers it.
-        before, start = time.clock_gettime(clock), time.monotonic()
+        before, start = cpu_seconds(self.process), time.monotonic()
         time.sleep(seconds)
-        return 100 * (time.clock_gettime(clock) - before) / (time.monotonic() - start)
+        return 100 * (cpu_seconds(self.process) - before) / (time.monotonic() - start)
 
     def memory_mib(self, field: str) -> float:
         """`VmRSS` is what is resident now, and `VmHWM` its peak."""
@@ -105,7 +108,7 @@ class Cluster:
 
     def wait_until_running(self, pods: int) -> None:
         """Until the server has heard that so many pods are healthy."""
-        def heard() -> bool:
+        def heard() -> object:
             return (self.status()["pods"]["Running"] == pods and self.tell("status")["healthy"] == pods
                     and sum(entry["healthy"] for entry in self.server.api.call("deployments")) == pods)
         self.server.wait_for(f"{pods} healthy pods", heard, every=1)

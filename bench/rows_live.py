@@ -7,7 +7,7 @@ from datetime import datetime
 
 from event_tap import tapped_events
 from figure import Figure
-from live_cluster import Server, live_cluster
+from live_cluster import Server, cpu_seconds, live_cluster
 from rig import BenchError, Rig
 from workloads import Json, fleet, resources, service
 
@@ -61,7 +61,8 @@ def million(rig: Rig) -> Iterator[Figure]:
             yield Figure(f"{name}: stored", "s", seconds, target="50,000 a second", limit=pods / 50_000,
                          note=f"{pods / seconds:,.0f} a second")
             cluster.wait_until_running(pods)
-            yield Figure(f"{name}: all healthy", "s", time.monotonic() - start, note="polled each second")
+            yield Figure(f"{name}: all healthy", "s", time.monotonic() - start,
+                         note=f"CPU: server {cpu_seconds(server.process):.1f}, fleet {cpu_seconds(cluster.fleet):.1f}")
             yield Figure(f"{name}: peak memory", "MiB", server.memory_mib("VmHWM"), target="1.5 GiB", limit=1536)
             yield none_not_ready(name, cluster.not_ready())
 

@@ -15,13 +15,13 @@ OPENB = HERE.parents[1] / "shared/data/openb"
 
 
 def rack_gap(nodes: list[Json], chosen: list[Json]) -> float:
-    replicas = Counter(node["labels"]["rack"] for node in chosen)
+    replicas: Counter[str] = Counter(node["labels"]["rack"] for node in chosen)
     counts = [replicas[node["labels"]["rack"]] for node in nodes]
     return max(counts) - min(counts)
 
 
 def off_wanted_nodes(_: list[Json], chosen: list[Json]) -> float:
-    return sum(node["labels"]["class"] != "ssd" for node in chosen)
+    return len([node for node in chosen if node["labels"]["class"] != "ssd"])
 
 
 def cores_on(_: list[Json], chosen: list[Json]) -> float:

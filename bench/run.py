@@ -17,6 +17,7 @@ from pathlib import Path
 import rows_deciding
 import rows_live
 import rows_quality
+import rows_scripts
 from chart import Chart
 from figure import Figure
 from rig import HERE, BenchError, Rig
@@ -27,8 +28,9 @@ GROUPS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "command": rows_deciding.command, "live": rows_live.stored, "million": rows_live.million,
     "agents": rows_live.agents, "deaths": rows_live.deaths, "pending": rows_live.pending,
     "quality": rows_quality.quality, "limits": rows_quality.node_limits,
+    "simulate": rows_scripts.simulating, "worker": rows_scripts.worker,
 }
-OF_ONE_SIZE = {"quality", "limits"}
+OF_ONE_SIZE = {"quality", "limits", "worker"}
 
 
 def parse_options() -> argparse.Namespace:
@@ -101,7 +103,8 @@ def main() -> int:
         options.svg.write_text(chart.svg())
     if options.json:
         rows = [dataclasses.asdict(f) | {"missed": f.missed, "outgrows_work": f.outgrows_work} for f in figures]
-        options.json.write_text(json.dumps({"conditions": conditions(rig), "figures": rows, "failed": failed}, indent=1))
+        report = {"conditions": conditions(rig), "figures": rows, "failed": failed}
+        options.json.write_text(json.dumps(report, indent=1))
     if failed:
         print(f"\nNot measured in full: {', '.join(failed)}")
         return 1

@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """Time `berth simulate` on an hour of 10,000 nodes and 100,000 pods in which a rack is lost, and on a tenth of that.
 
-Usage: simulate.py BERTH. Prints the wall time and the peak memory of the whole command, its JSON output included.
+Usage: simulate.py BERTH [NODES]. Prints a line of JSON for each size of deployment, with the wall time and the peak
+memory of the whole command, its JSON output included.
 """
 
 import json
@@ -18,6 +19,7 @@ PODS_PER_NODE = 10
 
 
 def scenario(nodes: int, replicas: int) -> dict[str, Any]:
+    replicas = min(replicas, nodes * PODS_PER_NODE)
     return {
         "nodes": [{"name": f"r{rack}", "count": nodes // RACKS, "labels": {"rack": f"r{rack}"},
                    "resources": {"cpu": 32, "memory": "128g"}} for rack in range(RACKS)],
@@ -41,15 +43,14 @@ def measure(berth: str, nodes: int, replicas: int) -> None:
         if status != 0:
             sys.exit(f"berth simulate ended with status {os.waitstatus_to_exitcode(status)}")
         stats = result.read_text().rpartition('"stats": ')[2].strip()[:-1]
-    pods = nodes * PODS_PER_NODE
-    print(f"{nodes:>6} nodes, {pods:>6} pods in {pods // replicas:>5} deployments: {seconds:5.2f} s, "
-          f"{usage.ru_maxrss / 1024:4.0f} MiB  {stats}")
+    print(json.dumps({"nodes": nodes, "replicas": replicas, "seconds": round(seconds, 3),
+                      "mib": round(usage.ru_maxrss / 1024), "stats": json.loads(stats)}))
 
 
 def main() -> None:
-    if len(sys.argv) != 2:
+    if len(sys.argv) not in (2, 3):
         sys.exit(__doc__)
-    for nodes in (1_000, 10_000):
+    for nodes in map(int, sys.argv[2:] or (1_000, 10_000)):
         for replicas in (10, 100, 10_000):
             measure(sys.argv[1], nodes, replicas)
 

@@ -1,0 +1,29 @@
+"""The rows that simulate.py and agent.py measure.
+
+Each runs as a process of its own, because a child's peak memory starts at that of its parent.
+"""
+
+import json
+import statistics
+import sys
+from collections.abc import Iterator
+
+from figure import Figure
+from rig import HERE, Rig
+
+
+def simulating(rig: Rig) -> Iterator[Figure]:
+    """An hour of 10,000 nodes and 100,000 pods in `berth simulate`."""
+    for line in rig.output(sys.executable, HERE / "simulate.py", rig.berth, str(10_000 // rig.shrink)).splitlines():
+        run = json.loads(line)
+        yield Figure(f"simulate, deployments of {run['replicas']:,}", "s", run["seconds"], note=f"{run['mib']} MiB")
+
+
+def worker(rig: Rig) -> Iterator[Figure]:
+    """A real agent with 100 idle pods."""
+    run = json.loads(rig.output(sys.executable, HERE / "agent.py", rig.berth, "--json",
+                                "--pods", str(100 // rig.shrink), "--window", str(60 // rig.shrink)))
+    yield Figure("worker: memory", "MiB", run["memory_mib"], target="100 MiB", limit=100)
+    yield Figure("worker: idle CPU", "%", run["cpu_percent"], target="2% of a core", limit=2)
+    yield Figure("worker: slowest start of a pod", "ms", max(run["starts_ms"]), target="100 ms", limit=100,
+                 note=f"median {statistics.median(run['starts_ms']):.0f}")
