@@ -1,6 +1,6 @@
 berth_layer(model PUBLIC fmt::fmt tl::expected PRIVATE PkgConfig::re2)
-berth_layer(placement USES model PRIVATE hwy::hwy)
-berth_layer(formats USES model PUBLIC nlohmann_json::nlohmann_json simdjson::simdjson
+berth_layer(placement USES model PUBLIC Boost::headers PRIVATE hwy::hwy)
+berth_layer(formats USES model PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)

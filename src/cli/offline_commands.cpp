@@ -35,7 +35,9 @@ Result<int> place_command(const Arguments& arguments) {
   const auto seed = chosen_seed(arguments);
   if (!seed) return pass(seed);
 
-  NodeReader nodes;
+  // These two are never destroyed: the program is about to end, and freeing each node would take a tenth of its time.
+  static NodeReader& nodes = *new NodeReader;
+  static Fleet& fleet = *new Fleet(*scheduling, *kernel);
   SpecReader specs(Purpose::Plan);
   const auto nodes_read =
       Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
@@ -46,7 +48,7 @@ Result<int> place_command(const Arguments& arguments) {
   }
   for (const std::string& warning : specs.warnings()) warn(warning);
 
-  Fleet fleet(*scheduling, *kernel);
+  fleet.expect(nodes.nodes().size());
   for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
   for (const Spec& spec : specs.specs()) std::ranges::for_each(idle_rules(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.

@@ -40,7 +40,7 @@ void show_pod_explanation(const Json& answer) {
         decision.at("score").is_null() ? ". In single mode nothing is scored." : ":");
   }
   if (answer.at("explanation").is_null()) return;
-  if (answer.at("recorded") == false) say("  Its decision has left the history. Placed afresh now, it would rank so:");
+  if (answer.at("recorded") == false) say("  The history has no ranking for it. Placed afresh now, it would rank so:");
   show_explanation(answer.at("explanation"), "  ");
 }
 

@@ -8,8 +8,8 @@ namespace {
 /// A failure signal below this can no longer tell two nodes apart.
 constexpr double kFaded = 1e-9;
 
-template <class Key>
-void set_member(std::set<Key>& set, const Key& key, bool member) {
+template <class Set>
+void set_member(Set& set, const typename Set::key_type& key, bool member) {
   if (member) {
     set.insert(set.end(), key);
   } else {
@@ -67,6 +67,7 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
     apply(pod.key(), &pod.mapped());
   }
   for (auto& [id, volume] : stored.volumes) apply(id, &volume);
+  forget_addressed();
   news_ = {};
   mark_savepoint();
   agenda_.next_check = now + config().liveness.check;
@@ -83,7 +84,10 @@ Fleet& Cluster::fleet() {
   return fleet_;
 }
 
-NodeEntry* Cluster::find_node(const std::string& name) { return find_in(nodes_, name); }
+NodeEntry* Cluster::find_node(const std::string& name) {
+  const auto* found = find_in(nodes_, name);
+  return found == nullptr ? nullptr : found->get();
+}
 
 NodeEntry* Cluster::find_node(const std::string& name, NodeId& hint) {
   if (hint < by_id_.size() && by_id_[hint] != nullptr && by_id_[hint]->name() == name) return by_id_[hint];
@@ -101,13 +105,6 @@ std::vector<NodeEntry*> Cluster::nodes() {
   all.reserve(nodes_.size());
   for (const NodeId id : fleet_.by_name()) all.push_back(by_id_[id]);
   return all;
-}
-
-std::vector<const Pod*> Cluster::pods(const std::set<PodId>& ids) const {
-  std::vector<const Pod*> list;
-  list.reserve(ids.size());
-  for (const PodId id : ids) list.push_back(&pods_.at(id));
-  return list;
 }
 
 const Volume* Cluster::binding(const std::string& deployment, int replica) const {
@@ -135,7 +132,8 @@ void Cluster::set_used(NodeEntry& node, const Resources& used) {
   agenda_.balanced_at.reset();
   fleet_.set_used(node.id, used);
   const auto fell = [&](Dimension d) { return used[d] < before[d]; };
-  if (std::ranges::any_of(kDimensions, fell) || used.countable != before.countable) agenda_.eased.insert(node.id);
+  if (!agenda_.waiting.empty() && (std::ranges::any_of(kDimensions, fell) || used.countable != before.countable))
+    agenda_.eased.insert(node.id);
 }
 
 void Cluster::apply(const std::string& name, Node* node) {
@@ -158,7 +156,8 @@ void Cluster::apply(const std::string& name, Node* node) {
     return reshape(*entry, &before);
   }
   const NodeId id = fleet_.add(node->machine());
-  entry = &(nodes_[name] = {.record = std::move(*node), .id = id, .heard = now_});
+  entry = (nodes_[name] = std::make_unique<NodeEntry>(NodeEntry{.id = id, .record = std::move(*node), .heard = now_}))
+              .get();
   by_id_.resize(fleet_.size());
   by_id_[id] = entry;
   reshape(*entry, nullptr);
@@ -214,8 +213,12 @@ void Cluster::index(const Deployment& deployment, bool present) {
 
 void Cluster::apply(PodId id, Pod* pod) {
   Pod* current = find_in(pods_, id);
+  if (current != nullptr) --pods_by_state_[static_cast<std::size_t>(current->state)];
+  if (pod != nullptr) ++pods_by_state_[static_cast<std::size_t>(pod->state)];
   if (current != nullptr && pod != nullptr && only_progressed(*current, *pod)) {
+    const bool same_health = current->healthy_since == pod->healthy_since;
     *current = std::move(*pod);
+    if (same_health) return;
     if (const DeploymentEntry& entry = deployments_.at(current->deployment); entry.busy) agenda_.mark(entry.record);
     return;
   }
@@ -229,20 +232,20 @@ void Cluster::apply(PodId id, Pod* pod) {
   if (current != nullptr) {
     const bool stays = pod != nullptr && reserves(*pod) && pod->node == current->node;
     if (reserves(*current) && !stays) agenda_.loosened.insert(current->node);
-    if (current->live() && !listed_as_before) news_.nodes.insert(current->node);
+    if (current->live() && !listed_as_before) address(node(current->node));
     index(*current, false);
   }
   if (pod == nullptr) {
     pods_.erase(id);
     return;
   }
-  if (pod->live() && !listed_as_before) news_.nodes.insert(pod->node);
+  if (pod->live() && !listed_as_before) address(node(pod->node));
   index((current != nullptr ? *current : pods_[id]) = std::move(*pod), true);
 }
 
 void Cluster::index(const Pod& pod, bool present) {
   if (!reserves(pod) && !pod.lost) return;
-  NodeEntry& host = nodes_.at(pod.node);
+  NodeEntry& host = node(pod.node);
   set_member(host.pods, pod.id, present);
   if (reserves(pod)) fleet_.reserve(host.id, template_of(pod), present ? 1 : -1);
   if (host.record.scheduling == Scheduling::Draining) agenda_.drains_due.insert(pod.node);
@@ -250,7 +253,7 @@ void Cluster::index(const Pod& pod, bool present) {
 
 void Cluster::apply(VolumeId id, Volume* volume) {
   const auto index_volume = [&](const Volume& record, bool present) {
-    NodeEntry& host = nodes_.at(record.node);
+    NodeEntry& host = node(record.node);
     set_member(host.volumes, id, present);
     if (record.state == VolumeState::Deleting) address(host);
     if (const DeploymentEntry* entry = find_deployment(record.deployment)) agenda_.mark(entry->record);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <boost/container/flat_set.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <chrono>
 #include <functional>
 #include <map>
@@ -19,10 +22,12 @@ namespace berth {
 
 /// A stored node, with what is derived from the other records and what is heard from its agent.
 struct NodeEntry {
-  Node record;
   NodeId id = kNoNode;
+  /// Whether it is among the nodes of the news.
+  bool addressed = false;
   /// The pods that are live, held or lost here.
-  std::set<PodId> pods;
+  boost::container::flat_set<PodId> pods;
+  Node record;
   std::set<VolumeId> volumes;
 
   Time heard;
@@ -120,8 +125,8 @@ class Cluster {
   [[nodiscard]] NodeEntry* find_node(const std::string& name);
   /// The same, without a search where `hint` is still the node's id. It updates the hint.
   [[nodiscard]] NodeEntry* find_node(const std::string& name, NodeId& hint);
-  [[nodiscard]] NodeEntry& node(const std::string& name) { return nodes_.at(name); }
-  [[nodiscard]] const NodeEntry& node(const std::string& name) const { return nodes_.at(name); }
+  [[nodiscard]] NodeEntry& node(const std::string& name) { return *nodes_.at(name); }
+  [[nodiscard]] const NodeEntry& node(const std::string& name) const { return *nodes_.at(name); }
   [[nodiscard]] NodeEntry& node(NodeId id) { return *by_id_[id]; }
   /// In order of name.
   [[nodiscard]] std::vector<NodeEntry*> nodes();
@@ -144,7 +149,15 @@ class Cluster {
   [[nodiscard]] const Pod* find_pod(PodId id) const;
   [[nodiscard]] const Pod& pod(PodId id) const { return pods_.at(id); }
   /// A copy of the list, so that pods may be changed along the way.
-  [[nodiscard]] std::vector<const Pod*> pods(const std::set<PodId>& ids) const;
+  template <class Ids>
+  [[nodiscard]] std::vector<const Pod*> pods(const Ids& ids) const {
+    std::vector<const Pod*> list;
+    list.reserve(ids.size());
+    for (const PodId id : ids) list.push_back(&pods_.at(id));
+    return list;
+  }
+  /// By PodState.
+  [[nodiscard]] const std::array<int, kNames<PodState>.size()>& pods_by_state() const { return pods_by_state_; }
 
   [[nodiscard]] const std::map<VolumeId, Volume>& volumes() const { return volumes_; }
   /// The volume that binds the replica, or null.
@@ -177,7 +190,9 @@ class Cluster {
   void note(EventType type, const std::string& node, std::string message);
   void record(Decision decision);
   /// Has the node's assignment sent after the next commit.
-  void address(const NodeEntry& node) { news_.nodes.insert(node.name()); }
+  void address(const NodeEntry& node) {
+    if (!std::exchange(by_id_[node.id]->addressed, true)) news_.nodes.insert(node.name());
+  }
   /// Has the node asked for its report again, should what it reported not be stored.
   void depend_on_report(const NodeEntry& node) { reporters_.insert(node.name()); }
 
@@ -216,6 +231,7 @@ class Cluster {
   void reshape(NodeEntry& entry, const Node* before);
   void configure_fleet();
   void mark_savepoint();
+  void forget_addressed();
 
   Options options_;
   Time now_;
@@ -224,7 +240,7 @@ class Cluster {
   Fleet fleet_;
   Sampler sampler_;
 
-  std::unordered_map<std::string, NodeEntry> nodes_;
+  boost::unordered_flat_map<std::string, std::unique_ptr<NodeEntry>, std::hash<std::string>> nodes_;
   std::map<std::string, DeploymentEntry> deployments_;
   std::unordered_map<PodId, Pod> pods_;
   std::map<VolumeId, Volume> volumes_;
@@ -239,6 +255,7 @@ class Cluster {
   std::set<std::string> system_;
   std::multiset<int> priorities_;
   std::int64_t replicas_ = 0;
+  std::array<int, kNames<PodState>.size()> pods_by_state_{};
   std::map<std::pair<std::string, int>, VolumeId> bindings_;
 
   Header committed_;

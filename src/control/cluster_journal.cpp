@@ -15,7 +15,9 @@ std::unique_ptr<Record> copy_of(const Record* record) {
 template <class Table, class Key>
 auto record_in(const Table& table, const Key& key) {
   const auto found = table.find(key);
-  if constexpr (requires { found->second.record; }) {
+  if constexpr (requires { found->second->record; }) {
+    return found == table.end() ? nullptr : &std::as_const(found->second->record);
+  } else if constexpr (requires { found->second.record; }) {
     return found == table.end() ? nullptr : &found->second.record;
   } else {
     return found == table.end() ? nullptr : &found->second;
@@ -134,6 +136,7 @@ Cluster::News Cluster::commit() {
   for (const std::string& name : news_.nodes) {
     if (NodeEntry* entry = find_node(name)) entry->revision = header_.revision;
   }
+  forget_addressed();
   News news = std::exchange(news_, {});
   mark_savepoint();
   return news;
@@ -141,9 +144,16 @@ Cluster::News Cluster::commit() {
 
 void Cluster::roll_back() {
   roll_back({committed_});
+  forget_addressed();
   news_.nodes.clear();
   for (const std::string& name : std::exchange(reporters_, {})) {
     if (NodeEntry* entry = find_node(name)) entry->reported = false;
+  }
+}
+
+void Cluster::forget_addressed() {
+  for (const std::string& name : news_.nodes) {
+    if (NodeEntry* entry = find_node(name)) entry->addressed = false;
   }
 }
 

@@ -15,6 +15,8 @@ std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& 
   rules.spreads.clear();
   Ranking ranking(cluster.fleet(), {rules, kNothing});
 
+  if (rules.max_per.empty() && !ranking.filter().forbids_any()) return {};
+
   // Pods that cannot leave, or are about to arrive, take their place under a cap first.
   std::vector<const Pod*> pods = roster.incoming;
   std::ranges::copy_if(roster.holders, std::back_inserter(pods), [](const Pod* pod) { return pod->replaced_by == 0; });

@@ -119,8 +119,8 @@ void check_liveness(Cluster& cluster) {
   }
 }
 
-void forgive_silence(Cluster& cluster) {
-  for (NodeEntry* node : cluster.nodes()) node->heard = cluster.now();
+void forgive_silence(Cluster& cluster, Duration span) {
+  for (NodeEntry* node : cluster.nodes()) node->heard += std::min(span, cluster.now() - node->heard);
 }
 
 void lose_pods(Cluster& cluster, const NodeEntry& node, const std::string& why, bool may_return) {

@@ -11,8 +11,8 @@ namespace berth {
 /// Holds back when most fall silent together: the fault is then likelier ours than theirs.
 void check_liveness(Cluster& cluster);
 
-/// Counts every node's silence from now.
-void forgive_silence(Cluster& cluster);
+/// Takes that much off every node's silence, as the server was not listening then.
+void forgive_silence(Cluster& cluster, Duration span);
 
 /// Fails the node's pods, and makes pending pods to take their place. With `may_return` they are taken back if the
 /// node returns first.

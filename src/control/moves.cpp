@@ -37,6 +37,7 @@ std::vector<DueMove> due_moves(Pass& pass, const Roster& roster) {
   std::vector<DueMove> due;
   for (const Pod* pod : roster.holders) {
     if (!pod->active() || pod->replaced_by != 0 || pod->arriving) continue;
+    if (pod->version == deployment.version && forbidden.empty() && cluster.draining().empty()) continue;
     const Node& node = cluster.node(pod->node).record;
     if (node.status != NodeStatus::Ready) continue;
     const bool draining = node.scheduling == Scheduling::Draining;

@@ -92,12 +92,14 @@ class PendingPods {
 
   void place_alike(const std::vector<const Pod*>& pods) {
     if (pods.empty()) return;
-    const bool explains = cluster_.options().stopwatch && !cluster_.single();
-    const std::size_t kept =
-        cluster_.options().news_kept;  // The history would not keep the explanations of the others.
+    // Explaining costs more than choosing, and of a flood the history could keep only a part.
+    const std::size_t kept = cluster_.options().news_kept;
+    const bool flood = kept > 0 && cluster_.news().timings.size() + pods.size() > kept;
+    const bool explains = cluster_.options().stopwatch && !cluster_.single() && !flood;
+
     Placer placer(outlook_.ranking(), cluster_.sampler(), pods.size());
     for (std::size_t i = 0; i < pods.size(); ++i) {
-      auto choice = placer.choose(explains && (kept == 0 || pods.size() - i <= kept));
+      auto choice = placer.choose(explains);
       if (!choice) {
         unplaced_.insert(unplaced_.end(), pods.begin() + static_cast<std::ptrdiff_t>(i), pods.end());
         return;

@@ -141,7 +141,7 @@ bool needs_orders(Cluster& cluster, const Hello& hello) {
 void recover_pods(Cluster& cluster, const NodeEntry& node, const Hello& hello) {
   std::map<PodId, const PodStatus*> statuses;
   for (const PodStatus& status : hello.report.pods) statuses[status.id] = &status;
-  for (const PodId id : std::set(node.pods)) {
+  for (const PodId id : std::vector(node.pods.begin(), node.pods.end())) {
     const Pod* pod = cluster.find_pod(id);
     const bool from_backup = id < cluster.header().gaps.back().before;
     if (pod != nullptr && pod->active() && from_backup && !statuses.contains(id)) give_up(cluster, *pod);

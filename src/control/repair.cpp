@@ -32,10 +32,7 @@ bool could_be_better(const Ranking& ranking, NodeId node, const Flaws& flaws) {
   if (flaws.group_pods > 0 || flaws.doubled) return true;
   return std::ranges::any_of(ranking.spreads(), [&](const SpreadTally& spread) {
     const ValueId own = spread.column().of(node);
-    const Exact term = spread.term(own);
-    return std::ranges::any_of(spread.values(), [&](ValueId value) {
-      return spread.has_share(value) && (!spread.has_share(own) || spread.term(value) > term);
-    });
+    return spread.denominator() != 0 && (!spread.has_share(own) || spread.best_term() > spread.term(own));
   });
 }
 

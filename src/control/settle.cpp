@@ -81,6 +81,11 @@ void settle(Cluster& cluster) {
   work_through_agenda(cluster);
 }
 
+bool wants_settling(const Cluster& cluster) {
+  const Agenda& agenda = cluster.agenda();
+  return !agenda.due.empty() || (!agenda.eased.empty() && cluster.now() >= agenda.next_easing);
+}
+
 Time next_alarm(const Cluster& cluster) {
   const Agenda& agenda = cluster.agenda();
   Time next = std::min(agenda.next_check, next_rebalance(cluster).value_or(Time::max()));

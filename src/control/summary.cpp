@@ -10,9 +10,7 @@ namespace berth {
 Headcount count_heads(Cluster& cluster) {
   Headcount heads;
   for (const NodeEntry* node : cluster.nodes()) ++heads.nodes[static_cast<std::size_t>(node->record.status)];
-  for (const auto& [key, entry] : cluster.deployments()) {
-    for (const PodId id : entry.pods) ++heads.pods[static_cast<std::size_t>(cluster.pod(id).state)];
-  }
+  heads.pods = cluster.pods_by_state();
   return heads;
 }
 

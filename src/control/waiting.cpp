@@ -11,6 +11,7 @@ std::vector<NodeId> take_loosened(Cluster& cluster) {
   std::vector<NodeId> loosened;
   const auto take = [&](const NodeEntry& node) {
     if (node.takes_pods()) loosened.push_back(node.id);
+    if (cluster.pods_by_state()[static_cast<std::size_t>(PodState::Pending)] == 0) return;
     for (const PodId id : node.pods) {
       if (const Pod& pod = cluster.pod(id); pod.held()) agenda.mark(cluster.owner(pod));
     }
@@ -21,9 +22,7 @@ std::vector<NodeId> take_loosened(Cluster& cluster) {
   if (agenda.eased.empty() || cluster.now() < agenda.next_easing) return loosened;
   agenda.next_easing = cluster.now() + kEasingInterval;
   agenda.eased_lately = true;
-  for (const NodeId id : std::exchange(agenda.eased, {})) {
-    if (!agenda.waiting.empty()) take(cluster.node(id));
-  }
+  for (const NodeId id : std::exchange(agenda.eased, {})) take(cluster.node(id));
   return loosened;
 }
 

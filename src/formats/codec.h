@@ -13,6 +13,12 @@
 // Renaming one changes the format.
 namespace berth {
 
+/// Entries of a log that are stored together.
+template <class Entry>
+struct Row {
+  std::vector<Entry> row;
+};
+
 /// Defined for the records of a Snapshot, for Event and Decision, and for each kind of message.
 template <class Record>
 void encode_onto(std::string& text, const Record& record);

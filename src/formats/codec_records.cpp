@@ -36,6 +36,8 @@ BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, r
 BERTH_FIELDS(Explanation, ranked, line);
 BERTH_FIELDS(Decision, at, pod, deployment, node, score, cause, duration, kind, ruled, explanation, reason);
 
+BERTH_FIELDS(Row<Event>, row);
+BERTH_FIELDS(Row<Decision>, row);
 BERTH_FIELDS(Tally, placed, failed, duration);
 BERTH_FIELDS(Token, id, name, access, hash, created);
 BERTH_FIELDS(Credentials, admin, join, tls_key, tokens);
@@ -51,5 +53,7 @@ BERTH_CODEC(Pod);
 BERTH_CODEC(Volume);
 BERTH_CODEC(Event);
 BERTH_CODEC(Decision);
+BERTH_CODEC(Row<Event>);
+BERTH_CODEC(Row<Decision>);
 
 }  // namespace berth

@@ -20,6 +20,7 @@ namespace berth::fields {
 
 using Element = simdjson::dom::element;
 
+/// Its `each` visits every member, with its name in quotes and a colon.
 template <class T>
 struct Members;
 
@@ -64,8 +65,7 @@ void save(std::string& out, const T& value) {
     out += '{';
     Members<T>::each(value, [&](std::string_view name, const auto& member) {
       if (is_zero(member)) return;
-      save_text(out, name);
-      out += ':';
+      out += name;
       save(out, member);
       out += ',';
     });
@@ -124,7 +124,7 @@ void load(Element json, T& value) {
     const simdjson::dom::object object = json;
     Members<T>::each(value, [&](std::string_view name, auto& member) {
       clear(member);
-      if (Element found; find(object, name, found)) load(found, member);
+      if (Element found; find(object, name.substr(1, name.size() - 3), found)) load(found, member);
     });
   } else if constexpr (std::is_enum_v<T>) {
     const auto known = named<T>(std::string_view(json));
@@ -180,7 +180,7 @@ Result<> decode_into(Record& record, std::string_view text) {
 
 }  // namespace berth
 
-#define BERTH_VISIT_MEMBER(unused, record, member) visit(BOOST_PP_STRINGIZE(member), (record).member);
+#define BERTH_VISIT_MEMBER(unused, record, member) visit("\"" BOOST_PP_STRINGIZE(member) "\":", (record).member);
 
 /// Lists the members that are encoded. To be used in the namespace `berth`.
 #define BERTH_FIELDS(Type, ...)                                                                \

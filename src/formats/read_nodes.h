@@ -1,7 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "formats/reader.h"
@@ -26,7 +27,7 @@ class NodeReader {
   Result<> admit(NodeSpec node);
 
   std::vector<NodeSpec> nodes_;
-  std::unordered_set<std::string> names_;
+  boost::unordered_flat_set<std::string, std::hash<std::string>> names_;
 };
 
 /// Checks a label and sets it. `datacenter` and `pool` set those members.

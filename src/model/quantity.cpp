@@ -43,7 +43,8 @@ struct Measure {
 Result<Measure> measure(std::string_view text, std::string_view example) {
   text = trim(text);
   std::size_t end = std::min(text.find_first_not_of("+-.0123456789"), text.size());
-  if (to_number(text)) end = text.size();  // It may have an exponent.
+  if (end < text.size() && (text[end] == 'e' || text[end] == 'E') && to_number(text))
+    end = text.size();  // It may have an exponent.
   const auto number = to_number(text.substr(0, end));
   if (!number) return invalid("{} is not an amount; write it like {}", quote(text), example);
   if (*number < 0) return invalid("{} is negative", quote(text));

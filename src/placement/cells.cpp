@@ -5,19 +5,6 @@
 #include <ranges>
 
 namespace berth {
-namespace {
-
-/// A counting sort, which keeps the order of nodes that have the same value.
-std::vector<NodeId> sorted_by(const LabelColumn& label, const std::vector<NodeId>& nodes) {
-  std::vector<std::uint32_t> next(label.size() + 1);
-  for (const NodeId node : nodes) ++next[label.of(node) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  std::vector<NodeId> sorted(nodes.size());
-  for (const NodeId node : nodes) sorted[next[label.of(node)]++] = node;
-  return sorted;
-}
-
-}  // namespace
 
 Cells::Cells(const Ranking& ranking) {
   const auto use = [&](const LabelColumn* label) {
@@ -32,7 +19,10 @@ Cells::Cells(const Ranking& ranking) {
 
   std::vector<NodeId> nodes(ranking.fleet().size());
   std::iota(nodes.begin(), nodes.end(), 0);
-  for (const LabelColumn* label : std::views::reverse(labels_)) nodes = sorted_by(*label, nodes);
+  std::vector<std::uint32_t> starts;
+  // The label with the fewest values is sorted by last, so that the many cells which share one of them lie together.
+  for (const LabelColumn* label : std::views::reverse(labels_))
+    nodes = sorted_by_value(nodes, label->size(), starts, [&](NodeId node) { return label->of(node); });
   by_node_.resize(nodes.size());
   Id cell = 0;
   for (std::size_t i = 1; i < nodes.size(); ++i) {

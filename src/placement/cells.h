@@ -1,11 +1,24 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "placement/ranking.h"
 
 namespace berth {
+
+/// A counting sort, which keeps the order of equals. `starts` gets the place of each of the `values`, and the end.
+template <class ValueOf>
+[[nodiscard]] std::vector<std::uint32_t> sorted_by_value(const std::vector<std::uint32_t>& items, std::size_t values,
+                                                         std::vector<std::uint32_t>& starts, ValueOf value_of) {
+  starts.assign(values + 1, 0);
+  for (const std::uint32_t item : items) ++starts[value_of(item)];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::uint32_t> sorted(items.size());
+  for (auto item = items.rbegin(); item != items.rend(); ++item) sorted[--starts[value_of(*item)]] = *item;
+  return sorted;
+}
 
 /// Groups the nodes by their values in every spread and every shared cap.
 /// Placing a pod moves all the nodes of a cell up or down together, so their order among themselves stands.
@@ -20,8 +33,7 @@ class Cells {
     if (labels_.empty()) return 0;
     return by_node_.empty() ? labels_.front()->of(node) : by_node_[node];
   }
-  /// The labels that make the cells, the one with the fewest values first. Cells are numbered in the order of their
-  /// values of the first, then of the second, and so on.
+  /// The labels that make the cells.
   [[nodiscard]] const std::vector<const LabelColumn*>& labels() const { return labels_; }
 
  private:

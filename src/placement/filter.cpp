@@ -40,6 +40,12 @@ std::size_t Filter::nodes_in_scope() const {
   return scope.count();
 }
 
+bool Filter::forbids_any() const {
+  NodeSet allowed = fleet_.workers();
+  for (const Gate& gate : gates_) allowed.keep(*gate.passing);
+  return allowed.count() < fleet_.workers().count();
+}
+
 std::optional<Refusal> Filter::unavailable(NodeId node) const {
   switch (fleet_[node].availability) {
     case Availability::Open: return std::nullopt;

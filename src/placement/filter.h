@@ -46,6 +46,8 @@ class Filter {
   [[nodiscard]] std::uint64_t candidates(std::size_t block) const;
   /// How many nodes its datacenters and pool hold.
   [[nodiscard]] std::size_t nodes_in_scope() const;
+  /// Whether `forbidden` refuses any worker.
+  [[nodiscard]] bool forbids_any() const;
   /// The `node_preference`, or kNoNode.
   [[nodiscard]] NodeId preferred() const { return preferred_; }
 

@@ -25,6 +25,8 @@ class Fleet {
   explicit Fleet(const SchedulingConfig& config = {}, Kernel kernel = Kernel::vector());
 
   void configure(const SchedulingConfig& config);
+  /// Makes room for that many nodes in all.
+  void expect(std::size_t nodes) { nodes_.reserve(nodes); }
   /// The name must be new.
   NodeId add(const Machine& machine);
   NodeId add(const NodeSpec& node);

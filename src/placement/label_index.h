@@ -1,12 +1,14 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "model/condition.h"
@@ -27,6 +29,8 @@ class LabelColumn {
   LabelColumn& operator=(LabelColumn&&) = default;
 
   [[nodiscard]] ValueId of(NodeId node) const { return node < by_node_.size() ? by_node_[node] : 0; }
+  /// Nodes past its end lack the label.
+  [[nodiscard]] std::span<const ValueId> by_node() const { return by_node_; }
   /// One more than the highest ValueId.
   [[nodiscard]] std::size_t size() const { return texts_.size(); }
   [[nodiscard]] const std::string& text(ValueId value) const { return texts_[value]; }
@@ -39,7 +43,7 @@ class LabelColumn {
  private:
   std::vector<ValueId> by_node_;
   std::deque<std::string> texts_{""};
-  std::unordered_map<std::string_view, ValueId> ids_;
+  boost::unordered_flat_map<std::string_view, ValueId, std::hash<std::string_view>> ids_;
 };
 
 /// The labels of a fleet, interned, so that a condition is tested once for each distinct value.
@@ -55,7 +59,7 @@ class LabelIndex {
   [[nodiscard]] std::shared_ptr<const NodeSet> matching(const Condition& condition);
 
  private:
-  std::map<std::string, LabelColumn> columns_;
+  std::map<std::string, LabelColumn, std::less<>> columns_;
   LabelColumn absent_;
   NodeId nodes_ = 0;
   std::map<Condition, std::shared_ptr<const NodeSet>> matched_;

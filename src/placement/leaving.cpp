@@ -31,7 +31,7 @@ Merit merit_without(Ranking& ranking, const Tenant& tenant) {
   Merit merit = ranking.merit(tenant.node, score_on(ranking, tenant.node));
   take_out(ranking, tenant, -1);
   merit.order = tenant.replica;
-  return Bracket::reversed(merit);
+  return reversed(merit);
 }
 
 }  // namespace
@@ -50,7 +50,7 @@ std::vector<std::size_t> choose_leavers(Ranking& ranking, std::span<const Tenant
     shortlist.offer(cells.of(node), merit_without(ranking, tenants[pods.back()]));
   }
 
-  Bracket bracket(ranking, cells, std::move(shortlist), Bracket::Seeks::Worst);
+  Bracket bracket(ranking, cells, std::move(shortlist), Seeks::Worst);
   std::vector<std::size_t> leavers;
   while (leavers.size() < count && bracket.winner() != nullptr) {
     std::vector<std::size_t>& pods = on_node[bracket.winner()->node];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "placement/scan.h"
+
 namespace berth {
 
 Placer::Placer(Ranking& ranking, Sampler& sampler, std::size_t replicas, NodeSet excluded)
@@ -14,6 +16,7 @@ Placer::Placer(Ranking& ranking, Sampler& sampler, std::size_t replicas, NodeSet
 std::optional<Choice> Placer::choose(bool explain) {
   if (sample_size_ > 0) return choose_from_sample(explain);
   const std::size_t runners_up = explain ? kRunnersUp : 0;
+  if (!bracket_ && remaining_ == 1) return first_of(scan_for_best(ranking_, 1 + runners_up, excluded_), explain);
   if (!bracket_) scan_deeper(runners_up);
   while (true) {
     const std::vector<NodeId> leaders = explain ? bracket_->leaders(1 + runners_up) : std::vector<NodeId>();
@@ -35,21 +38,26 @@ void Placer::scan_deeper(std::size_t runners_up) {
   if (!cells_) cells_.emplace(ranking_);
   const std::size_t share = remaining_ / cells_->size();
   depth_ = runners_up + std::min(remaining_, depth_ == 0 ? share + share / 4 + 2 : kGrowth * depth_);
-  bracket_.emplace(ranking_, *cells_, scan(ranking_, *cells_, depth_, excluded_), Bracket::Seeks::Best);
+  bracket_.emplace(ranking_, *cells_, scan(ranking_, *cells_, depth_, excluded_), Seeks::Best);
 }
 
 std::optional<Choice> Placer::choose_from_sample(bool explain) {
   std::vector<Rank> ranks;
   for (const NodeId node : sampler_.draw(ranking_, sample_size_, excluded_)) ranks.push_back(ranking_.rank(node));
-  if (ranks.empty()) return std::nullopt;
+  const auto ranked = static_cast<int>(ranks.size());
   const auto shown = ranks.begin() + static_cast<std::ptrdiff_t>(std::min(ranks.size(), explain ? 1 + kRunnersUp : 1));
   std::partial_sort(ranks.begin(), shown, ranks.end(), [](const Rank& a, const Rank& b) { return a.beats(b); });
-  Choice choice{ranks[0].merit.node, ranks[0].merit.score, static_cast<int>(ranks.size())};
-  if (explain) {
-    std::vector<NodeId> leaders;
-    for (auto rank = ranks.begin(); rank != shown; ++rank) leaders.push_back(rank->merit.node);
-    choice.explanation = ranking_.explain(leaders);
-  }
+  ranks.erase(shown, ranks.end());
+  return first_of(ranks, explain, ranked);
+}
+
+std::optional<Choice> Placer::first_of(std::span<const Rank> ranks, bool explain, int nodes_ranked) const {
+  if (ranks.empty()) return std::nullopt;
+  Choice choice{ranks[0].merit.node, ranks[0].merit.score, nodes_ranked};
+  if (!explain) return choice;
+  std::vector<NodeId> leaders;
+  for (const Rank& rank : ranks) leaders.push_back(rank.merit.node);
+  choice.explanation = ranking_.explain(leaders);
   return choice;
 }
 

@@ -39,6 +39,7 @@ class Placer {
 
  private:
   [[nodiscard]] std::optional<Choice> choose_from_sample(bool explain);
+  [[nodiscard]] std::optional<Choice> first_of(std::span<const Rank> ranks, bool explain, int nodes_ranked = 0) const;
   void scan_deeper(std::size_t runners_up);
 
   Ranking& ranking_;

@@ -96,7 +96,7 @@ std::vector<SpreadBalance> spread_balance(const Ranking& ranking) {
   for (const SpreadTally& tally : ranking.spreads()) {
     SpreadBalance& balance = balances.emplace_back(SpreadBalance{tally.spread().attribute, {}});
     for (ValueId value = 0; value < tally.column().size(); ++value) {
-      if (tally.count(value) == 0 && !std::ranges::binary_search(tally.values(), value)) continue;
+      if (tally.count(value) == 0 && !tally.is_found(value)) continue;
       balance.values.push_back({tally.column().text(value), tally.count(value), tally.share(value)});
     }
     std::ranges::sort(balance.values, {}, &SpreadBalance::Value::value);

@@ -97,8 +97,7 @@ std::optional<Refusal> Ranking::refusal_if_open(NodeId node) const {
 std::optional<Refusal> Ranking::capped(NodeId node) const {
   if (full(node)) return Refusal{Check::MaxPer, node_cap_->index};
   for (const Cap& cap : caps_) {
-    const ValueId value = cap.column->of(node);
-    if (value == 0 || cap.counts[value] >= cap.most) return Refusal{Check::MaxPer, cap.index};
+    if (!cap.allows(cap.column->of(node))) return Refusal{Check::MaxPer, cap.index};
   }
   return std::nullopt;
 }
@@ -110,16 +109,30 @@ std::optional<Refusal> Ranking::skewed(NodeId node) const {
   return std::nullopt;
 }
 
-int Ranking::crowding(NodeId node) const {
-  int limits = 0;
-  for (const Cap& cap : caps_) {
-    const ValueId value = cap.column->of(node);
-    if (value == 0 || cap.counts[value] >= cap.most) ++limits;
-  }
-  for (const SpreadTally& spread : spreads_) {
-    if (spread.spread().max_skew > 0 && !spread.allows(spread.column().of(node))) ++limits;
-  }
-  return limits;
+bool Ranking::crowded(NodeId node) const {
+  return std::ranges::any_of(caps_, [&](const Cap& cap) { return !cap.allows(cap.column->of(node)); }) || skewed(node);
+}
+
+std::uint64_t Ranking::skew_turn() const {
+  std::uint64_t turn = 0;
+  for (const SpreadTally& spread : spreads_) turn += spread.skew_turn();
+  return turn;
+}
+
+int Ranking::least_zero_shares() const {
+  return static_cast<int>(std::ranges::count(spreads_, 0, &SpreadTally::denominator));
+}
+
+Exact Ranking::best_rule_score() const {
+  Exact score = best_affinity_ * unit_;
+  for (const SpreadTally& spread : spreads_) score += spread.best_term();
+  return score;
+}
+
+double Ranking::rule_score_reach() const {
+  double reach = static_cast<double>(unit_) * INT16_MAX;
+  for (const SpreadTally& spread : spreads_) reach += spread.reach();
+  return reach;
 }
 
 void Ranking::add_presence(Merit& merit) const {
@@ -167,6 +180,7 @@ Standing Ranking::standing(NodeId node) const {
 
 Explanation Ranking::explain(std::span<const NodeId> nodes) const {
   Explanation explanation;
+  explanation.ranked.reserve(nodes.size());
   for (const NodeId node : nodes) explanation.ranked.push_back(standing(node));
   if (nodes.size() > 1) {
     explanation.line = rank(nodes[0]).first_difference(rank(nodes[1]));

@@ -34,6 +34,8 @@ class Ranking {
     int most;
     const LabelColumn* column;
     std::vector<int> counts;
+
+    [[nodiscard]] bool allows(ValueId value) const { return value != 0 && counts[value] < most; }
   };
 
   Ranking(Fleet& fleet, const Demand& demand, const Census& census = {});
@@ -65,8 +67,10 @@ class Ranking {
   [[nodiscard]] std::optional<Refusal> skewed(NodeId node) const;
   /// Whether `max_per` on the label `node` alone rules it out.
   [[nodiscard]] bool full(NodeId node) const { return node_cap_ && presence(node).live >= node_cap_->most; }
-  /// How many of the caps on labels that it shares with other nodes, and of the `max_skew` limits, rule it out.
-  [[nodiscard]] int crowding(NodeId node) const;
+  /// Whether a cap on a label that it shares with other nodes, or `max_skew`, rules it out.
+  [[nodiscard]] bool crowded(NodeId node) const;
+  /// Goes up whenever `max_skew` may have come to judge a value differently that has had no pod counted.
+  [[nodiscard]] std::uint64_t skew_turn() const;
 
   [[nodiscard]] Merit merit(NodeId node) const { return merit(node, probe_.score(node)); }
   [[nodiscard]] Merit merit(NodeId node, double score) const {
@@ -88,6 +92,13 @@ class Ranking {
   /// Adds the spreads.
   [[nodiscard]] Rank rank(const Merit& merit) const;
   [[nodiscard]] Rank rank(NodeId node) const { return rank(merit(node)); }
+  /// A rule score of 1.
+  [[nodiscard]] Exact unit() const { return unit_; }
+  /// The fewest `zero_shares` that a node could have now, and the highest rule score that it could then have.
+  [[nodiscard]] int least_zero_shares() const;
+  [[nodiscard]] Exact best_rule_score() const;
+  /// No rule score ever lies further from 0.
+  [[nodiscard]] double rule_score_reach() const;
   /// What the spreads alone add to the rule score.
   [[nodiscard]] Exact spread_score(NodeId node) const;
 
@@ -120,7 +131,6 @@ class Ranking {
   std::vector<std::int16_t> affinity_;
   std::int16_t best_affinity_ = 0;
   std::vector<SpreadTally> spreads_;
-  /// A rule score of 1.
   Exact unit_ = 1;
   std::vector<Cap> caps_;
   std::optional<Cap> node_cap_;

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "placement/cells.h"
@@ -11,7 +9,7 @@
 
 namespace berth {
 
-/// The best few nodes of each cell, side by side in one array.
+/// The best few nodes of each cell, side by side in one array. It is filled, closed, and then drawn on.
 class Shortlist {
  public:
   /// Keeps at least the `wanted` best of each cell. Only `nodes` may be offered, each once.
@@ -19,36 +17,47 @@ class Shortlist {
 
   void offer(Cells::Id cell, const Merit& merit) {
     List& list = lists_[cell];
-    if (list.barred && !merit.beats(list.bar)) return;
+    if (list.bar != kNoBar && !merit.beats(bars_[list.bar])) return;
     merits_[list.first + list.size++] = merit;
     if (list.size == 2 * wanted_) cut(list);
   }
-  /// What a node of the cell must beat to get in, once there is such a thing.
-  [[nodiscard]] const Merit* bar(Cells::Id cell) const { return lists_[cell].barred ? &lists_[cell].bar : nullptr; }
-  /// The lowest bar of any cell, once every cell has one. It may be out of date, and so too low.
+  /// What a node must beat to get into any cell, once there is such a thing. It may be out of date, and so too low.
   [[nodiscard]] const Merit* lowest_bar() const { return lowest_bar_ ? &*lowest_bar_ : nullptr; }
-  [[nodiscard]] std::span<Merit> of(Cells::Id cell) { return {merits_.get() + lists_[cell].first, lists_[cell].size}; }
+  /// Makes each cell a heap.
+  void close();
+
+  /// Null where the cell has no node.
+  [[nodiscard]] const Merit* best(Cells::Id cell) const {
+    return lists_[cell].size == 0 ? nullptr : &merits_[lists_[cell].first];
+  }
+  /// Gives the cell's best node a new merit, or takes it out.
+  void replace_best(Cells::Id cell, const std::optional<Merit>& merit);
+  /// For a node that was taken out.
+  void put_back(Cells::Id cell, const Merit& merit);
+  /// Whether some cell's best has been one that a node which was left out might beat.
+  [[nodiscard]] bool ran_short() const { return ran_short_; }
 
  private:
+  static constexpr std::uint32_t kNoBar = UINT32_MAX;
+
   struct List {
     std::uint32_t first = 0;
     std::uint32_t size = 0;
-    bool barred = false;
-    Merit bar;
+    /// Its place in `bars_`, once nodes have been left out. All of those lose to the bar.
+    std::uint32_t bar = kNoBar;
   };
 
   void cut(List& list);
 
   std::size_t wanted_;
   std::vector<List> lists_;
-  std::unique_ptr<Merit[]> merits_;
-  /// The cells that have nodes and no bar yet.
-  std::size_t unbarred_ = 0;
+  std::vector<Merit> merits_;
+  std::vector<Merit> bars_;
+  /// The cells that have nodes.
+  std::size_t peopled_ = 0;
   std::size_t cuts_ = 0;
   std::optional<Merit> lowest_bar_;
+  bool ran_short_ = false;
 };
-
-/// The one pass over the fleet: of the nodes that have room and are not `excluded`, the `wanted` best of each cell.
-[[nodiscard]] Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, const NodeSet& excluded);
 
 }  // namespace berth

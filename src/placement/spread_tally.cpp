@@ -1,46 +1,68 @@
 #include "placement/spread_tally.h"
 
 #include <algorithm>
+#include <climits>
+#include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
+
+#include "model/limits.h"
 
 namespace berth {
 
 SpreadTally::SpreadTally(const Spread& spread, const LabelColumn& column, const NodeSet& eligible)
-    : spread_(&spread), column_(&column), parts_(column.size()), counts_(column.size()) {
-  // Most often every value is found among the first few nodes.
+    : spread_(&spread), column_(&column), found_(column.size()), counts_(column.size()) {
+  // Most often every value is met among the first few nodes.
   std::size_t unseen = column.size() - 1;
-  parts_[0] = 1;
+  std::uint8_t* found = found_.data();
+  const std::span<const ValueId> values = column.by_node();
+  found[0] = 1;
   for (std::size_t block = 0; block < eligible.blocks() && unseen > 0; ++block) {
     for_each_bit(eligible.word(block), [&](unsigned bit) {
-      unseen -= 1 - std::exchange(parts_[column.of(static_cast<NodeId>(block * kBlock + bit))], 1);
+      const std::size_t node = block * kBlock + bit;
+      unseen -= 1 - std::exchange(found[node < values.size() ? values[node] : 0], 1);
     });
   }
-  parts_[0] = 0;
-  for (ValueId value = 1; value < parts_.size(); ++value) {
-    if (parts_[value] != 0) values_.push_back(value);
-  }
-  values_at_fewest_ = values_.size();
+  found[0] = 0;
+  values_at_fewest_ = column.size() - 1 - unseen;
+  parts_.assign(found_.begin(), found_.end());
+  whole_ = static_cast<std::int64_t>(values_at_fewest_);
+  largest_part_ = std::min<std::int64_t>(whole_, 1);
+  if (!spread.targets.empty()) apportion();
+}
 
-  if (!spread.targets.empty()) {
-    std::int64_t left = 100;
-    std::vector<std::pair<ValueId, int>> targeted;
-    for (const auto& [text, percent] : spread.targets) {
-      left -= percent;
-      if (const ValueId value = column.find(text); parts_[value] != 0) targeted.emplace_back(value, percent);
-    }
-    // Multiplying every percent by the number of values without a target keeps their even split whole.
-    const auto others = static_cast<std::int64_t>(std::max<std::size_t>(1, values_.size() - targeted.size()));
-    for (const ValueId value : values_) parts_[value] = std::max<std::int64_t>(0, left);
-    for (const auto& [value, percent] : targeted) parts_[value] = percent * others;
-    std::int64_t common = 0;
-    for (const ValueId value : values_) common = std::gcd(common, parts_[value]);
-    for (const ValueId value : values_) parts_[value] /= std::max<std::int64_t>(1, common);
+void SpreadTally::apportion() {
+  int left = 100;
+  std::vector<std::pair<ValueId, int>> targeted;
+  for (const auto& [text, percent] : spread_->targets) {
+    left -= percent;
+    if (const ValueId value = column_->find(text); is_found(value)) targeted.emplace_back(value, percent);
   }
-  for (const ValueId value : values_) {
-    whole_ += parts_[value];
-    largest_part_ = std::max(largest_part_, parts_[value]);
+  // Multiplying every percent by the number of values without a target keeps their even split whole.
+  const int others = std::max(1, static_cast<int>(whole_ - std::ssize(targeted)));
+  for (std::int32_t& part : parts_) part *= std::max(0, left);
+  for (const auto& [value, percent] : targeted) parts_[value] = percent * others;
+  std::int32_t common = 0;
+  for (const std::int32_t part : parts_) common = std::gcd(common, part);
+  for (std::int32_t& part : parts_) part /= std::max(1, common);
+  whole_ = std::accumulate(parts_.begin(), parts_.end(), std::int64_t{0});
+  largest_part_ = std::ranges::max(parts_);
+}
+
+Exact SpreadTally::best_term() const {
+  std::optional<std::int64_t> best;
+  const std::int64_t ceiling = largest_part_ * replicas_;
+  for (ValueId value = 1; value < parts_.size() && best != ceiling; ++value) {
+    if (has_share(value)) best = std::max(best, std::optional(parts_[value] * replicas_ - counts_[value] * whole_));
   }
+  return unit_ * best.value_or(0);
+}
+
+double SpreadTally::reach() const {
+  // A deployment's pods, with those that are on their way in or out, are fewer than this.
+  constexpr double kMostPods = 2.0 * limits::kReplicas;
+  return std::abs(static_cast<double>(unit_)) * static_cast<double>(whole_) * kMostPods;
 }
 
 double SpreadTally::share(ValueId value) const {
@@ -60,6 +82,7 @@ void SpreadTally::add(ValueId value, int pods) {
   if (counts_[value] < fewest_) {
     fewest_ = counts_[value];
     values_at_fewest_ = 1;
+    ++skew_turn_;
   } else if (counts_[value] == fewest_) {
     ++values_at_fewest_;
   } else if (before == fewest_ && --values_at_fewest_ == 0) {
@@ -68,8 +91,13 @@ void SpreadTally::add(ValueId value, int pods) {
 }
 
 void SpreadTally::find_fewest() {
-  fewest_ = counts_[std::ranges::min(values_, {}, [&](ValueId value) { return counts_[value]; })];
-  values_at_fewest_ = std::ranges::count_if(values_, [&](ValueId value) { return counts_[value] == fewest_; });
+  ++skew_turn_;
+  fewest_ = INT_MAX;
+  for (ValueId value = 1; value < counts_.size(); ++value) {
+    if (!is_found(value) || counts_[value] > fewest_) continue;
+    if (std::exchange(fewest_, counts_[value]) != fewest_) values_at_fewest_ = 0;
+    ++values_at_fewest_;
+  }
 }
 
 }  // namespace berth

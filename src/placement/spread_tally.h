@@ -19,8 +19,8 @@ class SpreadTally {
 
   [[nodiscard]] const Spread& spread() const { return *spread_; }
   [[nodiscard]] const LabelColumn& column() const { return *column_; }
-  /// The values found on eligible nodes, without 0.
-  [[nodiscard]] const std::vector<ValueId>& values() const { return values_; }
+  /// Whether an eligible node has the value. 0 is none.
+  [[nodiscard]] bool is_found(ValueId value) const { return found_[value] != 0; }
   [[nodiscard]] int count(ValueId value) const { return counts_[value]; }
   [[nodiscard]] bool has_share(ValueId value) const { return parts_[value] > 0; }
   /// From 0 to 1.
@@ -34,23 +34,29 @@ class SpreadTally {
     return unit_ * (parts_[value] * replicas_ - counts_[value] * whole_);
   }
 
+  /// The highest of any value with a share, or 0 where none has one.
+  [[nodiscard]] Exact best_term() const;
+  /// No term ever lies further from 0.
+  [[nodiscard]] double reach() const;
+
   /// Whether `max_skew` lets the value take another pod.
   [[nodiscard]] bool allows(ValueId value) const {
     return spread_->max_skew == 0 || (value != 0 && counts_[value] + 1 - fewest_ <= spread_->max_skew);
   }
-  /// What the emptiest value holds. Kept only under `max_skew`.
-  [[nodiscard]] int fewest() const { return fewest_; }
+  /// Goes up when what the emptiest value holds changes, under `max_skew`.
+  [[nodiscard]] std::uint64_t skew_turn() const { return skew_turn_; }
 
   void add(ValueId value, int pods);
 
  private:
+  void apportion();
   void find_fewest();
 
   const Spread* spread_;
   const LabelColumn* column_;
-  std::vector<ValueId> values_;
+  std::vector<std::uint8_t> found_;
   /// A value's share is `parts_[value] / whole_`.
-  std::vector<std::int64_t> parts_;
+  std::vector<std::int32_t> parts_;
   std::int64_t whole_ = 0;
   std::int64_t largest_part_ = 0;
   std::vector<int> counts_;
@@ -58,6 +64,7 @@ class SpreadTally {
   std::int64_t replicas_ = 1;
   int fewest_ = 0;
   std::size_t values_at_fewest_ = 0;
+  std::uint64_t skew_turn_ = 0;
 };
 
 }  // namespace berth

@@ -9,6 +9,10 @@ namespace berth {
 namespace {
 
 constexpr Duration kRetryAfter = 1s;
+constexpr Duration kShortestWait = 10ms;
+constexpr Duration kLongestWait = 2s;
+/// A server that is busy for longer does not hold that time against its nodes.
+constexpr Duration kLongestUnnoticed = 1s;
 /// More changes than this do not wait for others to share their commit, which bounds the memory that they take.
 constexpr std::size_t kMostChangesWaiting = 50'000;
 
@@ -25,7 +29,8 @@ Ledger::Ledger(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Clu
       store_(std::move(store)),
       chronicle_(stored),
       cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
-      alarm_(loop) {}
+      alarm_(loop),
+      later_(loop) {}
 
 Ledger::~Ledger() {
   for (const Waiter& waiter : waiters_)
@@ -48,20 +53,37 @@ Cluster& Ledger::committed() {
 
 void Ledger::commit_soon(Waiter waiter) {
   if (waiter) waiters_.push_back(std::move(waiter));
-  if (cluster_.changes_made() > kMostChangesWaiting) {
-    std::ignore = commit();
-    return;
-  }
+
   if (std::exchange(scheduled_, true)) return;
   loop_.post([this, alive = std::weak_ptr(alive_)] {
-    if (alive.expired()) return;
-    scheduled_ = false;
+    if (!alive.expired() && scheduled_) std::ignore = commit();
+  });
+}
+
+void Ledger::commit_later(Waiter waiter) {
+  if (waiter) waiters_.push_back(std::move(waiter));
+  if (cluster_.changes_made() > kMostChangesWaiting) {
     std::ignore = commit();
+  } else if (!std::exchange(due_later_, true)) {
+    later_.set(std::clamp(last_took_, kShortestWait, kLongestWait), [this] { commit_soon(); });
+  }
+}
+
+void Ledger::set_alarm(Time when) {
+  if (std::exchange(alarm_at_, when) == when) return;
+  alarm_.set(std::max(Duration{}, when - now()), [this] {
+    alarm_at_.reset();
+    commit_later();
   });
 }
 
 Result<> Ledger::commit(Batch extra) {
-  if (!is_current()) forgive_silence(cluster());  // Agents are not listened to meanwhile.
+  // A request that has just been handled has kept the server busy since the cluster's clock was set for it.
+  const Time busy_since = scheduled_ && !waiters_.empty() ? cluster_.now() : now();
+  const Time start = now();
+  scheduled_ = false;
+  if (std::exchange(due_later_, false)) later_.cancel();
+  if (!is_current()) forgive_silence(cluster(), Duration::max());  // Agents are not listened to meanwhile.
   settle(cluster());
   Result<> stored = store_changes(std::move(extra));
   const std::uint64_t first_event = chronicle_.events().next_number();
@@ -75,15 +97,11 @@ Result<> Ledger::commit(Batch extra) {
   } else {
     cluster_.roll_back();
   }
-  const Time alarm = stored ? next_alarm(cluster_) : now() + kRetryAfter;
-  if (std::exchange(alarm_at_, alarm) != alarm) {
-    alarm_.set(std::max(Duration{}, alarm - now()), [this] {
-      alarm_at_.reset();
-      commit_soon();
-    });
-  }
+  set_alarm(stored ? next_alarm(cluster_) : now() + kRetryAfter);
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
   if (stored && listener_) listener_(nodes, first_event);
+  last_took_ = now() - start;
+  if (const Duration busy = now() - busy_since; busy > kLongestUnnoticed) forgive_silence(cluster(), busy);
   return stored;
 }
 

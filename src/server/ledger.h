@@ -39,6 +39,9 @@ class Ledger {
 
   /// Settles and commits once the inputs that are ready now have been taken.
   void commit_soon(Waiter waiter = {});
+  /// The same for what no user waits for. It leaves as long for reading inputs as the last commit took, so that a
+  /// flood of reports shares few commits and starves no heartbeat.
+  void commit_later(Waiter waiter = {});
   /// `extra` is stored with it: records that the cluster does not hold.
   Result<> commit(Batch extra = {});
   /// The cluster with nothing in it that is not stored.
@@ -47,6 +50,7 @@ class Ledger {
  private:
   [[nodiscard]] Time now() const;
   Result<> store_changes(Batch batch);
+  void set_alarm(Time when);
 
   net::Loop& loop_;
   std::unique_ptr<Store> store_;
@@ -62,6 +66,9 @@ class Ledger {
   bool failing_ = false;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
   net::Timer alarm_;
+  net::Timer later_;
+  bool due_later_ = false;
+  Duration last_took_{};
   std::optional<Time> alarm_at_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "control/agents.h"
 #include "control/recovery.h"
+#include "control/settle.h"
 #include "formats/codec.h"
 #include "model/limits.h"
 #include "server/agent_checks.h"
@@ -44,7 +45,8 @@ void Sessions::take(Id id, const std::string& text) {
   if (message->heartbeat && term_ != 0) session->second.socket->send(encode(FromServer{}));
   if (message->report) on_report(cluster, *node, *message->report);
   if (message->heartbeat && on_heartbeat(cluster, *node, *message->heartbeat)) cluster.address(*node);
-  ledger_.commit_soon();
+  if (message->report || cluster.changed() || !cluster.news().nodes.empty() || wants_settling(cluster))
+    ledger_.commit_later();
 }
 
 void Sessions::greet(Id id, Hello hello) {
@@ -64,7 +66,7 @@ void Sessions::greet(Id id, Hello hello) {
   by_node_[name] = id;
   session.node = name;
   session.deadline.reset();
-  ledger_.commit_soon([this, id, alive = std::weak_ptr(alive_)](const Result<>& stored) {
+  ledger_.commit_later([this, id, alive = std::weak_ptr(alive_)](const Result<>& stored) {
     if (!stored && !alive.expired()) hang_up(id);
   });
 }

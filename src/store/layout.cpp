@@ -6,6 +6,8 @@
 namespace berth {
 namespace {
 
+constexpr std::string_view kRowOpening = R"({"row":[)";
+
 /// Padded, so that keys sort as their numbers do and new records go at the end of their range.
 std::string numbered(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{:013}", kind, number); }
 
@@ -13,6 +15,13 @@ std::string numbered(std::string_view kind, std::uint64_t number) { return fmt::
 template <class Table>
 Result<> decode_entry(Table& table, typename Table::key_type key, std::string_view value) {
   return decode_into(table.try_emplace(table.end(), std::move(key))->second, value);
+}
+
+/// A row of one entry is stored bare, and a longer one as a list under `row`.
+template <class Entry>
+Result<> decode_row(std::vector<Entry>& row, std::string_view value) {
+  if (!value.starts_with(kRowOpening)) return decode_into(row.emplace_back(), value);
+  return decode<Row<Entry>>(value).map([&](Row<Entry> read) { row = std::move(read.row); });
 }
 
 Result<> decode_record(Stored& stored, std::string_view key, std::string_view value) {
@@ -23,8 +32,8 @@ Result<> decode_record(Stored& stored, std::string_view key, std::string_view va
   if (kind == "node") return decode_entry(stored.cluster.nodes, name, value);
   if (kind == "deployment") return decode_entry(stored.cluster.deployments, name, value);
   if (kind == "volume") return decode_entry(stored.cluster.volumes, number, value);
-  if (kind == "event") return decode_entry(stored.events, number, value);
-  if (kind == "history") return decode_entry(stored.history, number, value);
+  if (kind == "event") return decode_row(stored.events[number], value);
+  if (kind == "history") return decode_row(stored.history[number], value);
   if (kind == "tally") return decode_entry(stored.tallies, number, value);
   if (kind == "secret") return decode_entry(stored.secrets, name, value);
   if (kind == "header") return decode_into(stored.cluster.header, value);
@@ -78,6 +87,17 @@ void Batch::add_record(std::string key, const Record* record) {
   writes_.push_back({std::move(key), record == nullptr ? std::nullopt : std::optional(scratch_)});
 }
 
+template <class Entry>
+void Batch::add_row(std::string key, std::span<const Entry> row) {
+  if (row.size() <= 1) return add_record(std::move(key), row.empty() ? nullptr : row.data());
+  scratch_ = kRowOpening;
+  for (const Entry& entry : row) {
+    encode_onto(scratch_, entry);
+    scratch_ += &entry == &row.back() ? "]}" : ",";
+  }
+  writes_.push_back({std::move(key), scratch_});
+}
+
 void Batch::add(const Changes& changes) {
   writes_.reserve(writes_.size() + changes.pods.size() + changes.pods.size() / 8);
   add_record("header", &changes.header);
@@ -100,8 +120,8 @@ void Batch::add(const Stored& stored) {
   const auto add_each = [&](const auto& table) {
     for (const auto& [key, record] : table) add(key, &record);
   };
-  add_each(stored.events);
-  add_each(stored.history);
+  for (const auto& [number, row] : stored.events) add(number, row);
+  for (const auto& [number, row] : stored.history) add(number, row);
   add_each(stored.tallies);
   add_each(stored.secrets);
   if (stored.credentials) add(*stored.credentials);
@@ -109,8 +129,8 @@ void Batch::add(const Stored& stored) {
 
 void Batch::add(const std::string& name, const SealedSecret* secret) { add_record("secret/" + name, secret); }
 void Batch::add(const Credentials& credentials) { add_record("credentials", &credentials); }
-void Batch::add(std::uint64_t number, const Event* event) { add_record(numbered("event", number), event); }
-void Batch::add(std::uint64_t number, const Decision* decision) { add_record(numbered("history", number), decision); }
+void Batch::add(std::uint64_t number, std::span<const Event> row) { add_row(numbered("event", number), row); }
+void Batch::add(std::uint64_t number, std::span<const Decision> row) { add_row(numbered("history", number), row); }
 void Batch::add(std::uint64_t number, const Tally* tally) { add_record(numbered("tally", number), tally); }
 
 }  // namespace berth

@@ -15,9 +15,9 @@ namespace berth {
 /// All that a server finds in its store.
 struct Stored {
   Snapshot cluster;
-  /// Each by its number.
-  std::map<std::uint64_t, Event> events;
-  std::map<std::uint64_t, Decision> history;
+  /// In rows, each by the number of its first entry.
+  std::map<std::uint64_t, std::vector<Event>> events;
+  std::map<std::uint64_t, std::vector<Decision>> history;
   std::map<std::uint64_t, Tally> tallies;
   std::optional<Credentials> credentials;
   std::map<std::string, SealedSecret> secrets;
@@ -34,8 +34,9 @@ class Batch {
   void add(const Stored& stored);
   void add(const Credentials& credentials);
   void add(const std::string& name, const SealedSecret* secret);
-  void add(std::uint64_t number, const Event* event);
-  void add(std::uint64_t number, const Decision* decision);
+  /// An empty row is one to delete.
+  void add(std::uint64_t number, std::span<const Event> row);
+  void add(std::uint64_t number, std::span<const Decision> row);
   void add(std::uint64_t number, const Tally* tally);
 
   [[nodiscard]] const std::vector<Write>& writes() const { return writes_; }
@@ -43,6 +44,9 @@ class Batch {
  private:
   template <class Record>
   void add_record(std::string key, const Record* record);
+
+  template <class Entry>
+  void add_row(std::string key, std::span<const Entry> row);
 
   std::vector<Write> writes_;
   /// Copying from it gives each value just the room that it needs.

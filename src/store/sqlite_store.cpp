@@ -26,7 +26,9 @@ class SqliteStore final : public Store {
       return invalid("{}: has schema version {} and this release knows {}; use a later release",
                      database_.getFilename(), version, kSchemaVersion);
     }
-    database_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
+    database_.exec(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216; "
+        "PRAGMA cache_size = -16384");
     if (empty)
       database_.exec(
           fmt::format("BEGIN; CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "

@@ -91,10 +91,14 @@ TEST_F(StoreTest, EventsAreKeptToACountAndKeepTheirNumbers) {
   tell(chronicle, std::vector<Event>(6'000, {.at = now}), {}, now);
   tell(chronicle, std::vector<Event>(12'000, {.at = now}), {}, now);
   tell(chronicle, {{.at = now, .message = "last"}}, {}, now);
-  const Stored stored = load_all(*open()).value();
-  EXPECT_EQ(stored.events.size(), 10'000);
-  EXPECT_EQ(stored.events.begin()->first, chronicle.events().first_number());
-  EXPECT_EQ(stored.events.at(18'001).message, "last");
+  tell(chronicle, std::vector<Event>(300, {.at = now}), {}, now);
+  Stored stored = load_all(*open()).value();
+  EXPECT_EQ(stored.events.begin()->first, 8'001 + 256);
+  const Chronicle reopened(stored);
+  const Log<Event>& events = reopened.events();
+  EXPECT_EQ(events.entries().size(), 10'000);
+  EXPECT_EQ(events.first_number(), chronicle.events().first_number());
+  EXPECT_EQ(events.entries().at(18'001 - events.first_number()).message, "last");
 }
 
 TEST_F(StoreTest, HistoryIsKeptForAWeekAndItsTotalsForADay) {
@@ -105,7 +109,7 @@ TEST_F(StoreTest, HistoryIsKeptForAWeekAndItsTotalsForADay) {
     tell(chronicle, {}, {{.at = now, .node = "n1", .duration = 5us}, {.at = now}}, now);
   }
   Stored stored = load_all(*open()).value();
-  EXPECT_EQ(stored.history.size(), 14);
+  EXPECT_EQ(stored.history.size(), 7);
   EXPECT_EQ(stored.tallies.size(), 1);
   const Tally day = Chronicle(stored).last_day(Time(250h));
   EXPECT_EQ(std::tuple(day.placed, day.failed, day.duration), std::tuple(1, 1, 5us));

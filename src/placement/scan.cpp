@@ -1,0 +1,65 @@
+#include "placement/scan.h"
+
+#include <algorithm>
+#include <array>
+
+namespace berth {
+namespace {
+
+/// Hands `offer` the merit of each node that may matter. It returns a merit which every later node must beat by score
+/// or order to matter, or null. Blocks that cannot are not scored at all.
+template <class Offer>
+void sweep(const Ranking& ranking, const NodeSet& excluded, Offer offer) {
+  const Filter& filter = ranking.filter();
+  Fleet& fleet = ranking.fleet();
+  // The preferred node wins whatever it scores, so no bar may keep it out.
+  const NodeId preferred = filter.preferred();
+  if (filter.eligible().has(preferred) && !excluded.has(preferred) && !filter.short_of_room(preferred) &&
+      !ranking.full(preferred))
+    offer(ranking.merit(preferred));
+
+  const Probe bounds = fleet.bounds(ranking.strategy(), ranking.demand().pod.resources);
+  Bar bar;
+  std::array<double, kBlock> scores;
+  for (std::size_t block = 0; block < filter.eligible().blocks(); ++block) {
+    if (!bar.beaten_by(bounds.score(block), bounds.order[block])) continue;
+    std::uint64_t nodes = filter.candidates(block) & ~excluded.word(block);
+    if (nodes == 0) continue;
+    nodes &= fleet.kernel().score_block(ranking.probe(), block * kBlock, bar, scores.data());
+    for_each_bit(nodes, [&](unsigned i) {
+      const auto node = static_cast<NodeId>(block * kBlock + i);
+      if (node == preferred || !bar.beaten_by(scores[i], fleet.order(node)) || ranking.full(node)) return;
+      if (const Merit* last = offer(ranking.merit(node, scores[i]))) bar = {last->score, last->order};
+    });
+  }
+}
+
+}  // namespace
+
+Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, const NodeSet& excluded) {
+  Shortlist shortlist(cells, ranking.filter().eligible(), wanted);
+  sweep(ranking, excluded, [&](const Merit& merit) {
+    shortlist.offer(cells.of(merit.node), merit);
+    const Merit* last = shortlist.lowest_bar();
+    return last != nullptr && ranking.unbeatable_but_for_score(*last) ? last : nullptr;
+  });
+  return shortlist;
+}
+
+std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded) {
+  const Exact ceiling = ranking.best_rule_score();
+  std::vector<Rank> best;
+  best.reserve(wanted + 1);
+  sweep(ranking, excluded, [&](const Merit& merit) -> const Merit* {
+    const Rank rank = ranking.rank(merit);
+    if ((best.size() == wanted && !rank.beats(best.back())) || ranking.crowded(merit.node)) return nullptr;
+    best.insert(std::ranges::find_if(best, [&](const Rank& other) { return rank.beats(other); }), rank);
+    if (best.size() > wanted) best.pop_back();
+    const Rank& last = best.back();
+    const bool at_ceiling = last.zero_shares == ranking.least_zero_shares() && last.rule_score == ceiling;
+    return best.size() == wanted && at_ceiling && ranking.unbeatable_but_for_score(last.merit) ? &last.merit : nullptr;
+  });
+  return best;
+}
+
+}  // namespace berth

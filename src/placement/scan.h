@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "placement/shortlist.h"
+
+// The one pass over the fleet, among the nodes that have room and are not `excluded`.
+namespace berth {
+
+/// The `wanted` best of each cell.
+[[nodiscard]] Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, const NodeSet& excluded);
+
+/// The `wanted` best of all that fit, best first. It needs no cells, and so suits a lone replica.
+[[nodiscard]] std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded);
+
+}  // namespace berth
