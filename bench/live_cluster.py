@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from api_client import HOST, PATIENCE, Client
@@ -27,7 +27,8 @@ def cpu_seconds(process: "subprocess.Popen[str]") -> float:
 
 
 class Server:
-    def __init__(self, rig: Rig, directory: Path) -> None:
+    def __init__(self, rig: Rig, directory: Path, flags: Sequence[str] = ()) -> None:
+        self.flags = flags
         self.rig, self.data, self.log = rig, directory / "server", directory / "server.log"
         with socket.create_server((HOST, 0)) as probe:
             self.api = Client(probe.getsockname()[1], "")
@@ -37,7 +38,8 @@ class Server:
     def launch(self) -> None:
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [self.rig.berth, "server", "--mode", "master", "--listen", self.address, "--data-dir", self.data],
+                [self.rig.berth, "server", "--mode", "master", "--listen", self.address, "--data-dir", self.data,
+                 *self.flags],
                 env=self.rig.env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, text=True)
 
     def kill(self) -> None:
@@ -125,12 +127,12 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def live_cluster(rig: Rig, nodes: list[Json]) -> Iterator[Cluster]:
+def live_cluster(rig: Rig, nodes: list[Json], flags: Sequence[str] = ()) -> Iterator[Cluster]:
     """A fresh server at rest, with an agent connected for each node."""
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=rig.scratch)))
         (directory / "nodes.json").write_text(json.dumps(nodes))
-        server = Server(rig, directory)
+        server = Server(rig, directory, flags)
         stack.callback(server.kill)
         server.wait_until_healthy()
         fleet = subprocess.Popen(

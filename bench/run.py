@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import rows_deciding
+import rows_etcd
 import rows_live
 import rows_quality
 import rows_scripts
@@ -28,7 +29,7 @@ GROUPS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "command": rows_deciding.command, "live": rows_live.stored, "million": rows_live.million,
     "agents": rows_live.agents, "deaths": rows_live.deaths, "pending": rows_live.pending,
     "quality": rows_quality.quality, "limits": rows_quality.node_limits,
-    "simulate": rows_scripts.simulating, "worker": rows_scripts.worker,
+    "simulate": rows_scripts.simulating, "worker": rows_scripts.worker, "etcd": rows_etcd.on_etcd,
 }
 OF_ONE_SIZE = {"quality", "limits", "worker"}
 

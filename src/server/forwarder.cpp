@@ -71,13 +71,16 @@ void Forwarder::attempt(Ticket passage) {
     retry(passage);
   } else if (passage->exchange->wants_web_socket()) {
     tunnel(passage);
-  } else {
+  } else if (passage->exchange->request().method == "GET") {
     send(passage);
+  } else {
+    knock(passage);
   }
 }
 
 void Forwarder::retry(Ticket passage) {
   passage->call.reset();
+  passage->at_stake = false;
   const Steady::time_point now = Steady::now();
   const bool hopeless = !trouble_.empty() && now - troubled_since_ > kLongTrouble;
   if (!hopeless && now - passage->arrived < kWaitForALeader)
@@ -87,6 +90,15 @@ void Forwarder::retry(Ticket passage) {
                           : leader_ ? fmt::format("the leader, {}, does not answer", leader_->url())
                                     : "no server has taken the lead";
   finish(passage, error_response({ErrorCode::Unavailable, why + "; nothing was changed, and pods run on"}));
+}
+
+// A leader that hangs would take the change unread, and leave it unknown whether its successor may be sent it.
+void Forwarder::knock(Ticket passage) {
+  const auto done = [this, passage](const net::Outcome<net::Response>& answer) {
+    passage->at_stake = answer.has_value();
+    answer ? send(passage) : retry(passage);
+  };
+  passage->call = net::call(loop_, *leader_, {.path = {"health"}}, {.patience = kLeaderPatience, .done = done});
 }
 
 void Forwarder::send(Ticket passage) {
@@ -124,7 +136,7 @@ void Forwarder::tunnel(Ticket passage) {
 
 void Forwarder::interrupt(Ticket passage, const std::string& why) {
   if (passage->stream) passage->stream->close();
-  if (passage->exchange && passage->exchange->request().method == "GET") return retry(passage);
+  if (passage->exchange && !passage->at_stake) return retry(passage);
   finish(passage,
          error_response(
              {ErrorCode::OutcomeUnknown,

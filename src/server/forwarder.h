@@ -42,6 +42,8 @@ class Forwarder {
     Steady::time_point arrived = Steady::now();
     net::Timer timer;
     std::unique_ptr<net::Pending> call;
+    /// Whether `call` carries a change, which the leader may have made.
+    bool at_stake = false;
     std::shared_ptr<net::Stream> stream;
     std::shared_ptr<net::WebSocket> agent;
     std::shared_ptr<net::WebSocket> leader;
@@ -51,6 +53,7 @@ class Forwarder {
   [[nodiscard]] net::Request onward(const net::Exchange& exchange) const;
   void attempt(Ticket passage);
   void retry(Ticket passage);
+  void knock(Ticket passage);
   void send(Ticket passage);
   void tunnel(Ticket passage);
   void interrupt(Ticket passage, const std::string& why);

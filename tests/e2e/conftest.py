@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from engine import Engine, why_unavailable
+from etcd import Etcd, Servers, why_no_etcd
 from harness import ROOT, Berth, Cluster
 from journal import Journal
 from network import Lan
@@ -19,10 +20,7 @@ def berth(tmp_path):
     return Berth(binary, tmp_path)
 
 
-@pytest.fixture
-def cluster(berth):
-    """Has nothing running yet. The `berth` fixture's commands go to its server."""
-    cluster = Cluster(berth)
+def _watched(cluster):
     yield cluster
     cluster.close()
     logs = cluster.logs()
@@ -30,6 +28,12 @@ def cluster(berth):
         print(f"--- {name}\n{text}")  # pytest shows this only for a test that failed.
     # A daemon that a sanitizer stops just before the test kills it would otherwise go unnoticed.
     assert not [name for name, text in logs.items() if "Sanitizer" in text or "runtime error:" in text]
+
+
+@pytest.fixture
+def cluster(berth):
+    """Has nothing running yet. The `berth` fixture's commands go to its server."""
+    yield from _watched(Cluster(berth))
 
 
 @pytest.fixture
@@ -54,3 +58,12 @@ def lan():
         pytest.skip(reason)
     with contextlib.closing(Lan()) as lan, lan.here.entered():
         yield lan
+
+
+@pytest.fixture
+def servers(berth):
+    """Like `cluster`, with an etcd that has not been started."""
+    if reason := why_no_etcd():
+        pytest.skip(reason)
+    with contextlib.closing(Etcd(berth.directory)) as etcd:
+        yield from _watched(Servers(berth, etcd))

@@ -75,7 +75,7 @@ def test_a_restore_acts_on_no_wish_that_has_passed(cluster, berth, journal):
     berth.run("node", "label", "w2", "tier=b")
     cluster.deploy(tiered("waiting", "a"), tiered("moved", "b"),
                    journal.service("stuck", node_preference="w3", node_preference_strength="required"), status=2)
-    berth.run("node", "drain", "w3", "--deadline", "2s", status=2)
+    berth.run("node", "drain", "w3", "--deadline", "10m")
     berth.run("cluster", "backup", "backup")
     berth.run("node", "uncordon", "w3")
     berth.run("node", "label", "w1", "tier=b")

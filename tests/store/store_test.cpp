@@ -6,7 +6,11 @@
 
 #include <cstdlib>
 
+#include "model/random.h"
 #include "server/chronicle.h"
+#include "store/etcd/etcd_store.h"
+#include "store/etcd/shelf.h"
+#include "store/etcd_process.h"
 #include "store/layout.h"
 
 namespace berth {
@@ -20,16 +24,24 @@ class StoreTest : public testing::Test {
     std::string pattern = testing::TempDir() + "berth-store-XXXXXX";
     directory_ = ::mkdtemp(pattern.data());
   }
-  ~StoreTest() override { std::filesystem::remove_all(directory_); }
+  ~StoreTest() override {
+    etcd.reset();
+    std::filesystem::remove_all(directory_);
+  }
 
   [[nodiscard]] std::filesystem::path file() const { return directory_ / "berth.db"; }
-  [[nodiscard]] std::unique_ptr<Store> open() const { return open_sqlite_store(file()).value(); }
+  /// As a server that starts, or takes over, would. Each call ends the store before.
+  [[nodiscard]] std::unique_ptr<Store> open() {
+    return etcd ? etcd::open_store(etcd->settings(), etcd->next_term()).value() : open_sqlite_store(file()).value();
+  }
+  void start_etcd() {
+    if (!etcd.emplace(directory_).started()) GTEST_SKIP() << "there is no etcd: run scripts/setup test";
+  }
   void run_sql(const std::string& sql) const {
     SQLite::Database(file().string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(sql);
   }
 
-  void tell(Chronicle& chronicle, const std::vector<Event>& events, const std::vector<Decision>& decisions,
-            Time now) const {
+  void tell(Chronicle& chronicle, const std::vector<Event>& events, const std::vector<Decision>& decisions, Time now) {
     Batch batch;
     Cluster::News news{events, decisions};
     for (const Decision& decision : decisions)
@@ -39,9 +51,30 @@ class StoreTest : public testing::Test {
     chronicle.append(news, now);
   }
 
+  std::optional<EtcdProcess> etcd;
+
  private:
   std::filesystem::path directory_;
 };
+
+class EveryStore : public StoreTest, public testing::WithParamInterface<std::string> {
+  void SetUp() override {
+    if (GetParam() == "etcd") start_etcd();
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Stores, EveryStore, testing::Values("sqlite", "etcd"),
+                         [](const auto& kind) { return kind.param; });
+
+class SharedStore : public StoreTest {
+  void SetUp() override { start_etcd(); }
+};
+
+/// Text that hardly compresses.
+std::string noise(Random& random, std::size_t size) {
+  std::string text(size, ' ');
+  for (char& letter : text) letter = static_cast<char>(random.between('!', '~'));
+  return text;
+}
 
 std::map<std::string, std::string> contents(Store& store) {
   std::map<std::string, std::string> all;
@@ -52,7 +85,7 @@ std::map<std::string, std::string> contents(Store& store) {
   return all;
 }
 
-TEST_F(StoreTest, WhatIsCommittedIsThereOnOpeningAgain) {
+TEST_P(EveryStore, WhatIsCommittedIsThereOnOpeningAgain) {
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"a", "1"}, {"b'; DROP TABLE records; --", "2"}, {"c", "3"}}));
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"a", "4"}, {"c", std::nullopt}}));
   EXPECT_EQ(contents(*open()), (std::map<std::string, std::string>{{"a", "4"}, {"b'; DROP TABLE records; --", "2"}}));
@@ -79,12 +112,12 @@ TEST_F(StoreTest, AnotherProgramsDatabaseIsRefused) {
   EXPECT_THAT(open_sqlite_store(file()).error().message, HasSubstr("not a Berth database"));
 }
 
-TEST_F(StoreTest, ADamagedRecordIsNamed) {
+TEST_P(EveryStore, ADamagedRecordIsNamed) {
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"node/n1", "{\"status\": \"Odd\"}"}}));
   EXPECT_THAT(load_all(*open()).error().message, HasSubstr("\"node/n1\" cannot be read"));
 }
 
-TEST_F(StoreTest, EventsAreKeptToACountAndKeepTheirNumbers) {
+TEST_P(EveryStore, EventsAreKeptToACountAndKeepTheirNumbers) {
   Stored empty;
   Chronicle chronicle(empty);
   const Time now(24h);
@@ -101,7 +134,7 @@ TEST_F(StoreTest, EventsAreKeptToACountAndKeepTheirNumbers) {
   EXPECT_EQ(events.entries().at(18'001 - events.first_number()).message, "last");
 }
 
-TEST_F(StoreTest, HistoryIsKeptForAWeekAndItsTotalsForADay) {
+TEST_P(EveryStore, HistoryIsKeptForAWeekAndItsTotalsForADay) {
   Stored empty;
   Chronicle chronicle(empty);
   for (int day = 1; day <= 10; ++day) {
@@ -113,6 +146,54 @@ TEST_F(StoreTest, HistoryIsKeptForAWeekAndItsTotalsForADay) {
   EXPECT_EQ(stored.tallies.size(), 1);
   const Tally day = Chronicle(stored).last_day(Time(250h));
   EXPECT_EQ(std::tuple(day.placed, day.failed, day.duration), std::tuple(1, 1, 5us));
+}
+
+TEST_P(EveryStore, MatchesAMapThroughCommitsOfEverySize) {
+  Random random(1);
+  std::map<std::string, std::string> expected;
+  for (int opening = 0; opening < 4; ++opening) {
+    const auto store = open();
+    ASSERT_TRUE(contents(*store) == expected);
+    for (int commit = 0; commit < 30; ++commit) {
+      std::vector<Write> writes(commit % 10 == 7 ? 3000 : random.between(1, 20));
+      for (Write& write : writes) {
+        write.key = fmt::format("key/{}", random.below(2000));
+        if (random.percent(80)) write.value = noise(random, random.below(3000));
+        write.value ? void(expected[write.key] = *write.value) : void(expected.erase(write.key));
+      }
+      ASSERT_TRUE(store->commit(writes));
+    }
+    ASSERT_TRUE(contents(*store) == expected);
+  }
+}
+
+TEST_F(SharedStore, AReplacedLeaderStoresNothingThoughItThinksThatItLeads) {
+  const auto believed =
+      std::make_shared<etcd::Term>(etcd->next_term()->revision(), etcd::Term::Steady::time_point::max());
+  const auto old = etcd::open_store(etcd->settings(), believed).value();
+  ASSERT_TRUE(old->commit(std::vector<Write>{{"a", "1"}}));
+  const auto next = open();
+  EXPECT_EQ(old->commit(std::vector<Write>{{"a", "2"}}).error().code, ErrorCode::Unavailable);
+  EXPECT_FALSE(old->is_current());
+  EXPECT_EQ(contents(*next).at("a"), "1");
+}
+
+TEST_F(SharedStore, PartsWithoutTheLastCountForNothing) {
+  Random random(1);
+  const std::string value = noise(random, 4 << 20);
+  etcd::Parcel parcel;
+  parcel.add("half", &value);
+  ASSERT_TRUE(etcd::Shelf(etcd->settings(), etcd->next_term())
+                  .stage(etcd::Shelf::key_of(etcd::kLog, 1) + "0-1/", parcel.seal()));
+  ASSERT_TRUE(open()->commit(std::vector<Write>{{"whole", "1"}}));
+  EXPECT_EQ(contents(*open()), (std::map<std::string, std::string>{{"whole", "1"}}));
+}
+
+TEST_F(SharedStore, ACommitThatHasGoneMissingIsNoticed) {
+  for (const char* key : {"a", "b"}) ASSERT_TRUE(open()->commit(std::vector<Write>{{key, "1"}}));
+  ASSERT_TRUE(etcd::Gateway(etcd->settings())
+                  .transact({.erasures = {etcd::Range::under(etcd::Shelf::key_of(etcd::kLog, 1))}}, 10s));
+  EXPECT_THAT(load_all(*open()).error().message, HasSubstr("commit 1 is missing"));
 }
 
 }  // namespace
