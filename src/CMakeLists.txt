@@ -1,5 +1,6 @@
 berth_layer(model PUBLIC fmt::fmt tl::expected PRIVATE PkgConfig::re2)
 berth_layer(placement USES model PUBLIC Boost::headers PRIVATE hwy::hwy)
+target_compile_options(berth_placement PRIVATE $<$<CONFIG:Release>:-O3>)
 berth_layer(formats USES model PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)

@@ -1,5 +1,7 @@
 // The commands that need no server, `simulate` aside.
 
+#include <malloc.h>
+
 #include <chrono>
 
 #include "cli/client.h"
@@ -35,6 +37,9 @@ Result<int> place_command(const Arguments& arguments) {
   const auto seed = chosen_seed(arguments);
   if (!seed) return pass(seed);
 
+  // Memory that the parser has freed is kept for the fleet, as each fresh page costs a fault.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   // These two are never destroyed: the program is about to end, and freeing each node would take a tenth of its time.
   static NodeReader& nodes = *new NodeReader;
   static Fleet& fleet = *new Fleet(*scheduling, *kernel);

@@ -62,6 +62,7 @@ void wake_waiting(Cluster& cluster) {
   const bool pods_left = !agenda.loosened.empty();
   const std::vector<NodeId> loosened = take_loosened(cluster);
   if (std::exchange(agenda.reshaped, false)) {
+    std::ignore = cluster.fleet().by_name();  // Now, so that the next request does not wait for the sorting.
     for (const std::string& key : cluster.system_deployments()) agenda.mark(cluster.deployment(key).record);
     for (const std::string& key : agenda.waiting) agenda.mark(cluster.deployment(key).record);
   } else if (pods_left || !loosened.empty()) {

@@ -36,7 +36,7 @@ NodeId Fleet::add(const Machine& machine) {
   }
   by_name_.push_back(node);
   describe(node, machine);
-  const ValueId name = labels_.column("node").of(node);
+  const ValueId name = labels_.names().of(node);
   if (name >= by_name_value_.size()) by_name_value_.resize(name + 1, kNoNode);
   by_name_value_[name] = node;
   set_availability(node, Availability::Open);
@@ -72,7 +72,7 @@ void Fleet::remove(NodeId node) {
   const auto place = std::ranges::find(by_name_, node);
   if (static_cast<std::size_t>(place - by_name_.begin()) < sorted_) --sorted_;
   by_name_.erase(place);
-  by_name_value_[labels_.column("node").of(node)] = kNoNode;
+  by_name_value_[labels_.names().of(node)] = kNoNode;
   labels_.clear(node);
   for (auto& [port, use] : ports_) {
     use.nodes.set(node, false);
@@ -118,7 +118,7 @@ void Fleet::reserve(NodeId node, const PodTemplate& pod, int times) {
 }
 
 NodeId Fleet::find(std::string_view name) const {
-  const ValueId value = labels_.column("node").find(name);
+  const ValueId value = labels_.names().find(name);
   return value == 0 ? kNoNode : by_name_value_[value];
 }
 
@@ -156,7 +156,7 @@ const std::vector<NodeId>& Fleet::by_name() {
   if (sorted_ == by_name_.size()) return by_name_;
   const auto earlier = [&](NodeId a, NodeId b) { return nodes_[a].name < nodes_[b].name; };
   const auto added = by_name_.begin() + static_cast<std::ptrdiff_t>(sorted_);
-  std::sort(added, by_name_.end(), earlier);
+  if (!std::is_sorted(added, by_name_.end(), earlier)) std::sort(added, by_name_.end(), earlier);
   std::inplace_merge(by_name_.begin(), added, by_name_.end(), earlier);
   sorted_ = by_name_.size();
   for (std::uint32_t rank = 0; rank < sorted_; ++rank) {

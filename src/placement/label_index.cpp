@@ -15,7 +15,8 @@ ValueId LabelColumn::find(std::string_view value) const {
 }
 
 void LabelColumn::set(NodeId node, std::string_view value) {
-  ValueId id = find(value);
+  // Neighbours often share a value.
+  ValueId id = node > 0 && texts_[of(node - 1)] == value ? of(node - 1) : find(value);
   if (id == 0) {
     id = static_cast<ValueId>(texts_.size());
     ids_.emplace(texts_.emplace_back(value), id);
@@ -33,9 +34,9 @@ void LabelIndex::set(NodeId node, const Machine& machine) {
   nodes_ = std::max(nodes_, node + 1);
   matched_.clear();
   for (const auto& [label, value] : machine.labels) columns_[label].set(node, value);
-  columns_["node"].set(node, machine.name);
-  columns_["datacenter"].set(node, machine.datacenter);
-  columns_["pool"].set(node, machine.pool);
+  names_->set(node, machine.name);
+  datacenters_->set(node, machine.datacenter);
+  pools_->set(node, machine.pool);
 }
 
 void LabelIndex::clear(NodeId node) {
@@ -59,7 +60,7 @@ std::shared_ptr<const NodeSet> LabelIndex::matching(const Condition& condition) 
     passes[0] = static_cast<char>(passes_without_label(condition.op));
     for (ValueId value = 1; value < values.size(); ++value)
       passes[value] = static_cast<char>((*test)(values.text(value)));
-    for (NodeId node = nodes_; node-- > 0;) nodes->set(node, passes[values.of(node)] != 0);
+    *nodes = NodeSet::where(nodes_, [&](NodeId node) { return passes[values.of(node)] != 0; });
   }
   return matched_[condition] = nodes;
 }

@@ -50,16 +50,26 @@ class LabelColumn {
 /// Columns and sets that it hands out are good until the next `set` or `clear`.
 class LabelIndex {
  public:
+  LabelIndex() = default;
+  // A copy would point into the original's columns.
+  LabelIndex(LabelIndex&&) = default;
+  LabelIndex& operator=(LabelIndex&&) = default;
+
   void set(NodeId node, const Machine& machine);
   void clear(NodeId node);
 
   /// Empty where no node has the label.
   [[nodiscard]] const LabelColumn& column(const std::string& label) const;
+  /// That of the label `node`.
+  [[nodiscard]] const LabelColumn& names() const { return *names_; }
   /// The nodes that pass. None does where the condition is malformed.
   [[nodiscard]] std::shared_ptr<const NodeSet> matching(const Condition& condition);
 
  private:
   std::map<std::string, LabelColumn, std::less<>> columns_;
+  LabelColumn* names_ = &columns_["node"];
+  LabelColumn* datacenters_ = &columns_["datacenter"];
+  LabelColumn* pools_ = &columns_["pool"];
   LabelColumn absent_;
   NodeId nodes_ = 0;
   std::map<Condition, std::shared_ptr<const NodeSet>> matched_;

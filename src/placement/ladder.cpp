@@ -27,6 +27,8 @@ class Ladder final : public Contest {
   }
 
   std::optional<Cells::Id> first() override {
+    const std::int64_t ceiling =
+        seeks_ == Seeks::Best ? static_cast<std::int64_t>(ranking_.best_rule_score()) : INT64_MAX;
     for (auto rung = rungs_.begin(); rung != rungs_.end();) {
       const std::int32_t lead = shortlist_.best(*rung)->lead;
       const auto end =
@@ -34,8 +36,11 @@ class Ladder final : public Contest {
       std::int64_t highest = -kRuledOut / 2;
       auto found = end;
       for (const std::int64_t* keys = keys_.data(); rung != end; ++rung) {
-        if (keys[*rung] > highest) [[unlikely]]
-          highest = keys[*(found = rung)];
+        if (keys[*rung] <= highest) [[likely]]
+          continue;
+        found = rung;
+        highest = keys[*rung];
+        if (highest == ceiling) break;
       }
       if (found != end) return *found;
     }

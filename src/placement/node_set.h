@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,19 @@ void for_each_bit(std::uint64_t word, Visit visit) {
 /// One bit for each node. It grows as nodes are added.
 class NodeSet {
  public:
+  /// Those of the first `count` nodes that pass the test.
+  template <class Test>
+  [[nodiscard]] static NodeSet where(NodeId count, Test test) {
+    NodeSet nodes;
+    for (NodeId first = 0; first < count; first += kBlock) {
+      std::uint64_t bits = 0;
+      for (NodeId node = std::min<NodeId>(count, first + kBlock); node-- > first;)
+        bits = 2 * bits + (test(node) ? 1 : 0);
+      nodes.words_.push_back(bits);
+    }
+    return nodes;
+  }
+
   [[nodiscard]] std::size_t blocks() const { return words_.size(); }
   [[nodiscard]] std::uint64_t word(std::size_t block) const { return block < words_.size() ? words_[block] : 0; }
   [[nodiscard]] bool has(NodeId node) const { return ((word(node / kBlock) >> (node % kBlock)) & 1) != 0; }

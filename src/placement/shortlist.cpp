@@ -51,8 +51,16 @@ void Shortlist::close() {
 void Shortlist::replace_best(Cells::Id cell, const std::optional<Merit>& merit) {
   List& list = lists_[cell];
   Merit* heap = &merits_[list.first];
-  std::pop_heap(heap, heap + list.size--, kLoses);
-  if (merit) put_back(cell, *merit);
+  // The hole goes down along the better children, and the new entry up from there: it mostly belongs near the bottom.
+  const Merit entry = merit ? *merit : heap[--list.size];
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child < list.size; child = 2 * hole + 1) {
+    child += child + 1 < list.size && heap[child + 1].beats(heap[child]) ? 1 : 0;
+    heap[hole] = heap[child];
+    hole = child;
+  }
+  for (; hole > 0 && entry.beats(heap[(hole - 1) / 2]); hole = (hole - 1) / 2) heap[hole] = heap[(hole - 1) / 2];
+  heap[hole] = entry;
   ran_short_ = ran_short_ || (list.bar != kNoBar && (list.size == 0 || bars_[list.bar].beats(*heap)));
 }
 

@@ -52,7 +52,8 @@ class Log {
   }
 
  private:
-  static constexpr std::size_t kLongestRow = 256;
+  /// SQLite reads a long row whole each time that it compares its key.
+  static constexpr std::size_t kLongestRow = 16;
 
   /// How many rows lie wholly before that entry.
   [[nodiscard]] std::size_t rows_before(std::uint64_t number) const {

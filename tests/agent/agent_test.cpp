@@ -271,7 +271,7 @@ TEST_F(AgentPods, LostWithTheMachineStartAgainOnlyIfListed) {
 
   start_agent();
   ASSERT_TRUE(reaches(1, Creating));
-  EXPECT_FALSE(is_alive(child));
+  EXPECT_TRUE(until([&] { return !is_alive(child); }));
   assign({pod});
   EXPECT_EQ(status(1).state, Running);
   EXPECT_EQ(status(1).crashes.total, 0);

@@ -25,7 +25,8 @@ Spec full_spec() {
                         RestartPolicy::Never,
                         5,
                         20s,
-                        HealthCheck{"/health", false, {}, 11s, 6s, 4, 6min}};
+                        HealthCheck{"/health", false, {}, 11s, 6s, 4, 6min},
+                        5s};
   const Rules rules{{"east", "west-*"},
                     "gpu",
                     {{"cpu.numcores", Operator::GreaterOrEqual, {"8"}}, {"rack", Operator::IsSet, {}}},

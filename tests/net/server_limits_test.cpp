@@ -7,9 +7,9 @@
 namespace berth::net {
 namespace {
 
-using Limits = Http;
+using ServerLimits = Http;
 
-TEST_F(Limits, AHeadCanBeRefusedBeforeItsBodyIsSent) {
+TEST_F(ServerLimits, AHeadCanBeRefusedBeforeItsBodyIsSent) {
   options.on_head = [](const Request& head) {
     return head.headers.contains("authorization") ? std::nullopt : std::optional(Response{401, {}, head.path.at(0)});
   };
@@ -21,7 +21,7 @@ TEST_F(Limits, AHeadCanBeRefusedBeforeItsBodyIsSent) {
   EXPECT_EQ(ask({}).value().status, 201);
 }
 
-TEST_F(Limits, HeadsHaveTheirOwnPatience) {
+TEST_F(ServerLimits, HeadsHaveTheirOwnPatience) {
   options.head_patience = 200ms;
   listen();
   EXPECT_EQ(ask_raw(""), "");
@@ -29,7 +29,7 @@ TEST_F(Limits, HeadsHaveTheirOwnPatience) {
   EXPECT_TRUE(ask_raw("GET / HTTP/1.1\r\n\r\nGET / HT").ends_with("<>"));
 }
 
-TEST_F(Limits, BodiesAndPausesOutlastThePatienceForHeads) {
+TEST_F(ServerLimits, BodiesAndPausesOutlastThePatienceForHeads) {
   options.head_patience = 200ms;
   listen();
   const RawClient client(address);
@@ -42,7 +42,7 @@ TEST_F(Limits, BodiesAndPausesOutlastThePatienceForHeads) {
   EXPECT_TRUE(serve([&] { return client.hear(">"); }).ends_with("<>"));
 }
 
-TEST_F(Limits, AHeadIsMeasuredHoweverItIsCutUp) {
+TEST_F(ServerLimits, AHeadIsMeasuredHoweverItIsCutUp) {
   const RawClient client(address);
   client.say("GET / HTTP/1.1\r\na");
   for (int line = 0; line < 20; ++line) {
@@ -53,13 +53,13 @@ TEST_F(Limits, AHeadIsMeasuredHoweverItIsCutUp) {
   EXPECT_TRUE(serve([&] { return client.hear(); }).starts_with("HTTP/1.1 431"));
 }
 
-TEST_F(Limits, AChunkedBodyIsReadButNotAnEndlessTrailer) {
+TEST_F(ServerLimits, AChunkedBodyIsReadButNotAnEndlessTrailer) {
   const std::string start = "POST / HTTP/1.1\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n0\r\n";
   EXPECT_TRUE(ask_raw(start + "\r\n").ends_with("<a>"));
   EXPECT_TRUE(ask_raw(start + "a: " + std::string(70'000, 'x') + "\r\n\r\n").starts_with("HTTP/1.1 431"));
 }
 
-TEST_F(Limits, TheLongestIdleGivesWayToANewcomer) {
+TEST_F(ServerLimits, TheLongestIdleGivesWayToANewcomer) {
   options.most_waiting = 2;
   listen();
   const RawClient first(address);
@@ -69,7 +69,7 @@ TEST_F(Limits, TheLongestIdleGivesWayToANewcomer) {
   EXPECT_FALSE(second.is_cut_off());
 }
 
-TEST_F(Limits, ABurstLargerThanTheRoomAllGetsIn) {
+TEST_F(ServerLimits, ABurstLargerThanTheRoomAllGetsIn) {
   options.most_waiting = 4;
   listen();
   std::vector<std::shared_ptr<Exchange>> held;
@@ -79,7 +79,7 @@ TEST_F(Limits, ABurstLargerThanTheRoomAllGetsIn) {
   EXPECT_TRUE(run_until(loop, [&] { return held.size() == clients.size(); }));
 }
 
-TEST_F(Limits, TheLongestIdleGivesUpItsDescriptor) {
+TEST_F(ServerLimits, TheLongestIdleGivesUpItsDescriptor) {
 #ifdef __SANITIZE_ADDRESS__
   GTEST_SKIP() << "UBSan opens a pipe to check each virtual call, and this test leaves it no descriptor";
 #endif
@@ -100,7 +100,7 @@ TEST_F(Limits, TheLongestIdleGivesUpItsDescriptor) {
   EXPECT_TRUE(idle.is_cut_off());
 }
 
-TEST_F(Limits, AMappedPeerIsGivenAsIpv4) {
+TEST_F(ServerLimits, AMappedPeerIsGivenAsIpv4) {
   handle = [](const auto& exchange) { exchange->respond({.body = exchange->peer()}); };
   EXPECT_EQ(ask({}).value().body, "127.0.0.1");
   options.address.host = "::ffff:127.0.0.1";
@@ -110,7 +110,7 @@ TEST_F(Limits, AMappedPeerIsGivenAsIpv4) {
   EXPECT_EQ(ask({}).value().body, "127.0.0.1");
 }
 
-TEST_F(Limits, AStreamCountsItsBacklogAndCanBeCutOff) {
+TEST_F(ServerLimits, AStreamCountsItsBacklogAndCanBeCutOff) {
   std::shared_ptr<Stream> stream;
   handle = [&](const auto& exchange) { stream = exchange->stream({}); };
   const RawClient client(address);
@@ -125,7 +125,7 @@ TEST_F(Limits, AStreamCountsItsBacklogAndCanBeCutOff) {
   EXPECT_TRUE(serve([&] { return client.hear(); }).ends_with("one\r\n"));
 }
 
-TEST_F(Limits, AMessagePastTheLimitEndsAWebSocket) {
+TEST_F(ServerLimits, AMessagePastTheLimitEndsAWebSocket) {
   std::shared_ptr<WebSocket> accepted;
   Texts heard;
   bool closed = false;

@@ -250,6 +250,27 @@ TEST(PlacementProperty, EveryDecisionIsTheRules) {
   });
 }
 
+// Targets that share no factor make rule scores too fine for 64 bits, and lopsided ones draw on some racks for far
+// more than an even share.
+TEST(PlacementProperty, SpreadsWithAwkwardTargetsFollowTheRule) {
+  for (int seed = 0; seed < 60 && !HasFailure(); seed += kSeedStep) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Problems problems(seed, 30, 90);
+    Cluster cluster = problems.cluster();
+    Fleet fleet = fleet_of(cluster);
+    Spec spec;
+    spec.name = "web";
+    spec.replicas = problems.random().between(40, 90);
+    spec.pod.resources.cpu = {100};
+    spec.rules.spreads = {{"rack", 97, {{"r1", 89}, {"r2", 7}}},
+                          {"class", 50, {{"ssd", 43}, {"hdd", 47}}},
+                          {"datacenter", 13, {{"dc1", 29}, {"west", 31}, {"east-1", 17}}},
+                          {"cores", 25, {{"4", 23}, {"16", 53}, {"8", 19}}}};
+    spec.rules.spreads.resize(1 + seed / kSeedStep % 4);
+    place_and_audit(fleet, cluster, {spec});
+  }
+}
+
 TEST(PlacementProperty, ExplanationsNameTheRunnersUpAndTheDecidingLine) {
   for_problems(1500, 50, [](Problems& problems) {
     Cluster cluster = problems.cluster();

@@ -126,7 +126,7 @@ TEST_P(EveryStore, EventsAreKeptToACountAndKeepTheirNumbers) {
   tell(chronicle, {{.at = now, .message = "last"}}, {}, now);
   tell(chronicle, std::vector<Event>(300, {.at = now}), {}, now);
   Stored stored = load_all(*open()).value();
-  EXPECT_EQ(stored.events.begin()->first, 8'001 + 256);
+  EXPECT_EQ(stored.events.begin()->first, 8'001 + 288);
   const Chronicle reopened(stored);
   const Log<Event>& events = reopened.events();
   EXPECT_EQ(events.entries().size(), 10'000);

@@ -7,14 +7,18 @@
 namespace berth::agent {
 namespace {
 
-bool is_marked(pid_t pid, const fs::path& dir) {
-  const std::string environment = '\0' + read_file(fmt::format("/proc/{}/environ", pid)).value_or("");
-  return environment.find(fmt::format("{0}{1}={2}{0}", '\0', kMarkVariable, dir.string())) != std::string::npos;
-}
-
 bool works_in(pid_t pid, const fs::path& dir) {
   std::error_code ignored;
   return fs::read_symlink(fmt::format("/proc/{}/cwd", pid), ignored).native().starts_with(dir.native() + '/');
+}
+
+bool is_marked(pid_t pid, const fs::path& dir) {
+  const auto environment = read_file(fmt::format("/proc/{}/environ", pid));
+  if (!environment) return false;
+  // A process shows no environment while it starts another program, and while it ends.
+  if (environment->empty()) return works_in(pid, dir);
+  return ('\0' + *environment).find(fmt::format("{0}{1}={2}{0}", '\0', kMarkVariable, dir.string())) !=
+         std::string::npos;
 }
 
 /// The session finds those that have rewritten their environment, and the mark those that have left the session.
