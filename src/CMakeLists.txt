@@ -5,7 +5,7 @@ berth_layer(formats USES model PUBLIC Boost::headers nlohmann_json::nlohmann_jso
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
-berth_layer(store USES formats net PRIVATE SQLiteCpp PkgConfig::zstd)
+berth_layer(store USES formats net PRIVATE SQLiteCpp PkgConfig::zstd spdlog::spdlog)
 berth_layer(server USES control store net PRIVATE spdlog::spdlog prometheus-cpp::core OpenSSL::Crypto)
 berth_layer(agent USES formats net PRIVATE spdlog::spdlog OpenSSL::Crypto)
 target_compile_definitions(berth_server PRIVATE BERTH_VERSION="${PROJECT_VERSION}")

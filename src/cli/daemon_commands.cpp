@@ -18,12 +18,16 @@
 namespace berth::cli {
 namespace {
 
-void prepare_to_serve(net::Loop& loop) {
+void prepare_to_serve() {
   spdlog::set_default_logger(spdlog::stderr_color_mt("berth"));
   spdlog::set_pattern("%Y-%m-%d %T %^%l%$ %v");
   // A write that a closed socket or a size limit refuses is an error to handle, and no reason to die.
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+}
+
+/// Until this, a signal ends the program at once, which is what a wait before the loop runs needs.
+void stop_on_interrupt(net::Loop& loop) {
   loop.on_interrupt([&loop] {
     spdlog::info("stopping; pods keep running");
     loop.stop();
@@ -128,12 +132,13 @@ Result<int> server_command(const Arguments& arguments) {
   const auto options = server_options(arguments);
   if (!options) return pass(options);
   net::Loop loop;
-  prepare_to_serve(loop);
+  prepare_to_serve();
   allow_many_files();
   const auto engine = chosen_engine(arguments);
   if (!engine) return pass(engine);
   const auto server = Server::start(loop, *options);
   if (!server) return pass(server);
+  stop_on_interrupt(loop);
   // Of several servers, only one that once ran pods itself has anything for an agent to do.
   if (options->etcd && !holds_pods_or_volumes(options->data_dir / "agent")) {
     print_welcome(**server, *options);
@@ -167,7 +172,8 @@ Result<int> agent_command(const Arguments& arguments) {
   options.machine = std::move(*machine);
 
   net::Loop loop;
-  prepare_to_serve(loop);
+  prepare_to_serve();
+  stop_on_interrupt(loop);
   const auto engine = chosen_engine(arguments);
   if (!engine) return pass(engine);
   options.engine = *engine;

@@ -43,7 +43,7 @@ Result<Login> chosen_login(const Arguments& arguments) {
               std::string(trim(arguments.get("--token", environment("BERTH_TOKEN"))))};
   if (!login.address.empty() && !login.token.empty()) return login;
   const auto saved = saved_login();
-  if (!saved) return saved;
+  if (!saved) return pass(saved);
   if (login.address.empty()) login.address = saved->address;
   if (login.address.empty()) login.address = local_file("address");
   if (login.address.empty()) login.address = "127.0.0.1";

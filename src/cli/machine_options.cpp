@@ -28,7 +28,7 @@ Result<> add_pairs(const Arguments& arguments, const std::string& option, Add ad
 std::vector<Parameter> machine_parameters() {
   return {{"--datacenter", "NAME", "Its datacenter (default dc1)"},
           {"--pool", "NAME", "Its pool (default default)"},
-          {"--advertise", "HOST", "Where its pods are reached (default: its address as the server sees it)"},
+          {"--advertise", "HOST", "Where it and its pods are reached (default: its address as the server sees it)"},
           {"--label", "K=V", "A label; may be repeated", Parameter::Use::Repeated},
           {"--cpu", "CORES", "The CPU to offer, in place of what is detected"},
           {"--memory", "SIZE", "The memory to offer, such as 8g"},

@@ -76,7 +76,8 @@ class Dial final : public Pending {
       return finish(tl::unexpected(DialFailure{distrust, /*wrong_server=*/true}));
     }
     const bool hung_up = failure == asio::error::eof || failure == asio::error::connection_reset;
-    fail(hung_up ? "it hung up during the TLS handshake; if it serves plain HTTP, use http://" : failure.message());
+    fail(hung_up ? "it hung up during the TLS handshake; if it serves plain HTTP, use http:// (or etcd:// for a store)"
+                 : failure.message());
   }
 
   void fail(const std::string& cause) { finish(tl::unexpected(DialFailure{cause})); }

@@ -17,7 +17,7 @@ class TlsCategory final : public boost::system::error_category {
   [[nodiscard]] const char* name() const noexcept override { return "tls"; }
   [[nodiscard]] std::string message(int reason) const override {
     if (reason == SSL_R_WRONG_VERSION_NUMBER || reason == SSL_R_PACKET_LENGTH_TOO_LONG) {
-      return "it does not speak TLS; if it serves plain HTTP, use http://";
+      return "it does not speak TLS; if it serves plain HTTP, use http:// (or etcd:// for a store)";
     }
     const char* text = ERR_reason_error_string(ERR_PACK(ERR_LIB_SSL, 0, reason));
     return std::string("TLS failed: ") + (text != nullptr ? text : "error " + std::to_string(reason));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 #include "placement/ranking.h"
@@ -16,7 +17,7 @@ template <class ValueOf>
   for (const std::uint32_t item : items) ++starts[value_of(item)];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::uint32_t> sorted(items.size());
-  for (auto item = items.rbegin(); item != items.rend(); ++item) sorted[--starts[value_of(*item)]] = *item;
+  for (const std::uint32_t item : std::views::reverse(items)) sorted[--starts[value_of(item)]] = item;
   return sorted;
 }
 

@@ -75,8 +75,8 @@ Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const Post& post)
                      .parameters = {"follow", "tail"},
                      .serve = [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); }});
   ledger.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
+    events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
     sessions_.address(nodes);
-    events_.publish(first_event);
   });
 }
 

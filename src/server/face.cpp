@@ -25,16 +25,16 @@ Result<Face> Face::make(const ServerOptions& options, const std::string& cluster
 
   Face face{.host = names.front(), .given_certificate = !options.tls_certificate.empty()};
   return or_invalid(net::make_authority(cluster_key)
-                        .and_then([&](std::string authority) {
-                          face.authority = std::move(authority);
+                        .and_then([&](std::string made) {
+                          face.authority = std::move(made);
                           return net::issue(cluster_key, names);
                         })
                         .and_then([&](net::Identity own) {
                           face.identity = std::move(own);
                           return net::fingerprint_of(face.identity);
                         })
-                        .and_then([&](std::string fingerprint) {
-                          face.own_fingerprint = std::move(fingerprint);
+                        .and_then([&](std::string digest) {
+                          face.own_fingerprint = std::move(digest);
                           return face.given_certificate ? net::load_identity(options.tls_certificate, options.tls_key)
                                                         : face.identity;
                         })
@@ -42,8 +42,8 @@ Result<Face> Face::make(const ServerOptions& options, const std::string& cluster
                           face.identity = std::move(presented);
                           return net::fingerprint_of(face.identity);
                         })
-                        .map([&](std::string fingerprint) {
-                          face.fingerprint = std::move(fingerprint);
+                        .map([&](std::string digest) {
+                          face.fingerprint = std::move(digest);
                           return face;
                         }));
 }

@@ -40,7 +40,7 @@ void Forwarder::take(const std::shared_ptr<net::Exchange>& exchange) {
   attempt(passage);
 }
 
-void Forwarder::follow(std::optional<net::Address> leader) {
+void Forwarder::follow(const std::optional<net::Address>& leader) {
   const auto url_of = [](const std::optional<net::Address>& address) { return address ? address->url() : ""; };
   if (url_of(std::exchange(leader_, leader)) == url_of(leader)) return;
   for (auto next = passages_.begin(); next != passages_.end();) {
@@ -87,8 +87,9 @@ void Forwarder::retry(Ticket passage) {
     return passage->timer.set(kRetryEvery, [this, passage] { attempt(passage); });
   const std::string why = !trouble_.empty()
                               ? fmt::format("etcd is out of reach, full or without a quorum ({})", trouble_)
-                          : leader_ ? fmt::format("the leader, {}, does not answer", leader_->url())
-                                    : "no server has taken the lead";
+                          : leader_          ? fmt::format("the leader, {}, does not answer", leader_->url())
+                          : failure_.empty() ? "no server has taken the lead"
+                                             : "this server cannot take the lead: " + failure_;
   finish(passage, error_response({ErrorCode::Unavailable, why + "; nothing was changed, and pods run on"}));
 }
 

@@ -27,9 +27,11 @@ class Forwarder {
 
   void take(const std::shared_ptr<net::Exchange>& exchange);
   /// None where no other server leads. What was on its way to the one before is given up.
-  void follow(std::optional<net::Address> leader);
+  void follow(const std::optional<net::Address>& leader);
   /// Why etcd cannot be reached; empty while it can.
   void note_trouble(const std::string& trouble);
+  /// Why this server could not take the lead when it last tried; empty if it could.
+  void note_failure(std::string failure) { failure_ = std::move(failure); }
 
  private:
   using Steady = std::chrono::steady_clock;
@@ -64,6 +66,7 @@ class Forwarder {
   std::string own_host_;
   AnswerHere answer_here_;
   std::optional<net::Address> leader_;
+  std::string failure_;
   std::string trouble_;
   Steady::time_point troubled_since_;
   std::list<Passage> passages_;

@@ -28,10 +28,20 @@ class RunningServer final : public Server {
   }
 
   Result<> start_alone(std::optional<Backup> backup) {
+    const std::filesystem::path mark = directory_.etcd_mark();
+    if (!backup && std::filesystem::exists(mark)) {
+      return fail(
+          ErrorCode::Conflict,
+          "this data directory last served a cluster in etcd, and without --store the server would stop the pods "
+          "that only etcd knows of; give --store, or --restore a backup, or delete {} to go on all the same",
+          printable(mark.string()));
+    }
     auto store = open_sqlite_store(directory_.database());
     if (!store) return pass(store);
     auto stored = open_cluster(**store, std::move(backup), options_.secret_key);
     if (!stored) return pass(stored);
+    std::error_code ignored;
+    std::filesystem::remove(mark, ignored);
     return check_mode(stored->cluster, options_.mode)
         .and_then([&] { return listen(*stored->credentials); })
         .and_then([&] {
@@ -48,7 +58,15 @@ class RunningServer final : public Server {
       spdlog::warn("etcd is reached without TLS, so the cluster's tokens cross the network unencrypted; see --etcd-ca");
     return join_or_found(options_, std::move(backup))
         .and_then([&](const Credentials& credentials) { return listen(credentials); })
-        .map([&] { succession_.emplace(loop_, options_, *keyring_, address(), face_.host); });
+        .and_then([&] { return directory_.write(DataDirectory::kEtcdMark, options_.etcd->prefix); })
+        .map([&] {
+          if (!read_whole(options_.secret_key)) {
+            spdlog::warn(
+                "there is no {}: if the cluster has secrets, copy that file here before this server has to lead",
+                printable(options_.secret_key.string()));
+          }
+          succession_.emplace(loop_, options_, *keyring_, address(), face_.host);
+        });
   }
 
   [[nodiscard]] net::Address address() const override { return face_.public_address(http_->address()); }

@@ -11,6 +11,8 @@ namespace berth {
 namespace {
 
 constexpr Duration kWaitForEtcd = 20s;
+/// After a failure to lead that is likely to come again. Each try reads the whole store, and writes to etcd.
+constexpr Duration kStandBackFor = 10s;
 /// What a server says of itself while it makes the cluster, and listens nowhere.
 constexpr std::string_view kFounder = "founding";
 
@@ -110,7 +112,7 @@ void Succession::review() {
   auto leader = address_in(standings_.leader);
   if (leader && leader->url() == servers_.own) leader.reset();
   if (leader && standings_.leader != before.leader) spdlog::info("{} leads", leader->url());
-  forwarder_.follow(std::move(leader));
+  forwarder_.follow(leader);
   // A leader's own are never behind.
   if (!leader_ && standings_.credentials != before.credentials) {
     const auto adopted = credentials_in(standings_.credentials).and_then([&](Credentials read) {
@@ -119,11 +121,13 @@ void Succession::review() {
     if (!adopted) spdlog::warn("{}", adopted.error().message);
   }
   if (standings_.term == before.term || !standings_.term) return;
-  if (const auto led = take_over(standings_.term); !led) {
-    spdlog::error("cannot take the lead: {}", led.error().message);
-    leader_.reset();
-    standings_.term->end();
-  }
+  const auto led = take_over(standings_.term);
+  forwarder_.note_failure(led ? "" : led.error().message);
+  if (led) return;
+  spdlog::error("cannot take the lead: {}", led.error().message);
+  leader_.reset();
+  if (led.error().code != ErrorCode::Unavailable) election_.stand_back(kStandBackFor);
+  standings_.term->end();
 }
 
 Result<> Succession::take_over(const std::shared_ptr<etcd::Term>& term) {

@@ -74,8 +74,11 @@ def test_a_cluster_grows_into_etcd_and_shrinks_again_with_no_pod_restarted(serve
     def move(*flags, name):
         berth.run("cluster", "backup", "backup")
         servers.server.stop()
-        for file in servers.server.data.glob("berth.db*"):
-            file.unlink()
+        if not flags:  # What the old database holds is out of date, and would have the newer pods stopped.
+            refusal = berth.refusal("server", "--listen", servers.address, "--data-dir", servers.server.data)
+            assert "give --store" in refusal
+            for file in servers.server.data.glob("berth.db*"):
+                file.unlink()
         servers.start_server("master", "--restore", "backup", *flags)
         servers.deploy(journal.service(name, secrets=["WORD"], cpu=0, first=f"echo $WORD >{tmp_path}/{name}.txt"))
         assert (tmp_path / f"{name}.txt").read_text() == "kept\n"
@@ -88,11 +91,14 @@ def test_a_cluster_grows_into_etcd_and_shrinks_again_with_no_pod_restarted(serve
     assert not any(key in value for value in servers.etcd.contents().values())
     assert "holds a cluster" in berth.refusal("server", "--store", servers.etcd.url, "--restore", "backup")
     assert move(name="shrunk") == "sqlite"
+    servers.server.stop()
+    servers.start_server()
 
 
 def test_secrets_need_a_key_that_every_server_is_given(servers, berth):
     servers.etcd.start(1)
-    servers.add_server("--secret-key", "shared.key")
+    server = servers.add_server("--secret-key", "shared.key")
+    assert "there is no shared.key" in server.output()
     assert "on every server" in berth.refusal("secret", "set", "A=b")
     berth.write("shared.key", os.urandom(32).hex() + "\r\n")
     berth.run("secret", "set", "A=b")
@@ -105,11 +111,24 @@ def test_what_is_kept_in_etcd_is_bounded_and_under_its_prefix(servers, berth):
     for _ in range(60):  # Twice the quota, and it does not compress.
         filler = {f"V{i}": base64.b64encode(os.urandom(75_000)).decode() for i in range(8)}
         servers.deploy({"name": "big", "command": "true", "replicas": 0, "env": filler}, wait=False)
+    servers.etcd.put(b"/ours/a/base/00000000000000000001/1-1/000001.last", b"the end of a fold, put back very late")
     servers.restart_server()
     assert servers.deployment("big")["spec"]["env"] == filler
     contents = servers.etcd.contents()
     assert [key for key in contents if not key.startswith("/ours/a/")] == ["/ours/a0"]
     assert sum(map(len, contents.values())) < 16 << 20
+
+
+def test_a_server_that_cannot_read_the_store_says_why_and_does_not_keep_trying(servers, berth):
+    servers.etcd.start(1)
+    server = servers.add_server()
+    wait_for("a leader", lambda: servers.events(type="leader_changed"))
+    servers.etcd.put(b"/berth/log/00000000000000009999/1-1/000000.last", b"damaged")
+    follower = servers.add_server()
+    server.stop()
+    servers.use(follower)
+    assert "cannot take the lead: etcd" in berth.refusal("pods", "--addr", follower.address)
+    assert follower.output().count("cannot take the lead") <= 2
 
 
 def test_a_full_etcd_refuses_writes_and_none_of_them_appears(servers, berth):

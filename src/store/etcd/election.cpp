@@ -67,9 +67,10 @@ Attempt<void> Election::keep_lease() {
 
 Attempt<void> Election::look(Standings& standings) {
   Transaction transaction{.reads = {{kLeaderKey}, Range::under("servers/"), {kCredentialsKey}}};
+  const bool stands = Term::Steady::now() >= stands_from_.load();
   if (!listed_) {
     transaction.puts = {{.key = fmt::format("servers/{}", lease_), .value = advert_, .lease = lease_}};
-  } else if (standings.leader.empty()) {
+  } else if (standings.leader.empty() && stands) {
     transaction.if_created = {{kLeaderKey, 0}};
     transaction.puts = {{.key = kLeaderKey, .value = advert_, .lease = lease_}};
   }
@@ -85,7 +86,8 @@ Attempt<void> Election::look(Standings& standings) {
   for (const Entry& server : verdict->found[1]) standings.servers.push_back(server.value);
   if (term_ && term_->revision() != leader.created) drop_lease();
   if (!term_ && lease_ != 0 && leader.lease == lease_) term_ = std::make_shared<Term>(leader.created, until_);
-  return !transaction.if_created.empty() || !leader.value.empty() || lease_ == 0 ? Attempt<void>() : look(standings);
+  const bool may_try = stands && transaction.if_created.empty() && leader.value.empty() && lease_ != 0;
+  return may_try ? look(standings) : Attempt<void>();
 }
 
 void Election::drop_lease() {

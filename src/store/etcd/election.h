@@ -62,6 +62,8 @@ class Election {
   Election& operator=(const Election&) = delete;
 
   [[nodiscard]] Standings standings() const;
+  /// Leaves the lead to others for that long, once the present term has ended.
+  void stand_back(Duration span) { stands_from_ = Term::Steady::now() + span; }
 
  private:
   void run();
@@ -78,6 +80,7 @@ class Election {
   bool listed_ = false;
   std::shared_ptr<Term> term_;
 
+  std::atomic<Term::Steady::time_point> stands_from_;
   mutable std::mutex mutex_;
   std::condition_variable woken_;
   Standings standings_;

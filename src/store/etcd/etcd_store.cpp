@@ -1,5 +1,7 @@
 #include "store/etcd/etcd_store.h"
 
+#include <spdlog/spdlog.h>
+
 #include <future>
 
 #include "model/text.h"
@@ -127,7 +129,10 @@ class EtcdStore final : public Store {
 
   /// One that failed is made up for by the next.
   void await_fold() {
-    if (folded_.valid()) base_weight_ = folded_.get().value_or(base_weight_);
+    if (!folded_.valid()) return;
+    const Result<std::size_t> weight = folded_.get();
+    if (!weight) return spdlog::warn("the log in etcd could not be folded: {}", weight.error().message);
+    base_weight_ = *weight;
   }
 
   /// Runs beside later commits. Returns the weight of the new base.

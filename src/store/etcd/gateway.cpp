@@ -46,12 +46,13 @@ Json request_of(const std::string& prefix, const Transaction& transaction) {
   return out;
 }
 
-Trouble trouble_in(const net::Response& response) {
+Trouble trouble_in(const net::Response& response, const net::Address& member) {
   Json body = parse_or_discard(response.body);
   const bool explained = body.is_object() && body["error"].is_string();
   return {response.status < 500 && response.status != 408 ? Trouble::Cause::Refused : Trouble::Cause::Unanswered,
           printable(explained ? body["error"].get<std::string>()
-                              : fmt::format("HTTP status {}: {}", response.status, trim(response.body).substr(0, 200))),
+                              : fmt::format("{} answers {}, {}; is that etcd's port for clients?", member.url(),
+                                            response.status, trim(response.body).substr(0, 200))),
           explained && body["code"] == kResourceExhausted};
 }
 
@@ -69,7 +70,7 @@ auto read_answer(const Attempt<std::string>& body, Read read) -> Attempt<decltyp
 
 }  // namespace
 
-Gateway::Gateway(const Settings& settings) : prefix_(settings.prefix) {
+Gateway::Gateway(const Settings& settings) : prefix_(settings.prefix), members_(settings.members) {
   for (const net::Address& member : settings.members) callers_.emplace_back(member);
 }
 
@@ -77,8 +78,8 @@ Attempt<std::string> Gateway::post(const char* path, std::string body, Duration 
   auto response =
       callers_[current_].fetch({.method = "POST", .path = split(path, '/'), .body = std::move(body)}, patience);
   if (response && response->status == 200) return std::move(response->body);
-  current_ = (current_ + 1) % callers_.size();
-  if (response) return tl::unexpected(trouble_in(*response));
+  const net::Address& member = members_[std::exchange(current_, (current_ + 1) % callers_.size())];
+  if (response) return tl::unexpected(trouble_in(*response, member));
   return tl::unexpected(Trouble{net::never_sent(response.error()) ? Trouble::Cause::Unsent : Trouble::Cause::Unanswered,
                                 response.error()});
 }

@@ -59,6 +59,7 @@ Result<> Shelf::read_parcels(Range range, const OnParcel& take) {
   std::string stem;
   std::string bytes;
   std::size_t parts = 0;
+  Result<> outcome;
   for (range.limit = 4;;) {
     const auto page = insist({.reads = {range}});
     if (!page && page.error().exhausted && range.limit > 1) {  // Some releases cap an answer at 4 MiB.
@@ -79,9 +80,11 @@ Result<> Shelf::read_parcels(Range range, const OnParcel& take) {
       const auto commit = to_integer(split(stem, '/').at(1));
       const auto taken =
           commit && entry.key == part_key(stem, parts - 1, true) ? take(*commit, bytes) : invalid("a part is missing");
-      if (!taken) return invalid("etcd: {} cannot be read: {}", quote(stem), taken.error().message);
+      outcome = taken ? taken : invalid("etcd: {} cannot be read: {}", quote(stem), taken.error().message);
+      // Only the last base counts. A request that was held up can put back the last part of one that is erased.
+      if (!outcome && !stem.starts_with(kBase)) return outcome;
     }
-    if (std::ssize(page->found[0]) < range.limit) return {};
+    if (std::ssize(page->found[0]) < range.limit) return outcome;
     range.key = page->found[0].back().key + '\0';
     if (page_bytes < kPartBytes / 2 && range.limit < kLargestPage) range.limit *= 4;
   }
