@@ -12,7 +12,7 @@ from harness import ROOT, wait_for
 def declared_routes():
     """Read from the server's route tables, so that a new route is covered without anyone remembering to."""
     tables = "".join(file.read_text() for file in (ROOT / "src/server").glob("*.cpp"))
-    found = re.findall(r'\{\s*"(GET|POST|PUT|DELETE)",\s*"([^"]+)"', tables)
+    found = re.findall(r'"(GET|POST|PUT|DELETE)",\s*(?:\.path = )?"([^"]+)"', tables)
     return [(method, "/api/v1/" + path.replace("*", "none")) for method, path in found]
 
 

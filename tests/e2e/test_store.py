@@ -39,7 +39,7 @@ def test_a_database_of_schema_1_opens_whole(berth, cluster):
 
     cluster.restart_server()
 
-    assert cluster.token("admin") == "berth_admin_of_this_test"
+    assert cluster.request("GET", "/api/v1/status", token="berth_admin_of_this_test").status == 200
     assert cluster.get("cluster/scheduler")["weights"]["cpu"] == 0.5
     [node] = cluster.nodes(name="w1")
     assert (node["scheduling"], node["labels"]["zone"], node["reserved"]["cpu"]) == ("cordoned", "a", 1)
