@@ -28,7 +28,7 @@ class SqliteStore final : public Store {
     }
     database_.exec(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216; "
-        "PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16384");
+        "PRAGMA cache_size = -16384");
     if (empty)
       database_.exec(
           fmt::format("BEGIN; CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
