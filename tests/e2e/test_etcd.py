@@ -2,6 +2,8 @@
 
 import base64
 import os
+import signal
+import socket
 import subprocess
 
 import pytest
@@ -129,6 +131,16 @@ def test_a_server_that_cannot_read_the_store_says_why_and_does_not_keep_trying(s
     servers.use(follower)
     assert "cannot take the lead: etcd" in berth.refusal("pods", "--addr", follower.address)
     assert follower.output().count("cannot take the lead") <= 2
+
+
+def test_a_server_that_waits_for_etcd_ends_on_a_signal(servers, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        server = servers.in_background("server", "--listen", "127.0.0.1:0", "--data-dir", tmp_path / "waiting",
+                                       "--store", "etcd://{}:{}".format(*closed.getsockname()))
+        wait_for("the server to wait", lambda: "waiting for etcd" in server.output())
+        server.process.terminate()
+        assert server.wait() == -signal.SIGTERM
 
 
 def test_a_full_etcd_refuses_writes_and_none_of_them_appears(servers, berth):
