@@ -36,7 +36,7 @@ void HealthMonitor::probe() {
 
 void HealthMonitor::probe_command() {
   Launch launch = subject_.launch;
-  launch.command = subject_.check->command;
+  launch.command = launch.check;
   if (launch.container) launch.container->time_limit = subject_.check->timeout;
   auto running = driver_.execute(launch, [this](const Ending& ending) {
     if (ending.outcome == Outcome::Lost) return probe_later();

@@ -3,6 +3,7 @@
 #include <cctype>
 #include <cstdlib>
 
+#include "agent/expansion.h"
 #include "agent/gpus.h"
 #include "model/text.h"
 
@@ -29,13 +30,15 @@ void add_identity(Environment& env, const PodOrder& order, const Site& site) {
   env["BERTH_REPLICA"] = std::to_string(order.replica);
 }
 
-void add_ports(Launch& launch, const PodTemplate& pod, const Site& site) {
+void add_ports(Launch& launch, Environment& defaults, const PodTemplate& pod, const Site& site) {
   const bool published = launch.container && !site.host_network;
   if (published) launch.container->published = site.ports;
   for (const auto& [port, host] : site.ports) {
     const std::string own = std::to_string(published ? port : host);
     launch.env[fmt::format("PORT_{}", port)] = own;
-    if (!pod.ports.empty() && port == pod.ports.front().port) launch.env["PORT"] = own;
+    launch.env[fmt::format("HOST_PORT_{}", port)] = std::to_string(host);
+    // A deployment that can refer to its ports may say itself which one PORT is.
+    if (!pod.ports.empty() && port == pod.ports.front().port) (pod.expand ? defaults : launch.env)["PORT"] = own;
   }
 }
 
@@ -51,15 +54,25 @@ void add_volumes(Launch& launch, const PodTemplate& pod, const Site& site) {
   }
 }
 
-void add_gpus(Launch& launch, const Site& site) {
+void add_gpus(Launch& launch, Environment& defaults, const Site& site) {
   if (site.gpus.empty()) {
-    if (site.has_gpus) launch.env.emplace(kGpuVariable, "");
+    if (site.has_gpus) defaults.emplace(kGpuVariable, "");
     return;
   }
   launch.env[kGpuVariable] = join(site.gpus, ",");
   if (!launch.container) return;
   launch.container->gpus = true;
-  launch.env.emplace("NVIDIA_VISIBLE_DEVICES", "all");  // For NVIDIA's hook, where the engine has no device requests.
+  defaults.emplace("NVIDIA_VISIBLE_DEVICES", "all");  // For NVIDIA's hook, where the engine has no device requests.
+}
+
+void expand(Launch& launch, Environment& own, Expansion expansion) {
+  const auto fill_each = [&](std::vector<std::string>& words) {
+    for (std::string& word : words) word = expansion.fill(word);
+  };
+  fill_each(launch.command);
+  fill_each(launch.check);
+  if (launch.container) fill_each(launch.container->args);
+  for (auto& [name, value] : own) value = expansion.fill(value, name);
 }
 
 }  // namespace
@@ -78,24 +91,32 @@ Result<> check_order(const PodOrder& order) {
 Launch launch_for(const PodOrder& order, const Site& site) {
   const PodTemplate& pod = *order.pod;
   Launch launch{.command = pod.command,
-                .env = pod.env,
+
                 .user = pod.user,
                 .work_dir = site.pod_dir / "work",
                 .stop_grace = pod.stop_grace,
                 .cpu_limit = pod.resources.cpu,
                 .memory_limit = pod.resources.memory};
+  if (pod.healthcheck) launch.check = pod.healthcheck->command;
+  // What the deployment's own env replaces; launch.env first gathers what replaces that.
+  Environment defaults;
   if (pod.driver() == Driver::Container) {
-    launch.container = {.image = pod.image, .pod = order.name};
+    launch.container = {.image = pod.image, .pod = order.name, .args = pod.args};
   } else {
-    launch.env.insert({{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
-                       {"HOME", launch.work_dir},
-                       {"LANG", inherited("LANG", "C.UTF-8")}});
+    launch.command.insert(launch.command.end(), pod.args.begin(), pod.args.end());
+    defaults = {{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
+                {"HOME", launch.work_dir},
+                {"LANG", inherited("LANG", "C.UTF-8")}};
   }
   for (const auto& [name, value] : order.secrets) launch.env[name] = value;
   add_identity(launch.env, order, site);
-  add_ports(launch, pod, site);
+  add_ports(launch, defaults, pod, site);
   add_volumes(launch, pod, site);
-  add_gpus(launch, site);
+  add_gpus(launch, defaults, site);
+  Environment own = pod.env;
+  if (pod.expand) expand(launch, own, Expansion(launch.env, pod.env, defaults, order.node));
+  launch.env.merge(own);
+  launch.env.merge(defaults);
   return launch;
 }
 

@@ -61,6 +61,7 @@ berth::Machine berth::detect_machine(const std::filesystem::path& data_dir) {
                   .labels = {{"kernel.name", lower(system.sysname)},
                              {"kernel.version", system.release},
                              {"cpu.arch", system.machine},
+                             {"kernel.arch", system.machine},
                              {"cpu.numcores", std::to_string(cores)},
                              {"unique.hostname", system.nodename}},
                   .runs_containers = false};

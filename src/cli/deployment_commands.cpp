@@ -1,9 +1,9 @@
 #include <random>
 
 #include "cli/client.h"
+#include "cli/spec_files.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
-#include "formats/read_specs.h"
 #include "formats/read_template.h"
 #include "formats/write.h"
 #include "model/limits.h"
@@ -59,10 +59,9 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
 }
 
 Result<int> deploy_command(const Arguments& arguments) {
-  SpecReader reader(Purpose::Run);
-  if (const auto read = reader.add_files(arguments.all("SPEC")); !read) return pass(read);
-  for (const std::string& warning : reader.warnings()) warn(warning);
-  return submit(arguments, reader.specs());
+  return chosen_specs(arguments, Purpose::Run).and_then([&](const std::vector<Spec>& specs) {
+    return submit(arguments, specs);
+  });
 }
 
 Result<int> create_command(const Arguments& arguments) {
@@ -155,12 +154,12 @@ void add_deployment_commands(Commands& commands) {
   const Parameter name = argument("DEPLOYMENT", "Its name, or project/name");
   const Parameter wait = flag("--wait", "Wait until its pods are healthy");
   const Parameter timeout{"--timeout", "DURATION", "Give up waiting after this long"};
-  commands.push_back({"deploy",
-                      "Create or update deployments",
-                      {argument("SPEC", "Files of deployments; - is standard input", Parameter::Use::OneOrMore),
-                       flag("--dry-run", "Show what would happen, and change nothing"),
-                       flag("--all-or-nothing", "Refuse if any replica would be left pending"), wait, timeout},
-                      deploy_command});
+  commands.push_back(
+      {"deploy",
+       "Create or update deployments",
+       {spec_files(), var_option(), var_file_option(), flag("--dry-run", "Show what would happen, and change nothing"),
+        flag("--all-or-nothing", "Refuse if any replica would be left pending"), wait, timeout},
+       deploy_command});
   commands.push_back({"create",
                       "Create a deployment without a file: berth create [OPTIONS] -- COMMAND...",
                       {{"--name", "NAME", "Its name (default: a made-up one)"},

@@ -7,10 +7,10 @@
 #include "cli/client.h"
 #include "cli/environment.h"
 #include "cli/plan_report.h"
+#include "cli/spec_files.h"
 #include "cli/terminal.h"
 #include "formats/read_config.h"
 #include "formats/read_nodes.h"
-#include "formats/read_specs.h"
 #include "formats/write.h"
 #include "placement/idle_rules.h"
 
@@ -43,23 +43,22 @@ Result<int> place_command(const Arguments& arguments) {
   // These two are never destroyed: the program is about to end, and freeing each node would take a tenth of its time.
   static NodeReader& nodes = *new NodeReader;
   static Fleet& fleet = *new Fleet(*scheduling, *kernel);
-  SpecReader specs(Purpose::Plan);
+
   const auto nodes_read =
       Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
-  const auto specs_read = specs.add_files(arguments.all("SPEC"));
-  if (!nodes_read || !specs_read) {
-    return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs_read ? "" : "\n",
-                   specs_read ? "" : specs_read.error().message);
+  const auto specs = chosen_specs(arguments, Purpose::Plan);
+  if (!nodes_read || !specs) {
+    return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs ? "" : "\n",
+                   specs ? "" : specs.error().message);
   }
-  for (const std::string& warning : specs.warnings()) warn(warning);
 
   fleet.expect(nodes.nodes().size());
   for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
-  for (const Spec& spec : specs.specs()) std::ranges::for_each(idle_rules(fleet, spec), warn);
+  for (const Spec& spec : *specs) std::ranges::for_each(idle_rules(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
   const auto start = std::chrono::steady_clock::now();
-  const Plan plan = place(fleet, specs.specs(), {*seed, arguments.has("--explain")});
-  const PlanReport report{fleet, specs.specs(), plan,
+  const Plan plan = place(fleet, *spec_files(), var_option(), var_file_option(), {*seed, arguments.has("--explain")});
+  const PlanReport report{fleet, *specs, plan,
                           std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count()};
   if (arguments.json()) {
     report.print_json();
@@ -70,11 +69,10 @@ Result<int> place_command(const Arguments& arguments) {
 }
 
 Result<int> convert_command(const Arguments& arguments) {
-  SpecReader reader(Purpose::Plan);
-  if (const auto read = reader.add_files(arguments.all("SPEC")); !read) return pass(read);
-  for (const std::string& warning : reader.warnings()) warn(warning);
+  const auto read = chosen_specs(arguments, Purpose::Plan);
+  if (!read) return pass(read);
   Json specs = Json::array();
-  for (const Spec& spec : reader.specs()) specs.push_back(write_spec(spec));
+  for (const Spec& spec : *read) specs.push_back(write_spec(spec));
   return present(arguments, specs, [](const Json& all) {
     for (const Json& spec : all) fmt::print("{}{}", &spec == &all.front() ? "" : "---\n", to_yaml(spec));
   });
@@ -90,8 +88,6 @@ Result<int> version_command(const Arguments& arguments) {
 }  // namespace
 
 void add_offline_commands(Commands& commands) {
-  const Parameter specs =
-      argument("SPEC", "Files of deployments: YAML, JSON or CSV; - is standard input", Parameter::Use::OneOrMore);
   commands.push_back({"place",
                       "Show where deployments would go on the nodes of a file",
                       {{"--nodes", "FILE", "The nodes: YAML, JSON or CSV", Parameter::Use::Required},
@@ -102,7 +98,11 @@ void add_offline_commands(Commands& commands) {
                        flag("--explain", "Show the winner and the runners-up of each decision")},
                       place_command,
                       false});
-  commands.push_back({"convert", "Print deployments in Berth's own form", {specs}, convert_command, false});
+  commands.push_back({"convert",
+                      "Print deployments in Berth's own form",
+                      {spec_files(), var_option(), var_file_option()},
+                      convert_command,
+                      false});
   commands.push_back({"version", "Print the version", {}, version_command, false});
 }
 

@@ -1,6 +1,7 @@
 #include "cli/client.h"
 #include "cli/environment.h"
 #include "cli/simulation_report.h"
+#include "cli/spec_files.h"
 #include "cli/terminal.h"
 #include "formats/read_config.h"
 #include "formats/read_scenario.h"
@@ -68,11 +69,15 @@ void show_losses(const std::string& label, const std::vector<Loss>& losses) {
 
 Result<Scenario> chosen_scenario(const Arguments& arguments) {
   const std::string path = arguments.get("SCENARIO");
+  auto inputs = chosen_inputs(arguments);
+  if (!inputs) return pass(inputs);
   std::vector<std::string> warnings;
   auto scenario = Source::read(path).and_then([&](Source source) {
-    return read_scenario(std::move(source), std::filesystem::path(path).parent_path(), warnings);
+    return read_scenario(std::move(source), std::filesystem::path(path).parent_path(), warnings, &*inputs);
   });
   if (!scenario) return scenario;
+  if (const auto taken = inputs->check_taken(warnings); !taken) return pass(taken);
+
   for (const std::string& warning : warnings) warn(warning);
   if (!arguments.has("--config")) return scenario;
   const auto settings = read_config_file(arguments.get("--config"));
@@ -113,6 +118,8 @@ void add_simulate_command(Commands& commands) {
   commands.push_back({"simulate",
                       "Rehearse a scenario on the server's own code, with a made-up clock",
                       {argument("SCENARIO", "Its file; - is standard input"),
+                       var_option(),
+                       var_file_option(),
                        {"--seed", "N", "Default 0. The same seed gives the same output"},
                        {"--config", "FILE", "A configuration file, on top of the scenario's"},
                        {"--lose-each", "LABEL", "Lose the nodes of each value of this label in turn"}},

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/result.h"
@@ -24,6 +25,8 @@ struct Value {
   /// Of its key, or else of itself, in the source.
   std::uint32_t offset = 0;
   Type type = Type::Null;
+  /// Whether a scalar was written so that it is text, whatever it looks like.
+  bool quoted = false;
 
   /// A null counts as left out.
   explicit operator bool() const { return type != Type::Null; }
@@ -44,6 +47,9 @@ class Document {
   [[nodiscard]] const std::string& source() const { return *source_; }
   /// One for each YAML document; else one.
   [[nodiscard]] const std::vector<Value>& roots() const { return roots_; }
+
+  /// Leaves it with none, for a builder to give it others. The values stay good.
+  [[nodiscard]] std::vector<Value> take_roots() { return std::exchange(roots_, {}); }
 
   /// `file:line:column`. Takes time in proportion to the file.
   [[nodiscard]] std::string position(std::size_t offset) const;
@@ -73,6 +79,7 @@ class DocumentBuilder {
   /// Names the next value of the open map.
   void key(std::string_view text, std::size_t offset);
   void scalar(std::string_view text, std::size_t offset, Value::Type type = Value::Type::Scalar);
+  void quoted(std::string_view text, std::size_t offset);
   void open(Value::Type type, std::size_t offset);
   void close();
   /// Adds a value again without copying what it holds.

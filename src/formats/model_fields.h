@@ -10,11 +10,11 @@ BERTH_FIELDS(Port, port, host);
 BERTH_FIELDS(Mount, name, path, mount, readonly, scratch);
 BERTH_FIELDS(HealthCheck, path, tcp, command, interval, timeout, retries, start_period);
 BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, resources, restart, retries, stop_grace,
-             healthcheck, stop_delay);
+             healthcheck, stop_delay, args, expand);
 BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address);
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
-BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets);
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
 
 // These are made in this folder, and no other may make them again.

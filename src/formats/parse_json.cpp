@@ -22,7 +22,7 @@ class JsonWalker {
         builder_.open(Value::Type::List, offset);
         for (auto item : value.get_array()) walk(item.value());
         return builder_.close();
-      case ondemand::json_type::string: return builder_.scalar(value.get_string().value(), offset);
+      case ondemand::json_type::string: return builder_.quoted(value.get_string().value(), offset);
       case ondemand::json_type::null:
         if (trim(token) != "null") throw simdjson::simdjson_error(simdjson::N_ATOM_ERROR);
         return builder_.scalar("", offset, Value::Type::Null);

@@ -69,7 +69,11 @@ class YamlWalker {
       return builder_.key(text, offset_);
     }
     const bool null = plain && (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
-    builder_.scalar(text, offset_, null ? Value::Type::Null : Value::Type::Scalar);
+    if (plain) {
+      builder_.scalar(text, offset_, null ? Value::Type::Null : Value::Type::Scalar);
+    } else {
+      builder_.quoted(text, offset_);
+    }
     finish(purpose(anchor));
   }
 

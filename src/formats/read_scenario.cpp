@@ -220,7 +220,7 @@ class ScenarioReader {
 }  // namespace
 
 Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
-                               std::vector<std::string>& warnings) {
+                               std::vector<std::string>& warnings, JobInputs* inputs) {
   const auto document = parse(std::move(source));
   if (!document) return pass(document);
   if (std::ranges::count_if(document->roots(), [](const Value& root) { return static_cast<bool>(root); }) != 1 ||
@@ -228,7 +228,7 @@ Result<Scenario> read_scenario(Source source, const std::filesystem::path& direc
     return invalid("{}: a scenario is one document, a map with nodes, deployments and events", document->name());
   }
   Reader in(*document);
-  ScenarioCast cast(in, directory, warnings);
+  ScenarioCast cast(in, directory, warnings, inputs);
   Scenario scenario = ScenarioReader(in, cast).read(document->roots().front());
   return in.result().map([&] { return std::move(scenario); });
 }

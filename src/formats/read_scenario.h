@@ -7,8 +7,10 @@
 
 namespace berth {
 
+class JobInputs;
+
 /// The files that it names are found from `directory`.
 [[nodiscard]] Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
-                                             std::vector<std::string>& warnings);
+                                             std::vector<std::string>& warnings, JobInputs* inputs = nullptr);
 
 }  // namespace berth

@@ -1,5 +1,6 @@
 #include "formats/read_specs.h"
 
+#include "formats/nomad/read_job.h"
 #include "formats/read_rules.h"
 #include "formats/read_template.h"
 #include "formats/table.h"
@@ -41,6 +42,8 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
                       "kind",
                       "image",
                       "command",
+                      "args",
+                      "expand",
                       "replicas",
                       "priority",
                       "env",
@@ -90,13 +93,15 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
 
 Result<> SpecReader::add(Source source) {
   source.format = source.resolved_format();
-  const bool table = source.format == Format::CSV;
-  const auto document = parse(std::move(source));
+  const Format format = source.format;
+  auto document = format == Format::HCL ? check_text(std::move(source)) : parse(std::move(source));
   if (!document) return pass(document);
   Reader in(*document);
   const std::size_t before = specs_.size();
-  if (table) {
+  if (format == Format::CSV) {
     add_table(in);
+  } else if (format == Format::HCL || (format == Format::JSON && nomad::is_job(*document))) {
+    add_job(in, *document);
   } else {
     for (const Value& root : document->roots()) add(in, root);
   }
@@ -119,6 +124,17 @@ void SpecReader::add(Reader& in, const Value& value) {
     const auto admitted = admit(read_spec(in, item, purpose_), in.document().name());
     if (!admitted) in.problem(item, admitted.error().message);
   }
+}
+
+void SpecReader::add_job(Reader& in, Document& document) {
+  JobInputs none;
+  nomad::Notes notes;
+  nomad::rewrite_job(document, inputs_ != nullptr ? *inputs_ : none, notes);
+  std::ranges::move(notes.tell(in, purpose_ == Purpose::Run), std::back_inserter(warnings_));
+  // A job that is refused for its driver is not also told that it lacks a command.
+  const Purpose purpose = std::exchange(purpose_, in.problems() > 0 ? Purpose::Plan : purpose_);
+  for (const Value& root : document.roots()) add(in, root);
+  purpose_ = purpose;
 }
 
 void SpecReader::add_table(Reader& in) {

@@ -10,6 +10,8 @@
 
 namespace berth {
 
+class JobInputs;
+
 enum class Purpose {
   /// The deployments are only placed, so a name is enough.
   Plan,
@@ -20,7 +22,8 @@ enum class Purpose {
 /// Gathers deployments from any number of files, and refuses one that is given twice.
 class SpecReader {
  public:
-  explicit SpecReader(Purpose purpose) : purpose_(purpose) {}
+  /// Without `inputs`, a Nomad job has only its own text: nothing that it says makes Berth read a file.
+  explicit SpecReader(Purpose purpose, JobInputs* inputs = nullptr) : purpose_(purpose), inputs_(inputs) {}
 
   Result<> add(Source source);
   /// Reads them all, and fails with the problems of all.
@@ -33,9 +36,11 @@ class SpecReader {
 
  private:
   void add_table(Reader& in);
+  void add_job(Reader& in, Document& document);
   Result<> admit(Spec spec, const std::string& file);
 
   Purpose purpose_;
+  JobInputs* inputs_;
   std::vector<Spec> specs_;
   std::vector<std::string> warnings_;
   /// The file that gave each key.

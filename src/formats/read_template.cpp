@@ -116,7 +116,9 @@ void read_healthcheck(Reader& in, const Value& value, PodTemplate& pod) {
 void read_template(Reader& in, const Value& deployment, Kind kind, PodTemplate& pod) {
   in.parse(deployment["image"], pod.image, parse_image);
   read_command(in, deployment["command"], pod.command);
+  in.read(deployment["args"], pod.args);
   read_env(in, deployment, pod);
+  in.read(deployment["expand"], pod.expand);
   in.read_name(deployment["user"], pod.user);
   read_ports(in, deployment["ports"], pod);
   read_volumes(in, deployment["volumes"], pod);

@@ -32,7 +32,8 @@ void Reader::problem(const Value& value, std::string_view cause) {
 }
 
 void Reader::problem_at(std::size_t offset, std::string_view subject, std::string_view cause) {
-  if (++problems_ <= kMostShown) record(fmt::format("{}: {}", document_.position(offset), printable(subject)), cause);
+  if (++problems_ <= kMostShown)
+    record(document_.position(offset) + (subject.empty() ? "" : ": " + printable(subject)), cause);
 }
 
 void Reader::record(const std::string& place, std::string_view cause) {

@@ -38,7 +38,7 @@ std::vector<NodeSpec> ScenarioCast::bring_nodes(const Value& value) {
 }
 
 std::vector<Spec> ScenarioCast::bring_deployments(const Value& value) {
-  SpecReader reader(Purpose::Plan);
+  SpecReader reader(Purpose::Plan, inputs_);
   gather(reader, value);
   for (const Spec& spec : reader.specs()) deployments_[spec.name].insert(spec.key());
   warnings_.insert(warnings_.end(), reader.warnings().begin(), reader.warnings().end());

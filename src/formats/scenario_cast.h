@@ -10,12 +10,14 @@
 
 namespace berth {
 
+class JobInputs;
+
 /// The nodes and deployments that a scenario has brought in so far, so that a mistyped name is an error and not an
 /// event that quietly does nothing.
 class ScenarioCast {
  public:
-  ScenarioCast(Reader& in, std::filesystem::path directory, std::vector<std::string>& warnings)
-      : in_(in), directory_(std::move(directory)), warnings_(warnings) {}
+  ScenarioCast(Reader& in, std::filesystem::path directory, std::vector<std::string>& warnings, JobInputs* inputs)
+      : in_(in), directory_(std::move(directory)), warnings_(warnings), inputs_(inputs) {}
 
   /// Each reads entries in place, paths of files, or a list of both.
   [[nodiscard]] std::vector<NodeSpec> bring_nodes(const Value& value);
@@ -40,6 +42,7 @@ class ScenarioCast {
   Reader& in_;
   std::filesystem::path directory_;
   std::vector<std::string>& warnings_;
+  JobInputs* inputs_;
   std::set<std::string, std::less<>> nodes_;
   std::set<std::pair<std::string, std::string>> labels_;
   /// Keys, by name.

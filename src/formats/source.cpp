@@ -1,5 +1,7 @@
 #include "formats/source.h"
 
+#include <re2/re2.h>
+
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -16,17 +18,21 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-std::size_t limit_for(Format format) { return format == Format::YAML ? limits::kYamlBytes : limits::kJsonOrCsvBytes; }
+std::size_t limit_for(Format format) {
+  return format == Format::YAML || format == Format::HCL ? limits::kYamlBytes : limits::kJsonOrCsvBytes;
+}
 
 tl::unexpected<Error> too_large(const std::string& name, Format format) {
-  return invalid("{}: larger than the limit of {}", name,
-                 format == Format::YAML ? "16 MiB for YAML; JSON and CSV may be 256 MiB" : "256 MiB");
+  return invalid(
+      "{}: larger than the limit of {}", name,
+      limit_for(format) == limits::kYamlBytes ? "16 MiB for YAML and HCL; JSON and CSV may be 256 MiB" : "256 MiB");
 }
 
 Format format_of(const std::string& path) {
   const std::string ending = lower(std::filesystem::path(path).extension().string());
   if (ending == ".json") return Format::JSON;
   if (ending == ".yaml" || ending == ".yml") return Format::YAML;
+  if (ending == ".nomad" || ending == ".hcl" || ending == ".job") return Format::HCL;
   return ending == ".csv" || ending == ".tsv" ? Format::CSV : Format::Detect;
 }
 
@@ -53,31 +59,42 @@ Result<Source> Source::read(const std::string& path) {
 }
 
 Format Source::resolved_format() const {
-  if (format != Format::Detect) return format;
+  if (format != Format::Detect && format != Format::HCL) return format;
   std::string_view body = text;
   if (body.starts_with(kByteOrderMark)) body.remove_prefix(kByteOrderMark.size());
   body = trim(body);
+  if (format == Format::HCL) return body.starts_with('{') ? Format::JSON : format;
   if (body.starts_with('{') || body.starts_with('[')) {
     return body.size() > limits::kYamlBytes || is_json(body) ? Format::JSON : Format::YAML;
   }
+  static const RE2 kJob(
+      R"(^(?:\s|(?:#|//).*|(?s:/\*.*?\*/))*?(?m:^)\s*(?:(?:job|variable)\s*"?[^\n:{]*|variables\s*|locals\s*)\{)");
+  if (RE2::PartialMatch(body.substr(0, limits::kMebibyte), kJob)) return Format::HCL;
   const std::string_view line = body.substr(0, body.find_first_of("\r\n"));
   const bool table =
       line.find_first_of(",;\t") != std::string_view::npos && line.find_first_of(":#") == std::string_view::npos;
   return table ? Format::CSV : Format::YAML;
 }
 
-Result<Document> parse(Source source) {
-  const Format format = source.resolved_format();
-  if (source.text.size() > limit_for(format)) return too_large(source.name, format);
+Result<Document> check_text(Source source) {
+  if (source.text.size() > limit_for(source.format)) return too_large(source.name, source.format);
   if (!is_utf8(source.text) || source.text.find('\0') != std::string::npos) {
     return invalid("{}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")", source.name);
   }
   if (source.text.starts_with(kByteOrderMark)) source.text.erase(0, kByteOrderMark.size());
-  if (trim(source.text).empty()) return invalid("{}: is empty", source.name);
+  return Document(std::move(source.name), std::move(source.text));
+}
 
-  Document document(std::move(source.name), std::move(source.text));
+Result<Document> parse(Source source) {
+  const Format format = source.format = source.resolved_format();
+  if (format == Format::HCL)
+    return invalid("{}: is HCL, in which only Nomad jobs are read; write this in YAML or JSON", source.name);
+  auto document = check_text(std::move(source));
+  if (!document) return document;
+  if (trim(document->source()).empty()) return invalid("{}: is empty", document->name());
+
   try {
-    (format == Format::JSON ? parse_json : format == Format::CSV ? parse_csv : parse_yaml)(document);
+    (format == Format::JSON ? parse_json : format == Format::CSV ? parse_csv : parse_yaml)(*document);
   } catch (const DocumentBuilder::Refused& refused) {
     return invalid("{}", refused.message);
   }

@@ -8,11 +8,14 @@
 namespace berth {
 
 enum class Format {
-  /// JSON where it is valid JSON, CSV where it looks like a table, else YAML.
+  /// JSON where it is valid JSON, HCL or CSV where it starts like a job or a table, else YAML.
   Detect,
   JSON,
   YAML,
   CSV,
+  /// A Nomad job, which only SpecReader takes.
+  HCL,
+
 };
 
 /// Text that a user wrote, and what to call it in a message.
@@ -27,6 +30,8 @@ struct Source {
   [[nodiscard]] Format resolved_format() const;
 };
 
+/// A document with no values yet, if the text is UTF-8 and within its limit.
+[[nodiscard]] Result<Document> check_text(Source source);
 [[nodiscard]] Result<Document> parse(Source source);
 
 }  // namespace berth

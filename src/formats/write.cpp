@@ -52,7 +52,9 @@ void write_template(Json& out, const PodTemplate& pod, Kind kind) {
   const PodTemplate usual;
   put_unless(out, "image", pod.image);
   put_unless(out, "command", pod.command);
+  put_unless(out, "args", pod.args);
   put_unless(out, "env", pod.env);
+  put_unless(out, "expand", pod.expand);
   put_unless(out, "secrets", pod.secrets);
   put_unless(out, "user", pod.user);
   for (const Port& port : pod.ports)

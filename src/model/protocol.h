@@ -23,6 +23,8 @@ constexpr std::string_view kAgentPath = "/api/v1/agent";
 /// With that request, the agent's id. It admits an agent that has joined, whatever has become of the join token.
 constexpr std::string_view kAgentIdHeader = "berth-agent";
 
+constexpr std::string_view kNodeAddress = "node.address";
+
 /// A pod that an agent should run.
 struct PodOrder {
   PodId id = 0;
@@ -36,6 +38,8 @@ struct PodOrder {
   int version = 0;
   /// The values of the template's `secrets`. Where one is left out, the agent keeps the value that it has.
   std::map<std::string, std::string> secrets;
+  /// For a template that expands references: the node's labels, and its address under kNodeAddress.
+  Labels node;
 };
 
 /// Everything that a node should hold.

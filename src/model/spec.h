@@ -78,6 +78,10 @@ struct PodTemplate {
   std::optional<HealthCheck> healthcheck;
   /// How long a pod that was listed as a service runs on, unlisted, before it is signalled. None is kStopDelay.
   std::optional<Duration> stop_delay;
+  /// They follow the command; or, where a container has none, its image's entrypoint.
+  std::vector<std::string> args;
+  /// Whether the agent fills in each `${...}` of the commands and of `env`.
+  bool expand = false;
 
   [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
   [[nodiscard]] bool binds() const {

@@ -1,5 +1,6 @@
 #include "model/text.h"
 
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -50,6 +51,12 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
   return fmt::format("{}", fmt::join(pieces, separator));
+}
+
+std::string to_utf8(char32_t letter) { return boost::locale::conv::utf_to_utf<char>(&letter, &letter + 1); }
+
+std::u32string from_utf8(std::string_view text) {
+  return boost::locale::conv::utf_to_utf<char32_t>(text.begin(), text.end());
 }
 
 std::optional<double> to_number(std::string_view text) {

@@ -15,6 +15,10 @@ namespace berth {
 [[nodiscard]] std::vector<std::string> split(std::string_view text, char separator);
 [[nodiscard]] std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+[[nodiscard]] std::string to_utf8(char32_t letter);
+/// What is not UTF-8 is left out.
+[[nodiscard]] std::u32string from_utf8(std::string_view text);
+
 /// The whole text as a finite number.
 [[nodiscard]] std::optional<double> to_number(std::string_view text);
 [[nodiscard]] std::optional<std::int64_t> to_integer(std::string_view text);

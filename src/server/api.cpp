@@ -151,7 +151,9 @@ void Api::read_body(const std::shared_ptr<net::Exchange>& exchange, const Route&
     if (request.body.size() <= kOtherBodyLimit) return run(exchange, route, std::move(arguments), {});
     return exchange->respond(error_response(413, "too_large", "the body is larger than this route's limit of 1 MiB"));
   }
-  if (request.body.size() <= kSmallBody) return run(exchange, route, std::move(arguments), read_submission(request));
+  // A few lines of HCL, or of YAML with aliases, can take as long as a large body.
+  if (request.body.size() <= kSmallBody && body_of(request).resolved_format() == Format::JSON)
+    return run(exchange, route, std::move(arguments), read_submission(request));
   const auto read = std::make_shared<Result<Submission>>();
   loop_.offload(
       [read, &request] { *read = read_submission(request); },

@@ -33,7 +33,11 @@ Source body_of(const net::Request& request) {
   const auto header = request.headers.find("content-type");
   const std::string type = header == request.headers.end() ? "" : lower(header->second);
   const auto says = [&](std::string_view word) { return type.find(word) != std::string::npos; };
-  return {"request", request.body, says("json") ? Format::JSON : says("yaml") ? Format::YAML : Format::Detect};
+  return {"request", request.body,
+          says("json")   ? Format::JSON
+          : says("yaml") ? Format::YAML
+          : says("hcl")  ? Format::HCL
+                         : Format::Detect};
 }
 
 Result<Submission> read_submission(const net::Request& request) {

@@ -21,7 +21,7 @@ using Reply = Result<net::Response>;
 [[nodiscard]] net::Response error_response(int status, std::string_view code, const std::string& message);
 [[nodiscard]] net::Response error_response(const Error& error);
 
-/// The request's body as JSON or YAML, by its content type. It can never name a file to read.
+/// The request's body as JSON, YAML or HCL, by its content type. It can never name a file to read.
 [[nodiscard]] Source body_of(const net::Request& request);
 
 /// The deployments in a request's body.

@@ -14,6 +14,14 @@ namespace {
 
 constexpr Duration kHelloPatience = 30s;
 
+void describe_node(const Node& node, Assignment& assignment) {
+  for (PodOrder& order : assignment.run) {
+    if (!order.pod->expand) continue;
+    order.node = node.machine().all_labels();
+    order.node[std::string(kNodeAddress)] = node.reported.address;
+  }
+}
+
 }  // namespace
 
 void Sessions::accept(net::Exchange& exchange, Caller caller) {
@@ -85,6 +93,7 @@ void Sessions::address(const std::set<std::string>& nodes) {
       FromServer message{assignment_for(cluster, *node)};
       message.assignment->term = term_;
       vault_.fill(cluster, *message.assignment);
+      describe_node(node->record, *message.assignment);
       send(name, message);
     }
   }

@@ -41,6 +41,8 @@ struct ContainerLaunch {
   bool gpus = false;
   /// For `execute`, which keeps the time itself so that a slow engine does not count against the command.
   Duration time_limit{};
+  /// They follow the launch's command, or the image's entrypoint.
+  std::vector<std::string> args;
 };
 
 /// A pod's program, with everything about it decided.
@@ -57,6 +59,8 @@ struct Launch {
   Millicores cpu_limit;
   Bytes memory_limit;
   std::optional<ContainerLaunch> container;
+  /// The command of its health check.
+  std::vector<std::string> check;
 };
 
 enum class Outcome {

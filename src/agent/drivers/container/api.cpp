@@ -84,6 +84,7 @@ net::Request create(const std::string& name, const std::string& owner, const Lau
   // For an engine that stops it of its own accord, as the machine shuts down.
   body["StopTimeout"] = std::chrono::ceil<std::chrono::seconds>(launch.stop_grace).count();
   if (!launch.command.empty()) body["Entrypoint"] = launch.command;
+  if (!container.args.empty()) body["Cmd"] = container.args;
   if (!launch.user.empty()) body["User"] = launch.user;
   for (const auto& [variable, value] : launch.env) body["Env"].push_back(fmt::format("{}={}", variable, value));
   for (const auto& [port, host_port] : container.published) {

@@ -1,0 +1,146 @@
+#include <boost/uuid/random_generator.hpp>
+#include <boost/uuid/uuid_io.hpp>
+#include <fmt/format.h>
+#include <openssl/evp.h>
+
+#include <array>
+#include <cctype>
+
+#include "formats/base64.h"
+#include "formats/hcl/functions.h"
+#include "formats/json.h"
+#include "formats/parsers.h"
+#include "formats/source.h"
+#include "model/text.h"
+
+namespace berth::hcl {
+namespace {
+
+/// Of starting a parser, a digest or the random source.
+constexpr std::size_t kStepsToSetUp = 50;
+
+template <const EVP_MD* (*Algorithm)()>
+Datum digest(Arguments a, Surroundings& surroundings) {
+  surroundings.allowance.take_steps(kStepsToSetUp);
+  const std::string text = a[0].text();
+  std::array<unsigned char, EVP_MAX_MD_SIZE> sum{};
+  unsigned size = 0;
+  if (EVP_Digest(text.data(), text.size(), sum.data(), &size, Algorithm(), nullptr) != 1)
+    fault(0, "this system's OpenSSL lacks that digest");
+  return fmt::format("{:02x}", fmt::join(sum.begin(), sum.begin() + size, ""));
+}
+
+/// A parsed file keeps scalars as text, so a scalar's type is told from how it was written.
+Datum typed(const Value& value, Allowance& allowance) {
+  allowance.take_steps(1);
+  allowance.take_bytes(value.key.size() + value.text.size());
+  Datum::List items;
+  Datum::Map members;
+  for (const Value& child : value.children()) {
+    if (value.is_list()) items.push_back(typed(child, allowance));
+    if (value.is_map()) members.emplace(child.key, typed(child, allowance));
+  }
+  if (value.is_list()) return items;
+  if (value.is_map()) return members;
+  if (!value) return {};
+  Datum text = std::string(value.text);
+  if (value.quoted) return text;
+  if (value.text == "true" || value.text == "false") return Datum::of(text.truth());
+  return to_number(value.text) ? Datum::number(text.amount()) : text;
+}
+
+Datum decoded(std::string text, Format format, Surroundings& surroundings) {
+  surroundings.allowance.take_steps(10 * kStepsToSetUp + text.size());
+  const auto document = parse({"the text", std::move(text), format});
+  if (!document)
+    throw Fault{0, document.error().message, document.error().message.find("the limit of") != std::string::npos};
+  if (document->roots().empty()) return {};
+  return typed(document->roots().front(), surroundings.allowance);
+}
+
+Datum from_json(Arguments a, Surroundings& surroundings) {
+  // In a list, since a file's root cannot be a scalar.
+  const Datum list = decoded(fmt::format("[{}]", a[0].text()), Format::JSON, surroundings);
+  if (list.items().size() != 1) fault(0, "jsondecode: expected one value");
+  return list.items().front();
+}
+
+/// With every text in quotes, as Nomad writes it.
+void yaml_onto(std::string& out, const Datum& value, std::size_t indent, Allowance& allowance) {
+  const bool nests = value.values() > 1;
+  if (!nests) {
+    out += value.type() == Datum::Type::Text ? dump(value.text()) : value.to_json();
+    out += '\n';
+    return;
+  }
+  const auto start_line = [&] {
+    allowance.take_bytes(indent);
+    if (out.ends_with('\n')) out.append(indent, ' ');
+  };
+  if (value.is_list()) {
+    for (const Datum& item : value.items()) {
+      start_line();
+      yaml_onto(out += "- ", item, indent + 2, allowance);
+    }
+    return;
+  }
+  for (const auto& [key, member] : value.members()) {
+    start_line();
+    out.append(dump(key)).append(member.values() > 1 ? ":\n" : ": ");
+    yaml_onto(out, member, member.is_map() ? indent + 2 : indent, allowance);
+  }
+}
+
+Datum url_encoded(Arguments a, Surroundings& surroundings) {
+  surroundings.allowance.take_bytes(8 * a[0].bytes());
+  std::string out;
+  for (const char c : a[0].text()) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_' || c == '.' || c == '~' || c == ' ') {
+      out += c == ' ' ? '+' : c;
+    } else {
+      out += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return out;
+}
+
+Datum from_base64_text(Arguments a, Surroundings& /*surroundings*/) {
+  std::string text = from_base64(a[0].text());
+  if ((text.empty() && a[0].bytes() > 0) || !is_utf8(text)) fault(0, "base64decode: this is not text in base64");
+  return text;
+}
+
+}  // namespace
+
+Functions encoding_functions() {
+  using S = Surroundings;
+  return {
+      {"md5", {1, 1, digest<EVP_md5>}},
+      {"sha1", {1, 1, digest<EVP_sha1>}},
+      {"sha256", {1, 1, digest<EVP_sha256>}},
+      {"sha512", {1, 1, digest<EVP_sha512>}},
+      {"urlencode", {1, 1, url_encoded}},
+      {"base64decode", {1, 1, from_base64_text}},
+      {"base64encode", {1, 1, [](Arguments a, S&) -> Datum { return to_base64(a[0].text()); }}},
+      {"jsondecode", {1, 1, from_json}},
+      {"jsonencode", {1, 1, [](Arguments a, S& s) -> Datum { return s.encoded(a[0]); }}},
+      {"yamldecode", {1, 1, [](Arguments a, S& s) { return decoded(a[0].text(), Format::YAML, s); }}},
+      {"yamlencode",
+       {1, 1,
+        [](Arguments a, S& s) -> Datum {
+          s.allowance.take_bytes(8 * a[0].bytes());
+          s.allowance.take_steps(4 * a[0].values());
+          std::string out;
+          yaml_onto(out, a[0], 0, s.allowance);
+          return out;
+        }}},
+      {"uuidv4",
+       {0, 0,
+        [](Arguments, S& s) -> Datum {
+          s.allowance.take_steps(kStepsToSetUp);
+          return to_string(boost::uuids::random_generator()());
+        }}},
+  };
+}
+
+}  // namespace berth::hcl

@@ -1,0 +1,254 @@
+#include "formats/hcl/evaluator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <memory>
+#include <ranges>
+
+#include "model/text.h"
+
+namespace berth::hcl {
+namespace {
+
+/// Of expressions and the locals that they call on, which keeps the stack small.
+constexpr std::size_t kDeepestEvaluation = 600;
+
+Datum arithmetic(std::string_view symbol, Datum::Number left, Datum::Number right) {
+  if (symbol == "+") return Datum::number(left + right);
+  if (symbol == "-") return Datum::number(left - right);
+  if (symbol == "*") return Datum::number(left * right);
+  if (symbol == "/" || symbol == "%") {
+    if (right == 0) fault(0, "division by zero");
+    return Datum::number(symbol == "/" ? left / right : std::fmod(left, right));
+  }
+  if (left == right) return Datum::of(symbol.ends_with('='));
+  return Datum::of((left < right) == symbol.starts_with('<'));
+}
+
+Datum left_for_run_time(std::string_view reference) { return fmt::format("${{{}}}", trim(reference)); }
+
+}  // namespace
+
+Datum Evaluator::evaluate(const Expression& expression) {
+  surroundings_.allowance.take_steps(1, expression.offset);
+  const auto leave = [](std::size_t* depth) { --*depth; };
+  const std::unique_ptr<std::size_t, decltype(leave)> deeper(&++depth_, leave);
+  if (depth_ > kDeepestEvaluation)
+    throw Fault{expression.offset, "expressions and locals call on each other deeper than the limit of 600", true};
+  // Set and not caught here, as catching and throwing again at every level would make a fault slow.
+  const std::uint32_t outer = std::exchange(surroundings_.evaluating, expression.offset);
+  Datum value = compute(expression);
+  surroundings_.evaluating = outer;
+  return value;
+}
+
+Datum Evaluator::evaluate_apart(const Expression& expression) {
+  auto hidden = std::exchange(bindings_, {});
+  const auto restore = [&](Evaluator* self) { self->bindings_ = std::move(hidden); };
+  const std::unique_ptr<Evaluator, decltype(restore)> guard(this, restore);
+  return evaluate(expression);
+}
+
+Datum Evaluator::compute(const Expression& expression) {
+  using Kind = Expression::Kind;
+  const std::vector<Expression>& parts = expression.parts;
+  surroundings_.allowance.take_bytes(expression.text.size());
+  switch (expression.kind) {
+    case Kind::Number: return Datum::number(std::strtold(expression.text.c_str(), nullptr));
+    case Kind::Text: return expression.text;
+    case Kind::Template: {
+      std::string text;
+      for (const Expression& part : parts) append(text, evaluate(part));
+      return text;
+    }
+    case Kind::Name: return name(expression);
+    case Kind::List: {
+      Datum::List items;
+      items.reserve(parts.size());
+      for (const Expression& part : parts) items.push_back(evaluate(part));
+      return items;
+    }
+    case Kind::Map: return map(expression);
+    case Kind::Call: return call(expression);
+    case Kind::Unary:
+      return expression.text == "!" ? Datum::of(!evaluate(parts[0]).truth())
+                                    : Datum::number(-evaluate(parts[0]).amount());
+    case Kind::Chain: return chain(expression);
+    case Kind::Conditional: return evaluate(parts[evaluate(parts[0]).truth() ? 1 : 2]);
+    case Kind::Path: return path(expression);
+    case Kind::Spread: return evaluate(parts[0]);
+    default: return loop(expression);
+  }
+}
+
+void Evaluator::append(std::string& text, const Datum& value) {
+  const std::string piece = value.text();
+  surroundings_.allowance.take_bytes(piece.size());
+  text += piece;
+}
+
+const Datum* Evaluator::bound(std::string_view name) const {
+  for (auto binding = bindings_.rbegin(); binding != bindings_.rend(); ++binding) {
+    if (binding->first == name) return &binding->second;
+  }
+  return nullptr;
+}
+
+Datum Evaluator::name(const Expression& expression) {
+  const std::string& word = expression.text;
+  if (word == "true" || word == "false") return Datum::of(word == "true");
+  if (word == "null") return {};
+  if (const Datum* value = bound(word)) return *value;
+  if (word == "var" || word == "local") fault(0, "name one, as in {}.NAME", word);
+  return left_for_run_time(word);
+}
+
+Datum Evaluator::map(const Expression& expression) {
+  Datum::Map members;
+  for (std::size_t i = 0; i < expression.parts.size(); i += 2) {
+    const Expression& key = expression.parts[i];
+    std::string text;
+    append(text, evaluate(key));
+    const Datum value = evaluate(expression.parts[i + 1]).at(surroundings_.in_own_file ? key.offset : 0);
+    if (!members.emplace(text, value).second) fault(key.offset, "the key {} is given twice", quote(text));
+  }
+  return members;
+}
+
+Datum Evaluator::attempt(const Expression& expression) {
+  const bool asks = expression.text == "can";
+  for (const Expression& choice : expression.parts) {
+    try {
+      const Datum value = evaluate(choice);
+      return asks ? Datum::of(true) : value;
+    } catch (const Fault& caught) {
+      if (caught.past_limit) throw;
+      surroundings_.allowance.take_steps(kStepsOfAFault);
+    }
+  }
+  if (!asks) fault(expression.offset, "try: none of its arguments has a value");
+  return Datum::of(false);
+}
+
+Datum Evaluator::call(const Expression& expression) {
+  if (expression.text == "try" || expression.text == "can") return attempt(expression);
+  if (expression.text == "convert" && expression.parts.size() == 2) {
+    const Datum value = evaluate(expression.parts[0]);
+    surroundings_.charge(value);
+    return convert(value, expression.parts[1]);
+  }
+  Datum::List arguments;
+  for (const Expression& part : expression.parts) {
+    const Datum value = evaluate(part);
+    if (part.kind != Expression::Kind::Spread) {
+      arguments.push_back(value);
+      continue;
+    }
+    surroundings_.allowance.take_steps(value.items().size());
+    arguments.insert(arguments.end(), value.items().begin(), value.items().end());
+  }
+  return call_function(expression.text, arguments, surroundings_);
+}
+
+Datum Evaluator::chain(const Expression& expression) {
+  Datum value = evaluate(expression.parts[0]);
+  for (const Expression& step : std::span(expression.parts).subspan(1)) {
+    const std::string& symbol = step.text;
+    if (symbol == "&&" || symbol == "||") {
+      value = Datum::of(value.truth() == (symbol == "||") ? value.truth() : evaluate(step.parts[0]).truth());
+      continue;
+    }
+    const Datum right = evaluate(step.parts[0]);
+    if (symbol == "==" || symbol == "!=") {
+      surroundings_.charge(right);
+      value = Datum::of((value == right) == (symbol == "=="));
+    } else {
+      value = arithmetic(symbol, value.amount(), right.amount());
+    }
+  }
+  return value;
+}
+
+Datum Evaluator::path(const Expression& expression) {
+  const Expression& root = expression.parts[0];
+  const auto steps = std::span(expression.parts).subspan(1);
+  if (root.kind != Expression::Kind::Name || bound(root.text) != nullptr) return follow(evaluate(root), steps);
+  if (root.text == "path" && steps.size() == 1) return ".";
+  if (root.text != "var" && root.text != "local") return left_for_run_time(expression.text);
+  if (steps[0].kind == Expression::Kind::Splat) return name(root);
+  const std::string key =
+      steps[0].kind == Expression::Kind::Member ? steps[0].text : evaluate(steps[0].parts[0]).text();
+  return follow(lookup_(root.text, key), steps.subspan(1));
+}
+
+Datum Evaluator::follow(Datum value, std::span<const Expression> steps) {
+  while (!steps.empty()) {
+    const Expression& step = steps.front();
+    steps = steps.subspan(1);
+    surroundings_.allowance.take_steps(1);
+    if (step.kind != Expression::Kind::Splat) {
+      const Datum key = step.kind == Expression::Kind::Member ? Datum(step.text) : evaluate(step.parts[0]);
+      surroundings_.charge(key);
+      value = entry_of(value, key);
+      continue;
+    }
+    // `[*]` carries all that follows into each item, and `.*` only the names.
+    const auto carried = [&](const Expression& next) {
+      return step.text == "[" || next.kind == Expression::Kind::Member;
+    };
+    const auto inner = steps.first(std::ranges::find_if_not(steps, carried) - steps.begin());
+    if (std::ranges::count(inner, Expression::Kind::Splat, &Expression::kind) > std::ptrdiff_t{limits::kDepth})
+      too_deep(step.offset);
+    steps = steps.subspan(inner.size());
+    if (!value.is_list()) value = value ? Datum::List{value} : Datum::List{};
+    Datum::List items;
+    each(value, [&](const Datum& /*key*/, const Datum& item) { items.push_back(follow(item, inner)); });
+    value = std::move(items);
+  }
+  return value;
+}
+
+void Evaluator::each(const Datum& collection, const Visit& visit) {
+  if (collection.is_map()) {
+    surroundings_.allowance.take_steps(collection.members().size());
+    for (const auto& [key, member] : collection.members()) {
+      surroundings_.allowance.take_bytes(key.size());
+      visit(key, member);
+    }
+    return;
+  }
+  surroundings_.allowance.take_steps(collection.items().size());
+  Datum::Number index = 0;
+  for (const Datum& item : collection.items())
+    visit(collection.type() == Datum::Type::Set ? item : Datum::number(index++), item);
+}
+
+Datum Evaluator::loop(const Expression& expression) {
+  const std::vector<Expression>& parts = expression.parts;
+  const bool grouped = parts[4].kind == Expression::Kind::Spread;
+  Datum::List items;
+  std::string text;
+  std::map<std::string, Datum::List> groups;
+  each(evaluate(parts[2]), [&](const Datum& key, const Datum& item) {
+    const Binding key_name(*this, parts[0].text, key);
+    const Binding item_name(*this, parts[1].text, item);
+    if (!evaluate(parts[3]).truth()) return;
+    const Datum value = evaluate(parts[4]);
+    if (expression.kind == Expression::Kind::ForList) return items.push_back(value);
+    if (expression.kind == Expression::Kind::ForText) return append(text, value);
+    text.clear();
+    append(text, evaluate(parts[5]));
+    Datum::List& group = groups[text];
+    if (!grouped && !group.empty())
+      fault(0, "the key {} comes twice; write ... after the value to gather them", quote(text));
+    group.push_back(value);
+  });
+  if (expression.kind == Expression::Kind::ForList) return items;
+  if (expression.kind == Expression::Kind::ForText) return text;
+  Datum::Map members;
+  for (auto& [key, group] : groups) members.emplace(key, grouped ? Datum(std::move(group)) : group.front());
+  return members;
+}
+
+}  // namespace berth::hcl

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/hcl/datum.h"
+#include "formats/hcl/functions.h"
+#include "formats/hcl/syntax.h"
+
+namespace berth::hcl {
+
+/// The member of an evaluated block that holds its label.
+constexpr std::string_view kLabel;
+
+/// Gives expressions and blocks their values. A name that it does not know is a reference for run time, and stays the
+/// text `${name}`.
+class Evaluator {
+ public:
+  /// The value of `var.NAME` or `local.NAME`, by those two words. Throws Fault where there is none.
+  using Lookup = std::function<Datum(std::string_view space, const std::string& name)>;
+
+  Evaluator(Surroundings& surroundings, Lookup lookup) : surroundings_(surroundings), lookup_(std::move(lookup)) {}
+
+  /// Throws Fault.
+  [[nodiscard]] Datum evaluate(const Expression& expression);
+  /// The same, out of sight of the loops that are under way.
+  [[nodiscard]] Datum evaluate_apart(const Expression& expression);
+  /// A map of its attributes, and of a list of maps for each type of block in it, `dynamic` ones expanded. What fails
+  /// is added to `faults` and left out; only a fault past a limit is thrown.
+  [[nodiscard]] Datum evaluate(const Block& block, std::vector<Fault>& faults);
+
+ private:
+  using Visit = std::function<void(const Datum& key, const Datum& value)>;
+  class Binding;
+
+  Datum compute(const Expression& expression);
+  const Datum* bound(std::string_view name) const;
+  Datum name(const Expression& expression);
+  Datum map(const Expression& expression);
+  Datum call(const Expression& expression);
+  Datum attempt(const Expression& expression);
+  Datum chain(const Expression& expression);
+  Datum path(const Expression& expression);
+  Datum follow(Datum value, std::span<const Expression> steps);
+  Datum loop(const Expression& expression);
+  void each(const Datum& collection, const Visit& visit);
+  void append(std::string& text, const Datum& value);
+  void expand(const Block& dynamic, Datum::List& made, std::vector<Fault>& faults);
+  Datum body(const Block& block, const Datum& label, std::vector<Fault>& faults);
+
+  Surroundings& surroundings_;
+  Lookup lookup_;
+  std::vector<std::pair<std::string_view, Datum>> bindings_;
+  std::size_t depth_ = 0;
+};
+
+/// Gives a name a value for as long as it lives.
+class Evaluator::Binding {
+ public:
+  Binding(Evaluator& evaluator, std::string_view name, Datum value) : bindings_(evaluator.bindings_) {
+    bindings_.emplace_back(name, std::move(value));
+  }
+  ~Binding() { bindings_.pop_back(); }
+  Binding(const Binding&) = delete;
+  Binding& operator=(const Binding&) = delete;
+
+ private:
+  std::vector<std::pair<std::string_view, Datum>>& bindings_;
+};
+
+/// Runs the step, and adds its fault to the others unless that is past a limit.
+template <class Step>
+void gathering(std::vector<Fault>& faults, Surroundings& surroundings, std::uint32_t offset, Step step) {
+  surroundings.evaluating = offset;
+  try {
+    step();
+  } catch (Fault& caught) {
+    if (caught.offset == 0) caught.offset = surroundings.evaluating;
+    if (caught.past_limit) throw;
+    surroundings.allowance.take_steps(kStepsOfAFault, offset);
+    faults.push_back(std::move(caught));
+  }
+}
+
+/// Converts to a type such as `list(string)`. Throws Fault.
+[[nodiscard]] Datum convert(const Datum& value, const Expression& type);
+
+}  // namespace berth::hcl

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <string>
+
+#include "model/limits.h"
+
+namespace berth::hcl {
+
+/// Thrown at what is wrong with a file.
+struct Fault {
+  /// 0 where the thrower does not know; the evaluator then gives the expression's.
+  std::size_t offset = 0;
+  std::string cause;
+  /// It ends the reading, and `try` does not catch it.
+  bool past_limit = false;
+};
+
+template <class... Args>
+[[noreturn]] void fault(std::size_t offset, fmt::format_string<Args...> text, Args&&... args) {
+  throw Fault{offset, fmt::format(text, std::forward<Args>(args)...)};
+}
+
+[[noreturn]] inline void too_deep(std::size_t offset) {
+  throw Fault{offset, "nested deeper than the limit of 64", true};
+}
+
+/// The work that a file may cause. It is charged before the work is done.
+class Allowance {
+ public:
+  void take_steps(std::size_t steps, std::size_t offset = 0) {
+    if ((steps_ += steps) > limits::kHclSteps)
+      throw Fault{offset, "more than the limit of 4,000,000 steps to read and evaluate", true};
+  }
+  void take_bytes(std::size_t bytes) {
+    if ((bytes_ += bytes) > limits::kHclTextBytes) throw Fault{0, "makes more than the limit of 128 MiB of text", true};
+  }
+
+ private:
+  std::size_t steps_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace berth::hcl

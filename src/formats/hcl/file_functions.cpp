@@ -1,0 +1,106 @@
+// The only functions that look outside the job. A path is found from the working directory, as Nomad finds it.
+
+#include <fnmatch.h>
+
+#include <filesystem>
+
+#include "formats/base64.h"
+#include "formats/hcl/functions.h"
+#include "formats/parsers.h"
+#include "formats/source.h"
+#include "model/text.h"
+
+namespace berth::hcl {
+namespace {
+
+constexpr std::size_t kStepsOfAFile = 100;
+
+std::filesystem::path path_to_visit(const Datum& path, Surroundings& surroundings) {
+  // Past a limit, so that `try` cannot turn the refusal into a quiet other value.
+  if (!surroundings.may_read_files)
+    throw Fault{0, "a job that is sent to a server cannot read files; deploy it with `berth deploy`", true};
+  surroundings.allowance.take_steps(kStepsOfAFile);
+  const std::string text = path.text();
+  const char* home = std::getenv("HOME");
+  return text.starts_with("~/") && home != nullptr ? home + text.substr(1) : text;
+}
+
+std::string contents(Arguments a, Surroundings& surroundings) {
+  const std::filesystem::path path = path_to_visit(a[0], surroundings);
+  std::error_code error;
+  // It fails on a pipe or a device, which might never end.
+  const std::size_t size = std::filesystem::file_size(path, error);
+  if (error) fault(0, "{} cannot be read from the working directory: {}", quote(a[0].text()), error.message());
+  surroundings.allowance.take_bytes(size);
+  auto source = Source::read(std::filesystem::path(".") / path);
+  if (!source) fault(0, "{}", source.error().message);
+  return std::move(source->text);
+}
+
+Datum text_of_file(Arguments a, Surroundings& surroundings) {
+  std::string text = contents(a, surroundings);
+  if (!is_utf8(text)) fault(0, "{} is not UTF-8 text; read it with filebase64", quote(a[0].text()));
+  return text;
+}
+
+Datum matching_files(Arguments a, Surroundings& surroundings) {
+  const std::filesystem::path root = path_to_visit(a[0], surroundings);
+  const std::string pattern = a[1].text();
+  const bool any_depth = pattern.find("**") != std::string::npos;
+  const std::string at_top = pattern.starts_with("**/") ? pattern.substr(3) : pattern;
+  Datum::List found;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(root, error), end; entry != end; entry.increment(error)) {
+    surroundings.allowance.take_steps(kStepsOfAFile);
+    if (!any_depth && entry.depth() >= std::ranges::count(pattern, '/')) entry.disable_recursion_pending();
+    const std::string name = entry->path().lexically_relative(root);
+    const auto matches = [&](const std::string& p) {
+      return fnmatch(p.c_str(), name.c_str(), any_depth ? 0 : FNM_PATHNAME) == 0;
+    };
+    if (entry->is_regular_file(error) && (matches(pattern) || matches(at_top))) found.emplace_back(name);
+  }
+  return Datum::set(std::move(found));
+}
+
+/// With no `.`, `..` or closing slash.
+std::filesystem::path cleaned(const std::filesystem::path& path) {
+  const std::filesystem::path normal = path.empty() ? "." : path.lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+}  // namespace
+
+Functions file_functions() {
+  using S = Surroundings;
+  return {
+      {"file", {1, 1, text_of_file}},
+      {"filebase64", {1, 1, [](Arguments a, S& s) -> Datum { return to_base64(contents(a, s)); }}},
+      {"fileset", {2, 2, matching_files}},
+      {"fileexists",
+       {1, 1,
+        [](Arguments a, S& s) {
+          std::error_code absent;
+          return Datum::of(std::filesystem::is_regular_file(path_to_visit(a[0], s), absent));
+        }}},
+      {"pathexpand", {1, 1, [](Arguments a, S& s) -> Datum { return path_to_visit(a[0], s).string(); }}},
+      {"abspath",
+       {1, 1,
+        [](Arguments a, S& s) -> Datum {
+          return cleaned(std::filesystem::current_path() / path_to_visit(a[0], s)).string();
+        }}},
+      {"basename",
+       {1, 1,
+        [](Arguments a, S& s) -> Datum {
+          s.allowance.take_steps(a[0].bytes());
+          return cleaned(a[0].text()).filename().string();
+        }}},
+      {"dirname",
+       {1, 1,
+        [](Arguments a, S& s) -> Datum {
+          s.allowance.take_steps(a[0].bytes());
+          return cleaned(std::filesystem::path(a[0].text()).parent_path()).string();
+        }}},
+  };
+}
+
+}  // namespace berth::hcl

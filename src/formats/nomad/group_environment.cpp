@@ -1,0 +1,87 @@
+// The variables that Nomad gives a task, in terms of what an agent can fill in.
+
+#include <algorithm>
+#include <cctype>
+
+#include "formats/nomad/group.h"
+#include "model/references.h"
+
+namespace berth::nomad {
+namespace {
+
+/// Far more than an image's name or a path can be.
+constexpr std::size_t kLongestSettled = 8192;
+
+/// Under its own name, for references, and under one that a shell can read.
+void set_variable(Datum::Map& env, std::string name, const Datum& value) {
+  env[name] = value;
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
+  env[name] = value;
+}
+
+void add_port_variables(Datum::Map& env, const NamedPort& port) {
+  const std::string own = fmt::format("${{PORT_{}}}", port.inner);
+  const std::string host = fmt::format("${{HOST_PORT_{}}}", port.inner);
+  const std::string address = "${node.address}";
+  const std::map<std::string_view, std::string> values{{"PORT", own},
+                                                       {"ALLOC_PORT", own},
+                                                       {"HOST_PORT", host},
+                                                       {"IP", address},
+                                                       {"HOST_IP", address},
+                                                       {"ADDR", address + ':' + host},
+                                                       {"HOST_ADDR", address + ':' + host}};
+  for (const auto& [name, value] : values) set_variable(env, fmt::format("NOMAD_{}_{}", name, port.label), value);
+}
+
+}  // namespace
+
+std::string Group::settled(const std::string& text) const {
+  std::size_t added = 0;
+  return fill_references(text, [&](const std::string& name) -> std::optional<std::string> {
+    const auto found = env.find(name);
+    if (found == env.end() || (added += found->second.bytes()) > kLongestSettled) return std::nullopt;
+    return found->second.text();
+  });
+}
+
+void add_environment(Group& group) {
+  const Stanza& job = group.job;
+  const auto either = [](const std::string& first, const std::string& second) {
+    return first.empty() ? second : first;
+  };
+  const std::string name = either(job.text("name"), job_id(job));
+  const Ask ask = ask_of(group.main);
+  Datum::Map& env = group.env = {
+      {"NOMAD_JOB_ID", job_id(job)},
+      {"NOMAD_JOB_NAME", name},
+      {"NOMAD_GROUP_NAME", group.stanza.label()},
+      {"NOMAD_TASK_NAME", group.main.label()},
+      {"NOMAD_NAMESPACE", either(job.text("namespace"), "default")},
+      {"NOMAD_REGION", either(job.text("region"), "global")},
+      {"NOMAD_DC", "${node.datacenter}"},
+      {"NOMAD_ALLOC_ID", "${BERTH_POD}"},
+      {"NOMAD_SHORT_ALLOC_ID", "${BERTH_POD}"},
+      {"NOMAD_ALLOC_INDEX", "${BERTH_REPLICA}"},
+      {"NOMAD_ALLOC_NAME", fmt::format("{}.{}[${{BERTH_REPLICA}}]", job_id(job), group.stanza.label())},
+      {"NOMAD_CPU_LIMIT", std::to_string(ask.millicores)},
+      {"NOMAD_MEMORY_LIMIT", std::to_string(ask.mebibytes)},
+      {"NOMAD_ALLOC_DIR", "${VOLUME_ALLOC}"},
+      {"NOMAD_TASK_DIR", "${VOLUME_LOCAL}"},
+      {"NOMAD_SECRETS_DIR", "${VOLUME_SECRETS}"},
+  };
+  for (const NamedPort& port : group.ports) add_port_variables(env, port);
+  for (const Stanza* level : std::initializer_list<const Stanza*>{&job, &group.stanza, &group.main}) {
+    for (const auto& [key, value] : level->pairs("meta")) {
+      std::string capitals = key;
+      for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+      set_variable(env, "NOMAD_META_" + capitals, value);
+      set_variable(env, "NOMAD_META_" + key, value);
+    }
+  }
+  for (const auto& [key, value] : group.main.pairs("env")) env[key] = value;
+  group.deployment["env"] = env;
+  group.deployment["expand"] = Datum::of(true);
+}
+
+}  // namespace berth::nomad

@@ -1,0 +1,161 @@
+// The main task's driver and its `config`.
+
+#include <algorithm>
+
+#include "formats/nomad/group.h"
+#include "formats/read_template.h"
+#include "model/names.h"
+#include "model/quantity.h"
+#include "model/text.h"
+
+namespace berth::nomad {
+namespace {
+
+constexpr auto kProcessKeys = names("command", "args");
+constexpr auto kContainerKeys =
+    names("command", "args", "image", "entrypoint", "ports", "port_map", "volumes", "mount", "mounts", "network_mode");
+constexpr auto kIdleKeys = names("labels", "logging", "force_pull", "image_pull_timeout", "auth_soft_fail",
+                                 "advertise_ipv6_address", "cpu_hard_limit", "cpu_cfs_period");
+
+void audit_config(const Stanza& config, std::span<const std::string_view> read) {
+  if (!config) return;
+  for (const auto& [key, value] : config.body().members()) {
+    if (std::ranges::count(read, key) > 0 || is_blank(value)) continue;
+    if (std::ranges::count(kIdleKeys, key) > 0) {
+      config.idle(key);
+    } else {
+      config.vital(
+          key, key == "auth"
+                   ? "Berth takes a registry's password from the node; log in there, and take this out"
+                   : "Berth has no such setting, so the task would run differently; take it out if it can do without");
+    }
+  }
+}
+
+Datum words_of(const Stanza& config, std::string_view key) {
+  const std::vector<std::string> words = config.texts(key);
+  return words.empty() ? Datum() : Datum(Datum::List(words.begin(), words.end())).at(config[key].offset());
+}
+
+Datum command_and_arguments(const Stanza& config) {
+  std::vector<std::string> words = config.texts("args");
+  if (!config.text("command").empty()) words.insert(words.begin(), config.text("command"));
+  return words.empty() ? Datum() : Datum(Datum::List(words.begin(), words.end())).at(config.offset());
+}
+
+class Volumes {
+ public:
+  explicit Volumes(const Group& group) : group_(group) {}
+
+  void add_binds(const Stanza& config) {
+    for (const std::string& entry : config.texts("volumes")) {
+      const std::vector<std::string> parts = split(entry, ':');
+      const std::string mode = parts.size() > 2 ? parts[2] : "rw";
+      if (parts.size() < 2 || parts.size() > 3 || (mode != "rw" && mode != "ro") ||
+          !bind(parts[0], parts[1], mode == "ro"))
+        config.vital("volumes",
+                     "Berth mounts an absolute path of the host, as in /srv/data:/data or /etc/site:/site:ro");
+    }
+    for (const std::string_view key : {"mount", "mounts"}) {
+      for (const Stanza& mount : config.blocks(key)) {
+        const bool plain = std::ranges::all_of(mount.body().members(), [](const auto& member) {
+          return std::ranges::count(names("type", "source", "target", "readonly"), member.first) > 0;
+        });
+        if (!plain || mount.text("type") != "bind" ||
+            !bind(mount.text("source"), mount.text("target"), mount.flag("readonly")))
+          mount.vital("",
+                      "Berth mounts only type = \"bind\", from an absolute path of the host, with no other options");
+      }
+    }
+  }
+
+  /// With Nomad's three directories for a task.
+  Datum finish() {
+    for (const std::string name : {"alloc", "local", "secrets"}) {
+      Datum::Map volume{{"name", name}, {"scratch", Datum::of(true)}};
+      if (group_.is_container()) volume["mount"] = (targets_.contains('/' + name) ? "/nomad-" : "/") + name;
+      volumes_.emplace_back(std::move(volume));
+    }
+    return std::move(volumes_);
+  }
+
+ private:
+  bool bind(const std::string& from, const std::string& to, bool readonly) {
+    const std::string source = group_.settled(from);
+    const std::string target = group_.settled(to);
+    const auto absolute = [](const std::string& path) {
+      return path.starts_with('/') && path.find("${") == std::string::npos && printable(path) == path;
+    };
+    if (!absolute(source) || !absolute(target) || !targets_.insert(target).second) return false;
+    volumes_.emplace_back(Datum::Map{{"path", source}, {"mount", target}, {"readonly", Datum::of(readonly)}});
+    return true;
+  }
+
+  const Group& group_;
+  Datum::List volumes_;
+  std::set<std::string> targets_;
+};
+
+void add_container(Group& group, const Stanza& config) {
+  audit_config(config, kContainerKeys);
+  std::string image = group.settled(config.text("image"));
+  for (const std::string_view scheme : {"docker://", "https://"}) {
+    if (image.starts_with(scheme)) image.erase(0, scheme.size());
+  }
+  if (const auto name = parse_image(image)) {
+    group.deployment["image"] = written(config["image"].offset(), *name);
+  } else {
+    config.vital("image", name.error().message);
+  }
+  group.deployment["command"] = words_of(config, "entrypoint");
+  group.deployment["args"] = command_and_arguments(config);
+  if (const std::string mode = config.text("network_mode"); !mode.empty() && mode != "bridge")
+    config.vital("network_mode", "an agent's --container-network sets this for all its containers; take it out");
+
+  const std::vector<std::string> listed = config.texts("ports");
+  const std::set<std::string> published(listed.begin(), listed.end());
+  if (listed.empty()) return;
+  for (const NamedPort& port : group.ports) {
+    if (!published.contains(port.label) && group.tasks.size() == 1)
+      config.notes().remark(
+          port.offset, fmt::format("the port {} is published, though config.ports leaves it out", quote(port.label)));
+  }
+}
+
+void add_stopping(Group& group) {
+  const Stanza& task = group.main;
+  if (const auto grace = task.duration("kill_timeout"))
+    group.deployment["stop_grace"] = written(task["kill_timeout"].offset(), spell(*grace));
+  const Duration delay =
+      task.duration("shutdown_delay").value_or(0s) + group.stanza.duration("shutdown_delay").value_or(0s);
+  if (delay > 0s) group.deployment["stop_delay"] = written(task.offset(), spell(delay));
+  if (const std::string signal = task.text("kill_signal"); !signal.empty() && signal != "SIGTERM")
+    task.vital("kill_signal", "Berth stops a pod with SIGTERM, or with the STOPSIGNAL of its image");
+}
+
+}  // namespace
+
+void add_program(Group& group) {
+  const Stanza& task = group.main;
+  const Stanza config = task.block("config");
+  const std::string driver = task.text("driver");
+  Volumes volumes(group);
+  if (!task.text("user").empty()) group.deployment["user"] = task["user"];
+  if (group.is_container()) {
+    add_container(group, config);
+    volumes.add_binds(config);
+  } else if (driver == "exec" || driver == "raw_exec") {
+    audit_config(config, kProcessKeys);
+    if (!config.text("command").empty()) group.deployment["command"] = command_and_arguments(config);
+  } else if (task) {
+    task.vital("driver", fmt::format("Berth has docker, podman, exec and raw_exec, and not {}", quote(driver)));
+  }
+  if (driver == "exec") {
+    group.deployment.emplace("user", "nobody");
+    task.notes().idle(task["driver"].offset(), "the chroot of exec");
+  }
+  group.deployment["volumes"] = volumes.finish();
+  add_stopping(group);
+}
+
+}  // namespace berth::nomad

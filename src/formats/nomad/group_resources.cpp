@@ -1,0 +1,52 @@
+#include "formats/nomad/group.h"
+#include "model/text.h"
+
+namespace berth::nomad {
+namespace {
+
+constexpr std::int64_t kUsualMegahertz = 100;
+constexpr std::int64_t kUsualMebibytes = 300;
+
+}  // namespace
+
+Ask ask_of(const Stanza& task) {
+  const Stanza resources = task.block("resources");
+  const std::int64_t cores = resources.whole("cores").value_or(0);
+  const std::int64_t megahertz = resources.whole("cpu").value_or(0);
+  const std::int64_t memory = resources.whole("memory").value_or(0);
+  if (cores > 0 && megahertz > 0) resources.problem("cores", "a task asks for either cpu or cores");
+  return {cores > 0       ? cores * 1000
+          : megahertz > 0 ? megahertz
+                          : kUsualMegahertz,
+          memory > 0 ? memory : kUsualMebibytes};
+}
+
+void add_resources(Group& group) {
+  Ask sum;
+  std::map<std::string, std::int64_t> devices;
+  for (const Stanza& task : group.tasks) {
+    const Ask ask = ask_of(task);
+    sum = {sum.millicores + ask.millicores, sum.mebibytes + ask.mebibytes};
+    for (const Stanza& device : task.block("resources").blocks("device")) {
+      // `type`, `vendor/type` or `vendor/type/model`.
+      const std::vector<std::string> parts = split(device.label(), '/');
+      if (parts.empty()) {
+        device.problem("", "needs a name, such as \"nvidia/gpu\"");
+        continue;
+      }
+      const std::string& type = parts[parts.size() > 1 ? 1 : 0];
+      devices[type] += device.whole("count").value_or(1);
+      if (type != "gpu" || (parts.size() > 1 && parts[0] != "nvidia"))
+        device.vital("", "Berth counts any device, and hands only NVIDIA GPUs to a pod");
+    }
+  }
+  const Stanza resources = group.main.block("resources");
+  Datum::Map asked{{"cpu", written(resources["cpu"].offset(), fmt::format("{}m", sum.millicores))},
+                   {"memory", written(resources["memory"].offset(), fmt::format("{}Mi", sum.mebibytes))}};
+  const Stanza disk = group.stanza.block("ephemeral_disk");
+  if (const auto size = disk.whole("size")) asked["disk"] = written(disk.offset(), fmt::format("{}Mi", *size));
+  for (const auto& [type, count] : devices) asked.emplace(type, written(0, count));
+  group.deployment["resources"] = Datum(std::move(asked)).at(resources.offset());
+}
+
+}  // namespace berth::nomad

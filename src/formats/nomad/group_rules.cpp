@@ -1,0 +1,162 @@
+#include <algorithm>
+#include <optional>
+
+#include "formats/nomad/group.h"
+#include "model/condition.h"
+#include "model/text.h"
+
+namespace berth::nomad {
+namespace {
+
+/// A constraint or an affinity, with its short forms spelled out.
+struct Comparison {
+  std::string attribute;
+  std::string op;
+  std::string value;
+};
+
+Comparison comparison_in(const Stanza& rule) {
+  Comparison found{rule.text("attribute"), rule.text("operator"), rule.text("value")};
+  for (const char* op :
+       {"version", "semver", "regexp", "set_contains", "set_contains_all", "set_contains_any", "distinct_hosts"}) {
+    if (rule[op]) found = {found.attribute, op, rule.text(op)};
+  }
+  if (rule["distinct_property"]) found = {rule.text("distinct_property"), "distinct_property", found.value};
+  if (found.op.empty()) found.op = "=";
+  return found;
+}
+
+/// `counts` is whether its values are only told apart, as by a spread. Nothing where the attribute is no label.
+std::optional<std::string> label_for(const std::string& attribute, bool counts) {
+  if (attribute == "${node.unique.id}") return counts ? "node" : "unique.id";
+  if (attribute == "${device.model}") return "model";
+  const auto label = label_of(attribute);
+  return label && attribute.starts_with("${") ? std::optional(*label) : std::nullopt;
+}
+
+class RuleGatherer {
+ public:
+  explicit RuleGatherer(Group& group) : group_(group) {}
+
+  void take(const Stanza& level) {
+    for (const Stanza& rule : level.blocks("constraint")) take_constraint(rule, level.type() == "job");
+    for (const Stanza& rule : level.blocks("affinity")) {
+      auto affinity = condition(rule, comparison_in(rule));
+      if (!affinity) rule.idle("");
+      if (!affinity) continue;
+      (*affinity)["weight"] = rule["weight"];
+      affinities_.push_back(Datum(std::move(*affinity)).at(rule.offset()));
+    }
+  }
+
+  void take_device(const Stanza& device) {
+    take(device);
+    const std::vector<std::string> parts = split(device.label(), '/');
+    if (parts.size() < 3) return;
+    add_constraint(device, {{"attribute", "model"}, {"value", join(std::span(parts).subspan(2), "/")}});
+  }
+
+  /// Of two over one label, the first is kept.
+  void take_spreads(const Stanza& level) {
+    for (const Stanza& rule : level.blocks("spread")) {
+      const auto label = label_for(rule.text("attribute"), true);
+      if (!label || !spread_labels_.insert(*label).second) {
+        rule.idle("");
+        continue;
+      }
+      Datum::Map targets;
+      for (const Stanza& target : rule.blocks("target")) {
+        // `*` is every other value, and those share what the targets leave in any case.
+        if (target.label() == "*") continue;
+        const Datum percent = written(target.offset(), target.whole("percent").value_or(0));
+        if (!targets.emplace(target.label(), percent).second) target.problem("", "is given twice; keep one");
+      }
+      Datum::Map spread{{"attribute", *label}, {"weight", rule["weight"]}, {"targets", std::move(targets)}};
+      spreads_.push_back(Datum(std::move(spread)).at(rule.offset()));
+    }
+  }
+
+  void finish() {
+    Datum::Map& deployment = group_.deployment;
+    deployment["constraints"] = std::move(constraints_);
+    deployment["affinities"] = std::move(affinities_);
+    deployment["spreads"] = std::move(spreads_);
+    deployment["max_per"] = std::move(caps_);
+  }
+
+ private:
+  static std::optional<Datum::Map> condition(const Stanza& rule, Comparison comparison) {
+    const bool symmetric =
+        operator_named(comparison.op) == Operator::Equal || operator_named(comparison.op) == Operator::NotEqual;
+    if (symmetric && !comparison.attribute.starts_with("${")) std::swap(comparison.attribute, comparison.value);
+    const auto label = label_for(comparison.attribute, false);
+    if (!label || comparison.value.starts_with("${")) return std::nullopt;
+    Datum::Map made{{"attribute", *label}, {"operator", written(rule["operator"].offset(), comparison.op)}};
+    if (comparison.op != "is_set" && comparison.op != "is_not_set")
+      made["value"] = written(rule["value"].offset(), comparison.value);
+    // Nomad names these as Go does, and an agent as the kernel does.
+    static const std::map<std::string, std::string> kKernelNames{{"amd64", "x86_64"}, {"arm64", "aarch64"}};
+    if (symmetric && label == "cpu.arch" && kKernelNames.contains(comparison.value)) {
+      made["operator"] = operator_named(comparison.op) == Operator::Equal ? "in" : "not_in";
+      made["value"] = Datum::List{comparison.value, kKernelNames.at(comparison.value)};
+    }
+    return made;
+  }
+
+  void add_constraint(const Stanza& rule, Datum::Map constraint) {
+    constraints_.push_back(Datum(std::move(constraint)).at(rule.offset()));
+  }
+
+  void take_constraint(const Stanza& rule, bool of_job) {
+    const Comparison comparison = comparison_in(rule);
+    const bool hosts = comparison.op == "distinct_hosts";
+    if (hosts && (lower(comparison.value) == "false" || comparison.value == "0")) return;
+    if (hosts || comparison.op == "distinct_property") {
+      const auto label = hosts ? "node" : label_for(comparison.attribute, true);
+      if (label)
+        return cap(rule, *label, hosts || comparison.value.empty() ? 1 : rule.whole("value", 1).value_or(1), of_job);
+    } else if (auto constraint = condition(rule, comparison)) {
+      return add_constraint(rule, std::move(*constraint));
+    }
+    rule.vital("", "Berth compares one label of a node, such as ${meta.rack}, with a fixed value");
+  }
+
+  void cap(const Stanza& rule, const std::string& label, std::int64_t most, bool of_job) {
+    Datum& earlier = caps_[label];
+    if (!earlier || earlier.whole() > most) earlier = written(rule.offset(), most);
+    if (of_job && group_.has_siblings) {
+      rule.notes().vital(
+          rule.offset(), "constraint across groups",
+          "Berth keeps the pods of one group apart, and not those of different groups; move it into each group");
+    }
+  }
+
+  Group& group_;
+  Datum::List constraints_;
+  Datum::List affinities_;
+  Datum::List spreads_;
+  std::set<std::string> spread_labels_;
+  Datum::Map caps_;
+};
+
+}  // namespace
+
+void add_rules(Group& group) {
+  const std::vector<std::string> datacenters = group.job.texts("datacenters");
+  if (std::ranges::count(datacenters, "*") == 0) group.deployment["datacenters"] = group.job["datacenters"];
+  if (!group.job.text("node_pool").empty()) group.deployment["node_pool"] = group.job["node_pool"];
+  group.deployment["prefer_distinct_nodes"] = Datum::of(true);
+
+  RuleGatherer rules(group);
+  rules.take(group.job);
+  rules.take(group.stanza);
+  for (const Stanza& task : group.tasks) {
+    rules.take(task);
+    for (const Stanza& device : task.block("resources").blocks("device")) rules.take_device(device);
+  }
+  rules.take_spreads(group.stanza);
+  rules.take_spreads(group.job);
+  rules.finish();
+}
+
+}  // namespace berth::nomad

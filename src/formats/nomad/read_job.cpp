@@ -1,0 +1,161 @@
+#include "formats/nomad/read_job.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "formats/hcl/evaluator.h"
+#include "formats/nomad/api_form.h"
+#include "formats/nomad/group.h"
+#include "formats/nomad/job_file.h"
+#include "formats/nomad/vocabulary.h"
+#include "model/text.h"
+
+namespace berth::nomad {
+namespace {
+
+constexpr std::size_t kLongestName = 63;
+/// What rewriting a group costs, in steps: for the group itself, and for each value that it is made from.
+constexpr std::size_t kStepsOfAGroup = 150;
+constexpr std::size_t kStepsOfAValue = 10;
+
+Datum dns_name(const Stanza& stanza, const std::string& name) {
+  static const RE2 kUnsafe("[^a-z0-9-]+");
+  std::string safe = lower(name.substr(0, 4 * kLongestName));
+  RE2::GlobalReplace(&safe, kUnsafe, "-");
+  safe = safe.substr(std::min(safe.find_first_not_of('-'), safe.size()), kLongestName);
+  safe.erase(safe.find_last_not_of('-') + 1);
+  if (safe.empty()) {
+    stanza.problem("",
+                   fmt::format("needs a name with a letter from a to z or a digit, as in {} \"web\"", stanza.type()));
+    return written(stanza.offset(), fmt::format("unnamed-{}", stanza.offset()));
+  }
+  if (safe != name)
+    stanza.notes().remark(
+        stanza.offset(), fmt::format("the {} {} is named {}, to be DNS-safe", stanza.type(), quote(name), quote(safe)));
+  return written(stanza.offset(), safe);
+}
+
+Stanza main_task(const Stanza& group, const std::vector<Stanza>& tasks) {
+  if (tasks.empty()) {
+    group.notes().vital(group.offset(), "group without a task", "there is nothing to run");
+    return group.block("task");
+  }
+  auto main = std::ranges::find_if(tasks, [](const Stanza& task) { return task.flag("leader"); });
+  if (main == tasks.end()) main = std::ranges::find_if(tasks, [](const Stanza& task) { return !task["lifecycle"]; });
+  if (main == tasks.end()) main = tasks.begin();
+  for (const Stanza& task : tasks) {
+    if (&task == &*main) continue;
+    task.notes().vital(
+        task.offset(), "task " + quote(task.label()),
+        fmt::format("a pod runs one task, here {}; give this one a group of its own", quote(main->label())));
+  }
+  return *main;
+}
+
+void add_identity(Group& group) {
+  const Stanza& job = group.job;
+  Datum::Map& deployment = group.deployment;
+  deployment["project"] = dns_name(job, job_id(job));
+  deployment["name"] = dns_name(group.stanza, group.stanza.label());
+  const std::string type = job.text("type");
+  if (!type.empty()) deployment["kind"] = written(job["type"].offset(), type == "sysbatch" ? "system" : type);
+  if (!is_blank(job["priority"])) deployment["priority"] = job["priority"];
+  const Stanza scaling = group.stanza.block("scaling");
+  deployment["replicas"] = group.stanza["count"] ? group.stanza["count"] : scaling["min"];
+}
+
+Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings) {
+  std::vector<Stanza> tasks = stanza.blocks("task");
+  Stanza main = main_task(stanza, tasks);
+  Group group{job, stanza, std::move(tasks), std::move(main), has_siblings};
+  for (const auto step : {add_identity, add_resources, add_rules, find_ports, add_environment, add_program, add_check,
+                          add_ports, add_restart, add_update})
+    step(group);
+  return Datum(std::move(group.deployment)).at(stanza.offset());
+}
+
+/// A task that stands in the job itself is a group of its own name.
+std::vector<Stanza> groups_of(const Stanza& job) {
+  std::vector<Stanza> groups = job.blocks("group");
+  for (const Stanza& task : job.blocks("task")) {
+    const Datum group = Datum::Map{{std::string(hcl::kLabel), task.label()}, {"task", task.body()}};
+    groups.emplace_back("group", group.at(task.offset()), job.notes());
+  }
+  return groups;
+}
+
+void build(DocumentBuilder& builder, const Datum& value, std::size_t offset) {
+  if (!value.is_map() && !value.is_list())
+    return builder.scalar(value ? value.text() : "", offset, value ? Value::Type::Scalar : Value::Type::Null);
+  const auto offset_of = [&](const Datum& part) { return part.offset() != 0 ? part.offset() : offset; };
+  builder.open(value.is_map() ? Value::Type::Map : Value::Type::List, offset);
+  if (value.is_list()) {
+    for (const Datum& item : value.items()) build(builder, item, offset_of(item));
+  } else {
+    for (const auto& [key, member] : value.members()) {
+      builder.key(key, offset_of(member));
+      build(builder, member, offset_of(member));
+    }
+  }
+  builder.close();
+}
+
+void rewrite(DocumentBuilder& builder, const Stanza& job, hcl::Allowance& allowance, bool written_by_nomad) {
+  allowance.take_steps(2 * job.body().values(), job.offset());
+  const std::size_t shared_values = job.body().values() - job["group"].values() - job["task"].values() + 2;
+  const std::size_t shared_bytes = job.body().bytes() - job["group"].bytes() - job["task"].bytes();
+  const std::vector<Stanza> groups = groups_of(job);
+  for (const Stanza& group : groups) {
+    allowance.take_steps(kStepsOfAGroup + kStepsOfAValue * (shared_values + group.body().values()), group.offset());
+    allowance.take_bytes(4 * (shared_bytes + group.body().bytes()));
+  }
+  audit(job, written_by_nomad);
+  if (groups.empty()) job.problem("", "has no group");
+  for (const Stanza& group : groups) build(builder, deployment_of(job, group, groups.size() > 1), group.offset());
+}
+
+/// HCL's own JSON syntax, in which a job is under its name.
+Datum from_plain_json(const Value& root, Notes& notes) {
+  const Datum file = Datum::from(root);
+  for (const char* key : {"variable", "variables", "locals"}) {
+    if (!file[key]) continue;
+    notes.problem(file[key].offset(), key, "is read only in HCL; `nomad job run -output` gives JSON that needs none");
+    return {};
+  }
+  return file;
+}
+
+}  // namespace
+
+std::string job_id(const Stanza& job) { return job.text("id").empty() ? job.label() : job.text("id"); }
+
+bool is_job(const Document& document) {
+  const Value& root = document.roots().front();
+  return is_api_form(root) || (root["job"] && !root["name"]) || root["Job"];
+}
+
+void rewrite_job(Document& document, JobInputs& inputs, Notes& notes) {
+  const std::vector<Value> roots = document.take_roots();
+  const bool api_form = !roots.empty() && (is_api_form(roots.front()) || roots.front()["Job"]);
+  try {
+    const Stanza file("job",
+                      api_form        ? Datum::Map{{"job", from_api_form(roots.front())}}
+                      : roots.empty() ? evaluate_file(document.source(), inputs, notes)
+                                      : from_plain_json(roots.front(), notes),
+                      notes);
+    if (!file) return;
+    for (const auto& [key, value] : file.body().members()) {
+      if (key != "job") file.problem(key, "stands outside any job; a file of variables goes after --var-file");
+    }
+    DocumentBuilder builder(document);
+    hcl::Allowance allowance;
+    for (const Stanza& job : file.blocks("job")) rewrite(builder, job, allowance, api_form);
+  } catch (const hcl::Fault& fault) {
+    notes.problem(fault.offset, "", fault.cause);
+  } catch (const DocumentBuilder::Refused& refused) {
+    notes.problem(0, "", refused.message.substr(refused.message.rfind(": ") + 2));
+  }
+}
+
+}  // namespace berth::nomad

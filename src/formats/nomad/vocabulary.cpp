@@ -1,0 +1,128 @@
+#include "formats/nomad/vocabulary.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/text.h"
+
+namespace berth::nomad {
+namespace {
+
+bool has(const Vocabulary::Words& words, std::string_view word) { return std::ranges::count(words, word) > 0; }
+
+std::string why_vital(std::string_view key) {
+  static const std::map<std::string_view, std::string_view> kAdvice{
+      {"template", "Berth renders no templates; put the values under env, or the file in the image or on the host"},
+      {"artifact", "Berth downloads nothing; put the file in an image, or on the host"},
+      {"vault", "Berth does not talk to Vault; convert the job, and give it secrets from `berth secret set`"},
+      {"secret", "Berth has secrets of its own; convert the job, and give it secrets from `berth secret set`"},
+      {"volume", "its path is known only to Nomad; convert the job, and name the path or a new volume under volumes"},
+      {"volume_mount", "its volume is known only to Nomad; convert the job, and name it under volumes"},
+      {"periodic", "Berth has no timetable; run `berth restart` of a batch deployment from cron"},
+      {"parameterized", "Berth dispatches no jobs; deploy a batch for each run"},
+      {"lifecycle", "a pod runs one program; have the main task's command run this one"},
+      {"connect", "Berth has no service mesh; find the other services with `berth services`"},
+      {"memory_max", "a pod's memory is its limit; set memory to what it may need"},
+      {"sticky", "a new pod starts with empty directories; convert the job, and give it a named volume"},
+      {"migrate", "a new pod starts with empty directories; convert the job, and give it a named volume"},
+  };
+  const auto found = kAdvice.find(key);
+  return std::string(found != kAdvice.end()
+                         ? found->second
+                         : "Berth has nothing like it, so the job would run differently; take it out "
+                           "if the job can do without");
+}
+
+}  // namespace
+
+Vocabulary::Words Vocabulary::all() const {
+  Words words;
+  for (const Words* some : {&blocks, &read, &idle, &vital}) words.insert(words.end(), some->begin(), some->end());
+  return words;
+}
+
+const Vocabulary& vocabulary_of(std::string_view type) {
+  static const std::map<std::string_view, Vocabulary> kByType{
+      {"job",
+       {{"group", "task", "constraint", "affinity", "spread", "update"},
+        {"id", "name", "type", "priority", "datacenters", "node_pool", "meta"},
+        {"region", "namespace", "all_at_once", "migrate", "reschedule", "ui", "consul_token", "consul_namespace",
+         "vault_token", "vault_namespace"},
+        {"periodic", "parameterized", "multiregion", "vault", "secret", "payload", "stop"}}},
+      {"group",
+       {{"task", "constraint", "affinity", "spread", "update", "restart", "network", "service", "ephemeral_disk"},
+        {"name", "count", "meta", "shutdown_delay"},
+        {"migrate", "reschedule", "scaling", "consul"},
+        {"volume", "vault", "secret", "disconnect", "max_client_disconnect", "stop_after_client_disconnect",
+         "prevent_reschedule_on_lost"}}},
+      {"task",
+       {{"constraint", "affinity", "restart", "service", "resources"},
+        {"name", "driver", "config", "user", "env", "meta", "leader", "kill_timeout", "kill_signal", "shutdown_delay"},
+        {"logs", "action", "scaling", "consul"},
+        {"template", "artifact", "vault", "secret", "lifecycle", "dispatch_payload", "volume_mount", "csi_plugin",
+         "identity", "schedule", "kind"}}},
+      {"constraint",
+       {{},
+        {"attribute", "operator", "value", "version", "semver", "regexp", "set_contains", "set_contains_all",
+         "set_contains_any", "distinct_hosts", "distinct_property"}}},
+      {"affinity",
+       {{},
+        {"attribute", "operator", "value", "weight", "version", "semver", "regexp", "set_contains", "set_contains_all",
+         "set_contains_any"}}},
+      {"spread", {{"target"}, {"attribute", "weight"}}},
+      {"target", {{}, {"value", "percent"}}},
+      {"resources",
+       {{"network", "device"}, {"cpu", "cores", "memory"}, {"disk", "iops", "numa", "secrets"}, {"memory_max"}}},
+      {"device", {{"constraint", "affinity"}, {"name", "count"}}},
+      {"ephemeral_disk", {{}, {"size"}, {}, {"sticky", "migrate"}}},
+      {"network", {{"port"}, {"mode"}, {"mbits", "device", "cidr", "ip"}, {"dns", "hostname", "cni"}}},
+      {"port", {{}, {"label", "static", "to", "host_network"}, {}, {"ignore_collision"}}},
+      // What names a service is noted as its registration.
+      {"service",
+       {{"check", "check_restart"},
+        {"name", "port", "provider", "tags", "canary_tags", "enable_tag_override", "address", "address_mode", "meta",
+         "canary_meta", "tagged_addresses", "task", "on_update", "identity", "weights", "cluster", "kind", "id"},
+        {},
+        {"connect"}}},
+      {"check",
+       {{"check_restart"},
+        {"name", "type", "port", "path", "protocol", "method", "command", "args", "interval", "timeout", "task"},
+        {"address_mode", "advertise", "initial_status", "notes", "expose", "tls_server_name", "tls_skip_verify",
+         "success_before_passing", "failures_before_critical", "failures_before_warning", "on_update", "grpc_service",
+         "grpc_use_tls", "id"},
+        {"header", "body"}}},
+      {"check_restart", {{}, {"limit", "grace"}, {"ignore_warnings"}}},
+      {"update",
+       {{},
+        {"max_parallel", "canary", "auto_promote", "auto_revert", "min_healthy_time", "healthy_deadline",
+         "progress_deadline", "health_check"},
+        {"stagger"}}},
+      {"restart", {{}, {"attempts", "mode"}, {"delay", "interval", "render_templates"}}},
+  };
+  return kByType.at(type);
+}
+
+bool takes_label(std::string_view type) {
+  return type == "job" || type == "group" || type == "task" || type == "port" || type == "target" || type == "device";
+}
+
+void audit(const Stanza& stanza, bool written_by_nomad) {
+  const Vocabulary& words = vocabulary_of(stanza.type());
+  for (const auto& [key, value] : stanza.body().members()) {
+    if (key.empty() || has(words.read, key)) continue;
+    if (has(words.blocks, key)) {
+      for (const Stanza& inner : stanza.blocks(key)) audit(inner, written_by_nomad);
+    } else if (!has(words.idle, key) && !has(words.vital, key) && !written_by_nomad) {
+      stanza.problem(
+          key, fmt::format("a {} has no such key; did you mean \"{}\"?", stanza.type(), nearest(key, words.all())));
+    } else if (is_blank(value)) {
+      continue;
+    } else if (has(words.idle, key)) {
+      stanza.idle(key);
+    } else {
+      stanza.vital(key, why_vital(key));
+    }
+  }
+}
+
+}  // namespace berth::nomad

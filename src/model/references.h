@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace berth {
+
+/// The text with each `${name}` replaced by what `lookup` gives for the name. Where it gives nothing, the reference
+/// stays. What is put in is not looked at again.
+[[nodiscard]] std::string fill_references(std::string_view text,
+                                          const std::function<std::optional<std::string>(const std::string&)>& lookup);
+
+}  // namespace berth
