@@ -1,8 +1,9 @@
 #include "formats/document.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <algorithm>
 #include <cstring>
-#include <unordered_set>
 
 #include "model/limits.h"
 #include "model/text.h"
@@ -104,6 +105,14 @@ void DocumentBuilder::refuse(std::size_t offset, std::string_view cause) const {
   throw Refused{fmt::format("{}: {}", document_.position(offset), cause)};
 }
 
+void DocumentBuilder::check_values(std::size_t values, std::size_t offset) const {
+  if (values > limits::kValues) refuse(offset, "more than the limit of 10,000,000 values, with aliases expanded");
+}
+
+void DocumentBuilder::check_depth(std::size_t depth, std::size_t offset) const {
+  if (depth > limits::kDepth) refuse(offset, "nested deeper than the limit of 64");
+}
+
 std::string_view DocumentBuilder::keep(std::string_view text) {
   if (text.empty()) return {};
   auto* copy = static_cast<char*>(document_.arena_->allocate(text.size(), 1));
@@ -121,38 +130,55 @@ void DocumentBuilder::name(Value& value, std::size_t offset) {
 void DocumentBuilder::add(const Value& value) { (open_.empty() ? document_.roots_ : unfinished_).push_back(value); }
 
 void DocumentBuilder::count(const Value& value, std::size_t depth, std::size_t offset) {
-  if (++values_ > limits::kValues) refuse(offset, "more than the limit of 10,000,000 values, with aliases expanded");
+  check_values(++values_, offset);
   bytes_ += value.key.size() + value.text.size();
   if (bytes_ > limits::kJsonOrCsvBytes) refuse(offset, "more than the limit of 256 MiB of text, with aliases expanded");
-  if (depth >= limits::kDepth && value.type >= Value::Type::List) refuse(offset, "nested deeper than the limit of 64");
+  if (value.type >= Value::Type::List) check_depth(depth + 1, offset);
   for (const Value& child : value.children()) count(child, depth + 1, offset);
 }
 
 void DocumentBuilder::merge_last() {
   const Value source = unfinished_.back();
   unfinished_.pop_back();
+  // Other readers disagree on which of two would win.
+  if (!open_.back().merged.empty()) document_.duplicates_.push_back(source);
   for (const Value& map : source.is_list() ? source.children() : std::span(&source, 1)) {
     if (!map.is_map()) refuse(source.offset, "<< takes a map, or a list of maps");
     open_.back().merged.push_back(map);
   }
 }
 
-void DocumentBuilder::finish_map(const Open& map) {
-  const auto twice = [&](const Value& member) {
-    refuse(member.offset, fmt::format("the key {} is given twice", quote(member.key)));
-  };
-  const auto members = std::span(unfinished_).subspan(map.first_child);
-  if (members.size() <= kFewKeys && map.merged.empty()) {
-    for (auto member = members.begin(); member != members.end(); ++member) {
-      if (std::ranges::find(members.begin(), member, member->key, &Value::key) != member) twice(*member);
+template <class IsNew>
+void DocumentBuilder::drop_duplicates(std::size_t first_child, IsNew is_new) {
+  std::size_t end = first_child;
+  for (const Value& member : std::span(unfinished_).subspan(first_child)) {
+    if (is_new(member.key, std::span(unfinished_).subspan(first_child, end - first_child))) {
+      unfinished_[end++] = member;
+    } else {
+      document_.duplicates_.push_back(member);
     }
-    return;
   }
-  std::unordered_set<std::string_view> keys;
-  for (const Value& member : members) {
-    if (!keys.insert(member.key).second) twice(member);
+  unfinished_.resize(end);
+}
+
+void DocumentBuilder::finish_map(const Open& map) {
+  std::size_t most = unfinished_.size() - map.first_child;
+  if (most <= kFewKeys && map.merged.empty()) {
+    return drop_duplicates(map.first_child, [](std::string_view key, std::span<const Value> earlier) {
+      return std::ranges::find(earlier, key, &Value::key) == earlier.end();
+    });
   }
+  if (!map.merged.empty()) most += map.merged.front().size;
+  boost::unordered_flat_set<std::string_view, std::hash<std::string_view>> keys;
+  keys.reserve(most);
+  drop_duplicates(map.first_child,
+                  [&](std::string_view key, std::span<const Value> /*earlier*/) { return keys.insert(key).second; });
+
+  // An alias has paid for one copy of its members. A merge inside a merge makes another.
+  const auto is_merged = [](const Open& outer) { return outer.value.key == "<<"; };
+  const bool copied_again = !map.merged.empty() && (is_merged(map) || std::ranges::any_of(open_, is_merged));
   for (const Value& other : map.merged) {
+    if (copied_again) count(other, 0, map.value.offset);
     for (const Value& member : other.children()) {
       if (keys.insert(member.key).second) unfinished_.push_back(member);
     }

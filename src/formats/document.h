@@ -24,6 +24,8 @@ struct Value {
   /// Of its key, or else of itself, in the source.
   std::uint32_t offset = 0;
   Type type = Type::Null;
+  /// Whether YAML gave it an anchor.
+  bool anchored = false;
 
   /// A null counts as left out.
   explicit operator bool() const { return type != Type::Null; }
@@ -45,6 +47,9 @@ class Document {
   /// One for each YAML document; else one.
   [[nodiscard]] const std::vector<Value>& roots() const { return roots_; }
 
+  /// Members whose key their map had already. They are left out of it, and a Reader reports them.
+  [[nodiscard]] const std::vector<Value>& duplicates() const { return duplicates_; }
+
   /// `file:line:column`. Takes time in proportion to the file.
   [[nodiscard]] std::string position(std::size_t offset) const;
   /// The position, and the keys that lead to the value.
@@ -58,6 +63,7 @@ class Document {
   std::unique_ptr<std::string> source_;
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
   std::vector<Value> roots_;
+  std::vector<Value> duplicates_;
 };
 
 /// Turns a parser's events into values, and enforces what every format shares: the limits, and unique keys.
@@ -82,9 +88,12 @@ class DocumentBuilder {
   void merge_last();
 
   /// The value that was last finished.
-  [[nodiscard]] const Value& last() const { return open_.empty() ? document_.roots_.back() : unfinished_.back(); }
+  [[nodiscard]] Value& last() { return open_.empty() ? document_.roots_.back() : unfinished_.back(); }
   [[nodiscard]] bool wants_key() const { return !open_.empty() && open_.back().value.is_map() && !keyed_; }
   [[noreturn]] void refuse(std::size_t offset, std::string_view cause) const;
+  /// Refuses what is past a limit. A parser that counts ahead is spared building all that comes before.
+  void check_values(std::size_t values, std::size_t offset) const;
+  void check_depth(std::size_t depth, std::size_t offset) const;
 
  private:
   struct Open {
@@ -97,6 +106,8 @@ class DocumentBuilder {
   void name(Value& value, std::size_t offset);
   void add(const Value& value);
   void count(const Value& value, std::size_t depth, std::size_t offset);
+  template <class IsNew>
+  void drop_duplicates(std::size_t first_child, IsNew is_new);
   void finish_map(const Open& map);
 
   Document& document_;

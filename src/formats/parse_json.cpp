@@ -2,6 +2,7 @@
 
 #include "formats/json.h"
 #include "formats/parsers.h"
+#include "model/limits.h"
 #include "model/text.h"
 
 namespace berth {
@@ -48,6 +49,28 @@ class JsonWalker {
   const char* start_;
 };
 
+/// simdjson takes six times the size of the text before it gives the first value, so a large file is counted first.
+void check_limits(std::string_view text, const DocumentBuilder& builder) {
+  std::size_t values = 0;
+  std::size_t depth = 0;
+  bool expected = true;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (static_cast<unsigned char>(c) <= ' ') continue;
+    if (c == ']' || c == '}') {
+      if (depth > 0) --depth;
+    } else if (expected) {
+      builder.check_values(++values, i);
+    }
+    if (c == '[' || c == '{') builder.check_depth(++depth, i);
+    expected = c == ',' || c == '[' || c == '{';
+    if (c != '"') continue;
+    for (++i; i < text.size() && text[i] != '"'; ++i) {
+      if (text[i] == '\\') ++i;
+    }
+  }
+}
+
 /// simdjson is the fast reader, but says neither where a fault is nor what was expected there.
 [[noreturn]] void refuse_syntax(const Document& document, const DocumentBuilder& builder) {
   try {
@@ -66,14 +89,15 @@ class JsonWalker {
 
 void parse_json(Document& document) {
   DocumentBuilder builder(document);
-  const simdjson::padded_string padded(document.source());
-  ondemand::parser parser;
+  if (document.source().size() > 2 * limits::kValues) check_limits(document.source(), builder);
   try {
+    const simdjson::padded_string padded(document.source());
+    ondemand::parser parser;
     ondemand::document root = parser.iterate(padded);
     JsonWalker(builder, padded.data()).walk(root.get_value());
     if (root.current_location().error() == simdjson::OUT_OF_BOUNDS) return;
-  } catch (const simdjson::simdjson_error&) {
-    refuse_syntax(document, builder);
+  } catch (const simdjson::simdjson_error& error) {
+    if (error.error() == simdjson::MEMALLOC) builder.refuse(0, "there is not enough memory to read this file");
   }
   refuse_syntax(document, builder);
 }

@@ -23,9 +23,10 @@ void read_labels(Reader& in, const Value& value, Machine& machine) {
   for (const Value& label : in.members(value["labels"])) {
     std::string text(label.text);  // `zone: null` is the word, as typed.
     in.read(label, text);
-    const Value& twin = label.key == "datacenter" || label.key == "pool" ? value[label.key] : value[""];
-    if (twin && twin.text != text)
-      in.problem(label, fmt::format("differs from the node's {}, {}", label.key, quote(twin.text)));
+    if (label.key == "datacenter" || label.key == "pool") {
+      if (const Value& twin = value[label.key]; twin && twin.text != text)
+        in.problem(label, fmt::format("differs from the node's {}, {}", label.key, quote(twin.text)));
+    }
     if (const auto set = set_label(machine, label.key, text); !set) in.problem(label, set.error().message);
   }
 }
@@ -55,6 +56,45 @@ NodeSpec read_node(Reader& in, const Value& value) {
   return node;
 }
 
+/// Adds the list's nodes to the total, and reports where that passes the limit.
+bool count_nodes(Reader& in, const Value& list, std::size_t& total) {
+  for (const Value& value : list.is_list() ? list.children() : std::span(&list, list ? 1 : 0)) {
+    const Value& count = value["count"];
+    total += count ? parse_whole(count.text, 0, limits::kNodes).value_or(1) : 1;
+    if (total <= limits::kNodes) continue;
+    in.problem(value, "more than the limit of 1,000,000 nodes");
+    return false;
+  }
+  return true;
+}
+
+const Value& node_list(const Value& root) { return root.is_map() && !root["name"] ? root["nodes"] : root; }
+
+/// Beside `nodes` there is no other key to misspell, so any key may hold an anchor.
+void check_wrapper(Reader& in, const Value& root) {
+  if (!root["nodes"] || !std::ranges::all_of(root.children(), [](const Value& member) {
+        return member.anchored || member.key == "nodes";
+      }))
+    in.map(root, {"nodes"});
+}
+
+/// Those of the name, the CPU and the memory.
+std::vector<std::size_t> required_columns(Reader& in, const Table& table) {
+  const auto& columns = table.columns();
+  std::vector<std::size_t> required{table.name_column()};
+  for (const auto& [needed, titles] :
+       {std::pair("cpu", "cpu or cpu_milli"), std::pair("memory", "memory or memory_mib")}) {
+    const auto found = std::ranges::find(columns, needed, &Table::Column::resource);
+    if (found == columns.end()) {
+      in.problem_at(table.header_offset(), "header",
+                    fmt::format("no column gives the nodes' {}; call one {}", needed, titles));
+    } else {
+      required.push_back(found - columns.begin());
+    }
+  }
+  return required;
+}
+
 }  // namespace
 
 Result<> NodeReader::add(Source source) {
@@ -67,23 +107,25 @@ Result<> NodeReader::add(Source source) {
     add_table(in);
     return in.result();
   }
+  // All documents are counted before the first makes its million nodes.
+  std::size_t total = nodes_.size();
   for (const Value& root : document->roots()) {
-    const bool wrapped = root.is_map() && !root["name"];
-    if (wrapped) in.map(root, {"nodes"});
-    add(in, wrapped ? root["nodes"] : root);
+    if (!count_nodes(in, node_list(root), total)) return in.result();
+  }
+  for (const Value& root : document->roots()) {
+    const Value& list = node_list(root);
+    if (&list != &root) check_wrapper(in, root);
+    add(in, list);
   }
   return in.result();
 }
 
 void NodeReader::add(Reader& in, const Value& list) {
+  std::size_t total = nodes_.size();
+  if (!count_nodes(in, list, total)) return;
   if (nodes_.empty()) {
-    nodes_.reserve(std::min<std::size_t>(list.size, limits::kNodes));
-    names_.reserve(nodes_.capacity());
-  }
-  std::int64_t total = static_cast<std::int64_t>(nodes_.size());
-  for (const Value& value : list.is_list() ? list.children() : std::span(&list, 1)) {
-    total += parse_whole(value["count"].text, 0, limits::kNodes).value_or(1);
-    if (total > limits::kNodes) return in.problem(value, "more than the limit of 1,000,000 nodes");
+    nodes_.reserve(total);
+    names_.reserve(total);
   }
 
   for (const Value& value : in.items(list)) {
@@ -107,32 +149,31 @@ void NodeReader::add(Reader& in, const Value& list) {
 
 void NodeReader::add_table(Reader& in) {
   Table table(in, {"name", "sn", "node", "hostname"});
-  if (in.problems() > 0) return;
-  if (table.rows().size() > limits::kNodes) return in.problem_at(0, "rows", "more than the limit of 1,000,000 nodes");
+  if (!table.has_header()) return;
+  if (nodes_.size() + table.rows().size() > limits::kNodes)
+    return in.problem_at(0, "rows", "more than the limit of 1,000,000 nodes");
   const auto& columns = table.columns();
-  for (const std::string_view needed : {"cpu", "memory"}) {
-    if (std::ranges::count(columns, needed, &Table::Column::resource) > 0) continue;
-    return in.problem_at(
-        0, "header",
-        fmt::format("no column gives the nodes' {}; call one cpu, cpu_milli, memory or memory_mib", needed));
-  }
+  const auto required = required_columns(in, table);
   const auto max_pods = table.find("max_pods");
+  std::vector<std::string> labels;
+  labels.reserve(columns.size());
+  for (const Table::Column& column : columns) labels.push_back(join(split(lower(column.title), ' '), "_"));
 
   for (const Value& row : table.rows()) {
+    if (!table.fits(row)) continue;
     NodeSpec node;
+    for (const std::size_t i : required) table.require(row, i);
     table.read_resources(row, node.machine.capacity);
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      const Table::Column& column = columns[i];
+    for (std::size_t i = 0; i < row.size; ++i) {
       const std::string_view text = Table::cell(row, i);
-      if (text.empty()) {
-        if (i == table.name_column() || column.resource == "cpu" || column.resource == "memory")
-          table.problem(row, i, "is empty");
-      } else if (i == table.name_column()) {
+      if (text.empty()) continue;
+      const Table::Column& column = columns[i];
+      if (i == table.name_column()) {
         table.parse(row, i, node.machine.name, check_name);
       } else if (i == max_pods) {
         table.read_whole(row, i, node.machine.max_pods, kMostPodsOnANode);
       } else if (column.resource.empty() && !column.key.empty()) {
-        const auto set = set_label(node.machine, join(split(lower(column.title), ' '), "_"), text);
+        const auto set = set_label(node.machine, labels[i], text);
         if (!set) table.problem(row, i, set.error().message);
       }
     }
@@ -144,7 +185,7 @@ void NodeReader::add_table(Reader& in) {
 Result<> NodeReader::admit(NodeSpec node) {
   if (node.machine.name.empty()) return {};  // That has been reported.
   if (!names_.insert(node.machine.name).second)
-    return invalid("there is already a node called {}", quote(node.machine.name));
+    return invalid("there is already a node called {}; rename one, or take it out", quote(node.machine.name));
   nodes_.push_back(std::move(node));
   return {};
 }

@@ -10,7 +10,7 @@
 namespace berth {
 namespace {
 
-Result<std::string> parse_attribute(std::string_view text) { return label_of(text).and_then(check_name); }
+Result<std::string> parse_attribute(std::string_view text) { return label_of(trim(text)).and_then(check_name); }
 
 Result<Operator> parse_operator(std::string_view text) {
   if (const auto op = operator_named(lower(text))) return *op;

@@ -33,7 +33,23 @@ void read_update(Reader& in, const Value& value, UpdatePolicy& update) {
   }
 }
 
-Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
+/// Helyos's block for a route through its proxy.
+void read_public_route(Reader& in, const Value& value, const Spec& spec, std::vector<std::string>& warnings) {
+  if (value.is_scalar()) return in.problem(value, "bandwidth goes under resources, as in resources: {network: 50mbit}");
+  if (!in.map(value, {"public", "domain", "https"})) return;
+  bool flag = false;
+  in.read(value["public"], flag);
+  in.read(value["https"], flag);
+  std::string domain;
+  in.read(value["domain"], domain);
+  warnings.push_back(fmt::format(
+      "{}: {}: the network block is not used, as Berth provides no public route{}; point a reverse proxy at "
+      "the addresses that `berth services` lists, or fix a host port, as in ports: [\"8443:443\"] "
+      "(docs/services.md)",
+      in.document().name(), short_key(spec.key()), domain.empty() ? "" : " for " + quote(domain)));
+}
+
+Spec read_spec(Reader& in, const Value& value, Purpose purpose, std::vector<std::string>& warnings) {
   Spec spec;
   if (!in.map(value, {"name",
                       "project",
@@ -47,6 +63,7 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
                       "secrets",
                       "user",
                       "ports",
+                      "network",
                       "volumes",
                       "resources",
                       "restart",
@@ -81,6 +98,7 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose) {
   read_template(in, value, spec.kind, spec.pod);
   read_rules(in, value, spec.rules);
   read_update(in, value["update"], spec.update);
+  read_public_route(in, value["network"], spec, warnings);
   if (purpose == Purpose::Run && !value["image"] && !value["command"])
     in.problem(value, "needs an image or a command to run");
   return spec;
@@ -116,14 +134,14 @@ Result<> SpecReader::add_files(const std::vector<std::string>& paths) {
 
 void SpecReader::add(Reader& in, const Value& value) {
   for (const Value& item : in.items(value)) {
-    const auto admitted = admit(read_spec(in, item, purpose_), in.document().name());
+    const auto admitted = admit(read_spec(in, item, purpose_, warnings_), in.document().name());
     if (!admitted) in.problem(item, admitted.error().message);
   }
 }
 
 void SpecReader::add_table(Reader& in) {
   Table table(in, {"name"});
-  if (in.problems() > 0) return;
+  if (!table.has_header()) return;
   const auto replicas = table.find("replicas");
   const auto models = table.find("gpu_spec");
   const auto image = table.find("image");
@@ -139,8 +157,9 @@ void SpecReader::add_table(Reader& in) {
     warnings_.push_back(fmt::format("{}: columns not used: {}", in.document().name(), join(unused, ", ")));
 
   for (const Value& row : table.rows()) {
+    if (!table.fits(row)) continue;
     Spec spec;
-    if (Table::cell(row, table.name_column()).empty()) table.problem(row, table.name_column(), "is empty");
+    table.require(row, table.name_column());
     table.parse(row, table.name_column(), spec.name, parse_dns_name);
     if (replicas) table.read_whole(row, *replicas, spec.replicas, limits::kReplicas);
     table.read_resources(row, spec.pod.resources);

@@ -27,6 +27,15 @@ std::string squeezed(std::string_view text) {
 
 }  // namespace
 
+Reader::Reader(const Document& document) : document_(document) {
+  for (const Value& member : document.duplicates()) {
+    if (++problems_ > kMostShown) continue;
+    record(document.position(member.offset),
+           fmt::format("the key {} is given twice; {}", quote(member.key),
+                       member.key == "<<" ? "merge several maps as <<: [*a, *b]" : "keep one"));
+  }
+}
+
 void Reader::problem(const Value& value, std::string_view cause) {
   if (++problems_ <= kMostShown) record(document_.place(value), cause);
 }
@@ -48,8 +57,13 @@ Result<> Reader::result() const {
 bool Reader::map(const Value& value, Keys known) {
   for (const Value& member : members(value)) {
     if (std::ranges::find(known, member.key) != known.end()) continue;
-    const std::string_view meant = problems_ < kMostShown ? nearest(member.key, known) : "";
-    problem(member, fmt::format("unknown key {}; did you mean \"{}\"?", quote(member.key), meant));
+    if (member.anchored && member.key.starts_with("x-")) continue;
+    if (problems_ >= kMostShown) {
+      ++problems_;
+      continue;
+    }
+    problem(member, fmt::format("unknown key {}; did you mean \"{}\"?{}", quote(member.key), nearest(member.key, known),
+                                member.anchored ? " If it only holds an anchor, start it with x-" : ""));
   }
   return value.is_map();
 }

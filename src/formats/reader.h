@@ -20,7 +20,8 @@ class Reader {
  public:
   using Keys = std::initializer_list<std::string_view>;
 
-  explicit Reader(const Document& document) : document_(document) {}
+  /// Starts with the document's duplicate keys as problems.
+  explicit Reader(const Document& document);
 
   [[nodiscard]] const Document& document() const { return document_; }
   void problem(const Value& value, std::string_view cause);
@@ -30,7 +31,8 @@ class Reader {
   /// Fails with every problem so far, one to a line.
   [[nodiscard]] Result<> result() const;
 
-  /// Whether the value is a map. Reports any other value that is present, and any key that is not `known`.
+  /// Whether the value is a map. Reports any other value that is present, and any key that is not `known`, unless it
+  /// starts with `x-` and holds an anchor.
   bool map(const Value& value, Keys known);
   /// The members of a map with keys of the user's choosing.
   std::span<const Value> members(const Value& value);

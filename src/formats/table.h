@@ -27,13 +27,19 @@ class Table {
   /// The header is the first row that has one of `name_keys`; anything above it is a title.
   Table(Reader& reader, std::initializer_list<std::string_view> name_keys);
 
+  [[nodiscard]] bool has_header() const { return !columns_.empty(); }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] std::span<const Value> rows() const { return rows_; }
+  [[nodiscard]] std::size_t header_offset() const { return header_offset_; }
   [[nodiscard]] std::size_t name_column() const { return name_column_; }
   [[nodiscard]] std::optional<std::size_t> find(std::string_view key) const;
   /// Empty where the row is too short.
   [[nodiscard]] static std::string_view cell(const Value& row, std::size_t column);
 
+  /// Reports a row with more cells than the header, of which none can be trusted to be in its column.
+  bool fits(const Value& row);
+  /// Reports the cell if it is empty.
+  void require(const Value& row, std::size_t column);
   /// Reads a cell that is not empty, by a function from text to a Result.
   template <class T, class Parse>
   bool parse(const Value& row, std::size_t column, T& target, Parse parser) {
@@ -54,14 +60,16 @@ class Table {
  private:
   void read_header(const Value& header);
   void refuse_totals();
-  [[nodiscard]] Result<std::string> plain_number(std::string_view text) const;
+  [[nodiscard]] bool has_decimal_comma() const;
 
   Reader& reader_;
   std::vector<Column> columns_;
   std::span<const Value> rows_;
+  std::size_t header_offset_ = 0;
   std::size_t name_column_ = 0;
-  /// Whether cells are parted by semicolons, as they are where the comma is the decimal mark.
-  bool semicolons_ = false;
+  std::vector<std::size_t> resource_columns_;
+  /// Whether the file comes from where the comma is the decimal mark, so that a point may part thousands.
+  bool decimal_commas_ = false;
 };
 
 }  // namespace berth
