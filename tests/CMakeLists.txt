@@ -18,7 +18,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET folder FILENAME folder)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
-target_link_libraries(berth_tests PRIVATE berth_fault_testing berth::agent berth::server GTest::gmock hwy::hwy
-                                          spdlog::spdlog SQLiteCpp)
+target_link_libraries(berth_tests PRIVATE berth_fault_testing berth_fuzz_targets berth::agent berth::server
+                                          GTest::gmock hwy::hwy spdlog::spdlog SQLiteCpp)
 target_compile_definitions(berth_tests PRIVATE BERTH_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
 gtest_discover_tests(berth_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)

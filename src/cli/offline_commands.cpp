@@ -57,7 +57,7 @@ Result<int> place_command(const Arguments& arguments) {
   for (const Spec& spec : *specs) std::ranges::for_each(idle_rules(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
   const auto start = std::chrono::steady_clock::now();
-  const Plan plan = place(fleet, *spec_files(), var_option(), var_file_option(), {*seed, arguments.has("--explain")});
+  const Plan plan = place(fleet, *specs, {*seed, arguments.has("--explain")});
   const PlanReport report{fleet, *specs, plan,
                           std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count()};
   if (arguments.json()) {
@@ -91,7 +91,9 @@ void add_offline_commands(Commands& commands) {
   commands.push_back({"place",
                       "Show where deployments would go on the nodes of a file",
                       {{"--nodes", "FILE", "The nodes: YAML, JSON or CSV", Parameter::Use::Required},
-                       specs,
+                       spec_files(),
+                       var_option(),
+                       var_file_option(),
                        {"--strategy", "NAME", "spread (default), binpack or weighted_score"},
                        {"--config", "FILE", "A configuration file"},
                        {"--seed", "N", "Orders the nodes under a node limit (default 0)"},

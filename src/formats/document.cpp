@@ -75,7 +75,7 @@ void DocumentBuilder::scalar(std::string_view text, std::size_t offset, Value::T
 
 void DocumentBuilder::quoted(std::string_view text, std::size_t offset) {
   scalar(text, offset);
-  (open_.empty() ? document_.roots_ : unfinished_).back().quoted = true;
+  last().quoted = true;
 }
 
 void DocumentBuilder::open(Value::Type type, std::size_t offset) {

@@ -102,6 +102,10 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose, std::vector<std:
   read_rules(in, value, spec.rules);
   read_update(in, value["update"], spec.update);
   read_public_route(in, value["network"], spec, warnings);
+  if (value["healthcheck"] && !spec.pod.healthcheck) {
+    warnings.push_back(fmt::format("{}: {}: the healthcheck is not used, as there is no port to check",
+                                   in.document().name(), short_key(spec.key())));
+  }
   if (purpose == Purpose::Run && !value["image"] && !value["command"])
     in.problem(value, "needs an image or a command to run");
   return spec;

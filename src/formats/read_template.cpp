@@ -64,12 +64,18 @@ Result<std::string> parse_absolute_path(std::string_view text) {
   return std::string(text);
 }
 
+Result<std::string> parse_volume_name(std::string_view text) {
+  std::string hyphenated(text);
+  std::ranges::replace(hyphenated, '_', '-');
+  return parse_dns_name(hyphenated) ? Result<std::string>(text) : parse_dns_name(text);
+}
+
 void read_volumes(Reader& in, const Value& list, PodTemplate& pod) {
   std::set<std::string> taken;
   for (const Value& item : in.items(list)) {
     if (!in.map(item, {"name", "path", "mount", "readonly", "scratch"})) continue;
     Mount& volume = pod.volumes.emplace_back();
-    in.parse(item["name"], volume.name, parse_dns_name);
+    in.parse(item["name"], volume.name, parse_volume_name);
     in.parse(item["path"], volume.path, parse_absolute_path);
     in.parse(pod.image.empty() ? item["mount"] : in.required(item, "mount"), volume.mount, parse_absolute_path);
     in.read(item["readonly"], volume.readonly);
@@ -79,7 +85,9 @@ void read_volumes(Reader& in, const Value& list, PodTemplate& pod) {
     } else if (volume.scratch && item["path"]) {
       in.problem(item["scratch"], "is for named volumes");
     }
-    for (const std::string& unique : {volume.name, volume.mount}) {
+    std::string variable = volume.name;  // Two that differ only so would share $VOLUME_NAME.
+    std::ranges::replace(variable, '_', '-');
+    for (const std::string& unique : {variable, volume.mount}) {
       if (!unique.empty() && !taken.insert(unique).second)
         in.problem(item, fmt::format("{} is used twice", quote(unique)));
     }
@@ -90,7 +98,8 @@ void read_positive(Reader& in, const Value& value, Duration& span) {
   if (in.read(value, span) && span <= Duration{}) in.problem(value, "must be above 0");
 }
 
-void read_healthcheck(Reader& in, const Value& value, PodTemplate& pod) {
+void read_healthcheck(Reader& in, const Value& deployment, PodTemplate& pod) {
+  const Value& value = deployment["healthcheck"];
   if (!in.map(value, {"path", "tcp", "command", "interval", "timeout", "retries", "start_period"})) return;
   HealthCheck& check = pod.healthcheck.emplace();
   in.parse(value["path"], check.path, [](std::string_view text) -> Result<std::string> {
@@ -107,7 +116,9 @@ void read_healthcheck(Reader& in, const Value& value, PodTemplate& pod) {
   if ((value["path"] ? 1 : 0) + (check.tcp ? 1 : 0) + (value["command"] ? 1 : 0) != 1) {
     in.problem(value, "needs exactly one of path, tcp: true and command");
   } else if (!value["command"] && pod.ports.empty()) {
-    in.problem(value, "checks the pod's first port, and there are no ports");
+    // Helyos, whose specs have their name under `deployment`, passes over such a check.
+    if (!deployment["deployment"]) in.problem(value, "checks the pod's first port, and there are no ports");
+    pod.healthcheck.reset();
   }
 }
 
@@ -131,7 +142,7 @@ void read_template(Reader& in, const Value& deployment, Kind kind, PodTemplate& 
     pod.retries = PodTemplate().retries;
   in.read(deployment["stop_grace"], pod.stop_grace);
   in.parse(deployment["stop_delay"], pod.stop_delay, parse_duration);
-  read_healthcheck(in, deployment["healthcheck"], pod);
+  read_healthcheck(in, deployment, pod);
 }
 
 Result<std::string> parse_image(std::string_view text) {
@@ -152,7 +163,7 @@ Result<std::string> parse_dns_name(std::string_view text) {
 }
 
 Result<std::string> parse_variable_name(std::string_view text) {
-  const auto allowed = [](char c) { return is_lower_or_digit(c) || (c >= 'A' && c <= 'Z') || c == '_'; };
+  const auto allowed = [](char c) { return is_lower_or_digit(c) || (c >= 'A' && c <= 'Z') || c == '_' || c == '-'; };
   if (!text.empty() && text.front() > '9' && std::ranges::all_of(text, allowed)) return check_name(text);
   return invalid("{} is not a variable's name; use letters, digits and underscores, as in DATABASE_URL", quote(text));
 }

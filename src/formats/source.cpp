@@ -70,10 +70,9 @@ Format Source::resolved_format() const {
   static const RE2 kJob(
       R"(^(?:\s|(?:#|//).*|(?s:/\*.*?\*/))*?(?m:^)\s*(?:(?:job|variable)\s*"?[^\n:{]*|variables\s*|locals\s*)\{)");
   if (RE2::PartialMatch(body.substr(0, limits::kMebibyte), kJob)) return Format::HCL;
-  const std::string_view line = body.substr(0, body.find_first_of("\r\n"));
-  const bool table =
-      line.find_first_of(",;\t") != std::string_view::npos && line.find_first_of(":#") == std::string_view::npos;
-  return table ? Format::CSV : Format::YAML;
+  // A header, under any lines of title. YAML would have had a colon or a comment by then.
+  static const RE2 kTable(R"(^[^:#,;\t]*[,;\t][^:#\r\n]*(?:[\r\n]|$))");
+  return RE2::PartialMatch(body.substr(0, limits::kMebibyte), kTable) ? Format::CSV : Format::YAML;
 }
 
 Result<Document> check_text(Source source) {

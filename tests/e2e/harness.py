@@ -261,12 +261,12 @@ class Cluster:
 
     # Requests
 
-    def request(self, method, path, body=None, token=None):
+    def request(self, method, path, body=None, token=None, content_type="application/json"):
         """`token` is the admin's unless given; an empty one sends no header."""
         token = self.token("admin") if token is None else token
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         if body is not None:
-            headers["Content-Type"] = "application/json"
+            headers["Content-Type"] = content_type
             body = body if isinstance(body, str) else json.dumps(body)
         with contextlib.closing(http.client.HTTPConnection(self.address, timeout=PATIENCE)) as connection:
             connection.request(method, path, body, headers)

@@ -143,7 +143,11 @@ Functions collection_functions() {
         true}},
       {"keys", {1, 1, [](Arguments a, S&) { return of_members(a[0], [](const auto& m) { return m.first; }); }}},
       {"values", {1, 1, [](Arguments a, S&) { return of_members(a[0], [](const auto& m) { return m.second; }); }}},
-      {"reverse", {1, 1, [](Arguments a, S&) -> Datum { return Items(a[0].items().rbegin(), a[0].items().rend()); }}},
+      {"reverse",
+       {1, 1,
+        [](Arguments a, S& s) -> Datum {
+          return a[0].is_list() ? Items(a[0].items().rbegin(), a[0].items().rend()) : call_function("strrev", a, s);
+        }}},
       {"contains", {2, 2, [](Arguments a, S&) { return Datum::of(std::ranges::count(a[0].items(), a[1]) > 0); }}},
       {"coalesce", {1, kAny, [](Arguments a, S&) { return first_that(a, [](const Datum& d) { return !!d; }); }}},
       {"coalescelist",

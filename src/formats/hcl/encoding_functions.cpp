@@ -54,6 +54,7 @@ Datum decoded(std::string text, Format format, Surroundings& surroundings) {
   const auto document = parse({"the text", std::move(text), format});
   if (!document)
     throw Fault{0, document.error().message, document.error().message.find("the limit of") != std::string::npos};
+  if (!document->duplicates().empty()) fault(0, "the key {} is given twice", quote(document->duplicates().front().key));
   if (document->roots().empty()) return {};
   return typed(document->roots().front(), surroundings.allowance);
 }

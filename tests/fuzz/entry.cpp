@@ -1,0 +1,11 @@
+// libFuzzer's way in. The build names the target.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "fuzz/targets.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  berth::fuzz::BERTH_FUZZ_TARGET({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

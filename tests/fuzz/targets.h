@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string_view>
+
+// What must hold of each parser for any text at all. Each throws where it does not, and returns whether the text was
+// accepted. libFuzzer drives them through `scripts/fuzz`, and the tests through seeded mutations.
+namespace berth::fuzz {
+
+bool hcl(std::string_view text);
+bool quantity(std::string_view text);
+bool duration(std::string_view text);
+bool version(std::string_view text);
+
+}  // namespace berth::fuzz
