@@ -4,21 +4,19 @@ variable "web_count" {
 }
 
 job "shop" {
-  datacenters = ["east", "west"]
+  datacenters = ["dc1"]
 
   spread {
-    attribute = "${node.datacenter}"
-    target "east" { percent = 70 }
-    target "west" { percent = 30 }
+    attribute = "${meta.rack}"
   }
 
   group "web" {
     count = var.web_count
 
     affinity {
-      attribute = "${meta.class}"
-      value     = "ssd"
-      weight    = 80
+      attribute = "${node.unique.name}"
+      value     = "large"
+      weight    = 20
     }
 
     network {

@@ -1,8 +1,6 @@
 #include "agent/expansion.h"
 
-#include "model/condition.h"
 #include "model/limits.h"
-#include "model/protocol.h"
 #include "model/references.h"
 
 namespace berth::agent {
@@ -24,8 +22,7 @@ std::string Expansion::fill(const std::string& text, const std::string& own_name
     if (const std::string* value = name != own_name && depth < kDeepestReference ? take(written_, name) : nullptr)
       return fill(*value, name, depth + 1);
     if (const std::string* value = take(defaults_, name)) return *value;
-    if (name.find('.') == std::string::npos) return std::nullopt;
-    const std::string* value = take(node_, name == kNodeAddress ? name : label_of("${" + name + '}').value_or(""));
+    const std::string* value = name == "node.region" ? take(written_, "NOMAD_REGION") : take(node_, node_fact(name));
     return value != nullptr ? std::optional(*value) : std::nullopt;
   });
 }

@@ -96,13 +96,16 @@ Launch launch_for(const PodOrder& order, const Site& site) {
                 .work_dir = site.pod_dir / "work",
                 .stop_grace = pod.stop_grace,
                 .cpu_limit = pod.resources.cpu,
-                .memory_limit = pod.resources.memory};
+                .memory_limit = pod.resources.memory,
+                .directories = pod.directories,
+                .stop_signal = pod.stop_signal};
   if (pod.healthcheck) launch.check = pod.healthcheck->command;
   // What the deployment's own env replaces; launch.env first gathers what replaces that.
   Environment defaults;
   if (pod.driver() == Driver::Container) {
     launch.container = {.image = pod.image, .pod = order.name, .args = pod.args};
   } else {
+    launch.env["BERTH_WORK_DIR"] = launch.work_dir;
     launch.command.insert(launch.command.end(), pod.args.begin(), pod.args.end());
     defaults = {{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
                 {"HOME", launch.work_dir},

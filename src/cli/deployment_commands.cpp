@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "cli/client.h"
 #include "cli/spec_files.h"
@@ -58,9 +59,28 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
   return status;
 }
 
+/// Nomad stops a group that has been taken out of its job. Berth removes nothing unasked.
+void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>& specs) {
+  std::set<std::string> jobs;
+  std::set<std::string> keys;
+  for (const Spec& spec : specs) {
+    if (spec.pod.env.contains("NOMAD_JOB_ID")) jobs.insert(spec.project);
+    keys.insert(spec.key());
+  }
+  if (jobs.empty()) return;
+  for (const Json& view : Client(arguments).get({"deployments"}).value_or(Json::array())) {
+    const std::string key = fmt::format("{}/{}", text(view.at("project")), text(view.at("name")));
+    if (jobs.contains(text(view.at("project"))) && !keys.contains(key))
+      warn(fmt::format("{0} is not in the job, and stays; `berth rm {0}` removes it", key));
+  }
+}
+
 Result<int> deploy_command(const Arguments& arguments) {
   return chosen_specs(arguments, Purpose::Run).and_then([&](const std::vector<Spec>& specs) {
-    return submit(arguments, specs);
+    return submit(arguments, specs).map([&](int status) {
+      warn_of_dropped_groups(arguments, specs);
+      return status;
+    });
   });
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 std::string own_labels(const Json& node) {
   constexpr auto kStandard = std::to_array<std::string_view>(
-      {"node", "kernel.name", "kernel.version", "cpu.arch", "cpu.numcores", "unique.hostname"});
+      {"node", "kernel.name", "kernel.version", "kernel.arch", "cpu.arch", "cpu.numcores", "unique.hostname"});
   std::vector<std::string> labels;
   for (const auto& label : node.at("labels").items()) {
     const std::string pair = label.key() + '=' + text(label.value());

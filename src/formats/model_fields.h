@@ -10,7 +10,7 @@ BERTH_FIELDS(Port, port, host);
 BERTH_FIELDS(Mount, name, path, mount, readonly, scratch);
 BERTH_FIELDS(HealthCheck, path, tcp, command, interval, timeout, retries, start_period);
 BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, resources, restart, retries, stop_grace,
-             healthcheck, stop_delay, args, expand);
+             healthcheck, stop_delay, args, expand, directories, stop_signal);
 BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address);
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);

@@ -60,6 +60,8 @@ Spec read_spec(Reader& in, const Value& value, Purpose purpose, std::vector<std:
                       "command",
                       "args",
                       "expand",
+                      "directories",
+                      "stop_signal",
                       "replicas",
                       "priority",
                       "env",
@@ -162,7 +164,8 @@ void SpecReader::add_job(Reader& in, Document& document) {
 void SpecReader::add_table(Reader& in) {
   Table table(in, {"name"});
   if (!table.has_header()) return;
-  const auto replicas = table.find("replicas");
+  auto replicas = table.find("replicas");
+  for (const char* other : {"instances", "count"}) replicas = replicas ? replicas : table.find(other);
   const auto models = table.find("gpu_spec");
   const auto image = table.find("image");
   const auto command = table.find("command");

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/signals.h"
 #include "model/text.h"
 
 namespace berth {
@@ -94,6 +95,21 @@ void read_volumes(Reader& in, const Value& list, PodTemplate& pod) {
   }
 }
 
+void read_directories(Reader& in, const Value& list, PodTemplate& pod) {
+  if (list && !pod.image.empty()) return in.problem(list, "is for processes; give a container a scratch volume");
+  for (const Value& item : in.items(list)) {
+    in.parse(item, pod.directories.emplace_back(), [](std::string_view text) -> Result<std::string> {
+      if (!text.starts_with('/') && text.find("..") == std::string_view::npos) return check_name(text);
+      return invalid("{} is not within the working directory; write it like cache or cache/images", quote(text));
+    });
+  }
+}
+
+Result<std::string> parse_signal(std::string_view text) {
+  if (!signal_named(text)) return invalid("{} is not a signal; write it like SIGINT", quote(text));
+  return std::string(text == "SIGTERM" ? "" : text);
+}
+
 void read_positive(Reader& in, const Value& value, Duration& span) {
   if (in.read(value, span) && span <= Duration{}) in.problem(value, "must be above 0");
 }
@@ -141,6 +157,8 @@ void read_template(Reader& in, const Value& deployment, Kind kind, PodTemplate& 
   if (in.read(deployment["retries"], pod.retries, 0, kMostRetries) && kind != Kind::Batch)
     pod.retries = PodTemplate().retries;
   in.read(deployment["stop_grace"], pod.stop_grace);
+  in.parse(deployment["stop_signal"], pod.stop_signal, parse_signal);
+  read_directories(in, deployment["directories"], pod);
   in.parse(deployment["stop_delay"], pod.stop_delay, parse_duration);
   read_healthcheck(in, deployment, pod);
 }

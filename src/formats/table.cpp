@@ -24,7 +24,7 @@ std::string key_of(std::string_view title) {
 /// Finds the resource and its unit in a title such as `memory_mib` or `Memory (GB)`.
 void understand(Table::Column& column) {
   static const RE2 kCpuTitle(
-      "(?:num_?|total_)?(?:v?cpus?|cores)(?:_?(?:in_)?(?:cores?|vcpus?|count|(m|mcpu|milli|millicores?)))?");
+      "(?:num_?|total_)?(?:v?cpus?|cores)(?:_?(?:in_)?(?:cores?|vcpus?|count|(m|mhz|mcpu|milli|millicores?)))?");
   static const RE2 kSizeTitle(
       "(?:total_)?(memory|mem|ram|disk|storage)(?:_(?:size|space|capacity|total))?(?:_?(?:in_)?(?:([kmgt]i?b?|b)|(b)"
       "ytes))?");

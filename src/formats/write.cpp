@@ -55,6 +55,7 @@ void write_template(Json& out, const PodTemplate& pod, Kind kind) {
   put_unless(out, "args", pod.args);
   put_unless(out, "env", pod.env);
   put_unless(out, "expand", pod.expand);
+  put_unless(out, "directories", pod.directories);
   put_unless(out, "secrets", pod.secrets);
   put_unless(out, "user", pod.user);
   for (const Port& port : pod.ports)
@@ -71,6 +72,7 @@ void write_template(Json& out, const PodTemplate& pod, Kind kind) {
   put_unless(out, "restart", pod.restart, kind == Kind::Batch ? RestartPolicy::OnFailure : usual.restart);
   put_unless(out, "retries", pod.retries, usual.retries);
   put_unless(out, "stop_grace", pod.stop_grace, usual.stop_grace);
+  put_unless(out, "stop_signal", pod.stop_signal);
   if (pod.stop_delay) out["stop_delay"] = spell(*pod.stop_delay);
   if (pod.healthcheck) out["healthcheck"] = write_healthcheck(*pod.healthcheck);
 }

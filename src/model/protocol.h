@@ -23,8 +23,6 @@ constexpr std::string_view kAgentPath = "/api/v1/agent";
 /// With that request, the agent's id. It admits an agent that has joined, whatever has become of the join token.
 constexpr std::string_view kAgentIdHeader = "berth-agent";
 
-constexpr std::string_view kNodeAddress = "node.address";
-
 /// A pod that an agent should run.
 struct PodOrder {
   PodId id = 0;

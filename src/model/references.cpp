@@ -1,5 +1,6 @@
 #include "model/references.h"
 
+#include "model/condition.h"
 #include "model/text.h"
 
 namespace berth {
@@ -17,6 +18,12 @@ std::string fill_references(std::string_view text,
     text.remove_prefix(value ? end + 1 : end);
   }
   return out += text;
+}
+
+std::string node_fact(const std::string& name) {
+  if (name == kNodeAddress || name == "attr.unique.network.ip-address") return std::string(kNodeAddress);
+  if (name == "node.unique.id") return "node";
+  return name.find('.') == std::string::npos ? "" : label_of(fmt::format("${{{}}}", name)).value_or("");
 }
 
 }  // namespace berth

@@ -12,4 +12,9 @@ namespace berth {
 [[nodiscard]] std::string fill_references(std::string_view text,
                                           const std::function<std::optional<std::string>(const std::string&)>& lookup);
 
+constexpr std::string_view kNodeAddress = "node.address";
+
+/// The label that a reference such as `meta.rack` means, or kNodeAddress. Empty where it means neither.
+[[nodiscard]] std::string node_fact(const std::string& name);
+
 }  // namespace berth

@@ -82,6 +82,10 @@ struct PodTemplate {
   std::vector<std::string> args;
   /// Whether the agent fills in each `${...}` of the commands and of `env`.
   bool expand = false;
+  /// Made in the working directory of a process, in this order.
+  std::vector<std::string> directories;
+  /// Empty is SIGTERM.
+  std::string stop_signal;
 
   [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
   [[nodiscard]] bool binds() const {

@@ -1,5 +1,11 @@
 #include "placement/idle_rules.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "model/references.h"
 #include "model/text.h"
 
 namespace berth {
@@ -21,6 +27,25 @@ std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec) {
                                    short_key(spec.key()), quote(preferred)));
   }
   return warnings;
+}
+
+std::vector<std::string> idle_references(const Fleet& fleet, const Spec& spec) {
+  if (!spec.pod.expand) return {};
+  std::set<std::string> missing;
+  const auto look = [&](const std::string& text) {
+    std::ignore = fill_references(text, [&](const std::string& name) {
+      const std::string label = node_fact(name);
+      if (!label.empty() && label != kNodeAddress && fleet.labels().column(label).size() <= 1)
+        missing.insert(quote(label));
+      return std::nullopt;
+    });
+  };
+  std::ranges::for_each(spec.pod.command, look);
+  std::ranges::for_each(spec.pod.args, look);
+  for (const auto& [name, value] : spec.pod.env) look(value);
+  if (missing.empty()) return {};
+  return {fmt::format("{}: no node has the label {}, so its pods get the reference as it is written",
+                      short_key(spec.key()), fmt::join(missing, " or "))};
 }
 
 }  // namespace berth

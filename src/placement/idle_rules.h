@@ -12,4 +12,7 @@ namespace berth {
 /// Such a rule does nothing, and is most often a slip.
 [[nodiscard]] std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec);
 
+/// The same for the references to labels in what its pods run.
+[[nodiscard]] std::vector<std::string> idle_references(const Fleet& fleet, const Spec& spec);
+
 }  // namespace berth

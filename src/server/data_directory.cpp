@@ -58,8 +58,9 @@ Result<std::string> read_whole(const std::filesystem::path& file) {
 
 Result<DataDirectory> DataDirectory::take(const std::filesystem::path& path) {
   std::error_code error;
+  // Others may pass through, as a pod with a `user` must to reach its volumes. Every file in it is the owner's alone.
   if (std::filesystem::create_directories(path, error))
-    std::filesystem::permissions(path, std::filesystem::perms::owner_all, error);
+    std::filesystem::permissions(path, std::filesystem::perms{0711}, error);
   if (error) return failure(path, error.message());
   DataDirectory directory(path, open_private(path / "server.lock"));
   if (directory.lock_ < 0) return failure(path, std::strerror(errno));

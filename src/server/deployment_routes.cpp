@@ -54,6 +54,11 @@ Reply post_deploy(Call& call) {
   std::vector<std::string> warnings = call.submission.warnings;
   for (const Spec& spec : specs) {
     if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
+    std::ranges::move(idle_references(cluster.fleet(), spec), std::back_inserter(warnings));
+    if (cluster.single() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
+      warnings.push_back(fmt::format("{}: a server in single mode runs every pod itself, whatever the constraints",
+                                     short_key(spec.key())));
+    }
   }
   Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
   for (std::size_t i = 0; i < effects->size(); ++i) {

@@ -7,6 +7,7 @@
 #include "control/settle.h"
 #include "formats/codec.h"
 #include "model/limits.h"
+#include "model/references.h"
 #include "server/agent_checks.h"
 
 namespace berth {

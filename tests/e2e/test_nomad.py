@@ -1,6 +1,7 @@
 """Nomad jobs: how they are read, placed and run."""
 
 import json
+import os
 import shutil
 import subprocess
 import urllib.request
@@ -87,6 +88,7 @@ def test_the_json_of_the_api_and_maps_for_blocks_give_what_blocks_do(berth):
 
     assert convert(berth, maps) == blocks
     assert convert(berth, {"Job": {"ID": "j", "Version": 7, "TaskGroups": [group]}}) == blocks
+    assert convert(berth, {"ID": "j", "TaskGroups": [group | {"Count": None, "Scaling": {"Min": 2}}]}) == blocks
     assert berth.json("convert", "-", stdin="# On standard input.\n" + maps) == [blocks]
 
 
@@ -138,7 +140,7 @@ def test_place_sums_the_tasks_and_lists_what_it_did_not_use_and_deploy_refuses_i
     ({"group": 'network {\nport "p" { to = 80 }\n}'}, "port.to"),
     ({"group": 'constraint {\nattribute = "${meta.a}"\nvalue = "${meta.b}"\n}'}, "constraint"),
     ({"task": "vault {}"}, "vault"),
-    ({"task": 'kill_signal = "SIGINT"'}, "kill_signal"),
+    ({"task": 'kill_signal = "CTRL_BREAK"'}, "kill_signal"),
     ({"driver": "java"}, "driver"),
     ({"driver": "docker", "config": 'image = "a"\nprivileged = true'}, "config.privileged"),
     ({"driver": "docker", "config": 'image = "a"\nvolumes = ["local/a:/a"]'}, "config.volumes"),
@@ -162,7 +164,7 @@ def test_all_of_a_jobs_errors_come_at_once_with_their_lines(berth):
 
 
 def test_a_scenario_takes_a_job_and_its_variables(berth):
-    nodes = [{"name": "n", "count": 2, "datacenter": "east", "resources": {"cpu": 4, "memory": "4g"}}]
+    nodes = [{"name": "n", "count": 2, "resources": {"cpu": 4, "memory": "4g"}}]
     scenario = berth.write("day.json", {"nodes": nodes, "deployments": [str(ROOT / "examples/shop.nomad")], "until": 60})
 
     assert berth.json("simulate", scenario, "--var", "web_count=3")["deployments"][0]["running"] == 3
@@ -183,6 +185,44 @@ def test_a_process_gets_nomads_variables_and_passes_its_check(cluster):
     port = cluster.pods()[0]["ports"]["20001"]
     assert urllib.request.urlopen(f"http://127.0.0.1:{port}/up").read() == b"ok\n"
     assert cluster.berth.run("logs", "j/g").stdout == f"j.g[0] gold r7/w1 127.0.0.1:{port} ${{nothing.known}}\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can run a pod as another user")
+def test_exec_runs_as_nobody_with_nomads_directories_and_is_stopped_by_sigint(cluster):
+    cluster.start_server("single")
+    script = "trap 'echo interrupted; exit' INT; id -un >local/me; cat local/me; ls alloc; while :; do sleep 0.1; done"
+    path = cluster.berth.write("job.nomad", job(driver="exec", config=f'command = "sh"\nargs = ["-c", "{script}"]'))
+
+    cluster.berth.run("deploy", path)
+    pod = cluster.await_pods("g", 1, state="Running")[0]["id"]
+    output = cluster.in_background("logs", "-f", pod).output
+    wait_for("its start", output, lambda seen: seen == "nobody\ndata\nlogs\ntmp\n")
+    cluster.berth.run("stop", "g")
+
+    wait_for("its trap", output, lambda seen: "interrupted" in seen)
+    assert not [file.name for file in cluster.server.data.iterdir() if file.is_file() and file.stat().st_mode & 0o077]
+
+
+def test_deploy_warns_of_a_group_that_was_taken_out_and_of_a_reference_that_no_node_fills(cluster):
+    cluster.start_server("single")
+    cluster.berth.run("deploy", cluster.berth.write("job.nomad", job()))
+
+    renamed = job(task='env { OS = "${attr.os.name}" }').replace('"g"', '"h"')
+    warnings = cluster.berth.run("deploy", cluster.berth.write("job.nomad", renamed)).stderr
+
+    assert "j/g is not in the job, and stays; `berth rm j/g` removes it" in warnings
+    assert 'j/h: no node has the label "os.name"' in warnings
+
+
+@pytest.mark.parametrize("rule, placed", [('value = "amd64"', 1), ('regexp = "amd|arm"', 1), ('value = "arm64"', 0),
+                                          ('set_contains_any = "arm64,amd64"', 1),
+                                          ('operator = "!="\nvalue = "amd64"', 0)])
+def test_nomads_name_for_a_processor_matches_the_kernels(berth, rule, placed):
+    nodes = berth.write("nodes.json", [{"name": "n", "labels": {"cpu.arch": "x86_64"},
+                                        "resources": {"cpu": 1, "memory": "1g"}}])
+    path = berth.write("job.nomad", job(f'constraint {{\nattribute = "${{attr.cpu.arch}}"\n{rule}\n}}'))
+
+    assert berth.json("place", "--nodes", nodes, path, status=0 if placed else 2)["stats"]["placed"] == placed
 
 
 def test_a_container_gets_its_arguments_after_its_entrypoint(engine, cluster):

@@ -54,7 +54,8 @@ class ContainerDriver final : public PodDriver {
     const ContainerRecord record{.name = fmt::format("berth-{}-{:08x}", launch.container->pod, std::random_device()()),
                                  .boot = current_boot(),
                                  .stop_grace = launch.stop_grace,
-                                 .memory_limit = launch.memory_limit};
+                                 .memory_limit = launch.memory_limit,
+                                 .stop_signal = launch.stop_signal};
     if (auto saved = replace_file(dir / kContainerFile, encode(record)); !saved) return pass(saved);
     return std::make_unique<ContainerRun>(engine_, runs_, dir, record, std::move(prepared), std::move(on_end));
   }

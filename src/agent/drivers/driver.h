@@ -61,6 +61,10 @@ struct Launch {
   std::optional<ContainerLaunch> container;
   /// The command of its health check.
   std::vector<std::string> check;
+  /// To make in `work_dir`, in this order.
+  std::vector<std::string> directories;
+  /// Empty is SIGTERM.
+  std::string stop_signal;
 };
 
 enum class Outcome {

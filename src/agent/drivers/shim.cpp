@@ -19,6 +19,7 @@
 #include "agent/drivers/spawn.h"
 #include "agent/process_table.h"
 #include "agent/records.h"
+#include "model/signals.h"
 
 namespace berth::agent {
 namespace {
@@ -132,7 +133,7 @@ class Shim {
   void stop() {
     if (kill_at_) return;
     kill_at_ = Steady::now() + launch_.stop_grace;
-    kill(-program_, SIGTERM);
+    kill(-program_, signal_named(launch_.stop_signal).value_or(SIGTERM));
     kill(-program_, SIGCONT);
   }
 

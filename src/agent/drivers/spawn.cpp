@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -65,6 +66,8 @@ Step become_program(Plan& plan) {
   for (const std::string& volume : plan.launch.volumes) {
     if (access(volume.c_str(), X_OK) != 0) return Step::ReachVolumes;
   }
+  // As the pod's user, who may have left links here in an earlier run. One that is there already is as good.
+  for (const std::string& directory : plan.launch.directories) mkdir(directory.c_str(), 0700);
   // After the switch of user, which would clear it.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != plan.parent) return Step::Prepare;
   environ = plan.environment.data();  // So that the pod's own PATH finds the command.
@@ -79,7 +82,9 @@ tl::unexpected<Error> explain(const Mishap& mishap, const Launch& launch) {
     case Step::Enter: return cannot("enter", launch.work_dir);
     case Step::JoinCgroup: return cannot("set the limits of", command);
     case Step::SwitchUser: return cannot("run as", quote(launch.user));
-    case Step::ReachVolumes: return cannot("reach the volumes of", command + " through the agent's data directory");
+    case Step::ReachVolumes:
+      return cannot("reach the volumes of",
+                    command + " (its user must be able to enter every directory above the agent's --data-dir)");
     default: return cannot("start", command);
   }
 }

@@ -86,7 +86,7 @@ void Cursor::expected(std::string_view what) {
 }
 
 Expression Cursor::node(Expression::Kind kind, std::string text) {
-  allowance_.take_steps(1, offset_);
+  charge(2);
   return {kind, offset(), std::move(text), {}};
 }
 

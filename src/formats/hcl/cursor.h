@@ -40,6 +40,7 @@ class Cursor {
   std::string identifier();
   [[noreturn]] void expected(std::string_view what);
 
+  void charge(std::size_t steps) { allowance_.take_steps(steps, offset_); }
   /// Starts here, and is charged for.
   [[nodiscard]] Expression node(Expression::Kind kind, std::string text = "");
 

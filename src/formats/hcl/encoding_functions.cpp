@@ -45,7 +45,10 @@ Datum typed(const Value& value, Allowance& allowance) {
   if (!value) return {};
   Datum text = std::string(value.text);
   if (value.quoted) return text;
-  if (value.text == "true" || value.text == "false") return Datum::of(text.truth());
+  // As in YAML 1.1, which Nomad follows.
+  const std::string word = lower(value.text.substr(0, 6));
+  if (word == "true" || word == "yes" || word == "y" || word == "on") return Datum::of(true);
+  if (word == "false" || word == "no" || word == "n" || word == "off") return Datum::of(false);
   return to_number(value.text) ? Datum::number(text.amount()) : text;
 }
 

@@ -30,8 +30,12 @@ template <class... Args>
 /// The work that a file may cause. It is charged before the work is done.
 class Allowance {
  public:
+  Allowance() = default;
+  /// With that many steps beyond the limit.
+  explicit Allowance(std::size_t extra_steps) : most_steps_(limits::kHclSteps + extra_steps) {}
+
   void take_steps(std::size_t steps, std::size_t offset = 0) {
-    if ((steps_ += steps) > limits::kHclSteps)
+    if ((steps_ += steps) > most_steps_)
       throw Fault{offset, "more than the limit of 4,000,000 steps to read and evaluate", true};
   }
   void take_bytes(std::size_t bytes) {
@@ -39,6 +43,7 @@ class Allowance {
   }
 
  private:
+  std::size_t most_steps_ = limits::kHclSteps;
   std::size_t steps_ = 0;
   std::size_t bytes_ = 0;
 };

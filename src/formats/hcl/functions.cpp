@@ -26,7 +26,10 @@ Datum call_function(const std::string& name, Arguments arguments, Surroundings& 
     surroundings.allowance.take_steps(10 * kStepsOfAFault);
     std::vector<std::string_view> known;
     for (const auto& entry : all_functions()) known.push_back(entry.first);
-    fault(0, "Berth has no function {}; did you mean \"{}\"?", quote(name), nearest(name, known));
+    const std::string_view meant = nearest(name, known);
+    fault(0, "Berth has no function {}; {}", quote(name),
+          edit_distance(name, meant) <= 2 ? fmt::format("did you mean \"{}\"?", meant)
+                                          : "write out its result, or pass that with --var");
   }
   const Function& function = found->second;
   if (arguments.size() < function.least || arguments.size() > function.most) {

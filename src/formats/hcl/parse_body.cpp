@@ -7,10 +7,13 @@
 namespace berth::hcl {
 namespace {
 
+/// Of an attribute or a block, which is filed by its name several times over.
+constexpr std::size_t kStepsOfAnItem = 8;
+
 std::string read_label(Cursor& in, std::string_view wanted) {
   if (in.peek() != '"') {
     if (in.word().empty()) in.expected(wanted);
-    return in.node(Expression::Kind::Name, in.identifier()).text;
+    return in.identifier();
   }
   Expression label = read_quoted(in);
   if (label.kind != Expression::Kind::Text) fault(label.offset, "a name or a label cannot hold ${{...}}");
@@ -20,7 +23,10 @@ std::string read_label(Cursor& in, std::string_view wanted) {
 void read_items(Cursor& in, Block& body);
 
 void read_block(Cursor& in, Block& block) {
-  while (!in.take("{")) block.labels.push_back(read_label(in, "\"=\" or \"{\""));
+  while (!in.take("{")) {
+    in.charge(1);
+    block.labels.push_back(read_label(in, R"("=" or "{")"));
+  }
   const Cursor::Nested inside(in, true);
   read_items(in, block);
   if (!in.take("}")) fault(block.offset, "the block {} is never closed", quote(block.type));
@@ -30,6 +36,7 @@ void read_items(Cursor& in, Block& body) {
   std::unordered_set<std::string> names;
   for (char next = in.skip(true); next != 0 && next != '}'; next = in.skip(true)) {
     const std::uint32_t offset = in.offset();
+    in.charge(kStepsOfAnItem);
     std::string name = read_label(in, "a key or a block");
     if (!in.take("=")) {
       read_block(in, body.blocks.emplace_back(Block{std::move(name), offset}));

@@ -9,16 +9,18 @@
 namespace berth::nomad {
 namespace {
 
-/// Puts the port first, as that is the one that Berth checks.
-bool aim_at(Group& group, const std::string& wanted) {
-  const auto port = std::ranges::find_if(
-      group.ports, [&](const NamedPort& own) { return own.label == wanted || std::to_string(own.inner) == wanted; });
-  if (port != group.ports.end()) std::rotate(group.ports.begin(), port, port + 1);
-  return port != group.ports.end();
+/// The position of each of a group's ports, by its label and by its number.
+using PortIndex = std::map<std::string, std::ptrdiff_t>;
+
+PortIndex index_of(const std::vector<NamedPort>& ports) {
+  PortIndex index;
+  for (std::ptrdiff_t i = 0; i < std::ssize(ports); ++i)
+    index.insert({{ports[i].label, i}, {std::to_string(ports[i].inner), i}});
+  return index;
 }
 
 /// Empty where Berth cannot run the check.
-Datum::Map probe_for(Group& group, const Stanza& service, const Stanza& check) {
+Datum::Map probe_for(Group& group, const PortIndex& ports, const Stanza& service, const Stanza& check) {
   const std::string type = lower(check.text("type"));
   if (type == "script" && !check.text("command").empty()) {
     Datum::List command{check.text("command")};
@@ -38,10 +40,13 @@ Datum::Map probe_for(Group& group, const Stanza& service, const Stanza& check) {
     return {};
   }
   const std::string port = check.text("port").empty() ? service.text("port") : check.text("port");
-  if (!aim_at(group, port)) {
+  if (!ports.contains(port)) {
     check.vital("", fmt::format("Berth checks a port of the group's network, and {} is not one", quote(port)));
     return {};
   }
+  // Berth checks the first port.
+  const auto checked = group.ports.begin() + ports.at(port);
+  std::rotate(group.ports.begin(), checked, checked + 1);
   return type == "tcp" ? Datum::Map{{"tcp", Datum::of(true)}} : Datum::Map{{"path", path}};
 }
 
@@ -59,13 +64,14 @@ void add_timing(Datum::Map& probe, const Group& group, const Stanza& service, co
 }  // namespace
 
 void add_check(Group& group) {
+  const PortIndex ports = index_of(group.ports);
   for (const Stanza* level : std::initializer_list<const Stanza*>{&group.stanza, &group.main}) {
     for (const Stanza& service : level->blocks("service")) {
       service.notes().idle(service.offset(), "service registration");
       for (const Stanza& check : service.blocks("check")) {
         if (group.deployment.contains("healthcheck")) {
           check.idle("");
-        } else if (Datum::Map probe = probe_for(group, service, check); !probe.empty()) {
+        } else if (Datum::Map probe = probe_for(group, ports, service, check); !probe.empty()) {
           add_timing(probe, group, service, check);
           group.deployment["healthcheck"] = Datum(std::move(probe)).at(check.offset());
         }

@@ -52,6 +52,7 @@ void add_environment(Group& group) {
   };
   const std::string name = either(job.text("name"), job_id(job));
   const Ask ask = ask_of(group.main);
+  const bool container = group.is_container();
   Datum::Map& env = group.env = {
       {"NOMAD_JOB_ID", job_id(job)},
       {"NOMAD_JOB_NAME", name},
@@ -66,9 +67,9 @@ void add_environment(Group& group) {
       {"NOMAD_ALLOC_NAME", fmt::format("{}.{}[${{BERTH_REPLICA}}]", job_id(job), group.stanza.label())},
       {"NOMAD_CPU_LIMIT", std::to_string(ask.millicores)},
       {"NOMAD_MEMORY_LIMIT", std::to_string(ask.mebibytes)},
-      {"NOMAD_ALLOC_DIR", "${VOLUME_ALLOC}"},
-      {"NOMAD_TASK_DIR", "${VOLUME_LOCAL}"},
-      {"NOMAD_SECRETS_DIR", "${VOLUME_SECRETS}"},
+      {"NOMAD_ALLOC_DIR", container ? "${VOLUME_ALLOC}" : "${BERTH_WORK_DIR}/alloc"},
+      {"NOMAD_TASK_DIR", container ? "${VOLUME_LOCAL}" : "${BERTH_WORK_DIR}/local"},
+      {"NOMAD_SECRETS_DIR", container ? "${VOLUME_SECRETS}" : "${BERTH_WORK_DIR}/secrets"},
   };
   for (const NamedPort& port : group.ports) add_port_variables(env, port);
   for (const Stanza* level : std::initializer_list<const Stanza*>{&job, &group.stanza, &group.main}) {

@@ -40,6 +40,7 @@ void find_ports(Group& group) {
   for (const Stanza& network : networks_of(group)) {
     if (const std::string mode = network.text("mode"); !mode.empty() && mode != "host" && mode != "bridge")
       network.vital("mode", "Berth has no networks of its own; use host or bridge");
+    if (network.text("mode") == "bridge" && !group.is_container()) network.idle("mode");
     for (const Stanza& stanza : network.blocks("port")) {
       NamedPort port = port_in(stanza, port_map, group.is_container());
       const bool again = port.host != 0 && !outer.insert(port.host).second;

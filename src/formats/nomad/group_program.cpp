@@ -6,6 +6,7 @@
 #include "formats/read_template.h"
 #include "model/names.h"
 #include "model/quantity.h"
+#include "model/signals.h"
 #include "model/text.h"
 
 namespace berth::nomad {
@@ -72,9 +73,8 @@ class Volumes {
   /// With Nomad's three directories for a task.
   Datum finish() {
     for (const std::string name : {"alloc", "local", "secrets"}) {
-      Datum::Map volume{{"name", name}, {"scratch", Datum::of(true)}};
-      if (group_.is_container()) volume["mount"] = (targets_.contains('/' + name) ? "/nomad-" : "/") + name;
-      volumes_.emplace_back(std::move(volume));
+      const std::string mount = (targets_.contains('/' + name) ? "/nomad-" : "/") + name;
+      volumes_.emplace_back(Datum::Map{{"name", name}, {"mount", mount}, {"scratch", Datum::of(true)}});
     }
     return std::move(volumes_);
   }
@@ -114,7 +114,11 @@ void add_container(Group& group, const Stanza& config) {
 
   const std::vector<std::string> listed = config.texts("ports");
   const std::set<std::string> published(listed.begin(), listed.end());
-  if (listed.empty()) return;
+  // A bridge maps every port of the group, as does a network in the task itself.
+  const auto is_bridge = [](const Stanza& network) { return network.text("mode") == "bridge"; };
+  if (std::ranges::any_of(group.stanza.blocks("network"), is_bridge) || group.main.block("resources")["network"])
+    return;
+
   for (const NamedPort& port : group.ports) {
     if (!published.contains(port.label) && group.tasks.size() == 1)
       config.notes().remark(
@@ -124,13 +128,19 @@ void add_container(Group& group, const Stanza& config) {
 
 void add_stopping(Group& group) {
   const Stanza& task = group.main;
-  if (const auto grace = task.duration("kill_timeout"))
-    group.deployment["stop_grace"] = written(task["kill_timeout"].offset(), spell(*grace));
+  group.deployment["stop_grace"] =
+      written(task["kill_timeout"].offset(), spell(task.duration("kill_timeout").value_or(5s)));
   const Duration delay =
       task.duration("shutdown_delay").value_or(0s) + group.stanza.duration("shutdown_delay").value_or(0s);
   if (delay > 0s) group.deployment["stop_delay"] = written(task.offset(), spell(delay));
-  if (const std::string signal = task.text("kill_signal"); !signal.empty() && signal != "SIGTERM")
-    task.vital("kill_signal", "Berth stops a pod with SIGTERM, or with the STOPSIGNAL of its image");
+  const std::string signal = task.text("kill_signal");
+  if (signal_named(signal)) {
+    group.deployment["stop_signal"] = signal;
+  } else if (!signal.empty()) {
+    task.vital("kill_signal", "is not a signal of Linux; write it like SIGINT");
+  } else if (!group.is_container()) {
+    group.deployment["stop_signal"] = "SIGINT";
+  }
 }
 
 }  // namespace
@@ -139,13 +149,17 @@ void add_program(Group& group) {
   const Stanza& task = group.main;
   const Stanza config = task.block("config");
   const std::string driver = task.text("driver");
-  Volumes volumes(group);
   if (!task.text("user").empty()) group.deployment["user"] = task["user"];
   if (group.is_container()) {
     add_container(group, config);
+    Volumes volumes(group);
     volumes.add_binds(config);
+    group.deployment["volumes"] = volumes.finish();
+
   } else if (driver == "exec" || driver == "raw_exec") {
     audit_config(config, kProcessKeys);
+    group.deployment["directories"] =
+        Datum::List{"local", "secrets", "tmp", "alloc", "alloc/data", "alloc/logs", "alloc/tmp"};
     if (!config.text("command").empty()) group.deployment["command"] = command_and_arguments(config);
   } else if (task) {
     task.vital("driver", fmt::format("Berth has docker, podman, exec and raw_exec, and not {}", quote(driver)));
@@ -154,7 +168,6 @@ void add_program(Group& group) {
     group.deployment.emplace("user", "nobody");
     task.notes().idle(task["driver"].offset(), "the chroot of exec");
   }
-  group.deployment["volumes"] = volumes.finish();
   add_stopping(group);
 }
 

@@ -34,6 +34,23 @@ std::optional<std::string> label_for(const std::string& attribute, bool counts) 
   return label && attribute.starts_with("${") ? std::optional(*label) : std::nullopt;
 }
 
+/// Nomad names processors as Go does, and an agent as the kernel does.
+void add_kernel_names(Datum::Map& condition, const Comparison& comparison) {
+  const auto op = operator_named(comparison.op);
+  const bool listed = op == Operator::Equal || op == Operator::NotEqual || op == Operator::SetContainsAny;
+  if (!listed && op != Operator::Regexp) return;
+  const auto named = compile({"", listed ? Operator::In : Operator::Regexp,
+                              listed ? split(comparison.value, ',') : std::vector{comparison.value}});
+  std::string value = comparison.value;
+  for (const auto& [go, kernel] : {std::pair{"amd64", "x86_64"}, {"arm64", "aarch64"}}) {
+    if (named && (*named)(go) && !(*named)(kernel))
+      value += fmt::format(fmt::runtime(listed ? ",{}" : "|^{}$"), kernel);
+  }
+  if (value == comparison.value) return;
+  condition["value"] = value;
+  if (listed) condition["operator"] = op == Operator::NotEqual ? "not_in" : "in";
+}
+
 class RuleGatherer {
  public:
   explicit RuleGatherer(Group& group) : group_(group) {}
@@ -65,8 +82,12 @@ class RuleGatherer {
         continue;
       }
       Datum::Map targets;
-      for (const Stanza& target : rule.blocks("target")) {
+      const std::vector<Stanza> stanzas = rule.blocks("target");
+      std::int64_t sum = 0;
+      for (const Stanza& target : stanzas) sum += target.whole("percent").value_or(0);
+      for (const Stanza& target : stanzas) {
         // `*` is every other value, and those share what the targets leave in any case.
+        if (target.label() == "*" && sum != 100) target.idle("percent");
         if (target.label() == "*") continue;
         const Datum percent = written(target.offset(), target.whole("percent").value_or(0));
         if (!targets.emplace(target.label(), percent).second) target.problem("", "is given twice; keep one");
@@ -94,12 +115,10 @@ class RuleGatherer {
     Datum::Map made{{"attribute", *label}, {"operator", written(rule["operator"].offset(), comparison.op)}};
     if (comparison.op != "is_set" && comparison.op != "is_not_set")
       made["value"] = written(rule["value"].offset(), comparison.value);
-    // Nomad names these as Go does, and an agent as the kernel does.
-    static const std::map<std::string, std::string> kKernelNames{{"amd64", "x86_64"}, {"arm64", "aarch64"}};
-    if (symmetric && label == "cpu.arch" && kKernelNames.contains(comparison.value)) {
-      made["operator"] = operator_named(comparison.op) == Operator::Equal ? "in" : "not_in";
-      made["value"] = Datum::List{comparison.value, kKernelNames.at(comparison.value)};
-    }
+    if (label == "cpu.arch") add_kernel_names(made, comparison);
+    if (comparison.attribute.starts_with("${meta.") && (label == "node" || label == "datacenter" || label == "pool"))
+      rule.notes().remark(rule.offset(), fmt::format("{} is read as Berth's own label \"{}\", which every node has",
+                                                     comparison.attribute, *label));
     return made;
   }
 

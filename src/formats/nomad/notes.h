@@ -21,6 +21,9 @@ class Notes {
   /// Something that is used, and not quite as Nomad would.
   void remark(std::size_t offset, std::string text);
 
+  /// Past what is shown, so that a costly message is not worth making.
+  [[nodiscard]] bool are_many() const { return notes_.size() > 1000; }
+
   /// Gives the reader the problems, which with `to_run` include what is vital. Returns the warnings.
   [[nodiscard]] std::vector<std::string> tell(Reader& in, bool to_run) const;
 

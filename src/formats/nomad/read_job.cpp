@@ -18,6 +18,7 @@ constexpr std::size_t kLongestName = 63;
 /// What rewriting a group costs, in steps: for the group itself, and for each value that it is made from.
 constexpr std::size_t kStepsOfAGroup = 150;
 constexpr std::size_t kStepsOfAValue = 10;
+constexpr std::size_t kStepsOfAByte = 4;
 
 Datum dns_name(const Stanza& stanza, const std::string& name) {
   static const RE2 kUnsafe("[^a-z0-9-]+");
@@ -62,7 +63,7 @@ void add_identity(Group& group) {
   if (!type.empty()) deployment["kind"] = written(job["type"].offset(), type == "sysbatch" ? "system" : type);
   if (!is_blank(job["priority"])) deployment["priority"] = job["priority"];
   const Stanza scaling = group.stanza.block("scaling");
-  deployment["replicas"] = group.stanza["count"] ? group.stanza["count"] : scaling["min"];
+  deployment["replicas"] = group.stanza["count"] ? group.stanza["count"] : scaling[scaling["min"] ? "min" : "Min"];
 }
 
 Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings) {
@@ -101,15 +102,19 @@ void build(DocumentBuilder& builder, const Datum& value, std::size_t offset) {
   builder.close();
 }
 
-void rewrite(DocumentBuilder& builder, const Stanza& job, hcl::Allowance& allowance, bool written_by_nomad) {
+/// Each group repeats what the job says for all of them.
+void charge(hcl::Allowance& allowance, const Stanza& job) {
   allowance.take_steps(2 * job.body().values(), job.offset());
   const std::size_t shared_values = job.body().values() - job["group"].values() - job["task"].values() + 2;
   const std::size_t shared_bytes = job.body().bytes() - job["group"].bytes() - job["task"].bytes();
-  const std::vector<Stanza> groups = groups_of(job);
-  for (const Stanza& group : groups) {
+  for (const Stanza& group : groups_of(job)) {
     allowance.take_steps(kStepsOfAGroup + kStepsOfAValue * (shared_values + group.body().values()), group.offset());
     allowance.take_bytes(4 * (shared_bytes + group.body().bytes()));
   }
+}
+
+void rewrite(DocumentBuilder& builder, const Stanza& job, bool written_by_nomad) {
+  const std::vector<Stanza> groups = groups_of(job);
   audit(job, written_by_nomad);
   if (groups.empty()) job.problem("", "has no group");
   for (const Stanza& group : groups) build(builder, deployment_of(job, group, groups.size() > 1), group.offset());
@@ -149,8 +154,11 @@ void rewrite_job(Document& document, JobInputs& inputs, Notes& notes) {
       if (key != "job") file.problem(key, "stands outside any job; a file of variables goes after --var-file");
     }
     DocumentBuilder builder(document);
-    hcl::Allowance allowance;
-    for (const Stanza& job : file.blocks("job")) rewrite(builder, job, allowance, api_form);
+    // What is written out may take its time, and only what is generated is held to the limit.
+    hcl::Allowance allowance(kStepsOfAByte * std::min(document.source().size(), limits::kYamlBytes));
+    const std::vector<Stanza> jobs = file.blocks("job");
+    for (const Stanza& job : jobs) charge(allowance, job);
+    for (const Stanza& job : jobs) rewrite(builder, job, api_form);
   } catch (const hcl::Fault& fault) {
     notes.problem(fault.offset, "", fault.cause);
   } catch (const DocumentBuilder::Refused& refused) {

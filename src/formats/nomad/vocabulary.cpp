@@ -113,8 +113,8 @@ void audit(const Stanza& stanza, bool written_by_nomad) {
     if (has(words.blocks, key)) {
       for (const Stanza& inner : stanza.blocks(key)) audit(inner, written_by_nomad);
     } else if (!has(words.idle, key) && !has(words.vital, key) && !written_by_nomad) {
-      stanza.problem(
-          key, fmt::format("a {} has no such key; did you mean \"{}\"?", stanza.type(), nearest(key, words.all())));
+      stanza.problem(key, fmt::format("a {} has no such key; did you mean \"{}\"?", stanza.type(),
+                                      stanza.notes().are_many() ? words.read.front() : nearest(key, words.all())));
     } else if (is_blank(value)) {
       continue;
     } else if (has(words.idle, key)) {

@@ -187,7 +187,9 @@ void ContainerRun::signal() {
   if (record_.kill_at && now() < *record_.kill_at) return look_after(*record_.kill_at - now());
   net::Request request{.method = "POST",
                        .path = {"containers", record_.name, "kill"},
-                       .query = {{"signal", record_.kill_at ? "SIGKILL" : "SIGTERM"}}};
+                       .query = {{"signal", record_.kill_at               ? "SIGKILL"
+                                            : record_.stop_signal.empty() ? "SIGTERM"
+                                                                          : record_.stop_signal}}};
   ask(std::move(request), [this](const net::Response& /*any*/) {
     if (record_.kill_at) return look_after(kRetry);
     record_.kill_at = now() + record_.stop_grace;

@@ -20,10 +20,12 @@ struct ContainerRecord {
   std::string boot;
   Duration stop_grace{};
   Bytes memory_limit;
-  /// When its grace is over, once it has been sent SIGTERM.
+  /// When its grace is over, once it has been asked to stop.
   std::optional<Time> kill_at;
   /// Stored before the container is removed.
   std::optional<Ending> ending;
+  /// Empty is SIGTERM.
+  std::string stop_signal;
 };
 
 /// How much of a container's output is in the pod's log. Podman stamps it only to the second.
