@@ -70,7 +70,7 @@ Result<Json> Client::call(const std::string& method, const Path& path, const Jso
   Duration patience = kPatience;
   std::ignore = arguments_.read("--timeout", patience, parse_duration);
   const auto response = ask(std::move(request), [&](const net::Address& server, const net::Request& prepared) {
-    return net::fetch(server, prepared, std::clamp<Duration>(patience, 5s, kPatience));
+    return net::fetch(server, prepared, std::clamp<Duration>(patience, 2s, kPatience));
   });
   if (!response) return pass(response);
   Json answer = parse_or_discard(response->body);

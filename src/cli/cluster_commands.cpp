@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/client.h"
+#include "cli/listings.h"
 #include "cli/terminal.h"
 #include "formats/reader.h"
 #include "formats/write.h"
@@ -9,14 +10,6 @@
 
 namespace berth::cli {
 namespace {
-
-std::string tally(const Json& counts) {
-  std::vector<std::string> parts;
-  for (const auto& count : counts.items()) {
-    if (count.value() != 0) parts.push_back(text(count.value()) + ' ' + count.key());
-  }
-  return parts.empty() ? "none" : join(parts, ", ");
-}
 
 Result<int> status_command(const Arguments& arguments) {
   return present(arguments, Client(arguments).get({"status"}), [](const Json& status) {
@@ -33,13 +26,6 @@ Result<int> status_command(const Arguments& arguments) {
     grid.add({"Pods:", tally(status.at("pods"))});
     grid.print();
   });
-}
-
-void show_event(const Json& event) {
-  const std::string subject = event.contains("pod")          ? text(event.at("pod"))
-                              : event.contains("deployment") ? qualified(event, "deployment")
-                                                             : event.value("node", "cluster");
-  say("{}  {:<18}  {}: {}", clock_time(event.at("time")), text(event.at("type")), subject, text(event.at("message")));
 }
 
 Result<int> events_command(const Arguments& arguments) {

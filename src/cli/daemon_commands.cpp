@@ -111,6 +111,7 @@ void print_welcome(const Server& server, const ServerOptions& options) {
   if (options.data_dir != default_directory("server") || server.address().tls)
     say("To use it:      export BERTH_ADDR={} BERTH_TOKEN=$(cat {}/admin.token)", url, directory);
   if (options.mode == Mode::Master) say("To add a node:  berth agent --join {} --token {}", url, server.join_token());
+  say("Dashboard:      {}/ (sign in with the text of {}/admin.token)", url, directory);
   std::ignore = std::fflush(stdout);
 }
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "cli/client.h"
+#include "cli/listings.h"
 #include "cli/spec_files.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
@@ -26,6 +27,25 @@ void show_outcome(const Json& view, const std::string& verb) {
   if (!text(view.at("blocked")).empty()) say("  {}", text(view.at("blocked")));
 }
 
+void show_changes(const Json& view) {
+  const auto side = [](const Json& value) { return value.is_null() ? "(not set)" : dump(value); };
+  for (const Json& change : view.value("changes", Json::array()))
+    say("  {}: {} -> {}", text(change.at("key")), side(change.at("from")), side(change.at("to")));
+  if (view.value("result", "") == "updated" && view.at("updated") < view.at("replicas"))
+    say("  Pods are replaced a few at a time, and each later one is placed when its turn comes.");
+}
+
+/// What a dry run would do to pods.
+void show_foreseen(const Json& reply) {
+  constexpr std::size_t kMostShown = 40;
+  std::size_t count = 0;
+  for (const Json& event : reply.value("events", Json::array())) {
+    if (event.contains("pod") && event.at("type") != "pod_pending" && ++count <= kMostShown)
+      say("  {}: {}", qualified(event, "deployment"), text(event.at("message")));
+  }
+  if (count > kMostShown) say("  and {} more; --json lists all", count - kMostShown);
+}
+
 Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
   if (const auto timeout = check_timeout(arguments); !timeout) return pass(timeout);
   Json body = Json::array();
@@ -39,12 +59,11 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
 
   for (const Json& warning : reply->at("warnings")) warn(text(warning));
   if (!arguments.json()) {
-    for (const Json& view : reply->at("deployments"))
+    for (const Json& view : reply->at("deployments")) {
       show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));
-    for (const Json& event : reply->value("events", Json::array())) {
-      if (event.contains("pod") && event.at("type") != "pod_pending")
-        say("  {}: {}", qualified(event, "deployment"), text(event.at("message")));
+      show_changes(view);
     }
+    show_foreseen(*reply);
   }
   int status = kDone;
   for (Json& view : reply->at("deployments")) {
@@ -114,10 +133,15 @@ Result<int> create_command(const Arguments& arguments) {
 }
 
 Result<int> act(const Arguments& arguments, const std::string& action, const std::string& verb, const Json& body = {}) {
+  const bool dry_run = arguments.has("--dry-run");
+  const Client::Query query = dry_run ? Client::Query{{"dry_run", "true"}} : Client::Query{};
   auto reply = check_timeout(arguments).and_then(
-      [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body); });
-  if (reply && !arguments.json()) show_outcome(*reply, verb);
-  if (reply && arguments.has("--wait")) reply = wait_for_deployment(arguments, *reply);
+      [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body, query); });
+  if (reply && !arguments.json()) {
+    show_outcome(*reply, (dry_run ? "would be " : "") + verb);
+    show_foreseen(*reply);
+  }
+  if (reply && arguments.has("--wait") && !dry_run) reply = wait_for_deployment(arguments, *reply);
   if (reply && arguments.json()) print_json(*reply);
   return reply.map(status_of);
 }
@@ -140,32 +164,8 @@ Result<int> remove_command(const Arguments& arguments) {
                  });
 }
 
-std::string state_of(const Json& view) {
-  if (view.at("stopped") == true) return "stopped";
-  if (view.at("recovered") == true) return "recovered";
-  if (view.at("rollout") == "failed") return "update failed";
-  if (view.at("updated") < view.at("replicas")) return view.at("rollout") == "reverting" ? "reverting" : "updating";
-  if (view.at("crashing") > 0) return "crashing";
-  if (view.at("failed") > 0) return "failed";
-  if (view.at("unplaced") > 0) return "pending";
-  if (view.at("moving") > 0) return "moving";
-  if (view.at("replicas") > 0 && view.at("succeeded") >= view.at("replicas")) return "finished";
-  return view.at("healthy").get<int>() + view.at("succeeded").get<int>() < view.at("replicas") ? "starting" : "healthy";
-}
-
 Result<int> deployments_command(const Arguments& arguments) {
-  return present(arguments, Client(arguments).get({"deployments"}), [](const Json& list) {
-    if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
-    Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
-    for (const Json& view : list) {
-      const char* note = !text(view.at("reason")).empty()    ? "reason"
-                         : !text(view.at("blocked")).empty() ? "blocked"
-                                                             : "failure";
-      grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
-                text(view.at("pending")), text(view.at("version")), state_of(view), text(view.at(note))});
-    }
-    grid.print();
-  });
+  return present(arguments, Client(arguments).get({"deployments"}), show_deployment_list);
 }
 
 }  // namespace
@@ -195,8 +195,11 @@ void add_deployment_commands(Commands& commands) {
                        timeout},
                       create_command});
   commands.push_back({"deployments", "List the deployments", {}, deployments_command});
-  commands.push_back(
-      {"scale", "Set the number of replicas", {name, argument("REPLICAS", "How many"), wait, timeout}, scale_command});
+  commands.push_back({"scale",
+                      "Set the number of replicas",
+                      {name, argument("REPLICAS", "How many"),
+                       flag("--dry-run", "Show what would happen, and change nothing"), wait, timeout},
+                      scale_command});
   commands.push_back({"stop", "Stop a deployment's pods, and keep the deployment", {name}, [](const Arguments& a) {
                         return act(a, "stop", "stopped");
                       }});

@@ -26,7 +26,9 @@ Result<Login> saved_login() {
 }
 
 std::string local_file(const char* name) {
-  return std::string(trim(read_whole(default_directory("server") / name).value_or("")));
+  auto text = read_whole(default_directory("server") / name);
+  if (!text) text = read_whole(std::filesystem::path("/var/lib/berth/server") / name);  // The systemd unit's.
+  return std::string(trim(text.value_or("")));
 }
 
 bool same_servers(const Login& a, const Login& b) {

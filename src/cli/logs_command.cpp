@@ -144,7 +144,7 @@ Result<int> logs_command(const Arguments& arguments) {
   if (pods.error().code != ErrorCode::NotFound) return pass(pods);
   const auto pod = Client(arguments).get({"pods", name});
   if (!pod && pod.error().code == ErrorCode::NotFound)
-    return fail(ErrorCode::NotFound, "there is no deployment or pod {}", quote(name));
+    return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
   return pod.and_then([&](const Json& found) { return print_log(arguments, text(found.at("id")), false); }).map([] {
     return kDone;
   });

@@ -6,7 +6,8 @@
 
 #include "cli/client.h"
 #include "cli/environment.h"
-#include "cli/plan_report.h"
+#include "cli/html_report.h"
+#include "cli/progress.h"
 #include "cli/spec_files.h"
 #include "cli/terminal.h"
 #include "formats/read_config.h"
@@ -44,6 +45,8 @@ Result<int> place_command(const Arguments& arguments) {
   static NodeReader& nodes = *new NodeReader;
   static Fleet& fleet = *new Fleet(*scheduling, *kernel);
 
+  std::optional<ProgressLine> progress(std::in_place);
+  progress->set("Reading the files");
   const auto nodes_read =
       Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
   const auto specs = chosen_specs(arguments, Purpose::Plan);
@@ -56,10 +59,24 @@ Result<int> place_command(const Arguments& arguments) {
   for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
   for (const Spec& spec : *specs) std::ranges::for_each(idle_rules(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
+  std::size_t replicas = 0;
+  for (const Spec& spec : *specs) replicas += spec.kind == Kind::System ? fleet.size() : spec.replicas;
+  const PlanOptions options{
+      .seed = *seed,
+      .explain = arguments.has("--explain") || (arguments.has("--html") && replicas <= kMostDecisionsReported),
+      .on_progress = [&](std::size_t placed) {
+        progress->set(fmt::format("Placed {} of {}", placed, replicas),
+                      static_cast<double>(placed) / static_cast<double>(replicas));
+      }};
   const auto start = std::chrono::steady_clock::now();
-  const Plan plan = place(fleet, *specs, {*seed, arguments.has("--explain")});
-  const PlanReport report{fleet, *specs, plan,
-                          std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count()};
+  const Plan plan = place(fleet, *specs, options);
+  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+  const PlanReport report{fleet, nodes.nodes(), *specs, plan, taken.count(), arguments.has("--explain")};
+  if (arguments.has("--html")) {
+    progress->set("Making the report");
+    if (const auto written = write_plan_page(arguments.get("--html"), report); !written) return pass(written);
+  }
+  progress.reset();
   if (arguments.json()) {
     report.print_json();
   } else {
@@ -97,6 +114,7 @@ void add_offline_commands(Commands& commands) {
                        {"--strategy", "NAME", "spread (default), binpack or weighted_score"},
                        {"--config", "FILE", "A configuration file"},
                        {"--seed", "N", "Orders the nodes under a node limit (default 0)"},
+                       {"--html", "FILE", "Also write a report, as one web page"},
                        flag("--explain", "Show the winner and the runners-up of each decision")},
                       place_command,
                       false});

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/command.h"
+#include "cli/catalogue.h"
 #include "cli/terminal.h"
 #include "model/text.h"
 
@@ -31,17 +31,6 @@ void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& argumen
   }
 }
 
-void add_common_parameters(CLI::App& app, bool remote, Arguments& arguments) {
-  add_parameter(app, flag("--json", "Print JSON"), arguments);
-  if (!remote) return;
-  add_parameter(app,
-                {"--addr", "URL",
-                 "The server, or several parted by commas; else BERTH_ADDR, else the saved login, else the local one"},
-                arguments);
-  add_parameter(app, {"--token", "TOKEN", "Its token; else BERTH_TOKEN, else the saved login, else the local server's"},
-                arguments);
-}
-
 const CLI::App& deepest(const CLI::App& app) {
   const auto chosen = app.get_subcommands();
   return chosen.empty() ? app : deepest(*chosen.front());
@@ -65,6 +54,25 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
       known.push_back(command->get_name());
   }
   if (known.empty()) return fmt::format("unexpected argument {}; {}", quote(extra.front()), help);
+  // What the same thing is called in kubectl, nomad or docker.
+  static const std::map<std::string, std::string> kElsewhere{{"apply", "deploy"},
+                                                             {"run", "deploy"},
+                                                             {"job", "deploy"},
+                                                             {"plan", "deploy --dry-run"},
+                                                             {"get", "pods"},
+                                                             {"ps", "pods"},
+                                                             {"ls", "deployments"},
+                                                             {"describe", "explain"},
+                                                             {"inspect", "explain"},
+                                                             {"delete", "rm"},
+                                                             {"drain", "node drain"},
+                                                             {"cordon", "node cordon"},
+                                                             {"uncordon", "node uncordon"},
+                                                             {"migrate", "pod migrate"},
+                                                             {"rebalance", "cluster rebalance"},
+                                                             {"config", "cluster config"}};
+  if (const auto meant = kElsewhere.find(extra.front()); &app == &root && meant != kElsewhere.end())
+    return fmt::format("unknown command {}; did you mean \"{}\"? Or {}", quote(extra.front()), meant->second, help);
   const std::vector<std::string_view> views(known.begin(), known.end());
   return fmt::format("unknown {} {}; did you mean \"{}\"? Or {}", extra.front().starts_with('-') ? "option" : "command",
                      quote(extra.front()), nearest(extra.front(), views), help);
@@ -87,9 +95,16 @@ int run(const Commands& commands, std::vector<std::string> words) {
     return kFailed;
   }
 
-  CLI::App root("Berth decides which machine runs each pod, runs it there, and keeps it running.", "berth");
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+
+  CLI::App root(std::string(kAbout), "berth");
+  root.footer(
+      "To start:\n  berth server &\n  berth init && berth deploy berth.yaml\n\n`berth COMMAND --help` has examples.");
   root.set_version_flag("--version", "berth " BERTH_VERSION);
-  add_common_parameters(root, true, arguments);
+  for (const Parameter& parameter : parameters_of({})) add_parameter(root, parameter, arguments);
   std::map<std::string, CLI::App*> apps{{"", &root}};
   std::map<const CLI::App*, const Command*> by_app;
   for (const Command& command : commands) {
@@ -99,8 +114,11 @@ int run(const Commands& commands, std::vector<std::string> words) {
         parent->require_subcommand(0, 1)->add_subcommand(command.path.substr(space + 1), command.summary);
     if (command.path == "pod") app->alias("instance");
     if (command.path == "pods") app->alias("instances");
-    for (const Parameter& parameter : command.parameters) add_parameter(*app, parameter, arguments);
-    if (command.run != nullptr) add_common_parameters(*app, command.remote, arguments);
+    for (const Parameter& parameter : parameters_of(command)) add_parameter(*app, parameter, arguments);
+    const auto topic =
+        std::ranges::find_if(topics(), [&](const Topic& t) { return std::ranges::count(t.words, command.path) > 0; });
+    app->group(topic != topics().end() ? std::string(topic->title) : "Commands");
+    app->footer(command.run != nullptr ? "Examples:\n  " + join(examples_of(command), "\n  ") : "");
     by_app[app] = &command;
   }
 

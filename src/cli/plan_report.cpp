@@ -30,13 +30,6 @@ void say_more(std::size_t total, std::size_t shown, std::string_view noun) {
     say("  and {}; --json lists all", counted(static_cast<std::int64_t>(total - shown), fmt::format("more {}", noun)));
 }
 
-/// Pods by node, for each deployment.
-std::vector<Census> take_census(const PlanReport& report) {
-  std::vector<Census> census(report.specs.size());
-  for (const Plan::Placed& placed : report.plan.placed) ++census[placed.spec][placed.node].staying;
-  return census;
-}
-
 void show_decisions(const PlanReport& report) {
   for (std::size_t i = 0; i < report.plan.explanations.size(); ++i) {
     const Plan::Placed& placed = report.plan.placed[i];
@@ -114,8 +107,7 @@ void show_spreads(const PlanReport& report, const std::vector<Census>& census) {
   for (std::size_t i = 0; i < report.specs.size(); ++i) {
     const Spec& spec = report.specs[i];
     if (spec.rules.spreads.empty() || ++with_spreads > kMostSpreadsShown) continue;
-    const Ranking ranking(report.fleet, {spec.rules, spec.pod, spec.kind, spec.replicas}, census[i]);
-    show_balances(write_balances(spread_balance(ranking)), name_of(spec));
+    show_balances(report.balances(i, census[i]), name_of(spec));
   }
   if (with_spreads > kMostSpreadsShown)
     say("  and {} with spreads",
@@ -164,7 +156,7 @@ void show_pending(const PlanReport& report) {
   if (report.plan.pending.empty()) return;
   say("");
   say("Pending");
-  const std::size_t shown = report.plan.explanations.empty() ? kMostRows / 2 : report.plan.pending.size();
+  const std::size_t shown = report.explains ? report.plan.pending.size() : kMostRows / 2;
   if (report.plan.pending.size() > shown) {
     std::map<std::string, std::int64_t> by_cause;
     for (const Plan::Pending& pending : report.plan.pending) {
@@ -187,14 +179,35 @@ void show_pending(const PlanReport& report) {
 
 }  // namespace
 
+std::vector<Census> PlanReport::take_census() const {
+  std::vector<Census> census(specs.size());
+  for (const Plan::Placed& placed : plan.placed) ++census[placed.spec][placed.node].staying;
+  return census;
+}
+
+Json PlanReport::balances(std::size_t spec, const Census& census) const {
+  const Spec& given = specs[spec];
+  if (given.rules.spreads.empty()) return Json::array();
+  return write_balances(spread_balance(Ranking(fleet, {given.rules, given.pod, given.kind, given.replicas}, census)));
+}
+
+Json PlanReport::stats() const {
+  return {{"nodes", fleet.size()},
+          {"placed", plan.placed.size()},
+          {"pending", pending_replicas(plan)},
+          {"placement_us", placement_us},
+          {"instruction_set", fleet.kernel().name},
+          {"strategy", fleet.config().strategy.name()}};
+}
+
 void PlanReport::print_summary() const {
-  show_decisions(*this);
+  if (explains) show_decisions(*this);
   const std::int64_t pending = pending_replicas(plan);
   say("Placed {} of {} among {} in {} ({}, {}).", plan.placed.size(),
       counted(std::ssize(plan.placed) + pending, "replica"), counted(fleet.size(), "node"), microseconds(placement_us),
       fleet.config().strategy.name(), fleet.kernel().name);
   say("");
-  const std::vector<Census> census = take_census(*this);
+  const std::vector<Census> census = take_census();
   show_deployments(*this, census);
   show_nodes(*this);
   show_spreads(*this, census);
@@ -215,7 +228,7 @@ void PlanReport::print_json() const {
     entry["node"] = fleet[placed.node].name;
     entry["score"] = tidy(placed.score);
     if (fleet.config().node_limit > 0) entry["nodes_ranked"] = std::max(1, placed.nodes_ranked);
-    if (!plan.explanations.empty()) entry["explanation"] = write_explanation(plan.explanations[i]);
+    if (explains) entry["explanation"] = write_explanation(plan.explanations[i]);
     fmt::print("{}\n  {}", i == 0 ? "" : ",", dump(entry));
   }
   fmt::print("],\n \"pending\": [");
@@ -225,13 +238,7 @@ void PlanReport::print_json() const {
         {{"count", pending.count}, {"reasons", pending.shortage.reasons}, {"message", pending.shortage.message}});
     fmt::print("{}\n  {}", &pending == plan.pending.data() ? "" : ",", dump(entry));
   }
-  const Json stats{{"nodes", fleet.size()},
-                   {"placed", plan.placed.size()},
-                   {"pending", pending_replicas(plan)},
-                   {"placement_us", placement_us},
-                   {"instruction_set", fleet.kernel().name},
-                   {"strategy", fleet.config().strategy.name()}};
-  fmt::print("],\n \"stats\": {}}}\n", dump(stats));
+  fmt::print("],\n \"stats\": {}}}\n", dump(stats()));
 }
 
 }  // namespace berth::cli

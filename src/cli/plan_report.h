@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "formats/json.h"
 #include "placement/plan.h"
 
 namespace berth::cli {
@@ -10,9 +11,18 @@ namespace berth::cli {
 struct PlanReport {
   /// With the plan's pods reserved.
   Fleet& fleet;
+  std::span<const NodeSpec> nodes;
   std::span<const Spec> specs;
   const Plan& plan;
   double placement_us;
+  /// Whether to print the rankings that the plan has.
+  bool explains;
+
+  /// Pods by node, for each deployment.
+  [[nodiscard]] std::vector<Census> take_census() const;
+  /// Of the deployment at that position.
+  [[nodiscard]] Json balances(std::size_t spec, const Census& census) const;
+  [[nodiscard]] Json stats() const;
 
   void print_summary() const;
   void print_json() const;

@@ -93,17 +93,19 @@ Result<int> explain_command(const Arguments& arguments) {
   if (deployment.error().code != ErrorCode::NotFound) return pass(deployment);
   const auto pod = client.get({"pods", name, "explain"});
   if (!pod && pod.error().code == ErrorCode::NotFound)
-    return fail(ErrorCode::NotFound, "there is no deployment or pod {}", quote(name));
+    return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
   return present(arguments, pod, show_pod_explanation);
 }
 
 Result<int> migrate_command(const Arguments& arguments) {
-  const Json body{{"target", arguments.get("--target")}, {"discard_volumes", arguments.has("--discard-volumes")}};
-  return present(arguments, Client(arguments).post({"pods", arguments.get("POD"), "migrate"}, body),
-                 [](const Json& move) {
-                   say("{} is moving from {} to {}: {}", text(move.at("pod")), text(move.at("from")),
-                       text(move.at("to")), text(move.at("reason")));
-                 });
+  const Json body{{"target", arguments.get("--target")},
+                  {"discard_volumes", arguments.has("--discard-volumes")},
+                  {"dry_run", arguments.has("--dry-run")}};
+  return present(
+      arguments, Client(arguments).post({"pods", arguments.get("POD"), "migrate"}, body), [&](const Json& move) {
+        say("{} {} from {} to {}: {}", text(move.at("pod")), arguments.has("--dry-run") ? "would move" : "is moving",
+            text(move.at("from")), text(move.at("to")), text(move.at("reason")));
+      });
 }
 
 Result<int> volumes_command(const Arguments& arguments) {
@@ -160,7 +162,8 @@ void add_pod_commands(Commands& commands) {
                       "Move a pod to another node, starting the new one first",
                       {argument("POD", "Its id, or the start of it"),
                        {"--target", "NODE", "Where to (default: the best other node)"},
-                       flag("--discard-volumes", "Let it start with empty volumes")},
+                       flag("--discard-volumes", "Let it start with empty volumes"),
+                       flag("--dry-run", "Show where it would go, and change nothing")},
                       migrate_command});
 }
 

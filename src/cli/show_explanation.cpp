@@ -68,6 +68,7 @@ void show_explanation(const Json& explanation, const std::string& indent) {
 void show_balances(const Json& balances, const std::string& deployment) {
   for (const Json& balance : balances) {
     std::vector<Json> values = balance.at("values");
+    if (values.empty()) continue;
     double total = 0;
     for (const Json& value : values) total += value.at("pods").get<double>();
     const auto wanted = [&](const Json& value) { return value.at("share").get<double>() * total; };

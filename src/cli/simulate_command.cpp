@@ -1,5 +1,7 @@
 #include "cli/client.h"
 #include "cli/environment.h"
+#include "cli/html_report.h"
+#include "cli/progress.h"
 #include "cli/simulation_report.h"
 #include "cli/spec_files.h"
 #include "cli/terminal.h"
@@ -88,7 +90,21 @@ Result<Scenario> chosen_scenario(const Arguments& arguments) {
   return scenario;
 }
 
+void play(Simulation& simulation, Duration end) {
+  constexpr int kSlices = 200;
+  ProgressLine progress;
+  for (int slice = 0; slice <= kSlices; ++slice) {
+    const Duration time = end * slice / kSlices;
+    progress.set(fmt::format("Simulating {} of {}", spell(std::chrono::floor<std::chrono::seconds>(time)), spell(end)),
+                 1.0 * slice / kSlices);
+    simulation.advance_to(time);
+  }
+  simulation.run_until(end);
+}
+
 Result<int> simulate_command(const Arguments& arguments) {
+  if (arguments.has("--html") && arguments.has("--lose-each"))
+    return invalid("--html replays one run, and --lose-each makes many; write the loss as a `kill` event to see it");
   const auto kernel = chosen_kernel();
   if (!kernel) return pass(kernel);
   const auto seed = chosen_seed(arguments);
@@ -98,11 +114,20 @@ Result<int> simulate_command(const Arguments& arguments) {
 
   if (!arguments.has("--lose-each")) {
     Simulation simulation(*scenario, *seed, *kernel);
-    simulation.run_until(scenario->end());
+    play(simulation, scenario->end());
+    if (arguments.has("--html")) {
+      Simulation again(*scenario, *seed, *kernel);
+      const auto written = write_simulation_page(arguments.get("--html"), simulation, again, scenario->end());
+      if (!written) return pass(written);
+    }
+
     return report_simulation(simulation, arguments.json());
   }
   const std::string label = arguments.get("--lose-each");
+  std::optional<ProgressLine> progress(std::in_place);
+  progress->set(fmt::format("Losing each {} in turn", label));
   const auto losses = lose_each(*scenario, label, *seed, *kernel);
+  progress.reset();
   if (!losses) return invalid("--lose-each: {}", losses.error().message);
   std::ignore =
       present(arguments, losses_view(label, *losses), [&](const Json& /*view*/) { show_losses(label, *losses); });
@@ -122,6 +147,7 @@ void add_simulate_command(Commands& commands) {
                        var_file_option(),
                        {"--seed", "N", "Default 0. The same seed gives the same output"},
                        {"--config", "FILE", "A configuration file, on top of the scenario's"},
+                       {"--html", "FILE", "Also write a report, as one web page that replays the run"},
                        {"--lose-each", "LABEL", "Lose the nodes of each value of this label in turn"}},
                       simulate_command,
                       false});

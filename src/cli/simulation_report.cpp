@@ -66,32 +66,6 @@ void walk_timeline(const Simulation& simulation, OnEvents on_events, OnRemark on
   up_to(events.size());
 }
 
-Json deployments_view(Simulation& simulation) {
-  Cluster& cluster = simulation.final_cluster();
-  std::map<std::string, int> running = simulation.running();
-  Json list = Json::array();
-  for (const auto& [key, entry] : cluster.deployments()) {
-    if (entry.record.removed) continue;
-    const Progress progress = progress_of(cluster, entry);
-    const Uptime& uptime = simulation.world().uptimes[key];
-    list.push_back({{"project", entry.record.spec.project},
-                    {"name", entry.record.spec.name},
-                    {"replicas", progress.replicas},
-                    {"running", running[key]},
-                    {"least_running", uptime.least},
-                    {"most_running", uptime.most},
-                    {"pending", progress.pending},
-                    {"succeeded", progress.succeeded},
-                    {"version", entry.record.version},
-                    {"was_whole", uptime.was_whole},
-                    {"reason", progress.first_pending != nullptr
-                                   ? PendingReasons(cluster, entry).of(*progress.first_pending).message
-                               : entry.stuck.empty() ? entry.record.failure
-                                                     : entry.stuck}});
-  }
-  return list;
-}
-
 void show_deployments(std::vector<Json> deployments) {
   const std::size_t shown = std::min(deployments.size(), kMostDeployments);
   if (shown < deployments.size()) {
@@ -119,18 +93,7 @@ void print_as_json(Simulation& simulation, const Json& deployments, const Json& 
     fmt::print("{}", text);
   };
   open_list("{\"events\": [");
-  walk_timeline(
-      simulation,
-      [&](std::span<const Event> events) {
-        for (const Event& event : events) {
-          Json entry{{"at", in_seconds(event.at)}};
-          entry.update(write_event(event));
-          print_entry(entry);
-        }
-      },
-      [&](const Remark& remark) {
-        print_entry({{"at", in_seconds(remark.at)}, {"type", remark.type}, {"message", remark.message}});
-      });
+  for_each_entry(simulation, print_entry);
   open_list("],\n \"pods\": [");
   Cluster& cluster = simulation.final_cluster();
   for (const auto& [key, entry] : cluster.deployments()) {
@@ -153,13 +116,58 @@ void print_as_json(Simulation& simulation, const Json& deployments, const Json& 
 
 }  // namespace
 
+Json simulated_deployments(Simulation& simulation) {
+  Cluster& cluster = simulation.final_cluster();
+  std::map<std::string, int> running = simulation.running();
+  Json list = Json::array();
+  for (const auto& [key, entry] : cluster.deployments()) {
+    if (entry.record.removed) continue;
+    const Progress progress = progress_of(cluster, entry);
+    const Uptime& uptime = simulation.world().uptimes[key];
+    list.push_back({{"project", entry.record.spec.project},
+                    {"name", entry.record.spec.name},
+                    {"replicas", progress.replicas},
+                    {"running", running[key]},
+                    {"least_running", uptime.least},
+                    {"most_running", uptime.most},
+                    {"pending", progress.pending},
+                    {"succeeded", progress.succeeded},
+                    {"version", entry.record.version},
+                    {"was_whole", uptime.was_whole},
+                    {"reason", progress.first_pending != nullptr
+                                   ? PendingReasons(cluster, entry).of(*progress.first_pending).message
+                               : entry.stuck.empty() ? entry.record.failure
+                                                     : entry.stuck}});
+  }
+  return list;
+}
+
+void for_each_entry(const Simulation& simulation, const std::function<void(Json)>& visit) {
+  walk_timeline(
+      simulation,
+      [&](std::span<const Event> events) {
+        for (const Event& event : events) {
+          Json entry{{"at", in_seconds(event.at)}};
+          entry.update(write_event(event));
+          visit(std::move(entry));
+        }
+      },
+      [&](const Remark& remark) {
+        visit({{"at", in_seconds(remark.at)}, {"type", remark.type}, {"message", remark.message}});
+      });
+}
+
+Json simulation_stats(const Simulation& simulation) {
+  return {{"placements", std::ranges::count(simulation.events(), EventType::PodPlaced, &Event::type)},
+          {"moves", simulation.moves()},
+          {"failed_expectations", std::ranges::count(simulation.remarks(), "expectation_failed", &Remark::type)}};
+}
+
 int report_simulation(Simulation& simulation, bool json) {
-  const Json deployments = deployments_view(simulation);
-  const auto placements = std::ranges::count(simulation.events(), EventType::PodPlaced, &Event::type);
-  const auto failed = std::ranges::count(simulation.remarks(), "expectation_failed", &Remark::type);
+  const Json deployments = simulated_deployments(simulation);
+  const Json stats = simulation_stats(simulation);
   if (json) {
-    print_as_json(simulation, deployments,
-                  {{"placements", placements}, {"moves", simulation.moves()}, {"failed_expectations", failed}});
+    print_as_json(simulation, deployments, stats);
   } else {
     walk_timeline(simulation, show_moment, [](const Remark& remark) {
       show_line(remark.at, remark.type == "scenario" ? ">>>" : remark.type, remark.message);
@@ -168,7 +176,7 @@ int report_simulation(Simulation& simulation, bool json) {
     show_deployments(deployments);
     say("");
     say("After {}: {}, {}. LEAST and MOST count the pods that were really healthy.",
-        spell(simulation.world().now().time_since_epoch()), counted(placements, "placement"),
+        spell(simulation.world().now().time_since_epoch()), counted(stats.at("placements"), "placement"),
         counted(simulation.moves(), "move"));
   }
   for (const Remark& remark : simulation.remarks()) {
@@ -176,7 +184,7 @@ int report_simulation(Simulation& simulation, bool json) {
       complain({ErrorCode::Invalid, fmt::format("at {}, {}", spell(remark.at.time_since_epoch()), remark.message)},
                false);
   }
-  if (failed > 0) return kFailed;
+  if (stats.at("failed_expectations") > 0) return kFailed;
   return std::ranges::any_of(deployments, [](const Json& view) { return view.at("pending") > 0; }) ? kPending : kDone;
 }
 

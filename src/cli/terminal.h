@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,17 @@
 
 // All that is printed for people goes through here, so that nothing a user wrote can steer the terminal.
 namespace berth::cli {
+
+/// Whether it is a terminal that obeys escapes.
+[[nodiscard]] bool is_terminal(std::FILE* stream);
+
+struct Screen {
+  std::size_t lines = 24;
+  std::size_t columns = 80;
+};
+[[nodiscard]] Screen screen_of(std::FILE* stream);
+/// Its start, within that many columns.
+[[nodiscard]] std::string clipped(const std::string& text, std::size_t columns);
 
 void print_line(std::string_view line);
 
@@ -28,7 +40,7 @@ void complain(const Error& error, bool json);
 /// A bar of that many cells, filled to the share.
 [[nodiscard]] std::string bar(double share, int cells);
 
-/// Rows with aligned columns.
+/// Rows with aligned columns. On a terminal the header is bold, and a state has its colour.
 class Grid {
  public:
   /// Without titles there is no header. A title that starts with `>` aligns its column to the right.
@@ -39,6 +51,7 @@ class Grid {
 
  private:
   std::string indent_;
+  bool has_header_;
   std::vector<bool> right_;
   std::vector<std::vector<std::string>> rows_;
 };

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "cli/progress.h"
 #include "model/quantity.h"
 #include "model/text.h"
 
@@ -14,6 +15,7 @@ constexpr Duration kPollEvery = 100ms;
 struct Look {
   std::string progress;
   std::optional<Result<Json>> outcome;
+  double share = -1;
 };
 
 Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look) {
@@ -21,9 +23,15 @@ Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look)
   std::ignore = arguments.read("--timeout", timeout, parse_duration);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::string told;
+  std::optional<ProgressLine> line(std::in_place);
   while (true) {
     Look seen = look();
-    if (!seen.progress.empty() && std::exchange(told, seen.progress) != seen.progress) {
+    const bool is_news = !seen.progress.empty() && std::exchange(told, seen.progress) != seen.progress;
+    line->set(told, seen.share);
+    // A terminal keeps only the last line, and a log gets each.
+    const bool stays = line->shows() ? seen.outcome && !told.empty() : is_news;
+    if (seen.outcome) line.reset();
+    if (stays) {
       std::ignore = std::fflush(stdout);
       fmt::print(stderr, "{}\n", printable(told));
     }
@@ -40,6 +48,7 @@ Look judge(const Json& view, int version) {
   const bool batch = view.at("kind") == "batch";
   const int done = number("succeeded") + (batch ? 0 : number("healthy"));
   Look look{fmt::format("{}: {} of {} {}", name, done, number("replicas"), batch ? "finished" : "healthy")};
+  look.share = std::min(done, number("updated")) / std::max(1.0, view.at("replicas").get<double>());
   if (number("updated") < number("replicas"))
     look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
   if (!text(view.at("blocked")).empty()) look.progress += "; " + text(view.at("blocked"));
@@ -81,13 +90,16 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
 
 Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node) {
   const Client client(arguments);
+  double most = 1;
   return poll(arguments, [&]() -> Look {
     const auto view = client.get({"nodes", node});
     if (!view) return {"", view.error().code == ErrorCode::NotFound ? Json{{"name", node}, {"removed", true}} : view};
-    if (view->at("scheduling") == "drained") return {"", view};
+    if (view->at("scheduling") == "drained") return {node + ": 0 pods left", view};
     if (view->at("scheduling") != "draining")
       return {"", fail(ErrorCode::Conflict, "the drain of {} was called off", node)};
-    return {fmt::format("{}: {} left", node, counted(view->at("pods"), "pod")), std::nullopt};
+    const double left = view->at("pods");
+    most = std::max(most, left);
+    return {fmt::format("{}: {} left", node, counted(view->at("pods"), "pod")), std::nullopt, 1 - left / most};
   });
 }
 

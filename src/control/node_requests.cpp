@@ -79,7 +79,7 @@ void configure(Cluster& cluster, const Config& config, const Settings& file) {
 
 Result<NodeEntry*> require_node(Cluster& cluster, const std::string& name) {
   if (NodeEntry* node = cluster.find_node(name)) return node;
-  return fail(ErrorCode::NotFound, "there is no node {}", quote(name));
+  return fail(ErrorCode::NotFound, "there is no node {}; `berth nodes` lists them", quote(name));
 }
 
 Result<const Pod*> require_pod(const Cluster& cluster, const std::string& name) {
@@ -92,12 +92,12 @@ Result<const Pod*> require_pod(const Cluster& cluster, const std::string& name) 
     for (const Pod* pod : cluster.pods(entry.pods)) {
       if (!pod->name().starts_with(name)) continue;
       if (found != nullptr)
-        return invalid("{} is the start of several pods' ids, such as {} and {}", quote(name), found->name(),
-                       pod->name());
+        return invalid("{} is the start of several pods' ids, such as {} and {}; give more of it", quote(name),
+                       found->name(), pod->name());
       found = pod;
     }
   }
-  if (found == nullptr) return fail(ErrorCode::NotFound, "there is no pod {}", quote(name));
+  if (found == nullptr) return fail(ErrorCode::NotFound, "there is no pod {}; `berth pods` lists them", quote(name));
   return found;
 }
 

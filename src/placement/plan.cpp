@@ -11,9 +11,12 @@
 namespace berth {
 namespace {
 
+constexpr std::size_t kProgressEvery = 4096;
+
 class Planner {
  public:
-  Planner(Fleet& fleet, const PlanOptions& options) : fleet_(fleet), options_(options), sampler_(options.seed) {}
+  Planner(Fleet& fleet, const PlanOptions& options)
+      : fleet_(fleet), options_(options), sampler_(options.seed), groups_(options.groups) {}
 
   void place(const Spec& spec, std::uint32_t index) {
     const std::string group = spec.group();
@@ -71,10 +74,11 @@ class Planner {
     fleet_.reserve(choice.node, ranking.demand().pod);
     plan_.placed.push_back({index, replica, choice.node, choice.nodes_ranked, choice.score});
     if (options_.explain) plan_.explanations.push_back(std::move(choice.explanation));
+    if (plan_.placed.size() % kProgressEvery == 0 && options_.on_progress) options_.on_progress(plan_.placed.size());
   }
 
   Fleet& fleet_;
-  PlanOptions options_;
+  const PlanOptions& options_;
   Sampler sampler_;
   std::map<std::string, Census> groups_;
   Plan plan_;

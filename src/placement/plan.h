@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +18,10 @@ struct PlanOptions {
   /// Orders the nodes under a node limit.
   std::uint64_t seed = 0;
   bool explain = false;
+  /// The pods that each anti-affinity group has already, by its key.
+  std::map<std::string, Census> groups;
+  /// Told every so often how many replicas have been placed.
+  std::function<void(std::size_t)> on_progress;
 };
 
 struct Plan {

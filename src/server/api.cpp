@@ -65,6 +65,7 @@ Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const Post& post)
   add_service_routes(routes_);
   add_secret_routes(routes_);
   add_token_routes(routes_);
+  add_description_route(routes_);
   routes_.push_back(
       {.method = "GET",
        .path = "events",

@@ -104,6 +104,7 @@ Reply get_status(Call& call) {
   return json_response({{"version", BERTH_VERSION},
                         {"cluster", cluster.header().cluster},
                         {"mode", name_of(cluster.options().mode)},
+                        {"access", call.bearer.access == Access::Read ? "read" : "admin"},
                         {"store", call.servers.shared ? "etcd" : "sqlite"},
                         {"leader", call.servers.own},
                         {"servers", call.servers.all},
@@ -128,12 +129,16 @@ Reply get_scheduler_status(Call& call) {
   }
   const double average =
       day.placed == 0 ? 0 : static_cast<double>(day.duration.count()) / 1000 / static_cast<double>(day.placed);
+  Json presets;
+  for (const std::string_view name : kNames<Preset>)
+    presets[std::string(name)] = strategy_view(Strategy{*named<Preset>(name)})["weights"];
   return json_response({{"status", "active"},
                         {"pending_requests", pending},
                         {"average_placement_us", tidy(average)},
                         {"placements_24h", day.placed},
                         {"failed_placements", day.failed},
-                        {"nodes", std::move(nodes)}});
+                        {"nodes", std::move(nodes)},
+                        {"presets", std::move(presets)}});
 }
 
 Reply get_history(Call& call) {

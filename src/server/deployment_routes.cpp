@@ -1,11 +1,14 @@
 #include "control/deployment_requests.h"
+#include "control/preview.h"
 #include "control/recovery.h"
 #include "control/rollout.h"
 #include "control/settle.h"
 #include "formats/write.h"
 #include "formats/write_balance.h"
+#include "formats/write_changes.h"
 #include "formats/write_event.h"
 #include "model/limits.h"
+#include "model/text.h"
 #include "placement/idle_rules.h"
 #include "placement/plan.h"
 #include "server/route.h"
@@ -17,6 +20,15 @@ namespace {
 /// The project `-` stands for whichever one has the deployment.
 std::string name_in_path(const Call& call) {
   return call.arguments[0] == "-" ? call.arguments[1] : call.arguments[0] + '/' + call.arguments[1];
+}
+
+/// Ends a dry run: undoes it, and adds to the answer the events that it would have caused.
+Reply foreseen(Cluster& cluster, const Cluster::Savepoint& before, Json answer) {
+  Json& events = answer["events"] = Json::array();
+  for (const Event& event : std::span(cluster.news().events).subspan(before.events))
+    events.push_back(write_event(event));
+  cluster.roll_back(before);
+  return json_response(answer);
 }
 
 /// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
@@ -37,7 +49,8 @@ Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
     return pass(known);
   }
   settle(call.cluster);
-  return json_response(deployment_view(call.cluster, **entry));
+  Json view = deployment_view(call.cluster, **entry);
+  return call.flag("dry_run") ? foreseen(call.cluster, before, std::move(view)) : json_response(view);
 }
 
 Reply post_deploy(Call& call) {
@@ -49,6 +62,12 @@ Reply post_deploy(Call& call) {
   Cluster& cluster = call.cluster;
   settle(cluster);
   const Cluster::Savepoint before = cluster.savepoint();
+  Json changes = Json::array();
+  for (const Spec& spec : call.flag("dry_run") ? std::span(specs) : std::span<const Spec>()) {
+    const auto old = cluster.deployments().find(spec.key());
+    const bool exists = old != cluster.deployments().end() && !old->second.record.removed;
+    changes.push_back(exists ? write_changes(old->second.record.spec, spec) : Json::array());
+  }
   const auto effects = deploy(cluster, specs, call.flag("all_or_nothing"));
   if (!effects) return pass(effects);
   std::vector<std::string> warnings = call.submission.warnings;
@@ -66,11 +85,8 @@ Reply post_deploy(Call& call) {
         name_of((*effects)[i]);
   }
   if (!call.flag("dry_run")) return json_response(answer);
-  Json& events = answer["events"] = Json::array();
-  for (const Event& event : std::span(cluster.news().events).subspan(before.events))
-    events.push_back(write_event(event));
-  cluster.roll_back(before);
-  return json_response(answer);
+  for (std::size_t i = 0; i < changes.size(); ++i) answer["deployments"][i]["changes"] = std::move(changes[i]);
+  return foreseen(cluster, before, std::move(answer));
 }
 
 Reply get_deployments(Call& call) {
@@ -91,6 +107,30 @@ Reply get_deployment(Call& call) {
     Json view = deployment_view(call.cluster, *entry);
     view["spec"] = write_spec(entry->record.spec);
     view["spreads"] = spreads_view(call.cluster, *entry);
+    return json_response(view);
+  });
+}
+
+Reply get_preview(Call& call) {
+  const auto entry = require_deployment(call.cluster, name_in_path(call));
+  if (!entry) return pass(entry);
+  Settings settings;
+  if (!call.query("strategy").empty()) settings["scheduling.algorithm"] = call.query("strategy");
+  for (const std::string& weight : split(call.query("weights"), ',')) {
+    const std::size_t colon = weight.find(':');
+    if (colon == std::string::npos)
+      return invalid("weights: write them like cpu:0.3,memory:0.5, not {}", quote(weight));
+    settings["scheduling.weights." + weight.substr(0, colon)] = weight.substr(colon + 1);
+  }
+  return with_settings(call.cluster.config(), settings).map([&](const Config& config) {
+    // The fleet's own, which in single mode lacks the limits of the cluster's.
+    SchedulingConfig scheduling = call.cluster.fleet().config();
+    scheduling.strategy = config.scheduling.strategy;
+    const Preview result = preview(call.cluster, **entry, scheduling);
+    Json view = strategy_view(scheduling.strategy);
+    view.update({{"nodes", Json::array()}, {"pending", result.pending}, {"message", result.message}});
+    for (const auto& [node, pods] : result.nodes)
+      view["nodes"].push_back({{"name", node}, {"now", pods.now}, {"preview", pods.then}});
     return json_response(view);
   });
 }
@@ -129,7 +169,8 @@ void add_deployment_routes(std::vector<Route>& routes) {
                                   {"GET", "deployments", {"limit", "offset"}, get_deployments},
                                   {"GET", "projects/*/deployments/*", {}, get_deployment},
                                   {"DELETE", "projects/*/deployments/*", {"volumes"}, delete_deployment},
-                                  {"POST", "projects/*/deployments/*/scale", {}, post_scale},
+                                  {"GET", "projects/*/deployments/*/preview", {"strategy", "weights"}, get_preview},
+                                  {"POST", "projects/*/deployments/*/scale", {"dry_run"}, post_scale},
                                   {"POST", "projects/*/deployments/*/stop", {}, post<stop>},
                                   {"POST", "projects/*/deployments/*/start", {}, post<start>},
                                   {"POST", "projects/*/deployments/*/restart", {}, post<restart>},

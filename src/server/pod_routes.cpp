@@ -2,6 +2,7 @@
 
 #include "control/deployment_requests.h"
 #include "control/node_requests.h"
+#include "control/settle.h"
 #include "control/summary.h"
 #include "formats/write.h"
 #include "server/route.h"
@@ -65,15 +66,21 @@ Reply get_explanation(Call& call) {
 Reply post_migrate(Call& call) {
   std::string target;
   bool discard_volumes = false;
+  bool dry_run = call.flag("dry_run");
+  settle(call.cluster);
+  const Cluster::Savepoint before = call.cluster.savepoint();
+
   return call
-      .read_body({"target", "discard_volumes"},
+      .read_body({"target", "discard_volumes", "dry_run"},
                  [&](Reader& in, const Value& body) {
                    in.read(body["target"], target);
                    in.read(body["discard_volumes"], discard_volumes);
+                   in.read(body["dry_run"], dry_run);
                  })
       .and_then([&] { return require_pod(call.cluster, call.arguments[0]); })
       .and_then([&](const Pod* pod) { return migrate(call.cluster, *pod, target, discard_volumes); })
-      .map([](const PlannedMove& move) {
+      .map([&](const PlannedMove& move) {
+        if (dry_run) call.cluster.roll_back(before);
         return json_response(moves_view({&move, 1})["moves"][0]);
       });
 }
@@ -93,7 +100,7 @@ void add_pod_routes(std::vector<Route>& routes) {
                                   {"GET", "pods", {"deployment", "node", "limit", "offset"}, get_pods},
                                   {"GET", "pods/*", {}, get_pod},
                                   {"GET", "pods/*/explain", {}, get_explanation},
-                                  {"POST", "pods/*/migrate", {}, post_migrate},
+                                  {"POST", "pods/*/migrate", {"dry_run"}, post_migrate},
                                   {"GET", "volumes", {"limit", "offset"}, get_volumes},
                               });
 }

@@ -87,5 +87,6 @@ void add_cluster_routes(std::vector<Route>& routes);
 void add_service_routes(std::vector<Route>& routes);
 void add_secret_routes(std::vector<Route>& routes);
 void add_token_routes(std::vector<Route>& routes);
+void add_description_route(std::vector<Route>& routes);
 
 }  // namespace berth

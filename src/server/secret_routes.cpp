@@ -91,7 +91,8 @@ Reply put_secret(Call& call) {
 Reply delete_secret(Call& call) {
   const auto name = secret_named(call);
   if (!name) return pass(name);
-  if (!call.vault.secrets().contains(*name)) return fail(ErrorCode::NotFound, "there is no secret {}", *name);
+  if (!call.vault.secrets().contains(*name))
+    return fail(ErrorCode::NotFound, "there is no secret {}; `berth secret list` shows them", *name);
   const bool has_fallback = *name != name_in(*name) && call.vault.secrets().contains(std::string(name_in(*name)));
   if (const auto users = users_of(call, *name); !users.empty() && !has_fallback) {
     return fail(ErrorCode::Conflict, "{} is used by {}; deploy without it, or remove the deployment, first", *name,

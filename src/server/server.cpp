@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "server/face.h"
 #include "server/founding.h"
+#include "server/pages.h"
 #include "server/succession.h"
 
 namespace berth {
@@ -107,6 +108,7 @@ class RunningServer final : public Server {
     const net::Request& request = exchange->request();
     if (request.method == "GET" && request.path.size() == 1 && request.path[0] == "health")
       return exchange->respond(json_response({{"status", "ok"}}));
+    if (auto file = dashboard_file(request)) return exchange->respond(std::move(*file));
     succession_ ? succession_->handle(exchange) : leader_->api().handle(exchange);
   }
 

@@ -19,7 +19,7 @@ Simulation::Simulation(const Scenario& scenario, std::uint64_t seed, Kernel kern
   world_.after(stored_.header.config.liveness.heartbeat, [this] { beat(); });
 }
 
-void Simulation::run_until(Duration time) {
+void Simulation::advance_to(Duration time) {
   const Time end(time);
   const auto& actions = scenario_.actions;
   while (true) {
@@ -35,7 +35,11 @@ void Simulation::run_until(Duration time) {
       perform(actions[next_action_++]);
     }
   }
-  step(std::max(end, world_.now()));
+}
+
+void Simulation::run_until(Duration time) {
+  advance_to(time);
+  step(std::max(Time(time), world_.now()));
 }
 
 void Simulation::step(Time now) {

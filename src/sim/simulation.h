@@ -60,6 +60,8 @@ class Simulation {
 
   /// Plays the scenario's events, and all that follows from them, up to and including that time.
   void run_until(Duration time);
+  /// The same, but the clock stays at the last thing that happened, so that pausing here changes nothing.
+  void advance_to(Duration time);
   /// Does one more thing, now.
   void perform(const Action& action);
 

@@ -1,0 +1,104 @@
+#include "cli/catalogue.h"
+
+#include <algorithm>
+#include <map>
+
+namespace berth::cli {
+
+std::span<const Topic> topics() {
+  static const std::vector<Topic> kTopics{
+      {"Plan, with no server", {"init", "place", "simulate", "convert"}},
+      {"Run a cluster", {"server", "agent", "login"}},
+      {"Deploy", {"deploy", "create", "scale", "stop", "start", "restart", "rollback", "rm"}},
+      {"Look", {"status", "top", "deployments", "pods", "nodes", "services", "volumes", "logs", "events", "explain"}},
+      {"Maintain", {"node", "pod", "cluster", "scheduler", "secret", "token"}},
+      {"Set up your tools", {"completions", "manual", "schema", "version"}},
+  };
+  return kTopics;
+}
+
+Commands all_commands() {
+  Commands commands;
+  for (const auto add :
+       {add_offline_commands, add_simulate_command, add_starter_commands, add_daemon_commands, add_deployment_commands,
+        add_pod_commands, add_logs_command, add_top_command, add_node_commands, add_cluster_commands,
+        add_trust_commands, add_completions_command, add_manual_command})
+    add(commands);
+  std::vector<std::string_view> order;
+  for (const Topic& topic : topics()) order.insert(order.end(), topic.words.begin(), topic.words.end());
+  std::ranges::stable_sort(commands, {}, [&](const Command& command) {
+    return std::ranges::find(order, command.path.substr(0, command.path.find(' ')));
+  });
+  return commands;
+}
+
+std::vector<Parameter> parameters_of(const Command& command) {
+  std::vector<Parameter> parameters = command.parameters;
+  if (command.run == nullptr && !command.path.empty()) return parameters;
+  parameters.push_back(flag("--json", "Print JSON"));
+  if (!command.remote) return parameters;
+  parameters.push_back(
+      {"--addr", "URL",
+       "The server, or several parted by commas; else BERTH_ADDR, else the saved login, else the local one"});
+  parameters.push_back(
+      {"--token", "TOKEN", "Its token; else BERTH_TOKEN, else the saved login, else the local server's"});
+  return parameters;
+}
+
+std::vector<std::string> examples_of(const Command& command) {
+  // What follows `berth` and the command's own words. A command that is not here needs nothing more.
+  static const std::map<std::string_view, std::vector<std::string_view>> kEndings{
+      {"init", {"", "web.yaml --name web --image nginx:1.27"}},
+      {"place",
+       {"--nodes nodes.yaml web.yaml --explain", "--nodes nodes.csv shop.nomad --var web_count=10 --html plan.html"}},
+      {"simulate", {"rack-outage.yaml --html outage.html", "cluster.yaml --lose-each rack"}},
+      {"convert", {"shop.nomad > shop.yaml"}},
+      {"server", {"", "--mode master --listen :6470"}},
+      {"agent", {"--join https://10.0.0.5:6470 --token \"$(cat join.token)\" --label rack=r1"}},
+      {"login", {"https://10.0.0.5:6470"}},
+      {"deploy", {"web.yaml --dry-run", "web.yaml --wait", "shop.nomad --var-file production.vars"}},
+      {"create", {"--name nap --replicas 2 -- sleep 600", "--name web --image nginx:1.27 --memory 256m"}},
+      {"scale", {"web 5 --dry-run", "shop/web 5 --wait"}},
+      {"stop", {"web"}},
+      {"start", {"web --wait"}},
+      {"restart", {"web --wait"}},
+      {"rollback", {"web --wait"}},
+      {"rm", {"web", "db --volumes"}},
+      {"top", {"", "--interval 10s"}},
+      {"pods", {"", "web", "--node worker-1"}},
+      {"services", {"web", "--format prometheus"}},
+      {"logs", {"web", "-f --tail 20 web"}},
+      {"events", {"--tail 20", "-f"}},
+      {"explain", {"web", "web-3f"}},
+      {"node cordon", {"worker-1"}},
+      {"node uncordon", {"worker-1"}},
+      {"node label", {"worker-1 rack=r2 old="}},
+      {"node drain", {"worker-1 --dry-run", "worker-1 --deadline 10m --wait"}},
+      {"node rm", {"worker-1 --wait"}},
+      {"pod migrate", {"web-3f --dry-run", "web-3f --target worker-2"}},
+      {"cluster config get", {"", "liveness.dead_after"}},
+      {"cluster config set", {"scheduler binpack", "scheduler.weights.cpu -0.3"}},
+      {"cluster rebalance", {"--dry-run", "--source worker-1"}},
+      {"cluster export", {"> cluster.yaml"}},
+      {"cluster backup", {"berth.backup"}},
+      {"scheduler history", {"--limit 50"}},
+      {"secret set", {"DATABASE_URL < url.txt"}},
+      {"secret rm", {"DATABASE_URL"}},
+      {"token create", {"--role read --name wall"}},
+      {"token revoke", {"wall"}},
+      {"completions",
+       {"bash > ~/.local/share/bash-completion/completions/berth", "zsh > \"${fpath[1]}/_berth\"",
+        "fish > ~/.config/fish/completions/berth.fish"}},
+      {"manual", {"| man -l -"}},
+      {"schema", {"> deployment.schema.json"}},
+  };
+  if (command.run == nullptr) return {};
+  const auto found = kEndings.find(command.path);
+  std::vector<std::string> lines;
+  for (const std::string_view ending :
+       found != kEndings.end() ? found->second : std::vector<std::string_view>{"", "--json"})
+    lines.push_back(fmt::format("berth {}{}{}", command.path, ending.empty() ? "" : " ", ending));
+  return lines;
+}
+
+}  // namespace berth::cli

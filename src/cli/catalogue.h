@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.h"
+
+// Every command, and what the help, the man page and the completions say of them all.
+namespace berth::cli {
+
+constexpr std::string_view kAbout = "Berth decides which machine runs each pod, runs it there, and keeps it running.";
+
+[[nodiscard]] Commands all_commands();
+/// The command's own, and those that every command or every remote one takes.
+[[nodiscard]] std::vector<Parameter> parameters_of(const Command& command);
+
+struct Topic {
+  std::string_view title;
+  /// The first words of its commands.
+  std::vector<std::string_view> words;
+};
+[[nodiscard]] std::span<const Topic> topics();
+
+/// Lines for a shell.
+[[nodiscard]] std::vector<std::string> examples_of(const Command& command);
+
+}  // namespace berth::cli

@@ -1,0 +1,80 @@
+import type { Explanation, Standing } from "../views";
+
+interface Row {
+  /** Of the placement rule. A row without one is a part of the line above. */
+  line?: number;
+  title: string;
+  value: (node: Standing) => number | boolean;
+  digits?: number;
+}
+
+function rowsFor(winner: Standing): Row[] {
+  const parts = (member: "spreads" | "terms", prefix: string, digits: number): Row[] =>
+    Object.keys(winner[member]).map((key) => ({ title: prefix + key, value: (n) => n[member][key] ?? 0, digits }));
+  return [
+    { line: 1, title: "Crashed here", value: (n) => n.crashed_here },
+    { line: 2, title: "Is the preferred node", value: (n) => n.preferred },
+    { line: 3, title: "Pods of its group", value: (n) => n.group_pods },
+    { line: 4, title: "Spreads with no share", value: (n) => n.zero_shares },
+    { line: 5, title: "Rule score", value: (n) => n.rule_score, digits: 2 },
+    { title: "affinities", value: (n) => n.affinity, digits: 2 },
+    ...parts("spreads", "spread over ", 2),
+    { line: 6, title: "Marks (has a replica, or crashes)", value: (n) => n.marks },
+    { line: 7, title: "Resource score", value: (n) => n.score, digits: 5 },
+    ...parts("terms", "", 5),
+    { line: 8, title: "Pods", value: (n) => n.pods },
+  ];
+}
+
+function shown(row: Row, node: Standing): string {
+  const value = row.value(node);
+  return typeof value === "boolean" ? (value ? "yes" : "no") : value.toFixed(row.digits ?? 0);
+}
+
+/** The winner beside the runners-up, on each line of the rule that says anything of them. */
+export function Ranking({ explanation }: { explanation: Explanation }) {
+  const { ranked, line } = explanation;
+  const [winner, second] = ranked;
+  if (!winner) return null;
+  const rows = rowsFor(winner).filter((row) => (row.line ?? 0) >= 7 || row.line === line || ranked.some(row.value));
+  return (
+    <>
+      <p class="lead">
+        <strong>{winner.node}</strong>{" "}
+        {second
+          ? `beat ${second.node} on line ${line}: ${explanation.decided_by}.`
+          : "was the only node in the running."}
+      </p>
+      <div class="scroller">
+        <table class="ranking" aria-label="Ranking">
+          <thead>
+            <tr>
+              <th scope="col">Line</th>
+              {ranked.map((node) => (
+                <th key={node.node} scope="col" class="number">
+                  <small>{node === winner ? "winner" : "runner-up"}</small>
+                  {node.node}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <tr key={row.title} class={row.line === line ? "decided" : row.line ? "" : "part"}>
+                <th scope="row">
+                  <span class="line">{row.line}</span>
+                  {row.title} {row.line === line && <span class="badge good">decided</span>}
+                </th>
+                {ranked.map((node) => (
+                  <td key={node.node} class="number">
+                    {shown(row, node)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </>
+  );
+}

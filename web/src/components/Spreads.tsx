@@ -1,0 +1,37 @@
+import { percent, sum } from "../format";
+import type { Spread } from "../views";
+import { Card, Meter } from "./basics";
+import { Table } from "./Table";
+
+/** A card for each spread, with every value's share of the pods against the share that it should have. */
+export function Spreads({ spreads }: { spreads: Spread[] }) {
+  return spreads.map(({ attribute, values }) => {
+    const pods = sum(values.map((value) => value.pods));
+    const rows = values.map((value) => ({ ...value, actual: pods ? value.pods / pods : 0 }));
+    const scale = rows.reduce((most, row) => Math.max(most, row.share, row.actual), 0) * 1.1;
+    const isOff = (row: (typeof rows)[number]) => Math.abs(row.pods - row.share * pods) > 1;
+    return (
+      <Card key={attribute} title={`Spread over ${attribute}`}>
+        <Table
+          label={`Spread over ${attribute}`}
+          rows={rows.sort((a, b) => Number(isOff(b)) - Number(isOff(a)))}
+          pageSize={10}
+          empty="No node can take its pods."
+          columns={[
+            { title: "Value", cell: (row) => row.value ?? <i>no label</i> },
+            { title: "Pods", cell: (row) => row.pods, look: "number" },
+            { title: "Actual", cell: (row) => percent(row.actual), look: "number" },
+            { title: "Wanted", cell: (row) => percent(row.share), look: "number" },
+            {
+              title: "Tick is wanted",
+              cell: (row) => (
+                <Meter share={row.actual / scale} mark={row.share / scale} tone={isOff(row) ? "warn" : undefined} />
+              ),
+              look: "bar",
+            },
+          ]}
+        />
+      </Card>
+    );
+  });
+}

@@ -1,0 +1,22 @@
+// One script serves both: a page that holds a report shows it, and any other is the dashboard.
+
+import { render } from "preact";
+import { Dashboard } from "./pages/Dashboard";
+import type { PlaceData, SimulationData } from "./reports/data";
+import { PlaceReport } from "./reports/PlaceReport";
+import { SimulationReport } from "./reports/SimulationReport";
+import { applyTheme } from "./theme";
+import "./style/base.css";
+import "./style/frame.css";
+import "./style/parts.css";
+
+function Root() {
+  const report: PlaceData | SimulationData | null = JSON.parse(
+    document.getElementById("report")?.textContent ?? "null",
+  );
+  if (!report) return <Dashboard />;
+  return report.kind === "place" ? <PlaceReport data={report} /> : <SimulationReport data={report} />;
+}
+
+applyTheme();
+render(<Root />, document.getElementById("app") ?? document.body);

@@ -1,0 +1,59 @@
+import { useMemo, useState } from "preact/hooks";
+import { Card, Choice, Empty } from "../components/basics";
+import { byName } from "../format";
+import { useStore } from "../store";
+import { dark } from "../theme";
+import type { MapNode } from "./layout";
+import { type GridProps, NodeGrid } from "./NodeGrid";
+import { paletteFor } from "./paint";
+
+interface Props extends GridProps {
+  deployments: string[];
+  deployment: string;
+  onPick: (deployment: string) => void;
+}
+
+/** Every label, and the one that best parts these nodes by where they stand. */
+function labelsOf(nodes: MapNode[]): { all: string[]; best: string } {
+  const values = new Map<string, Set<string>>();
+  for (const node of nodes) {
+    for (const [key, value] of Object.entries(node.labels)) values.set(key, (values.get(key) ?? new Set()).add(value));
+  }
+  const parts = (key: string) => (values.get(key)?.size ?? 0) > 1;
+  return { all: [...values.keys()].sort(byName), best: ["rack", "zone", "datacenter", "pool"].find(parts) ?? "" };
+}
+
+export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) {
+  const isDark = useStore(dark);
+  const palette = useMemo(() => paletteFor(isDark), [isDark]);
+  const labels = useMemo(() => labelsOf(grid.nodes), [grid.nodes]);
+  const [chosen, setLabel] = useState<string>();
+  const label = chosen ?? labels.best;
+  const swatch = (background: string) => <i key={background} style={{ background }} />;
+  return (
+    <Card
+      title="Map"
+      tools={
+        <>
+          <Choice label="Group by" value={label} options={labels.all} none="nothing" onChange={setLabel} />
+          <Choice label="Pick out" value={deployment} options={deployments} none="nothing" onChange={onPick} />
+        </>
+      }
+    >
+      {grid.nodes.length > 0 ? <NodeGrid {...grid} label={label} palette={palette} /> : <Empty>No nodes.</Empty>}
+      <ul class="legend">
+        <li>
+          0% <span>{palette.load.map(swatch)}</span> 100% utilised
+        </li>
+        <li>{swatch(palette.closed)} takes no pods</li>
+        <li>{swatch(palette.notReady)} not ready</li>
+        <li>{swatch(palette.dead)} dead</li>
+        {deployment && (
+          <li>
+            {swatch(palette.picked)} pods of {deployment}
+          </li>
+        )}
+      </ul>
+    </Card>
+  );
+}

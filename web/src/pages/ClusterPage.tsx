@@ -1,0 +1,111 @@
+import { useContext, useMemo, useState } from "preact/hooks";
+import { deploymentRoute } from "../api";
+import { Badge, Card, Figure, Figures, Meter, Notice, Search } from "../components/basics";
+import { Table } from "../components/Table";
+import { byName, count, percent, qualified, sum } from "../format";
+import { useLive } from "../live";
+import { ClusterMap } from "../map/ClusterMap";
+import type { Deployment, Node, Preview, Status } from "../views";
+import { Rebalance } from "./actions";
+import { Awaited, Heading, NodeLink, nodeAddress, ServerStatus } from "./frame";
+
+function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
+  const pods = (...states: string[]) => sum(states.map((state) => status.pods[state] ?? 0));
+  const ready = nodes.filter((node) => node.status === "Ready");
+  const taken = (resource: string) => {
+    const total = (part: "reserved" | "used" | "capacity") => sum(ready.map((node) => node[part][resource] ?? 0));
+    return ready.length > 0 ? percent((total("reserved") + total("used")) / total("capacity")) : "–";
+  };
+  const down = nodes.length - ready.length;
+  const crashing = pods("CrashLoopBackoff", "Restarting");
+  return (
+    <Figures>
+      <Figure
+        label="Nodes ready"
+        value={count(ready.length)}
+        note={down ? `${count(down)} not` : ""}
+        tone={down ? "bad" : undefined}
+      />
+      <Figure
+        label="Pods running"
+        value={count(pods("Running"))}
+        note={crashing ? `${count(crashing)} crashing` : ""}
+        tone={crashing ? "bad" : undefined}
+      />
+      <Figure label="Pods pending" value={count(pods("Pending"))} tone={pods("Pending") ? "warn" : undefined} />
+      <Figure label="CPU taken" value={taken("cpu")} />
+      <Figure label="Memory taken" value={taken("memory")} />
+    </Figures>
+  );
+}
+
+function NodeList({ nodes }: { nodes: Node[] }) {
+  const [sought, setSought] = useState("");
+  const sorted = useMemo(
+    () =>
+      [...nodes].sort((a, b) => Number(a.status === "Ready") - Number(b.status === "Ready") || byName(a.name, b.name)),
+    [nodes],
+  );
+  const matches = (node: Node) =>
+    Object.entries(node.labels).some(([key, value]) => `${key}=${value}`.includes(sought.trim()));
+  return (
+    <Card title="Nodes" tools={<Search label="Name or label=value" value={sought} onChange={setSought} />}>
+      <Table
+        label="Nodes"
+        rows={sought ? sorted.filter(matches) : sorted}
+        keyOf={(node) => node.name}
+        empty="No node has that name or label."
+        columns={[
+          { title: "Node", cell: (node) => <NodeLink name={node.name} /> },
+          { title: "Status", cell: (node) => <Badge>{node.status}</Badge> },
+          { title: "Scheduling", cell: (node) => <Badge>{node.scheduling}</Badge>, look: "minor" },
+          { title: "Pods", cell: (node) => node.pods, look: "number" },
+          { title: "Utilised", cell: (node) => percent(node.utilisation), look: "number minor" },
+          { title: "Load", cell: (node) => <Meter share={node.utilisation} />, look: "bar" },
+        ]}
+      />
+    </Card>
+  );
+}
+
+export function ClusterPage() {
+  const status = useContext(ServerStatus);
+  const live = useLive<Node[]>("nodes");
+  const deployments = useLive<Deployment[]>("deployments").data ?? [];
+  const [name, setName] = useState("");
+  const deployment = deployments.find((d) => qualified(d.project, d.name) === name);
+  // It has the pods counted by node, where a list of them could be very long.
+  const spread = useLive<Preview>(deployment && `${deploymentRoute(deployment)}/preview`).data;
+  const picked = useMemo(() => spread && new Map(spread.nodes.map((node) => [node.name, node.now])), [spread]);
+  const single = status?.mode === "single";
+  const nodes = useMemo(
+    () => live.data?.filter((node) => single || node.role === "worker" || node.pods > 0),
+    [live.data, single],
+  );
+  return (
+    <>
+      <Heading title="Cluster" tools={!single && <Rebalance />} />
+      {!nodes || !status ? (
+        <Awaited live={live} />
+      ) : nodes.length === 0 ? (
+        <Notice tone="plain">
+          No node has joined yet. On each machine, run the `berth agent --join …` line that the server printed at its
+          start.
+        </Notice>
+      ) : (
+        <>
+          <Totals nodes={nodes} status={status} />
+          <ClusterMap
+            nodes={nodes}
+            picked={picked}
+            deployments={deployments.map((d) => qualified(d.project, d.name))}
+            deployment={deployment ? name : ""}
+            onPick={setName}
+            onOpen={(node) => location.assign(nodeAddress(node.name))}
+          />
+          <NodeList nodes={nodes} />
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import { useState } from "preact/hooks";
+import { deploymentRoute, route } from "../api";
+import { Badge, Card, Choice, Empty, Meter, Notice } from "../components/basics";
+import { EventList } from "../components/EventList";
+import { Refusals } from "../components/Refusals";
+import { Spreads } from "../components/Spreads";
+import { count, qualified } from "../format";
+import { events, useLive } from "../live";
+import { useStore } from "../store";
+import type { Deployment, DeploymentInFull, Pod, PodExplained } from "../views";
+import { Scale } from "./actions";
+import { Awaited, Heading } from "./frame";
+import { Logs } from "./Logs";
+import { MOST_PODS, PodList } from "./PodList";
+
+function Rollout({ deployment: d }: { deployment: Deployment }) {
+  const steps: [string, number][] = [
+    ["Placed", d.replicas - d.unplaced],
+    [`At version ${d.version}`, d.updated],
+    d.kind === "batch" ? ["Finished", d.succeeded] : ["Healthy", d.healthy],
+  ];
+  return (
+    <Card title="Rollout">
+      <Notice tone="bad">{d.failure}</Notice>
+      <Notice tone="warn">{d.blocked}</Notice>
+      <dl class="steps">
+        {steps.map(([title, pods]) => (
+          <div key={title}>
+            <dt>{title}</dt>
+            <dd>
+              <Meter share={pods / d.replicas} tone={pods >= d.replicas ? "good" : undefined} />
+            </dd>
+            <dd class="number">
+              {count(pods)} of {count(d.replicas)}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </Card>
+  );
+}
+
+function WhyPending({ pod }: { pod: Pod }) {
+  const shortage = useLive<PodExplained>(route`pods/${pod.id}/explain`).data?.pending;
+  return shortage ? (
+    <Card title="Why pending?">
+      <Refusals shortage={shortage} />
+    </Card>
+  ) : null;
+}
+
+function LogsOfAny({ pods }: { pods: Pod[] }) {
+  const [chosen, setChosen] = useState("");
+  const placed = pods.filter((pod) => pod.node);
+  const pod = placed.find(({ id }) => id === chosen) ?? placed.find(({ state }) => state !== "Failed") ?? placed[0];
+  return (
+    <Card
+      title="Logs"
+      tools={pod && <Choice label="Of" value={pod.id} options={placed.map(({ id }) => id)} onChange={setChosen} />}
+    >
+      {pod ? <Logs key={pod.id} pod={pod.id} /> : <Empty>No pod is on a node.</Empty>}
+    </Card>
+  );
+}
+
+export function DeploymentPage({ project, name }: { project: string; name: string }) {
+  const live = useLive<DeploymentInFull>(deploymentRoute({ project, name }));
+  const pods = useLive<Pod[]>(route`pods?deployment=${`${project}/${name}`}&limit=${MOST_PODS}`);
+  const recent = useStore(events);
+  const deployment = live.data;
+  const pending = pods.data?.find((pod) => pod.state === "Pending");
+  return (
+    <>
+      <Heading
+        kind="Deployment"
+        title={qualified(project, name)}
+        tools={deployment && deployment.kind !== "system" && <Scale deployment={deployment} />}
+      >
+        {deployment && <Badge>{deployment.state}</Badge>}
+      </Heading>
+      {deployment ? (
+        <>
+          <div class="columns">
+            <Rollout deployment={deployment} />
+            {pending && <WhyPending pod={pending} />}
+            <Spreads spreads={deployment.spreads} />
+          </div>
+          <PodList live={pods} across="nodes" />
+          <LogsOfAny pods={pods.data ?? []} />
+          <Card title="Events">
+            <EventList events={recent.filter((event) => event.project === project && event.deployment === name)} />
+          </Card>
+        </>
+      ) : (
+        <Awaited live={live} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { follow, messageOf, route } from "../api";
+import { Notice } from "../components/basics";
+
+const MOST_CHARACTERS = 100_000;
+const RETRY_MS = 3000;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with this one.
+const COLOURS = /\u001b\[[0-9;]*m/g;
+
+/** A pod's output as it comes. It keeps to the end unless the reader has scrolled away. */
+export function Logs({ pod }: { pod: string }) {
+  const [text, setText] = useState("");
+  const [problem, setProblem] = useState("");
+  const view = useRef<HTMLPreElement>(null);
+  const atEnd = useRef(true);
+  useEffect(() => {
+    const ending = new AbortController();
+    (async () => {
+      while (!ending.signal.aborted) {
+        let seen = "";
+        const outcome = await follow(route`pods/${pod}/logs?follow&tail=200`, { signal: ending.signal }, (more) => {
+          seen = (seen + more).slice(-MOST_CHARACTERS);
+          setText(seen);
+          setProblem("");
+        }).then(() => "", messageOf);
+        setProblem(outcome);
+        await new Promise((done) => setTimeout(done, RETRY_MS));
+      }
+    })();
+    return () => ending.abort();
+  }, [pod]);
+  useLayoutEffect(() => {
+    if (text && atEnd.current) view.current?.scrollTo(0, view.current.scrollHeight);
+  }, [text]);
+  return (
+    <>
+      <Notice tone="warn">{problem}</Notice>
+      <pre
+        ref={view}
+        class="logs"
+        role="log"
+        aria-live="off"
+        aria-label={`Output of ${pod}`}
+        onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
+          atEnd.current = scrollTop + clientHeight >= scrollHeight - 8;
+        }}
+      >
+        {text.replace(COLOURS, "") || <span class="hint">No output yet.</span>}
+      </pre>
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { route } from "../api";
+import { Badge, Card, Meter } from "../components/basics";
+import { EventList } from "../components/EventList";
+import { Table } from "../components/Table";
+import { amount } from "../format";
+import { events, useLive } from "../live";
+import { useStore } from "../store";
+import type { Node, Pod } from "../views";
+import { Cordon, Drain } from "./actions";
+import { Awaited, Heading } from "./frame";
+import { MOST_PODS, PodList } from "./PodList";
+
+export function NodePage({ name }: { name: string }) {
+  const live = useLive<Node>(route`nodes/${name}`);
+  const pods = useLive<Pod[]>(route`pods?node=${name}&limit=${MOST_PODS}`);
+  const recent = useStore(events);
+  const node = live.data;
+  return (
+    <>
+      <Heading
+        kind="Node"
+        title={name}
+        tools={
+          node && (
+            <>
+              <Cordon node={node} />
+              <Drain node={node} />
+            </>
+          )
+        }
+      >
+        {node && <Badge>{node.status}</Badge>}
+        {node && node.scheduling !== "open" && <Badge>{node.scheduling}</Badge>}
+      </Heading>
+      {node ? (
+        <>
+          <div class="columns">
+            <Card title="Resources">
+              <Table
+                label="Resources"
+                rows={Object.entries(node.capacity).map(([resource, capacity]) => ({
+                  resource,
+                  capacity,
+                  reserved: node.reserved[resource] ?? 0,
+                  used: node.used[resource] ?? 0,
+                }))}
+                columns={[
+                  { title: "Resource", cell: (row) => row.resource },
+                  { title: "Reserved", cell: (row) => amount(row.resource, row.reserved), look: "number" },
+                  { title: "Other use", cell: (row) => amount(row.resource, row.used), look: "number minor" },
+                  { title: "Of", cell: (row) => amount(row.resource, row.capacity), look: "number" },
+                  {
+                    title: "Taken",
+                    cell: (row) => <Meter share={(row.reserved + row.used) / row.capacity} />,
+                    look: "bar",
+                  },
+                ]}
+              />
+              <p class="hint">
+                {node.pods} of at most {node.max_pods} pods{node.address && `, at ${node.address}`}
+              </p>
+            </Card>
+            <Card title="Labels">
+              <ul class="chips">
+                {Object.entries(node.labels).map(([key, value]) => (
+                  <li key={key}>
+                    <span>{key}=</span>
+                    {value}
+                  </li>
+                ))}
+              </ul>
+            </Card>
+          </div>
+          <PodList live={pods} across="deployments" />
+          <Card title="Events">
+            <EventList events={recent.filter((event) => event.node === name)} />
+          </Card>
+        </>
+      ) : (
+        <Awaited live={live} />
+      )}
+    </>
+  );
+}

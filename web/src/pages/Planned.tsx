@@ -1,0 +1,105 @@
+import type { ComponentChildren } from "preact";
+import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
+import { messageOf, post } from "../api";
+import { Empty, Notice } from "../components/basics";
+import { ServerStatus } from "./frame";
+
+interface Props<Plan> {
+  /** On the button that opens it, and on the one that acts. */
+  verb: string;
+  title: string;
+  /** A route that takes `dry_run`. */
+  path: string;
+  body: object;
+  /** The plan that is in sight is one for this very body, and nothing is done without it. */
+  show: (plan: Plan) => ComponentChildren;
+  isIdle?: (plan: Plan) => boolean;
+  /** The fields that make the body. */
+  children?: ComponentChildren;
+  onOpen?: () => void;
+}
+
+function Dialog<Plan>({
+  verb,
+  title,
+  path,
+  body,
+  show,
+  isIdle,
+  children,
+  onClose,
+}: Props<Plan> & { onClose: () => void }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  const asked = JSON.stringify(body);
+  const [answer, setAnswer] = useState<{ asked: string; plan?: Plan; problem?: string }>();
+  const [acting, setActing] = useState(false);
+  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    let current = true;
+    const timer = setTimeout(async () => {
+      const outcome = await post<Plan>(`${path}?dry_run=true`, JSON.parse(asked)).then(
+        (plan) => ({ plan }),
+        (error) => ({ problem: messageOf(error) }),
+      );
+      if (current) setAnswer({ asked, ...outcome });
+    }, 150);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [path, asked]);
+
+  const { plan, problem } = answer?.asked === asked ? answer : { plan: undefined, problem: undefined };
+  const ready = plan !== undefined && !isIdle?.(plan) && !acting;
+  const act = async (event: Event) => {
+    event.preventDefault();
+    if (!ready) return;
+    setActing(true);
+    await post(path, body).then(
+      () => dialog.current?.close(),
+      (error) => setAnswer({ asked, problem: messageOf(error) }),
+    );
+    setActing(false);
+  };
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>
+      <form onSubmit={act}>
+        <h2 id={id}>{title}</h2>
+        {children && <div class="tools">{children}</div>}
+        <div class="plan" aria-live="polite">
+          {problem ? <Notice tone="bad">{problem}</Notice> : plan === undefined ? <Empty>Planning…</Empty> : show(plan)}
+        </div>
+        <footer class="tools">
+          <span class="hint">Nothing has changed yet.</span>
+          <button type="button" onClick={() => dialog.current?.close()}>
+            Cancel
+          </button>
+          <button type="submit" class="primary" disabled={!ready}>
+            {verb}
+          </button>
+        </footer>
+      </form>
+    </dialog>
+  );
+}
+
+/** A button for a change, which first shows what the server would do. A read-only token gets none. */
+export function Planned<Plan>(props: Props<Plan>) {
+  const [open, setOpen] = useState(false);
+  if (useContext(ServerStatus)?.access !== "admin") return null;
+  return (
+    <>
+      <button
+        type="button"
+        onClick={() => {
+          props.onOpen?.();
+          setOpen(true);
+        }}
+      >
+        {props.verb}…
+      </button>
+      {open && <Dialog {...props} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

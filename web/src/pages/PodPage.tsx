@@ -1,0 +1,81 @@
+import { route } from "../api";
+import { Badge, Card, Empty, Notice } from "../components/basics";
+import { EventList } from "../components/EventList";
+import { Ranking } from "../components/Ranking";
+import { Refusals } from "../components/Refusals";
+import { age, clock, counted, microseconds } from "../format";
+import { events, useLive } from "../live";
+import { useStore } from "../store";
+import type { PodExplained } from "../views";
+import { Migrate } from "./actions";
+import { Awaited, DeploymentLink, Heading, NodeLink } from "./frame";
+import { Logs } from "./Logs";
+
+function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodExplained }) {
+  return (
+    <Card title="Why here?">
+      {explanation && !recorded && (
+        <Notice tone="plain">The history has no ranking for this pod. This is how the nodes would rank now.</Notice>
+      )}
+      {explanation ? (
+        <Ranking explanation={explanation} />
+      ) : (
+        <Empty>No ranking was kept. In single mode nothing is scored.</Empty>
+      )}
+      {decision && (
+        <p class="hint">
+          Placed at {clock(decision.time)} ({decision.cause}), in {microseconds(decision.duration_us)}.
+        </p>
+      )}
+    </Card>
+  );
+}
+
+export function PodPage({ id }: { id: string }) {
+  const live = useLive<PodExplained>(route`pods/${id}/explain`);
+  const recent = useStore(events).filter((event) => event.pod === id);
+  const answer = live.data;
+  const pod = answer?.pod;
+  return (
+    <>
+      <Heading kind="Pod" title={id} tools={pod?.node && <Migrate pod={pod} />}>
+        {pod && <Badge>{pod.state}</Badge>}
+      </Heading>
+      {answer && pod ? (
+        <>
+          <p class="lead">
+            Replica {pod.replica} of <DeploymentLink project={pod.project} name={pod.deployment} />, version{" "}
+            {pod.version}
+            {pod.node && (
+              <>
+                , on <NodeLink name={pod.node} />
+              </>
+            )}
+            ; {age(pod.age_seconds)} old, with {counted(pod.restarts, "restart")}.
+            {Object.entries(pod.ports).map(([port, host]) => ` Port ${port} is the node's ${host}.`)}
+          </p>
+          {answer.pending ? (
+            <Card title="Why pending?">
+              <Refusals shortage={answer.pending} />
+            </Card>
+          ) : (
+            <>
+              <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>
+              <WhyHere answer={answer} />
+              <Card title="Logs">
+                <Logs pod={pod.id} />
+              </Card>
+            </>
+          )}
+        </>
+      ) : (
+        <Awaited live={live} />
+      )}
+      {recent.length > 0 && (
+        <Card title="Events">
+          <EventList events={recent} />
+        </Card>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf, Refusal, signedOutFor, signIn } from "../api";
+import { Notice, TopBar } from "../components/basics";
+
+export function SignIn() {
+  const field = useRef<HTMLInputElement>(null);
+  const [problem, setProblem] = useState(signedOutFor.value);
+  useEffect(() => {
+    document.title = "Sign in · Berth";
+    field.current?.focus();
+  }, []);
+  const submit = (event: Event) => {
+    event.preventDefault();
+    signIn(field.current?.value.trim() ?? "").catch((error) =>
+      setProblem(
+        error instanceof Refusal && error.status === 401 ? "That is not a token of this server." : messageOf(error),
+      ),
+    );
+  };
+  return (
+    <>
+      <TopBar />
+      <main>
+        <form class="card sign-in" onSubmit={submit}>
+          <h1>Sign in</h1>
+          <label for="token">Token</label>
+          <input id="token" ref={field} type="password" autocomplete="off" required />
+          <Notice tone="bad">{problem}</Notice>
+          <button type="submit" class="primary">
+            Sign in
+          </button>
+          <p class="hint">
+            Paste the text of <code>admin.token</code>, from the server's data directory. For one that can only look,
+            run <code>berth token create --role read</code>
+          </p>
+        </form>
+      </main>
+    </>
+  );
+}

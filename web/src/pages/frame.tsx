@@ -1,0 +1,52 @@
+// What the dashboard's pages share.
+
+import { type ComponentChildren, createContext } from "preact";
+import { useEffect, useRef } from "preact/hooks";
+import { route } from "../api";
+import { Empty, Notice } from "../components/basics";
+import { qualified } from "../format";
+import type { Live } from "../live";
+import type { Status } from "../views";
+
+export const ServerStatus = createContext<Status | undefined>(undefined);
+
+export function Heading({
+  title,
+  kind,
+  children,
+  tools,
+}: {
+  title: string;
+  kind?: string;
+  children?: ComponentChildren;
+  tools?: ComponentChildren;
+}) {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    document.title = `${title} · Berth`;
+    // A reader of the screen hears the new page, and Tab goes on from its top.
+    heading.current?.focus();
+  }, [title]);
+  return (
+    <header class="heading">
+      {kind && <span class="kind">{kind}</span>}
+      <h1 ref={heading} tabIndex={-1}>
+        {title}
+      </h1>
+      {children}
+      <div class="tools">{tools}</div>
+    </header>
+  );
+}
+
+/** In place of what has not come: why, or that it is on its way. */
+export function Awaited({ live }: { live: Live<unknown> }) {
+  return live.error ? <Notice tone="bad">{live.error.message}</Notice> : <Empty>Loading…</Empty>;
+}
+
+export const nodeAddress = (name: string): string => route`#/nodes/${name}`;
+export const NodeLink = ({ name }: { name: string | null }) => (name ? <a href={nodeAddress(name)}>{name}</a> : "–");
+export const PodLink = ({ id }: { id: string }) => <a href={route`#/pods/${id}`}>{id}</a>;
+export const DeploymentLink = ({ project, name }: { project: string; name: string }) => (
+  <a href={route`#/deployments/${project}/${name}`}>{qualified(project, name)}</a>
+);

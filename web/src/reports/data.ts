@@ -1,0 +1,54 @@
+// What `--html` puts in a page. `src/cli/plan_page.cpp` and `src/cli/simulation_page.cpp` write it.
+
+import type { MapNode } from "../map/layout";
+import type { ClusterEvent, Explanation, Shortage, Spread } from "../views";
+
+export interface PlacedDeployment {
+  name: string;
+  /** By node. */
+  pods: [string, number][];
+  spreads: Spread[];
+  decisions: { replica: number; node: string; score: number; explanation: Explanation | null }[];
+  pending: (Shortage & { count: number }) | null;
+}
+
+export interface PlaceData {
+  kind: "place";
+  stats: { nodes: number; placed: number; pending: number; placement_us: number; strategy: string };
+  nodes: MapNode[];
+  deployments: PlacedDeployment[];
+}
+
+export interface NodeState {
+  index: number;
+  status: string;
+  scheduling: string;
+  machine: "on" | "off" | "cut off" | "removed";
+  utilisation: number;
+  /** Pods by deployment. */
+  healthy: [string, number][];
+}
+
+export interface DeploymentState {
+  name: string;
+  running: number;
+  replicas: number;
+}
+
+/** What changed since the frame before. */
+export interface Frame {
+  at: number;
+  server: boolean;
+  nodes: NodeState[];
+  deployments: DeploymentState[];
+}
+
+export interface SimulationData {
+  kind: "simulate";
+  stats: { placements: number; moves: number; failed_expectations: number };
+  nodes: Pick<MapNode, "name" | "labels">[];
+  frames: Frame[];
+  events: ClusterEvent[];
+  events_left_out: number;
+  deployments: { project: string; name: string; least_running: number; most_running: number; reason: string }[];
+}

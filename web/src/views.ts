@@ -1,0 +1,155 @@
+// What the server answers. `api/openapi.json` describes each in full.
+
+export type Amounts = Record<string, number>;
+export type Weights = Record<string, number>;
+
+export interface Status {
+  version: string;
+  mode: "single" | "master";
+  access: "admin" | "read";
+  strategy: string;
+  deployments: number;
+  nodes: Record<string, number>;
+  pods: Record<string, number>;
+}
+
+export interface Node {
+  name: string;
+  role: "worker" | "master";
+  status: string;
+  scheduling: string;
+  labels: Record<string, string>;
+  capacity: Amounts;
+  reserved: Amounts;
+  used: Amounts;
+  pods: number;
+  max_pods: number;
+  utilisation: number;
+  address: string | null;
+}
+
+export interface Spread {
+  attribute: string;
+  values: { value: string | null; pods: number; share: number }[];
+}
+
+export interface Deployment {
+  project: string;
+  name: string;
+  kind: string;
+  version: number;
+  replicas: number;
+  running: number;
+  healthy: number;
+  pending: number;
+  unplaced: number;
+  updated: number;
+  succeeded: number;
+  state: string;
+  reason: string;
+  blocked: string;
+  failure: string;
+}
+
+export interface DeploymentInFull extends Deployment {
+  spreads: Spread[];
+  spec: { strategy?: string };
+}
+
+export interface Pod {
+  id: string;
+  project: string;
+  deployment: string;
+  replica: number;
+  version: number;
+  node: string | null;
+  state: string;
+  healthy: boolean;
+  reason: string;
+  restarts: number;
+  age_seconds: number;
+  ports: Record<string, number>;
+}
+
+export interface Standing {
+  node: string;
+  crashed_here: boolean;
+  preferred: boolean;
+  group_pods: number;
+  zero_shares: number;
+  rule_score: number;
+  affinity: number;
+  spreads: Record<string, number>;
+  marks: number;
+  score: number;
+  terms: Weights;
+  pods: number;
+}
+
+export interface Explanation {
+  line: number;
+  decided_by: string;
+  ranked: Standing[];
+}
+
+export interface Shortage {
+  reasons: Record<string, number>;
+  message: string;
+}
+
+export interface Decision {
+  time: string;
+  pod: string;
+  node: string | null;
+  score: number | null;
+  cause: string;
+  duration_us: number;
+  reason: string;
+}
+
+export interface PodExplained {
+  pod: Pod;
+  decision: Decision | null;
+  explanation: Explanation | null;
+  recorded: boolean;
+  pending: Shortage | null;
+}
+
+/** A server's has an id and a time, and a simulation's has `at`, in seconds. */
+export interface ClusterEvent {
+  id?: number;
+  time?: string;
+  at?: number;
+  type: string;
+  message: string;
+  project?: string;
+  deployment?: string;
+  node?: string;
+  pod?: string;
+}
+
+export interface Move {
+  pod: string;
+  from: string;
+  to: string | null;
+  reason: string;
+}
+
+export interface Strategy {
+  strategy: string;
+  weights: Weights;
+}
+
+export interface Preview extends Strategy {
+  nodes: { name: string; now: number; preview: number }[];
+  pending: number;
+  message: string;
+}
+
+export interface SchedulerStatus {
+  pending_requests: number;
+  average_placement_us: number;
+  placements_24h: number;
+  failed_placements: number;
+  presets: Record<string, Weights>;
+}
