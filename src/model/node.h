@@ -36,11 +36,7 @@ struct FailureSignal {
   double sum = 0;
   Time as_of;
 
-  void add(Time when) {
-    const Time latest = sum == 0 ? when : std::max(when, as_of);
-    sum = (sum == 0 ? 0 : sum * fade(latest - as_of)) + fade(latest - when);
-    as_of = latest;
-  }
+  void add(Time when);
   /// From 0 to 1.
   [[nodiscard]] double at(Time now) const { return std::min(1.0, sum * fade(std::max(now - as_of, Duration{}))); }
   bool operator==(const FailureSignal&) const = default;

@@ -24,11 +24,7 @@ struct Probe {
   /// Breaks ties in score: lower is better.
   const double* order = nullptr;
 
-  [[nodiscard]] double score(std::size_t node) const {
-    double total = base[node];
-    for (const Term& cost : costs) total -= cost.column[node] * cost.amount;
-    return total;
-  }
+  [[nodiscard]] double score(std::size_t node) const;
 };
 
 /// What a node must beat to be of interest. The default lets every node through.

@@ -24,6 +24,12 @@ double greatest(const double* block) { return *std::max_element(block, block + k
 
 }  // namespace
 
+double Probe::score(std::size_t node) const {
+  double total = base[node];
+  for (const Term& cost : costs) total -= cost.column[node] * cost.amount;
+  return total;
+}
+
 Kernel Kernel::scalar() { return {"scalar", berth::score_block, berth::least, berth::greatest}; }
 
 }  // namespace berth
