@@ -1,8 +1,11 @@
 # Compiler settings for everything in this project, and the function that makes a folder of src/ a target.
 
-# Designated initialisers leave members at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(PROJECT_IS_TOP_LEVEL)
+  # Designated initialisers leave members at their defaults on purpose.
+  add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+endif()
 # A fused multiply-add rounds once where the plain path rounds twice, and placements must not depend on the processor.
+# Users of the library compile its headers without this, so no header may add to a floating-point product.
 add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports these falsely inside std::string and std::optional (GCC bugs 105329 and 80635).
@@ -21,9 +24,11 @@ if(BERTH_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
-find_program(BERTH_CCACHE ccache)
-if(BERTH_CCACHE AND PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${BERTH_CCACHE})
+if(PROJECT_IS_TOP_LEVEL)
+  find_program(BERTH_CCACHE ccache)
+  if(BERTH_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${BERTH_CCACHE})
+  endif()
 endif()
 
 # berth_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...]) builds src/NAME as berth::NAME.
@@ -34,6 +39,6 @@ function(berth_layer name)
   add_library(berth_${name} STATIC ${sources})
   add_library(berth::${name} ALIAS berth_${name})
   target_compile_features(berth_${name} PUBLIC cxx_std_20)
-  target_include_directories(berth_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(berth_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
   target_link_libraries(berth_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()

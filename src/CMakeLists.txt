@@ -1,6 +1,12 @@
 berth_layer(model PUBLIC fmt::fmt tl::expected PRIVATE PkgConfig::re2)
 berth_layer(placement USES model PUBLIC Boost::headers PRIVATE hwy::hwy)
 target_compile_options(berth_placement PRIVATE $<$<CONFIG:Release>:-O3>)
+# The kernel includes itself once for each instruction set.
+set_source_files_properties(placement/kernel_vector.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+if(BERTH_LIBRARY_ONLY)
+  return()
+endif()
+
 berth_layer(formats USES model PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)
@@ -15,7 +21,6 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(berth ${cli_sources})
 target_link_libraries(berth PRIVATE berth::agent berth::server berth::sim CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
-install(TARGETS berth)
 
-# The kernel includes itself once for each instruction set, and the parser has CLI11 to itself.
-set_source_files_properties(placement/kernel_vector.cpp cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The parser has CLI11 to itself.
+set_source_files_properties(cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
