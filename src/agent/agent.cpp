@@ -25,7 +25,7 @@ class NodeAgent final : public Agent {
         data_(std::move(data)),
         node_(loop, *data_, options_.machine, options_.engine, [this] { on_change(); }),
         sampler_(data_->root()),
-        usage_(options_.machine.capacity, detect_machine(data_->root()).capacity),
+        usage_(options_.budgets),
         heartbeat_timer_(loop),
         done_timer_(loop) {}
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct AgentOptions {
   /// removed.
   std::function<void(Result<>)> on_done;
   EngineOptions engine;
+  /// The capacities that the user set, which are for pods alone.
+  std::set<Dimension> budgets;
 };
 
 /// This machine's name, capacity and standard labels. The disk is the one that holds `data_dir`.

@@ -52,7 +52,7 @@ std::int64_t Usage::uncovered(const Sample& sample, Dimension dimension) const {
     by_pods += pod.use[dimension];
     excess += std::max<std::int64_t>(0, pod.use[dimension] - pod.request[dimension]);
   }
-  if (dimension != kNetwork && capacity_[dimension] != detected_[dimension]) return excess;
+  if (budgets_.contains(dimension)) return excess;
   return excess + std::max<std::int64_t>(0, sample.machine[dimension] - by_pods);
 }
 

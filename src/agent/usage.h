@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "model/protocol.h"
@@ -36,9 +37,8 @@ class Gauge {
 
 class Usage {
  public:
-  /// A capacity that is not the detected one is a budget for pods, and other programs do not count against it. That
-  /// of the network is never detected: it is the rate of a link, which they share.
-  Usage(Resources capacity, Resources detected) : capacity_(std::move(capacity)), detected_(std::move(detected)) {}
+  /// Other programs do not count against the resources whose capacity is a budget for pods.
+  explicit Usage(std::set<Dimension> budgets = {}) : budgets_(std::move(budgets)) {}
 
   /// Without its sequence.
   [[nodiscard]] Heartbeat update(const Sample& sample);
@@ -48,8 +48,7 @@ class Usage {
 
   [[nodiscard]] std::int64_t uncovered(const Sample& sample, Dimension dimension) const;
 
-  Resources capacity_;
-  Resources detected_;
+  std::set<Dimension> budgets_;
   Gauges node_;
   std::map<PodId, Gauges> pods_;
 };

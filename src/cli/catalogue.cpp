@@ -63,7 +63,7 @@ std::vector<std::string> examples_of(const Command& command) {
       {"start", {"web --wait"}},
       {"restart", {"web --wait"}},
       {"rollback", {"web --wait"}},
-      {"rm", {"web", "db --volumes"}},
+      {"rm", {"web --wait", "db --volumes"}},
       {"top", {"", "--interval 10s"}},
       {"pods", {"", "web", "--node worker-1"}},
       {"services", {"web", "--format prometheus"}},

@@ -152,7 +152,8 @@ Result<int> server_command(const Arguments& arguments) {
                     options->data_dir / "agent",
                     options->machine,
                     {},
-                    *engine},
+                    *engine,
+                    chosen_budgets(arguments)},
                    [&] { print_welcome(**server, *options); });
 }
 
@@ -178,6 +179,7 @@ Result<int> agent_command(const Arguments& arguments) {
   const auto engine = chosen_engine(arguments);
   if (!engine) return pass(engine);
   options.engine = *engine;
+  options.budgets = chosen_budgets(arguments);
   return run_agent(loop, std::move(options));
 }
 

@@ -154,14 +154,16 @@ Result<int> scale_command(const Arguments& arguments) {
 
 Result<int> remove_command(const Arguments& arguments) {
   const Client::Query query = arguments.has("--volumes") ? Client::Query{{"volumes", "true"}} : Client::Query{};
-  return present(arguments, Client(arguments).call("DELETE", deployment_path(arguments.get("DEPLOYMENT")), {}, query),
-                 [](const Json& reply) {
-                   const std::string name = qualified(reply, "name");
-                   say("{} removed", name);
-                   if (reply.at("volumes_kept") > 0)
-                     say("  the volumes of {} are kept; `berth rm --volumes {}` deletes them",
-                         counted(reply.at("volumes_kept"), "replica"), name);
-                 });
+  auto removed = check_timeout(arguments).and_then(
+      [&] { return Client(arguments).call("DELETE", deployment_path(arguments.get("DEPLOYMENT")), {}, query); });
+  if (removed && arguments.has("--wait")) removed = wait_for_removal(arguments, *removed);
+  return present(arguments, removed, [](const Json& reply) {
+    const std::string name = qualified(reply, "name");
+    say("{} removed", name);
+    if (reply.at("volumes_kept") > 0)
+      say("  the volumes of {} are kept; `berth rm --volumes {}` deletes them",
+          counted(reply.at("volumes_kept"), "replica"), name);
+  });
 }
 
 Result<int> deployments_command(const Arguments& arguments) {
@@ -213,8 +215,11 @@ void add_deployment_commands(Commands& commands) {
       {"rollback", "Return to the last version that completed", {name, wait, timeout}, [](const Arguments& a) {
          return act(a, "rollback", "is rolling back");
        }});
-  commands.push_back(
-      {"rm", "Remove a deployment", {name, flag("--volumes", "Delete its volumes' data too")}, remove_command});
+  commands.push_back({"rm",
+                      "Remove a deployment",
+                      {name, flag("--volumes", "Delete its volumes' data too"),
+                       flag("--wait", "Wait until its pods have stopped"), timeout},
+                      remove_command});
 }
 
 }  // namespace berth::cli

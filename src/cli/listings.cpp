@@ -14,19 +14,6 @@ std::string tally(const Json& counts) {
   return parts.empty() ? "none" : join(parts, ", ");
 }
 
-std::string state_of(const Json& view) {
-  if (view.at("stopped") == true) return "stopped";
-  if (view.at("recovered") == true) return "recovered";
-  if (view.at("rollout") == "failed") return "update failed";
-  if (view.at("updated") < view.at("replicas")) return view.at("rollout") == "reverting" ? "reverting" : "updating";
-  if (view.at("crashing") > 0) return "crashing";
-  if (view.at("failed") > 0) return "failed";
-  if (view.at("unplaced") > 0) return "pending";
-  if (view.at("moving") > 0) return "moving";
-  if (view.at("replicas") > 0 && view.at("succeeded") >= view.at("replicas")) return "finished";
-  return view.at("healthy").get<int>() + view.at("succeeded").get<int>() < view.at("replicas") ? "starting" : "healthy";
-}
-
 void show_deployment_list(const Json& list) {
   if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
   Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
@@ -35,7 +22,7 @@ void show_deployment_list(const Json& list) {
                        : !text(view.at("blocked")).empty() ? "blocked"
                                                            : "failure";
     grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
-              text(view.at("pending")), text(view.at("version")), state_of(view), text(view.at(note))});
+              text(view.at("pending")), text(view.at("version")), text(view.at("state")), text(view.at(note))});
   }
   grid.print();
 }

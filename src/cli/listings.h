@@ -9,8 +9,6 @@ namespace berth::cli {
 
 /// `2 Ready, 1 Dead`, from counts by name.
 [[nodiscard]] std::string tally(const Json& counts);
-/// A deployment's state in a word or two.
-[[nodiscard]] std::string state_of(const Json& view);
 void show_deployment_list(const Json& list);
 void show_event(const Json& event);
 

@@ -38,6 +38,14 @@ std::vector<Parameter> machine_parameters() {
           {"--max-pods", "N", "The most pods to take (default 110)"}};
 }
 
+std::set<Dimension> chosen_budgets(const Arguments& arguments) {
+  std::set<Dimension> budgets;
+  for (const Dimension d : {kCpu, kMemory, kDisk}) {
+    if (arguments.has(fmt::format("--{}", berth::name_of(d)))) budgets.insert(d);
+  }
+  return budgets;
+}
+
 Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem::path& data_dir) {
   Machine machine = detect_machine(data_dir);
   return arguments.read("--name", machine.name, check_name)

@@ -102,7 +102,7 @@ void show_overview(const Json& all, std::size_t lines) {
   const std::size_t node_rows = std::min(all.at("nodes").size(), rows - std::min(deployments.size(), rows / 2));
   show_busiest_nodes(all.at("nodes"), node_rows);
   say("");
-  std::ranges::stable_partition(deployments, [](const Json& view) { return state_of(view) != "healthy"; });
+  std::ranges::stable_partition(deployments, [](const Json& view) { return view.at("state") != "healthy"; });
   const std::size_t hidden = deployments.size() - std::min(deployments.size(), rows - node_rows);
   deployments.resize(deployments.size() - hidden);
   show_deployment_list(deployments);

@@ -103,6 +103,20 @@ Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node)
   });
 }
 
+Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed) {
+  const Client client(arguments);
+  const std::string name = qualified(removed, "name");
+  return poll(arguments, [&]() -> Look {
+    // It is no longer known by its name, so its pods cannot be asked for by that.
+    const auto pods = client.get({"pods"});
+    if (!pods) return {"", pods};
+    const auto left = std::ranges::count_if(
+        *pods, [&](const Json& pod) { return qualified(pod, "deployment") == name && pod.at("state") == "Stopping"; });
+    if (left == 0) return {name + ": 0 pods left", removed};
+    return {fmt::format("{}: {} left", name, counted(left, "pod")), std::nullopt};
+  });
+}
+
 Result<> check_timeout(const Arguments& arguments) {
   Duration timeout;
   return arguments.read("--timeout", timeout, parse_duration);

@@ -15,4 +15,7 @@ namespace berth::cli {
 /// Checks `--timeout`, so that a bad one is refused before anything is changed.
 [[nodiscard]] Result<> check_timeout(const Arguments& arguments);
 
+/// Until the deployment, which the view names, has no pod that is still stopping.
+[[nodiscard]] Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed);
+
 }  // namespace berth::cli

@@ -5,14 +5,12 @@
 
 namespace berth {
 
-Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const SchedulingConfig& config) {
+Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strategy& strategy) {
   const Deployment& record = deployment.record;
   Preview result;
-  Fleet fleet = cluster.fleet();
-  fleet.configure(config);
-  for (const Pod* pod : cluster.pods(deployment.pods)) {
-    if (!pod->live() && !pod->held()) continue;
-    fleet.release(cluster.node(pod->node).id, record.pod(pod->version));
+  std::vector<const Pod*> pods = cluster.pods(deployment.pods);
+  std::erase_if(pods, [](const Pod* pod) { return !pod->live() && !pod->held(); });
+  for (const Pod* pod : pods) {
     if (pod->active()) ++result.nodes[pod->node].now;
   }
 
@@ -28,7 +26,23 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Sched
       }
     }
   }
+
+  Fleet& fleet = cluster.fleet();
+  const auto reserve_own = [&](int times) {
+    for (const Pod* pod : pods) fleet.reserve(cluster.node(pod->node).id, record.pod(pod->version), times);
+  };
+  const auto use = [&](const Strategy& chosen) {
+    SchedulingConfig config = fleet.config();
+    if (std::exchange(config.strategy, chosen) != chosen) fleet.configure(config);
+  };
+  const Strategy usual = fleet.config().strategy;
+  use(strategy);
+  reserve_own(-1);
   const Plan plan = place(fleet, {&spec, 1}, options);
+  for (const Plan::Placed& placed : plan.placed) fleet.release(placed.node, spec.pod);
+  reserve_own(1);
+  use(usual);
+
   for (const Plan::Placed& placed : plan.placed) ++result.nodes[fleet[placed.node].name].then;
   for (const Plan::Pending& pending : plan.pending) {
     result.pending = pending.count;

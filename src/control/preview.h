@@ -21,7 +21,7 @@ struct Preview {
   std::string message;
 };
 
-/// Works on a copy of the nodes, and changes nothing. Volumes bind no replica here.
-[[nodiscard]] Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const SchedulingConfig& config);
+/// Leaves the cluster as it found it. Volumes bind no replica here.
+[[nodiscard]] Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strategy& strategy);
 
 }  // namespace berth

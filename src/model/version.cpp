@@ -37,7 +37,13 @@ std::strong_ordering compare_identifiers(const std::string& a, const std::string
 }  // namespace
 
 std::optional<Version> Version::parse(std::string_view text) {
-  text = trim(text.substr(0, text.find('+')));
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_'; };
+  text = trim(text);
+  // What follows a `+` has no bearing on the order, and must not hide the rest of a range.
+  const std::size_t build = std::min(text.find('+'), text.size());
+  if (!std::ranges::all_of(text.substr(build), [&](char c) { return allowed(c) || c == '+' || c == '~'; }))
+    return std::nullopt;
+  text = text.substr(0, build);
   if (text.starts_with('v')) text.remove_prefix(1);
   const std::string_view digits = text.substr(0, text.find_first_not_of(".0123456789"));
   if (digits.empty() || digits.starts_with('.') || digits.ends_with('.')) return std::nullopt;
@@ -52,7 +58,6 @@ std::optional<Version> Version::parse(std::string_view text) {
   std::string_view rest = text.substr(digits.size());
   if (rest.empty()) return version;
   if (rest.starts_with('-')) rest.remove_prefix(1);
-  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '.' || c == '_'; };
   version.prerelease = split(rest, '.');
   if (version.prerelease.empty() || !std::ranges::all_of(rest, allowed)) return std::nullopt;
   return version;

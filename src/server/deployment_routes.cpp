@@ -123,11 +123,8 @@ Reply get_preview(Call& call) {
     settings["scheduling.weights." + weight.substr(0, colon)] = weight.substr(colon + 1);
   }
   return with_settings(call.cluster.config(), settings).map([&](const Config& config) {
-    // The fleet's own, which in single mode lacks the limits of the cluster's.
-    SchedulingConfig scheduling = call.cluster.fleet().config();
-    scheduling.strategy = config.scheduling.strategy;
-    const Preview result = preview(call.cluster, **entry, scheduling);
-    Json view = strategy_view(scheduling.strategy);
+    const Preview result = preview(call.cluster, **entry, config.scheduling.strategy);
+    Json view = strategy_view(config.scheduling.strategy);
     view.update({{"nodes", Json::array()}, {"pending", result.pending}, {"message", result.message}});
     for (const auto& [node, pods] : result.nodes)
       view["nodes"].push_back({{"name", node}, {"now", pods.now}, {"preview", pods.then}});

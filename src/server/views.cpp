@@ -21,6 +21,20 @@ Json amounts(const Resources& resources) {
   return out;
 }
 
+/// In a word or two, the first thing that keeps it from being healthy.
+std::string_view state_of(const Deployment& record, const Progress& progress) {
+  if (record.stopped) return "stopped";
+  if (record.recovered) return "recovered";
+  if (record.rollout == Rollout::Failed) return "update failed";
+  if (progress.updated < progress.replicas) return record.rollout == Rollout::Reverting ? "reverting" : "updating";
+  if (progress.crashing > 0) return "crashing";
+  if (progress.failed > 0) return "failed";
+  if (progress.unplaced > 0) return "pending";
+  if (progress.moving > 0) return "moving";
+  if (progress.replicas > 0 && progress.succeeded >= progress.replicas) return "finished";
+  return progress.healthy + progress.succeeded < progress.replicas ? "starting" : "healthy";
+}
+
 }  // namespace
 
 std::string timestamp(Time time) {
@@ -31,26 +45,18 @@ std::string timestamp(Time time) {
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
   const Progress progress = progress_of(cluster, deployment);
-  Json view{{"project", record.spec.project},
-            {"name", record.spec.name},
-            {"replicas", progress.replicas},
-            {"running", progress.running},
-            {"pending", progress.pending},
-            {"version", record.version},
-            {"kind", name_of(record.spec.kind)},
-            {"priority", record.spec.priority},
-            {"healthy", progress.healthy},
-            {"updated", progress.updated},
-            {"unplaced", progress.unplaced},
-            {"moving", progress.moving},
-            {"crashing", progress.crashing},
-            {"succeeded", progress.succeeded},
-            {"failed", progress.failed},
-            {"stopped", record.stopped},
-            {"rollout", name_of(record.rollout)},
-            {"failure", record.failure},
-            {"blocked", record.recovered ? std::string(kRecovered) : deployment.stuck},
-            {"recovered", record.recovered}};
+  Json view{
+      {"project", record.spec.project},    {"name", record.spec.name},
+      {"replicas", progress.replicas},     {"running", progress.running},
+      {"pending", progress.pending},       {"version", record.version},
+      {"kind", name_of(record.spec.kind)}, {"state", state_of(record, progress)},
+      {"priority", record.spec.priority},  {"healthy", progress.healthy},
+      {"updated", progress.updated},       {"unplaced", progress.unplaced},
+      {"moving", progress.moving},         {"crashing", progress.crashing},
+      {"succeeded", progress.succeeded},   {"failed", progress.failed},
+      {"stopped", record.stopped},         {"rollout", name_of(record.rollout)},
+      {"failure", record.failure},         {"blocked", record.recovered ? std::string(kRecovered) : deployment.stuck},
+      {"recovered", record.recovered}};
   view["reason"] =
       progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
   return view;

@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PATIENCE = 30
 # Quick to report, slow to give up: only a test of silence should ever see a node fall silent.
 LIVENESS = {"heartbeat": "200ms", "check": "200ms", "not_ready_after": "30s", "dead_after": "60s"}
-# An agent that offers just what its machine has counts other programs' use too, and no machine has these amounts.
+# Budgets, so that other programs' use of this machine does not count.
 NODE_CPU = 4.5
 NODE_MEMORY = "7001m"
 

@@ -96,5 +96,11 @@ TEST(RoundTrips, AWrittenRangeAgreesWithTheOrderOfVersions) {
   }
 }
 
+TEST(Version, BuildMetadataDoesNotHideTheRestOfARange) {
+  EXPECT_FALSE(VersionRange::parse(">= 1.2+b < 2", VersionRange::Prereleases::Ordered));
+  EXPECT_FALSE(Version::parse("1.2+b,>=."));
+  EXPECT_TRUE(Version::parse("6.1.21-v8+"));
+}
+
 }  // namespace
 }  // namespace berth
