@@ -110,14 +110,7 @@ bool Reader::read(const Value& value, std::vector<std::string>& texts) {
   return static_cast<bool>(value);
 }
 
-bool Reader::read(const Value& value, bool& flag) {
-  return parse(value, flag, [](std::string_view text) -> Result<bool> {
-    const std::string word = lower(text);
-    if (word == "true" || word == "yes" || word == "on") return true;
-    if (word == "false" || word == "no" || word == "off") return false;
-    return invalid("must be true or false, not {}", quote(text));
-  });
-}
+bool Reader::read(const Value& value, bool& flag) { return parse(value, flag, parse_flag); }
 
 bool Reader::read(const Value& value, int& number, int least, int most) {
   return parse(value, number, [&](std::string_view text) { return parse_whole(text, least, most); });
@@ -165,6 +158,13 @@ Result<std::int64_t> parse_amount(Dimension dimension, std::string_view text) {
   const auto number = [](auto quantity) { return quantity.value; };
   if (dimension == kCpu) return parse_cpu(text).map(number);
   return dimension == kNetwork ? parse_rate(text).map(number) : parse_size(text).map(number);
+}
+
+Result<bool> parse_flag(std::string_view text) {
+  const std::string word = lower(text);
+  if (word == "true" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "no" || word == "off") return false;
+  return invalid("must be true or false, not {}", quote(text));
 }
 
 Result<int> parse_whole(std::string_view text, int least, int most) {

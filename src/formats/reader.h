@@ -88,6 +88,7 @@ class Reader {
 
 [[nodiscard]] Result<std::string> check_name(std::string_view text);
 [[nodiscard]] Result<std::int64_t> parse_amount(Dimension dimension, std::string_view text);
+[[nodiscard]] Result<bool> parse_flag(std::string_view text);
 [[nodiscard]] Result<int> parse_whole(std::string_view text, int least, int most);
 /// Refuses a name that is more likely a slip for `cpu`, `memory`, `disk`, `network` or `gpu`.
 [[nodiscard]] Result<> check_countable_name(std::string_view name);

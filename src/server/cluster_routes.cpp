@@ -62,10 +62,10 @@ Reply post_config(Call& call) {
 
 Reply post_rebalance(Call& call) {
   std::string source;
-  bool dry_run = call.flag("dry_run");
+  bool dry_run = false;
   const auto read = call.read_body({"source", "dry_run"}, [&](Reader& in, const Value& body) {
     in.read(body["source"], source);
-    in.read(body["dry_run"], dry_run);
+    dry_run = call.is_dry_run(in, body);
   });
   if (!read) return pass(read);
   settle(call.cluster);

@@ -64,10 +64,10 @@ Reply post_labels(Call& call) {
 
 Reply post_drain(Call& call) {
   DrainOptions options;
-  bool dry_run = call.flag("dry_run");
+  bool dry_run = false;
   const auto read = call.read_body({"deadline", "force", "keep_pods", "dry_run"}, [&](Reader& in, const Value& body) {
     options = read_drain_options(in, body);
-    in.read(body["dry_run"], dry_run);
+    dry_run = call.is_dry_run(in, body);
   });
   if (!read) return pass(read);
   return act_on_node(

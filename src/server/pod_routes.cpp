@@ -66,7 +66,7 @@ Reply get_explanation(Call& call) {
 Reply post_migrate(Call& call) {
   std::string target;
   bool discard_volumes = false;
-  bool dry_run = call.flag("dry_run");
+  bool dry_run = false;
   settle(call.cluster);
   const Cluster::Savepoint before = call.cluster.savepoint();
 
@@ -75,7 +75,7 @@ Reply post_migrate(Call& call) {
                  [&](Reader& in, const Value& body) {
                    in.read(body["target"], target);
                    in.read(body["discard_volumes"], discard_volumes);
-                   in.read(body["dry_run"], dry_run);
+                   dry_run = call.is_dry_run(in, body);
                  })
       .and_then([&] { return require_pod(call.cluster, call.arguments[0]); })
       .and_then([&](const Pod* pod) { return migrate(call.cluster, *pod, target, discard_volumes); })

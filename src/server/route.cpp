@@ -26,7 +26,17 @@ std::string Call::query(const std::string& name) const {
 }
 
 bool Call::flag(const std::string& name) const {
-  return request.query.contains(name) && lower(query(name)) != "false" && query(name) != "0";
+  return request.query.contains(name) && parse_switch(query(name)).value_or(false);
+}
+
+bool Call::is_dry_run(Reader& in, const Value& body) const {
+  bool in_body = false;
+  in.read(body["dry_run"], in_body);
+  return in_body || flag("dry_run");
+}
+
+Result<bool> parse_switch(std::string_view text) {
+  return text.empty() || text == "0" || text == "1" ? text != "0" : parse_flag(text);
 }
 
 Source body_of(const net::Request& request) {

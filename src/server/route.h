@@ -24,6 +24,10 @@ using Reply = Result<net::Response>;
 /// The request's body as JSON, YAML or HCL, by its content type. It can never name a file to read.
 [[nodiscard]] Source body_of(const net::Request& request);
 
+/// The query parameters that are on or off. One with no value is on.
+inline constexpr auto kSwitches = names("dry_run", "all_or_nothing", "volumes", "force", "follow");
+[[nodiscard]] Result<bool> parse_switch(std::string_view text);
+
 /// The deployments in a request's body.
 struct Submission {
   std::vector<Spec> specs;
@@ -48,8 +52,10 @@ struct Call {
 
   /// Empty where it is not given.
   [[nodiscard]] std::string query(const std::string& name) const;
-  /// Given, and neither `false` nor `0`.
+  /// Whether a switch is given and on.
   [[nodiscard]] bool flag(const std::string& name) const;
+  /// Either the query or the body may ask for one, and neither can overrule the other.
+  [[nodiscard]] bool is_dry_run(Reader& in, const Value& body) const;
 
   /// Has `read` take what it wants from the body, a map with no keys but `known`. An empty body is an empty map.
   Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;

@@ -1,8 +1,7 @@
-import { Store } from "./store";
+import { remembered, Store } from "./store";
 
 /** Kept for this tab alone, and gone when it closes. */
-export const token = new Store(sessionStorage.getItem("berth-token") ?? "");
-token.listen(() => sessionStorage.setItem("berth-token", token.value));
+export const token = remembered("sessionStorage", "berth-token");
 /** Why the user must sign in again. */
 export const signedOutFor = new Store("");
 

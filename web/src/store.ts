@@ -27,3 +27,13 @@ export function useStore<T>(store: Store<T>): T {
   }, [store]);
   return store.value;
 }
+
+/** Text that outlasts the page, where the browser allows that; it does not in a sandboxed frame. */
+export function remembered(storage: "localStorage" | "sessionStorage", key: string): Store<string> {
+  const store = new Store("");
+  try {
+    store.set(window[storage].getItem(key) ?? "");
+    store.listen(() => window[storage].setItem(key, store.value));
+  } catch {}
+  return store;
+}

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import type { Page } from "playwright-core";
-import { Cluster, rowsOf, shows, signedIn, until } from "./harness";
+import { Cluster, until } from "./cluster";
+import { rowsOf, shows, signedIn } from "./pages";
 
 describe("a change", () => {
   const cluster = new Cluster();

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { paletteFor } from "../src/map/paint";
-import { Cluster, MARKUP, open, pixelsOf, rowsOf, shows, signedIn, until } from "./harness";
+import { Cluster, MARKUP, until } from "./cluster";
+import { open, pixelsOf, rowsOf, shows, signedIn } from "./pages";
 
 describe("an empty cluster", () => {
   const cluster = new Cluster();

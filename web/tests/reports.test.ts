@@ -3,7 +3,8 @@ import { resolve } from "node:path";
 import { after, describe, it, type TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
 import { paletteFor } from "../src/map/paint";
-import { MARKUP, open, pixelsOf, rowsOf, shows, until, Workplace } from "./harness";
+import { MARKUP, until, Workplace } from "./cluster";
+import { open, pixelsOf, rowsOf, shows } from "./pages";
 
 const example = (name: string) => resolve("../examples", name);
 const resources = { cpu: 8, memory: "16g" };

@@ -4,7 +4,7 @@ interface Row {
   /** Of the placement rule. A row without one is a part of the line above. */
   line?: number;
   title: string;
-  value: (node: Standing) => number | boolean;
+  value: (node: Standing) => number | boolean | string;
   digits?: number;
 }
 
@@ -23,11 +23,13 @@ function rowsFor(winner: Standing): Row[] {
     { line: 7, title: "Resource score", value: (n) => n.score, digits: 5 },
     ...parts("terms", "", 5),
     { line: 8, title: "Pods", value: (n) => n.pods },
+    { line: 9, title: "Name", value: (n) => n.node },
   ];
 }
 
 function shown(row: Row, node: Standing): string {
   const value = row.value(node);
+  if (typeof value === "string") return value;
   return typeof value === "boolean" ? (value ? "yes" : "no") : value.toFixed(row.digits ?? 0);
 }
 
@@ -36,7 +38,9 @@ export function Ranking({ explanation }: { explanation: Explanation }) {
   const { ranked, line } = explanation;
   const [winner, second] = ranked;
   if (!winner) return null;
-  const rows = rowsFor(winner).filter((row) => (row.line ?? 0) >= 7 || row.line === line || ranked.some(row.value));
+  const rows = rowsFor(winner).filter(
+    (row) => row.line === line || row.line === 7 || (row.line !== 9 && ranked.some(row.value)),
+  );
   return (
     <>
       <p class="lead">

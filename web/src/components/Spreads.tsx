@@ -1,7 +1,9 @@
-import { percent, sum } from "../format";
+import { byName, percent, sum } from "../format";
 import type { Spread } from "../views";
 import { Card, Meter } from "./basics";
 import { Table } from "./Table";
+
+const shown = (share: number) => (share > 0 && share < 0.1 ? `${(share * 100).toPrecision(2)}%` : percent(share));
 
 /** A card for each spread, with every value's share of the pods against the share that it should have. */
 export function Spreads({ spreads }: { spreads: Spread[] }) {
@@ -14,20 +16,20 @@ export function Spreads({ spreads }: { spreads: Spread[] }) {
       <Card key={attribute} title={`Spread over ${attribute}`}>
         <Table
           label={`Spread over ${attribute}`}
-          rows={rows.sort((a, b) => Number(isOff(b)) - Number(isOff(a)))}
+          rows={rows.sort((a, b) => Number(isOff(b)) - Number(isOff(a)) || byName(a.value ?? "", b.value ?? ""))}
           pageSize={10}
           empty="No node can take its pods."
           columns={[
             { title: "Value", cell: (row) => row.value ?? <i>no label</i> },
             { title: "Pods", cell: (row) => row.pods, look: "number" },
-            { title: "Actual", cell: (row) => percent(row.actual), look: "number" },
-            { title: "Wanted", cell: (row) => percent(row.share), look: "number" },
+            { title: "Actual", cell: (row) => shown(row.actual), look: "number" },
+            { title: "Wanted", cell: (row) => shown(row.share), look: "number" },
             {
-              title: "Tick is wanted",
+              title: "Actual, with a tick at wanted",
               cell: (row) => (
                 <Meter share={row.actual / scale} mark={row.share / scale} tone={isOff(row) ? "warn" : undefined} />
               ),
-              look: "bar",
+              look: "bar minor",
             },
           ]}
         />

@@ -7,7 +7,7 @@ export interface Column<T> {
   title: string;
   cell: (row: T) => ComponentChildren;
   /** `minor` is left out on a narrow screen, and `wide` takes the room that is left. */
-  look?: "number" | "minor" | "number minor" | "wide" | "wide minor" | "bar";
+  look?: "number" | "minor" | "number minor" | "wide" | "wide minor" | "bar" | "bar minor";
 }
 
 interface Props<T> {

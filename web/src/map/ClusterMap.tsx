@@ -45,7 +45,7 @@ export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) 
         <li>
           0% <span>{palette.load.map(swatch)}</span> 100% utilised
         </li>
-        <li>{swatch(palette.closed)} takes no pods</li>
+        <li>{swatch(palette.closed)} cordoned or off</li>
         <li>{swatch(palette.notReady)} not ready</li>
         <li>{swatch(palette.dead)} dead</li>
         {deployment && (

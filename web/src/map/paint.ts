@@ -105,7 +105,7 @@ function paintNode(pen: CanvasRenderingContext2D, node: MapNode, box: Box, { pal
     pen.textAlign = "left";
     return;
   }
-  pen.globalAlpha = picked && !labelled && !state ? 0.4 : 1;
+  pen.globalAlpha = picked && !labelled && !state ? 0.7 : 1;
   fill(pen, box, colour, box.width > 20 ? 4 : 0);
   pen.globalAlpha = 1;
   if (!labelled) {

@@ -23,7 +23,7 @@ function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
       <Figure
         label="Nodes ready"
         value={count(ready.length)}
-        note={down ? `${count(down)} not` : ""}
+        note={down ? `${count(down)} down` : ""}
         tone={down ? "bad" : undefined}
       />
       <Figure

@@ -16,7 +16,7 @@ import { MOST_PODS, PodList } from "./PodList";
 function Rollout({ deployment: d }: { deployment: Deployment }) {
   const steps: [string, number][] = [
     ["Placed", d.replicas - d.unplaced],
-    [`At version ${d.version}`, d.updated],
+    [`At version ${d.version}`, Math.min(d.updated, d.replicas - d.unplaced)],
     d.kind === "batch" ? ["Finished", d.succeeded] : ["Healthy", d.healthy],
   ];
   return (

@@ -13,7 +13,9 @@ function Times({ history }: { history: Decision[] }) {
   const at = (share: number) => microseconds(times[Math.ceil(share * times.length) - 1] ?? 0);
   const buckets = BOUNDS_US.map((bound, i) => {
     const from = BOUNDS_US[i - 1] ?? 0;
-    const title = Number.isFinite(bound) ? `under ${microseconds(bound)}` : `${microseconds(from)} or more`;
+    const title = Number.isFinite(bound)
+      ? `${from ? microseconds(from) : 0} to ${microseconds(bound)}`
+      : `${microseconds(from)} or more`;
     return { title, from, bound, decisions: times.filter((time) => time >= from && time < bound).length };
   }).filter(({ from, bound }) => bound > (times[0] ?? bound) && from <= (times.at(-1) ?? 0));
   return (

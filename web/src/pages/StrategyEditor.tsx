@@ -60,7 +60,7 @@ function Landing({ preview }: { preview: Preview }) {
           { title: "Now", cell: (node) => node.now, look: "number" },
           { title: "Would be", cell: (node) => node.preview, look: "number" },
           {
-            title: "Tick is now",
+            title: "Tick: now",
             cell: (node) => <Meter share={node.preview / most} mark={node.now / most} />,
             look: "bar",
           },

@@ -131,7 +131,6 @@ export function Scale({ deployment }: { deployment: Deployment }) {
               { title: "Pod", cell: (event) => event.pod },
               { title: "Would", cell: (event) => (event.type === "pod_placed" ? "start" : "stop") },
               { title: "On", cell: (event) => event.node },
-              { title: "Note", cell: (event) => event.message, look: "wide minor" },
             ]}
           />
         </>
