@@ -31,19 +31,6 @@ Descriptor open_file(const fs::path& path, int flags) {
   return Descriptor(open(path.c_str(), flags | O_CLOEXEC, 0600));
 }
 
-std::optional<std::string> read_file(const fs::path& path) {
-  const Descriptor file = open_file(path, O_RDONLY);
-  if (!file) return std::nullopt;
-  std::string text;
-  std::array<char, 4096> block;
-  while (true) {
-    const ssize_t count = TEMP_FAILURE_RETRY(read(file.get(), block.data(), block.size()));
-    if (count < 0) return std::nullopt;
-    if (count == 0) return text;
-    text.append(block.data(), count);
-  }
-}
-
 bool write_all(const Descriptor& file, std::string_view text) {
   while (!text.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(write(file.get(), text.data(), text.size()));

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "formats/files.h"
 #include "model/result.h"
 
 namespace berth::agent {
@@ -40,7 +41,6 @@ class Descriptor {
 
 /// Closed on exec. A file that it makes is its owner's alone.
 [[nodiscard]] Descriptor open_file(const fs::path& path, int flags);
-[[nodiscard]] std::optional<std::string> read_file(const fs::path& path);
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
 
 enum class Survives { Crash, PowerLoss };

@@ -46,8 +46,8 @@ struct PodRecord {
 
 template <class Record>
 [[nodiscard]] Result<Record> load(const fs::path& path) {
-  const std::optional<std::string> text = read_file(path);
-  if (!text) return cannot("read", path.string());
+  const Result<std::string> text = read_file(path);
+  if (!text) return fail(text.error().code, "cannot read {}", text.error().message);
   Result<Record> record = decode<Record>(*text);
   if (!record) return invalid("{} is damaged: {}", path.string(), record.error().message);
   return record;

@@ -10,9 +10,9 @@
 #include "cli/login.h"
 #include "cli/machine_options.h"
 #include "cli/terminal.h"
+#include "formats/files.h"
 #include "formats/read_config.h"
 #include "model/text.h"
-#include "server/data_directory.h"
 #include "server/server.h"
 
 namespace berth::cli {
@@ -57,7 +57,7 @@ Result<> read_store(const Arguments& arguments, ServerOptions& options) {
   for (const char* option : {"--etcd-ca", "--etcd-cert", "--etcd-key"}) {
     if (!arguments.has(option)) continue;
     if (!arguments.has("--store")) return invalid("{} needs --store", option);
-    if (const auto text = read_whole(arguments.get(option)); !text)
+    if (const auto text = read_file(arguments.get(option)); !text)
       return invalid("{}: {}", option, text.error().message);
   }
   if (arguments.has("--store") && options.mode == Mode::Single)

@@ -1,9 +1,9 @@
 #include "cli/login.h"
 
 #include "cli/environment.h"
+#include "formats/files.h"
 #include "model/text.h"
 #include "model/token.h"
-#include "server/data_directory.h"
 
 namespace berth::cli {
 namespace {
@@ -18,7 +18,7 @@ std::filesystem::path login_file() {
 }
 
 Result<Login> saved_login() {
-  const auto text = read_whole(login_file());
+  const auto text = read_file(login_file());
   if (!text) return Login();
   const std::vector<std::string> lines = split(*text, '\n');
   if (lines.size() == 3 && lines[0] == kLoginFormat) return Login{lines[1], lines[2]};
@@ -26,8 +26,8 @@ Result<Login> saved_login() {
 }
 
 std::string local_file(const char* name) {
-  auto text = read_whole(default_directory("server") / name);
-  if (!text) text = read_whole(std::filesystem::path("/var/lib/berth/server") / name);  // The systemd unit's.
+  auto text = read_file(default_directory("server") / name);
+  if (!text) text = read_file(std::filesystem::path("/var/lib/berth/server") / name);  // The systemd unit's.
   return std::string(trim(text.value_or("")));
 }
 

@@ -6,9 +6,9 @@
 #include "cli/environment.h"
 #include "cli/login.h"
 #include "cli/terminal.h"
+#include "formats/files.h"
 #include "formats/read_template.h"
 #include "model/text.h"
-#include "server/data_directory.h"
 
 namespace berth::cli {
 namespace {

@@ -34,30 +34,41 @@ LoadPlan::LoadPlan(Cluster& cluster, bool rested_only)
       starved_.insert(key);
   }
   for (const NodeEntry* node : cluster.nodes()) {
-    Resources& load = load_[node->id] = cluster.occupancy(*node).taken();
-    tenants_[node->id] = node->record.other_pods;
-    time_matters_ = time_matters_ || cluster.fleet().failing().has(node->id);
-    for (const PodId id : node->pods) {
-      const Pod& pod = cluster.pod(id);
-      time_matters_ = time_matters_ || is_resting(pod, cluster.now()) || !unforgiven(pod, cluster.now()).empty();
-      for (const Departure& departure : pod.left) {
-        const NodeEntry* failed = cluster.find_node(departure.node);
-        if (!rested_only || failed == nullptr || departure.at != pod.moved_at ||
-            cluster.now() - departure.at >= kShunnedFor)
-          continue;
-        shunned_[pod.deployment].set(failed->id);
-        time_matters_ = true;
-      }
-      if (is_departing(pod)) {
-        load.add(weight_of(pod), -1);
-      } else if (!pod.finished() && pod.home.empty()) {
-        ++tenants_[node->id];
-        if (pod.replaces == 0) continue;
-        load.add(weight_of(cluster.pod(pod.replaces)));
-        load.add(cluster.template_of(pod).resources, -1);
-      }
-    }
+    weigh(*node);
+    recall_failures(*node);
     if (cluster.fleet().open().has(node->id)) by_load_.emplace(utilisation(node->id), node->id);
+  }
+}
+
+void LoadPlan::weigh(const NodeEntry& node) {
+  Resources& load = load_[node.id] = cluster_.occupancy(node).taken();
+  tenants_[node.id] = node.record.other_pods;
+  for (const PodId id : node.pods) {
+    const Pod& pod = cluster_.pod(id);
+    if (is_departing(pod)) {
+      load.add(weight_of(pod), -1);
+    } else if (!pod.finished() && pod.home.empty()) {
+      ++tenants_[node.id];
+      if (pod.replaces == 0) continue;
+      load.add(weight_of(cluster_.pod(pod.replaces)));
+      load.add(cluster_.template_of(pod).resources, -1);
+    }
+  }
+}
+
+void LoadPlan::recall_failures(const NodeEntry& node) {
+  const Time now = cluster_.now();
+  time_matters_ = time_matters_ || cluster_.fleet().failing().has(node.id);
+  for (const PodId id : node.pods) {
+    const Pod& pod = cluster_.pod(id);
+    time_matters_ = time_matters_ || is_resting(pod, now) || !unforgiven(pod, now).empty();
+    for (const Departure& departure : pod.left) {
+      const NodeEntry* failed = cluster_.find_node(departure.node);
+      if (!rested_only_ || failed == nullptr || departure.at != pod.moved_at || now - departure.at >= kShunnedFor)
+        continue;
+      shunned_[pod.deployment].set(failed->id);
+      time_matters_ = true;
+    }
   }
 }
 
@@ -158,7 +169,7 @@ std::optional<Rank> LoadPlan::Lift::rank_if_allowed(NodeId node) {
   std::list<Outlook::Without> gone;
   if (piece_.pod->replaced_by != 0) gone.emplace_back(outlook_, *piece_.pod, Outlook::Without::Extent::Counts);
   const auto refusal = ranking().refusal(node);
-  if (!refusal || refusal->check < Check::PodLimit) return refusal ? std::nullopt : std::optional(there);
+  if (!refusal || !refusal->is_for_room()) return refusal ? std::nullopt : std::optional(there);
   // The move may wait for the room of the pods that are leaving the node.
   for (const Pod* pod : plan_.cluster_.pods(plan_.cluster_.node(node).pods)) {
     if (is_departing(*pod)) gone.emplace_back(outlook_, *pod, Outlook::Without::Extent::Everything);

@@ -57,6 +57,10 @@ class LoadPlan {
     [[nodiscard]] std::optional<Rank> rank_if_allowed(NodeId node);
 
    private:
+    /// Counts the moves that are under way as done.
+    void weigh(const NodeEntry& node);
+    /// Notes the nodes that its pods must keep off, and whether anything there wears off with time.
+    void recall_failures(const NodeEntry& node);
     LoadPlan& plan_;
     const Piece& piece_;
     Outlook& outlook_;

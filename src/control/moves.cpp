@@ -75,7 +75,7 @@ class Mover {
           holds.emplace_back(outlook_, *other, Extent::Everything);
       }
       const auto refusal = move_refusal(cluster_, outlook_, old, node);
-      const bool for_room = refusal && refusal->check >= Check::PodLimit && has_departing_pods(cluster_, node);
+      const bool for_room = refusal && refusal->is_for_room() && has_departing_pods(cluster_, node);
       if (for_room && !pass_.reached(pod.since + pass_.spec().update.deadline)) return pass_.await(Awaits::AnyChange);
       if (refusal) obstacle = outlook_.describe(node, *refusal);
     }

@@ -80,8 +80,7 @@ class PendingPods {
       return true;
     }
 
-    const bool clearing =
-        (!refusal || refusal->check >= Check::PodLimit) && (stopping_ > 0 || has_stopping_pods(cluster_, node));
+    const bool clearing = (!refusal || refusal->is_for_room()) && (stopping_ > 0 || has_stopping_pods(cluster_, node));
     const bool away = volume != nullptr && (missing || node.record.status != NodeStatus::Ready);
     const bool keeps_room = (clearing || away) && (pod.node == node.name() || (volume != nullptr && has_room));
     hold(pod, keeps_room ? node.name() : "");
@@ -192,7 +191,7 @@ Shortage PendingReasons::of(const Pod& pod) {
 
   const Outlook::Without own_hold(outlook_, pod, Extent::Everything);
   const auto refusal = outlook_.refusal(*node, true);
-  const bool for_room = !refusal || refusal->check >= Check::PodLimit;
+  const bool for_room = !refusal || refusal->is_for_room();
   if (volume != nullptr && volume->state == VolumeState::Missing) {
     return {{{"volume", 1}},
             fmt::format("{} no longer has its volume; `berth pod migrate {} --discard-volumes` starts it empty",

@@ -32,6 +32,8 @@ struct Refusal {
   /// Which constraint, dimension, countable resource, port, cap or spread, counting from 0.
   std::size_t index = 0;
 
+  /// Whether the node is eligible, and what stands in the way is other pods.
+  [[nodiscard]] bool is_for_room() const { return check >= Check::PodLimit; }
   auto operator<=>(const Refusal&) const = default;
 };
 

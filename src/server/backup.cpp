@@ -1,9 +1,9 @@
 #include "server/backup.h"
 
+#include "formats/files.h"
 #include "formats/json.h"
 #include "model/text.h"
 #include "server/crypto.h"
-#include "server/data_directory.h"
 
 namespace berth {
 namespace {
@@ -61,7 +61,7 @@ Result<std::string> write_backup(Store& store, const std::string& secret_key) {
 }
 
 Result<Backup> read_backup(const std::filesystem::path& file) {
-  const auto text = read_whole(file);
+  const auto text = read_file(file);
   if (!text) return pass(text);
   auto backup = parse_backup(*text);
   if (!backup) return invalid("{}: {}", printable(file.string()), backup.error().message);

@@ -6,9 +6,8 @@
 
 #include <cerrno>
 #include <cstring>
-#include <fstream>
-#include <sstream>
 
+#include "formats/files.h"
 #include "model/text.h"
 
 namespace berth {
@@ -25,36 +24,7 @@ int open_private(const std::filesystem::path& path) {
   return ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kOwnerOnly);
 }
 
-bool synchronise(const std::filesystem::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool done = ::fsync(descriptor) == 0;
-  ::close(descriptor);
-  return done;
-}
-
 }  // namespace
-
-Result<> write_private(const std::filesystem::path& file, std::string_view text) {
-  std::string draft = file.string() + ".XXXXXX";
-  const int made = ::mkostemp(draft.data(), O_CLOEXEC);
-  if (made < 0) return failure(file, std::strerror(errno));
-  ::close(made);
-  if ((std::ofstream(draft) << text << std::flush) && synchronise(draft) &&
-      ::rename(draft.c_str(), file.c_str()) == 0 && synchronise(std::filesystem::absolute(file).parent_path())) {
-    return {};
-  }
-  const auto failed = failure(file, std::strerror(errno));
-  ::unlink(draft.c_str());
-  return failed;
-}
-
-Result<std::string> read_whole(const std::filesystem::path& file) {
-  const std::ifstream in(file);
-  if (!in) return failure(file, std::strerror(errno));
-  std::ostringstream text;
-  text << in.rdbuf();
-  return std::move(text).str();
-}
 
 Result<DataDirectory> DataDirectory::take(const std::filesystem::path& path) {
   std::error_code error;
@@ -82,7 +52,7 @@ std::filesystem::path DataDirectory::database() const {
 
 Result<> DataDirectory::write(const std::string& name, std::string_view line) const {
   const std::string text = fmt::format("{}\n", trim(line));
-  return read_whole(path_ / name).value_or("") == text ? Result<>() : write_private(path_ / name, text);
+  return read_file(path_ / name).value_or("") == text ? Result<>() : write_private(path_ / name, text);
 }
 
 }  // namespace berth

@@ -7,10 +7,6 @@
 
 namespace berth {
 
-/// Replaces the file in one step, durably. Only the owner can read it.
-[[nodiscard]] Result<> write_private(const std::filesystem::path& file, std::string_view text);
-[[nodiscard]] Result<std::string> read_whole(const std::filesystem::path& file);
-
 /// A server's data directory, which no other server can take while this lives.
 class DataDirectory {
  public:

@@ -78,6 +78,12 @@ void Forwarder::attempt(Ticket passage) {
   }
 }
 
+std::string Forwarder::why_no_leader() const {
+  if (!trouble_.empty()) return fmt::format("etcd is out of reach, full or without a quorum ({})", trouble_);
+  if (leader_) return fmt::format("the leader, {}, does not answer", leader_->url());
+  return failure_.empty() ? "no server has taken the lead" : "this server cannot take the lead: " + failure_;
+}
+
 void Forwarder::retry(Ticket passage) {
   passage->call.reset();
   passage->at_stake = false;
@@ -85,12 +91,7 @@ void Forwarder::retry(Ticket passage) {
   const bool hopeless = !trouble_.empty() && now - troubled_since_ > kLongTrouble;
   if (!hopeless && now - passage->arrived < kWaitForALeader)
     return passage->timer.set(kRetryEvery, [this, passage] { attempt(passage); });
-  const std::string why = !trouble_.empty()
-                              ? fmt::format("etcd is out of reach, full or without a quorum ({})", trouble_)
-                          : leader_          ? fmt::format("the leader, {}, does not answer", leader_->url())
-                          : failure_.empty() ? "no server has taken the lead"
-                                             : "this server cannot take the lead: " + failure_;
-  finish(passage, error_response({ErrorCode::Unavailable, why + "; nothing was changed, and pods run on"}));
+  finish(passage, error_response({ErrorCode::Unavailable, why_no_leader() + "; nothing was changed, and pods run on"}));
 }
 
 // A leader that hangs would take the change unread, and leave it unknown whether its successor may be sent it.

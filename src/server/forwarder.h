@@ -54,6 +54,7 @@ class Forwarder {
 
   [[nodiscard]] net::Request onward(const net::Exchange& exchange) const;
   void attempt(Ticket passage);
+  [[nodiscard]] std::string why_no_leader() const;
   void retry(Ticket passage);
   void knock(Ticket passage);
   void send(Ticket passage);

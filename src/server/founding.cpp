@@ -1,6 +1,7 @@
 #include "server/founding.h"
 
 #include "control/recovery.h"
+#include "formats/files.h"
 #include "model/text.h"
 #include "net/certificates.h"
 #include "server/crypto.h"
@@ -10,7 +11,7 @@ namespace berth {
 namespace {
 
 Result<> restore_key(const std::filesystem::path& file, const std::string& key) {
-  const std::string present(trim(read_whole(file).value_or("")));
+  const std::string present(trim(read_file(file).value_or("")));
   if (key.empty() || present == key) return {};
   if (present.empty()) return write_private(file, key + '\n');
   return fail(ErrorCode::Conflict, "--restore: {} is not the backup's key; move it away first",

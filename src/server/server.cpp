@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "formats/files.h"
 #include "model/limits.h"
 #include "model/text.h"
 #include "server/face.h"
@@ -61,7 +62,7 @@ class RunningServer final : public Server {
         .and_then([&](const Credentials& credentials) { return listen(credentials); })
         .and_then([&] { return directory_.write(DataDirectory::kEtcdMark, options_.etcd->prefix); })
         .map([&] {
-          if (!read_whole(options_.secret_key)) {
+          if (!read_file(options_.secret_key)) {
             spdlog::warn(
                 "there is no {}: if the cluster has secrets, copy that file here before this server has to lead",
                 printable(options_.secret_key.string()));

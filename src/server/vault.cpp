@@ -1,8 +1,8 @@
 #include "server/vault.h"
 
+#include "formats/files.h"
 #include "model/text.h"
 #include "server/crypto.h"
-#include "server/data_directory.h"
 
 namespace berth {
 namespace {
@@ -79,7 +79,7 @@ Result<std::string> Vault::key() {
 
 Result<std::string> Vault::read_key() const {
   const std::string path = printable(key_file_.string());
-  const auto text = read_whole(key_file_);
+  const auto text = read_file(key_file_);
   if (!text) {
     return fail(ErrorCode::Unavailable,
                 "{}; it is the key of the cluster's secrets, so copy it there from the server "

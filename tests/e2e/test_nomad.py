@@ -84,7 +84,8 @@ def test_the_json_of_the_api_and_maps_for_blocks_give_what_blocks_do(berth):
                'resources = { cpu = 250 }\nenv { "A" = "b", }\nkill_timeout = "20s"')
     task = {"Name": "t", "Driver": "raw_exec", "Config": {"command": "/bin/sleep", "args": ["600"]}, "Vault": None,
             "Resources": {"CPU": 250, "Cores": 0}, "Env": {"A": "b"}, "KillTimeout": 20 * 10**9}
-    group = {"Name": "g", "Count": 2, "Networks": [{"ReservedPorts": [{"Label": "db", "Value": 5432}]}], "Tasks": [task]}
+    group = {"Name": "g", "Count": 2, "Networks": [{"ReservedPorts": [{"Label": "db", "Value": 5432}]}],
+             "Tasks": [task]}
 
     assert convert(berth, maps) == blocks
     assert convert(berth, {"Job": {"ID": "j", "Version": 7, "TaskGroups": [group]}}) == blocks
@@ -104,12 +105,14 @@ def test_variables_come_from_the_default_the_environment_a_file_and_the_command_
     assert convert(berth, source, "--var-file", berth.write("site.json", {"n": 6}))["replicas"] == 6
     spec = convert(berth, source, "--var", "n=5", "--var", 'dcs=["c", "d"]', "--var-file", file)
     assert (spec["replicas"], spec["datacenters"]) == (5, ["c", "d"])
-    assert 'no job declares a variable "dc"; did you mean "dcs"?' in berth.refusal("convert", "job.nomad", "--var", "dc=a")
+    assert 'a variable "dc"; did you mean "dcs"?' in berth.refusal("convert", "job.nomad", "--var", "dc=a")
     assert 'from --var: expected a number, not "many"' in berth.refusal("convert", "job.nomad", "--var", "n=many")
 
 
 def test_names_are_made_dns_safe_with_a_warning(berth):
-    run = berth.run("convert", "--json", berth.write("job.nomad", job().replace('"j"', '"My_Job"').replace('"g"', '"a.b"')))
+    source = job().replace('"j"', '"My_Job"').replace('"g"', '"a.b"')
+
+    run = berth.run("convert", "--json", berth.write("job.nomad", source))
 
     assert json.loads(run.stdout)[0].items() >= {"project": "my-job", "name": "a-b"}.items()
     assert 'job.nomad:2: the job "My_Job" is named "my-job"' in run.stderr
@@ -159,13 +162,15 @@ def test_all_of_a_jobs_errors_come_at_once_with_their_lines(berth):
     refusal = berth.refusal("convert", berth.write("job.nomad", source))
 
     for message in ('5:1: cuont: a group has no such key; did you mean "count"?', '9:1: affinities[0].weight: "500"',
-                    '17:13: resources.memory: expected a number, not "1g"', '18:1: kill_timeout: 30 would be nanoseconds'):
+                    '17:13: resources.memory: expected a number, not "1g"',
+                    '18:1: kill_timeout: 30 would be nanoseconds'):
         assert message in refusal
 
 
 def test_a_scenario_takes_a_job_and_its_variables(berth):
     nodes = [{"name": "n", "count": 2, "resources": {"cpu": 4, "memory": "4g"}}]
-    scenario = berth.write("day.json", {"nodes": nodes, "deployments": [str(ROOT / "examples/shop.nomad")], "until": 60})
+    scenario = berth.write("day.json", {"nodes": nodes, "deployments": [str(ROOT / "examples/shop.nomad")],
+                                        "until": 60})
 
     assert berth.json("simulate", scenario, "--var", "web_count=3")["deployments"][0]["running"] == 3
 
@@ -230,8 +235,9 @@ def test_a_container_gets_its_arguments_after_its_entrypoint(engine, cluster):
     cluster.launch_agent("w1", *engine.flags)
     cluster.await_node("w1", runs_containers=True)
     config = f'image = "{engine.image}"\nentrypoint = ["/bin/echo", "a"]\ncommand = "b"\nargs = ["${{NOMAD_TASK_DIR}}"]'
+    source = job(top='type = "batch"', driver="docker", config=config)
 
-    cluster.berth.run("deploy", cluster.berth.write("job.nomad", job(top='type = "batch"', driver="docker", config=config)))
+    cluster.berth.run("deploy", cluster.berth.write("job.nomad", source))
 
     pod = cluster.await_pods("g", 1, state="Succeeded")[0]
     wait_for("its output", lambda: cluster.berth.run("logs", pod["id"]).stdout, lambda seen: seen == "a b /local\n")

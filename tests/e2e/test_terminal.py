@@ -82,7 +82,8 @@ def test_a_mistyped_or_foreign_command_gets_a_suggestion(berth, typed, meant):
 
 
 @pytest.mark.parametrize("shell, script", [
-    ("bash", 'eval "$(berth completions bash)"; COMP_WORDS=(berth node drain w); COMP_CWORD=3; _berth; echo $COMPREPLY'),
+    ("bash", 'eval "$(berth completions bash)"; COMP_WORDS=(berth node drain w); COMP_CWORD=3; '
+             '_berth; echo $COMPREPLY'),
     ("zsh", 'compdef() { :; }; _describe() { print -l -- ${${(P)2}%%:*}; }; eval "$(berth completions zsh)"; '
             "words=(berth node drain w); CURRENT=4; _berth"),
     ("fish", "berth completions fish | source; complete -C 'berth node drain w' | cut -f1"),
@@ -104,7 +105,8 @@ def test_colour_is_only_for_a_terminal_that_wants_it(cluster, terminal):
 
 
 def test_columns_line_up_after_wide_letters(berth):
-    nodes = berth.write("nodes.json", [{"name": name, "resources": {"cpu": 1, "memory": "1g"}} for name in ("東京", "oslo")])
+    nodes = berth.write("nodes.json", [{"name": name, "resources": {"cpu": 1, "memory": "1g"}}
+                                       for name in ("東京", "oslo")])
 
     lines = berth.run("place", "--nodes", nodes, berth.write("web.json", {"name": "web", "replicas": 2})).stdout
 
@@ -118,9 +120,11 @@ def test_init_writes_a_spec_that_runs_and_overwrites_nothing(cluster):
     berth.run("init")
     berth.run("deploy", "berth.yaml", "--wait")
 
-    wait_for("its greeting", lambda: berth.run("logs", "hello").stdout, lambda seen: seen.count("hello from hello-") == 2)
+    wait_for("its greeting", lambda: berth.run("logs", "hello").stdout,
+             lambda seen: seen.count("hello from hello-") == 2)
     assert "berth.yaml exists already" in berth.refusal("init", "--name", "other")
-    uncommented = re.sub(r"^# (?=\w+: )", "", berth.run("init", "-", "--image", "nginx:1.27").stdout, flags=re.MULTILINE)
+    starter = berth.run("init", "-", "--image", "nginx:1.27").stdout
+    uncommented = re.sub(r"^# (?=\w+: )", "", starter, flags=re.MULTILINE)
     assert {"image", "healthcheck", "spreads"} < berth.json("convert", "-", stdin=uncommented)[0].keys()
     berth.run("rm", "hello", "--wait")
     assert cluster.pods() == []
@@ -131,8 +135,9 @@ def test_dry_runs_show_the_changes_and_the_nodes_and_change_nothing(cluster):
     cluster.deploy(NAP | {"env": {"MODE": "old"}})
     before = [pod["id"] for pod in cluster.pods()]
     berth = cluster.berth
+    changed = berth.write("web.json", NAP | {"replicas": 2, "env": {"MODE": "new"}})
 
-    update = berth.run("deploy", "--dry-run", berth.write("web.json", NAP | {"replicas": 2, "env": {"MODE": "new"}})).stdout
+    update = berth.run("deploy", "--dry-run", changed).stdout
 
     assert '  env.MODE: "old" -> "new"\n  replicas: 1 -> 2\n' in update
     assert "placed on w2" in update

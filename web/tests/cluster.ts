@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  mkdtempSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -112,24 +123,21 @@ export class Cluster extends Workplace {
   /** Pods outlive their agents, so each is stopped through its shim. */
   override async close(): Promise<void> {
     for (const name of this.daemons.keys()) await this.kill(name);
-    for (const name of this.daemons.keys()) await stopPodsIn(join(this.directory, name, "pods"));
+    const homes = [...this.daemons.keys()].map((name) => join(this.directory, name, "pods")).filter(existsSync);
+    const pods = homes.flatMap((home) => readdirSync(home).map((pod) => join(home, pod)));
+    await until("the pods to end", () => pods.map(hasEnded).every(Boolean));
     await super.close();
   }
 }
 
-async function stopPodsIn(pods: string): Promise<void> {
-  const linesOf = (file: string) => (existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : []);
-  for (const pod of existsSync(pods) ? readdirSync(pods) : []) {
-    const [shim] = linesOf(join(pods, pod, "shim.pid"));
-    const lives = () => {
-      try {
-        return readFileSync(`/proc/${shim}/cmdline`, "utf8").includes(pod);
-      } catch {
-        return false;
-      }
-    };
-    if (lives()) writeFileSync(join(pods, pod, "control"), "s", { flag: "r+" });
-    await until(`the end of ${pod}`, () => !lives());
-    spawnSync("rmdir", linesOf(join(pods, pod, "cgroups")));
+/** Asks the pod's shim to stop it. Returns whether there is none, which is when its FIFO has no reader. */
+function hasEnded(pod: string): boolean {
+  try {
+    const control = openSync(join(pod, "control"), constants.O_WRONLY | constants.O_NONBLOCK);
+    writeSync(control, "s");
+    closeSync(control);
+    return false;
+  } catch {
+    return true;
   }
 }

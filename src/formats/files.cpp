@@ -1,0 +1,55 @@
+#include "formats/files.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <memory>
+
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+tl::unexpected<Error> file_error(const std::filesystem::path& file) {
+  const int cause = errno;
+  return fail(ErrorCode::Unavailable, "{}: {}", printable(file.string()), std::generic_category().message(cause));
+}
+
+bool synchronise(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool done = ::fsync(descriptor) == 0;
+  ::close(descriptor);
+  return done;
+}
+
+}  // namespace
+
+Result<std::string> read_file(const std::filesystem::path& file) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(std::fopen(file.c_str(), "rbe"), std::fclose);
+  if (!stream) return file_error(file);
+  std::string text;
+  std::array<char, 4096> block;
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), stream.get()))
+    text.append(block.data(), count);
+  if (std::ferror(stream.get()) != 0) return file_error(file);
+  return text;
+}
+
+Result<> write_private(const std::filesystem::path& file, std::string_view text) {
+  std::string draft = file.string() + ".XXXXXX";
+  const int made = ::mkostemp(draft.data(), O_CLOEXEC);
+  if (made < 0) return file_error(file);
+  ::close(made);
+  if ((std::ofstream(draft) << text << std::flush) && synchronise(draft) &&
+      ::rename(draft.c_str(), file.c_str()) == 0 && synchronise(std::filesystem::absolute(file).parent_path())) {
+    return {};
+  }
+  auto failed = file_error(file);
+  ::unlink(draft.c_str());
+  return failed;
+}
+
+}  // namespace berth
