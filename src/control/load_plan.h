@@ -57,10 +57,6 @@ class LoadPlan {
     [[nodiscard]] std::optional<Rank> rank_if_allowed(NodeId node);
 
    private:
-    /// Counts the moves that are under way as done.
-    void weigh(const NodeEntry& node);
-    /// Notes the nodes that its pods must keep off, and whether anything there wears off with time.
-    void recall_failures(const NodeEntry& node);
     LoadPlan& plan_;
     const Piece& piece_;
     Outlook& outlook_;
@@ -83,6 +79,11 @@ class LoadPlan {
     NodeId to;
     std::string why;
   };
+
+  /// Counts the moves that are under way as done.
+  void weigh(const NodeEntry& node);
+  /// Notes the nodes that its pods must keep off, and whether anything there wears off with time.
+  void recall_failures(const NodeEntry& node);
 
   [[nodiscard]] Resources weight_of(const Pod& pod) const;
   [[nodiscard]] std::optional<Piece> piece_at(const Pod& pod) const;
