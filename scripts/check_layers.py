@@ -17,7 +17,7 @@ USES: dict[str, list[str]] = {
     "control": ["placement"],
     "formats": ["model"],
     "store": ["formats", "net"],
-    "sim": ["control", "formats"],
+    "sim": ["control"],
     "server": ["control", "store"],
     "agent": ["formats", "net"],
     "cli": ["agent", "server", "sim"],

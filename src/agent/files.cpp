@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 
 namespace berth::agent {
@@ -38,18 +37,6 @@ bool write_all(const Descriptor& file, std::string_view text) {
     text.remove_prefix(count);
   }
   return true;
-}
-
-Result<> replace_file(const fs::path& path, std::string_view text, Survives survives) {
-  const bool durable = survives == Survives::PowerLoss;
-  const std::string draft = path.string() + ".new";
-  const Descriptor file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
-  if (!file || !write_all(file, text) || (durable && fsync(file.get()) != 0) ||
-      rename(draft.c_str(), path.c_str()) != 0) {
-    return cannot("write", path.string());
-  }
-  if (durable && fsync(open_file(path.parent_path(), O_RDONLY).get()) != 0) return cannot("write", path.string());
-  return {};
 }
 
 Result<> make_directory(const fs::path& path) { return make_with_mode(path, 0711); }

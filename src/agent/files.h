@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -42,11 +41,6 @@ class Descriptor {
 /// Closed on exec. A file that it makes is its owner's alone.
 [[nodiscard]] Descriptor open_file(const fs::path& path, int flags);
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
-
-enum class Survives { Crash, PowerLoss };
-/// A reader sees the old text or the new, and never a part.
-[[nodiscard]] Result<> replace_file(const fs::path& path, std::string_view text,
-                                    Survives survives = Survives::PowerLoss);
 
 /// With its parents. Other users may pass through them, to reach what a pod of theirs owns, but not list them.
 [[nodiscard]] Result<> make_directory(const fs::path& path);

@@ -47,7 +47,7 @@ struct PodRecord {
 template <class Record>
 [[nodiscard]] Result<Record> load(const fs::path& path) {
   const Result<std::string> text = read_file(path);
-  if (!text) return fail(text.error().code, "cannot read {}", text.error().message);
+  if (!text) return pass(text);
   Result<Record> record = decode<Record>(*text);
   if (!record) return invalid("{} is damaged: {}", path.string(), record.error().message);
   return record;

@@ -1,6 +1,7 @@
 #include "cli/client.h"
 
 #include "cli/login.h"
+#include "cli/present.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -96,29 +97,5 @@ Client::Path deployment_path(const std::string& name, const std::string& action)
   if (!action.empty()) path.push_back(action);
   return path;
 }
-
-Result<int> present(const Arguments& arguments, const Result<Json>& reply,
-                    const std::function<void(const Json&)>& show) {
-  if (!reply) return pass(reply);
-  if (arguments.json()) {
-    print_json(*reply);
-  } else {
-    show(*reply);
-  }
-  return kDone;
-}
-
-void print_json(const Json& value) { fmt::print("{}\n", dump(value, 2)); }
-
-std::string text(const Json& value) {
-  return value.is_string() ? value.get<std::string>() : value.is_null() ? "-" : dump(value);
-}
-
-std::string qualified(const Json& view, const char* member) {
-  const std::string project = text(view.at("project"));
-  return (project == "default" ? "" : project + '/') + text(view.at(member));
-}
-
-std::string clock_time(const Json& time) { return text(time).substr(0, 10) + ' ' + text(time).substr(11, 8); }
 
 }  // namespace berth::cli

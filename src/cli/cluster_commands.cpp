@@ -2,7 +2,9 @@
 
 #include "cli/client.h"
 #include "cli/listings.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
+#include "cli/waiting.h"
 #include "formats/reader.h"
 #include "formats/write.h"
 #include "model/config.h"
@@ -28,20 +30,30 @@ Result<int> status_command(const Arguments& arguments) {
   });
 }
 
+bool is_about(const Json& event, const std::string& name) {
+  if (name.empty() || event.value("node", "") == name || event.value("pod", "") == name) return true;
+  return event.contains("deployment") && (event.at("deployment") == name || qualified(event, "deployment") == name);
+}
+
 Result<int> events_command(const Arguments& arguments) {
+  const auto is_wanted = [&](const Json& event) { return is_about(event, arguments.get("NAME")); };
   Client::Query query;
   if (arguments.has("--tail")) query["tail"] = arguments.get("--tail");
   if (!arguments.has("--follow")) {
     query["follow"] = "false";
-    return present(arguments, Client(arguments).get({"events"}, query),
-                   [](const Json& events) { std::ranges::for_each(events, show_event); });
+    const auto wanted = Client(arguments).get({"events"}, query).map([&](const Json& all) {
+      Json some = Json::array();
+      std::ranges::copy_if(all, std::back_inserter(some), is_wanted);
+      return some;
+    });
+    return present(arguments, wanted, [](const Json& events) { std::ranges::for_each(events, show_event); });
   }
   std::string unread;
   const auto followed = Client(arguments).follow({"events"}, query, [&](std::string_view data) {
     unread += data;
     const std::size_t whole = unread.rfind('\n') + 1;
     for (const std::string& line : split(std::string_view(unread).substr(0, whole), '\n')) {
-      if (!line.starts_with("data: ")) continue;
+      if (!line.starts_with("data: ") || !is_wanted(parse_or_discard(line.substr(6)))) continue;
       if (arguments.json()) {
         fmt::print("{}\n", line.substr(6));
       } else {
@@ -88,27 +100,34 @@ Result<int> set_command(const Arguments& arguments) {
                  [&](const Json& /*config*/) { say("{} is now {}", *key, settings_of(scratch).at(*key)); });
 }
 
+void show_rebalancing(const Json& plan) {
+  const Json& moves = plan.at("moves");
+  if (moves.empty()) say("Nothing to move.");
+  if (!moves.empty()) {
+    say("{} {}:", plan.at("dry_run") == true ? "Would move" : "Moving", counted(std::ssize(moves), "pod"));
+    Grid grid({"POD", "FROM", "TO", "WHY"}, "  ");
+    for (const Json& move : moves)
+      grid.add({text(move.at("pod")), text(move.at("from")), text(move.at("to")), text(move.at("reason"))});
+    grid.print();
+    say("Utilisation:");
+    Grid loads({"NODE", ">BEFORE", ">AFTER"}, "  ");
+    for (const Json& node : plan.at("nodes")) {
+      if (plan.at("nodes").size() <= 20 || node.at("before") != node.at("after"))
+        loads.add({text(node.at("name")), percent(node.at("before")), percent(node.at("after"))});
+    }
+    loads.print();
+  }
+  for (const Json& note : plan.at("notes")) print_line(text(note));
+}
+
 Result<int> rebalance_command(const Arguments& arguments) {
   const Json body{{"source", arguments.get("--source")}, {"dry_run", arguments.has("--dry-run")}};
-  return present(arguments, Client(arguments).post({"cluster", "rebalance"}, body), [](const Json& plan) {
-    const Json& moves = plan.at("moves");
-    if (moves.empty()) say("Nothing to move.");
-    if (!moves.empty()) {
-      say("{} {}:", plan.at("dry_run") == true ? "Would move" : "Moving", counted(std::ssize(moves), "pod"));
-      Grid grid({"POD", "FROM", "TO", "WHY"}, "  ");
-      for (const Json& move : moves)
-        grid.add({text(move.at("pod")), text(move.at("from")), text(move.at("to")), text(move.at("reason"))});
-      grid.print();
-      say("Utilisation:");
-      Grid loads({"NODE", ">BEFORE", ">AFTER"}, "  ");
-      for (const Json& node : plan.at("nodes")) {
-        if (plan.at("nodes").size() <= 20 || node.at("before") != node.at("after"))
-          loads.add({text(node.at("name")), percent(node.at("before")), percent(node.at("after"))});
-      }
-      loads.print();
-    }
-    for (const Json& note : plan.at("notes")) print_line(text(note));
+  const auto plan = check_timeout(arguments).and_then([&] {
+    return Client(arguments).post({"cluster", "rebalance"}, body);
   });
+  auto status = present(arguments, plan, show_rebalancing);
+  if (!plan || !arguments.has("--wait") || arguments.has("--dry-run")) return status;
+  return wait_for_moves(arguments, plan->at("moves")).map([] { return kDone; });
 }
 
 Result<int> export_command(const Arguments& arguments) {
@@ -161,7 +180,9 @@ void add_cluster_commands(Commands& commands) {
   commands.push_back({"status", "Sum up the cluster", {}, status_command});
   commands.push_back({"events",
                       "List what has happened, and why",
-                      {flag("-f,--follow", "Keep printing new events"), {"--tail", "N", "Only the last N"}},
+                      {argument("NAME", "Only those about this deployment, pod or node", Parameter::Use::Optional),
+                       flag("-f,--follow", "Keep printing new events"),
+                       {"--tail", "N", "Only among the last N"}},
                       events_command});
   commands.push_back({"cluster", "Configure, rebalance, export or back up the cluster"});
   commands.push_back({"cluster config", "Read or change the configuration"});
@@ -179,7 +200,9 @@ void add_cluster_commands(Commands& commands) {
   commands.push_back({"cluster rebalance",
                       "Move pods to repair rules and even the load",
                       {{"--source", "NODE", "Only bring this node down to the mean"},
-                       flag("--dry-run", "Show the moves, and change nothing")},
+                       flag("--dry-run", "Show the moves, and change nothing"),
+                       flag("--wait", "Wait until the pods have moved"),
+                       {"--timeout", "DURATION", "Give up waiting after this long"}},
                       rebalance_command});
   commands.push_back({"cluster export", "Print the cluster as a scenario for `berth simulate`", {}, export_command});
   commands.push_back({"scheduler", "Watch the scheduler"});

@@ -5,9 +5,10 @@
 
 #include "cli/catalogue.h"
 #include "cli/client.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "formats/reader.h"
-#include "model/strategy.h"
+#include "model/config.h"
 #include "model/text.h"
 
 namespace berth::cli {
@@ -16,11 +17,14 @@ namespace {
 constexpr auto kShells = names("bash", "zsh", "fish");
 constexpr auto kScripts = names(
     R"sh(_berth() {
-  local name
+  # Not COMP_WORDS, which is cut at each colon and equals sign too.
+  local name words line=${COMP_LINE:0:COMP_POINT}
+  read -ra words <<<"$line"
+  [[ $line != *' ' ]] || words+=('')
   COMPREPLY=()
   while IFS=$'\t' read -r name _; do
-    COMPREPLY+=("$(printf %q "$name")")
-  done < <(berth __complete "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+    COMPREPLY+=("$(printf %q "${name#--*=}")")
+  done < <(berth __complete "${words[@]:1}" 2>/dev/null)
 }
 complete -o default -F _berth berth
 )sh",
@@ -36,9 +40,9 @@ if [[ $funcstack[1] == _berth ]]; then _berth "$@"; else compdef _berth berth; f
     R"sh(function __berth_complete
     set -l current (commandline -ct)
     berth __complete (commandline -opc)[2..] "$current" 2>/dev/null | string match -r '.+'
-    or __fish_complete_path "$current"
 end
-complete -c berth -f -a '(__berth_complete)'
+# Where there is nothing to offer, fish offers files.
+complete -c berth -n '__berth_complete >/dev/null' -f -a '(__berth_complete)'
 )sh");
 
 /// Words, each with what it means.
@@ -56,11 +60,15 @@ Choices values_for(const std::string& parameter, const Command& command, const A
       choices.emplace_back(of_project ? qualified(item, name) : text(item.at(name)), text(item.at(meaning)));
     }
   };
-  const bool either = parameter == "NAME" && (command.path == "logs" || command.path == "explain");
+  const bool either =
+      parameter == "NAME" && (command.path == "logs" || command.path == "explain" || command.path == "events");
   if (parameter == "DEPLOYMENT" || either) listed("deployments", "name", "kind");
   if (parameter == "POD" || either) listed("pods", "id", "state");
   if (std::ranges::count(names("NODE", "--node", "--target", "--source", "--node-preference"), parameter) > 0)
     listed("nodes", "name", "status");
+  if (parameter == "KEY") {
+    for (const auto& [key, value] : settings_of(Config())) choices.emplace_back(key, "by default " + value);
+  }
   if (parameter == "SHELL") words(kShells);
   if (parameter == "--strategy") words(kNames<Preset>);
   if (parameter == "--mode") words(names("single", "master"));
@@ -80,10 +88,12 @@ Choices choices_after(std::span<const std::string> typed, bool wants_option) {
     const auto option = std::ranges::find(parameters, word, &Parameter::name);
     const auto deeper = std::ranges::find(commands, trim(fmt::format("{} {}", command.path, word)), &Command::path);
     if (!awaiting.empty()) {
-      if (awaiting != "--timeout") arguments.given[awaiting] = {word};
+      arguments.given.try_emplace(awaiting, std::vector{word});
       awaiting.clear();
     } else if (word.starts_with('-')) {
       if (option != parameters.end() && !option->value.empty()) awaiting = word;
+      if (const std::size_t sign = word.find('='); sign != std::string::npos)
+        arguments.given.try_emplace(word.substr(0, sign), std::vector{word.substr(sign + 1)});
     } else if (deeper != commands.end()) {
       command = *deeper;
     } else {
@@ -118,9 +128,17 @@ Result<int> completions_command(const Arguments& arguments) {
 
 int complete(std::vector<std::string> words) {
   if (words.empty()) words.emplace_back();
+  // `--option=value` is completed as the two words that it stands for.
+  std::string option;
+  if (const std::size_t sign = words.back().find('='); sign != std::string::npos && words.back().starts_with("--")) {
+    option = words.back().substr(0, sign + 1);
+    words.back().erase(0, sign + 1);
+    words.insert(words.end() - 1, option.substr(0, sign));
+  }
   const std::string& start = words.back();
+
   for (const auto& [word, meaning] : choices_after(std::span(words).first(words.size() - 1), start.starts_with('-'))) {
-    if (word.starts_with(start)) fmt::print("{}\t{}\n", printable(word), printable(meaning));
+    if (word.starts_with(start)) fmt::print("{}\t{}\n", printable(option + word), printable(meaning));
   }
   return kDone;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/client.h"
 #include "cli/listings.h"
+#include "cli/present.h"
 #include "cli/spec_files.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
@@ -44,6 +45,7 @@ void show_foreseen(const Json& reply) {
       say("  {}: {}", qualified(event, "deployment"), text(event.at("message")));
   }
   if (count > kMostShown) say("  and {} more; --json lists all", count - kMostShown);
+  if (reply.contains("events")) say("Nothing was changed.");
 }
 
 Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {

@@ -1,6 +1,6 @@
 #include "cli/listings.h"
 
-#include "cli/client.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "model/text.h"
 

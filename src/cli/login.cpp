@@ -4,6 +4,7 @@
 #include "formats/files.h"
 #include "model/text.h"
 #include "model/token.h"
+#include "server/data_directory.h"
 
 namespace berth::cli {
 namespace {
@@ -25,11 +26,14 @@ Result<Login> saved_login() {
   return invalid("{}: not a saved login; delete it, or run `berth login` again", printable(login_file().string()));
 }
 
-std::string local_file(const char* name) {
-  auto text = read_file(default_directory("server") / name);
-  if (!text) text = read_file(std::filesystem::path("/var/lib/berth/server") / name);  // The systemd unit's.
-  return std::string(trim(text.value_or("")));
+/// The user's own, unless the systemd unit's can be read and no server runs on the own one.
+std::filesystem::path local_directory() {
+  const std::filesystem::path unit = "/var/lib/berth/server";
+  const std::filesystem::path own = default_directory("server");
+  return read_file(unit / "address") && !DataDirectory::is_taken(own) ? unit : own;
 }
+
+std::string local_file(const char* name) { return std::string(trim(read_file(local_directory() / name).value_or(""))); }
 
 bool same_servers(const Login& a, const Login& b) {
   const auto first = servers_of(a);
@@ -57,7 +61,7 @@ Result<Login> chosen_login(const Arguments& arguments) {
 Result<std::filesystem::path> save_login(const Login& login) {
   std::error_code seen_in_writing;
   std::filesystem::create_directories(login_file().parent_path(), seen_in_writing);
-  return write_private(login_file(), fmt::format("{}\n{}\n{}\n", kLoginFormat, login.address, login.token))
+  return replace_file(login_file(), fmt::format("{}\n{}\n{}\n", kLoginFormat, login.address, login.token))
       .map(login_file);
 }
 

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "cli/client.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "formats/reader.h"
 #include "model/text.h"
@@ -143,11 +144,12 @@ Result<int> logs_command(const Arguments& arguments) {
   if (pods) return arguments.has("--follow") ? follow_all(arguments, std::move(pods)) : print_each(arguments, *pods);
   if (pods.error().code != ErrorCode::NotFound) return pass(pods);
   const auto pod = Client(arguments).get({"pods", name});
-  if (!pod && pod.error().code == ErrorCode::NotFound)
+  if (!pod && pod.error().code != ErrorCode::NotFound) return pass(pod);
+  // One that is gone is known only by its whole id.
+  const auto printed = print_log(arguments, pod ? text(pod->at("id")) : name, false);
+  if (!pod && !printed && printed.error().code == ErrorCode::NotFound)
     return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
-  return pod.and_then([&](const Json& found) { return print_log(arguments, text(found.at("id")), false); }).map([] {
-    return kDone;
-  });
+  return printed.map([] { return kDone; });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The man page, made from the same table as the help.
 
 #include "cli/catalogue.h"
-#include "cli/client.h"
+#include "cli/present.h"
 
 namespace berth::cli {
 namespace {

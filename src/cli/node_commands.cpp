@@ -2,6 +2,7 @@
 
 #include "cli/client.h"
 #include "cli/environment.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "cli/waiting.h"
 #include "model/quantity.h"
@@ -23,7 +24,11 @@ std::string own_labels(const Json& node) {
 }
 
 Result<int> nodes_command(const Arguments& arguments) {
-  return present(arguments, Client(arguments).get({"nodes"}), [](const Json& list) {
+  const Client client(arguments);
+  const auto as_list = [](const Json& node) { return Json::array({node}); };
+  const auto nodes =
+      arguments.has("NODE") ? client.get({"nodes", arguments.get("NODE")}).map(as_list) : client.get({"nodes"});
+  return present(arguments, nodes, [](const Json& list) {
     Grid grid({"NAME", "ROLE", "STATUS", "SCHEDULING", ">PODS", "CPU RESERVED", "MEMORY RESERVED", ">LOAD", "LABELS"});
     for (const Json& node : list) {
       const auto cores = [&](const char* part) {
@@ -122,7 +127,8 @@ void add_node_commands(Commands& commands) {
   const Parameter node = argument("NODE", "Its name");
   const Parameter wait = flag("--wait", "Wait until it is empty");
   const Parameter timeout{"--timeout", "DURATION", "Give up waiting after this long"};
-  commands.push_back({"nodes", "List the nodes", {}, nodes_command});
+  commands.push_back(
+      {"nodes", "List the nodes", {argument("NODE", "Only this one", Parameter::Use::Optional)}, nodes_command});
   commands.push_back({"node", "Act on one node"});
   commands.push_back(
       {"node cordon", "Give it no new pods", {node}, [](const Arguments& a) { return change(a, "cordon"); }});

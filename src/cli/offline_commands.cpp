@@ -4,9 +4,9 @@
 
 #include <chrono>
 
-#include "cli/client.h"
 #include "cli/environment.h"
 #include "cli/html_report.h"
+#include "cli/present.h"
 #include "cli/progress.h"
 #include "cli/spec_files.h"
 #include "cli/terminal.h"

@@ -43,19 +43,21 @@ std::string words_of(const CLI::App& app) {
 std::string explain(const CLI::App& root, const CLI::ParseError& error) {
   const CLI::App& app = deepest(root);
   const std::string help = fmt::format("see `{} --help`", words_of(app));
-  const auto extra = app.remaining();
+  const auto extra = root.remaining().empty() ? app.remaining() : root.remaining();
   if (extra.empty()) return fmt::format("{}; {}", printable(error.what()), help);
 
   std::vector<std::string> known;
   if (extra.front().starts_with('-')) {
-    for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+    for (const CLI::Option* option : app.get_options([](const CLI::Option* o) { return o->nonpositional(); }))
+      known.push_back(option->get_name());
   } else {
     for (const CLI::App* command : app.get_subcommands([](const CLI::App*) { return true; }))
       known.push_back(command->get_name());
   }
-  if (known.empty()) return fmt::format("unexpected argument {}; {}", quote(extra.front()), help);
   // What the same thing is called in kubectl, nomad or docker.
-  static const std::map<std::string, std::string> kElsewhere{{"apply", "deploy"},
+  static const std::map<std::string, std::string> kElsewhere{{"-o", "--json"},
+                                                             {"--output", "--json"},
+                                                             {"apply", "deploy"},
                                                              {"run", "deploy"},
                                                              {"job", "deploy"},
                                                              {"plan", "deploy --dry-run"},
@@ -71,11 +73,16 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
                                                              {"migrate", "pod migrate"},
                                                              {"rebalance", "cluster rebalance"},
                                                              {"config", "cluster config"}};
-  if (const auto meant = kElsewhere.find(extra.front()); &app == &root && meant != kElsewhere.end())
-    return fmt::format("unknown command {}; did you mean \"{}\"? Or {}", quote(extra.front()), meant->second, help);
+  const std::string& word = extra.front();
+  const bool is_option = word.starts_with('-');
   const std::vector<std::string_view> views(known.begin(), known.end());
-  return fmt::format("unknown {} {}; did you mean \"{}\"? Or {}", extra.front().starts_with('-') ? "option" : "command",
-                     quote(extra.front()), nearest(extra.front(), views), help);
+  std::string meant(nearest(word, views));
+  if (edit_distance(word, meant) > 3 && !meant.starts_with(word)) meant.clear();
+  if (kElsewhere.contains(word) && (is_option || !root.remaining().empty())) meant = kElsewhere.at(word);
+  if (word == "get" && &app != &root) meant = app.get_name();
+  if (known.empty() && meant.empty()) return fmt::format("unexpected argument {}; {}", quote(word), help);
+  return fmt::format("unknown {} {}; {}{}", is_option ? "option" : "command", quote(word),
+                     meant.empty() ? "" : fmt::format("did you mean \"{}\"? Or ", meant), help);
 }
 
 }  // namespace
@@ -95,6 +102,7 @@ int run(const Commands& commands, std::vector<std::string> words) {
     return kFailed;
   }
 
+  if (!words.empty() && words.front() == "deploy") std::erase(words, "-f");  // As kubectl names its files.
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/client.h"
+#include "cli/present.h"
 #include "cli/show_explanation.h"
 #include "cli/terminal.h"
 #include "formats/write.h"

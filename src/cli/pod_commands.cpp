@@ -1,4 +1,5 @@
 #include "cli/client.h"
+#include "cli/present.h"
 #include "cli/show_explanation.h"
 #include "cli/terminal.h"
 #include "model/text.h"
@@ -157,7 +158,7 @@ void add_pod_commands(Commands& commands) {
                        {"--format", "prometheus", "Print them as Prometheus's HTTP discovery does"}},
                       services_command});
   commands.push_back({"volumes", "List the volumes, and the replicas that they bind", {}, volumes_command});
-  commands.push_back({"pod", "Act on one pod (also: instance)"});
+  commands.push_back({"pod", "Act on one pod"});
   commands.push_back({"pod migrate",
                       "Move a pod to another node, starting the new one first",
                       {argument("POD", "Its id, or the start of it"),

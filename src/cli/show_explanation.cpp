@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/client.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "model/text.h"
 
@@ -77,11 +77,11 @@ void show_balances(const Json& balances, const std::string& deployment) {
     say("Spread of {} over {}", deployment, text(balance.at("attribute")));
     const std::size_t hidden = values.size() - std::min(values.size(), kMostValuesShown);
     if (hidden > 0) std::ranges::stable_sort(values, std::greater(), miss);
-    Grid grid({"VALUE", ">PODS", ">WANTED", ">SHARE"}, "  ");
+    Grid grid({"VALUE", ">PODS", ">WANTED"}, "  ");
     for (std::size_t i = 0; i + hidden < values.size(); ++i) {
       const Json& value = values[i];
       grid.add({value.at("value").is_null() ? "(no label)" : text(value.at("value")), text(value.at("pods")),
-                fmt::format("{:.1f}", wanted(value)), percent(value.at("share"))});
+                fmt::format("{:.1f} ({})", wanted(value), percent(value.at("share")))});
     }
     grid.print();
     if (hidden > 0)

@@ -1,6 +1,6 @@
-#include "cli/client.h"
 #include "cli/environment.h"
 #include "cli/html_report.h"
+#include "cli/present.h"
 #include "cli/progress.h"
 #include "cli/simulation_report.h"
 #include "cli/spec_files.h"

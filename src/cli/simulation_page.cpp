@@ -93,8 +93,10 @@ class Camera {
       now[key].second = simulation.cluster() != nullptr ? 0 : counts.second;
     for (const auto& [key, running] : simulation.running()) now[key].first = running;
     if (Cluster* cluster = simulation.cluster()) {
-      for (const auto& [key, entry] : cluster->deployments())
-        now[key].second = entry.record.wants_pods() ? progress_of(*cluster, entry).replicas : 0;
+      for (const auto& [key, entry] : cluster->deployments()) {
+        const Progress progress = progress_of(*cluster, entry);
+        now[key].second = entry.record.wants_pods() ? std::max(0, progress.replicas - progress.succeeded) : 0;
+      }
     }
     for (const auto& [key, counts] : now) {
       if (std::exchange(deployments_[key], counts) != counts)

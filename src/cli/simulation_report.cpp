@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/client.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "control/pending.h"
 #include "control/summary.h"

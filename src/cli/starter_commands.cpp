@@ -3,7 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "cli/client.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "formats/read_template.h"
 #include "model/text.h"

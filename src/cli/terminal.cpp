@@ -25,6 +25,8 @@ std::size_t width_of(const std::string& text) {
   return ample + text.size() - fmt::formatted_size("{:{}}", text, ample);
 }
 
+std::size_t widest_line = SIZE_MAX;
+
 std::string styled(std::string_view text, std::string_view style, std::FILE* stream) {
   const bool plain = style.empty() || text.empty() || !environment("NO_COLOR").empty() || !is_terminal(stream);
   return plain ? std::string(text) : fmt::format("\x1b[{}m{}\x1b[0m", style, text);
@@ -50,15 +52,18 @@ Screen screen_of(std::FILE* stream) {
 }
 
 std::string clipped(const std::string& text, std::size_t columns) {
+  if (text.size() <= columns || width_of(text) <= columns) return text;
   std::string start;
   for (const char32_t letter : from_utf8(text)) {
-    if (width_of(start + to_utf8(letter)) > columns) break;
+    if (width_of(start + to_utf8(letter)) >= columns) break;
     start += to_utf8(letter);
   }
-  return start;
+  return columns == 0 ? "" : start + "…";
 }
 
-void print_line(std::string_view line) { fmt::print("{}\n", printable(line)); }
+void clip_lines_to(std::size_t columns) { widest_line = columns; }
+
+void print_line(std::string_view line) { fmt::print("{}\n", clipped(printable(line), widest_line)); }
 
 // It takes the place of any line of progress.
 void warn(std::string_view message) {
@@ -72,8 +77,6 @@ void complain(const Error& error, bool json) {
     fmt::print(stderr, "{} {}\n", styled("error:", kRed, stderr), printable(line));
   if (json) fmt::print("{}\n", dump({{"error", {{"code", name_of(error.code)}, {"message", error.message}}}}));
 }
-
-std::string percent(double share) { return fmt::format("{:.0f}%", share * 100); }
 
 std::string microseconds(double amount) {
   if (amount >= 1e6) return fmt::format("{:.1f}s", amount / 1e6);
@@ -114,11 +117,13 @@ void Grid::print() const {
   }
   for (const auto& row : rows_) {
     std::string line = indent_;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - width_of(row[i]), ' ');
+    for (std::size_t i = 0, used = indent_.size(); i < row.size() && used < widest_line; used += widths[i++] + 2) {
+      const std::size_t width = std::min(widths[i], widest_line - used);
+      const std::string shown = clipped(row[i], width);
+      const std::string padding(width - width_of(shown), ' ');
       const std::string_view title = has_header_ && i < rows_.front().size() ? std::string_view(rows_.front()[i]) : "";
       const std::string cell =
-          styled(row[i], has_header_ && &row == &rows_.front() ? kBold : colour_of(title, row[i]), stdout);
+          styled(shown, has_header_ && &row == &rows_.front() ? kBold : colour_of(title, row[i]), stdout);
       line += right_[i] ? padding : cell;
       line += right_[i] ? cell : padding;
       line += "  ";

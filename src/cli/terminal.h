@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/result.h"
+#include "model/text.h"
 
 // All that is printed for people goes through here, so that nothing a user wrote can steer the terminal.
 namespace berth::cli {
@@ -18,8 +19,11 @@ struct Screen {
   std::size_t columns = 80;
 };
 [[nodiscard]] Screen screen_of(std::FILE* stream);
-/// Its start, within that many columns.
+/// Within that many columns, ending in an ellipsis where it is cut.
 [[nodiscard]] std::string clipped(const std::string& text, std::size_t columns);
+
+/// For all lines and rows that are printed from now on.
+void clip_lines_to(std::size_t columns);
 
 void print_line(std::string_view line);
 
@@ -32,7 +36,6 @@ void warn(std::string_view message);
 /// On standard error; and with `json`, as the server's error body on standard output too.
 void complain(const Error& error, bool json);
 
-[[nodiscard]] std::string percent(double share);
 /// `12µs`, `3.4ms`.
 [[nodiscard]] std::string microseconds(double amount);
 /// The largest unit only: `45s`, `12m`, `3d`.

@@ -10,6 +10,7 @@
 
 #include "cli/client.h"
 #include "cli/listings.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -18,8 +19,8 @@ namespace berth::cli {
 namespace {
 
 constexpr int kEventsShown = 5;
-/// Of a screen, those that are not a node's or a deployment's.
-constexpr std::size_t kOtherLines = 9 + kEventsShown;
+/// Of a screen, those that are not a node's, a deployment's or an event's.
+constexpr std::size_t kOtherLines = 9;
 
 /// Takes over the terminal, and gives it back however the view ends.
 class FullScreen {
@@ -33,10 +34,10 @@ class FullScreen {
     termios raw = before_;
     raw.c_lflag &= ~(ICANON | ECHO);
     if (has_keys_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-    fmt::print("\x1b[?1049h\x1b[?25l\x1b[?7l");  // The other screen, with no cursor, and lines cut at the edge.
+    fmt::print("\x1b[?1049h\x1b[?25l");  // The other screen, with no cursor.
   }
   ~FullScreen() {
-    fmt::print("\x1b[?7h\x1b[?25h\x1b[?1049l");
+    fmt::print("\x1b[?25h\x1b[?1049l");
     if (has_keys_) tcsetattr(STDIN_FILENO, TCSAFLUSH, &before_);
     close(signals_);
   }
@@ -98,7 +99,9 @@ void show_overview(const Json& all, std::size_t lines) {
       text(status.at("strategy")));
   say("");
   std::vector<Json> deployments = all.at("deployments");
-  const std::size_t rows = std::max(lines, kOtherLines + 2) - kOtherLines;
+  const std::size_t room = std::max(lines, kOtherLines + 2) - kOtherLines;
+  const auto event_rows = static_cast<std::ptrdiff_t>(std::min(all.at("events").size(), room / 4));
+  const std::size_t rows = room - event_rows;
   const std::size_t node_rows = std::min(all.at("nodes").size(), rows - std::min(deployments.size(), rows / 2));
   show_busiest_nodes(all.at("nodes"), node_rows);
   say("");
@@ -108,14 +111,17 @@ void show_overview(const Json& all, std::size_t lines) {
   show_deployment_list(deployments);
   if (hidden > 0) say("and {} more; `berth deployments` lists all", hidden);
   say("");
-  std::ranges::for_each(all.at("events"), show_event);
+  std::for_each(all.at("events").end() - event_rows, all.at("events").end(), show_event);
 }
 
 Result<int> top_command(const Arguments& arguments) {
   Duration interval = 2s;
   if (const auto read = arguments.read("--interval", interval, parse_duration); !read) return pass(read);
   if (interval < 100ms) return invalid("--interval: must be at least 100ms");
-  const Client client(arguments);
+  // Keys and signals are read between requests, so a server that hangs must not hold one for long.
+  Arguments impatient = arguments;
+  impatient.given["--timeout"] = {"5s"};
+  const Client client(impatient);
   Result<Json> all = overview(client);
   if (!all || arguments.json() || arguments.has("--once") || !is_terminal(stdout))
     return present(arguments, all, [](const Json& view) { show_overview(view, 50); });
@@ -125,6 +131,7 @@ Result<int> top_command(const Arguments& arguments) {
   const FullScreen screen;
   while (true) {
     fmt::print("\x1b[H\x1b[J");
+    clip_lines_to(screen_of(stdout).columns);
     if (all) {
       show_overview(*all, screen_of(stdout).lines);
     } else {

@@ -5,6 +5,7 @@
 #include "cli/client.h"
 #include "cli/environment.h"
 #include "cli/login.h"
+#include "cli/present.h"
 #include "cli/terminal.h"
 #include "formats/files.h"
 #include "formats/read_template.h"
@@ -151,7 +152,7 @@ Result<int> backup_command(const Arguments& arguments) {
   }
   if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file))
     return invalid("{}: is not a regular file; give a file's name, or - for standard output", printable(file));
-  const auto written = write_private(file, backup).map([&] { return Json{{"file", file}, {"bytes", backup.size()}}; });
+  const auto written = replace_file(file, backup).map([&] { return Json{{"file", file}, {"bytes", backup.size()}}; });
   return present(arguments, written, [&](const Json& /*written*/) {
     say("Wrote {} ({}). It holds the cluster's tokens and keys, and no volume's data.", file,
         describe(Bytes{std::ssize(backup)}));

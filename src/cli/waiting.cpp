@@ -1,7 +1,9 @@
 #include "cli/waiting.h"
 
+#include <set>
 #include <thread>
 
+#include "cli/present.h"
 #include "cli/progress.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -58,7 +60,8 @@ Look judge(const Json& view, int version) {
       (number("updated") < number("replicas") && view.at("rollout") != "complete") || number("moving") > 0;
   if (view.at("rollout") == "failed" || (number("version") < version && !text(view.at("failure")).empty())) {
     give_up(text(view.at("failure")) +
-            (number("version") < version ? fmt::format("; returning to version {}", number("version")) : ""));
+            (number("version") < version ? fmt::format("; returning to version {}", number("version")) : "") +
+            "; `berth logs POD` has a pod's output, even once it is gone");
   } else if (view.at("stopped") == true) {
     give_up("it was stopped");
   } else if (!rolling && (number("failed") > 0 || (number("crashing") > 0 && !batch))) {
@@ -88,6 +91,19 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
       });
 }
 
+Result<> wait_for_moves(const Arguments& arguments, const Json& moves) {
+  std::set<std::string> keys;
+  for (const Json& move : moves)
+    keys.insert(fmt::format("{}/{}", text(move.at("project")), text(move.at("deployment"))));
+  for (const std::string& key : keys) {
+    const auto view = Client(arguments).get(deployment_path(key)).and_then([&](const Json& now) {
+      return wait_for_deployment(arguments, now);
+    });
+    if (!view) return pass(view);
+  }
+  return {};
+}
+
 Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node) {
   const Client client(arguments);
   double most = 1;
@@ -107,11 +123,11 @@ Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed) {
   const Client client(arguments);
   const std::string name = qualified(removed, "name");
   return poll(arguments, [&]() -> Look {
-    // It is no longer known by its name, so its pods cannot be asked for by that.
-    const auto pods = client.get({"pods"});
-    if (!pods) return {"", pods};
-    const auto left = std::ranges::count_if(
-        *pods, [&](const Json& pod) { return qualified(pod, "deployment") == name && pod.at("state") == "Stopping"; });
+    const auto pods =
+        client.get({"pods"}, {{"deployment", text(removed.at("project")) + '/' + text(removed.at("name"))}});
+    if (!pods && pods.error().code != ErrorCode::NotFound) return {"", pods};
+    const auto left = std::ranges::count_if(pods.value_or(Json::array()),
+                                            [](const Json& pod) { return pod.at("state") == "Stopping"; });
     if (left == 0) return {name + ": 0 pods left", removed};
     return {fmt::format("{}: {} left", name, counted(left, "pod")), std::nullopt};
   });

@@ -103,6 +103,8 @@ class Cluster {
     std::size_t events = 0;
     std::size_t decisions = 0;
     std::size_t timings = 0;
+    /// So that under a node limit a request ranks the very nodes that its dry run did.
+    std::optional<Sampler> sampler;
   };
 
   Cluster(Snapshot stored, Options options, Time now);

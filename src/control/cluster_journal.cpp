@@ -166,7 +166,7 @@ void Cluster::mark_savepoint() {
 
 Cluster::Savepoint Cluster::savepoint() {
   mark_savepoint();
-  return {header_, journal_.size(), news_.events.size(), news_.decisions.size(), news_.timings.size()};
+  return {header_, journal_.size(), news_.events.size(), news_.decisions.size(), news_.timings.size(), sampler_};
 }
 
 void Cluster::roll_back(const Savepoint& savepoint) {
@@ -176,6 +176,7 @@ void Cluster::roll_back(const Savepoint& savepoint) {
   }
   configure(savepoint.header.config, savepoint.header.file);
   header_ = savepoint.header;
+  if (savepoint.sampler) sampler_ = *savepoint.sampler;
   // What was said of a deployment is unsaid, so it must be said again when it next applies.
   for (const Event& event : std::span(news_.events).subspan(savepoint.events)) {
     DeploymentEntry* entry = find_deployment(event.deployment);

@@ -78,7 +78,8 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
     cluster.note(EventType::DeploymentChanged, after,
                  after.spec.rules != before.spec.rules
                      ? "its rules changed; only pods that a hard rule now forbids are moved"
-                     : "its priority or its update policy changed");
+                     : fmt::format("its {} changed",
+                                   after.spec.priority != before.spec.priority ? "priority" : "update policy"));
   }
   if (before.stopped) cluster.note(EventType::DeploymentStarted, after, "started");
 }

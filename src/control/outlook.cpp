@@ -13,13 +13,13 @@ Demand demand_of(const Cluster& cluster, const Deployment& deployment, int versi
   return {rules_of(cluster, deployment), deployment.pod(version), deployment.spec.kind, deployment.spec.replicas};
 }
 
+}  // namespace
+
 bool is_staying(const Pod& pod, const Deployment& owner) {
   // After a failed update the pods of every version stay where they are.
   return (pod.active() || pod.held()) && pod.replaced_by == 0 &&
          (pod.version == owner.version || owner.rollout == Rollout::Failed);
 }
-
-}  // namespace
 
 const Rules& rules_of(const Cluster& cluster, const Deployment& deployment) {
   static const Rules kNone{.node_pool = "all"};

@@ -14,6 +14,9 @@ namespace berth {
 /// The rules that are in force for the deployment: none in `single` mode.
 [[nodiscard]] const Rules& rules_of(const Cluster& cluster, const Deployment& deployment);
 
+/// Whether the pod counts for spreads, groups and marks.
+[[nodiscard]] bool is_staying(const Pod& pod, const Deployment& owner);
+
 /// The placement rule applied to one deployment of a cluster, as its pods stand.
 /// The deployment's record and the nodes' records must not change while it lives. Changes to pods are told to it.
 class Outlook {

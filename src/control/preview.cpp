@@ -1,6 +1,7 @@
 #include "control/preview.h"
 
 #include "control/outlook.h"
+#include "control/summary.h"
 #include "placement/plan.h"
 
 namespace berth {
@@ -10,9 +11,7 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   Preview result;
   std::vector<const Pod*> pods = cluster.pods(deployment.pods);
   std::erase_if(pods, [](const Pod* pod) { return !pod->live() && !pod->held(); });
-  for (const Pod* pod : pods) {
-    if (pod->active()) ++result.nodes[pod->node].now;
-  }
+  for (const auto& [node, count] : pods_by_node(cluster, deployment)) result.nodes[node].now = count;
 
   Spec spec = record.spec;
   spec.rules = rules_of(cluster, record);
@@ -22,7 +21,7 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
     for (const std::string& key : cluster.group(spec.group())) {
       if (key == spec.key()) continue;
       for (const Pod* pod : cluster.pods(cluster.deployment(key).pods)) {
-        if (pod->active()) ++options.groups[spec.group()][cluster.node(pod->node).id].group;
+        if (is_staying(*pod, cluster.owner(*pod))) ++options.groups[spec.group()][cluster.node(pod->node).id].group;
       }
     }
   }

@@ -18,8 +18,6 @@ constexpr int kMostRounds = 16;
 
 using Piece = LoadPlan::Piece;
 
-std::string percent(double share) { return fmt::format("{:.0f}%", share * 100); }
-
 /// The allowed node that would be emptiest with the piece, and emptier than its source is now by more than `gap`.
 std::optional<NodeId> lighter_node(LoadPlan& plan, const Piece& piece, double gap) {
   const double source = plan.utilisation(piece.node);

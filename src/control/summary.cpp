@@ -46,6 +46,14 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
   return progress;
 }
 
+std::map<std::string, int> pods_by_node(const Cluster& cluster, const DeploymentEntry& deployment) {
+  std::map<std::string, int> counts;
+  for (const PodId id : deployment.pods) {
+    if (const Pod& pod = cluster.pod(id); pod.active()) ++counts[pod.node];
+  }
+  return counts;
+}
+
 Resources reserved_on(const Cluster& cluster, const NodeEntry& node) {
   Resources reserved = cluster.occupancy(node).reserved;
   if (!has_departing_pods(cluster, node)) return reserved;

@@ -38,6 +38,9 @@ struct Progress {
 
 [[nodiscard]] Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment);
 
+/// Its active pods, for each node that has any.
+[[nodiscard]] std::map<std::string, int> pods_by_node(const Cluster& cluster, const DeploymentEntry& deployment);
+
 /// What the pods on the node have reserved. Room that is held counts once the pods that are making way have gone.
 [[nodiscard]] Resources reserved_on(const Cluster& cluster, const NodeEntry& node);
 [[nodiscard]] int live_pods_on(const Cluster& cluster, const NodeEntry& node);

@@ -10,7 +10,10 @@
 namespace berth {
 
 [[nodiscard]] Result<std::string> read_file(const std::filesystem::path& file);
-/// Replaces the file in one step, durably. Only the owner can read it.
-[[nodiscard]] Result<> write_private(const std::filesystem::path& file, std::string_view text);
+
+enum class Survives { Crash, PowerLoss };
+/// A reader sees the old text or the new, and never a part. Only the owner can read it.
+[[nodiscard]] Result<> replace_file(const std::filesystem::path& file, std::string_view text,
+                                    Survives survives = Survives::PowerLoss);
 
 }  // namespace berth

@@ -227,6 +227,11 @@ Result<Scenario> read_scenario(Source source, const std::filesystem::path& direc
       !document->roots().front()) {
     return invalid("{}: a scenario is one document, a map with nodes, deployments and events", document->name());
   }
+  if (const Value& root = document->roots().front(); root["name"] && !root["nodes"])
+    return invalid(
+        "{}: is a deployment, and not a scenario; see where it would go with `berth place`, or name it under a "
+        "scenario's `deployments`",
+        document->name());
   Reader in(*document);
   ScenarioCast cast(in, directory, warnings, inputs);
   Scenario scenario = ScenarioReader(in, cast).read(document->roots().front());

@@ -91,6 +91,8 @@ std::string quote(std::string_view text) {
   return '"' + printable(text.substr(0, end)) + "...\"";
 }
 
+std::string percent(double share) { return fmt::format("{:.0f}%", share * 100); }
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -27,6 +27,7 @@ namespace berth {
 [[nodiscard]] std::string printable(std::string_view text);
 /// Printable, in double quotes, and cut short where it is long: for what a user wrote, inside a message.
 [[nodiscard]] std::string quote(std::string_view text);
+[[nodiscard]] std::string percent(double share);
 /// "1 node", "2 nodes".
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
 

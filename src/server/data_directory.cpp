@@ -26,6 +26,11 @@ int open_private(const std::filesystem::path& path) {
 
 }  // namespace
 
+bool DataDirectory::is_taken(const std::filesystem::path& path) {
+  const DataDirectory probe(path, ::open((path / "server.lock").c_str(), O_RDONLY | O_CLOEXEC));
+  return probe.lock_ >= 0 && ::flock(probe.lock_, LOCK_SH | LOCK_NB) != 0;
+}
+
 Result<DataDirectory> DataDirectory::take(const std::filesystem::path& path) {
   std::error_code error;
   // Others may pass through, as a pod with a `user` must to reach its volumes. Every file in it is the owner's alone.
@@ -52,7 +57,7 @@ std::filesystem::path DataDirectory::database() const {
 
 Result<> DataDirectory::write(const std::string& name, std::string_view line) const {
   const std::string text = fmt::format("{}\n", trim(line));
-  return read_file(path_ / name).value_or("") == text ? Result<>() : write_private(path_ / name, text);
+  return read_file(path_ / name).value_or("") == text ? Result<>() : replace_file(path_ / name, text);
 }
 
 }  // namespace berth

@@ -10,6 +10,8 @@ namespace berth {
 /// A server's data directory, which no other server can take while this lives.
 class DataDirectory {
  public:
+  /// Whether a server is running on it.
+  [[nodiscard]] static bool is_taken(const std::filesystem::path& path);
   static constexpr const char* kEtcdMark = "on-etcd";
 
   [[nodiscard]] static Result<DataDirectory> take(const std::filesystem::path& path);

@@ -3,6 +3,7 @@
 #include "control/recovery.h"
 #include "control/rollout.h"
 #include "control/settle.h"
+#include "control/summary.h"
 #include "formats/write.h"
 #include "formats/write_balance.h"
 #include "formats/write_changes.h"
@@ -98,7 +99,7 @@ Reply get_deployments(Call& call) {
 }
 
 Json spreads_view(Cluster& cluster, const DeploymentEntry& entry) {
-  Outlook outlook(cluster, entry);
+  Outlook outlook(cluster, entry, Outlook::HoldersOnly{});  // Of every version, so that it holds in a rollout too.
   return write_balances(spread_balance(outlook.ranking()));
 }
 
@@ -108,6 +109,15 @@ Reply get_deployment(Call& call) {
     view["spec"] = write_spec(entry->record.spec);
     view["spreads"] = spreads_view(call.cluster, *entry);
     return json_response(view);
+  });
+}
+
+Reply get_hosts(Call& call) {
+  return require_deployment(call.cluster, name_in_path(call)).map([&](const DeploymentEntry* entry) {
+    Json hosts = Json::array();
+    for (const auto& [node, pods] : pods_by_node(call.cluster, *entry))
+      hosts.push_back({{"name", node}, {"pods", pods}});
+    return json_response(hosts);
   });
 }
 
@@ -166,6 +176,7 @@ void add_deployment_routes(std::vector<Route>& routes) {
                                   {"GET", "deployments", {"limit", "offset"}, get_deployments},
                                   {"GET", "projects/*/deployments/*", {}, get_deployment},
                                   {"DELETE", "projects/*/deployments/*", {"volumes"}, delete_deployment},
+                                  {"GET", "projects/*/deployments/*/nodes", {}, get_hosts},
                                   {"GET", "projects/*/deployments/*/preview", {"strategy", "weights"}, get_preview},
                                   {"POST", "projects/*/deployments/*/scale", {"dry_run"}, post_scale},
                                   {"POST", "projects/*/deployments/*/stop", {}, post<stop>},

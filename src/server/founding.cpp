@@ -13,7 +13,7 @@ namespace {
 Result<> restore_key(const std::filesystem::path& file, const std::string& key) {
   const std::string present(trim(read_file(file).value_or("")));
   if (key.empty() || present == key) return {};
-  if (present.empty()) return write_private(file, key + '\n');
+  if (present.empty()) return replace_file(file, key + '\n');
   return fail(ErrorCode::Conflict, "--restore: {} is not the backup's key; move it away first",
               printable(file.string()));
 }

@@ -13,14 +13,33 @@ constexpr int kMostPagesWithoutFollowing = 128;
 constexpr Duration kPollEvery = 250ms;
 constexpr Duration kPatience = 15s;
 
+struct Whereabouts {
+  std::string name;
+  std::string node;
+  /// 0 for one that is gone.
+  PodId id = 0;
+};
+
+/// An agent keeps the output of the pods that went last, such as that of a failed update, so the history is asked too.
+Result<Whereabouts> whereabouts(const Call& call) {
+  const auto found = require_pod(call.cluster, call.arguments[0]);
+  if (found && (*found)->pending())
+    return fail(ErrorCode::Conflict, "{} is Pending, so it has no output yet", (*found)->name());
+  if (found) return Whereabouts{(*found)->name(), (*found)->node, (*found)->id};
+  const auto& history = call.ledger.chronicle().history().entries();
+  const auto placed = std::find_if(history.rbegin(), history.rend(), [&](const Decision& decision) {
+    return decision.pod == call.arguments[0] && !decision.node.empty();
+  });
+  if (placed == history.rend()) return pass(found);
+  return Whereabouts{placed->pod, placed->node};
+}
+
 }  // namespace
 
 Result<> LogRelay::serve(const std::shared_ptr<net::Exchange>& exchange, const Call& call) {
-  const auto found = require_pod(call.cluster, call.arguments[0]);
-  if (!found) return pass(found);
-  const Pod& pod = **found;
-  if (pod.pending()) return fail(ErrorCode::Conflict, "{} is Pending, so it has no output yet", pod.name());
-  LogQuery query{.id = ++last_id_, .pod = pod.name()};
+  const auto pod = whereabouts(call);
+  if (!pod) return pass(pod);
+  LogQuery query{.id = ++last_id_, .pod = pod->name};
   if (call.request.query.contains("tail")) {
     const auto tail = parse_whole(call.query("tail"), 0, std::numeric_limits<int>::max());
     if (!tail) return invalid("tail: {}", tail.error().message);
@@ -30,8 +49,8 @@ Result<> LogRelay::serve(const std::shared_ptr<net::Exchange>& exchange, const C
     return fail(ErrorCode::Unavailable, "the server is at its limit of 1,000 logs being read at once");
 
   Reader& reader = readers_.try_emplace(query.id, loop_).first->second;
-  reader.node = pod.node;
-  reader.pod = pod.id;
+  reader.node = pod->node;
+  reader.pod = pod->id;
   reader.query = std::move(query);
   reader.follows = call.flag("follow");
   reader.exchange = exchange;

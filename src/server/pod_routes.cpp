@@ -23,6 +23,8 @@ Reply get_pods(Call& call) {
   };
   if (call.query("deployment").empty()) {
     for (const auto& [key, entry] : cluster.deployments()) add(entry);
+  } else if (const DeploymentEntry* exact = cluster.find_deployment(call.query("deployment"))) {
+    add(*exact);  // Even one that is removed, for as long as its pods are stopping.
   } else if (const auto entry = require_deployment(cluster, call.query("deployment"))) {
     add(**entry);
   } else {

@@ -56,7 +56,7 @@ Result<SealedSecret> Vault::seal(const std::string& name, std::string_view value
                   "and put it on every server, as {} on this one",
                   printable(key_file_.string()));
     }
-    if (const auto made = write_private(key_file_, random_hex(kKeyBytes) + '\n'); !made) return pass(made);
+    if (const auto made = replace_file(key_file_, random_hex(kKeyBytes) + '\n'); !made) return pass(made);
   }
   return read_key().map([&](const std::string& read) {
     key_ = read;

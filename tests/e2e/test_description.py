@@ -133,6 +133,7 @@ def visit_deployments(call, cluster, journal):
     call("POST", "deploy?dry_run", JOB, content_type="application/hcl")
     call("POST", "deploy?dry_run", JSON_JOB)
     call("POST", "deploy?all_or_nothing", journal.service("vast", cpu=100), status=409)
+    assert call("GET", f"{WEB}/nodes")
     assert call("GET", f"{WEB}/preview?strategy=binpack&weights=cpu:0.3,memory:0.5")["nodes"]
     assert call("POST", f"{WEB}/scale?dry_run", {"replicas": 3})["events"]
     call("POST", f"{WEB}/scale", {"replicas": 3})

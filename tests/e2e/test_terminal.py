@@ -76,14 +76,15 @@ def test_every_command_has_examples_that_parse_and_a_section_of_the_man_page(ber
             assert {word for word in words if word.startswith("--")} <= set(offered(berth, *path, "--")), example
 
 
-@pytest.mark.parametrize("typed, meant", [("delpoy", "deploy"), ("apply", "deploy"), ("drain", "node drain")])
+@pytest.mark.parametrize("typed, meant", [("delpoy", "deploy"), ("apply", "deploy"), ("drain", "node drain"),
+                                          ("get nodes", "nodes"), ("nodes -o", "--json"), ("pods --nod", "--node")])
 def test_a_mistyped_or_foreign_command_gets_a_suggestion(berth, typed, meant):
-    assert f'did you mean "{meant}"?' in berth.refusal(typed)
+    assert f'did you mean "{meant}"?' in berth.refusal(*typed.split())
 
 
 @pytest.mark.parametrize("shell, script", [
-    ("bash", 'eval "$(berth completions bash)"; COMP_WORDS=(berth node drain w); COMP_CWORD=3; '
-             '_berth; echo $COMPREPLY'),
+    ("bash", 'eval "$(berth completions bash)"; COMP_LINE="berth node drain --addr $BERTH_ADDR w"; '
+             'unset BERTH_ADDR; COMP_POINT=${#COMP_LINE}; _berth; echo $COMPREPLY'),
     ("zsh", 'compdef() { :; }; _describe() { print -l -- ${${(P)2}%%:*}; }; eval "$(berth completions zsh)"; '
             "words=(berth node drain w); CURRENT=4; _berth"),
     ("fish", "berth completions fish | source; complete -C 'berth node drain w' | cut -f1"),
@@ -93,6 +94,33 @@ def test_each_shell_completes_the_names_of_a_running_cluster(cluster, shell, scr
     env = cluster.berth.env | {"PATH": f"{cluster.berth.binary.parent}:{os.environ['PATH']}"}
 
     assert subprocess.run([shell, "-c", script], env=env, capture_output=True, text=True).stdout == "w1\n"
+
+
+def test_an_options_value_and_a_setting_are_completed(berth):
+    assert offered(berth, "place", "--strategy=b") == ["--strategy=binpack"]
+    assert offered(berth, "cluster", "config", "set", "liveness.d") == ["liveness.dead_after"]
+
+
+def test_the_pod_that_failed_an_update_can_be_read_after_it_is_gone(cluster):
+    cluster.start(workers=1)
+    cluster.deploy(NAP, NAP | {"name": "other"})
+    broken = cluster.berth.write("web.json", NAP | {"command": "echo boom; exit 1"})
+
+    pod = re.search(r"web-\w{8}", cluster.berth.refusal("deploy", "-f", broken, "--wait"))[0]
+    wait_for("it to go", cluster.pods, lambda pods: pod not in [other["id"] for other in pods])
+
+    assert cluster.berth.run("logs", pod).stdout.startswith("boom\n")
+    assert {event["deployment"] for event in cluster.berth.json("events", "web")} == {"web"}
+
+
+def test_a_spread_counts_the_pods_of_every_version_during_a_rollout(cluster):
+    cluster.start(workers=2)
+    spec = NAP | {"replicas": 2, "spreads": [{"attribute": "node"}]}
+    cluster.deploy(spec)
+
+    cluster.deploy(spec | {"env": {"V": "2"}, "update": {"min_healthy": "5m"}}, wait=False)
+
+    assert [value["pods"] for value in cluster.deployment("web")["spreads"][0]["values"]] == [1, 1]
 
 
 def test_colour_is_only_for_a_terminal_that_wants_it(cluster, terminal):
@@ -145,6 +173,16 @@ def test_dry_runs_show_the_changes_and_the_nodes_and_change_nothing(cluster):
     assert "would move from w1 to w2" in berth.run("pod", "migrate", before[0][:6], "--dry-run").stdout
     assert [pod["id"] for pod in cluster.pods()] == before
     assert cluster.deployment("web")["version"] == 1
+
+
+def test_under_a_node_limit_a_deploy_does_what_its_dry_run_showed(cluster):
+    cluster.start(workers=4, scheduling={"node_limit_for_feasibility_checks": 1, "prefer_distinct_nodes": False})
+    spec = cluster.berth.write("web.json", NAP | {"replicas": 8})
+
+    events = cluster.berth.json("deploy", "--dry-run", spec)["events"]
+    cluster.berth.run("deploy", spec)
+
+    assert [event["node"] for event in events if "pod" in event] == [pod["node"] for pod in cluster.pods()]
 
 
 def test_a_preview_leaves_the_next_placement_as_it_was(cluster):
@@ -202,6 +240,8 @@ def test_top_follows_the_cluster_and_gives_the_terminal_back(cluster, terminal):
     os.write(top.screen, b"q")
 
     assert top.finish().endswith(f"{ESCAPE}?1049l")
+    assert max(map(len, re.sub(r"\x1b\[[0-9;?]*[mhl]", "", top.output()).replace(f"{ESCAPE}H{ESCAPE}J", "\n")
+                   .splitlines())) <= 80
     assert top.process.returncode == 0
     assert termios.tcgetattr(top.line)[3] & termios.ECHO
     assert cluster.berth.json("top").keys() == {"status", "nodes", "deployments", "events"}

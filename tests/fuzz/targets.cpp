@@ -55,7 +55,7 @@ bool version(std::string_view text) {
   const std::string_view second = text.substr(text.find('|') + 1);
   const auto left = Version::parse(first);
   if (const auto right = Version::parse(second); left && right)
-    require(left->compare(*right) == (0 <=> right->compare(*left)), "the order is not antisymmetric");
+    require(std::is_lt(left->compare(*right)) == std::is_gt(right->compare(*left)), "the order is not antisymmetric");
   for (const auto rule : {VersionRange::Prereleases::Ordered, VersionRange::Prereleases::OptIn}) {
     const auto range = VersionRange::parse(second, rule);
     if (!left) continue;

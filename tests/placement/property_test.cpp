@@ -193,14 +193,14 @@ class Audit {
   std::size_t pending_ = 0;
 };
 
-void place_and_audit(Fleet& fleet, Cluster& cluster, const std::vector<Spec>& specs, PlanOptions options = {}) {
+void place_and_audit(Fleet& fleet, Cluster& cluster, const std::vector<Spec>& specs, const PlanOptions& options = {}) {
   const Plan plan = place(fleet, specs, options);
   Audit(cluster, fleet, plan).run(specs);
 }
 
 /// Each decision's node and the bits of its score.
 std::vector<std::pair<NodeId, std::uint64_t>> decisions(Fleet fleet, const std::vector<Spec>& specs,
-                                                        PlanOptions options = {}) {
+                                                        const PlanOptions& options = {}) {
   const Plan plan = place(fleet, specs, options);
   std::vector<std::pair<NodeId, std::uint64_t>> made;
   made.reserve(plan.placed.size());

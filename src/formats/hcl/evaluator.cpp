@@ -4,7 +4,6 @@
 #include <cmath>
 #include <cstdlib>
 #include <memory>
-#include <ranges>
 
 #include "model/text.h"
 
@@ -89,10 +88,9 @@ void Evaluator::append(std::string& text, const Datum& value) {
 }
 
 const Datum* Evaluator::bound(std::string_view name) const {
-  for (auto binding = bindings_.rbegin(); binding != bindings_.rend(); ++binding) {
-    if (binding->first == name) return &binding->second;
-  }
-  return nullptr;
+  const auto innermost =
+      std::find_if(bindings_.rbegin(), bindings_.rend(), [&](const auto& binding) { return binding.first == name; });
+  return innermost == bindings_.rend() ? nullptr : &innermost->second;
 }
 
 Datum Evaluator::name(const Expression& expression) {

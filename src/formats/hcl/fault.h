@@ -35,11 +35,12 @@ class Allowance {
   explicit Allowance(std::size_t extra_steps) : most_steps_(limits::kHclSteps + extra_steps) {}
 
   void take_steps(std::size_t steps, std::size_t offset = 0) {
-    if ((steps_ += steps) > most_steps_)
-      throw Fault{offset, "more than the limit of 4,000,000 steps to read and evaluate", true};
+    steps_ += steps;
+    if (steps_ > most_steps_) throw Fault{offset, "more than the limit of 4,000,000 steps to read and evaluate", true};
   }
   void take_bytes(std::size_t bytes) {
-    if ((bytes_ += bytes) > limits::kHclTextBytes) throw Fault{0, "makes more than the limit of 128 MiB of text", true};
+    bytes_ += bytes;
+    if (bytes_ > limits::kHclTextBytes) throw Fault{0, "makes more than the limit of 128 MiB of text", true};
   }
 
  private:

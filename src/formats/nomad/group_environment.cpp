@@ -40,8 +40,9 @@ std::string Group::settled(const std::string& text) const {
   std::size_t added = 0;
   return fill_references(text, [&](const std::string& name) -> std::optional<std::string> {
     const auto found = env.find(name);
-    if (found == env.end() || (added += found->second.bytes()) > kLongestSettled) return std::nullopt;
-    return found->second.text();
+    if (found == env.end()) return std::nullopt;
+    added += found->second.bytes();
+    return added > kLongestSettled ? std::nullopt : std::optional(found->second.text());
   });
 }
 

@@ -73,7 +73,7 @@ class Volumes {
   /// With Nomad's three directories for a task.
   Datum finish() {
     for (const std::string name : {"alloc", "local", "secrets"}) {
-      const std::string mount = (targets_.contains('/' + name) ? "/nomad-" : "/") + name;
+      const std::string mount = fmt::format("/{}{}", targets_.contains('/' + name) ? "nomad-" : "", name);
       volumes_.emplace_back(Datum::Map{{"name", name}, {"mount", mount}, {"scratch", Datum::of(true)}});
     }
     return std::move(volumes_);

@@ -122,7 +122,7 @@ void rewrite(DocumentBuilder& builder, const Stanza& job, bool written_by_nomad)
 
 /// HCL's own JSON syntax, in which a job is under its name.
 Datum from_plain_json(const Value& root, Notes& notes) {
-  const Datum file = Datum::from(root);
+  Datum file = Datum::from(root);
   for (const char* key : {"variable", "variables", "locals"}) {
     if (!file[key]) continue;
     notes.problem(file[key].offset(), key, "is read only in HCL; `nomad job run -output` gives JSON that needs none");

@@ -5,7 +5,7 @@ import { Table } from "../components/Table";
 import { byName, count, percent, qualified, sum } from "../format";
 import { useLive } from "../live";
 import { ClusterMap } from "../map/ClusterMap";
-import type { Deployment, Node, Preview, Status } from "../views";
+import type { Deployment, Node, Status } from "../views";
 import { Rebalance } from "./actions";
 import { Awaited, Heading, NodeLink, nodeAddress, ServerStatus } from "./frame";
 
@@ -74,9 +74,8 @@ export function ClusterPage() {
   const deployments = useLive<Deployment[]>("deployments").data ?? [];
   const [name, setName] = useState("");
   const deployment = deployments.find((d) => qualified(d.project, d.name) === name);
-  // It has the pods counted by node, where a list of them could be very long.
-  const spread = useLive<Preview>(deployment && `${deploymentRoute(deployment)}/preview`).data;
-  const picked = useMemo(() => spread && new Map(spread.nodes.map((node) => [node.name, node.now])), [spread]);
+  const hosts = useLive<Pick<Node, "name" | "pods">[]>(deployment && `${deploymentRoute(deployment)}/nodes`).data;
+  const picked = useMemo(() => hosts && new Map(hosts.map((node) => [node.name, node.pods])), [hosts]);
   const single = status?.mode === "single";
   const nodes = useMemo(
     () => live.data?.filter((node) => single || node.role === "worker" || node.pods > 0),

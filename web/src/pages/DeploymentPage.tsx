@@ -9,11 +9,12 @@ import { events, useLive } from "../live";
 import { useStore } from "../store";
 import type { Deployment, DeploymentInFull, Pod, PodExplained } from "../views";
 import { Scale } from "./actions";
-import { Awaited, Heading } from "./frame";
+import { Awaited, Heading, PodLink } from "./frame";
 import { Logs } from "./Logs";
 import { MOST_PODS, PodList } from "./PodList";
 
 function Rollout({ deployment: d }: { deployment: Deployment }) {
+  const culprit = d.failure.match(new RegExp(`\\b${d.name}-[0-9a-z]{8}\\b`))?.[0];
   const steps: [string, number][] = [
     ["Placed", d.replicas - d.unplaced],
     [`At version ${d.version}`, Math.min(d.updated, d.replicas - d.unplaced)],
@@ -22,6 +23,11 @@ function Rollout({ deployment: d }: { deployment: Deployment }) {
   return (
     <Card title="Rollout">
       <Notice tone="bad">{d.failure}</Notice>
+      {culprit && (
+        <p>
+          See the output of <PodLink id={culprit} />.
+        </p>
+      )}
       <Notice tone="warn">{d.blocked}</Notice>
       <dl class="steps">
         {steps.map(([title, pods]) => (

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
-import { messageOf, post } from "../api";
+import { messageOf, post, Refusal } from "../api";
 import { Empty, Notice } from "../components/basics";
 import { ServerStatus } from "./frame";
 
@@ -34,6 +34,7 @@ function Dialog<Plan>({
   const asked = JSON.stringify(body);
   const [answer, setAnswer] = useState<{ asked: string; plan?: Plan; problem?: string }>();
   const [acting, setActing] = useState(false);
+  const [unsure, setUnsure] = useState(false);
   useEffect(() => dialog.current?.showModal(), []);
   useEffect(() => {
     let current = true;
@@ -58,7 +59,10 @@ function Dialog<Plan>({
     setActing(true);
     await post(path, body).then(
       () => dialog.current?.close(),
-      (error) => setAnswer({ asked, problem: messageOf(error) }),
+      (error) => {
+        setAnswer({ asked, problem: messageOf(error) });
+        setUnsure(!(error instanceof Refusal) || error.status === 0 || error.status === 504);
+      },
     );
     setActing(false);
   };
@@ -71,7 +75,9 @@ function Dialog<Plan>({
           {problem ? <Notice tone="bad">{problem}</Notice> : plan === undefined ? <Empty>Planning…</Empty> : show(plan)}
         </div>
         <footer class="tools">
-          <span class="hint">Nothing has changed yet.</span>
+          <span class="hint">
+            {unsure ? "It may or may not have been done. Close this, and look." : "Nothing has changed yet."}
+          </span>
           <button type="button" onClick={() => dialog.current?.close()}>
             Cancel
           </button>

@@ -1,3 +1,4 @@
+import { useContext } from "preact/hooks";
 import { route } from "../api";
 import { Badge, Card, Empty, Notice } from "../components/basics";
 import { EventList } from "../components/EventList";
@@ -8,7 +9,7 @@ import { events, useLive } from "../live";
 import { useStore } from "../store";
 import type { PodExplained } from "../views";
 import { Migrate } from "./actions";
-import { Awaited, DeploymentLink, Heading, NodeLink } from "./frame";
+import { Awaited, DeploymentLink, Heading, NodeLink, ServerStatus } from "./frame";
 import { Logs } from "./Logs";
 
 function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodExplained }) {
@@ -34,11 +35,12 @@ function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodE
 export function PodPage({ id }: { id: string }) {
   const live = useLive<PodExplained>(route`pods/${id}/explain`);
   const recent = useStore(events).filter((event) => event.pod === id);
+  const single = useContext(ServerStatus)?.mode === "single";
   const answer = live.data;
   const pod = answer?.pod;
   return (
     <>
-      <Heading kind="Pod" title={id} tools={pod?.node && <Migrate pod={pod} />}>
+      <Heading kind="Pod" title={id} tools={pod?.node && !single && <Migrate pod={pod} />}>
         {pod && <Badge>{pod.state}</Badge>}
       </Heading>
       {answer && pod ? (
@@ -67,6 +69,13 @@ export function PodPage({ id }: { id: string }) {
               </Card>
             </>
           )}
+        </>
+      ) : live.error?.status === 404 && recent.length > 0 ? (
+        <>
+          <Notice tone="plain">This pod is gone. Its node keeps its output for a while.</Notice>
+          <Card title="Logs">
+            <Logs pod={id} />
+          </Card>
         </>
       ) : (
         <Awaited live={live} />

@@ -124,7 +124,7 @@ export function Scale({ deployment }: { deployment: Deployment }) {
           )}
           <Table
             label="Changes"
-            rows={plan.events.filter((event) => event.pod && event.type !== "pod_pending")}
+            rows={plan.events.filter((event) => event.type === "pod_placed" || event.type === "pod_stopping")}
             empty="No pod would start or stop."
             pageSize={8}
             columns={[
