@@ -45,6 +45,30 @@ std::vector<Parameter> parameters_of(const Command& command) {
   return parameters;
 }
 
+std::string_view own_word_for(std::string_view word) {
+  static const std::map<std::string_view, std::string_view> kElsewhere{
+      {"-o", "--json"},
+      {"--output", "--json"},
+      {"apply", "deploy"},
+      {"run", "deploy"},
+      {"job", "deploy"},
+      {"plan", "deploy --dry-run"},
+      {"get", "pods"},
+      {"ps", "pods"},
+      {"ls", "deployments"},
+      {"describe", "explain"},
+      {"inspect", "explain"},
+      {"delete", "rm"},
+      {"drain", "node drain"},
+      {"cordon", "node cordon"},
+      {"uncordon", "node uncordon"},
+      {"migrate", "pod migrate"},
+      {"rebalance", "cluster rebalance"},
+      {"config", "cluster config"},
+  };
+  return kElsewhere.contains(word) ? kElsewhere.at(word) : "";
+}
+
 std::vector<std::string> examples_of(const Command& command) {
   // What follows `berth` and the command's own words. A command that is not here needs nothing more.
   static const std::map<std::string_view, std::vector<std::string_view>> kEndings{

@@ -22,6 +22,9 @@ struct Topic {
 };
 [[nodiscard]] std::span<const Topic> topics();
 
+/// Berth's word for one of kubectl's, nomad's or docker's; empty for any other.
+[[nodiscard]] std::string_view own_word_for(std::string_view word);
+
 /// Lines for a shell.
 [[nodiscard]] std::vector<std::string> examples_of(const Command& command);
 

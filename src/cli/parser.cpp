@@ -54,31 +54,12 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
     for (const CLI::App* command : app.get_subcommands([](const CLI::App*) { return true; }))
       known.push_back(command->get_name());
   }
-  // What the same thing is called in kubectl, nomad or docker.
-  static const std::map<std::string, std::string> kElsewhere{{"-o", "--json"},
-                                                             {"--output", "--json"},
-                                                             {"apply", "deploy"},
-                                                             {"run", "deploy"},
-                                                             {"job", "deploy"},
-                                                             {"plan", "deploy --dry-run"},
-                                                             {"get", "pods"},
-                                                             {"ps", "pods"},
-                                                             {"ls", "deployments"},
-                                                             {"describe", "explain"},
-                                                             {"inspect", "explain"},
-                                                             {"delete", "rm"},
-                                                             {"drain", "node drain"},
-                                                             {"cordon", "node cordon"},
-                                                             {"uncordon", "node uncordon"},
-                                                             {"migrate", "pod migrate"},
-                                                             {"rebalance", "cluster rebalance"},
-                                                             {"config", "cluster config"}};
   const std::string& word = extra.front();
   const bool is_option = word.starts_with('-');
   const std::vector<std::string_view> views(known.begin(), known.end());
   std::string meant(nearest(word, views));
   if (edit_distance(word, meant) > 3 && !meant.starts_with(word)) meant.clear();
-  if (kElsewhere.contains(word) && (is_option || !root.remaining().empty())) meant = kElsewhere.at(word);
+  if (!own_word_for(word).empty() && (is_option || !root.remaining().empty())) meant = own_word_for(word);
   if (word == "get" && &app != &root) meant = app.get_name();
   if (known.empty() && meant.empty()) return fmt::format("unexpected argument {}; {}", quote(word), help);
   return fmt::format("unknown {} {}; {}{}", is_option ? "option" : "command", quote(word),
