@@ -102,7 +102,7 @@ def doubling(step, times=60):
     (doubling('"${@}${@}"'), "128 MiB of text"),
     (doubling("[@, @]"), "10,000,000 values"),
     (doubling("[@]", 100), "nested deeper than the limit of 64"),
-    (doubling('try(replace(@, "x", "xxxxxxxx"), "")'), "4,000,000 steps"),
+    (doubling('try(replace("xxxxxxxx", "x", @), "")'), "128 MiB of text"),
     ("locals {\na = [for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 0]]]\n}",
      "4,000,000 steps"),
     ("locals {\na = range(1e15)\n}", "4,000,000 steps"),
