@@ -91,7 +91,6 @@ Result<> check_order(const PodOrder& order) {
 Launch launch_for(const PodOrder& order, const Site& site) {
   const PodTemplate& pod = *order.pod;
   Launch launch{.command = pod.command,
-
                 .user = pod.user,
                 .work_dir = site.pod_dir / "work",
                 .stop_grace = pod.stop_grace,

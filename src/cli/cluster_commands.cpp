@@ -53,11 +53,13 @@ Result<int> events_command(const Arguments& arguments) {
     unread += data;
     const std::size_t whole = unread.rfind('\n') + 1;
     for (const std::string& line : split(std::string_view(unread).substr(0, whole), '\n')) {
-      if (!line.starts_with("data: ") || !is_wanted(parse_or_discard(line.substr(6)))) continue;
+      if (!line.starts_with("data: ")) continue;
+      const Json event = parse_or_discard(line.substr(6));
+      if (!is_wanted(event)) continue;
       if (arguments.json()) {
         fmt::print("{}\n", line.substr(6));
       } else {
-        show_event(parse_or_discard(line.substr(6)));
+        show_event(event);
       }
     }
     unread.erase(0, whole);
@@ -202,7 +204,7 @@ void add_cluster_commands(Commands& commands) {
                       {{"--source", "NODE", "Only bring this node down to the mean"},
                        flag("--dry-run", "Show the moves, and change nothing"),
                        flag("--wait", "Wait until the pods have moved"),
-                       {"--timeout", "DURATION", "Give up waiting after this long"}},
+                       timeout_option()},
                       rebalance_command});
   commands.push_back({"cluster export", "Print the cluster as a scenario for `berth simulate`", {}, export_command});
   commands.push_back({"scheduler", "Watch the scheduler"});

@@ -90,7 +90,7 @@ void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>&
   }
   if (jobs.empty()) return;
   for (const Json& view : Client(arguments).get({"deployments"}).value_or(Json::array())) {
-    const std::string key = fmt::format("{}/{}", text(view.at("project")), text(view.at("name")));
+    const std::string key = full_name(view, "name");
     if (jobs.contains(text(view.at("project"))) && !keys.contains(key))
       warn(fmt::format("{0} is not in the job, and stays; `berth rm {0}` removes it", key));
   }
@@ -177,7 +177,7 @@ Result<int> deployments_command(const Arguments& arguments) {
 void add_deployment_commands(Commands& commands) {
   const Parameter name = argument("DEPLOYMENT", "Its name, or project/name");
   const Parameter wait = flag("--wait", "Wait until its pods are healthy");
-  const Parameter timeout{"--timeout", "DURATION", "Give up waiting after this long"};
+  const Parameter timeout = timeout_option();
   commands.push_back(
       {"deploy",
        "Create or update deployments",

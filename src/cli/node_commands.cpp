@@ -126,7 +126,7 @@ Result<int> remove_node_command(const Arguments& arguments) {
 void add_node_commands(Commands& commands) {
   const Parameter node = argument("NODE", "Its name");
   const Parameter wait = flag("--wait", "Wait until it is empty");
-  const Parameter timeout{"--timeout", "DURATION", "Give up waiting after this long"};
+  const Parameter timeout = timeout_option();
   commands.push_back(
       {"nodes", "List the nodes", {argument("NODE", "Only this one", Parameter::Use::Optional)}, nodes_command});
   commands.push_back({"node", "Act on one node"});

@@ -46,8 +46,7 @@ void show_pod_explanation(const Json& answer) {
 }
 
 Result<Json> explain_deployment(const Client& client, Json deployment) {
-  const auto pods =
-      client.get({"pods"}, {{"deployment", text(deployment.at("project")) + '/' + text(deployment.at("name"))}});
+  const auto pods = client.get({"pods"}, {{"deployment", full_name(deployment, "name")}});
   if (!pods) return pass(pods);
   // Pending pods mostly share one reason, so one of each is enough; and they come first.
   std::vector<const Json*> chosen;

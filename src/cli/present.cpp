@@ -24,6 +24,10 @@ std::string qualified(const Json& view, const char* member) {
   return (project == "default" ? "" : project + '/') + text(view.at(member));
 }
 
+std::string full_name(const Json& view, const char* member) {
+  return text(view.at("project")) + '/' + text(view.at(member));
+}
+
 std::string clock_time(const Json& time) { return text(time).substr(0, 10) + ' ' + text(time).substr(11, 8); }
 
 }  // namespace berth::cli

@@ -17,6 +17,8 @@ void print_json(const Json& value);
 [[nodiscard]] std::string text(const Json& value);
 /// `name`, or `project/name` outside the default project, from the members `project` and `member`.
 [[nodiscard]] std::string qualified(const Json& view, const char* member);
+/// The same, with the project whatever it is.
+[[nodiscard]] std::string full_name(const Json& view, const char* member);
 /// An RFC 3339 time as `2026-01-31 12:00:00`, in UTC.
 [[nodiscard]] std::string clock_time(const Json& time);
 

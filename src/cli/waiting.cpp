@@ -77,7 +77,7 @@ Look judge(const Json& view, int version) {
 
 Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
   const Client client(arguments);
-  const auto path = deployment_path(text(deployment.at("project")) + '/' + text(deployment.at("name")));
+  const auto path = deployment_path(full_name(deployment, "name"));
   return poll(arguments,
               [&] {
                 const auto view = client.get(path);
@@ -93,8 +93,7 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
 
 Result<> wait_for_moves(const Arguments& arguments, const Json& moves) {
   std::set<std::string> keys;
-  for (const Json& move : moves)
-    keys.insert(fmt::format("{}/{}", text(move.at("project")), text(move.at("deployment"))));
+  for (const Json& move : moves) keys.insert(full_name(move, "deployment"));
   for (const std::string& key : keys) {
     const auto view = Client(arguments).get(deployment_path(key)).and_then([&](const Json& now) {
       return wait_for_deployment(arguments, now);
@@ -123,8 +122,7 @@ Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed) {
   const Client client(arguments);
   const std::string name = qualified(removed, "name");
   return poll(arguments, [&]() -> Look {
-    const auto pods =
-        client.get({"pods"}, {{"deployment", text(removed.at("project")) + '/' + text(removed.at("name"))}});
+    const auto pods = client.get({"pods"}, {{"deployment", full_name(removed, "name")}});
     if (!pods && pods.error().code != ErrorCode::NotFound) return {"", pods};
     const auto left = std::ranges::count_if(pods.value_or(Json::array()),
                                             [](const Json& pod) { return pod.at("state") == "Stopping"; });
@@ -132,6 +130,8 @@ Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed) {
     return {fmt::format("{}: {} left", name, counted(left, "pod")), std::nullopt};
   });
 }
+
+Parameter timeout_option() { return {"--timeout", "DURATION", "Give up waiting after this long"}; }
 
 Result<> check_timeout(const Arguments& arguments) {
   Duration timeout;

@@ -15,6 +15,8 @@ namespace berth::cli {
 /// Checks `--timeout`, so that a bad one is refused before anything is changed.
 [[nodiscard]] Result<> check_timeout(const Arguments& arguments);
 
+[[nodiscard]] Parameter timeout_option();
+
 /// Until the deployments of these moves are at rest.
 Result<> wait_for_moves(const Arguments& arguments, const Json& moves);
 /// Until the deployment, which the view names, has no pod that is still stopping.

@@ -32,8 +32,9 @@ std::optional<std::vector<std::string>> match(std::string_view pattern, std::spa
 /// A mistyped `dry_run` must not be taken for the real thing.
 Result<> check_parameters(const net::Request& request, const Route& route) {
   for (const auto& [name, value] : request.query) {
-    if (const auto on = parse_switch(value); !on && std::ranges::count(kSwitches, name) > 0)
-      return invalid("{}: {}", name, on.error().message);
+    if (std::ranges::count(kSwitches, name) > 0) {
+      if (const auto on = parse_switch(value); !on) return invalid("{}: {}", name, on.error().message);
+    }
     if (std::ranges::count(route.parameters, name) > 0) continue;
     if (route.parameters.empty()) return invalid("unknown parameter {}; this route takes none", quote(name));
     return invalid("unknown parameter {}; did you mean \"{}\"?", quote(name), nearest(name, route.parameters));

@@ -54,6 +54,25 @@ Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
   return call.flag("dry_run") ? foreseen(call.cluster, before, std::move(view)) : json_response(view);
 }
 
+/// A list for each spec, which is empty where the deployment is new.
+Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
+  Json changes = Json::array();
+  for (const Spec& spec : specs) {
+    const DeploymentEntry* old = cluster.find_deployment(spec.key());
+    changes.push_back(old != nullptr && !old->record.removed ? write_changes(old->record.spec, spec) : Json::array());
+  }
+  return changes;
+}
+
+void add_warnings(Cluster& cluster, const Spec& spec, std::vector<std::string>& warnings) {
+  if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
+  std::ranges::move(idle_references(cluster.fleet(), spec), std::back_inserter(warnings));
+  if (cluster.single() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
+    warnings.push_back(fmt::format("{}: a server in single mode runs every pod itself, whatever the constraints",
+                                   short_key(spec.key())));
+  }
+}
+
 Reply post_deploy(Call& call) {
   const std::vector<Spec>& specs = call.submission.specs;
   for (const Spec& spec : specs) {
@@ -63,29 +82,18 @@ Reply post_deploy(Call& call) {
   Cluster& cluster = call.cluster;
   settle(cluster);
   const Cluster::Savepoint before = cluster.savepoint();
-  Json changes = Json::array();
-  for (const Spec& spec : call.flag("dry_run") ? std::span(specs) : std::span<const Spec>()) {
-    const auto old = cluster.deployments().find(spec.key());
-    const bool exists = old != cluster.deployments().end() && !old->second.record.removed;
-    changes.push_back(exists ? write_changes(old->second.record.spec, spec) : Json::array());
-  }
+  const bool dry_run = call.flag("dry_run");
+  Json changes = dry_run ? changes_by(cluster, specs) : Json::array();
   const auto effects = deploy(cluster, specs, call.flag("all_or_nothing"));
   if (!effects) return pass(effects);
   std::vector<std::string> warnings = call.submission.warnings;
-  for (const Spec& spec : specs) {
-    if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
-    std::ranges::move(idle_references(cluster.fleet(), spec), std::back_inserter(warnings));
-    if (cluster.single() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
-      warnings.push_back(fmt::format("{}: a server in single mode runs every pod itself, whatever the constraints",
-                                     short_key(spec.key())));
-    }
-  }
+  for (const Spec& spec : specs) add_warnings(cluster, spec, warnings);
   Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
   for (std::size_t i = 0; i < effects->size(); ++i) {
     answer["deployments"].emplace_back(deployment_view(cluster, cluster.deployment(specs[i].key())))["result"] =
         name_of((*effects)[i]);
   }
-  if (!call.flag("dry_run")) return json_response(answer);
+  if (!dry_run) return json_response(answer);
   for (std::size_t i = 0; i < changes.size(); ++i) answer["deployments"][i]["changes"] = std::move(changes[i]);
   return foreseen(cluster, before, std::move(answer));
 }

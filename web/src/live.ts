@@ -13,7 +13,7 @@ const LEAST_PAUSE_MS = 400;
 export const events = new Store<ClusterEvent[]>([]);
 export const connected = new Store(true);
 
-const sleep = (ms: number) => new Promise((done) => setTimeout(done, ms));
+export const sleep = (ms: number) => new Promise((done) => setTimeout(done, ms));
 
 export async function followEvents(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {

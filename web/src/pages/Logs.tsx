@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { follow, messageOf, route } from "../api";
 import { Notice } from "../components/basics";
+import { sleep } from "../live";
 
 const MOST_CHARACTERS = 100_000;
 const RETRY_MS = 3000;
@@ -24,7 +25,7 @@ export function Logs({ pod }: { pod: string }) {
           setProblem("");
         }).then(() => "", messageOf);
         setProblem(outcome);
-        await new Promise((done) => setTimeout(done, RETRY_MS));
+        await sleep(RETRY_MS);
       }
     })();
     return () => ending.abort();
