@@ -20,8 +20,8 @@
 #include <deque>
 #include <random>
 
-#include "formats/codec.h"
-#include "formats/read_nodes.h"
+#include "formats/codec/codec.h"
+#include "formats/spec/read_nodes.h"
 #include "model/text.h"
 #include "net/web_socket.h"
 

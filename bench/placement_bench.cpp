@@ -8,8 +8,8 @@
 #include <set>
 #include <string>
 
-#include "formats/read_nodes.h"
-#include "formats/read_specs.h"
+#include "formats/spec/read_nodes.h"
+#include "formats/spec/read_specs.h"
 #include "placement/plan.h"
 
 namespace berth {

@@ -7,7 +7,8 @@ if(BERTH_LIBRARY_ONLY)
   return()
 endif()
 
-berth_layer(formats USES model PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
+berth_layer(os USES model)
+berth_layer(formats USES os PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
 berth_layer(control USES placement)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
@@ -18,7 +19,7 @@ berth_layer(agent USES formats net PRIVATE spdlog::spdlog OpenSSL::Crypto)
 target_compile_definitions(berth_server PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 berth_layer(sim USES control)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(berth ${cli_sources})
 target_link_libraries(berth PRIVATE berth::agent berth::server berth::sim CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")

@@ -3,11 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include "agent/data_dir.h"
-#include "agent/log_reader.h"
-#include "agent/reconciler.h"
-#include "agent/sampler.h"
+#include "agent/logs/log_reader.h"
+#include "agent/metering/sampler.h"
+#include "agent/metering/usage.h"
+#include "agent/pod/reconciler.h"
 #include "agent/uplink.h"
-#include "agent/usage.h"
 
 namespace berth::agent {
 namespace {
@@ -180,9 +180,9 @@ bool holds_pods_or_volumes(const std::filesystem::path& data_dir) {
 Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions options) {
   if (options.servers.empty()) return invalid("an agent needs the address of a server to join");
   auto data = agent::DataDir::open(options.data_dir);
-  if (!data) return pass(data);
+  if (!data) return propagate(data);
   auto started = std::make_unique<agent::NodeAgent>(loop, std::move(options), std::move(*data));
-  if (auto begun = started->begin(); !begun) return pass(begun);
+  if (auto begun = started->begin(); !begun) return propagate(begun);
   return started;
 }
 

@@ -22,7 +22,7 @@ Result<Identity> load_or_make_identity(const fs::path& root) {
   const fs::path file = root / kIdentityFile;
   if (!is_there(file)) {
     if (chmod(root.c_str(), 0700) != 0) return cannot("protect", root.string());
-    if (auto saved = replace_file(file, encode(Identity{kFormat, random_id()})); !saved) return pass(saved);
+    if (auto saved = replace_file(file, encode(Identity{kFormat, random_id()})); !saved) return propagate(saved);
   }
   Result<Identity> identity = load<Identity>(file);
   if (identity && identity->format != kFormat) {
@@ -67,9 +67,9 @@ Result<std::unique_ptr<DataDir>> DataDir::open(const fs::path& path) {
     return fail(ErrorCode::Conflict, "another agent is using {}; give each its own --data-dir", root.string());
   }
   Result<Identity> identity = load_or_make_identity(root);
-  if (!identity) return pass(identity);
+  if (!identity) return propagate(identity);
   for (const char* name : {"pods", "volumes", "logs", "trash"}) {
-    if (auto made = make_directory(root / name); !made) return pass(made);
+    if (auto made = make_directory(root / name); !made) return propagate(made);
   }
   return std::make_unique<DataDir>(root, std::move(lock), std::move(*identity));
 }

@@ -4,9 +4,9 @@
 #include <memory>
 #include <string>
 
-#include "agent/files.h"
-#include "agent/records.h"
-#include "agent/retired_logs.h"
+#include "agent/logs/retired_logs.h"
+#include "agent/pod/records.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

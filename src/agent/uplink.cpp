@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "formats/codec.h"
+#include "formats/codec/codec.h"
 #include "formats/json.h"
 #include "model/text.h"
 

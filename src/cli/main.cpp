@@ -3,7 +3,7 @@
 
 #include "agent/agent.h"
 #include "cli/catalogue.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 
 int main(int argc, char** argv) {
   using namespace berth::cli;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cli/catalogue.h"
-#include "cli/terminal.h"
+#include "cli/terminal/terminal.h"
 #include "model/text.h"
 
 namespace berth::cli {

@@ -1,14 +1,14 @@
 #include "control/settle.h"
 
-#include "control/arrivals.h"
-#include "control/drain.h"
-#include "control/liveness.h"
-#include "control/moves.h"
-#include "control/pending.h"
-#include "control/rebalance.h"
-#include "control/replicas.h"
-#include "control/rollout.h"
-#include "control/waiting.h"
+#include "control/nodes/drain.h"
+#include "control/nodes/liveness.h"
+#include "control/rebalance/rebalance.h"
+#include "control/reconcile/arrivals.h"
+#include "control/reconcile/moves.h"
+#include "control/reconcile/pending.h"
+#include "control/reconcile/replicas.h"
+#include "control/reconcile/rollout.h"
+#include "control/reconcile/waiting.h"
 
 namespace berth {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "control/cluster.h"
+#include "control/state/cluster.h"
 
 namespace berth {
 

@@ -26,7 +26,7 @@ Result<LabelTest> pattern_test(const std::string& pattern) {
 
 Result<LabelTest> version_test(const std::string& text, VersionRange::Prereleases prereleases) {
   auto parsed = VersionRange::parse(text, prereleases);
-  if (!parsed) return pass(parsed);
+  if (!parsed) return propagate(parsed);
   return [range = std::move(*parsed)](std::string_view label) {
     const auto version = Version::parse(label);
     return version && range.contains(*version);

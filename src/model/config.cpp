@@ -129,7 +129,7 @@ Result<const Setting*> find_setting(std::string_view spelled) {
     if (setting.key == key) return &setting;
     known.push_back(setting.key);
   }
-  if (key.starts_with(kWeightPrefix)) return pass(Strategy().set_weight(key.substr(kWeightPrefix.size()), 0));
+  if (key.starts_with(kWeightPrefix)) return propagate(Strategy().set_weight(key.substr(kWeightPrefix.size()), 0));
   const std::string last = key.substr(key.rfind('.') + 1);
   const auto misplaced = std::ranges::find_if(known, [&](std::string_view k) { return k.ends_with('.' + last); });
   return invalid("unknown key {}; did you mean \"{}\"?", quote(spelled),
@@ -162,7 +162,7 @@ Result<Config> with_settings(Config config, const Settings& settings) {
   Settings by_full_key;  // Which sorts the algorithm before the weights.
   for (const auto& [key, value] : settings) {
     const auto full = setting_key(key);
-    if (!full) return pass(full);
+    if (!full) return propagate(full);
     by_full_key[*full] = value;
   }
   for (const auto& [key, value] : by_full_key) {

@@ -85,7 +85,7 @@ std::string describe_in(std::span<const Unit> units, std::int64_t value) {
 
 Result<Millicores> parse_cpu(std::string_view text) {
   const auto found = measure(text, "0.5 or 500m");
-  if (!found) return pass(found);
+  if (!found) return propagate(found);
   const std::string& unit = found->unit;
   if (unit.empty() || unit == "core" || unit == "cores") return scaled<Millicores>(text, found->number, 1000);
   if (unit == "m") return scaled<Millicores>(text, found->number, 1);
@@ -94,7 +94,7 @@ Result<Millicores> parse_cpu(std::string_view text) {
 
 Result<Bytes> parse_size(std::string_view text) {
   const auto found = measure(text, "256m or 1.5g");
-  if (!found) return pass(found);
+  if (!found) return propagate(found);
   std::string_view suffix = found->unit;
   if (suffix.empty()) {
     if (found->number == 0) return Bytes{};
@@ -109,7 +109,7 @@ Result<Bytes> parse_size(std::string_view text) {
 
 Result<BitsPerSecond> parse_rate(std::string_view text) {
   const auto found = measure(text, "50mbit or 1gbit");
-  if (!found) return pass(found);
+  if (!found) return propagate(found);
   std::string suffix = found->unit;
   if (suffix.empty()) {
     if (found->number == 0) return BitsPerSecond{};

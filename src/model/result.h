@@ -36,8 +36,14 @@ template <class... Args>
 
 /// Passes on the error of a result of another type.
 template <class T>
-[[nodiscard]] tl::unexpected<Error> pass(const Result<T>& failed) {
+[[nodiscard]] tl::unexpected<Error> propagate(const Result<T>& failed) {
   return tl::unexpected(failed.error());
+}
+
+/// Another name for `propagate`, which programs that use the library may call.
+template <class T>
+[[nodiscard]] tl::unexpected<Error> pass(const Result<T>& failed) {
+  return propagate(failed);
 }
 
 }  // namespace berth

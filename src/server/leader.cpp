@@ -2,11 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include "control/node_requests.h"
+#include "control/requests/node_requests.h"
 
 namespace berth {
 
-Leader::Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options, Post post)
+Leader::Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options,
+               ServerContext post)
     : post_(std::move(post)),
       vault_(options.secret_key, std::move(stored.secrets), /*may_make_key=*/!options.etcd),
       ledger_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
@@ -30,7 +31,7 @@ Result<> Leader::begin(const ServerOptions& options) {
 void Leader::await_key() {
   if (!vault_.key()) return key_timer_.set(1s, [this] { await_key(); });
   Cluster& cluster = ledger_.cluster();
-  for (const NodeEntry* node : cluster.nodes()) cluster.address(*node);
+  for (const NodeEntry* node : cluster.nodes()) cluster.queue_assignment(*node);
   ledger_.commit_soon();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/api.h"
+#include "server/api/api.h"
 #include "server/server.h"
 
 namespace berth {
@@ -8,7 +8,8 @@ namespace berth {
 /// All that a server holds only while it decides for the cluster. Destroying it hangs up on the agents and the streams.
 class Leader {
  public:
-  Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options, Post post);
+  Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options,
+         ServerContext post);
 
   /// Lists the server's own machine, and applies the configuration file.
   Result<> begin(const ServerOptions& options);
@@ -20,7 +21,7 @@ class Leader {
   /// Looks for the key of the secrets until it is there, and then sends them to the pods that wait.
   void await_key();
 
-  Post post_;
+  ServerContext post_;
   Vault vault_;
   Ledger ledger_;
   Api api_;

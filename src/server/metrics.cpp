@@ -6,7 +6,7 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
-#include "control/summary.h"
+#include "control/requests/summary.h"
 
 namespace berth {
 namespace {
@@ -54,8 +54,8 @@ Metrics::Metrics() : impl_(std::make_unique<Impl>()) {
 
 Metrics::~Metrics() = default;
 
-void Metrics::observe(std::span<const Cluster::Timing> decisions) {
-  for (const Cluster::Timing& decision : decisions) {
+void Metrics::observe(std::span<const DecisionTiming> decisions) {
+  for (const DecisionTiming& decision : decisions) {
     impl_->invocations[static_cast<std::size_t>(decision.kind)][decision.ruled ? 1 : 0]->Observe(
         in_seconds(decision.duration));
     (decision.placed ? impl_->placed : impl_->failed).Increment();
@@ -68,7 +68,7 @@ void Metrics::observe_commit(std::chrono::nanoseconds duration, bool stored) {
 }
 
 std::string Metrics::render(Cluster& cluster) {
-  const Headcount heads = count_heads(cluster);
+  const StateCounts heads = count_states(cluster);
   for (std::size_t i = 0; i < heads.nodes.size(); ++i)
     impl_->nodes.Add({{"status", std::string(kNames<NodeStatus>[i])}}).Set(heads.nodes[i]);
   for (std::size_t i = 0; i < heads.pods.size(); ++i)

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "control/cluster.h"
+#include "control/state/cluster.h"
 
 namespace berth {
 
@@ -16,7 +16,7 @@ class Metrics {
   Metrics(const Metrics&) = delete;
   Metrics& operator=(const Metrics&) = delete;
 
-  void observe(std::span<const Cluster::Timing> decisions);
+  void observe(std::span<const DecisionTiming> decisions);
   void observe_commit(std::chrono::nanoseconds duration, bool stored);
   /// In Prometheus's text format.
   [[nodiscard]] std::string render(Cluster& cluster);

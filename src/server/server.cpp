@@ -2,13 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include "formats/files.h"
 #include "model/limits.h"
 #include "model/text.h"
-#include "server/face.h"
-#include "server/founding.h"
-#include "server/pages.h"
-#include "server/succession.h"
+#include "os/whole_file.h"
+#include "server/api/pages.h"
+#include "server/auth/server_identity.h"
+#include "server/failover/succession.h"
+#include "server/storage/founding.h"
 
 namespace berth {
 namespace {
@@ -39,9 +39,9 @@ class RunningServer final : public Server {
           printable(mark.string()));
     }
     auto store = open_sqlite_store(directory_.database());
-    if (!store) return pass(store);
+    if (!store) return propagate(store);
     auto stored = open_cluster(**store, std::move(backup), options_.secret_key);
-    if (!stored) return pass(stored);
+    if (!stored) return propagate(stored);
     std::error_code ignored;
     std::filesystem::remove(mark, ignored);
     return check_mode(stored->cluster, options_.mode)
@@ -49,7 +49,7 @@ class RunningServer final : public Server {
         .and_then([&] {
           servers_ = {.own = address().url(), .all = {address().url()}};
           leader_.emplace(loop_, std::move(*store), std::move(*stored), options_,
-                          Post{*keyring_, servers_, face_.host});
+                          ServerContext{*keyring_, servers_, face_.host});
           return leader_->begin(options_);
         });
   }
@@ -78,8 +78,8 @@ class RunningServer final : public Server {
 
  private:
   Result<> listen(const Credentials& credentials) {
-    auto face = Face::make(options_, credentials.tls_key);
-    if (!face) return pass(face);
+    auto face = ServerIdentity::make(options_, credentials.tls_key);
+    if (!face) return propagate(face);
     face_ = std::move(*face);
     keyring_.emplace(directory_, face_.fingerprint, face_.own_fingerprint);
     auto listening = net::HttpServer::listen(
@@ -116,7 +116,7 @@ class RunningServer final : public Server {
   net::Loop& loop_;
   DataDirectory directory_;
   ServerOptions options_;
-  Face face_;
+  ServerIdentity face_;
   std::optional<Keyring> keyring_;
   Servers servers_;
   /// One or the other.
@@ -131,16 +131,16 @@ Result<std::unique_ptr<Server>> Server::start(net::Loop& loop, const ServerOptio
   std::optional<Backup> backup;
   if (!options.restore.empty()) {
     auto read = read_backup(options.restore);
-    if (!read) return pass(read);
-    if (const auto fits = check_mode(read->stored.cluster, options.mode); !fits) return pass(fits);
+    if (!read) return propagate(read);
+    if (const auto fits = check_mode(read->stored.cluster, options.mode); !fits) return propagate(fits);
     backup = std::move(*read);
   }
   auto directory = DataDirectory::take(options.data_dir);
-  if (!directory) return pass(directory);
+  if (!directory) return propagate(directory);
   auto server = std::make_unique<RunningServer>(loop, std::move(*directory), options);
   const auto started =
       options.etcd ? server->start_among_others(std::move(backup)) : server->start_alone(std::move(backup));
-  if (!started) return pass(started);
+  if (!started) return propagate(started);
   return server;
 }
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "control/deployment_requests.h"
-#include "control/drain.h"
-#include "control/node_requests.h"
-#include "control/rebalance.h"
-#include "control/rollout.h"
-#include "control/roster.h"
+#include "control/nodes/drain.h"
+#include "control/rebalance/rebalance.h"
+#include "control/reconcile/rollout.h"
+#include "control/reconcile/roster.h"
+#include "control/requests/deployment_requests.h"
+#include "control/requests/node_requests.h"
 #include "model/text.h"
 #include "sim/expectations.h"
 #include "sim/simulation.h"
@@ -143,7 +143,7 @@ Result<> Simulation::request(const Action& action) {
   }
 
   const auto entry = require_deployment(cluster, action.deployment);
-  if (!entry) return pass(entry);
+  if (!entry) return propagate(entry);
   const Deployment& deployment = (*entry)->record;
   switch (action.verb) {
     case Verb::Scale: return scale(cluster, deployment, action.number);
@@ -163,7 +163,7 @@ Result<> Simulation::request(const Action& action) {
 Result<> Simulation::request(const Action& action, const std::string& node) {
   Cluster& cluster = *cluster_;
   const auto entry = require_node(cluster, node);
-  if (!entry) return pass(entry);
+  if (!entry) return propagate(entry);
   if (action.verb == Verb::RemoveNode) return remove_node(cluster, **entry, action.drastic).map(kIgnore);
   if (action.verb == Verb::Drain) drain(cluster, **entry, action.drain);
   if (action.verb == Verb::Cordon) cordon(cluster, **entry);

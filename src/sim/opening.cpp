@@ -1,8 +1,8 @@
 // The cluster as it is when a scenario starts.
 
-#include "control/agents.h"
-#include "control/deployment_requests.h"
-#include "control/pods.h"
+#include "control/nodes/agents.h"
+#include "control/reconcile/pods.h"
+#include "control/requests/deployment_requests.h"
 #include "sim/simulation.h"
 
 namespace berth {
@@ -27,10 +27,10 @@ void Simulation::open(const Scenario& scenario) {
   }
 
   // Pods that are in place were placed before the start, so that makes no events.
-  const std::size_t told = cluster_->news().events.size();
+  const std::size_t told = cluster_->notifications().events.size();
   for (const PlacedPod& placed : scenario.pods) seat(placed);
   if (cluster_->changed()) cluster_->changes().apply_to(stored_);
-  Cluster::News news = cluster_->commit();
+  Notifications news = cluster_->commit();
   news.events.resize(told);
   events_ = std::move(news.events);
   for (const Spec& spec : scenario.deployments) never_whole_.insert(spec.key());

@@ -1,7 +1,7 @@
 #include "sim/rehearsal.h"
 
-#include "control/pending.h"
-#include "control/summary.h"
+#include "control/reconcile/pending.h"
+#include "control/requests/summary.h"
 #include "model/text.h"
 #include "sim/simulation.h"
 

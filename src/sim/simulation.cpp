@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "control/agents.h"
-#include "control/roster.h"
+#include "control/nodes/agents.h"
+#include "control/reconcile/roster.h"
 #include "control/settle.h"
 
 namespace berth {
@@ -103,7 +103,7 @@ bool Simulation::commit() {
   const bool changed = cluster_->changed();
   const bool fails = changed && world_.now() < store_mended_;
   retry_ = fails ? std::optional(world_.now() + kRetryAfter) : std::nullopt;
-  Cluster::News news;
+  Notifications news;
   if (fails) {
     cluster_->roll_back();
     for (Host* host : greeted_) host->connection = 0;
@@ -167,7 +167,7 @@ void Simulation::beat(Host& host) {
   if (host.connection == 0) return connect(host);
   const auto arrive = [this, &host](const Heartbeat& heartbeat) {
     NodeEntry* node = cluster_->find_node(host.agent.machine().name, host.node);
-    if (node != nullptr && on_heartbeat(*cluster_, *node, heartbeat)) cluster_->address(*node);
+    if (node != nullptr && on_heartbeat(*cluster_, *node, heartbeat)) cluster_->queue_assignment(*node);
   };
   if (!world_.network_is_sound())
     return transmit(host, [arrive, heartbeat = host.agent.heartbeat()] { arrive(heartbeat); });

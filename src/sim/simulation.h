@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "control/cluster.h"
+#include "control/state/cluster.h"
 #include "model/result.h"
 #include "sim/sim_agent.h"
 #include "sim/world.h"
@@ -30,7 +30,7 @@ class Simulation {
   struct Observer {
     virtual ~Observer() = default;
     /// After each commit, with what it had to tell; and after each that failed, with nothing.
-    virtual void on_commit(Simulation& /*simulation*/, const Cluster::News& /*news*/) {}
+    virtual void on_commit(Simulation& /*simulation*/, const Notifications& /*news*/) {}
     /// After a request has been stored and acknowledged.
     virtual void on_acknowledged(Simulation& /*simulation*/, const Action& /*action*/) {}
     /// After agents have acted.

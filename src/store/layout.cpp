@@ -1,6 +1,6 @@
 #include "store/layout.h"
 
-#include "formats/codec.h"
+#include "formats/codec/codec.h"
 #include "model/text.h"
 
 namespace berth {
@@ -75,7 +75,8 @@ Result<Stored> load_all(Store& store) {
 Result<Stored> load_all(std::span<const Write> records) {
   Stored stored;
   for (const Write& record : records) {
-    if (const auto loaded = load_record(stored, record.key, record.value.value_or("")); !loaded) return pass(loaded);
+    if (const auto loaded = load_record(stored, record.key, record.value.value_or("")); !loaded)
+      return propagate(loaded);
   }
   return check_references(stored.cluster).map([&] { return std::move(stored); });
 }

@@ -81,7 +81,7 @@ class SqliteStore final : public Store {
 Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& file) {
   try {
     auto store = std::make_unique<SqliteStore>(file);
-    if (const auto prepared = store->prepare(); !prepared) return pass(prepared);
+    if (const auto prepared = store->prepare(); !prepared) return propagate(prepared);
     return store;
   } catch (const SQLite::Exception& error) {
     return fail(ErrorCode::Unavailable, "{}: {}", file.string(), error.what());

@@ -8,11 +8,11 @@
 
 #include "../net/run_until.h"
 #include "agent/agent.h"
-#include "agent/files.h"
-#include "formats/codec.h"
+#include "formats/codec/codec.h"
 #include "model/protocol.h"
 #include "model/text.h"
 #include "net/http_server.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

@@ -1,4 +1,4 @@
-#include "agent/drivers/rotating_log.h"
+#include "agent/logs/rotating_log.h"
 #include "agent_fixture.h"
 
 namespace berth::agent {

@@ -3,7 +3,7 @@
 #include "agent/drivers/container/api.h"
 #include "agent/drivers/container/meter.h"
 #include "agent/drivers/container/registry.h"
-#include "agent/files.h"
+#include "os/files.h"
 
 // What differs between Docker and the Podman of the end-to-end tests, and what needs no engine.
 namespace berth::agent {

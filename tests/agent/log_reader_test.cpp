@@ -1,10 +1,10 @@
-#include "agent/log_reader.h"
+#include "agent/logs/log_reader.h"
 
 #include <sys/stat.h>
 
 #include <thread>
 
-#include "agent/drivers/rotating_log.h"
+#include "agent/logs/rotating_log.h"
 #include "model/text.h"
 #include "scratch_dir.h"
 

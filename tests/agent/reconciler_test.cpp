@@ -1,4 +1,4 @@
-#include "agent/reconciler.h"
+#include "agent/pod/reconciler.h"
 
 #include "agent_fixture.h"
 

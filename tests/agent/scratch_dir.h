@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "agent/files.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

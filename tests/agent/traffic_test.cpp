@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "agent/links.h"
-#include "agent/sockets.h"
+#include "agent/metering/links.h"
+#include "agent/metering/sockets.h"
 
 namespace berth::agent {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/usage.h"
+#include "agent/metering/usage.h"
 
 #include <gtest/gtest.h>
 

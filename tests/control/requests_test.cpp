@@ -3,16 +3,16 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "control/agents.h"
-#include "control/deployment_requests.h"
-#include "control/drain.h"
-#include "control/node_requests.h"
-#include "control/rebalance.h"
-#include "control/roster.h"
+#include "control/nodes/agents.h"
+#include "control/nodes/drain.h"
+#include "control/rebalance/rebalance.h"
+#include "control/reconcile/roster.h"
+#include "control/requests/deployment_requests.h"
+#include "control/requests/node_requests.h"
 #include "control/settle.h"
 #include "faults/invariants.h"
-#include "formats/read_scenario.h"
-#include "formats/read_specs.h"
+#include "formats/spec/read_scenario.h"
+#include "formats/spec/read_specs.h"
 #include "sim/rehearsal.h"
 
 namespace berth {
@@ -53,7 +53,7 @@ class TwoNodes {
   template <class T>
   std::string refusal(const Result<T>& result) {
     settle(cluster());
-    EXPECT_FALSE(cluster().changed() && !cluster().news().events.empty());
+    EXPECT_FALSE(cluster().changed() && !cluster().notifications().events.empty());
     EXPECT_NO_THROW(test::check_memory(cluster(), simulation_.stored()));
     return result ? "it was not refused" : result.error().message;
   }

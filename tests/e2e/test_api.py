@@ -11,7 +11,7 @@ from harness import ROOT, wait_for
 
 def declared_routes():
     """Read from the server's route tables, so that a new route is covered without anyone remembering to."""
-    tables = "".join(file.read_text() for file in (ROOT / "src/server").glob("*.cpp"))
+    tables = "".join(file.read_text() for file in (ROOT / "src/server").rglob("*.cpp"))
     found = re.findall(r'"(GET|POST|PUT|DELETE)",\s*(?:\.path = )?"([^"]+)"', tables)
     return [(method, "/api/v1/" + path.replace("*", "none")) for method, path in found]
 

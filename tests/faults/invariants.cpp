@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "control/pending.h"
+#include "control/reconcile/pending.h"
 #include "model/text.h"
 
 namespace berth::test {
@@ -254,7 +254,7 @@ void check_settled(Simulation& simulation) {
   }
 }
 
-void Invariants::on_commit(Simulation& simulation, const Cluster::News& /*news*/) {
+void Invariants::on_commit(Simulation& simulation, const Notifications& /*news*/) {
   const Snapshot& stored = simulation.stored();
   check_memory(*simulation.cluster(), stored);
   check_capacity(stored);

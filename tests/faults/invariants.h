@@ -32,7 +32,7 @@ void check_settled(Simulation& simulation);
 /// Runs those checks at every step, and holds the cluster to each request that it acknowledged.
 class Invariants : public Simulation::Observer {
  public:
-  void on_commit(Simulation& simulation, const Cluster::News& news) override;
+  void on_commit(Simulation& simulation, const Notifications& news) override;
   void on_acknowledged(Simulation& simulation, const Action& action) override;
   void on_agents_changed(Simulation& simulation) override { check_machines(simulation); }
   void check_promises(const Snapshot& stored) const;

@@ -1,7 +1,7 @@
 #include "faults/trial.h"
 
 #include "faults/invariants.h"
-#include "formats/read_scenario.h"
+#include "formats/spec/read_scenario.h"
 
 namespace berth::test {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/source.h"
+#include "formats/document/source.h"
 
 namespace berth::test {
 

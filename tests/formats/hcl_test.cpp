@@ -2,8 +2,8 @@
 
 #include <random>
 
+#include "formats/document/source.h"
 #include "formats/hcl/evaluator.h"
-#include "formats/source.h"
 #include "fuzz/targets.h"
 #include "model/text.h"
 

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/read_config.h"
 #include "formats/reading.h"
+#include "formats/spec/read_config.h"
 #include "model/limits.h"
 
 namespace berth {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/read_nodes.h"
-#include "formats/read_specs.h"
+#include "formats/spec/read_nodes.h"
+#include "formats/spec/read_specs.h"
 
 // Readers for input that a test expects to be good. They throw the reader's message where it is not.
 namespace berth {

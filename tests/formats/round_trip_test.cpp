@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "formats/codec.h"
-#include "formats/read_config.h"
+#include "formats/codec/codec.h"
 #include "formats/reading.h"
-#include "formats/write.h"
+#include "formats/spec/read_config.h"
+#include "formats/spec/write.h"
 
 namespace berth {
 namespace {

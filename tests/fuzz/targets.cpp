@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "formats/read_specs.h"
-#include "formats/write.h"
+#include "formats/spec/read_specs.h"
+#include "formats/spec/write.h"
 #include "model/text.h"
 #include "model/version.h"
 

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "model/random.h"
-#include "server/chronicle.h"
+#include "server/storage/chronicle.h"
 #include "store/etcd/etcd_store.h"
 #include "store/etcd/shelf.h"
 #include "store/etcd_process.h"
@@ -43,7 +43,7 @@ class StoreTest : public testing::Test {
 
   void tell(Chronicle& chronicle, const std::vector<Event>& events, const std::vector<Decision>& decisions, Time now) {
     Batch batch;
-    Cluster::News news{events, decisions};
+    Notifications news{events, decisions};
     for (const Decision& decision : decisions)
       news.timings.push_back({.duration = decision.duration, .placed = !decision.node.empty()});
     chronicle.stage(batch, news, now);

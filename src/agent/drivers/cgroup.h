@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agent/files.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

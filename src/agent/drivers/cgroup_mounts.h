@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "agent/files.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

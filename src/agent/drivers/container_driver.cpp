@@ -11,7 +11,7 @@
 #include "agent/drivers/container/binds.h"
 #include "agent/drivers/container/container_run.h"
 #include "agent/drivers/container/exec.h"
-#include "agent/records.h"
+#include "agent/pod/records.h"
 #include "model/text.h"
 
 namespace berth::agent {
@@ -50,13 +50,13 @@ class ContainerDriver final : public PodDriver {
   Result<std::unique_ptr<Run>> start(const fs::path& dir, const Launch& launch, OnEnd on_end) override {
     if (engine_.options().socket.empty()) return invalid("this node cannot run containers");
     Launch prepared = launch;
-    if (auto bound = prepare_binds(prepared.container->binds, dir); !bound) return pass(bound);
+    if (auto bound = prepare_binds(prepared.container->binds, dir); !bound) return propagate(bound);
     const ContainerRecord record{.name = fmt::format("berth-{}-{:08x}", launch.container->pod, std::random_device()()),
                                  .boot = current_boot(),
                                  .stop_grace = launch.stop_grace,
                                  .memory_limit = launch.memory_limit,
                                  .stop_signal = launch.stop_signal};
-    if (auto saved = replace_file(dir / kContainerFile, encode(record)); !saved) return pass(saved);
+    if (auto saved = replace_file(dir / kContainerFile, encode(record)); !saved) return propagate(saved);
     return std::make_unique<ContainerRun>(engine_, runs_, dir, record, std::move(prepared), std::move(on_end));
   }
 

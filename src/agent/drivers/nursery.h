@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "agent/files.h"
+#include "os/files.h"
 
 // Loading this program costs most of a megabyte that cannot be shared. So an agent runs it again just once, as the
 // nursery, which forks every shim. The nursery ends with the agent, and the shims do not need it.

@@ -13,8 +13,8 @@
 #include "agent/drivers/shim.h"
 #include "agent/drivers/spawn.h"
 #include "agent/drivers/strays.h"
-#include "agent/process_table.h"
-#include "agent/records.h"
+#include "agent/metering/process_table.h"
+#include "agent/pod/records.h"
 #include "model/text.h"
 
 namespace berth::agent {
@@ -132,7 +132,7 @@ class Command final : public net::Pending {
 
 Result<> give_directories_to_user(const Launch& launch) {
   const auto account = account_for(launch.user);
-  if (!account) return pass(account);
+  if (!account) return propagate(account);
   if (!*account) return {};
   std::vector<std::string> directories = launch.volumes;
   directories.push_back(launch.work_dir);
@@ -151,15 +151,15 @@ class ProcessDriver final : public PodDriver {
 
   Result<std::unique_ptr<Run>> start(const fs::path& dir, const Launch& launch, OnEnd on_end) override {
     if (open_lifeline(dir)) return fail(ErrorCode::Conflict, "an earlier run of it is still going");
-    if (auto given = give_directories_to_user(launch); !given) return pass(given);
+    if (auto given = give_directories_to_user(launch); !given) return propagate(given);
     Launch marked = launch;
     marked.env[std::string(kMarkVariable)] = dir.string();
     if (auto written = replace_file(dir / shim::kLaunchFile, encode(marked), Survives::Crash); !written)
-      return pass(written);
+      return propagate(written);
     limiter_.prepare(dir, launch);
     if (auto started = nursery_.start_shim(dir); !started) {
       std::ignore = Cgroup::of(dir).remove();
-      return pass(started);
+      return propagate(started);
     }
     return std::make_unique<ProcessRun>(loop_, dir, /*adopted=*/false, std::move(on_end));
   }
@@ -171,7 +171,7 @@ class ProcessDriver final : public PodDriver {
 
   Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) override {
     const Result<pid_t> child = spawn(launch, open_file("/dev/null", O_WRONLY));
-    if (!child) return pass(child);
+    if (!child) return propagate(child);
     Descriptor exited(static_cast<int>(syscall(SYS_pidfd_open, *child, 0)));
     if (exited) return std::make_unique<Command>(loop_, *child, std::move(exited), std::move(on_end));
     const auto failure = cannot("watch", "the command");

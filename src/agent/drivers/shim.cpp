@@ -15,10 +15,10 @@
 #include "agent/agent.h"
 #include "agent/clock.h"
 #include "agent/drivers/nursery.h"
-#include "agent/drivers/rotating_log.h"
 #include "agent/drivers/spawn.h"
-#include "agent/process_table.h"
-#include "agent/records.h"
+#include "agent/logs/rotating_log.h"
+#include "agent/metering/process_table.h"
+#include "agent/pod/records.h"
 #include "model/signals.h"
 
 namespace berth::agent {
@@ -75,7 +75,7 @@ class Shim {
     fchmod(input.get(), 0622);  // A program of another user may open /dev/stdout.
     if (auto noted = note_pid(shim::kShimPidFile, getpid()); !noted) return noted;
     const Result<pid_t> program = spawn(launch_, input, cgroup_);
-    if (!program) return pass(program);
+    if (!program) return propagate(program);
     program_ = *program;
     std::ignore = note_pid(shim::kPidFile, program_);  // Only people read it.
     return {};

@@ -101,9 +101,9 @@ std::vector<std::string> assignments_of(const std::map<std::string, std::string>
 Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup& cgroup) {
   if (launch.command.empty()) return invalid("it has no command");
   const auto account = account_for(launch.user);
-  if (!account) return pass(account);
+  if (!account) return propagate(account);
   const auto entrances = cgroup.entrances();
-  if (!entrances) return pass(entrances);
+  if (!entrances) return propagate(entrances);
   const std::vector<std::string> environment = assignments_of(launch.env);
   Plan plan{launch,       *account, *entrances, pointers_to(launch.command), pointers_to(environment),
             output.get(), getpid()};

@@ -4,7 +4,7 @@
 
 #include "agent/drivers/cgroup.h"
 #include "agent/drivers/driver.h"
-#include "agent/files.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

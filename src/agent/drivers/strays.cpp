@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "agent/process_table.h"
+#include "agent/metering/process_table.h"
 
 namespace berth::agent {
 namespace {

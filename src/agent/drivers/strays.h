@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "agent/files.h"
+#include "os/files.h"
 
 // A shim that is killed takes its program with it, but not that program's children. They must go before the pod starts
 // again.

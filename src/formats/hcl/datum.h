@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/document.h"
+#include "formats/document/document.h"
 #include "formats/hcl/fault.h"
 
 namespace berth::hcl {

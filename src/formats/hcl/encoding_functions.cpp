@@ -7,10 +7,10 @@
 #include <cctype>
 
 #include "formats/base64.h"
+#include "formats/document/parsers.h"
+#include "formats/document/source.h"
 #include "formats/hcl/functions.h"
 #include "formats/json.h"
-#include "formats/parsers.h"
-#include "formats/source.h"
 #include "model/text.h"
 
 namespace berth::hcl {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/document.h"
+#include "formats/document/document.h"
 #include "formats/hcl/datum.h"
 
 namespace berth::nomad {

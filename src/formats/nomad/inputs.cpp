@@ -1,7 +1,7 @@
 #include "formats/nomad/inputs.h"
 
+#include "formats/document/source.h"
 #include "formats/hcl/evaluator.h"
-#include "formats/source.h"
 #include "model/text.h"
 
 namespace berth {
@@ -42,7 +42,7 @@ Result<> JobInputs::add_file(const std::string& path) {
     source.format = Format::HCL;
     return check_text(std::move(source));
   });
-  if (!document) return pass(document);
+  if (!document) return propagate(document);
   hcl::Surroundings surroundings{.may_read_files = may_read_files_, .in_own_file = false};
   try {
     for (auto& [name, value] : values_in(document->source(), surroundings))

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/reader.h"
+#include "formats/document/reader.h"
 
 namespace berth::nomad {
 

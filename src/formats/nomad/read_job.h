@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/document.h"
+#include "formats/document/document.h"
 #include "formats/nomad/inputs.h"
 #include "formats/nomad/notes.h"
 

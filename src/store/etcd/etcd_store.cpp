@@ -40,7 +40,7 @@ class EtcdStore final : public Store {
 
   Result<> begin() {
     const auto found = shelf_.run({.reads = {{kFormatKey}, Range::under(kTerms)}});
-    if (!found) return pass(found);
+    if (!found) return propagate(found);
     if (auto known = check_format(found->found[0]); !known) return known;
     Transaction opening{.puts = {{kFormatKey, std::to_string(kLayoutVersion)}, {term_key_, committed_try_}}};
     const std::vector<Entry>& terms = found->found[1];
@@ -54,7 +54,7 @@ class EtcdStore final : public Store {
   Result<> load(const Visitor& visit) override {
     await_fold();
     auto contents = shelf_.read();
-    if (!contents) return pass(contents);
+    if (!contents) return propagate(contents);
     last_commit_ = contents->commit;
     base_weight_ = contents->base_weight;
     log_weight_ = contents->log_weight;
@@ -183,7 +183,7 @@ Result<std::string> read_credentials(Gateway& gateway) {
 
 Result<std::unique_ptr<Store>> open_store(const Settings& settings, std::shared_ptr<Term> term) {
   auto store = std::make_unique<EtcdStore>(settings, std::move(term));
-  if (const auto begun = store->begin(); !begun) return pass(begun);
+  if (const auto begun = store->begin(); !begun) return propagate(begun);
   return store;
 }
 

@@ -50,7 +50,7 @@ Result<Entry> Shelf::stage(const std::string& stem, std::string_view bytes) {
     const auto put = run({.puts = {{part_key(stem, part++, false), std::string(bytes.substr(0, kPartBytes))}}});
     if (put) continue;
     std::ignore = gateway_.transact({.erasures = {Range::under(stem)}}, kTryPatience);  // Else they go with the log.
-    return pass(put);
+    return propagate(put);
   }
   return Entry{part_key(stem, part, true), std::string(bytes)};
 }

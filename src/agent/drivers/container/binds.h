@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/drivers/driver.h"
-#include "agent/files.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

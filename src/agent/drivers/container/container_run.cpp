@@ -8,7 +8,7 @@
 #include "agent/drivers/container/exec.h"
 #include "agent/drivers/container/image_pull.h"
 #include "agent/drivers/container/inside.h"
-#include "agent/records.h"
+#include "agent/pod/records.h"
 #include "model/text.h"
 
 namespace berth::agent {

@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "agent/files.h"
 #include "model/text.h"
+#include "os/files.h"
 
 namespace berth::agent {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "agent/drivers/rotating_log.h"
-#include "agent/records.h"
+#include "agent/logs/rotating_log.h"
+#include "agent/pod/records.h"
 
 namespace berth::agent {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "agent/drivers/container/engine.h"
 #include "agent/drivers/container/records.h"
-#include "agent/files.h"
+#include "os/files.h"
 
 namespace berth::agent {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "agent/files.h"
 #include "formats/base64.h"
 #include "formats/json.h"
 #include "model/text.h"
+#include "os/files.h"
 
 namespace berth::agent {
 namespace {

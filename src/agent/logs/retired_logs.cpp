@@ -1,0 +1,55 @@
+#include "agent/logs/retired_logs.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+
+#include "agent/logs/rotating_log.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr std::array kFiles{kOlderLogFile, kLogFile};
+
+}  // namespace
+
+RetiredLogs::RetiredLogs(fs::path directory, Room room) : directory_(std::move(directory)), room_(room) {
+  std::vector<std::pair<fs::file_time_type, fs::path>> found;
+  std::error_code ignored;
+  for (const fs::path& dir : entries_of(directory_)) found.emplace_back(fs::last_write_time(dir, ignored), dir);
+  std::ranges::sort(found);
+  for (const auto& [time, dir] : found) add(dir);
+}
+
+void RetiredLogs::take(const fs::path& pod_dir) {
+  const fs::path dir = directory_ / pod_dir.filename();
+  std::error_code ignored;
+  // Where it has none, an agent may have moved them here just before it died.
+  if (is_there(pod_dir / kLogFile)) fs::remove_all(dir, ignored);
+  if (!make_directory(dir)) return;
+  for (const std::string_view file : kFiles) fs::rename(pod_dir / file, dir / file, ignored);
+  std::erase_if(kept_, [&](const Entry& entry) { return entry.dir.native() == dir.native(); });
+  add(dir);
+  make_room();
+}
+
+void RetiredLogs::add(const fs::path& dir) {
+  Bytes size;
+  for (const std::string_view name : kFiles) {
+    if (struct stat file{}; lstat((dir / name).c_str(), &file) == 0) size.value += file.st_size;
+  }
+  kept_.push_back({dir, size});
+}
+
+void RetiredLogs::make_room() {
+  Bytes total;
+  for (const Entry& entry : kept_) total.value += entry.size.value;
+  for (; kept_.size() > room_.pods || total > room_.size; kept_.pop_front()) {
+    std::error_code ignored;
+    fs::remove_all(kept_.front().dir, ignored);
+    total.value -= kept_.front().size.value;
+  }
+}
+
+}  // namespace berth::agent

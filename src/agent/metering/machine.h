@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/resources.h"
+#include "model/time.h"
+#include "os/files.h"
+
+namespace berth::agent {
+
+/// What the whole machine has in use, by pods and by everything else.
+struct MachineUse {
+  /// Since it booted, over all of its processors.
+  Duration cpu_time{};
+  /// Without what the kernel can reclaim.
+  Bytes memory;
+  /// On the file system that holds the data directory.
+  Bytes disk;
+};
+
+[[nodiscard]] MachineUse read_machine_use(const fs::path& data_dir);
+
+/// The space that a directory and everything in it takes. It can take long, and is safe on any thread.
+[[nodiscard]] Bytes size_of_tree(const fs::path& directory);
+
+}  // namespace berth::agent

@@ -1,0 +1,125 @@
+#include "agent/pod/launch.h"
+
+#include <cctype>
+#include <cstdlib>
+
+#include "agent/pod/expansion.h"
+#include "agent/pod/gpus.h"
+#include "model/text.h"
+
+namespace berth::agent {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+std::string inherited(const char* variable, const char* otherwise) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : otherwise;
+}
+
+std::string volume_variable(std::string name) {
+  for (char& letter : name) letter = letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return "VOLUME_" + name;
+}
+
+void add_identity(Environment& env, const PodOrder& order, const Site& site) {
+  env["BERTH_POD"] = order.name;
+  env["BERTH_NODE"] = site.node;
+  env["BERTH_DEPLOYMENT"] = name_in(order.deployment);
+  env["BERTH_PROJECT"] = project_in(order.deployment);
+  env["BERTH_REPLICA"] = std::to_string(order.replica);
+}
+
+void add_ports(Launch& launch, Environment& defaults, const PodTemplate& pod, const Site& site) {
+  const bool published = launch.container && !site.host_network;
+  if (published) launch.container->published = site.ports;
+  for (const auto& [port, host] : site.ports) {
+    const std::string own = std::to_string(published ? port : host);
+    launch.env[fmt::format("PORT_{}", port)] = own;
+    launch.env[fmt::format("HOST_PORT_{}", port)] = std::to_string(host);
+    // A deployment that can refer to its ports may say itself which one PORT is.
+    if (!pod.ports.empty() && port == pod.ports.front().port) (pod.expand ? defaults : launch.env)["PORT"] = own;
+  }
+}
+
+void add_volumes(Launch& launch, const PodTemplate& pod, const Site& site) {
+  for (const Mount& mount : pod.volumes) {
+    std::string source = mount.path;  // A process sees the host's paths where they are.
+    if (!mount.name.empty()) {
+      source = (mount.binds() ? site.volume_dir : site.pod_dir / "scratch") / mount.name;
+      launch.volumes.push_back(source);
+      launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
+    }
+    if (launch.container) launch.container->binds.push_back({source, mount.mount, mount.readonly});
+  }
+}
+
+void add_gpus(Launch& launch, Environment& defaults, const Site& site) {
+  if (site.gpus.empty()) {
+    if (site.has_gpus) defaults.emplace(kGpuVariable, "");
+    return;
+  }
+  launch.env[kGpuVariable] = join(site.gpus, ",");
+  if (!launch.container) return;
+  launch.container->gpus = true;
+  defaults.emplace("NVIDIA_VISIBLE_DEVICES", "all");  // For NVIDIA's hook, where the engine has no device requests.
+}
+
+void expand(Launch& launch, Environment& own, Expansion expansion) {
+  const auto fill_each = [&](std::vector<std::string>& words) {
+    for (std::string& word : words) word = expansion.fill(word);
+  };
+  fill_each(launch.command);
+  fill_each(launch.check);
+  if (launch.container) fill_each(launch.container->args);
+  for (auto& [name, value] : own) value = expansion.fill(value, name);
+}
+
+}  // namespace
+
+Result<> check_order(const PodOrder& order) {
+  if (!order.pod) return invalid("its order says nothing of what to run");
+  if (!is_safe_name(order.name)) return invalid("{} is not a pod's name", quote(order.name));
+  for (const Mount& mount : order.pod->volumes) {
+    if (!mount.name.empty() && !is_safe_name(mount.name))
+      return invalid("{} is not a volume's name", quote(mount.name));
+  }
+  if (order.pod->binds() && order.volume == 0) return invalid("its order gives its volumes no id");
+  return {};
+}
+
+Launch launch_for(const PodOrder& order, const Site& site) {
+  const PodTemplate& pod = *order.pod;
+  Launch launch{.command = pod.command,
+                .user = pod.user,
+                .work_dir = site.pod_dir / "work",
+                .stop_grace = pod.stop_grace,
+                .cpu_limit = pod.resources.cpu,
+                .memory_limit = pod.resources.memory,
+                .directories = pod.directories,
+                .stop_signal = pod.stop_signal};
+  if (pod.healthcheck) launch.check = pod.healthcheck->command;
+  // What the deployment's own env replaces; launch.env first gathers what replaces that.
+  Environment defaults;
+  if (pod.driver() == Driver::Container) {
+    launch.container = {.image = pod.image, .pod = order.name, .args = pod.args};
+  } else {
+    launch.env["BERTH_WORK_DIR"] = launch.work_dir;
+    launch.command.insert(launch.command.end(), pod.args.begin(), pod.args.end());
+    defaults = {{"PATH", inherited("PATH", "/usr/local/bin:/usr/bin:/bin")},
+                {"HOME", launch.work_dir},
+                {"LANG", inherited("LANG", "C.UTF-8")}};
+  }
+  for (const auto& [name, value] : order.secrets) launch.env[name] = value;
+  add_identity(launch.env, order, site);
+  add_ports(launch, defaults, pod, site);
+  add_volumes(launch, pod, site);
+  add_gpus(launch, defaults, site);
+  Environment own = pod.env;
+  if (pod.expand) expand(launch, own, Expansion(launch.env, pod.env, defaults, order.node));
+  launch.env.merge(own);
+  launch.env.merge(defaults);
+  return launch;
+}
+
+}  // namespace berth::agent

@@ -1,0 +1,50 @@
+#include "agent/pod/ports.h"
+
+#include <random>
+#include <sstream>
+
+#include "net/probe.h"
+#include "os/files.h"
+
+namespace berth::agent {
+namespace {
+
+constexpr int kLowest = 20000;
+constexpr int kHighest = 65535;
+constexpr int kEnough = 1000;
+
+std::uniform_int_distribution<int> candidates() {
+  int first = 32768;
+  int last = 60999;
+  std::istringstream(read_file("/proc/sys/net/ipv4/ip_local_port_range").value_or("")) >> first >> last;
+  if (first - kLowest >= kEnough) return std::uniform_int_distribution(kLowest, first - 1);
+  if (kHighest - last >= kEnough) return std::uniform_int_distribution(last + 1, kHighest);
+  return std::uniform_int_distribution(kLowest, kHighest);  // The kernel has left no room.
+}
+
+/// At random, so that several agents on one machine seldom choose alike.
+Result<int> free_port(net::Loop& loop, const std::set<int>& taken) {
+  std::random_device random;
+  auto draw = candidates();
+  for (int attempt = 0; attempt < kEnough; ++attempt) {
+    const int port = draw(random);
+    if (!taken.contains(port) && net::is_port_free(loop, static_cast<std::uint16_t>(port))) return port;
+  }
+  return fail(ErrorCode::Unavailable, "found no free port from {} to {}", draw.min(), draw.max());
+}
+
+}  // namespace
+
+Result<std::map<int, int>> choose_ports(net::Loop& loop, const std::vector<Port>& ports, std::set<int> taken) {
+  for (const Port& port : ports) taken.insert(port.host);
+  std::map<int, int> chosen;
+  for (const Port& port : ports) {
+    const Result<int> host = port.host != 0 ? port.host : free_port(loop, taken);
+    if (!host) return propagate(host);
+    chosen[port.port] = *host;
+    taken.insert(*host);
+  }
+  return chosen;
+}
+
+}  // namespace berth::agent

@@ -1,0 +1,24 @@
+#include "agent/pod/records.h"
+
+#include "agent/drivers/container/records.h"
+#include "formats/codec/model_fields.h"
+
+namespace berth {
+
+BERTH_FIELDS(agent::Identity, format, agent, cluster);
+BERTH_FIELDS(agent::PodRecord, order, status, forgiven, started, running, started_at, healthy_since, restart_at,
+             condemned, launching, signal_at, gpus);
+BERTH_FIELDS(agent::Launch, command, env, user, work_dir, volumes, stop_grace, cpu_limit, memory_limit, directories,
+             stop_signal);
+BERTH_FIELDS(agent::Ending, outcome, reason, at);
+BERTH_FIELDS(agent::ContainerRecord, name, boot, stop_grace, memory_limit, kill_at, ending, stop_signal);
+BERTH_FIELDS(agent::Bookmark, second, frames, last);
+
+BERTH_CODEC(agent::Identity);
+BERTH_CODEC(agent::Launch);
+BERTH_CODEC(agent::Ending);
+BERTH_CODEC(agent::ContainerRecord);
+BERTH_CODEC(agent::Bookmark);
+BERTH_CODEC(agent::PodRecord);
+
+}  // namespace berth

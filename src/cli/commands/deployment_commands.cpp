@@ -1,0 +1,227 @@
+#include <random>
+#include <set>
+
+#include "cli/client/client.h"
+#include "cli/client/waiting.h"
+#include "cli/options/spec_files.h"
+#include "cli/reports/listings.h"
+#include "cli/terminal/present.h"
+#include "cli/terminal/terminal.h"
+#include "formats/spec/read_template.h"
+#include "formats/spec/write.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+int status_of(const Json& deployment) { return deployment.at("unplaced") > 0 ? kPending : kDone; }
+
+void show_outcome(const Json& view, const std::string& verb) {
+  const int replicas = view.at("replicas");
+  const int unplaced = view.at("unplaced");
+  const std::string name = qualified(view, "name");
+  if (view.at("stopped") == true) return say("{} {}{}", name, verb, verb == "stopped" ? "" : "; it is stopped");
+  say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced,
+      counted(replicas, "replica"));
+  if (unplaced > 0) say("  {} pending: {}", unplaced, text(view.at("reason")));
+  if (!text(view.at("blocked")).empty()) say("  {}", text(view.at("blocked")));
+}
+
+void show_changes(const Json& view) {
+  const auto side = [](const Json& value) { return value.is_null() ? "(not set)" : dump(value); };
+  for (const Json& change : view.value("changes", Json::array()))
+    say("  {}: {} -> {}", text(change.at("key")), side(change.at("from")), side(change.at("to")));
+  if (view.value("result", "") == "updated" && view.at("updated") < view.at("replicas"))
+    say("  Pods are replaced a few at a time, and each later one is placed when its turn comes.");
+}
+
+/// What a dry run would do to pods.
+void show_foreseen(const Json& reply) {
+  constexpr std::size_t kMostShown = 40;
+  std::size_t count = 0;
+  for (const Json& event : reply.value("events", Json::array())) {
+    if (event.contains("pod") && event.at("type") != "pod_pending" && ++count <= kMostShown)
+      say("  {}: {}", qualified(event, "deployment"), text(event.at("message")));
+  }
+  if (count > kMostShown) say("  and {} more; --json lists all", count - kMostShown);
+  if (reply.contains("events")) say("Nothing was changed.");
+}
+
+Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
+  if (const auto timeout = check_timeout(arguments); !timeout) return propagate(timeout);
+  Json body = Json::array();
+  for (const Spec& spec : specs) body.push_back(write_spec(spec));
+  const bool dry_run = arguments.has("--dry-run");
+  Client::Query query;
+  if (dry_run) query["dry_run"] = "true";
+  if (arguments.has("--all-or-nothing")) query["all_or_nothing"] = "true";
+  auto reply = Client(arguments).post({"deploy"}, body, query);
+  if (!reply) return propagate(reply);
+
+  for (const Json& warning : reply->at("warnings")) warn(text(warning));
+  if (!arguments.json()) {
+    for (const Json& view : reply->at("deployments")) {
+      show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));
+      show_changes(view);
+    }
+    show_foreseen(*reply);
+  }
+  int status = kDone;
+  for (Json& view : reply->at("deployments")) {
+    if (arguments.has("--wait") && !dry_run) {
+      auto settled = wait_for_deployment(arguments, view);
+      if (!settled) return propagate(settled);
+      view = std::move(*settled);
+    }
+    status = std::max(status, status_of(view));
+  }
+  if (arguments.json()) print_json(*reply);
+  return status;
+}
+
+/// Nomad stops a group that has been taken out of its job. Berth removes nothing unasked.
+void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>& specs) {
+  std::set<std::string> jobs;
+  std::set<std::string> keys;
+  for (const Spec& spec : specs) {
+    if (spec.pod.env.contains("NOMAD_JOB_ID")) jobs.insert(spec.project);
+    keys.insert(spec.key());
+  }
+  if (jobs.empty()) return;
+  for (const Json& view : Client(arguments).get({"deployments"}).value_or(Json::array())) {
+    const std::string key = full_name(view, "name");
+    if (jobs.contains(text(view.at("project"))) && !keys.contains(key))
+      warn(fmt::format("{0} is not in the job, and stays; `berth rm {0}` removes it", key));
+  }
+}
+
+Result<int> deploy_command(const Arguments& arguments) {
+  return chosen_specs(arguments, Purpose::Run).and_then([&](const std::vector<Spec>& specs) {
+    return submit(arguments, specs).map([&](int status) {
+      warn_of_dropped_groups(arguments, specs);
+      return status;
+    });
+  });
+}
+
+Result<int> create_command(const Arguments& arguments) {
+  Spec spec{.name = fmt::format("app-{:06x}", std::random_device()() % 0x1000000)};
+  spec.pod.command = arguments.all("--");
+  if (spec.pod.command.empty() && !arguments.has("--image"))
+    return invalid("give --image, or a command after --, as in `berth create -- sleep 600`");
+  const auto strength = [&](const std::string& word) -> Result<bool> {
+    if (!arguments.has("--node-preference")) return invalid("needs --node-preference");
+    return Reader::choice(word, names("preferred", "required")).map([](std::size_t index) { return index == 1; });
+  };
+  return arguments.read("--name", spec.name, parse_dns_name)
+      .and_then([&] { return arguments.read("--project", spec.project, parse_dns_name); })
+      .and_then([&] { return arguments.read("--image", spec.pod.image, parse_image); })
+      .and_then([&] {
+        return arguments.read("--replicas", spec.replicas,
+                              [](const std::string& n) { return parse_whole(n, 0, limits::kReplicas); });
+      })
+      .and_then([&] { return arguments.read("--cpu", spec.pod.resources.cpu, parse_cpu); })
+      .and_then([&] { return arguments.read("--memory", spec.pod.resources.memory, parse_size); })
+      .and_then([&] { return arguments.read("--node-preference", spec.rules.node_preference, check_name); })
+      .and_then([&] { return arguments.read("--node-preference-strength", spec.rules.preference_required, strength); })
+      .and_then([&] { return arguments.read("--anti-affinity-group", spec.rules.anti_affinity_group, check_name); })
+      .and_then([&]() -> Result<int> {
+        if (!Client(arguments).get(deployment_path(spec.key()))) return submit(arguments, {spec});
+        return fail(ErrorCode::Conflict,
+                    "{} exists already; change it with `berth deploy` or `berth scale`, or remove it",
+                    short_key(spec.key()));
+      });
+}
+
+Result<int> act(const Arguments& arguments, const std::string& action, const std::string& verb, const Json& body = {}) {
+  const bool dry_run = arguments.has("--dry-run");
+  const Client::Query query = dry_run ? Client::Query{{"dry_run", "true"}} : Client::Query{};
+  auto reply = check_timeout(arguments).and_then(
+      [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body, query); });
+  if (reply && !arguments.json()) {
+    show_outcome(*reply, (dry_run ? "would be " : "") + verb);
+    show_foreseen(*reply);
+  }
+  if (reply && arguments.has("--wait") && !dry_run) reply = wait_for_deployment(arguments, *reply);
+  if (reply && arguments.json()) print_json(*reply);
+  return reply.map(status_of);
+}
+
+Result<int> scale_command(const Arguments& arguments) {
+  const auto replicas = parse_whole(arguments.get("REPLICAS"), 0, limits::kReplicas);
+  if (!replicas) return invalid("the number of replicas: {}", replicas.error().message);
+  return act(arguments, "scale", "scaled", {{"replicas", *replicas}});
+}
+
+Result<int> remove_command(const Arguments& arguments) {
+  const Client::Query query = arguments.has("--volumes") ? Client::Query{{"volumes", "true"}} : Client::Query{};
+  auto removed = check_timeout(arguments).and_then(
+      [&] { return Client(arguments).call("DELETE", deployment_path(arguments.get("DEPLOYMENT")), {}, query); });
+  if (removed && arguments.has("--wait")) removed = wait_for_removal(arguments, *removed);
+  return present(arguments, removed, [](const Json& reply) {
+    const std::string name = qualified(reply, "name");
+    say("{} removed", name);
+    if (reply.at("volumes_kept") > 0)
+      say("  the volumes of {} are kept; `berth rm --volumes {}` deletes them",
+          counted(reply.at("volumes_kept"), "replica"), name);
+  });
+}
+
+Result<int> deployments_command(const Arguments& arguments) {
+  return present(arguments, Client(arguments).get({"deployments"}), show_deployment_list);
+}
+
+}  // namespace
+
+void add_deployment_commands(Commands& commands) {
+  const Parameter name = argument("DEPLOYMENT", "Its name, or project/name");
+  const Parameter wait = flag("--wait", "Wait until its pods are healthy");
+  const Parameter timeout = timeout_option();
+  commands.push_back(
+      {"deploy",
+       "Create or update deployments",
+       {spec_files(), var_option(), var_file_option(), flag("--dry-run", "Show what would happen, and change nothing"),
+        flag("--all-or-nothing", "Refuse if any replica would be left pending"), wait, timeout},
+       deploy_command});
+  commands.push_back({"create",
+                      "Create a deployment without a file: berth create [OPTIONS] -- COMMAND...",
+                      {{"--name", "NAME", "Its name (default: a made-up one)"},
+                       {"--project", "NAME", "Its project (default default)"},
+                       {"--image", "IMAGE", "A container image"},
+                       {"--replicas", "N", "Default 1"},
+                       {"--cpu", "CORES", "The CPU that each pod asks for"},
+                       {"--memory", "SIZE", "The memory that each pod asks for, such as 256m"},
+                       {"--node-preference", "NODE", "The node to prefer"},
+                       {"--node-preference-strength", "WORD", "preferred (default) or required"},
+                       {"--anti-affinity-group", "NAME", "Keep away from the other pods of this group"},
+                       wait,
+                       timeout},
+                      create_command});
+  commands.push_back({"deployments", "List the deployments", {}, deployments_command});
+  commands.push_back({"scale",
+                      "Set the number of replicas",
+                      {name, argument("REPLICAS", "How many"),
+                       flag("--dry-run", "Show what would happen, and change nothing"), wait, timeout},
+                      scale_command});
+  commands.push_back({"stop", "Stop a deployment's pods, and keep the deployment", {name}, [](const Arguments& a) {
+                        return act(a, "stop", "stopped");
+                      }});
+  commands.push_back({"start", "Start a stopped deployment", {name, wait, timeout}, [](const Arguments& a) {
+                        return act(a, "start", "started");
+                      }});
+  commands.push_back({"restart", "Replace every pod, as an update does", {name, wait, timeout}, [](const Arguments& a) {
+                        return act(a, "restart", "is restarting");
+                      }});
+  commands.push_back(
+      {"rollback", "Return to the last version that completed", {name, wait, timeout}, [](const Arguments& a) {
+         return act(a, "rollback", "is rolling back");
+       }});
+  commands.push_back({"rm",
+                      "Remove a deployment",
+                      {name, flag("--volumes", "Delete its volumes' data too"),
+                       flag("--wait", "Wait until its pods have stopped"), timeout},
+                      remove_command});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,159 @@
+#include <cmath>
+
+#include "cli/client/client.h"
+#include "cli/client/waiting.h"
+#include "cli/options/environment.h"
+#include "cli/terminal/present.h"
+#include "cli/terminal/terminal.h"
+#include "model/quantity.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+std::string own_labels(const Json& node) {
+  constexpr auto kStandard = std::to_array<std::string_view>(
+      {"node", "kernel.name", "kernel.version", "kernel.arch", "cpu.arch", "cpu.numcores", "unique.hostname"});
+  std::vector<std::string> labels;
+  for (const auto& label : node.at("labels").items()) {
+    const std::string pair = label.key() + '=' + text(label.value());
+    if (std::ranges::count(kStandard, label.key()) == 0 && pair != "datacenter=dc1" && pair != "pool=default")
+      labels.push_back(pair);
+  }
+  return join(labels, ",");
+}
+
+Result<int> nodes_command(const Arguments& arguments) {
+  const Client client(arguments);
+  const auto as_list = [](const Json& node) { return Json::array({node}); };
+  const auto nodes =
+      arguments.has("NODE") ? client.get({"nodes", arguments.get("NODE")}).map(as_list) : client.get({"nodes"});
+  return present(arguments, nodes, [](const Json& list) {
+    Grid grid({"NAME", "ROLE", "STATUS", "SCHEDULING", ">PODS", "CPU RESERVED", "MEMORY RESERVED", ">LOAD", "LABELS"});
+    for (const Json& node : list) {
+      const auto cores = [&](const char* part) {
+        return spell(Millicores{std::llround(node.at(part).at("cpu").get<double>() * 1000)});
+      };
+      const auto size = [&](const char* part) { return describe(Bytes{node.at(part).at("memory")}); };
+      grid.add({text(node.at("name")), text(node.at("role")), text(node.at("status")), text(node.at("scheduling")),
+                text(node.at("pods")), cores("reserved") + " of " + cores("capacity"),
+                size("reserved") + " of " + size("capacity"), percent(node.at("utilisation")), own_labels(node)});
+    }
+    grid.print();
+  });
+}
+
+void show_node(const Json& node) {
+  say("{} is {}", text(node.at("name")), node.contains("removed") ? "removed" : text(node.at("scheduling")));
+}
+
+void show_fates(const Json& reply) {
+  for (const Json& move : reply.at("moves")) say("  {} -> {}", text(move.at("pod")), text(move.at("to")));
+  for (const Json& move : reply.at("staying")) say("  {}: {}", text(move.at("pod")), text(move.at("reason")));
+  for (const Json& move : reply.at("blocked"))
+    say("  {} cannot be moved: {}", text(move.at("pod")), text(move.at("reason")));
+}
+
+Result<int> change(const Arguments& arguments, const std::string& action) {
+  return present(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), action}), show_node);
+}
+
+Result<int> label_command(const Arguments& arguments) {
+  Json labels = Json::object();
+  for (const std::string& word : arguments.all("LABEL")) {
+    const auto pair = parse_pair(word);
+    if (!pair) return propagate(pair);
+    labels[pair->first] = pair->second;
+  }
+  return present(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
+                 [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
+}
+
+/// Shows the start of a drain or a removal, and waits for its end if that was asked for.
+Result<int> see_out(const Arguments& arguments, Result<Json> reply) {
+  if (!reply) return propagate(reply);
+  const bool dry_run = arguments.has("--dry-run");
+  const bool blocked = !reply->at("blocked").empty();
+  const bool stops = arguments.has("--force") || arguments.has("--deadline");
+  if (!arguments.json()) {
+    if (dry_run) {
+      say("Draining {} would do this; nothing was changed:", arguments.get("NODE"));
+    } else {
+      show_node(*reply);
+    }
+    show_fates(*reply);
+    if (blocked && stops)
+      say("Those are stopped and become pending{}.",
+          arguments.has("--force") ? "" : " if they are still there at the deadline");
+    if (blocked && !stops)
+      say("The drain waits until those can go. To stop them instead, use `berth node drain {} --force`.",
+          arguments.get("NODE"));
+  }
+  if (arguments.has("--wait") && !dry_run && reply->value("scheduling", "") == "draining") {
+    const auto end = wait_for_drain(arguments, arguments.get("NODE"));
+    if (!end) return propagate(end);
+    reply->update(*end);
+    if (!arguments.json()) show_node(*end);
+  }
+  if (arguments.json()) print_json(*reply);
+  return blocked && arguments.has("--force") && !dry_run ? kPending : kDone;
+}
+
+Result<int> drain_command(const Arguments& arguments) {
+  Json body{{"force", arguments.has("--force")},
+            {"keep_pods", arguments.has("--keep-pods")},
+            {"dry_run", arguments.has("--dry-run")}};
+  if (arguments.has("--keep-pods") && (arguments.has("--force") || arguments.has("--deadline")))
+    return invalid("--keep-pods cannot go with --force or --deadline");
+  Duration deadline{};
+  return see_out(arguments, check_timeout(arguments)
+                                .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
+                                .and_then([&] {
+                                  if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
+                                  return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
+                                }));
+}
+
+Result<int> remove_node_command(const Arguments& arguments) {
+  const Client::Query query = arguments.has("--force") ? Client::Query{{"force", "true"}} : Client::Query{};
+  return see_out(arguments, check_timeout(arguments).and_then([&] {
+    return Client(arguments).call("DELETE", {"nodes", arguments.get("NODE")}, {}, query);
+  }));
+}
+
+}  // namespace
+
+void add_node_commands(Commands& commands) {
+  const Parameter node = argument("NODE", "Its name");
+  const Parameter wait = flag("--wait", "Wait until it is empty");
+  const Parameter timeout = timeout_option();
+  commands.push_back(
+      {"nodes", "List the nodes", {argument("NODE", "Only this one", Parameter::Use::Optional)}, nodes_command});
+  commands.push_back({"node", "Act on one node"});
+  commands.push_back(
+      {"node cordon", "Give it no new pods", {node}, [](const Arguments& a) { return change(a, "cordon"); }});
+  commands.push_back({"node uncordon", "Let it take pods again, and end any drain", {node}, [](const Arguments& a) {
+                        return change(a, "uncordon");
+                      }});
+  commands.push_back({"node label",
+                      "Set labels; K= removes one",
+                      {node, argument("LABEL", "K=V", Parameter::Use::OneOrMore)},
+                      label_command});
+  commands.push_back({"node drain",
+                      "Cordon it and move its pods, starting each new one first",
+                      {node,
+                       {"--deadline", "DURATION", "Stop what is left after this long"},
+                       flag("--force", "Stop the pods that cannot be moved"),
+                       flag("--keep-pods", "Only cordon it"),
+                       flag("--dry-run", "Show where the pods would go, and change nothing"),
+                       wait,
+                       timeout},
+                      drain_command});
+  commands.push_back(
+      {"node rm",
+       "Drain it, then forget it; its agent exits",
+       {node, flag("--force", "Do not wait, and let replicas with volumes there start empty"), wait, timeout},
+       remove_node_command});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,129 @@
+// The commands that need no server, `simulate` aside.
+
+#include <malloc.h>
+
+#include <chrono>
+
+#include "cli/options/environment.h"
+#include "cli/options/spec_files.h"
+#include "cli/reports/html_report.h"
+#include "cli/terminal/present.h"
+#include "cli/terminal/progress.h"
+#include "cli/terminal/terminal.h"
+#include "formats/spec/read_config.h"
+#include "formats/spec/read_nodes.h"
+#include "formats/spec/write.h"
+#include "placement/idle_rules.h"
+
+namespace berth::cli {
+namespace {
+
+Result<SchedulingConfig> chosen_scheduling(const Arguments& arguments) {
+  const std::string file = arguments.get("--config");
+  auto config = (file.empty() ? Settings{} : read_config_file(file)).and_then([&](const Settings& settings) {
+    return config_from(settings, file);
+  });
+  if (!config) return propagate(config);
+  const auto preset = [](const std::string& name) {
+    return parse_preset(name).map([](Preset chosen) { return Strategy{chosen}; });
+  };
+  return arguments.read("--strategy", config->scheduling.strategy, preset).map([&] { return config->scheduling; });
+}
+
+Result<int> place_command(const Arguments& arguments) {
+  const auto scheduling = chosen_scheduling(arguments);
+  if (!scheduling) return propagate(scheduling);
+  const auto kernel = chosen_kernel();
+  if (!kernel) return propagate(kernel);
+  const auto seed = chosen_seed(arguments);
+  if (!seed) return propagate(seed);
+
+  // Memory that the parser has freed is kept for the fleet, as each fresh page costs a fault.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  // These two are never destroyed: the program is about to end, and freeing each node would take a tenth of its time.
+  static NodeReader& nodes = *new NodeReader;
+  static Fleet& fleet = *new Fleet(*scheduling, *kernel);
+
+  std::optional<ProgressLine> progress(std::in_place);
+  progress->set("Reading the files");
+  const auto nodes_read =
+      Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
+  const auto specs = chosen_specs(arguments, Purpose::Plan);
+  if (!nodes_read || !specs) {
+    return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs ? "" : "\n",
+                   specs ? "" : specs.error().message);
+  }
+
+  fleet.expect(nodes.nodes().size());
+  for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
+  for (const Spec& spec : *specs) std::ranges::for_each(idle_rules(fleet, spec), warn);
+  std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
+  std::size_t replicas = 0;
+  for (const Spec& spec : *specs) replicas += spec.kind == Kind::System ? fleet.size() : spec.replicas;
+  const PlanOptions options{
+      .seed = *seed,
+      .explain = arguments.has("--explain") || (arguments.has("--html") && replicas <= kMostDecisionsReported),
+      .on_progress = [&](std::size_t placed) {
+        progress->set(fmt::format("Placed {} of {}", placed, replicas),
+                      static_cast<double>(placed) / static_cast<double>(replicas));
+      }};
+  const auto start = std::chrono::steady_clock::now();
+  const Plan plan = place(fleet, *specs, options);
+  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+  const PlanReport report{fleet, nodes.nodes(), *specs, plan, taken.count(), arguments.has("--explain")};
+  if (arguments.has("--html")) {
+    progress->set("Making the report");
+    if (const auto written = write_plan_page(arguments.get("--html"), report); !written) return propagate(written);
+  }
+  progress.reset();
+  if (arguments.json()) {
+    report.print_json();
+  } else {
+    report.print_summary();
+  }
+  return plan.pending.empty() ? kDone : kPending;
+}
+
+Result<int> convert_command(const Arguments& arguments) {
+  const auto read = chosen_specs(arguments, Purpose::Plan);
+  if (!read) return propagate(read);
+  Json specs = Json::array();
+  for (const Spec& spec : *read) specs.push_back(write_spec(spec));
+  return present(arguments, specs, [](const Json& all) {
+    for (const Json& spec : all) fmt::print("{}{}", &spec == &all.front() ? "" : "---\n", to_yaml(spec));
+  });
+}
+
+Result<int> version_command(const Arguments& arguments) {
+  const auto kernel = chosen_kernel();
+  if (!kernel) return propagate(kernel);
+  return present(arguments, Json{{"version", BERTH_VERSION}, {"instruction_set", kernel->name}},
+                 [&](const Json& /*reply*/) { say("berth {} ({})", BERTH_VERSION, kernel->name); });
+}
+
+}  // namespace
+
+void add_offline_commands(Commands& commands) {
+  commands.push_back({"place",
+                      "Show where deployments would go on the nodes of a file",
+                      {{"--nodes", "FILE", "The nodes: YAML, JSON or CSV", Parameter::Use::Required},
+                       spec_files(),
+                       var_option(),
+                       var_file_option(),
+                       {"--strategy", "NAME", "spread (default), binpack or weighted_score"},
+                       {"--config", "FILE", "A configuration file"},
+                       {"--seed", "N", "Orders the nodes under a node limit (default 0)"},
+                       {"--html", "FILE", "Also write a report, as one web page"},
+                       flag("--explain", "Show the winner and the runners-up of each decision")},
+                      place_command,
+                      false});
+  commands.push_back({"convert",
+                      "Print deployments in Berth's own form",
+                      {spec_files(), var_option(), var_file_option()},
+                      convert_command,
+                      false});
+  commands.push_back({"version", "Print the version", {}, version_command, false});
+}
+
+}  // namespace berth::cli

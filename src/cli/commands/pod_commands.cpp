@@ -1,0 +1,170 @@
+#include "cli/client/client.h"
+#include "cli/reports/show_explanation.h"
+#include "cli/terminal/present.h"
+#include "cli/terminal/terminal.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+constexpr std::size_t kMostExplained = 10;
+
+Result<int> pods_command(const Arguments& arguments) {
+  Client::Query query;
+  if (arguments.has("DEPLOYMENT")) query["deployment"] = arguments.get("DEPLOYMENT");
+  if (arguments.has("--node")) query["node"] = arguments.get("--node");
+  return present(arguments, Client(arguments).get({"pods"}, query), [](const Json& list) {
+    if (list.empty()) return say("No pods.");
+    Grid grid({"POD", "DEPLOYMENT", ">REPLICA", ">VERSION", "NODE", "STATE", ">RESTARTS", ">AGE", "PORTS", "REASON"});
+    for (const Json& pod : list) {
+      std::vector<std::string> ports;
+      for (const auto& port : pod.at("ports").items()) ports.push_back(text(port.value()) + ':' + port.key());
+      grid.add({text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("replica")), text(pod.at("version")),
+                text(pod.at("node")), text(pod.at("state")), text(pod.at("restarts")), age(pod.at("age_seconds")),
+                join(ports, ","), text(pod.at("reason"))});
+    }
+    grid.print();
+  });
+}
+
+void show_pod_explanation(const Json& answer) {
+  const Json& pod = answer.at("pod");
+  const std::string subject =
+      fmt::format("{} ({} replica {})", text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("replica")));
+  if (!answer.at("pending").is_null())
+    return say("{} is Pending: {}", subject, text(answer.at("pending").at("message")));
+  say("{} is {} on {}{}{}", subject, text(pod.at("state")), text(pod.at("node")),
+      text(pod.at("reason")).empty() ? "" : ": ", text(pod.at("reason")));
+  if (const Json& decision = answer.at("decision"); !decision.is_null()) {
+    say("  Placed at {} UTC ({}), in {}{}", clock_time(decision.at("time")), text(decision.at("cause")),
+        microseconds(decision.at("duration_us")),
+        decision.at("score").is_null() ? ". In single mode nothing is scored." : ":");
+  }
+  if (answer.at("explanation").is_null()) return;
+  if (answer.at("recorded") == false) say("  The history has no ranking for it. Placed afresh now, it would rank so:");
+  show_explanation(answer.at("explanation"), "  ");
+}
+
+Result<Json> explain_deployment(const Client& client, Json deployment) {
+  const auto pods = client.get({"pods"}, {{"deployment", full_name(deployment, "name")}});
+  if (!pods) return propagate(pods);
+  // Pending pods mostly share one reason, so one of each is enough; and they come first.
+  std::vector<const Json*> chosen;
+  for (const Json& pod : *pods) {
+    const auto alike = [&](const Json* other) { return other->at("reason") == pod.at("reason"); };
+    if (pod.at("state") == "Pending" && chosen.size() < kMostExplained && std::ranges::none_of(chosen, alike))
+      chosen.push_back(&pod);
+  }
+  for (const Json& pod : *pods) {
+    if (pod.at("state") != "Pending" && chosen.size() < kMostExplained) chosen.push_back(&pod);
+  }
+  Json answer{
+      {"deployment", std::move(deployment)}, {"pods", Json::array()}, {"more_pods", pods->size() - chosen.size()}};
+  for (const Json* pod : chosen) {
+    if (auto explained = client.get({"pods", text(pod->at("id")), "explain"}))
+      answer["pods"].push_back(std::move(*explained));
+  }
+  return answer;
+}
+
+void show_deployment_explanation(const Json& answer) {
+  const Json& view = answer.at("deployment");
+  const std::string name = qualified(view, "name");
+  say("{}: {} of {} running, {} pending, at version {}", name, text(view.at("running")),
+      counted(view.at("replicas"), "replica"), text(view.at("pending")), text(view.at("version")));
+  for (const char* note : {"failure", "blocked"}) {
+    if (!text(view.at(note)).empty()) say("  {}", text(view.at(note)));
+  }
+  show_balances(view.at("spreads"), name);
+  for (const Json& pod : answer.at("pods")) {
+    say("");
+    show_pod_explanation(pod);
+  }
+  if (answer.at("more_pods") == 0) return;
+  say("");
+  say("And {}; `berth explain POD` shows any one.", counted(answer.at("more_pods"), "more pod"));
+}
+
+Result<int> explain_command(const Arguments& arguments) {
+  const Client client(arguments);
+  const std::string name = arguments.get("NAME");
+  const auto deployment = client.get(deployment_path(name));
+  if (deployment) return present(arguments, explain_deployment(client, *deployment), show_deployment_explanation);
+  if (deployment.error().code != ErrorCode::NotFound) return propagate(deployment);
+  const auto pod = client.get({"pods", name, "explain"});
+  if (!pod && pod.error().code == ErrorCode::NotFound)
+    return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
+  return present(arguments, pod, show_pod_explanation);
+}
+
+Result<int> migrate_command(const Arguments& arguments) {
+  const Json body{{"target", arguments.get("--target")},
+                  {"discard_volumes", arguments.has("--discard-volumes")},
+                  {"dry_run", arguments.has("--dry-run")}};
+  return present(
+      arguments, Client(arguments).post({"pods", arguments.get("POD"), "migrate"}, body), [&](const Json& move) {
+        say("{} {} from {} to {}: {}", text(move.at("pod")), arguments.has("--dry-run") ? "would move" : "is moving",
+            text(move.at("from")), text(move.at("to")), text(move.at("reason")));
+      });
+}
+
+Result<int> volumes_command(const Arguments& arguments) {
+  return present(arguments, Client(arguments).get({"volumes"}), [](const Json& list) {
+    if (list.empty()) return say("No volumes.");
+    Grid grid({"DEPLOYMENT", ">REPLICA", "VOLUMES", "NODE", "STATE", ">ID"});
+    for (const Json& volume : list) {
+      grid.add({qualified(volume, "deployment"), text(volume.at("replica")),
+                join(volume.at("names").get<std::vector<std::string>>(), ","), text(volume.at("node")),
+                text(volume.at("state")), text(volume.at("id"))});
+    }
+    grid.print();
+  });
+}
+
+Result<int> services_command(const Arguments& arguments) {
+  Client::Query query{{"deployment", arguments.get("DEPLOYMENT")}, {"format", arguments.get("--format")}};
+  return present(arguments, Client(arguments).get({"services"}, query), [&](const Json& list) {
+    if (query["format"] == "prometheus") return print_json(list);
+    if (list.empty()) return say("No services. A deployment with `ports` is one.");
+    Grid grid({"SERVICE", "ADDRESS", "POD", "NODE"});
+    for (const Json& service : list) {
+      if (service.at("addresses").empty()) grid.add({qualified(service, "name"), "none healthy", "-", "-"});
+      for (std::size_t i = 0; i < service.at("addresses").size(); ++i) {
+        const Json& endpoint = service.at("endpoints").at(i);
+        grid.add({qualified(service, "name"), text(service.at("addresses").at(i)), text(endpoint.at("pod")),
+                  text(endpoint.at("node"))});
+      }
+    }
+    grid.print();
+  });
+}
+
+}  // namespace
+
+void add_pod_commands(Commands& commands) {
+  commands.push_back({"pods",
+                      "List the pods",
+                      {argument("DEPLOYMENT", "Only those of this deployment", Parameter::Use::Optional),
+                       {"--node", "NODE", "Only those on this node"}},
+                      pods_command});
+  commands.push_back({"explain",
+                      "Tell why a pod is where it is, or why it is pending",
+                      {argument("NAME", "A pod's id, or a deployment")},
+                      explain_command});
+  commands.push_back({"services",
+                      "List the addresses of healthy pods",
+                      {argument("DEPLOYMENT", "Only those of this deployment", Parameter::Use::Optional),
+                       {"--format", "prometheus", "Print them as Prometheus's HTTP discovery does"}},
+                      services_command});
+  commands.push_back({"volumes", "List the volumes, and the replicas that they bind", {}, volumes_command});
+  commands.push_back({"pod", "Act on one pod"});
+  commands.push_back({"pod migrate",
+                      "Move a pod to another node, starting the new one first",
+                      {argument("POD", "Its id, or the start of it"),
+                       {"--target", "NODE", "Where to (default: the best other node)"},
+                       flag("--discard-volumes", "Let it start with empty volumes"),
+                       flag("--dry-run", "Show where it would go, and change nothing")},
+                      migrate_command});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,156 @@
+#include "cli/options/environment.h"
+#include "cli/options/spec_files.h"
+#include "cli/reports/html_report.h"
+#include "cli/reports/simulation_report.h"
+#include "cli/terminal/present.h"
+#include "cli/terminal/progress.h"
+#include "cli/terminal/terminal.h"
+#include "formats/spec/read_config.h"
+#include "formats/spec/read_scenario.h"
+#include "model/text.h"
+#include "sim/rehearsal.h"
+
+namespace berth::cli {
+namespace {
+
+Json losses_view(const std::string& label, const std::vector<Loss>& losses) {
+  Json view{{"label", label}, {"survives", true}, {"losses", Json::array()}};
+  for (const Loss& loss : losses) {
+    Json entry{{"value", loss.value}, {"nodes", loss.nodes}, {"survives", true}, {"deployments", Json::array()}};
+    for (const Loss::Casualty& casualty : loss.casualties) {
+      if (casualty.went_down() || !casualty.recovered) view["survives"] = entry["survives"] = false;
+      entry["deployments"].push_back(
+          {{"project", project_in(casualty.deployment)},
+           {"name", name_in(casualty.deployment)},
+           {"before", casualty.before},
+           {"least_running", casualty.least},
+           {"running", casualty.after},
+           {"down", casualty.went_down()},
+           {"recovered", casualty.recovered},
+           {"recovery_seconds", casualty.recovered ? Json(seconds(casualty.recovery)) : Json()},
+           {"reason", casualty.reason}});
+    }
+    view["losses"].push_back(std::move(entry));
+  }
+  return view;
+}
+
+void show_losses(const std::string& label, const std::vector<Loss>& losses) {
+  std::vector<std::string> fatal;
+  for (const Loss& loss : losses) {
+    const std::string title = fmt::format("Losing {} {} ({})", label, loss.value, counted(loss.nodes, "node"));
+    Grid grid({"DEPLOYMENT", ">BEFORE", ">LEAST", ">AFTER", "OUTCOME", "WHY"}, "  ");
+    Duration slowest{};
+    bool survives = true;
+    for (const Loss::Casualty& casualty : loss.casualties) {
+      slowest = std::max(slowest, casualty.recovery);
+      if (casualty.recovered && !casualty.went_down()) continue;
+      survives = false;
+      const std::string outcome = casualty.recovered    ? "down for " + spell(casualty.recovery)
+                                  : casualty.after == 0 ? "stays down"
+                                                        : "does not recover";
+      grid.add({std::string(short_key(casualty.deployment)), std::to_string(casualty.before),
+                std::to_string(casualty.least), std::to_string(casualty.after), outcome, casualty.reason});
+    }
+    if (!survives) {
+      say("{}:", title);
+      grid.print();
+      fatal.push_back(loss.value);
+    } else if (loss.casualties.empty()) {
+      say("{}: no deployment loses a pod.", title);
+    } else {
+      say("{}: everything stays up; {} short of pods for up to {}.", title,
+          counted(std::ssize(loss.casualties), "deployment"), spell(slowest));
+    }
+  }
+  say("");
+  if (fatal.empty()) return say("Every deployment survives the loss of any one {}.", label);
+  say("Something goes down or does not recover on losing {} of {}: {} {}.", fatal.size(), losses.size(), label,
+      join(fatal, ", "));
+}
+
+Result<Scenario> chosen_scenario(const Arguments& arguments) {
+  const std::string path = arguments.get("SCENARIO");
+  auto inputs = chosen_inputs(arguments);
+  if (!inputs) return propagate(inputs);
+  std::vector<std::string> warnings;
+  auto scenario = Source::read(path).and_then([&](Source source) {
+    return read_scenario(std::move(source), std::filesystem::path(path).parent_path(), warnings, &*inputs);
+  });
+  if (!scenario) return scenario;
+  if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);
+
+  for (const std::string& warning : warnings) warn(warning);
+  if (!arguments.has("--config")) return scenario;
+  const auto settings = read_config_file(arguments.get("--config"));
+  if (!settings) return propagate(settings);
+  const auto config = with_file(scenario->config, {}, *settings);
+  if (!config) return invalid("{}: {}", arguments.get("--config"), config.error().message);
+  scenario->config = *config;
+  return scenario;
+}
+
+void play(Simulation& simulation, Duration end) {
+  constexpr int kSlices = 200;
+  ProgressLine progress;
+  for (int slice = 0; slice <= kSlices; ++slice) {
+    const Duration time = end * slice / kSlices;
+    progress.set(fmt::format("Simulating {} of {}", spell(std::chrono::floor<std::chrono::seconds>(time)), spell(end)),
+                 1.0 * slice / kSlices);
+    simulation.advance_to(time);
+  }
+  simulation.run_until(end);
+}
+
+Result<int> simulate_command(const Arguments& arguments) {
+  if (arguments.has("--html") && arguments.has("--lose-each"))
+    return invalid("--html replays one run, and --lose-each makes many; write the loss as a `kill` event to see it");
+  const auto kernel = chosen_kernel();
+  if (!kernel) return propagate(kernel);
+  const auto seed = chosen_seed(arguments);
+  if (!seed) return propagate(seed);
+  const auto scenario = chosen_scenario(arguments);
+  if (!scenario) return propagate(scenario);
+
+  if (!arguments.has("--lose-each")) {
+    Simulation simulation(*scenario, *seed, *kernel);
+    play(simulation, scenario->end());
+    if (arguments.has("--html")) {
+      Simulation again(*scenario, *seed, *kernel);
+      const auto written = write_simulation_page(arguments.get("--html"), simulation, again, scenario->end());
+      if (!written) return propagate(written);
+    }
+
+    return report_simulation(simulation, arguments.json());
+  }
+  const std::string label = arguments.get("--lose-each");
+  std::optional<ProgressLine> progress(std::in_place);
+  progress->set(fmt::format("Losing each {} in turn", label));
+  const auto losses = lose_each(*scenario, label, *seed, *kernel);
+  progress.reset();
+  if (!losses) return invalid("--lose-each: {}", losses.error().message);
+  std::ignore =
+      present(arguments, losses_view(label, *losses), [&](const Json& /*view*/) { show_losses(label, *losses); });
+  const auto recovers = [](const Loss& loss) {
+    return std::ranges::all_of(loss.casualties, &Loss::Casualty::recovered);
+  };
+  return std::ranges::all_of(*losses, recovers) ? kDone : kPending;
+}
+
+}  // namespace
+
+void add_simulate_command(Commands& commands) {
+  commands.push_back({"simulate",
+                      "Rehearse a scenario on the server's own code, with a made-up clock",
+                      {argument("SCENARIO", "Its file; - is standard input"),
+                       var_option(),
+                       var_file_option(),
+                       {"--seed", "N", "Default 0. The same seed gives the same output"},
+                       {"--config", "FILE", "A configuration file, on top of the scenario's"},
+                       {"--html", "FILE", "Also write a report, as one web page that replays the run"},
+                       {"--lose-each", "LABEL", "Lose the nodes of each value of this label in turn"}},
+                      simulate_command,
+                      false});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,156 @@
+// `berth top`: the cluster on one screen, kept current.
+
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "cli/client/client.h"
+#include "cli/reports/listings.h"
+#include "cli/terminal/present.h"
+#include "cli/terminal/terminal.h"
+#include "model/quantity.h"
+#include "model/text.h"
+
+namespace berth::cli {
+namespace {
+
+constexpr int kEventsShown = 5;
+/// Of a screen, those that are not a node's, a deployment's or an event's.
+constexpr std::size_t kOtherLines = 9;
+
+/// Takes over the terminal, and gives it back however the view ends.
+class FullScreen {
+ public:
+  FullScreen() : has_keys_(tcgetattr(STDIN_FILENO, &before_) == 0) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP}) sigaddset(&signals, number);
+    sigprocmask(SIG_BLOCK, &signals, nullptr);
+    signals_ = signalfd(-1, &signals, SFD_CLOEXEC);
+    termios raw = before_;
+    raw.c_lflag &= ~(ICANON | ECHO);
+    if (has_keys_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    fmt::print("\x1b[?1049h\x1b[?25l");  // The other screen, with no cursor.
+  }
+  ~FullScreen() {
+    fmt::print("\x1b[?25h\x1b[?1049l");
+    if (has_keys_) tcsetattr(STDIN_FILENO, TCSAFLUSH, &before_);
+    close(signals_);
+  }
+  FullScreen(const FullScreen&) = delete;
+  FullScreen& operator=(const FullScreen&) = delete;
+
+  /// Until the time is up, a key is pressed or the window changes. Returns whether to go on.
+  [[nodiscard]] bool wait(Duration span) const {
+    std::ignore = std::fflush(stdout);
+    std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {has_keys_ ? STDIN_FILENO : -1, POLLIN, 0}}};
+    if (::poll(sources.data(), sources.size(), static_cast<int>(std::min<Duration>(span, 24h).count())) <= 0)
+      return true;
+    if (signalfd_siginfo signal{}; sources[0].revents != 0)
+      return read(signals_, &signal, sizeof signal) > 0 &&
+             (signal.ssi_signo == SIGWINCH || signal.ssi_signo == SIGTSTP);
+    char key = 0;
+    return read(STDIN_FILENO, &key, 1) > 0 && key != 'q';
+  }
+
+ private:
+  termios before_{};
+  bool has_keys_;
+  int signals_ = -1;
+};
+
+Result<Json> overview(const Client& client) {
+  Json all;
+  for (const std::string part : {"status", "nodes", "deployments", "events"}) {
+    const Client::Query recent{{"follow", "false"}, {"tail", std::to_string(kEventsShown)}};
+    auto answer = client.get({part}, part == "events" ? recent : Client::Query{});
+    if (!answer) return answer;
+    all[part] = std::move(*answer);
+  }
+  return all;
+}
+
+/// Those in trouble first, then the fullest.
+void show_busiest_nodes(std::vector<Json> nodes, std::size_t rows) {
+  std::ranges::stable_sort(nodes, std::greater(), [](const Json& node) {
+    return std::pair(node.at("status") != "Ready", node.at("utilisation").get<double>());
+  });
+  Grid grid({"NODE", "STATUS", "SCHEDULING", ">PODS", "CPU", "MEMORY"});
+  for (const Json& node : std::span(nodes).first(std::min(rows, nodes.size()))) {
+    const auto gauge = [&](const char* resource) {
+      const auto amount = [&](const char* part) { return node.at(part).at(resource).get<double>(); };
+      const double share = amount("capacity") > 0 ? (amount("reserved") + amount("used")) / amount("capacity") : 0;
+      return fmt::format("{} {:>4}", bar(share, 10), percent(share));
+    };
+    grid.add({text(node.at("name")), text(node.at("status")), text(node.at("scheduling")), text(node.at("pods")),
+              gauge("cpu"), gauge("memory")});
+  }
+  grid.print();
+  if (nodes.size() > rows) say("and {} more; `berth nodes` lists all", nodes.size() - rows);
+}
+
+void show_overview(const Json& all, std::size_t lines) {
+  const Json& status = all.at("status");
+  say("Nodes: {}    Pods: {}    Strategy: {}", tally(status.at("nodes")), tally(status.at("pods")),
+      text(status.at("strategy")));
+  say("");
+  std::vector<Json> deployments = all.at("deployments");
+  const std::size_t room = std::max(lines, kOtherLines + 2) - kOtherLines;
+  const auto event_rows = static_cast<std::ptrdiff_t>(std::min(all.at("events").size(), room / 4));
+  const std::size_t rows = room - event_rows;
+  const std::size_t node_rows = std::min(all.at("nodes").size(), rows - std::min(deployments.size(), rows / 2));
+  show_busiest_nodes(all.at("nodes"), node_rows);
+  say("");
+  std::ranges::stable_partition(deployments, [](const Json& view) { return view.at("state") != "healthy"; });
+  const std::size_t hidden = deployments.size() - std::min(deployments.size(), rows - node_rows);
+  deployments.resize(deployments.size() - hidden);
+  show_deployment_list(deployments);
+  if (hidden > 0) say("and {} more; `berth deployments` lists all", hidden);
+  say("");
+  std::for_each(all.at("events").end() - event_rows, all.at("events").end(), show_event);
+}
+
+Result<int> top_command(const Arguments& arguments) {
+  Duration interval = 2s;
+  if (const auto read = arguments.read("--interval", interval, parse_duration); !read) return propagate(read);
+  if (interval < 100ms) return invalid("--interval: must be at least 100ms");
+  // Keys and signals are read between requests, so a server that hangs must not hold one for long.
+  Arguments impatient = arguments;
+  impatient.given["--timeout"] = {"5s"};
+  const Client client(impatient);
+  Result<Json> all = overview(client);
+  if (!all || arguments.json() || arguments.has("--once") || !is_terminal(stdout))
+    return present(arguments, all, [](const Json& view) { show_overview(view, 50); });
+
+  // Whole screens are written at once, so that none flickers.
+  std::ignore = std::setvbuf(stdout, nullptr, _IOFBF, 1 << 16);
+  const FullScreen screen;
+  while (true) {
+    fmt::print("\x1b[H\x1b[J");
+    clip_lines_to(screen_of(stdout).columns);
+    if (all) {
+      show_overview(*all, screen_of(stdout).lines);
+    } else {
+      say("{}; trying again", split(all.error().message, '\n').front());
+    }
+    fmt::print("Every {}; q quits.", spell(interval));
+    if (!screen.wait(interval)) return kDone;
+    all = overview(client);
+  }
+}
+
+}  // namespace
+
+void add_top_command(Commands& commands) {
+  commands.push_back({"top",
+                      "Watch the nodes, the deployments and the latest events",
+                      {{"--interval", "DURATION", "Between looks (default 2s)"},
+                       flag("--once", "Print one screen and end, as it does when not on a terminal")},
+                      top_command});
+}
+
+}  // namespace berth::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "cli/reports/plan_report.h"
+#include "model/scenario.h"
+#include "sim/simulation.h"
+
+// The files of `--html`. `web/src/reports/data.ts` describes what they hold.
+namespace berth::cli {
+
+/// Of a larger plan, only the first decisions are listed, and with no rankings.
+constexpr std::size_t kMostDecisionsReported = 5000;
+
+Result<> write_plan_page(const std::string& path, const PlanReport& report);
+/// Plays the scenario again, to see the cluster at each moment at which something happened in the finished run.
+Result<> write_simulation_page(const std::string& path, Simulation& finished, Simulation& again, Duration end);
+
+Result<> write_report_page(const std::string& path, const Json& report);
+
+}  // namespace berth::cli

@@ -1,0 +1,37 @@
+#include "cli/reports/listings.h"
+
+#include "cli/terminal/present.h"
+#include "cli/terminal/terminal.h"
+#include "model/text.h"
+
+namespace berth::cli {
+
+std::string tally(const Json& counts) {
+  std::vector<std::string> parts;
+  for (const auto& count : counts.items()) {
+    if (count.value() != 0) parts.push_back(text(count.value()) + ' ' + count.key());
+  }
+  return parts.empty() ? "none" : join(parts, ", ");
+}
+
+void show_deployment_list(const Json& list) {
+  if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
+  Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
+  for (const Json& view : list) {
+    const char* note = !text(view.at("reason")).empty()    ? "reason"
+                       : !text(view.at("blocked")).empty() ? "blocked"
+                                                           : "failure";
+    grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
+              text(view.at("pending")), text(view.at("version")), text(view.at("state")), text(view.at(note))});
+  }
+  grid.print();
+}
+
+void show_event(const Json& event) {
+  const std::string subject = event.contains("pod")          ? text(event.at("pod"))
+                              : event.contains("deployment") ? qualified(event, "deployment")
+                                                             : event.value("node", "cluster");
+  say("{}  {:<18}  {}: {}", clock_time(event.at("time")), text(event.at("type")), subject, text(event.at("message")));
+}
+
+}  // namespace berth::cli

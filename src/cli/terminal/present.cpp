@@ -1,0 +1,33 @@
+#include "cli/terminal/present.h"
+
+namespace berth::cli {
+
+Result<int> present(const Arguments& arguments, const Result<Json>& reply,
+                    const std::function<void(const Json&)>& show) {
+  if (!reply) return propagate(reply);
+  if (arguments.json()) {
+    print_json(*reply);
+  } else {
+    show(*reply);
+  }
+  return kDone;
+}
+
+void print_json(const Json& value) { fmt::print("{}\n", dump(value, 2)); }
+
+std::string text(const Json& value) {
+  return value.is_string() ? value.get<std::string>() : value.is_null() ? "-" : dump(value);
+}
+
+std::string qualified(const Json& view, const char* member) {
+  const std::string project = text(view.at("project"));
+  return (project == "default" ? "" : project + '/') + text(view.at(member));
+}
+
+std::string full_name(const Json& view, const char* member) {
+  return text(view.at("project")) + '/' + text(view.at(member));
+}
+
+std::string clock_time(const Json& time) { return text(time).substr(0, 10) + ' ' + text(time).substr(11, 8); }
+
+}  // namespace berth::cli

@@ -1,0 +1,92 @@
+#include "control/nodes/statuses.h"
+
+#include <unordered_map>
+
+#include "control/reconcile/arrivals.h"
+#include "control/reconcile/pods.h"
+#include "control/reconcile/rollout.h"
+#include "model/restart.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kLongestReason = 500;
+/// More crashes than this in one report add nothing that the failure signal could show.
+constexpr int kMostCrashesCounted = 10;
+
+void note_crashes(Cluster& cluster, const Pod& pod, int crashes) {
+  cluster.edit(cluster.node(pod.node).record, [&](Node& node) {
+    for (int i = 0; i < std::min(crashes, kMostCrashesCounted); ++i) node.failures.add(cluster.now());
+  });
+  cluster.note(EventType::PodCrashed, pod, fmt::format("{} on {} (crash {})", pod.reason, pod.node, pod.crashes.total));
+  judge_crash(cluster, pod);
+}
+
+/// Its restart policy has ended it.
+void conclude(Cluster& cluster, const Pod& pod, PodState state) {
+  const bool batch_is_done = state == PodState::Succeeded && cluster.owner(pod).spec.kind == Kind::Batch;
+  const std::string reason = pod.reason;
+  if (batch_is_done) {
+    if (const Pod* twin = cluster.find_pod(pod.replaces + pod.replaced_by))
+      stop_pod(cluster, *twin, "its replica has finished");
+  } else if (pod.arriving) {
+    give_up_move(cluster, pod, "it ended: " + reason, true);
+  }
+  const bool conclusive = pod.active() && pod.replaced_by == 0;
+  finish_pod(cluster, pod, state, reason);
+  cluster.edit(pod, [&](Pod& finished) { finished.conclusive = conclusive; });
+  if (state == PodState::Succeeded) {
+    cluster.note(EventType::PodSucceeded, pod, "finished on " + pod.node);
+  } else {
+    cluster.note(EventType::PodFailed, pod, fmt::format("{} on {}, and is not restarted", reason, pod.node));
+  }
+}
+
+void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
+  const int new_crashes = status.crashes.total - pod.crashes.total;
+  const bool healthy = status.healthy && status.state == PodState::Running;
+  const bool stayed_healthy = healthy && pod.healthy() && status.restarts == pod.restarts && new_crashes <= 0;
+  const bool first_healthy = healthy && !pod.healthy() && status.crashes.total == 0;
+  const std::string reason = printable(status.reason.substr(0, kLongestReason));
+  const bool progressed = status.state == PodState::Creating && !reason.empty() && reason != pod.reason;
+  cluster.edit(pod, [&](Pod& record) {
+    if (record.healthy_since && !stayed_healthy) {
+      record.left = unforgiven(record, cluster.now());
+      if (cluster.now() - *record.healthy_since >= kForgivenAfter) record.inherited.in_a_row = 0;
+    }
+    if (!stayed_healthy) record.healthy_since = healthy ? std::optional(cluster.now()) : std::nullopt;
+    // An agent that is still stopping a pod that was taken back will start it afresh.
+    record.state =
+        status.state > PodState::Pending && status.state < PodState::Stopping ? status.state : PodState::Creating;
+    record.restarts = status.restarts;
+    record.crashes = status.crashes;
+    record.reason = reason;
+    record.ports = status.ports;
+  });
+  if (progressed) cluster.note(EventType::PodProgress, pod, reason);
+  if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);
+  if (new_crashes > 0) note_crashes(cluster, pod, new_crashes);
+  if (status.state == PodState::Succeeded || status.state == PodState::Failed) conclude(cluster, pod, status.state);
+}
+
+}  // namespace
+
+void take_statuses(Cluster& cluster, const NodeEntry& node, const Report& report) {
+  std::unordered_map<PodId, const PodStatus*> statuses;
+  for (const PodStatus& status : report.pods) statuses[status.id] = &status;
+  const std::vector<PodId> ids(node.pods.begin(), node.pods.end());
+  for (const PodId id : ids) {
+    const Pod* pod = cluster.find_pod(id);
+    if (pod == nullptr) continue;
+    const auto found = statuses.find(id);
+    if (pod->active()) {
+      take_status(cluster, *pod, found != statuses.end() ? *found->second : PodStatus{id});
+    } else if (pod->state == PodState::Stopping && report.revision >= pod->revision) {
+      if (found == statuses.end() || found->second->state > PodState::Stopping)
+        finish_pod(cluster, *pod, PodState::Stopped, pod->reason);
+    }
+  }
+}
+
+}  // namespace berth

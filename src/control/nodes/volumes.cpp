@@ -1,0 +1,73 @@
+#include "control/nodes/volumes.h"
+
+#include "control/reconcile/pods.h"
+
+namespace berth {
+namespace {
+
+void set_state(Cluster& cluster, const Volume& volume, VolumeState state) {
+  cluster.edit(volume, [&](Volume& record) { record.state = state; });
+}
+
+/// A pod that would start again on an empty disk is held back. One that is running is left to run.
+void lose_volume(Cluster& cluster, const NodeEntry& node, const Volume& volume, const Report& report) {
+  if (volume.state == VolumeState::Present) {
+    set_state(cluster, volume, VolumeState::Missing);
+    cluster.note(EventType::VolumeMissing, node.name(),
+                 fmt::format("no longer has the volume of {} replica {}, which waits for it",
+                             short_key(volume.deployment), volume.replica));
+  }
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    if (!pod->active() || pod->volume != volume.id) continue;
+    const auto status = std::ranges::find(report.pods, pod->id, &PodStatus::id);
+    if (status != report.pods.end() && status->state != PodState::Creating) return;
+    if (pod->replaces == 0 && pod->replaced_by == 0) {
+      Pod next = successor_of(cluster, *pod, Cause::NodeDead);
+      next.node = node.name();
+      cluster.put(std::move(next));
+    }
+    finish_pod(cluster, *pod, PodState::Failed, "its volume is gone");
+    return cluster.note(EventType::PodFailed, *pod, pod->reason);
+  }
+}
+
+}  // namespace
+
+void take_volumes(Cluster& cluster, const NodeEntry& node, const Report& report) {
+  std::set<VolumeId> absent = node.volumes;
+  for (const Volume& reported : report.volumes) {
+    const auto known = cluster.volumes().find(reported.id);
+    if (known == cluster.volumes().end()) {
+      Volume adopted = reported;
+      adopted.node = node.name();
+      adopted.state = cluster.binding(adopted.deployment, adopted.replica) == nullptr ? VolumeState::Present
+                                                                                      : VolumeState::Abandoned;
+      cluster.raise_serial(adopted.id);
+      cluster.put(std::move(adopted));
+    } else if (absent.erase(reported.id) > 0 && known->second.binds()) {
+      set_state(cluster, known->second, VolumeState::Present);
+    }
+  }
+  for (const VolumeId id : absent) {
+    const Volume& volume = cluster.volumes().at(id);
+    if (volume.state == VolumeState::Present || volume.state == VolumeState::Missing) {
+      lose_volume(cluster, node, volume, report);
+    } else if (!volume.binds() && report.revision >= node.revision && report.revision > 0) {
+      const auto is_user = [&](PodId pod) {
+        const auto stopped = [&] {
+          return cluster.pod(pod).state == PodState::Stopping && report.revision >= cluster.pod(pod).revision;
+        };
+        return cluster.pod(pod).volume == id && !stopped();
+      };
+      if (std::ranges::none_of(node.pods, is_user)) cluster.erase_volume(id);
+    }
+  }
+}
+
+void delete_volumes(Cluster& cluster, const std::string& deployment) {
+  for (const auto& [id, volume] : cluster.volumes()) {
+    if (volume.deployment == deployment) set_state(cluster, volume, VolumeState::Deleting);
+  }
+}
+
+}  // namespace berth

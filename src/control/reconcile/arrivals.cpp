@@ -1,0 +1,82 @@
+#include "control/reconcile/arrivals.h"
+
+#include "control/reconcile/pods.h"
+#include "control/reconcile/rollout.h"
+#include "model/restart.h"
+
+namespace berth {
+namespace {
+
+void finish_move(Cluster& cluster, const Pod& pod) {
+  const Pod* old = cluster.find_pod(pod.replaces);
+  if (pod.cause != Cause::Update) {
+    const std::string from = old == nullptr ? "" : " from " + old->node;
+    cluster.note(EventType::PodMoved, pod,
+                 fmt::format("replica {} moved{} to {} ({})", pod.replica, from, pod.node, name_of(pod.cause)));
+  }
+  if (old != nullptr) stop_pod(cluster, *old, fmt::format("{} on {} has taken its place", pod.name(), pod.node));
+  cluster.edit(pod, [&](Pod& arrived) {
+    arrived.arriving = false;
+    if (arrived.moved_at && arrived.cause != Cause::Update) arrived.moved_at = cluster.now();
+  });
+}
+
+void judge(Pass& pass, const Pod& pod) {
+  Cluster& cluster = pass.cluster;
+  const UpdatePolicy policy = pass.spec().update;
+  if (pod.version != pass.deployment().version_to_run()) {
+    return give_up_move(cluster, pod, fmt::format("version {} is wanted now", pass.deployment().version_to_run()),
+                        false);
+  }
+  const NodeEntry* node = cluster.find_node(pod.node);
+  if (pod.replaces != 0 && node->record.scheduling >= Scheduling::Draining) {
+    return give_up_move(cluster, pod, pod.node + " is being drained", false);
+  }
+  if (pod.pending() && pod.replaces != 0) return;  // Its turn has not come, and neither has its clock started.
+  if (pod.crashes.total >= kCrashesToGiveUp) {
+    return give_up_move(cluster, pod,
+                        fmt::format("it crashed {} times; the last time: {}", pod.crashes.total, pod.reason), true);
+  }
+  // What a silent node last said of the pod may no longer be true.
+  const bool heard = node != nullptr && node->record.status == NodeStatus::Ready;
+  if (heard && !node->reported) return;  // The server has just started, and the report will bring it back here.
+  if (heard && pod.healthy() && pass.reached(*pod.healthy_since + policy.min_healthy)) return finish_move(cluster, pod);
+  if (pass.reached(pod.since + policy.deadline)) {
+    give_up_move(cluster, pod,
+                 fmt::format("it was not healthy for {} within the deadline of {}", spell(policy.min_healthy),
+                             spell(policy.deadline)),
+                 true);
+  }
+}
+
+}  // namespace
+
+void judge_arrivals(Pass& pass) {
+  const auto roster = pass.roster();
+  for (const PodId id : roster->arriving) judge(pass, pass.cluster.pod(id));
+  pass.busy = pass.busy || !roster->arriving.empty();
+}
+
+void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool blame) {
+  const Deployment& deployment = cluster.owner(pod);
+  const bool fails_update = blame && pod.cause == Cause::Update && pod.version == deployment.version &&
+                            deployment.rollout == Rollout::Updating;
+  const std::string failure = fmt::format("{} on {}: {}", pod.name(), pod.node.empty() ? "no node" : pod.node, why);
+  const Pod* old = cluster.find_pod(pod.replaces);
+  cluster.note(EventType::MoveGivenUp, pod,
+               old == nullptr ? why : fmt::format("{}; {} stays on {}", why, old->name(), old->node));
+  if (old == nullptr) {
+    cluster.edit(pod, [](Pod& staying) { staying.arriving = false; });
+  } else {
+    if (blame && !fails_update) {
+      cluster.edit(*old, [&](Pod& staying) {
+        staying.left = with_departure(unforgiven(staying, cluster.now()), pod.node, cluster.now());
+        staying.moved_at = cluster.now();
+      });
+    }
+    stop_pod(cluster, pod, "its move was given up");
+  }
+  if (fails_update) fail_update(cluster, deployment, failure);
+}
+
+}  // namespace berth

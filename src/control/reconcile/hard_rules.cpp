@@ -1,0 +1,42 @@
+#include "control/reconcile/hard_rules.h"
+
+#include <algorithm>
+
+#include "control/reconcile/placement_view.h"
+#include "placement/shortage.h"
+
+namespace berth {
+
+std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& deployment, const Roster& roster) {
+  // No image is asked for, because a container engine that is away forbids nothing; and no soft rule needs weighing.
+  static const PodTemplate kNothing;
+  Rules rules = rules_of(cluster, deployment);
+  rules.affinities.clear();
+  rules.spreads.clear();
+  Ranking ranking(cluster.fleet(), {rules, kNothing});
+
+  if (rules.max_per.empty() && !ranking.filter().forbids_any()) return {};
+
+  // Pods that cannot leave, or are about to arrive, take their place under a cap first.
+  std::vector<const Pod*> pods = roster.incoming;
+  std::ranges::copy_if(roster.holders, std::back_inserter(pods), [](const Pod* pod) { return pod->replaced_by == 0; });
+  if (!rules.max_per.empty())
+    std::ranges::stable_partition(pods, [](const Pod* pod) { return pod->arriving || pod->volume != 0; });
+
+  std::map<PodId, std::string> forbidden;
+  for (const Pod* pod : pods) {
+    if (!pod->active()) continue;
+    const NodeEntry& node = cluster.node(pod->node);
+    if (node.record.role == Role::Master) continue;  // What `single` mode left there stays until it is drained.
+    auto refusal = ranking.filter().forbidden(node.id);
+    if (!refusal) refusal = ranking.capped(node.id);
+    if (refusal) {
+      forbidden[pod->id] = fmt::format("{} is {}", node.name(), describe(ranking, node.id, *refusal));
+    } else if (!rules.max_per.empty()) {
+      ranking.count(node.id, 1);
+    }
+  }
+  return forbidden;
+}
+
+}  // namespace berth

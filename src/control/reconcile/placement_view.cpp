@@ -1,0 +1,142 @@
+#include "control/reconcile/placement_view.h"
+
+#include "placement/shortage.h"
+
+namespace berth {
+namespace {
+
+std::chrono::nanoseconds read_stopwatch(const Cluster& cluster) {
+  return cluster.options().stopwatch ? cluster.options().stopwatch() : std::chrono::nanoseconds{};
+}
+
+Demand demand_of(const Cluster& cluster, const Deployment& deployment, int version) {
+  return {rules_of(cluster, deployment), deployment.pod(version), deployment.spec.kind, deployment.spec.replicas};
+}
+
+}  // namespace
+
+bool is_staying(const Pod& pod, const Deployment& owner) {
+  // After a failed update the pods of every version stay where they are.
+  return (pod.active() || pod.held()) && pod.replaced_by == 0 &&
+         (pod.version == owner.version || owner.rollout == Rollout::Failed);
+}
+
+const Rules& rules_of(const Cluster& cluster, const Deployment& deployment) {
+  static const Rules kNone{.node_pool = "all"};
+  return cluster.single() ? kNone : deployment.spec.rules;
+}
+
+PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, int version)
+    : cluster_(cluster),
+      deployment_(deployment.record),
+      holders_only_(false),
+      started_(read_stopwatch(cluster)),
+      ranking_(cluster.fleet(), demand_of(cluster, deployment_, version), take_census(deployment)) {}
+
+PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, HoldersOnly)
+    : cluster_(cluster),
+      deployment_(deployment.record),
+      holders_only_(true),
+      started_(read_stopwatch(cluster)),
+      ranking_(cluster.fleet(), demand_of(cluster, deployment_, deployment_.version), take_census(deployment)) {}
+
+Presence PlacementView::presence_of(const Pod& pod) const {
+  if (!pod.live() && !pod.held()) return {};
+  const Deployment& owner = cluster_.owner(pod);
+  const bool own = &owner == &deployment_;
+  const int staying = (own && holders_only_ ? pod.active() && pod.replaces == 0 : is_staying(pod, owner)) ? 1 : 0;
+  const std::string& group = rules_of(cluster_, deployment_).anti_affinity_group;
+  const bool grouped =
+      !group.empty() && owner.spec.rules.anti_affinity_group == group && owner.spec.project == deployment_.spec.project;
+  return {own ? 1 : 0, own ? staying : 0, grouped ? staying : 0};
+}
+
+Census PlacementView::take_census(const DeploymentEntry& deployment) const {
+  Census census;
+  const auto add = [&](const DeploymentEntry& member) {
+    for (const PodId id : member.pods) {
+      const Pod& pod = cluster_.pod(id);
+      if (!pod.live() && !pod.held()) continue;
+      const Presence presence = presence_of(pod);
+      Presence& sum = census[cluster_.node(pod.node).id];
+      sum = {sum.live + presence.live, sum.staying + presence.staying, sum.group + presence.group};
+    }
+  };
+  if (rules_of(cluster_, deployment_).anti_affinity_group.empty()) {
+    add(deployment);
+  } else {
+    for (const std::string& key : cluster_.group(deployment_.spec.group())) add(cluster_.deployment(key));
+  }
+  return census;
+}
+
+void PlacementView::count(const Pod& pod, int times) {
+  if (!pod.live() && !pod.held()) return;
+  const Presence presence = presence_of(pod);
+  ranking_.count(cluster_.node(pod.node).id, {presence.live * times, presence.staying * times, presence.group * times});
+}
+
+void PlacementView::count_if_there(PodId id, int times) {
+  if (const Pod* pod = cluster_.find_pod(id)) count(*pod, times);
+}
+
+PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent extent) : ranking_(view.ranking_) {
+  if (!pod.live() && !pod.held()) return;
+  node_ = view.cluster_.node(pod.node).id;
+  presence_ = view.presence_of(pod);
+  if (extent == Extent::Staying) presence_.live = 0;
+  if (extent == Extent::Everything) reserved_ = &view.cluster_.template_of(pod);
+  apply(-1);
+}
+
+void PlacementView::Without::apply(int times) {
+  if (node_ == kNoNode) return;
+  ranking_.count(node_, {presence_.live * times, presence_.staying * times, presence_.group * times});
+  if (reserved_ != nullptr) ranking_.fleet().reserve(node_, *reserved_, times);
+}
+
+std::optional<Refusal> PlacementView::refusal(const NodeEntry& node, bool bound) const {
+  if (!bound) return ranking_.refusal(node.id);
+  if (node.record.status != NodeStatus::Ready) return Refusal{Check::NotReady};
+  if (node.record.scheduling != Scheduling::Open) return Refusal{Check::Cordoned};
+  return ranking_.refusal_if_open(node.id);
+}
+
+std::string PlacementView::describe(const NodeEntry& node, Refusal refusal) const {
+  if (refusal.check == Check::NotReady && node.record.status == NodeStatus::Dead) return node.name() + " is dead";
+  if (refusal.check == Check::NotReady && node.record.role == Role::Master)
+    return node.name() + " is the master, which takes no new pods";
+  return fmt::format("{} is {}", node.name(), berth::describe(ranking_, node.id, refusal));
+}
+
+std::optional<Choice> PlacementView::choose(const std::vector<Departure>& left, const NodeSet& excluded) {
+  std::vector<NodeId> crashed_on;
+  for (const Departure& departure : left) {
+    if (const NodeEntry* node = cluster_.find_node(departure.node)) crashed_on.push_back(node->id);
+  }
+  return choose_one(ranking_, cluster_.sampler(), crashed_on, excluded);
+}
+
+void PlacementView::restart_clock() { started_ = read_stopwatch(cluster_); }
+
+void PlacementView::record(const Pod& pod, Choice* choice, std::string reason) {
+  if (!cluster_.options().stopwatch) return;
+  const Rules& rules = ranking_.demand().rules;
+  Decision decision{.at = cluster_.now(),
+                    .pod = pod.name(),
+                    .deployment = pod.deployment,
+                    .cause = pod.cause,
+                    .duration = read_stopwatch(cluster_) - started_,
+                    .kind = deployment_.spec.kind,
+                    .ruled = !rules.affinities.empty() || !rules.spreads.empty(),
+                    .reason = std::move(reason)};
+  if (choice != nullptr) decision.node = ranking_.fleet()[choice->node].name;
+  if (choice != nullptr && !cluster_.single()) {
+    decision.score = choice->score;
+    decision.explanation = std::move(choice->explanation);
+  }
+  cluster_.record(std::move(decision));
+  restart_clock();
+}
+
+}  // namespace berth

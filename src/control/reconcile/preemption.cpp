@@ -1,0 +1,177 @@
+#include "control/reconcile/preemption.h"
+
+#include <algorithm>
+#include <list>
+#include <tuple>
+
+#include "control/reconcile/pods.h"
+
+namespace berth {
+namespace {
+
+constexpr int kPriorityGap = 10;
+/// How many sets of victims are tried on one node in search of a smaller one than the greedy choice.
+constexpr int kSearchSteps = 256;
+
+using Absences = std::list<PlacementView::Without>;
+constexpr auto kGone = PlacementView::Without::Extent::Everything;
+
+struct Eviction {
+  const NodeEntry* node = nullptr;
+  std::vector<const Pod*> victims;
+  int highest_priority = 0;
+  Rank rank;
+
+  [[nodiscard]] bool beats(const Eviction& other) const {
+    const auto cost = std::pair(highest_priority, victims.size());
+    const auto other_cost = std::pair(other.highest_priority, other.victims.size());
+    return cost != other_cost ? cost < other_cost : rank.beats(other.rank);
+  }
+};
+
+/// Finds whom to evict from one node.
+class VictimSearch {
+ public:
+  VictimSearch(Cluster& cluster, PlacementView& view, const NodeEntry& node)
+      : cluster_(cluster), view_(view), node_(node) {}
+
+  std::optional<Eviction> run(const Eviction* best_so_far) {
+    const int ceiling = std::min(view_.deployment().spec.priority - kPriorityGap,
+                                 best_so_far != nullptr ? best_so_far->highest_priority : 100);
+    Absences stopping;  // Their room is as good as free.
+    std::vector<const Pod*> candidates;
+    for (const Pod* pod : cluster_.pods(node_.pods)) {
+      if (pod->state == PodState::Stopping) stopping.emplace_back(view_, *pod, kGone);
+      if (pod->active() && pod->volume == 0 && pod->home.empty() && priority(pod) <= ceiling) candidates.push_back(pod);
+    }
+    if (!keep_lowest_priorities_that_suffice(candidates)) return std::nullopt;
+    std::ranges::stable_sort(candidates, std::greater(), [&](const Pod* pod) { return usefulness(*pod); });
+
+    Eviction eviction{&node_, greedy(candidates)};
+    std::vector<const Pod*> chosen;
+    while (eviction.victims.size() > 1 && find_set(candidates, eviction.victims.size() - 1, chosen)) {
+      eviction.victims = std::exchange(chosen, {});
+    }
+    Absences evicted;
+    for (const Pod* victim : eviction.victims) {
+      evicted.emplace_back(view_, *victim, kGone);
+      eviction.highest_priority = std::max(eviction.highest_priority, priority(victim));
+    }
+    eviction.rank = view_.ranking().rank(node_.id);
+    return eviction;
+  }
+
+ private:
+  [[nodiscard]] int priority(const Pod* pod) const { return cluster_.owner(*pod).spec.priority; }
+  [[nodiscard]] bool fits() const { return !view_.ranking().refusal_if_open(node_.id); }
+
+  bool keep_lowest_priorities_that_suffice(std::vector<const Pod*>& candidates) {
+    std::ranges::stable_sort(candidates, {}, [&](const Pod* pod) { return priority(pod); });
+    Absences gone;
+    std::size_t taken = 0;
+    while (!fits()) {
+      if (taken == candidates.size()) return false;
+      for (const int level = priority(candidates[taken]);
+           taken < candidates.size() && priority(candidates[taken]) == level;) {
+        gone.emplace_back(view_, *candidates[taken++], kGone);
+      }
+    }
+    candidates.resize(taken);
+    return true;
+  }
+
+  /// How much of what is lacking the pod would free.
+  [[nodiscard]] double usefulness(const Pod& pod) const {
+    const Resources& wanted = view_.ranking().demand().pod.resources;
+    const Resources& freed = cluster_.template_of(pod).resources;
+    const Fleet& fleet = view_.ranking().fleet();
+    const auto share = [](std::int64_t amount, double lacking) {
+      return lacking > 0 ? std::min(1.0, static_cast<double>(amount) / lacking) : 0;
+    };
+    double sum = 0;
+    for (const Dimension d : kDimensions)
+      sum += share(freed[d], static_cast<double>(wanted[d]) - fleet.room(node_.id, d));
+    for (const auto& [name, count] : wanted.countable)
+      sum += share(freed.count(name), static_cast<double>(count - fleet[node_.id].free(name)));
+    return sum;
+  }
+
+  /// The most useful until the pod fits, less any that turn out not to be needed.
+  std::vector<const Pod*> greedy(const std::vector<const Pod*>& candidates) {
+    std::vector<std::optional<PlacementView::Without>> gone(candidates.size());
+    std::size_t taken = 0;
+    for (; !fits(); ++taken) gone[taken].emplace(view_, *candidates[taken], kGone);
+    std::vector<const Pod*> victims;
+    while (taken-- > 0) {
+      gone[taken].reset();
+      if (fits()) continue;
+      gone[taken].emplace(view_, *candidates[taken], kGone);
+      victims.push_back(candidates[taken]);
+    }
+    return victims;
+  }
+
+  bool find_set(std::span<const Pod* const> candidates, std::size_t most, std::vector<const Pod*>& chosen) {
+    if (fits()) return true;
+    for (std::size_t i = 0; i < candidates.size() && most > 0 && steps_ < kSearchSteps; ++i) {
+      if (i > 0 && &cluster_.template_of(*candidates[i]) == &cluster_.template_of(*candidates[i - 1])) continue;
+      ++steps_;
+      const PlacementView::Without gone(view_, *candidates[i], kGone);
+      chosen.push_back(candidates[i]);
+      if (find_set(candidates.subspan(i + 1), most - 1, chosen)) return true;
+      chosen.pop_back();
+    }
+    return false;
+  }
+
+  Cluster& cluster_;
+  PlacementView& view_;
+  const NodeEntry& node_;
+  int steps_ = 0;
+};
+
+/// Whether a victim's deployment is still losing pods to an eviction on another node.
+bool must_wait(Cluster& cluster, const Eviction& eviction) {
+  std::set<std::string> seen;
+  return std::ranges::any_of(eviction.victims, [&](const Pod* victim) {
+    return seen.insert(victim->deployment).second &&
+           std::ranges::any_of(cluster.deployment(victim->deployment).pods, [&](PodId id) {
+             const Pod& pod = cluster.pod(id);
+             return pod.evicted && pod.state == PodState::Stopping && pod.node != victim->node;
+           });
+  });
+}
+
+}  // namespace
+
+bool may_preempt(const Cluster& cluster, const Spec& spec) {
+  return cluster.lowest_priority() <= spec.priority - kPriorityGap;
+}
+
+const NodeEntry* preempt(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry* only) {
+  std::optional<Eviction> best;
+  const auto consider = [&](const NodeEntry& node) {
+    auto found = VictimSearch(cluster, view, node).run(best ? &*best : nullptr);
+    if (found && (!best || found->beats(*best))) best = std::move(found);
+  };
+  if (only == nullptr) {
+    view.ranking().filter().eligible().for_each([&](NodeId id) { consider(cluster.node(id)); });
+  } else if (only->takes_pods()) {
+    consider(*only);
+  }
+  if (!best || must_wait(cluster, *best)) return nullptr;
+
+  for (const Pod* victim : best->victims) {
+    const std::string why = fmt::format("evicted for {}, whose priority is {} to its {}", pod.name(),
+                                        view.deployment().spec.priority, cluster.owner(*victim).spec.priority);
+    cluster.note(EventType::PodPreempted, *victim, why);
+    view.update({victim->id, victim->replaces}, [&] {
+      if (victim->replaces == 0) std::ignore = ensure_successor(cluster, *victim, Cause::Preempted);
+      stop_pod(cluster, *victim, why);
+      cluster.edit(*victim, [](Pod& stopping) { stopping.evicted = true; });
+    });
+  }
+  return best->node;
+}
+
+}  // namespace berth

@@ -1,0 +1,212 @@
+#include "control/requests/deployment_requests.h"
+
+#include "control/nodes/recovery.h"
+#include "control/nodes/volumes.h"
+#include "control/reconcile/pending.h"
+#include "control/reconcile/rollout.h"
+#include "control/reconcile/roster.h"
+#include "control/settle.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+/// `project/name` for a name that may lack its project, given the keys that there are.
+template <class Keys>
+Result<std::string> resolve(const std::string& name, const Keys& keys) {
+  std::vector<std::string> found;
+  std::vector<std::string_view> others;
+  for (const std::string_view key : keys) {
+    if (key == name || name_in(key) == name) found.emplace_back(key);
+    others.push_back(short_key(key));
+  }
+  if (found.size() == 1) return found.front();
+  if (found.empty()) {
+    const std::string_view meant = nearest(name, others);
+    const bool close = !meant.empty() && edit_distance(name, meant) <= 2;
+    return fail(ErrorCode::NotFound, "there is no deployment {}{}", quote(name),
+                close ? fmt::format("; did you mean \"{}\"?", meant) : "; `berth deployments` lists them");
+  }
+  return invalid("{} is in several projects; say which: {}", quote(name), join(found, ", "));
+}
+
+Result<> check_placed(Cluster& cluster, const std::string& key, bool changed, bool all_or_nothing) {
+  const DeploymentEntry& entry = cluster.deployment(key);
+  const bool required = changed && rules_of(cluster, entry.record).preference_required;
+  if (!required && !all_or_nothing) return {};
+  const Roster roster(cluster, entry);
+
+  if (const auto first = std::ranges::find_if(roster.holders, &Pod::homeless); first != roster.holders.end()) {
+    return fail(ErrorCode::Conflict, "{}: {} would be left pending, so nothing was changed: {}", short_key(key),
+                counted(std::ranges::count_if(roster.holders, &Pod::homeless), "replica"),
+                PendingReasons(cluster, entry).of(**first).message);
+  }
+  if (changed && !entry.stuck.empty())
+    return fail(ErrorCode::Conflict, "{}: nothing was changed, because {}", short_key(key), entry.stuck);
+  return {};
+}
+
+/// Runs the request, and takes it back if it fails.
+template <class Request>
+auto atomically(Cluster& cluster, Request request) {
+  settle(cluster);
+  const Cluster::Savepoint before = cluster.savepoint();
+  auto result = request();
+  if (!result) cluster.roll_back(before);
+  return result;
+}
+
+/// Where pods that were found after a restore run just what is now deployed, their version becomes the present one.
+void keep_recovered_pods(Deployment& record) {
+  const auto same =
+      std::ranges::find_if(record.templates, [&](const auto& known) { return *known.second == record.spec.pod; });
+  record.version = same->first;
+}
+
+void note_change(Cluster& cluster, const Deployment& before, const Deployment& after) {
+  if (after.version != before.version) {
+    cluster.note(EventType::UpdateStarted, after,
+                 fmt::format("version {} replaces version {}", after.version, before.version));
+  }
+  if (after.spec.replicas != before.spec.replicas) {
+    cluster.note(EventType::DeploymentScaled, after,
+                 fmt::format("from {} to {}", before.spec.replicas, counted(after.spec.replicas, "replica")));
+  }
+  if (after.spec.rules != before.spec.rules || after.spec.priority != before.spec.priority ||
+      after.spec.update != before.spec.update) {
+    cluster.note(EventType::DeploymentChanged, after,
+                 after.spec.rules != before.spec.rules
+                     ? "its rules changed; only pods that a hard rule now forbids are moved"
+                     : fmt::format("its {} changed",
+                                   after.spec.priority != before.spec.priority ? "priority" : "update policy"));
+  }
+  if (before.stopped) cluster.note(EventType::DeploymentStarted, after, "started");
+}
+
+}  // namespace
+
+Result<DeploymentEntry*> require_deployment(Cluster& cluster, const std::string& name) {
+  if (DeploymentEntry* entry = cluster.find_deployment(name); entry != nullptr && !entry->record.removed) return entry;
+  std::vector<std::string_view> keys;
+  for (const auto& [key, entry] : cluster.deployments()) {
+    if (!entry.record.removed) keys.push_back(key);
+  }
+  return resolve(name, keys).map([&](const std::string& key) { return &cluster.deployment(key); });
+}
+
+Result<Effect> declare(Cluster& cluster, const Spec& spec) {
+  const DeploymentEntry* entry = cluster.find_deployment(spec.key());
+  const bool exists = entry != nullptr && !entry->record.removed;
+  if (exists && entry->record.spec == spec && !entry->record.stopped && !entry->record.recovered)
+    return Effect::Unchanged;
+  if (exists && entry->record.spec.kind != spec.kind) {
+    return fail(ErrorCode::Conflict, "{} is a {} deployment, and its kind cannot change; remove it first",
+                short_key(spec.key()), name_of(entry->record.spec.kind));
+  }
+  if (cluster.replicas() + spec.replicas - (exists ? entry->record.spec.replicas : 0) > limits::kReplicas) {
+    return fail(ErrorCode::Conflict, "{} would take the cluster past its limit of 10,000,000 replicas",
+                short_key(spec.key()));
+  }
+
+  // One that was removed leaves its record until its pods have stopped, and they need their versions.
+  Deployment record = entry != nullptr ? entry->record : Deployment{.serial = cluster.next_serial()};
+  const bool new_version = !exists || record.spec.pod != spec.pod;
+  record.spec = spec;
+  if (new_version) add_version(record, spec.pod);
+  if (new_version && record.recovered) keep_recovered_pods(record);
+  if (!exists) record.completed.clear();
+  record.stopped = record.removed = record.recovered = false;
+  if (exists) {
+    note_change(cluster, entry->record, record);
+  } else {
+    cluster.note(EventType::DeploymentCreated, record,
+                 spec.kind == Kind::System ? "created, for every eligible node"
+                                           : "created, with " + counted(spec.replicas, "replica"));
+  }
+  cluster.put(std::move(record));
+  return !exists ? Effect::Created : new_version ? Effect::Updated : Effect::Changed;
+}
+
+Result<std::vector<Effect>> deploy(Cluster& cluster, std::span<const Spec> specs, bool all_or_nothing) {
+  return atomically(cluster, [&]() -> Result<std::vector<Effect>> {
+    std::vector<Effect> effects;
+    for (const Spec& spec : specs) {
+      const auto effect = declare(cluster, spec);
+      if (!effect) return propagate(effect);
+      effects.push_back(*effect);
+    }
+    settle(cluster);
+    for (std::size_t i = 0; i < specs.size(); ++i) {
+      const auto placed = check_placed(cluster, specs[i].key(), effects[i] != Effect::Unchanged, all_or_nothing);
+      if (!placed) return propagate(placed);
+    }
+    return effects;
+  });
+}
+
+Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas) {
+  const std::string key = deployment.spec.key();
+  if (deployment.spec.kind == Kind::System) {
+    return fail(ErrorCode::Conflict, "{} is a system deployment, which has one pod on every eligible node",
+                short_key(key));
+  }
+  const int before = deployment.spec.replicas;
+  if (replicas == before) return {};
+  if (cluster.replicas() + replicas - before > limits::kReplicas) {
+    return fail(ErrorCode::Conflict, "{} would take the cluster past its limit of 10,000,000 replicas", short_key(key));
+  }
+  return atomically(cluster, [&] {
+    cluster.edit(deployment, [&](Deployment& record) { record.spec.replicas = replicas; });
+    cluster.note(EventType::DeploymentScaled, deployment,
+                 fmt::format("from {} to {}", before, counted(replicas, "replica")));
+    settle(cluster);
+    return check_placed(cluster, key, replicas > before, false);
+  });
+}
+
+Result<> start(Cluster& cluster, const Deployment& deployment) {
+  const Spec spec = deployment.spec;
+  return deploy(cluster, {&spec, 1}).map([](const auto& /*effects*/) {});
+}
+
+Result<> stop(Cluster& cluster, const Deployment& deployment) {
+  if (deployment.stopped) return {};
+  cluster.edit(deployment, [](Deployment& record) {
+    record.stopped = true;
+    record.stalled_since.reset();
+  });
+  cluster.note(EventType::DeploymentStopped, deployment, "stopped");
+  settle(cluster);
+  return {};
+}
+
+Result<> restart(Cluster& cluster, const Deployment& deployment) {
+  if (deployment.stopped)
+    return fail(ErrorCode::Conflict, "{} is stopped; start it first", short_key(deployment.spec.key()));
+  cluster.edit(deployment, [](Deployment& record) { add_version(record, PodTemplate(record.spec.pod)); });
+  cluster.note(EventType::UpdateStarted, deployment, fmt::format("restarting, as version {}", deployment.version));
+  return {};
+}
+
+Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes) {
+  const auto entry = require_deployment(cluster, name);
+  if (!entry) {
+    if (!volumes || entry.error().code != ErrorCode::NotFound) return propagate(entry);
+    std::set<std::string> keys;
+    for (const auto& [id, volume] : cluster.volumes()) keys.insert(volume.deployment);
+    return resolve(name, keys).map([&](const std::string& key) {
+      delete_volumes(cluster, key);
+      return key;
+    });
+  }
+  const Deployment& deployment = (*entry)->record;
+  const std::string key = deployment.spec.key();
+  cluster.edit(deployment, [](Deployment& record) { record.removed = true; });
+  cluster.note(EventType::DeploymentRemoved, deployment, volumes ? "removed, with its volumes" : "removed");
+  settle(cluster);
+  if (volumes) delete_volumes(cluster, key);
+  return key;
+}
+
+}  // namespace berth

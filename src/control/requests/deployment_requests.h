@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "control/state/cluster.h"
+#include "model/result.h"
+
+// What users ask of deployments. A request that fails changes nothing.
+namespace berth {
+
+enum class Effect { Created, Updated, Changed, Unchanged };
+template <>
+inline constexpr auto kNames<Effect> = names("created", "updated", "changed", "unchanged");
+
+/// By `project/name`, or by name alone where only one project has it.
+[[nodiscard]] Result<DeploymentEntry*> require_deployment(Cluster& cluster, const std::string& name);
+
+/// Takes all of the specs or none, and settles. It refuses where a required node cannot take a pod and, under
+/// `all_or_nothing`, where any replica would be left pending.
+Result<std::vector<Effect>> deploy(Cluster& cluster, std::span<const Spec> specs, bool all_or_nothing = false);
+
+/// Records one spec, and leaves the placing to `settle`.
+Result<Effect> declare(Cluster& cluster, const Spec& spec);
+
+/// These two settle, and refuse as `deploy` does.
+Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas);
+Result<> start(Cluster& cluster, const Deployment& deployment);
+
+Result<> stop(Cluster& cluster, const Deployment& deployment);
+/// Replaces every pod, as an update does.
+Result<> restart(Cluster& cluster, const Deployment& deployment);
+/// With `volumes` their data is deleted too, even where the deployment itself was removed earlier. Returns its key.
+Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes);
+
+}  // namespace berth

@@ -1,0 +1,53 @@
+#include "control/requests/preview.h"
+
+#include "control/reconcile/placement_view.h"
+#include "control/requests/summary.h"
+#include "placement/plan.h"
+
+namespace berth {
+
+Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strategy& strategy) {
+  const Deployment& record = deployment.record;
+  Preview result;
+  std::vector<const Pod*> pods = cluster.pods(deployment.pods);
+  std::erase_if(pods, [](const Pod* pod) { return !pod->live() && !pod->held(); });
+  for (const auto& [node, count] : pods_by_node(cluster, deployment)) result.nodes[node].now = count;
+
+  Spec spec = record.spec;
+  spec.rules = rules_of(cluster, record);
+  spec.pod = record.pod(record.version_to_run());
+  PlanOptions options;
+  if (!spec.group().empty()) {
+    for (const std::string& key : cluster.group(spec.group())) {
+      if (key == spec.key()) continue;
+      for (const Pod* pod : cluster.pods(cluster.deployment(key).pods)) {
+        if (is_staying(*pod, cluster.owner(*pod))) ++options.groups[spec.group()][cluster.node(pod->node).id].group;
+      }
+    }
+  }
+
+  Fleet& fleet = cluster.fleet();
+  const auto reserve_own = [&](int times) {
+    for (const Pod* pod : pods) fleet.reserve(cluster.node(pod->node).id, record.pod(pod->version), times);
+  };
+  const auto use = [&](const Strategy& chosen) {
+    SchedulingConfig config = fleet.config();
+    if (std::exchange(config.strategy, chosen) != chosen) fleet.configure(config);
+  };
+  const Strategy usual = fleet.config().strategy;
+  use(strategy);
+  reserve_own(-1);
+  const Plan plan = place(fleet, {&spec, 1}, options);
+  for (const Plan::Placed& placed : plan.placed) fleet.release(placed.node, spec.pod);
+  reserve_own(1);
+  use(usual);
+
+  for (const Plan::Placed& placed : plan.placed) ++result.nodes[fleet[placed.node].name].then;
+  for (const Plan::Pending& pending : plan.pending) {
+    result.pending = pending.count;
+    result.message = pending.shortage.message;
+  }
+  return result;
+}
+
+}  // namespace berth

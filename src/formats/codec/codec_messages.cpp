@@ -1,0 +1,18 @@
+#include "formats/codec/model_fields.h"
+
+namespace berth {
+
+BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes, term);
+BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers);
+BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders);
+BERTH_FIELDS(PodUse, id, use);
+BERTH_FIELDS(Heartbeat, sequence, used, above_request);
+BERTH_FIELDS(LogQuery, id, pod, cursor, tail);
+BERTH_FIELDS(LogPage, id, text, cursor, more, ended, error);
+BERTH_FIELDS(FromAgent, hello, report, heartbeat, log);
+BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log);
+
+BERTH_CODEC(FromAgent);
+BERTH_CODEC(FromServer);
+
+}  // namespace berth

@@ -1,0 +1,59 @@
+#include "formats/codec/model_fields.h"
+#include "model/credentials.h"
+
+namespace berth {
+
+BERTH_FIELDS(Strategy, preset, custom, weights);
+BERTH_FIELDS(SchedulingConfig, strategy, prefer_distinct_nodes, node_limit, rebalance_threshold, rebalance_interval,
+             min_instances_for_rebalance, max_instances_per_node, memory_headroom, cpu_headroom_percent);
+BERTH_FIELDS(LivenessConfig, heartbeat, check, not_ready_after, dead_after, mass_failure_hold);
+BERTH_FIELDS(Config, scheduling, liveness);
+BERTH_FIELDS(Gap, after, before);
+BERTH_FIELDS(Header, cluster, revision, serial, config, file, gaps);
+
+BERTH_FIELDS(FailureSignal, sum, as_of);
+BERTH_FIELDS(Node, reported, relabelled, agent, role, status, scheduling, drain_deadline, drain_forced, leaving,
+             failures, other_pods, restored);
+
+BERTH_FIELDS(Condition, attribute, op, values);
+BERTH_FIELDS(Affinity, condition, weight);
+BERTH_FIELDS(Spread, attribute, weight, targets, max_skew);
+BERTH_FIELDS(Rules, datacenters, node_pool, constraints, affinities, spreads, max_per, node_preference,
+             preference_required, anti_affinity_group, prefer_distinct_nodes, strategy, movable);
+BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert);
+BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update);
+BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
+             stalled_since, stopped, removed, recovered);
+
+BERTH_FIELDS(Departure, node, at);
+BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
+             healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
+             evicted, lost, conclusive);
+
+BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
+BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,
+             score, terms, pods);
+BERTH_FIELDS(Explanation, ranked, line);
+BERTH_FIELDS(Decision, at, pod, deployment, node, score, cause, duration, kind, ruled, explanation, reason);
+
+BERTH_FIELDS(Row<Event>, row);
+BERTH_FIELDS(Row<Decision>, row);
+BERTH_FIELDS(Tally, placed, failed, duration);
+BERTH_FIELDS(Token, id, name, access, hash, created);
+BERTH_FIELDS(Credentials, admin, join, tls_key, tokens);
+BERTH_FIELDS(SealedSecret, key_id, box, updated);
+
+BERTH_CODEC(Header);
+BERTH_CODEC(Credentials);
+BERTH_CODEC(SealedSecret);
+BERTH_CODEC(Tally);
+BERTH_CODEC(Node);
+BERTH_CODEC(Deployment);
+BERTH_CODEC(Pod);
+BERTH_CODEC(Volume);
+BERTH_CODEC(Event);
+BERTH_CODEC(Decision);
+BERTH_CODEC(Row<Event>);
+BERTH_CODEC(Row<Decision>);
+
+}  // namespace berth

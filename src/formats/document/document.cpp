@@ -1,0 +1,193 @@
+#include "formats/document/document.h"
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+constexpr Value kAbsent;
+/// Up to this many keys, comparing each with each is faster than hashing.
+constexpr std::size_t kFewKeys = 16;
+
+bool find_path(const Value& from, const Value* target, std::string& path) {
+  if (&from == target) return true;
+  for (const Value& child : from.children()) {
+    if (!find_path(child, target, path)) continue;
+    const std::string step =
+        from.is_map() ? '.' + printable(child.key.substr(0, 80)) : fmt::format("[{}]", &child - from.first);
+    path.insert(0, step);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+const Value& Value::operator[](std::string_view member) const {
+  if (!is_map()) return kAbsent;
+  const auto members = children();
+  const auto found = std::ranges::find(members, member, &Value::key);
+  return found == members.end() ? kAbsent : *found;
+}
+
+Document::Document(std::string name, std::string source)
+    : name_(std::move(name)),
+      source_(std::make_unique<std::string>(std::move(source))),
+      arena_(std::make_unique<std::pmr::monotonic_buffer_resource>()) {}
+
+std::string Document::position(std::size_t offset) const {
+  const std::string_view before = std::string_view(*source_).substr(0, offset);
+  // Some spreadsheets end their lines with a carriage return alone.
+  const char line_end = source_->find('\n') == std::string::npos ? '\r' : '\n';
+  return fmt::format("{}:{}:{}", name_, std::ranges::count(before, line_end) + 1,
+                     before.size() - before.rfind(line_end));
+}
+
+std::string Document::place(const Value& value) const {
+  std::string path;
+  for (const Value& root : roots_) {
+    if (find_path(root, &value, path)) break;
+  }
+  // The line already tells which entry of the file it is.
+  if (path.starts_with('[')) path.erase(0, path.find(']') + 1);
+  if (path.starts_with('.')) path.erase(0, 1);
+  return path.empty() ? position(value.offset) : position(value.offset) + ": " + path;
+}
+
+void DocumentBuilder::key(std::string_view text, std::size_t offset) {
+  keyed_ = true;
+  key_ = keep(text);
+  key_offset_ = offset;
+}
+
+void DocumentBuilder::scalar(std::string_view text, std::size_t offset, Value::Type type) {
+  Value value{.text = keep(text), .type = type};
+  name(value, offset);
+  count(value, open_.size(), offset);
+  add(value);
+}
+
+void DocumentBuilder::quoted(std::string_view text, std::size_t offset) {
+  scalar(text, offset);
+  last().quoted = true;
+}
+
+void DocumentBuilder::open(Value::Type type, std::size_t offset) {
+  Value value{.type = type};
+  name(value, offset);
+  count(value, open_.size(), offset);
+  open_.push_back({value, unfinished_.size(), {}});
+}
+
+void DocumentBuilder::close() {
+  const Open closing = std::move(open_.back());
+  open_.pop_back();
+  if (closing.value.is_map()) finish_map(closing);
+  const auto children = std::span(unfinished_).subspan(closing.first_child);
+  Value* kept = std::pmr::polymorphic_allocator<Value>(document_.arena_.get()).allocate(children.size());
+  std::uninitialized_copy(children.begin(), children.end(), kept);
+  Value value = closing.value;
+  value.first = kept;
+  value.size = static_cast<std::uint32_t>(children.size());
+  unfinished_.resize(closing.first_child);
+  add(value);
+}
+
+void DocumentBuilder::repeat(const Value& value, std::size_t offset) {
+  Value again = value;
+  name(again, offset);
+  count(again, open_.size(), offset);
+  add(again);
+}
+
+void DocumentBuilder::refuse(std::size_t offset, std::string_view cause) const {
+  throw Refused{fmt::format("{}: {}", document_.position(offset), cause)};
+}
+
+void DocumentBuilder::check_values(std::size_t values, std::size_t offset) const {
+  if (values > limits::kValues) refuse(offset, "more than the limit of 10,000,000 values, with aliases expanded");
+}
+
+void DocumentBuilder::check_depth(std::size_t depth, std::size_t offset) const {
+  if (depth > limits::kDepth) refuse(offset, "nested deeper than the limit of 64");
+}
+
+std::string_view DocumentBuilder::keep(std::string_view text) {
+  if (text.empty()) return {};
+  auto* copy = static_cast<char*>(document_.arena_->allocate(text.size(), 1));
+  std::memcpy(copy, text.data(), text.size());
+  return {copy, text.size()};
+}
+
+void DocumentBuilder::name(Value& value, std::size_t offset) {
+  if (wants_key()) refuse(offset, "a key must be text");
+  value.key = keyed_ ? key_ : std::string_view();
+  value.offset = static_cast<std::uint32_t>(keyed_ ? key_offset_ : offset);
+  keyed_ = false;
+}
+
+void DocumentBuilder::add(const Value& value) { (open_.empty() ? document_.roots_ : unfinished_).push_back(value); }
+
+void DocumentBuilder::count(const Value& value, std::size_t depth, std::size_t offset) {
+  check_values(++values_, offset);
+  bytes_ += value.key.size() + value.text.size();
+  if (bytes_ > limits::kJsonOrCsvBytes) refuse(offset, "more than the limit of 256 MiB of text, with aliases expanded");
+  if (value.type >= Value::Type::List) check_depth(depth + 1, offset);
+  for (const Value& child : value.children()) count(child, depth + 1, offset);
+}
+
+void DocumentBuilder::merge_last() {
+  const Value source = unfinished_.back();
+  unfinished_.pop_back();
+  // Other readers disagree on which of two would win.
+  if (!open_.back().merged.empty()) document_.duplicates_.push_back(source);
+  for (const Value& map : source.is_list() ? source.children() : std::span(&source, 1)) {
+    if (!map.is_map()) refuse(source.offset, "<< takes a map, or a list of maps");
+    open_.back().merged.push_back(map);
+  }
+}
+
+template <class IsNew>
+void DocumentBuilder::drop_duplicates(std::size_t first_child, IsNew is_new) {
+  std::size_t end = first_child;
+  for (const Value& member : std::span(unfinished_).subspan(first_child)) {
+    if (is_new(member.key, std::span(unfinished_).subspan(first_child, end - first_child))) {
+      unfinished_[end++] = member;
+    } else {
+      document_.duplicates_.push_back(member);
+    }
+  }
+  unfinished_.resize(end);
+}
+
+void DocumentBuilder::finish_map(const Open& map) {
+  std::size_t most = unfinished_.size() - map.first_child;
+  if (most <= kFewKeys && map.merged.empty()) {
+    return drop_duplicates(map.first_child, [](std::string_view key, std::span<const Value> earlier) {
+      return std::ranges::find(earlier, key, &Value::key) == earlier.end();
+    });
+  }
+  if (!map.merged.empty()) most += map.merged.front().size;
+  boost::unordered_flat_set<std::string_view, std::hash<std::string_view>> keys;
+  keys.reserve(most);
+  drop_duplicates(map.first_child,
+                  [&](std::string_view key, std::span<const Value> /*earlier*/) { return keys.insert(key).second; });
+
+  // An alias has paid for one copy of its members. A merge inside a merge makes another.
+  const auto is_merged = [](const Open& outer) { return outer.value.key == "<<"; };
+  const bool copied_again = !map.merged.empty() && (is_merged(map) || std::ranges::any_of(open_, is_merged));
+  for (const Value& other : map.merged) {
+    if (copied_again) count(other, 0, map.value.offset);
+    for (const Value& member : other.children()) {
+      if (keys.insert(member.key).second) unfinished_.push_back(member);
+    }
+  }
+}
+
+}  // namespace berth

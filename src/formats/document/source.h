@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "formats/document/document.h"
+#include "model/result.h"
+
+namespace berth {
+
+enum class Format {
+  /// JSON where it is valid JSON, HCL or CSV where it starts like a job or a table, else YAML.
+  Detect,
+  JSON,
+  YAML,
+  CSV,
+  /// A Nomad job, which only SpecReader takes.
+  HCL,
+
+};
+
+/// Text that a user wrote, and what to call it in a message.
+struct Source {
+  std::string name;
+  std::string text;
+  Format format = Format::Detect;
+
+  /// `-` is standard input. The ending of the name gives the format.
+  [[nodiscard]] static Result<Source> read(const std::string& path);
+  /// Settles `Detect`.
+  [[nodiscard]] Format resolved_format() const;
+};
+
+/// A document with no values yet, if the text is UTF-8 and within its limit.
+[[nodiscard]] Result<Document> check_text(Source source);
+[[nodiscard]] Result<Document> parse(Source source);
+
+}  // namespace berth

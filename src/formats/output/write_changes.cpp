@@ -1,0 +1,36 @@
+#include "formats/output/write_changes.h"
+
+#include <map>
+
+#include "formats/spec/write.h"
+
+namespace berth {
+namespace {
+
+using Sides = std::map<std::string, std::array<Json, 2>>;
+
+void lay_out(const Json& map, const std::string& prefix, std::size_t side, Sides& sides) {
+  for (const auto& member : map.items()) {
+    if (member.value().is_object()) {
+      lay_out(member.value(), prefix + member.key() + '.', side, sides);
+    } else {
+      sides[prefix + member.key()][side] = member.value();
+    }
+  }
+}
+
+}  // namespace
+
+Json write_changes(const Spec& before, const Spec& after) {
+  Sides sides;
+  lay_out(write_spec(before), "", 0, sides);
+  lay_out(write_spec(after), "", 1, sides);
+  sides["replicas"] = {before.replicas, after.replicas};
+  Json changes = Json::array();
+  for (const auto& [key, values] : sides) {
+    if (values[0] != values[1]) changes.push_back({{"key", key}, {"from", values[0]}, {"to", values[1]}});
+  }
+  return changes;
+}
+
+}  // namespace berth

@@ -1,0 +1,211 @@
+#include "formats/spec/read_nodes.h"
+
+#include <algorithm>
+
+#include "formats/document/table.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kLongestLabel = 4096;
+
+void read_status(Reader& in, const Value& value, NodeSpec& node) {
+  constexpr auto kStatuses = names("ready", "not_ready", "dead", "cordoned");
+  std::size_t index = 0;
+  in.parse(value, index, [&](std::string_view text) { return Reader::choice(text, kStatuses); });
+  node.cordoned = kStatuses[index] == "cordoned";
+  if (!node.cordoned) node.status = static_cast<NodeStatus>(index);
+}
+
+void read_labels(Reader& in, const Value& value, Machine& machine) {
+  for (const Value& label : in.members(value["labels"])) {
+    std::string text(label.text);  // `zone: null` is the word, as typed.
+    in.read(label, text);
+    if (label.key == "datacenter" || label.key == "pool") {
+      if (const Value& twin = value[label.key]; twin && twin.text != text)
+        in.problem(label, fmt::format("differs from the node's {}, {}", label.key, quote(twin.text)));
+    }
+    if (const auto set = set_label(machine, label.key, text); !set) in.problem(label, set.error().message);
+  }
+}
+
+NodeSpec read_node(Reader& in, const Value& value) {
+  NodeSpec node;
+  Machine& machine = node.machine;
+  in.read_name(in.required(value, "name"), machine.name);
+  in.read_name(value["datacenter"], machine.datacenter);
+  in.read_name(value["pool"], machine.pool);
+  read_labels(in, value, machine);
+  const Value& resources = in.required(value, "resources");
+  if (resources.is_map()) {
+    in.required(resources, "cpu");
+    in.required(resources, "memory");
+  }
+  in.read(resources, machine.capacity);
+  in.read(value["used"], node.used);
+  in.read(value["max_pods"], machine.max_pods, 0, kMostPodsOnANode);
+  in.read(value["pods"], node.pods, 0, kMostPodsOnANode);
+  for (const Value& failure : in.items(value["failures"])) {
+    if (Duration age; in.read(failure, age)) node.failures.add(Time{} - age);
+  }
+  read_status(in, value["status"], node);
+  in.read(value["cordoned"], node.cordoned);
+  in.read(value["containers"], machine.runs_containers);
+  return node;
+}
+
+/// Adds the list's nodes to the total, and reports where that passes the limit.
+bool count_nodes(Reader& in, const Value& list, std::size_t& total) {
+  for (const Value& value : list.is_list() ? list.children() : std::span(&list, list ? 1 : 0)) {
+    const Value& count = value["count"];
+    total += count ? parse_whole(count.text, 0, limits::kNodes).value_or(1) : 1;
+    if (total <= limits::kNodes) continue;
+    in.problem(value, "more than the limit of 1,000,000 nodes");
+    return false;
+  }
+  return true;
+}
+
+const Value& node_list(const Value& root) { return root.is_map() && !root["name"] ? root["nodes"] : root; }
+
+/// Beside `nodes` there is no other key to misspell, so any key may hold an anchor.
+void check_wrapper(Reader& in, const Value& root) {
+  if (!root["nodes"] || !std::ranges::all_of(root.children(), [](const Value& member) {
+        return member.anchored || member.key == "nodes";
+      }))
+    in.map(root, {"nodes"});
+}
+
+/// Those of the name, the CPU and the memory.
+std::vector<std::size_t> required_columns(Reader& in, const Table& table) {
+  const auto& columns = table.columns();
+  std::vector<std::size_t> required{table.name_column()};
+  for (const auto& [needed, titles] :
+       {std::pair("cpu", "cpu or cpu_milli"), std::pair("memory", "memory or memory_mib")}) {
+    const auto found = std::ranges::find(columns, needed, &Table::Column::resource);
+    if (found == columns.end()) {
+      in.problem_at(table.header_offset(), "header",
+                    fmt::format("no column gives the nodes' {}; call one {}", needed, titles));
+    } else {
+      required.push_back(found - columns.begin());
+    }
+  }
+  return required;
+}
+
+}  // namespace
+
+Result<> NodeReader::add(Source source) {
+  source.format = source.resolved_format();
+  const bool table = source.format == Format::CSV;
+  const auto document = parse(std::move(source));
+  if (!document) return propagate(document);
+  Reader in(*document);
+  if (table) {
+    add_table(in);
+    return in.result();
+  }
+  // All documents are counted before the first makes its million nodes.
+  std::size_t total = nodes_.size();
+  for (const Value& root : document->roots()) {
+    if (!count_nodes(in, node_list(root), total)) return in.result();
+  }
+  for (const Value& root : document->roots()) {
+    const Value& list = node_list(root);
+    if (&list != &root) check_wrapper(in, root);
+    add(in, list);
+  }
+  return in.result();
+}
+
+void NodeReader::add(Reader& in, const Value& list) {
+  std::size_t total = nodes_.size();
+  if (!count_nodes(in, list, total)) return;
+  if (nodes_.empty()) {
+    nodes_.reserve(total);
+    names_.reserve(total);
+  }
+
+  for (const Value& value : in.items(list)) {
+    if (!in.map(value, {"name", "labels", "resources", "count", "datacenter", "pool", "used", "max_pods", "pods",
+                        "failures", "status", "cordoned", "containers"}))
+      continue;
+    NodeSpec node = read_node(in, value);
+    Result<> admitted;
+    if (int count = 0; in.read(value["count"], count, 0, limits::kNodes) && !node.machine.name.empty()) {
+      const std::string stem = node.machine.name;
+      for (int i = 1; i <= count && admitted; ++i) {
+        node.machine.name = fmt::format("{}-{}", stem, i);
+        admitted = admit(node);
+      }
+    } else {
+      admitted = admit(std::move(node));
+    }
+    if (!admitted) in.problem(value["name"], admitted.error().message);
+  }
+}
+
+void NodeReader::add_table(Reader& in) {
+  Table table(in, {"name", "sn", "node", "hostname"});
+  if (!table.has_header()) return;
+  if (nodes_.size() + table.rows().size() > limits::kNodes)
+    return in.problem_at(0, "rows", "more than the limit of 1,000,000 nodes");
+  const auto& columns = table.columns();
+  const auto required = required_columns(in, table);
+  const auto max_pods = table.find("max_pods");
+  std::vector<std::string> labels;
+  labels.reserve(columns.size());
+  for (const Table::Column& column : columns) labels.push_back(join(split(lower(column.title), ' '), "_"));
+
+  for (const Value& row : table.rows()) {
+    if (!table.fits(row)) continue;
+    NodeSpec node;
+    for (const std::size_t i : required) table.require(row, i);
+    table.read_resources(row, node.machine.capacity);
+    for (std::size_t i = 0; i < row.size; ++i) {
+      const std::string_view text = Table::cell(row, i);
+      if (text.empty()) continue;
+      const Table::Column& column = columns[i];
+      if (i == table.name_column()) {
+        table.parse(row, i, node.machine.name, check_name);
+      } else if (i == max_pods) {
+        table.read_whole(row, i, node.machine.max_pods, kMostPodsOnANode);
+      } else if (column.resource.empty() && !column.key.empty()) {
+        const auto set = set_label(node.machine, labels[i], text);
+        if (!set) table.problem(row, i, set.error().message);
+      }
+    }
+    if (const auto admitted = admit(std::move(node)); !admitted)
+      table.problem(row, table.name_column(), admitted.error().message);
+  }
+}
+
+Result<> NodeReader::admit(NodeSpec node) {
+  if (node.machine.name.empty()) return {};  // That has been reported.
+  if (!names_.insert(node.machine.name).second)
+    return invalid("there is already a node called {}; rename one, or take it out", quote(node.machine.name));
+  nodes_.push_back(std::move(node));
+  return {};
+}
+
+Result<> set_label(Machine& machine, std::string_view key, std::string_view value) {
+  const auto name = check_name(key);
+  if (!name) return invalid("a label's name {}", name.error().message);
+  if (key == "node" && value != machine.name) return invalid("the label \"node\" is always the node's name");
+  if (value.size() > kLongestLabel)
+    return invalid("a label's value is longer than the limit of {} bytes", kLongestLabel);
+  if (key != "node") machine.set_label(*name, std::string(value));
+  return {};
+}
+
+Result<std::string> parse_host(std::string_view text) {
+  const auto allowed = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_' || c == ':';
+  };
+  if (std::ranges::all_of(text, allowed) && std::ranges::count(text, ':') != 1) return check_name(text);
+  return invalid("{} is not a host name or an IP address; write it without a port", quote(text));
+}
+
+}  // namespace berth

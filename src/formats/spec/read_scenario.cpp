@@ -1,0 +1,241 @@
+#include "formats/spec/read_scenario.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formats/spec/read_config.h"
+#include "formats/spec/read_requests.h"
+#include "formats/spec/scenario_cast.h"
+#include "model/event.h"
+#include "model/limits.h"
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+constexpr int kAny = std::numeric_limits<int>::max();
+/// The work of a simulation grows with its length even where nothing happens.
+constexpr Duration kLongest = 24h * 366;
+
+template <class Enum>
+std::optional<Enum> read_key(Reader& in, const Value& member) {
+  const auto known = named<Enum>(member.key);
+  if (!known)
+    in.problem(member, fmt::format("unknown key {}; did you mean \"{}\"?", quote(member.key),
+                                   nearest(member.key, kNames<Enum>)));
+  return known;
+}
+
+class ScenarioReader {
+ public:
+  ScenarioReader(Reader& in, ScenarioCast& cast) : in_(in), cast_(cast) {}
+
+  Scenario read(const Value& root) {
+    Scenario scenario;
+    if (!in_.map(root, {"nodes", "config", "deployments", "pods", "start_time", "batch_time", "events", "until"}))
+      return scenario;
+    scenario.nodes = cast_.bring_nodes(in_.required(root, "nodes"));
+    scenario.deployments = cast_.bring_deployments(root["deployments"]);
+    if (const auto config = with_file({}, {}, read_settings(in_, root["config"]))) {
+      scenario.config = *config;
+    } else if (in_.problems() == 0) {
+      in_.problem(root["config"], config.error().message);
+    }
+    read_pods(root["pods"], scenario);
+    in_.read(root["start_time"], scenario.start_time);
+    in_.read(root["batch_time"], scenario.batch_time);
+    if (Duration until; read_time(root["until"], until)) scenario.until = until;
+
+    // In order of time, because an event may name only what is there by then.
+    std::vector<std::pair<Duration, const Value*>> events;
+    for (const Value& event : in_.items(root["events"])) {
+      if (Duration at; !in_.members(event).empty() && read_time(in_.required(event, "at"), at))
+        events.emplace_back(at, &event);
+    }
+    std::ranges::stable_sort(events, {}, [](const auto& event) { return event.first; });
+    for (const auto& [at, event] : events) read_event(at, *event, scenario);
+    return scenario;
+  }
+
+ private:
+  bool read_time(const Value& value, Duration& time) {
+    if (in_.read(value, time) && time > kLongest) in_.problem(value, "is past the limit of " + spell(kLongest));
+    return value.is_scalar();
+  }
+
+  void read_pods(const Value& list, Scenario& scenario) {
+    std::set<std::pair<std::string, int>> seen;
+    for (const Value& item : in_.items(list)) {
+      if (!in_.map(item, {"deployment", "replica", "node", "pending"})) continue;
+      PlacedPod& pod = scenario.pods.emplace_back();
+      pod.deployment = cast_.deployment(in_.required(item, "deployment"));
+      pod.node = cast_.node(in_.required(item, "node"));
+      in_.read(in_.required(item, "replica"), pod.replica, 0, limits::kReplicas);
+      in_.read(item["pending"], pod.pending);
+      if (!seen.emplace(pod.deployment, pod.replica).second)
+        in_.problem(item, fmt::format("replica {} is given twice", pod.replica));
+    }
+  }
+
+  void read_event(Duration at, const Value& event, Scenario& scenario) {
+    if (event.size < 2) in_.problem(event, "says when, but not what happens");
+    if (scenario.until && at > *scenario.until)
+      in_.problem(event["at"], fmt::format("is after the end, at {}", spell(*scenario.until)));
+    for (const Value& member : event.children()) {
+      const auto verb = member.key == "at" ? std::nullopt : read_key<Verb>(in_, member);
+      if (!verb) continue;
+      if (!member && *verb != Verb::Rebalance && *verb != Verb::Network) {
+        in_.problem(member, "needs a value");
+        continue;
+      }
+      read_action(member, scenario.actions.emplace_back(Action{at, *verb}));
+    }
+  }
+
+  void read_action(const Value& value, Action& action) {
+    switch (action.verb) {
+      case Verb::Use: return read_use(value, action);
+      case Verb::Join: action.joining = cast_.bring_nodes(value); return;
+      case Verb::Deploy: action.specs = cast_.bring_deployments(value); return;
+      case Verb::Set: action.settings = read_settings(in_, value); return;
+      case Verb::RestartServer:
+      case Verb::FailStore: read_time(value, action.span); return;
+      case Verb::Network: return read_network(value, action.network);
+      case Verb::Stop:
+      case Verb::Start:
+      case Verb::Restart:
+      case Verb::Rollback: action.deployment = cast_.deployment(value); return;
+      case Verb::Crash:
+      case Verb::Scale:
+      case Verb::Remove:
+      case Verb::Migrate: return read_deployment_action(value, action);
+      case Verb::Rebalance:
+        if (in_.map(value, {"source"})) action.node = cast_.node(value["source"]);
+        return;
+      case Verb::Drain:
+        action.drain = read_drain_options(in_, value);
+        return cast_.select(value, action, {"deadline", "force", "keep_pods"});
+      case Verb::RemoveNode: in_.read(value["force"], action.drastic); return cast_.select(value, action, {"force"});
+      case Verb::Label:
+        if (!in_.map(value, {"node", "labels"})) return;
+        if (in_.required(value, "node")) cast_.select(value["node"], action);
+        action.labels = read_label_changes(in_, in_.required(value, "labels"));
+        return cast_.note_labels(action.labels);
+      case Verb::Expect: return read_expectations(value, action);
+      default: return cast_.select(value, action);
+    }
+  }
+
+  void read_use(const Value& value, Action& action) {
+    if (in_.members(value).empty()) return;
+    if (in_.required(value, "node")) cast_.select(value["node"], action);
+    for (const Value& member : value.children()) {
+      if (member.key != "node") in_.read_resource(member, action.used);
+    }
+  }
+
+  void read_network(const Value& value, Network& network) {
+    if (!in_.map(value, {"lose", "repeat", "delay"})) return;
+    in_.read(value["lose"], network.lost_percent, 0, 100);
+    in_.read(value["repeat"], network.repeated_percent, 0, 100);
+    read_time(value["delay"], network.delay);
+  }
+
+  void read_deployment_action(const Value& value, Action& action) {
+    const Verb verb = action.verb;
+    if (verb == Verb::Remove && value.is_scalar()) {
+      action.deployment = cast_.deployment(value);
+      return;
+    }
+    const bool is_map = verb == Verb::Crash   ? in_.map(value, {"deployment", "name", "version", "after"})
+                        : verb == Verb::Scale ? in_.map(value, {"deployment", "name", "replicas"})
+                        : verb == Verb::Remove
+                            ? in_.map(value, {"deployment", "name", "volumes"})
+                            : in_.map(value, {"deployment", "name", "replica", "target", "discard_volumes"});
+    if (!is_map) return;
+    action.deployment = cast_.deployment(value["name"] ? value["name"] : in_.required(value, "deployment"));
+    if (verb == Verb::Scale) in_.read(in_.required(value, "replicas"), action.number, 0, limits::kReplicas);
+    if (verb == Verb::Migrate) in_.read(in_.required(value, "replica"), action.number, 0, limits::kReplicas);
+    in_.read(value["version"], action.number, 1, kAny);
+    read_time(value["after"], action.span);
+    action.node = cast_.node(value["target"]);
+    in_.read(value[verb == Verb::Remove ? "volumes" : "discard_volumes"], action.drastic);
+  }
+
+  void read_expectations(const Value& value, Action& action) {
+    for (const Value& group : in_.members(value)) {
+      const auto measure = read_key<Measure>(in_, group);
+      if (measure == Measure::Moves) action.expectations.push_back({*measure, "", "", count_in(group)});
+      if (!measure || measure == Measure::Moves) continue;
+      for (const Value& item : in_.members(group)) read_expectation(*measure, item, action.expectations);
+    }
+    if (action.expectations.empty() && in_.problems() == 0) in_.problem(value, "expects nothing");
+  }
+
+  void read_expectation(Measure measure, const Value& item, std::vector<Expectation>& expectations) {
+    const bool of_node = measure == Measure::Status || measure == Measure::Scheduling || measure == Measure::PodsOn;
+    if (measure == Measure::Events) read_key<EventType>(in_, item);
+    const std::string subject = measure == Measure::Events ? std::string(item.key)
+                                : of_node                  ? cast_.node(item, item.key)
+                                                           : cast_.deployment(item, item.key);
+    if (measure == Measure::Spread) {
+      for (const Value& label : in_.members(item))
+        expectations.push_back({measure, subject, std::string(label.key), counts_in(label)});
+    } else {
+      const std::string wanted = measure == Measure::Status       ? word_in<NodeStatus>(item)
+                                 : measure == Measure::Scheduling ? word_in<Scheduling>(item)
+                                                                  : count_in(item);
+      expectations.push_back({measure, subject, "", wanted});
+    }
+  }
+
+  std::string count_in(const Value& value) {
+    int count = 0;
+    if (!value) in_.problem(value, "needs a number");
+    in_.read(value, count, 0, kAny);
+    return std::to_string(count);
+  }
+
+  std::string counts_in(const Value& list) {
+    std::vector<int> counts;
+    for (const Value& item : in_.items(list)) in_.read(item, counts.emplace_back(), 0, kAny);
+    std::erase(counts, 0);
+    std::ranges::sort(counts, std::greater());
+    return fmt::format("{}", fmt::join(counts, ", "));
+  }
+
+  template <class Enum>
+  std::string word_in(const Value& value) {
+    Enum word{};
+    if (!value) in_.problem(value, "needs a value");
+    in_.choose(value, word);
+    return std::string(name_of(word));
+  }
+
+  Reader& in_;
+  ScenarioCast& cast_;
+};
+
+}  // namespace
+
+Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
+                               std::vector<std::string>& warnings, JobInputs* inputs) {
+  const auto document = parse(std::move(source));
+  if (!document) return propagate(document);
+  if (std::ranges::count_if(document->roots(), [](const Value& root) { return static_cast<bool>(root); }) != 1 ||
+      !document->roots().front()) {
+    return invalid("{}: a scenario is one document, a map with nodes, deployments and events", document->name());
+  }
+  if (const Value& root = document->roots().front(); root["name"] && !root["nodes"])
+    return invalid(
+        "{}: is a deployment, and not a scenario; see where it would go with `berth place`, or name it under a "
+        "scenario's `deployments`",
+        document->name());
+  Reader in(*document);
+  ScenarioCast cast(in, directory, warnings, inputs);
+  Scenario scenario = ScenarioReader(in, cast).read(document->roots().front());
+  return in.result().map([&] { return std::move(scenario); });
+}
+
+}  // namespace berth

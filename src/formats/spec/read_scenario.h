@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+
+#include "formats/document/source.h"
+#include "model/scenario.h"
+
+namespace berth {
+
+class JobInputs;
+
+/// The files that it names are found from `directory`.
+[[nodiscard]] Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
+                                             std::vector<std::string>& warnings, JobInputs* inputs = nullptr);
+
+}  // namespace berth

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "formats/document/reader.h"
+#include "formats/document/source.h"
+#include "model/spec.h"
+
+namespace berth {
+
+class JobInputs;
+
+enum class Purpose {
+  /// The deployments are only placed, so a name is enough.
+  Plan,
+  /// They are run, so each needs an image or a command.
+  Run,
+};
+
+/// Gathers deployments from any number of files, and refuses one that is given twice.
+class SpecReader {
+ public:
+  /// Without `inputs`, a Nomad job has only its own text: nothing that it says makes Berth read a file.
+  explicit SpecReader(Purpose purpose, JobInputs* inputs = nullptr) : purpose_(purpose), inputs_(inputs) {}
+
+  Result<> add(Source source);
+  /// Reads them all, and fails with the problems of all.
+  Result<> add_files(const std::vector<std::string>& paths);
+  /// One deployment or a list of them, inside another document.
+  void add(Reader& in, const Value& value);
+
+  [[nodiscard]] std::vector<Spec>& specs() { return specs_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+ private:
+  void add_table(Reader& in);
+  void add_job(Reader& in, Document& document);
+  Result<> admit(Spec spec, const std::string& file);
+
+  Purpose purpose_;
+  JobInputs* inputs_;
+  std::vector<Spec> specs_;
+  std::vector<std::string> warnings_;
+  /// The file that gave each key.
+  std::unordered_map<std::string, std::string> files_;
+  std::int64_t replicas_ = 0;
+};
+
+}  // namespace berth

@@ -1,0 +1,199 @@
+#include "server/api/api.h"
+
+#include <fmt/format.h>
+
+#include "model/limits.h"
+#include "model/text.h"
+#include "server/failover/forwarder.h"
+
+namespace berth {
+namespace {
+
+/// A larger body is parsed off the loop, where it delays no heartbeat.
+constexpr std::size_t kSmallBody = 64 << 10;
+/// For a body that is not deployments.
+constexpr std::size_t kOtherBodyLimit = limits::kMebibyte;
+
+/// The segments that stand for the pattern's `*`, if the path is of that pattern.
+std::optional<std::vector<std::string>> match(std::string_view pattern, std::span<const std::string> path) {
+  std::vector<std::string> arguments;
+  for (const std::string& segment : path) {
+    const std::string_view wanted = pattern.substr(0, pattern.find('/'));
+    if (wanted == "*") {
+      arguments.push_back(segment);
+    } else if (wanted.empty() || wanted != segment) {
+      return std::nullopt;
+    }
+    pattern.remove_prefix(std::min(wanted.size() + 1, pattern.size()));
+  }
+  return pattern.empty() ? std::optional(std::move(arguments)) : std::nullopt;
+}
+
+/// A mistyped `dry_run` must not be taken for the real thing.
+Result<> check_parameters(const net::Request& request, const Route& route) {
+  for (const auto& [name, value] : request.query) {
+    if (std::ranges::count(kSwitches, name) > 0) {
+      if (const auto on = parse_switch(value); !on) return invalid("{}: {}", name, on.error().message);
+    }
+    if (std::ranges::count(route.parameters, name) > 0) continue;
+    if (route.parameters.empty()) return invalid("unknown parameter {}; this route takes none", quote(name));
+    return invalid("unknown parameter {}; did you mean \"{}\"?", quote(name), nearest(name, route.parameters));
+  }
+  return {};
+}
+
+net::Response unauthorized(std::string_view file) {
+  return error_response(
+      {ErrorCode::Unauthorized,
+       fmt::format("the bearer token is missing or wrong; the server's data directory has it in {}", file)});
+}
+
+net::Response forbidden(const std::string& why) { return error_response(403, "forbidden", why); }
+
+}  // namespace
+
+Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const ServerContext& post)
+    : loop_(loop),
+      ledger_(ledger),
+      post_(post),
+      vault_(vault),
+      sessions_(loop, ledger, vault, post.servers.shared ? ledger.cluster().header().revision + 1 : 0,
+                [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
+      events_(loop, ledger.chronicle()),
+      logs_(loop, ledger, sessions_) {
+  add_deployment_routes(routes_);
+  add_pod_routes(routes_);
+  add_node_routes(routes_);
+  add_cluster_routes(routes_);
+  add_service_routes(routes_);
+  add_secret_routes(routes_);
+  add_token_routes(routes_);
+  add_description_route(routes_);
+  routes_.push_back(
+      {.method = "GET",
+       .path = "events",
+       .parameters = {"follow", "tail", "limit", "offset"},
+       .serve = [this](const auto& exchange, const Call& call) { return events_.serve(*exchange, call); }});
+  routes_.push_back({.method = "GET",
+                     .path = "pods/*/logs",
+                     .parameters = {"follow", "tail"},
+                     .serve = [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); }});
+  ledger.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
+    events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
+    sessions_.address(nodes);
+  });
+}
+
+std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request) {
+  const Access access = keyring.identify(request).access;
+  if (access == Access::None) return unauthorized("admin.token");
+  if (access < Access::Read) return forbidden("the join token can only join; use admin.token");
+  if (access == Access::Read && request.method != "GET") return forbidden("this token is read-only");
+  return std::nullopt;
+}
+
+void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
+  const net::Request& request = exchange->request();
+
+  if (match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
+  if (auto refusal = screen(post_.keyring, request)) return exchange->respond(std::move(*refusal));
+  if (request.method == "GET" && match("metrics", request.path)) {
+    return exchange->respond(
+        {200, {{"content-type", "text/plain; version=0.0.4"}}, ledger_.metrics().render(ledger_.committed())});
+  }
+  dispatch(exchange);
+}
+
+std::string Api::address_of_agent(const net::Exchange& exchange) const {
+  const net::Headers& headers = exchange.request().headers;
+  const bool passed_on = headers.contains(kServerHeader) && headers.contains(kClientHeader) &&
+                         post_.keyring.identify(headers.at(kServerHeader)).access == Access::Local;
+  if (passed_on) return headers.at(kClientHeader);
+  return net::Address{exchange.peer()}.is_loopback() ? post_.host : exchange.peer();
+}
+
+void Api::admit_agent(net::Exchange& exchange) {
+  const net::Request& request = exchange.request();
+  const Access access = post_.keyring.identify(request).access;
+  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, address_of_agent(exchange)};
+  if (access == Access::None || access == Access::Read) {
+    const auto id = request.headers.find(std::string(kAgentIdHeader));
+    if (id == request.headers.end() || id->second.empty() || ledger_.cluster().node_of_agent(id->second) == nullptr)
+      return exchange.respond(access == Access::Read ? forbidden("this token is read-only")
+                                                     : unauthorized("join.token"));
+    caller.agent = id->second;
+  }
+  if (!exchange.wants_web_socket())
+    return exchange.respond(error_response({ErrorCode::Invalid, "this route is the agents' WebSocket"}));
+  sessions_.accept(exchange, std::move(caller));
+}
+
+void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
+  const net::Request& request = exchange->request();
+  const std::span<const std::string> segments = request.path;
+  const bool under_api = segments.size() > 2 && match("api/v1", segments.first(2));
+  std::vector<std::string> methods;
+  for (const Route& route : routes_) {
+    auto arguments = under_api ? match(route.path, segments.subspan(2)) : std::nullopt;
+    if (!arguments) continue;
+    if (route.method == request.method) return read_body(exchange, route, std::move(*arguments));
+    methods.push_back(route.method);
+  }
+  const std::string path = quote('/' + join(request.path, "/"));
+  if (methods.empty()) return exchange->respond(error_response({ErrorCode::NotFound, "there is no route " + path}));
+  net::Response response =
+      error_response(405, "method_not_allowed", fmt::format("{} takes {}", path, join(methods, " or ")));
+  response.headers["allow"] = join(methods, ", ");
+  exchange->respond(std::move(response));
+}
+
+void Api::read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments) {
+  const net::Request& request = exchange->request();
+  if (const auto known = check_parameters(request, route); !known)
+    return exchange->respond(error_response(known.error()));
+  if (route.trait != Route::TakesSpecs) {
+    if (request.body.size() <= kOtherBodyLimit) return run(exchange, route, std::move(arguments), {});
+    return exchange->respond(error_response(413, "too_large", "the body is larger than this route's limit of 1 MiB"));
+  }
+  // A few lines of HCL, or of YAML with aliases, can take as long as a large body.
+  if (request.body.size() <= kSmallBody && body_of(request).resolved_format() == Format::JSON)
+    return run(exchange, route, std::move(arguments), read_submission(request));
+  const auto read = std::make_shared<Result<Submission>>();
+  loop_.offload(
+      [read, &request] { *read = read_submission(request); },
+      [=, this, &route, alive = std::weak_ptr(alive_)] {
+        if (!alive.expired()) return run(exchange, route, arguments, std::move(*read));
+        exchange->respond(error_response({ErrorCode::Unavailable, "nothing was changed: this server no longer leads"}));
+      });
+}
+
+void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments,
+              Result<Submission> submission) {
+  if (!submission) return exchange->respond(error_response(submission.error()));
+  const net::Request& request = exchange->request();
+  const bool reads = route.method == "GET";
+  Call call{reads ? ledger_.committed() : ledger_.cluster(),
+            ledger_,
+            post_.keyring,
+            post_.servers,
+            vault_,
+            request,
+            post_.keyring.identify(request),
+            std::move(arguments),
+            std::move(*submission)};
+  if (call.bearer.access != Access::Admin && (route.trait == Route::Confidential || !reads))
+    return exchange->respond(forbidden("this route needs an admin token"));
+  if (route.serve) {
+    if (const auto served = route.serve(exchange, call); !served) exchange->respond(error_response(served.error()));
+    return;
+  }
+  Reply reply = route.handle(call);
+  net::Response response = reply ? std::move(*reply) : error_response(reply.error());
+  if (reads || route.trait == Route::Commits) return exchange->respond(std::move(response));
+  // Even a refusal waits, because it may rest on an earlier change of the same commit.
+  ledger_.commit_soon([exchange, answer = std::move(response)](const Result<>& stored) mutable {
+    exchange->respond(stored ? std::move(answer) : error_response(stored.error()));
+  });
+}
+
+}  // namespace berth

@@ -1,0 +1,166 @@
+#include "control/rebalance/rebalance.h"
+#include "control/requests/node_requests.h"
+#include "control/requests/summary.h"
+#include "control/settle.h"
+#include "formats/spec/read_config.h"
+#include "formats/spec/write.h"
+#include "server/api/export.h"
+#include "server/api/route.h"
+#include "server/api/views.h"
+#include "server/storage/backup.h"
+
+namespace berth {
+namespace {
+
+void read_weight(Reader& in, const std::string& name, const Value& value, Settings& settings) {
+  const std::string key = "scheduling.weights." + name;
+  Config scratch;
+  if (!value) return in.problem(value, "needs a number");
+  in.parse(value, settings[key],
+           [&](std::string_view text) { return set_value(scratch, key, text).map([&] { return std::string(text); }); });
+}
+
+Settings read_strategy(Reader& in, const Value& body) {
+  Settings settings;
+  if (Preset preset{}; in.parse(body["strategy"], preset, parse_preset))
+    settings["scheduling.algorithm"] = name_of(preset);
+  const Value& weights = body["weights"];
+  if (weights["name"]) {
+    in.map(weights, {"name", "value"});
+    std::string name;
+    if (in.read(weights["name"], name) && in.required(weights, "value"))
+      read_weight(in, name, weights["value"], settings);
+  } else {
+    for (const Value& weight : in.members(weights)) read_weight(in, std::string(weight.key), weight, settings);
+  }
+  if (settings.empty() && in.problems() == 0) in.problem(body, "give a strategy, or weights");
+  return settings;
+}
+
+Reply get_scheduler(Call& call) { return json_response(strategy_view(call.cluster.config().scheduling.strategy)); }
+
+Reply post_scheduler(Call& call) {
+  Settings settings;
+  return call
+      .read_body({"strategy", "weights"}, [&](Reader& in, const Value& body) { settings = read_strategy(in, body); })
+      .and_then([&] { return change_settings(call.cluster, settings); })
+      .and_then([&] { return get_scheduler(call); });
+}
+
+Reply get_config(Call& call) { return json_response(write_config(call.cluster.config())); }
+
+Reply post_config(Call& call) {
+  const auto document = parse(body_of(call.request));
+  if (!document) return propagate(document);
+  if (document->roots().size() != 1) return invalid("request: expected one JSON object");
+  Reader in(*document);
+  const Settings settings = read_settings(in, document->roots().front());
+  return in.result().and_then([&] { return change_settings(call.cluster, settings); }).and_then([&] {
+    return get_config(call);
+  });
+}
+
+Reply post_rebalance(Call& call) {
+  std::string source;
+  bool dry_run = false;
+  const auto read = call.read_body({"source", "dry_run"}, [&](Reader& in, const Value& body) {
+    in.read(body["source"], source);
+    dry_run = call.is_dry_run(in, body);
+  });
+  if (!read) return propagate(read);
+  settle(call.cluster);
+  const Cluster::Savepoint before = call.cluster.savepoint();
+  const auto plan = rebalance(call.cluster, source);
+  if (!plan) return propagate(plan);
+  if (dry_run) call.cluster.roll_back(before);
+  Json answer{{"moves", moves_view(plan->moves)["moves"]},
+              {"nodes", Json::array()},
+              {"notes", plan->notes},
+              {"dry_run", dry_run}};
+  for (const auto& load : plan->loads)
+    answer["nodes"].push_back({{"name", load.node}, {"before", tidy(load.before)}, {"after", tidy(load.after)}});
+  return json_response(answer);
+}
+
+Reply get_export(Call& call) { return json_response(export_scenario(call.cluster)); }
+
+Reply get_backup(Call& call) {
+  return call.vault.key()
+      .and_then([&](const std::string& key) { return write_backup(call.ledger.store(), key); })
+      .map([](std::string backup) {
+        return net::Response{
+            200, {{"content-type", "application/jsonl"}, {"cache-control", "no-store"}}, std::move(backup)};
+      });
+}
+
+Reply get_status(Call& call) {
+  Cluster& cluster = call.cluster;
+  const StateCounts heads = count_states(cluster);
+  const auto by_name = [](const auto& names, const auto& counts) {
+    Json out;
+    for (std::size_t i = 0; i < counts.size(); ++i) out[std::string(names[i])] = counts[i];
+    return out;
+  };
+  return json_response({{"version", BERTH_VERSION},
+                        {"cluster", cluster.header().cluster},
+                        {"mode", name_of(cluster.options().mode)},
+                        {"access", call.bearer.access == Access::Read ? "read" : "admin"},
+                        {"store", call.servers.shared ? "etcd" : "sqlite"},
+                        {"leader", call.servers.own},
+                        {"servers", call.servers.all},
+                        {"strategy", cluster.config().scheduling.strategy.name()},
+                        {"instruction_set", cluster.options().kernel.name},
+                        {"deployments", std::ranges::count_if(cluster.deployments(),
+                                                              [](const auto& d) { return !d.second.record.removed; })},
+                        {"nodes", by_name(kNames<NodeStatus>, heads.nodes)},
+                        {"pods", by_name(kNames<PodState>, heads.pods)}});
+}
+
+Reply get_scheduler_status(Call& call) {
+  Cluster& cluster = call.cluster;
+  const Tally day = call.ledger.chronicle().last_day(cluster.now());
+  int pending = 0;
+  for (const auto& [key, entry] : cluster.deployments()) pending += progress_of(cluster, entry).pending;
+  Json nodes = Json::array();
+  for (const NodeEntry* node : cluster.nodes()) {
+    const int pods = live_pods_on(cluster, *node);
+    if (node->record.role == Role::Master && !cluster.single() && pods == 0) continue;
+    nodes.push_back({{"name", node->name()}, {"instances", pods}, {"load", tidy(utilisation_of(cluster, *node))}});
+  }
+  const double average =
+      day.placed == 0 ? 0 : static_cast<double>(day.duration.count()) / 1000 / static_cast<double>(day.placed);
+  Json presets;
+  for (const std::string_view name : kNames<Preset>)
+    presets[std::string(name)] = strategy_view(Strategy{*named<Preset>(name)})["weights"];
+  return json_response({{"status", "active"},
+                        {"pending_requests", pending},
+                        {"average_placement_us", tidy(average)},
+                        {"placements_24h", day.placed},
+                        {"failed_placements", day.failed},
+                        {"nodes", std::move(nodes)},
+                        {"presets", std::move(presets)}});
+}
+
+Reply get_history(Call& call) {
+  const auto& history = call.ledger.chronicle().history().entries();
+  return call.list(history.size(), [&](std::size_t i) { return decision_view(history[history.size() - 1 - i]); });
+}
+
+}  // namespace
+
+void add_cluster_routes(std::vector<Route>& routes) {
+  routes.insert(routes.end(), {
+                                  {"GET", "status", {}, get_status},
+                                  {"GET", "cluster/scheduler", {}, get_scheduler},
+                                  {"POST", "cluster/scheduler", {}, post_scheduler},
+                                  {"GET", "cluster/config", {}, get_config},
+                                  {"POST", "cluster/config", {}, post_config},
+                                  {"POST", "cluster/rebalance", {"dry_run"}, post_rebalance},
+                                  {"GET", "cluster/export", {}, get_export},
+                                  {"GET", "cluster/backup", {}, get_backup, Route::Confidential},
+                                  {"GET", "scheduler/status", {}, get_scheduler_status},
+                                  {"GET", "scheduler/history", {"limit", "offset"}, get_history},
+                              });
+}
+
+}  // namespace berth

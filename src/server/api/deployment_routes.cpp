@@ -1,0 +1,198 @@
+#include "control/nodes/recovery.h"
+#include "control/reconcile/rollout.h"
+#include "control/requests/deployment_requests.h"
+#include "control/requests/preview.h"
+#include "control/requests/summary.h"
+#include "control/settle.h"
+#include "formats/output/write_balance.h"
+#include "formats/output/write_changes.h"
+#include "formats/output/write_event.h"
+#include "formats/spec/write.h"
+#include "model/limits.h"
+#include "model/text.h"
+#include "placement/idle_rules.h"
+#include "placement/plan.h"
+#include "server/api/route.h"
+#include "server/api/views.h"
+
+namespace berth {
+namespace {
+
+/// The project `-` stands for whichever one has the deployment.
+std::string name_in_path(const Call& call) {
+  return call.arguments[0] == "-" ? call.arguments[1] : call.arguments[0] + '/' + call.arguments[1];
+}
+
+/// Ends a dry run: undoes it, and adds to the answer the events that it would have caused.
+Reply foreseen(Cluster& cluster, const Cluster::Savepoint& before, Json answer) {
+  Json& events = answer["events"] = Json::array();
+  for (const Event& event : std::span(cluster.notifications().events).subspan(before.events))
+    events.push_back(write_event(event));
+  cluster.roll_back(before);
+  return json_response(answer);
+}
+
+/// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
+template <class Request>
+Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
+  const auto entry = require_deployment(call.cluster, name_in_path(call));
+  if (!entry) return propagate(entry);
+  if (needs_spec && (*entry)->record.recovered)
+    return fail(ErrorCode::Conflict, "{}: {}", short_key((*entry)->record.spec.key()), kRecovered);
+  settle(call.cluster);
+  const Cluster::Savepoint before = call.cluster.savepoint();
+  const Deployment& record = (*entry)->record;
+  const auto was = std::pair(record.version, record.stopped);
+  if (const Result<> done = request(record); !done) return propagate(done);
+  const bool starts_pods = !record.stopped && was != std::pair(record.version, record.stopped);
+  if (const auto known = starts_pods ? call.vault.check(record.spec) : Result<>(); !known) {
+    call.cluster.roll_back(before);
+    return propagate(known);
+  }
+  settle(call.cluster);
+  Json view = deployment_view(call.cluster, **entry);
+  return call.flag("dry_run") ? foreseen(call.cluster, before, std::move(view)) : json_response(view);
+}
+
+/// A list for each spec, which is empty where the deployment is new.
+Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
+  Json changes = Json::array();
+  for (const Spec& spec : specs) {
+    const DeploymentEntry* old = cluster.find_deployment(spec.key());
+    changes.push_back(old != nullptr && !old->record.removed ? write_changes(old->record.spec, spec) : Json::array());
+  }
+  return changes;
+}
+
+void add_warnings(Cluster& cluster, const Spec& spec, std::vector<std::string>& warnings) {
+  if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
+  std::ranges::move(idle_references(cluster.fleet(), spec), std::back_inserter(warnings));
+  if (cluster.single() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
+    warnings.push_back(fmt::format("{}: a server in single mode runs every pod itself, whatever the constraints",
+                                   short_key(spec.key())));
+  }
+}
+
+Reply post_deploy(Call& call) {
+  const std::vector<Spec>& specs = call.submission.specs;
+  for (const Spec& spec : specs) {
+    if (const auto known = call.vault.check(spec); !known) return propagate(known);
+  }
+
+  Cluster& cluster = call.cluster;
+  settle(cluster);
+  const Cluster::Savepoint before = cluster.savepoint();
+  const bool dry_run = call.flag("dry_run");
+  Json changes = dry_run ? changes_by(cluster, specs) : Json::array();
+  const auto effects = deploy(cluster, specs, call.flag("all_or_nothing"));
+  if (!effects) return propagate(effects);
+  std::vector<std::string> warnings = call.submission.warnings;
+  for (const Spec& spec : specs) add_warnings(cluster, spec, warnings);
+  Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
+  for (std::size_t i = 0; i < effects->size(); ++i) {
+    answer["deployments"].emplace_back(deployment_view(cluster, cluster.deployment(specs[i].key())))["result"] =
+        name_of((*effects)[i]);
+  }
+  if (!dry_run) return json_response(answer);
+  for (std::size_t i = 0; i < changes.size(); ++i) answer["deployments"][i]["changes"] = std::move(changes[i]);
+  return foreseen(cluster, before, std::move(answer));
+}
+
+Reply get_deployments(Call& call) {
+  std::vector<const DeploymentEntry*> listed;
+  for (const auto& [key, entry] : call.cluster.deployments()) {
+    if (!entry.record.removed) listed.push_back(&entry);
+  }
+  return call.list(listed.size(), [&](std::size_t i) { return deployment_view(call.cluster, *listed[i]); });
+}
+
+Json spreads_view(Cluster& cluster, const DeploymentEntry& entry) {
+  PlacementView outlook(cluster, entry,
+                        PlacementView::HoldersOnly{});  // Of every version, so that it holds in a rollout too.
+  return write_balances(spread_balance(outlook.ranking()));
+}
+
+Reply get_deployment(Call& call) {
+  return require_deployment(call.cluster, name_in_path(call)).map([&](const DeploymentEntry* entry) {
+    Json view = deployment_view(call.cluster, *entry);
+    view["spec"] = write_spec(entry->record.spec);
+    view["spreads"] = spreads_view(call.cluster, *entry);
+    return json_response(view);
+  });
+}
+
+Reply get_hosts(Call& call) {
+  return require_deployment(call.cluster, name_in_path(call)).map([&](const DeploymentEntry* entry) {
+    Json hosts = Json::array();
+    for (const auto& [node, pods] : pods_by_node(call.cluster, *entry))
+      hosts.push_back({{"name", node}, {"pods", pods}});
+    return json_response(hosts);
+  });
+}
+
+Reply get_preview(Call& call) {
+  const auto entry = require_deployment(call.cluster, name_in_path(call));
+  if (!entry) return propagate(entry);
+  Settings settings;
+  if (!call.query("strategy").empty()) settings["scheduling.algorithm"] = call.query("strategy");
+  for (const std::string& weight : split(call.query("weights"), ',')) {
+    const std::size_t colon = weight.find(':');
+    if (colon == std::string::npos)
+      return invalid("weights: write them like cpu:0.3,memory:0.5, not {}", quote(weight));
+    settings["scheduling.weights." + weight.substr(0, colon)] = weight.substr(colon + 1);
+  }
+  return with_settings(call.cluster.config(), settings).map([&](const Config& config) {
+    const Preview result = preview(call.cluster, **entry, config.scheduling.strategy);
+    Json view = strategy_view(config.scheduling.strategy);
+    view.update({{"nodes", Json::array()}, {"pending", result.pending}, {"message", result.message}});
+    for (const auto& [node, pods] : result.nodes)
+      view["nodes"].push_back({{"name", node}, {"now", pods.now}, {"preview", pods.then}});
+    return json_response(view);
+  });
+}
+
+Reply delete_deployment(Call& call) {
+  return remove(call.cluster, name_in_path(call), call.flag("volumes")).map([&](const std::string& key) {
+    const auto& volumes = call.cluster.volumes();
+    const auto kept = std::ranges::count_if(
+        volumes, [&](const auto& v) { return v.second.deployment == key && v.second.state != VolumeState::Deleting; });
+    return json_response(
+        {{"project", project_in(key)}, {"name", name_in(key)}, {"removed", true}, {"volumes_kept", kept}});
+  });
+}
+
+Reply post_scale(Call& call) {
+  int replicas = 0;
+  const auto read = call.read_body({"replicas"}, [&](Reader& in, const Value& body) {
+    in.read(in.required(body, "replicas"), replicas, 0, limits::kReplicas);
+  });
+  if (!read) return propagate(read);
+  return act_on_deployment(call,
+                           [&](const Deployment& deployment) { return scale(call.cluster, deployment, replicas); });
+}
+
+template <Result<> (*Request)(Cluster&, const Deployment&)>
+Reply post(Call& call) {
+  return act_on_deployment(
+      call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); }, Request != stop);
+}
+
+}  // namespace
+
+void add_deployment_routes(std::vector<Route>& routes) {
+  routes.insert(routes.end(), {
+                                  {"POST", "deploy", {"dry_run", "all_or_nothing"}, post_deploy, Route::TakesSpecs},
+                                  {"GET", "deployments", {"limit", "offset"}, get_deployments},
+                                  {"GET", "projects/*/deployments/*", {}, get_deployment},
+                                  {"DELETE", "projects/*/deployments/*", {"volumes"}, delete_deployment},
+                                  {"GET", "projects/*/deployments/*/nodes", {}, get_hosts},
+                                  {"GET", "projects/*/deployments/*/preview", {"strategy", "weights"}, get_preview},
+                                  {"POST", "projects/*/deployments/*/scale", {"dry_run"}, post_scale},
+                                  {"POST", "projects/*/deployments/*/stop", {}, post<stop>},
+                                  {"POST", "projects/*/deployments/*/start", {}, post<start>},
+                                  {"POST", "projects/*/deployments/*/restart", {}, post<restart>},
+                                  {"POST", "projects/*/deployments/*/rollback", {}, post<revert>},
+                              });
+}
+
+}  // namespace berth

@@ -1,0 +1,95 @@
+#include "control/nodes/drain.h"
+#include "control/requests/node_requests.h"
+#include "control/settle.h"
+#include "formats/spec/read_requests.h"
+#include "server/api/route.h"
+#include "server/api/views.h"
+
+namespace berth {
+namespace {
+
+/// Runs a request on the node that the path names. The answer has the node as it then stands, and the pods' fates.
+template <class Request>
+Reply act_on_node(Call& call, Request request, bool dry_run = false) {
+  Cluster& cluster = call.cluster;
+  settle(cluster);
+  const auto node = require_node(cluster, call.arguments[0]);
+  if (!node) return propagate(node);
+  const Cluster::Savepoint before = cluster.savepoint();
+  const Result<std::vector<PlannedMove>> moves = request(**node);
+  if (!moves) return propagate(moves);
+  if (dry_run) cluster.roll_back(before);
+  settle(cluster);
+  const NodeEntry* after = cluster.find_node(call.arguments[0]);
+  Json answer = after != nullptr ? node_view(cluster, *after) : Json{{"name", call.arguments[0]}, {"removed", true}};
+  answer.update(moves_view(*moves));
+  return json_response(answer);
+}
+
+/// The same, for a request that moves nothing itself.
+template <class Request>
+Reply change_node(Call& call, Request request) {
+  return act_on_node(call, [&](const NodeEntry& node) {
+    request(node);
+    return std::vector<PlannedMove>{};
+  });
+}
+
+Reply get_nodes(Call& call) {
+  const auto nodes = call.cluster.nodes();
+  return call.list(nodes.size(), [&](std::size_t i) { return node_view(call.cluster, *nodes[i]); });
+}
+
+Reply get_node(Call& call) {
+  return require_node(call.cluster, call.arguments[0]).map([&](const NodeEntry* node) {
+    return json_response(node_view(call.cluster, *node));
+  });
+}
+
+Reply post_cordon(Call& call) {
+  return change_node(call, [&](const NodeEntry& node) { cordon(call.cluster, node); });
+}
+
+Reply post_uncordon(Call& call) {
+  return change_node(call, [&](const NodeEntry& node) { uncordon(call.cluster, node); });
+}
+
+Reply post_labels(Call& call) {
+  Labels labels;
+  const auto read = call.read_body(
+      {"labels"}, [&](Reader& in, const Value& body) { labels = read_label_changes(in, in.required(body, "labels")); });
+  if (!read) return propagate(read);
+  return change_node(call, [&](const NodeEntry& node) { relabel(call.cluster, node, labels); });
+}
+
+Reply post_drain(Call& call) {
+  DrainOptions options;
+  bool dry_run = false;
+  const auto read = call.read_body({"deadline", "force", "keep_pods", "dry_run"}, [&](Reader& in, const Value& body) {
+    options = read_drain_options(in, body);
+    dry_run = call.is_dry_run(in, body);
+  });
+  if (!read) return propagate(read);
+  return act_on_node(
+      call, [&](const NodeEntry& node) { return drain(call.cluster, node, options); }, dry_run);
+}
+
+Reply delete_node(Call& call) {
+  return act_on_node(call, [&](const NodeEntry& node) { return remove_node(call.cluster, node, call.flag("force")); });
+}
+
+}  // namespace
+
+void add_node_routes(std::vector<Route>& routes) {
+  routes.insert(routes.end(), {
+                                  {"GET", "nodes", {"limit", "offset"}, get_nodes},
+                                  {"GET", "nodes/*", {}, get_node},
+                                  {"DELETE", "nodes/*", {"force"}, delete_node},
+                                  {"POST", "nodes/*/cordon", {}, post_cordon},
+                                  {"POST", "nodes/*/uncordon", {}, post_uncordon},
+                                  {"POST", "nodes/*/labels", {}, post_labels},
+                                  {"POST", "nodes/*/drain", {"dry_run"}, post_drain},
+                              });
+}
+
+}  // namespace berth

@@ -1,0 +1,110 @@
+#include <ranges>
+
+#include "control/requests/deployment_requests.h"
+#include "control/requests/node_requests.h"
+#include "control/requests/summary.h"
+#include "control/settle.h"
+#include "formats/spec/write.h"
+#include "server/api/route.h"
+#include "server/api/views.h"
+
+namespace berth {
+namespace {
+
+Reply get_pods(Call& call) {
+  Cluster& cluster = call.cluster;
+  std::vector<const Pod*> pods;
+  const std::string node = call.query("node");
+  const auto add = [&](const DeploymentEntry& entry) {
+    std::vector<const Pod*> own = cluster.pods(entry.pods);
+    std::ranges::stable_sort(own, {}, &Pod::replica);
+    std::ranges::copy_if(own, std::back_inserter(pods),
+                         [&](const Pod* pod) { return node.empty() || (pod->node == node && !pod->pending()); });
+  };
+  if (call.query("deployment").empty()) {
+    for (const auto& [key, entry] : cluster.deployments()) add(entry);
+  } else if (const DeploymentEntry* exact = cluster.find_deployment(call.query("deployment"))) {
+    add(*exact);  // Even one that is removed, for as long as its pods are stopping.
+  } else if (const auto entry = require_deployment(cluster, call.query("deployment"))) {
+    add(**entry);
+  } else {
+    return propagate(entry);
+  }
+  PodViews view(cluster);
+  return call.list(pods.size(), [&](std::size_t i) { return view(*pods[i]); });
+}
+
+Reply get_pod(Call& call) {
+  return require_pod(call.cluster, call.arguments[0]).map([&](const Pod* pod) {
+    return json_response(PodViews(call.cluster)(*pod));
+  });
+}
+
+Reply get_explanation(Call& call) {
+  const auto found = require_pod(call.cluster, call.arguments[0]);
+  if (!found) return propagate(found);
+  const Pod& pod = **found;
+  PodViews view(call.cluster);
+  Json answer{
+      {"pod", view(pod)}, {"decision", nullptr}, {"explanation", nullptr}, {"recorded", false}, {"pending", nullptr}};
+  if (pod.pending()) {
+    const Shortage shortage = view.why_pending(pod);
+    answer["pending"] = {{"reasons", shortage.reasons}, {"message", shortage.message}};
+    return json_response(answer);
+  }
+
+  const auto history = call.ledger.chronicle().history().entries() | std::views::reverse;
+  const auto decision = std::ranges::find_if(
+      history, [&, name = pod.name()](const Decision& d) { return d.pod == name && d.node == pod.node; });
+  if (decision != history.end()) answer["decision"] = decision_view(*decision);
+  const bool recorded = decision != history.end() && !decision->explanation.ranked.empty();
+  answer["recorded"] = recorded;
+  if (const auto explanation = recorded ? decision->explanation : rank_afresh(call.cluster, pod)) {
+    answer["explanation"] = write_explanation(*explanation);
+  }
+  return json_response(answer);
+}
+
+Reply post_migrate(Call& call) {
+  std::string target;
+  bool discard_volumes = false;
+  bool dry_run = false;
+  settle(call.cluster);
+  const Cluster::Savepoint before = call.cluster.savepoint();
+
+  return call
+      .read_body({"target", "discard_volumes", "dry_run"},
+                 [&](Reader& in, const Value& body) {
+                   in.read(body["target"], target);
+                   in.read(body["discard_volumes"], discard_volumes);
+                   dry_run = call.is_dry_run(in, body);
+                 })
+      .and_then([&] { return require_pod(call.cluster, call.arguments[0]); })
+      .and_then([&](const Pod* pod) { return migrate(call.cluster, *pod, target, discard_volumes); })
+      .map([&](const PlannedMove& move) {
+        if (dry_run) call.cluster.roll_back(before);
+        return json_response(moves_view({&move, 1})["moves"][0]);
+      });
+}
+
+Reply get_volumes(Call& call) {
+  std::vector<const Volume*> volumes;
+  for (const auto& [id, volume] : call.cluster.volumes()) volumes.push_back(&volume);
+  std::ranges::stable_sort(volumes, {},
+                           [](const Volume* volume) { return std::tie(volume->deployment, volume->replica); });
+  return call.list(volumes.size(), [&](std::size_t i) { return volume_view(*volumes[i]); });
+}
+
+}  // namespace
+
+void add_pod_routes(std::vector<Route>& routes) {
+  routes.insert(routes.end(), {
+                                  {"GET", "pods", {"deployment", "node", "limit", "offset"}, get_pods},
+                                  {"GET", "pods/*", {}, get_pod},
+                                  {"GET", "pods/*/explain", {}, get_explanation},
+                                  {"POST", "pods/*/migrate", {"dry_run"}, post_migrate},
+                                  {"GET", "volumes", {"limit", "offset"}, get_volumes},
+                              });
+}
+
+}  // namespace berth

@@ -1,0 +1,93 @@
+#include "server/api/route.h"
+
+#include "formats/spec/read_specs.h"
+#include "model/text.h"
+
+namespace berth {
+
+net::Response json_response(const Json& body, int status) {
+  return {status, {{"content-type", "application/json"}}, dump(body) + '\n'};
+}
+
+net::Response error_response(int status, std::string_view code, const std::string& message) {
+  net::Response response = json_response({{"error", {{"code", code}, {"message", message}}}}, status);
+  if (status == 401) response.headers["www-authenticate"] = "Bearer";
+  return response;
+}
+
+net::Response error_response(const Error& error) {
+  constexpr std::array<int, kNames<ErrorCode>.size()> kStatuses{400, 404, 409, 401, 503, 504};
+  return error_response(kStatuses[static_cast<std::size_t>(error.code)], name_of(error.code), error.message);
+}
+
+std::string Call::query(const std::string& name) const {
+  const auto found = request.query.find(name);
+  return found == request.query.end() ? "" : found->second;
+}
+
+bool Call::flag(const std::string& name) const {
+  return request.query.contains(name) && parse_switch(query(name)).value_or(false);
+}
+
+bool Call::is_dry_run(Reader& in, const Value& body) const {
+  bool in_body = false;
+  in.read(body["dry_run"], in_body);
+  return in_body || flag("dry_run");
+}
+
+Result<bool> parse_switch(std::string_view text) {
+  return text.empty() || text == "0" || text == "1" ? text != "0" : parse_flag(text);
+}
+
+Source body_of(const net::Request& request) {
+  const auto header = request.headers.find("content-type");
+  const std::string type = header == request.headers.end() ? "" : lower(header->second);
+  const auto says = [&](std::string_view word) { return type.find(word) != std::string::npos; };
+  return {"request", request.body,
+          says("json")   ? Format::JSON
+          : says("yaml") ? Format::YAML
+          : says("hcl")  ? Format::HCL
+                         : Format::Detect};
+}
+
+Result<Submission> read_submission(const net::Request& request) {
+  SpecReader reader(Purpose::Run);
+  return reader.add(body_of(request)).map([&] { return Submission{std::move(reader.specs()), reader.warnings()}; });
+}
+
+Result<> Call::read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const {
+  const auto document = parse(trim(request.body).empty() ? Source{"request", "{}"} : body_of(request));
+  if (!document) return propagate(document);
+  if (document->roots().size() != 1 || !document->roots().front().is_map())
+    return invalid("request: expected one JSON object");
+  Reader in(*document);
+  in.map(document->roots().front(), known);
+  read(in, document->roots().front());
+  return in.result();
+}
+
+Reply Call::list(std::size_t count, const std::function<Json(std::size_t)>& item) const {
+  constexpr int kAny = std::numeric_limits<int>::max();
+  const auto limit = request.query.contains("limit") ? parse_whole(query("limit"), 1, kAny) : kAny;
+  const auto offset = request.query.contains("offset") ? parse_whole(query("offset"), 0, kAny) : 0;
+  if (!limit) return invalid("limit: {}", limit.error().message);
+  if (!offset) return invalid("offset: {}", offset.error().message);
+
+  // Item by item, so that a million pods are never held as a tree.
+  net::Response response = json_response({});
+  response.body = "[";
+  const std::size_t end = std::min(count, static_cast<std::size_t>(*offset) + *limit);
+  for (std::size_t i = *offset; i < end; ++i) {
+    if (response.body.size() > 1) response.body += ',';
+    response.body += dump(item(i));
+  }
+  response.body += "]\n";
+  if (end < count) {
+    net::Request next{.path = request.path, .query = request.query};
+    next.query["offset"] = std::to_string(end);
+    response.headers["link"] = fmt::format("<{}>; rel=\"next\"", net::target_of(next));
+  }
+  return response;
+}
+
+}  // namespace berth

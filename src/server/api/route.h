@@ -1,0 +1,98 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "control/state/cluster.h"
+#include "formats/document/reader.h"
+#include "formats/document/source.h"
+#include "formats/json.h"
+#include "net/http.h"
+#include "server/auth/vault.h"
+#include "server/server_context.h"
+#include "server/storage/ledger.h"
+
+namespace berth {
+
+using Reply = Result<net::Response>;
+
+[[nodiscard]] net::Response json_response(const Json& body, int status = 200);
+[[nodiscard]] net::Response error_response(int status, std::string_view code, const std::string& message);
+[[nodiscard]] net::Response error_response(const Error& error);
+
+/// The request's body as JSON, YAML or HCL, by its content type. It can never name a file to read.
+[[nodiscard]] Source body_of(const net::Request& request);
+
+/// The query parameters that are on or off. One with no value is on.
+inline constexpr auto kSwitches = names("dry_run", "all_or_nothing", "volumes", "force", "follow");
+[[nodiscard]] Result<bool> parse_switch(std::string_view text);
+
+/// The deployments in a request's body.
+struct Submission {
+  std::vector<Spec> specs;
+  std::vector<std::string> warnings;
+};
+/// Safe on any thread.
+[[nodiscard]] Result<Submission> read_submission(const net::Request& request);
+
+/// One request, as its handler sees it.
+struct Call {
+  Cluster& cluster;
+  Ledger& ledger;
+  Keyring& keyring;
+  const Servers& servers;
+  Vault& vault;
+  const net::Request& request;
+  Bearer bearer;
+  /// The segments of the path that stood for the route's `*`.
+  std::vector<std::string> arguments;
+  /// For a route that takes specs.
+  Submission submission;
+
+  /// Empty where it is not given.
+  [[nodiscard]] std::string query(const std::string& name) const;
+  /// Whether a switch is given and on.
+  [[nodiscard]] bool flag(const std::string& name) const;
+  /// Either the query or the body may ask for one, and neither can overrule the other.
+  [[nodiscard]] bool is_dry_run(Reader& in, const Value& body) const;
+
+  /// Has `read` take what it wants from the body, a map with no keys but `known`. An empty body is an empty map.
+  Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;
+  /// A list of `count` items; or the page of it that `limit` and `offset` ask for, with a link to the next.
+  [[nodiscard]] Reply list(std::size_t count, const std::function<Json(std::size_t)>& item) const;
+};
+
+struct Route {
+  enum Trait {
+    Ordinary,
+    /// Even its GET is kept from read-only tokens.
+    Confidential,
+    /// Its body is deployments, and so may be large.
+    TakesSpecs,
+    /// Its handler stores its own changes.
+    Commits,
+  };
+
+  std::string method;
+  /// Below /api/v1, with `*` for any one segment.
+  std::string path;
+  /// The query parameters that it takes.
+  std::vector<std::string_view> parameters;
+  /// The answer to anything but GET is sent once the changes are stored. A handler that fails must change nothing.
+  Reply (*handle)(Call&);
+  Trait trait = Ordinary;
+  /// Answers in place of `handle`, with a stream.
+  std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)> serve;
+};
+
+void add_deployment_routes(std::vector<Route>& routes);
+void add_pod_routes(std::vector<Route>& routes);
+void add_node_routes(std::vector<Route>& routes);
+void add_cluster_routes(std::vector<Route>& routes);
+void add_service_routes(std::vector<Route>& routes);
+void add_secret_routes(std::vector<Route>& routes);
+void add_token_routes(std::vector<Route>& routes);
+void add_description_route(std::vector<Route>& routes);
+
+}  // namespace berth

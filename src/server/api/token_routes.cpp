@@ -1,0 +1,109 @@
+#include "model/text.h"
+#include "server/api/route.h"
+#include "server/api/views.h"
+#include "server/auth/crypto.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kMostTokens = 1000;
+
+Json token_view(const Token& token) {
+  return {{"id", token.id},
+          {"name", token.name},
+          {"role", name_of(token.access)},
+          {"created", token.hash.empty() ? Json() : Json(timestamp(token.created))}};
+}
+
+/// One of the two in the data directory.
+Token founding_token(Access access) {
+  const std::string id(name_of(access));
+  return {id, id + ".token", access};
+}
+
+Reply store_credentials(Call& call, Credentials credentials, std::string change, const Json& answer) {
+  Batch batch;
+  batch.add(credentials);
+  call.cluster.note(EventType::TokenChanged, "", std::move(change));
+  if (const auto stored = call.ledger.commit(std::move(batch)); !stored) return propagate(stored);
+  // The change stands and its token must be shown, even where the files cannot be written until the next start.
+  std::ignore = call.keyring.adopt(std::move(credentials));
+  return json_response(answer);
+}
+
+Reply replace(Call& call, Access access) {
+  Credentials credentials = call.keyring.credentials();
+  const std::string token = (access == Access::Join ? credentials.join : credentials.admin) = new_token(access);
+  Json answer = token_view(founding_token(access));
+  answer["token"] = call.keyring.show(token);
+  return store_credentials(call, std::move(credentials), fmt::format("{}.token was replaced", name_of(access)), answer);
+}
+
+Result<Access> parse_role(std::string_view text) {
+  constexpr std::array kRoles{Access::Admin, Access::Read, Access::Join};
+  if (Reader::choice(text, names("read_only"))) return Access::Read;
+  return Reader::choice(text, names("admin", "read", "join")).map([&](std::size_t i) { return kRoles.at(i); });
+}
+
+Reply get_tokens(Call& call) {
+  std::vector<Token> tokens{founding_token(Access::Admin), founding_token(Access::Join)};
+  std::ranges::copy(call.keyring.credentials().tokens, std::back_inserter(tokens));
+  return call.list(tokens.size(), [&](std::size_t i) { return token_view(tokens[i]); });
+}
+
+Reply post_token(Call& call) {
+  Token made{.id = random_hex(4), .created = call.cluster.now()};
+  const auto read = call.read_body({"role", "name"}, [&](Reader& in, const Value& body) {
+    in.parse(in.required(body, "role"), made.access, parse_role);
+    in.read_name(body["name"], made.name);
+  });
+  if (!read) return propagate(read);
+  if (made.access == Access::Join) return replace(call, Access::Join);
+
+  Credentials credentials = call.keyring.credentials();
+  if (credentials.tokens.size() >= kMostTokens)
+    return fail(ErrorCode::Conflict, "the cluster is at its limit of 1,000 tokens; revoke one first");
+  const bool reserved = std::ranges::count(names("admin", "admin.token", "join", "join.token"), made.name) > 0;
+  if (reserved || (!made.name.empty() && std::ranges::count(credentials.tokens, made.name, &Token::name) > 0))
+    return fail(ErrorCode::Conflict, "a token is called {} already", quote(made.name));
+  const std::string token = new_token(made.access);
+  made.hash = sha256(token);
+  credentials.tokens.push_back(made);
+  Json answer = token_view(made);
+  answer["token"] = call.keyring.show(token);
+  return store_credentials(call, std::move(credentials),
+                           fmt::format("the {} token {} was created", name_of(made.access), made.id), answer);
+}
+
+Reply delete_token(Call& call) {
+  const std::string& wanted = call.arguments[0];
+  Credentials credentials = call.keyring.credentials();
+  auto found = std::ranges::find(credentials.tokens, wanted, &Token::id);
+  if (found == credentials.tokens.end() && !wanted.empty())
+    found = std::ranges::find(credentials.tokens, wanted, &Token::name);
+  for (const Access access : {Access::Admin, Access::Join}) {
+    const Token founding = founding_token(access);
+    if (wanted == founding.id || (found == credentials.tokens.end() && wanted == founding.name))
+      return replace(call, access);
+  }
+  // The text is not repeated, as it may be a token that was pasted in place of its id.
+  if (found == credentials.tokens.end())
+    return fail(ErrorCode::NotFound, "no token has that id or name; `berth token list` shows them");
+  Json answer = token_view(*found);
+  answer["revoked"] = true;
+  std::string change = fmt::format("the {} token {} was revoked", name_of(found->access), found->id);
+  credentials.tokens.erase(found);
+  return store_credentials(call, std::move(credentials), std::move(change), answer);
+}
+
+}  // namespace
+
+void add_token_routes(std::vector<Route>& routes) {
+  routes.insert(routes.end(), {
+                                  {"GET", "tokens", {"limit", "offset"}, get_tokens, Route::Confidential},
+                                  {"POST", "tokens", {}, post_token, Route::Commits},
+                                  {"DELETE", "tokens/*", {}, delete_token, Route::Commits},
+                              });
+}
+
+}  // namespace berth

@@ -1,0 +1,159 @@
+#include "server/api/views.h"
+
+#include <fmt/chrono.h>
+
+#include "control/nodes/recovery.h"
+#include "control/requests/summary.h"
+#include "formats/output/write_event.h"
+
+namespace berth {
+namespace {
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+/// CPU in cores, sizes in bytes, network in bits a second. What is undeclared is left out.
+Json amounts(const Resources& resources) {
+  Json out{{"cpu", static_cast<double>(resources.cpu.value) / 1000}};
+  for (const Dimension d : {kMemory, kDisk, kNetwork}) {
+    if (resources[d] != kUndeclared) out[std::string(name_of(d))] = resources[d];
+  }
+  for (const auto& [name, count] : resources.countable) out[name] = count;
+  return out;
+}
+
+/// In a word or two, the first thing that keeps it from being healthy.
+std::string_view state_of(const Deployment& record, const Progress& progress) {
+  if (record.stopped) return "stopped";
+  if (record.recovered) return "recovered";
+  if (record.rollout == Rollout::Failed) return "update failed";
+  if (progress.updated < progress.replicas) return record.rollout == Rollout::Reverting ? "reverting" : "updating";
+  if (progress.crashing > 0) return "crashing";
+  if (progress.failed > 0) return "failed";
+  if (progress.unplaced > 0) return "pending";
+  if (progress.moving > 0) return "moving";
+  if (progress.replicas > 0 && progress.succeeded >= progress.replicas) return "finished";
+  return progress.healthy + progress.succeeded < progress.replicas ? "starting" : "healthy";
+}
+
+}  // namespace
+
+std::string timestamp(Time time) {
+  const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(whole.time_since_epoch().count()), (time - whole).count());
+}
+
+Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
+  const Deployment& record = deployment.record;
+  const Progress progress = progress_of(cluster, deployment);
+  Json view{
+      {"project", record.spec.project},    {"name", record.spec.name},
+      {"replicas", progress.replicas},     {"running", progress.running},
+      {"pending", progress.pending},       {"version", record.version},
+      {"kind", name_of(record.spec.kind)}, {"state", state_of(record, progress)},
+      {"priority", record.spec.priority},  {"healthy", progress.healthy},
+      {"updated", progress.updated},       {"unplaced", progress.unplaced},
+      {"moving", progress.moving},         {"crashing", progress.crashing},
+      {"succeeded", progress.succeeded},   {"failed", progress.failed},
+      {"stopped", record.stopped},         {"rollout", name_of(record.rollout)},
+      {"failure", record.failure},         {"blocked", record.recovered ? std::string(kRecovered) : deployment.stuck},
+      {"recovered", record.recovered}};
+  view["reason"] =
+      progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
+  return view;
+}
+
+Json node_view(const Cluster& cluster, const NodeEntry& node) {
+  const Machine machine = node.record.machine();
+  return {{"name", node.name()},
+          {"role", name_of(node.record.role)},
+          {"status", name_of(node.record.status)},
+          {"scheduling", name_of(node.record.scheduling)},
+          {"labels", machine.all_labels()},
+          {"capacity", amounts(machine.capacity)},
+          {"reserved", amounts(reserved_on(cluster, node))},
+          {"used", amounts(node.used)},
+          {"pods", live_pods_on(cluster, node)},
+          {"address", text_or_null(machine.address)},
+          {"runs_containers", machine.runs_containers},
+          {"max_pods", cluster.occupancy(node).pod_limit},
+          {"utilisation", tidy(utilisation_of(cluster, node))},
+          {"failure_signal", tidy(node.record.failures.at(cluster.now()))}};
+}
+
+Json volume_view(const Volume& volume) {
+  return {{"project", project_in(volume.deployment)},
+          {"deployment", name_in(volume.deployment)},
+          {"replica", volume.replica},
+          {"names", volume.names},
+          {"node", volume.node},
+          {"state", name_of(volume.state)},
+          {"id", volume.id}};
+}
+
+Json event_view(std::uint64_t number, const Event& event) {
+  Json view{{"id", number}, {"time", timestamp(event.at)}};
+  view.update(write_event(event));
+  return view;
+}
+
+Json decision_view(const Decision& decision) {
+  return {{"time", timestamp(decision.at)},
+          {"pod", decision.pod},
+          {"project", project_in(decision.deployment)},
+          {"deployment", name_in(decision.deployment)},
+          {"node", text_or_null(decision.node)},
+          {"score", decision.score ? Json(tidy(*decision.score)) : Json()},
+          {"cause", name_of(decision.cause)},
+          {"duration_us", static_cast<double>(decision.duration.count()) / 1000},
+          {"reason", decision.reason}};
+}
+
+Json strategy_view(const Strategy& strategy) {
+  Json weights;
+  for (std::size_t i = 0; i < kWeightNames.size(); ++i) weights[std::string(kWeightNames[i])] = strategy.weights[i];
+  return {{"strategy", strategy.name()}, {"weights", std::move(weights)}};
+}
+
+Json moves_view(std::span<const PlannedMove> moves) {
+  Json view{{"moves", Json::array()}, {"blocked", Json::array()}, {"staying", Json::array()}};
+  for (const PlannedMove& move : moves) {
+    view[move.blocked      ? "blocked"
+         : move.to.empty() ? "staying"
+                           : "moves"]
+        .push_back({{"pod", move.pod},
+                    {"project", project_in(move.deployment)},
+                    {"deployment", name_in(move.deployment)},
+                    {"from", move.from},
+                    {"to", text_or_null(move.to)},
+                    {"reason", move.reason}});
+  }
+  return view;
+}
+
+Shortage PodViews::why_pending(const Pod& pod) {
+  if (std::exchange(deployment_, pod.deployment) != pod.deployment)
+    reasons_.emplace(cluster_, cluster_.deployment(pod.deployment));
+  return reasons_->of(pod);
+}
+
+Json PodViews::operator()(const Pod& pod) {
+  Json ports = Json::object();
+  for (const auto& [port, host] : pod.ports) ports[std::to_string(port)] = host;
+  const Pod* old = cluster_.find_pod(pod.replaces);
+  return {{"id", pod.name()},
+          {"project", project_in(pod.deployment)},
+          {"deployment", name_in(pod.deployment)},
+          {"replica", pod.replica},
+          {"node", pod.pending() ? Json() : Json(pod.node)},
+          {"state", name_of(pod.state)},
+          {"reason", pod.pending() ? why_pending(pod).message : pod.reason},
+          {"restarts", pod.restarts},
+          {"ports", std::move(ports)},
+          {"version", pod.version},
+          {"healthy", pod.healthy()},
+          {"since", timestamp(pod.since)},
+          {"age_seconds", std::chrono::floor<std::chrono::seconds>(cluster_.now() - pod.since).count()},
+          {"replaces", old == nullptr ? Json() : Json(old->name())}};
+}
+
+}  // namespace berth

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "control/reconcile/destination.h"
+#include "control/reconcile/pending.h"
+#include "formats/json.h"
+
+// The JSON that the routes answer with. Users' scripts rely on these names.
+namespace berth {
+
+/// RFC 3339, in UTC.
+[[nodiscard]] std::string timestamp(Time time);
+
+[[nodiscard]] Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment);
+[[nodiscard]] Json node_view(const Cluster& cluster, const NodeEntry& node);
+[[nodiscard]] Json volume_view(const Volume& volume);
+[[nodiscard]] Json event_view(std::uint64_t number, const Event& event);
+[[nodiscard]] Json decision_view(const Decision& decision);
+[[nodiscard]] Json strategy_view(const Strategy& strategy);
+/// The pods that move under `moves`, and the others under `blocked` or `staying`.
+[[nodiscard]] Json moves_view(std::span<const PlannedMove> moves);
+
+/// Shows pods, and works out why a deployment's are pending once for all of them.
+class PodViews {
+ public:
+  explicit PodViews(Cluster& cluster) : cluster_(cluster) {}
+
+  [[nodiscard]] Json operator()(const Pod& pod);
+  [[nodiscard]] Shortage why_pending(const Pod& pod);
+
+ private:
+  Cluster& cluster_;
+  std::string deployment_;
+  std::optional<PendingReasons> reasons_;
+};
+
+}  // namespace berth

@@ -1,0 +1,62 @@
+#include "server/auth/keyring.h"
+
+#include <algorithm>
+
+#include "model/text.h"
+#include "model/token.h"
+#include "server/auth/crypto.h"
+
+namespace berth {
+namespace {
+
+std::string_view token_in(const net::Request& request) {
+  constexpr std::string_view kScheme = "bearer ";
+  const auto header = request.headers.find("authorization");
+  if (header == request.headers.end() || lower(header->second.substr(0, kScheme.size())) != kScheme) return {};
+  return trim(std::string_view(header->second).substr(kScheme.size()));
+}
+
+}  // namespace
+
+std::string new_token(Access access) {
+  return fmt::format("berth_{}_{}", name_of(access), random_hex(kTokenSecretLength / 2));
+}
+
+Keyring::Keyring(const DataDirectory& directory, std::string fingerprint, std::string own_fingerprint)
+    : directory_(directory), fingerprint_(std::move(fingerprint)), own_fingerprint_(std::move(own_fingerprint)) {}
+
+Result<> Keyring::adopt(Credentials credentials) {
+  const bool same_admin = credentials.admin == credentials_.admin;
+  credentials_ = std::move(credentials);
+  local_token_ = "berth_local_" + sha256("berth local token " + credentials_.tls_key);
+  for (const auto& [id, tied] : streams_) {
+    const bool valid = id == "admin" ? same_admin : std::ranges::count(credentials_.tokens, id, &Token::id) > 0;
+    if (const auto stream = tied.lock(); stream && !valid) stream->close();
+  }
+  return directory_.write("admin.token", show(credentials_.admin)).and_then([&] {
+    return directory_.write("join.token", show(credentials_.join));
+  });
+}
+
+Bearer Keyring::identify(const net::Request& request) const { return identify(token_in(request)); }
+
+Bearer Keyring::identify(std::string_view given) const {
+  const std::string_view fingerprint = fingerprint_in(given);
+  if (given.empty() || (!fingerprint.empty() && fingerprint != fingerprint_ && fingerprint != own_fingerprint_))
+    return {};
+  const std::string token = without_fingerprint(given);
+  if (same_secret(token, credentials_.admin)) return {Access::Admin, "admin"};
+  if (same_secret(token, credentials_.join)) return {Access::Join, "join"};
+  if (same_secret(token, local_token_)) return {Access::Local};
+  const auto made = std::ranges::find(credentials_.tokens, sha256(token), &Token::hash);
+  return made == credentials_.tokens.end() ? Bearer() : Bearer{made->access, made->id};
+}
+
+std::string Keyring::show(const std::string& token) const { return with_fingerprint(token, fingerprint_); }
+
+void Keyring::tie(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream) {
+  std::erase_if(streams_, [](const auto& entry) { return entry.second.expired(); });
+  streams_.emplace(bearer.token, stream);
+}
+
+}  // namespace berth

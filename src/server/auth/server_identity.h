@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "net/certificates.h"
+#include "server/server.h"
+
+namespace berth {
+
+/// How a server appears to others: its host and its certificate.
+struct ServerIdentity {
+  std::string host;
+  net::Identity identity;
+  /// Of `identity`.
+  std::string fingerprint;
+  /// Of the cluster's own key, which is the same unless the user has given a certificate.
+  std::string own_fingerprint;
+  /// Verifies the certificates that the cluster issues itself.
+  std::string authority;
+  bool given_certificate = false;
+
+  [[nodiscard]] static Result<ServerIdentity> make(const ServerOptions& options, const std::string& cluster_key);
+
+  /// Where other machines, and where this one, reach a server that listens on `listening`.
+  [[nodiscard]] net::Address public_address(const net::Address& listening) const;
+  [[nodiscard]] net::Address local_address(const net::Address& listening) const;
+};
+
+}  // namespace berth

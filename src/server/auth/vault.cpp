@@ -1,0 +1,96 @@
+#include "server/auth/vault.h"
+
+#include "model/text.h"
+#include "os/whole_file.h"
+#include "server/auth/crypto.h"
+
+namespace berth {
+namespace {
+
+std::string id_of(const std::string& key) { return sha256("berth key id " + key).substr(0, 16); }
+
+/// A version that an agent described after a restore gets no secret, as nothing vouches for what it asks.
+bool was_deployed(const Deployment& deployment, int version) {
+  return version == deployment.version || std::ranges::count(deployment.completed, version) > 0;
+}
+
+}  // namespace
+
+Vault::Vault(std::filesystem::path key_file, Secrets secrets, bool may_make_key)
+    : key_file_(std::move(key_file)), secrets_(std::move(secrets)), may_make_key_(may_make_key) {}
+
+const std::string* Vault::resolve(std::string_view project, const std::string& variable) const {
+  auto found = secrets_.find(fmt::format("{}/{}", project, variable));
+  if (found == secrets_.end()) found = secrets_.find(variable);
+  return found == secrets_.end() ? nullptr : &found->first;
+}
+
+Result<> Vault::check(const Spec& spec) {
+  for (const std::string& variable : spec.pod.secrets) {
+    if (resolve(spec.project, variable) == nullptr) {
+      return invalid("{0}: secrets: there is no secret {1}; set it first, with `berth secret set {1}`",
+                     short_key(spec.key()), variable);
+    }
+    if (const auto readable = key(); !readable) return propagate(readable);
+  }
+  return {};
+}
+
+void Vault::fill(Cluster& cluster, Assignment& assignment) {
+  for (PodOrder& order : assignment.run) {
+    if (order.pod->secrets.empty() || !was_deployed(cluster.deployment(order.deployment).record, order.version))
+      continue;
+    for (const std::string& variable : order.pod->secrets) {
+      const std::string* name = resolve(project_in(order.deployment), variable);
+      if (name == nullptr || !key()) continue;
+      if (auto value = unseal(key_, *name, secrets_.at(*name).box)) order.secrets[variable] = std::move(*value);
+    }
+  }
+}
+
+Result<SealedSecret> Vault::seal(const std::string& name, std::string_view value, Time now) {
+  if (secrets_.empty() && !std::filesystem::exists(key_file_)) {
+    if (!may_make_key_) {
+      return fail(ErrorCode::Conflict,
+                  "secrets need a key, which is not kept in etcd; make one with `openssl rand -hex 32`, "
+                  "and put it on every server, as {} on this one",
+                  printable(key_file_.string()));
+    }
+    if (const auto made = replace_file(key_file_, random_hex(kKeyBytes) + '\n'); !made) return propagate(made);
+  }
+  return read_key().map([&](const std::string& read) {
+    key_ = read;
+    return SealedSecret{id_of(key_), berth::seal(key_, name, value), now};
+  });
+}
+
+void Vault::put(const std::string& name, const SealedSecret* secret) {
+  if (secret == nullptr) {
+    secrets_.erase(name);
+  } else {
+    secrets_[name] = *secret;
+  }
+}
+
+Result<std::string> Vault::key() {
+  if (!key_.empty() || secrets_.empty()) return key_;
+  return read_key().map([&](const std::string& read) { return key_ = read; });
+}
+
+Result<std::string> Vault::read_key() const {
+  const std::string path = printable(key_file_.string());
+  const auto text = read_file(key_file_);
+  if (!text) {
+    return fail(ErrorCode::Unavailable,
+                "{}; it is the key of the cluster's secrets, so copy it there from the server "
+                "that made it",
+                text.error().message);
+  }
+  std::string read(trim(*text));
+  if (!is_key(read)) return fail(ErrorCode::Unavailable, "{} is not a key: that is 64 hexadecimal digits", path);
+  if (!secrets_.empty() && secrets_.begin()->second.key_id != id_of(read))
+    return fail(ErrorCode::Unavailable, "{} is not the key that the cluster's secrets were encrypted with", path);
+  return read;
+}
+
+}  // namespace berth

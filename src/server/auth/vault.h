@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "control/state/cluster.h"
+#include "model/credentials.h"
+#include "model/protocol.h"
+
+namespace berth {
+
+/// A cluster's secrets, encrypted with a key that is kept in a file and never in the store.
+/// A secret is called `NAME`, for every project, or `project/NAME`, which that project prefers.
+class Vault {
+ public:
+  using Secrets = std::map<std::string, SealedSecret>;
+
+  /// Of several servers, none may make the key, as the others would lack it.
+  Vault(std::filesystem::path key_file, Secrets secrets, bool may_make_key);
+
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
+  /// What the project's pods get for the variable: the name of a secret, or null.
+  [[nodiscard]] const std::string* resolve(std::string_view project, const std::string& variable) const;
+  /// Refuses a deployment that names a secret which cannot be given to it.
+  [[nodiscard]] Result<> check(const Spec& spec);
+  /// Puts into each order the values that its pod may have.
+  void fill(Cluster& cluster, Assignment& assignment);
+
+  /// Makes the key, where this is the cluster's first secret.
+  [[nodiscard]] Result<SealedSecret> seal(const std::string& name, std::string_view value, Time now);
+  /// Takes a change that has been stored. Null removes the secret.
+  void put(const std::string& name, const SealedSecret* secret);
+  /// Empty where the cluster has no secrets. Fails where the key's file is missing or holds another.
+  [[nodiscard]] Result<std::string> key();
+
+ private:
+  [[nodiscard]] Result<std::string> read_key() const;
+
+  std::filesystem::path key_file_;
+  Secrets secrets_;
+  bool may_make_key_;
+  /// Empty until it has been read.
+  std::string key_;
+};
+
+}  // namespace berth

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "server/failover/forwarder.h"
+#include "server/leader.h"
+#include "server/storage/backup.h"
+#include "store/etcd/election.h"
+
+namespace berth {
+
+/// The credentials of the cluster in etcd. Where there is none yet, this server or another makes it first.
+[[nodiscard]] Result<Credentials> join_or_found(const ServerOptions& options, std::optional<Backup> backup);
+
+/// One of the servers that share etcd: it leads when it is elected, and else passes requests to the one that does.
+class Succession {
+ public:
+  /// `address` is where the other servers reach this one.
+  Succession(net::Loop& loop, ServerOptions options, Keyring& keyring, const net::Address& address, std::string host);
+
+  void handle(const std::shared_ptr<net::Exchange>& exchange) { forwarder_.take(exchange); }
+
+ private:
+  void review();
+  Result<> take_over(const std::shared_ptr<etcd::Term>& term);
+  bool answer_here(const std::shared_ptr<net::Exchange>& exchange);
+
+  net::Loop& loop_;
+  ServerOptions options_;
+  Keyring& keyring_;
+  std::string host_;
+  Servers servers_;
+  etcd::Standings standings_;
+  std::unique_ptr<Leader> leader_;
+  Forwarder forwarder_;
+  std::shared_ptr<void> alive_ = std::make_shared<bool>();
+  /// Last, so that its thread ends first.
+  etcd::Election election_;
+};
+
+}  // namespace berth

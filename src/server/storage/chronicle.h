@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "control/state/cluster.h"
+#include "store/layout.h"
+
+namespace berth {
+
+/// The latest entries of a kind, numbered, and kept to an age and a count.
+template <class Entry>
+class Log {
+ public:
+  static constexpr std::size_t kMostEntries = 10'000;
+  static constexpr Duration kOldest = 24h * 7;
+
+  explicit Log(std::map<std::uint64_t, std::vector<Entry>> stored)
+      : first_(stored.empty() ? 1 : stored.begin()->first) {
+    for (auto& [number, row] : stored) {
+      rows_.push_back(number);
+      std::ranges::move(row, std::back_inserter(entries_));
+    }
+    for (; entries_.size() > kMostEntries; ++first_) entries_.pop_front();
+  }
+
+  /// Oldest first.
+  [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
+  [[nodiscard]] std::uint64_t first_number() const { return first_; }
+  [[nodiscard]] std::uint64_t next_number() const { return first_ + entries_.size(); }
+
+  /// Adds to the batch what `append` will do.
+  void stage(Batch& batch, std::span<const Entry> added, Time now) const {
+    const std::size_t dropped = to_drop(added.size(), now);
+    for (std::size_t row = 0, gone = rows_before(first_ + dropped); row < gone; ++row)
+      batch.add(rows_[row], std::span<const Entry>());
+    for (std::size_t i = dropped - std::min(dropped, entries_.size()); i < added.size(); i += kLongestRow)
+      batch.add(next_number() + i, added.subspan(i, std::min(kLongestRow, added.size() - i)));
+  }
+
+  void append(std::vector<Entry> added, Time now) {
+    const std::size_t dropped = to_drop(added.size(), now);
+    const std::size_t of_old = std::min(dropped, entries_.size());
+    rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(rows_before(first_ + dropped)));
+    for (std::size_t i = dropped - of_old; i < added.size(); i += kLongestRow) rows_.push_back(next_number() + i);
+    entries_.erase(entries_.begin(), entries_.begin() + static_cast<std::ptrdiff_t>(of_old));
+    std::move(added.begin() + static_cast<std::ptrdiff_t>(dropped - of_old), added.end(), std::back_inserter(entries_));
+    first_ += dropped;
+  }
+
+ private:
+  /// SQLite reads a long row whole each time that it compares its key.
+  static constexpr std::size_t kLongestRow = 16;
+
+  /// How many rows lie wholly before that entry.
+  [[nodiscard]] std::size_t rows_before(std::uint64_t number) const {
+    if (number >= next_number()) return rows_.size();
+    return std::ranges::upper_bound(rows_, number) - rows_.begin() - 1;
+  }
+
+  [[nodiscard]] std::size_t to_drop(std::size_t added, Time now) const {
+    std::size_t dropped = std::max(entries_.size() + added, kMostEntries) - kMostEntries;
+    // The last entry stays whatever its age, because the numbering goes on from it.
+    while (dropped < entries_.size() && dropped + 1 < entries_.size() + added && now - entries_[dropped].at > kOldest)
+      ++dropped;
+    return dropped;
+  }
+
+  std::deque<Entry> entries_;
+  std::uint64_t first_;
+  /// The number of the first entry of each stored row. A row stays until all of its entries have been dropped.
+  std::deque<std::uint64_t> rows_;
+};
+
+/// What has happened: the events, the scheduler's history, and its totals for the last day.
+class Chronicle {
+ public:
+  explicit Chronicle(Stored& stored)
+      : events_(std::move(stored.events)), history_(std::move(stored.history)), tallies_(std::move(stored.tallies)) {}
+
+  /// Adds to the batch what `append` will do, once the batch is stored, with the same arguments.
+  void stage(Batch& batch, const Notifications& news, Time now) const;
+  void append(Notifications news, Time now);
+
+  [[nodiscard]] const Log<Event>& events() const { return events_; }
+  [[nodiscard]] const Log<Decision>& history() const { return history_; }
+  /// To within ten minutes.
+  [[nodiscard]] Tally last_day(Time now) const;
+
+ private:
+  [[nodiscard]] Tally current_tally(std::span<const DecisionTiming> timings, Time now) const;
+
+  Log<Event> events_;
+  Log<Decision> history_;
+  /// By the number of their ten minutes since the epoch.
+  std::map<std::uint64_t, Tally> tallies_;
+};
+
+}  // namespace berth
