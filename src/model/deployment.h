@@ -18,10 +18,11 @@ inline constexpr auto kNames<Rollout> = names("complete", "updating", "reverting
 
 /// A deployment in a cluster, as it is stored.
 struct Deployment {
-  /// Its `pod` is that of `version`.
+  /// `spec.pod` is the template of `version`.
   Spec spec;
   /// Deployments of one priority are placed in this order.
   std::uint64_t serial = 0;
+  /// The version that was last deployed, or rolled back to.
   int version = 0;
   int highest_version = 0;
   /// Every version that a pod has or that can be returned to.
@@ -32,7 +33,8 @@ struct Deployment {
   Rollout rollout = Rollout::Updating;
   /// Why the last update failed, until the next one.
   std::string failure;
-  /// Pods that had started by then belong to the update, and can still fail it.
+  /// A pod of `version` that started by this time fails the update if it keeps crashing. Unset where the update cannot
+  /// fail.
   std::optional<Time> watched_until;
   /// Since when the update has had nowhere to put a pod.
   std::optional<Time> stalled_since;
@@ -40,7 +42,7 @@ struct Deployment {
   bool stopped = false;
   /// It is gone for users, and is kept only until its pods have stopped.
   bool removed = false;
-  /// It has pods that a restored backup did not know, and leaves them as they are until it is next changed.
+  /// After a restore, pods were found that the backup does not have. They are left alone until it is deployed again.
   bool recovered = false;
 
   [[nodiscard]] bool wants_pods() const { return !stopped && !removed; }

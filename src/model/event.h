@@ -91,7 +91,7 @@ struct Decision {
   Cause cause = Cause::Deploy;
   std::chrono::nanoseconds duration{};
   Kind kind = Kind::Service;
-  /// Whether the deployment has an affinity or a spread.
+  /// Whether the deployment has an affinity or a spread. The metrics time such decisions separately.
   bool ruled = false;
   Explanation explanation;
   /// Why nothing fitted.

@@ -11,11 +11,28 @@
 
 namespace berth {
 
-/// What each line of the placement rule prefers. Line 0 stands for a choice that needed no comparison.
+/// The lines of the placement rule. Two nodes are compared on each in turn, and the first difference decides.
+/// Users see these numbers, and they are stored.
+enum class RuleLine {
+  /// There was no second node to compare with.
+  OnlyFit,
+  NotCrashedOn,
+  NodePreference,
+  AntiAffinity,
+  ZeroShares,
+  RuleScore,
+  Marks,
+  ResourceScore,
+  FewerPods,
+  Name,
+};
+
+/// What each RuleLine prefers, in the user's words.
 inline constexpr auto kRuleLines = names(
     "the only node that fits", "a node it has not crashed on", "the node preference",
     "fewer pods of its anti-affinity group", "fewer spreads in which the node has no share", "the higher rule score",
     "fewer marks", "the higher resource score", "fewer pods", "the name that sorts first");
+static_assert(kRuleLines.size() == static_cast<std::size_t>(RuleLine::Name) + 1);
 
 /// How one node stood on each line of the rule.
 struct Standing {
@@ -23,11 +40,13 @@ struct Standing {
   bool crashed_here = false;
   bool preferred = false;
   int group_pods = 0;
+  /// The spreads that give the node's label value no share.
   int zero_shares = 0;
   double rule_score = 0;
   /// The parts of the rule score.
   int affinity = 0;
   std::map<std::string, double> spreads;
+  /// One for already holding a replica, and one for recent failures, where distinct nodes are preferred.
   int marks = 0;
   double score = 0;
   /// The parts of the resource score, in the order of the weights.
@@ -41,7 +60,7 @@ struct Standing {
 struct Explanation {
   /// The winner, then the runners-up.
   std::vector<Standing> ranked;
-  /// The first line on which the winner beat the second.
+  /// The number of the first RuleLine on which the winner beat the runner-up.
   int line = 0;
 
   bool operator==(const Explanation&) const = default;

@@ -9,7 +9,7 @@ namespace berth::limits {
 constexpr std::size_t kMebibyte = std::size_t{1} << 20;
 constexpr std::size_t kJsonOrCsvBytes = 256 * kMebibyte;
 constexpr std::size_t kYamlBytes = 16 * kMebibyte;
-/// Of reading and evaluating one file of HCL, and again of making its groups into deployments.
+/// The steps allowed for reading and evaluating one HCL file. As many again are allowed for making its deployments.
 constexpr std::size_t kHclSteps = 4'000'000;
 constexpr std::size_t kHclTextBytes = 128 * kMebibyte;
 constexpr std::size_t kRequestBytes = 16 * kMebibyte;

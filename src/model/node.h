@@ -32,7 +32,7 @@ inline constexpr auto kNames<Scheduling> = names("open", "cordoned", "draining",
 struct FailureSignal {
   static constexpr Duration kDecay = 10min;
 
-  /// What they summed to at `as_of`.
+  /// The decayed sum of the failures, at the time `as_of`.
   double sum = 0;
   Time as_of;
 
@@ -112,7 +112,7 @@ struct Node {
   std::optional<Time> drain_deadline;
   /// Whether its drain stops the pods that cannot be moved.
   bool drain_forced = false;
-  /// To be forgotten once it is drained.
+  /// It is to be removed from the cluster once it is drained.
   bool leaving = false;
   FailureSignal failures;
   /// Pods that Berth does not manage. Only a simulation has them.

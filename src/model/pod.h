@@ -65,16 +65,16 @@ struct Pod {
   std::optional<Time> healthy_since;
   int restarts = 0;
   Crashes crashes;
-  /// Those of the pods that it replaced.
+  /// The crashes of the replica's earlier pods of the same version.
   Crashes inherited;
-  /// Longest ago first.
+  /// The nodes that the replica has had to leave, longest ago first.
   std::vector<Departure> left;
   /// Host ports, by the pod's port.
   std::map<int, int> ports;
 
   /// It is the new pod of a move that has not finished.
   bool arriving = false;
-  /// The two pods of a move name each other for as long as the old one is not told to stop.
+  /// In a move, the ids of the old pod and of the new pod. Both are cleared when the old pod is told to stop.
   PodId replaces = 0;
   PodId replaced_by = 0;
   /// When the replica was last moved, or a move of it given up.
@@ -83,7 +83,7 @@ struct Pod {
   bool evicted = false;
   /// It failed with its node, and is taken back if the node returns before a replacement is placed.
   bool lost = false;
-  /// It finished, and its replica is not to run again.
+  /// It has finished for good, and goes on standing for its replica so that the replica is not run again.
   bool conclusive = false;
 
   /// Given to a node, and not yet told to stop.
@@ -95,7 +95,7 @@ struct Pod {
   /// Pending, with room reserved on `node`.
   [[nodiscard]] bool held() const { return pending() && !node.empty(); }
   [[nodiscard]] bool healthy() const { return active() && healthy_since.has_value(); }
-  /// Pending, with no room reserved anywhere.
+  /// Pending, with no room reserved anywhere. This has nothing to do with `home`.
   [[nodiscard]] bool homeless() const { return pending() && node.empty(); }
   /// Its id as users see it, such as `web-k3x9qa2m`.
   [[nodiscard]] std::string name() const;

@@ -20,7 +20,8 @@ constexpr int kProtocolVersion = 1;
 /// Where an agent opens its WebSocket, with its token as `Authorization: Bearer`.
 constexpr std::string_view kAgentPath = "/api/v1/agent";
 
-/// With that request, the agent's id. It admits an agent that has joined, whatever has become of the join token.
+/// The header of that request that carries the agent's id. It admits an agent that has joined before, even if the join
+/// token has since been changed.
 constexpr std::string_view kAgentIdHeader = "berth-agent";
 
 /// A pod that an agent should run.
@@ -72,11 +73,11 @@ struct PodStatus {
 struct Report {
   /// Counts the reports of one connection.
   std::uint64_t sequence = 0;
-  /// Of the assignment that it follows; 0 before the first of a connection.
+  /// The revision of the last assignment that the agent applied; 0 before the first of a connection.
   std::uint64_t revision = 0;
   std::vector<PodStatus> pods;
   std::vector<Volume> volumes;
-  /// Whether its container engine answers. None leaves that as the hello had it.
+  /// Whether its container engine answers. If unset, what the hello said still holds.
   std::optional<bool> runs_containers;
 };
 
@@ -98,7 +99,7 @@ struct PodUse {
 };
 
 struct Heartbeat {
-  /// Of the agent's last report, which shows the server whether it has missed one.
+  /// The sequence number of the agent's last report, which shows the server whether it has missed one.
   std::uint64_t sequence = 0;
   /// Measured use that no request covers, smoothed.
   Resources used;
@@ -117,7 +118,7 @@ struct LogQuery {
 };
 
 struct LogPage {
-  /// Of the query.
+  /// The id of the query that it answers.
   std::uint64_t id = 0;
   std::string text;
   std::string cursor;

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/config.h"
@@ -19,7 +20,7 @@ enum class Mode { Single, Master };
 template <>
 inline constexpr auto kNames<Mode> = names("single", "master");
 
-/// Ids that a cluster may have given out between a backup and its restoring. Neither end is one of them.
+/// The range of ids that a cluster may have given out between taking a backup and restoring it. Both ends are excluded.
 struct Gap {
   std::uint64_t after = 0;
   std::uint64_t before = 0;
@@ -52,6 +53,17 @@ struct Tally {
   std::chrono::nanoseconds duration{};
 };
 
+/// The kinds of record that a cluster holds, each after the kinds that it refers to. For each kind it calls
+/// `visit(name, table...)` with that kind's table from each of `sets`, such as a Snapshot and a Changes.
+/// The name starts the keys under which the records are stored.
+template <class Visit, class... Sets>
+void for_each_table(Visit visit, Sets&... sets) {
+  visit(std::string_view("node"), sets.nodes...);
+  visit(std::string_view("deployment"), sets.deployments...);
+  visit(std::string_view("pod"), sets.pods...);
+  visit(std::string_view("volume"), sets.volumes...);
+}
+
 /// Everything that a cluster stores. A server, or a simulation, starts from this.
 struct Snapshot {
   Header header;
@@ -62,7 +74,7 @@ struct Snapshot {
 };
 
 /// What must be stored, all or nothing, before anyone is told of it. A null record is one to delete.
-/// The pointers are good until the cluster next changes.
+/// The pointers are valid until the cluster next changes.
 struct Changes {
   template <class Key, class Record>
   using List = std::vector<std::pair<Key, const Record*>>;
@@ -74,7 +86,7 @@ struct Changes {
   List<VolumeId, Volume> volumes;
 
   void apply_to(Snapshot& snapshot) const {
-    const auto apply = [](const auto& list, auto& table) {
+    const auto apply = [](std::string_view /*name*/, const auto& list, auto& table) {
       for (const auto& [key, record] : list) {
         if (record == nullptr) {
           table.erase(key);
@@ -84,10 +96,7 @@ struct Changes {
       }
     };
     snapshot.header = header;
-    apply(nodes, snapshot.nodes);
-    apply(deployments, snapshot.deployments);
-    apply(pods, snapshot.pods);
-    apply(volumes, snapshot.volumes);
+    for_each_table(apply, *this, snapshot);
   }
 };
 

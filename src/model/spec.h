@@ -76,9 +76,10 @@ struct PodTemplate {
   int retries = 3;
   Duration stop_grace = 10s;
   std::optional<HealthCheck> healthcheck;
-  /// How long a pod that was listed as a service runs on, unlisted, before it is signalled. None is kStopDelay.
+  /// How long a stopping pod keeps running after it is taken off the list of services, before it is signalled.
+  /// If unset, kStopDelay.
   std::optional<Duration> stop_delay;
-  /// They follow the command; or, where a container has none, its image's entrypoint.
+  /// Appended to the command or, for a container without a command, to its image's entrypoint.
   std::vector<std::string> args;
   /// Whether the agent fills in each `${...}` of the commands and of `env`.
   bool expand = false;
@@ -134,7 +135,8 @@ struct Rules {
   bool operator==(const Rules&) const = default;
 };
 
-/// The budget and the patience of every move of a deployment's pods.
+/// How many of a deployment's pods may be moved at once, and how long a move may take. It applies to every kind of
+/// move.
 struct UpdatePolicy {
   int max_surge = 1;
   int max_unavailable = 0;

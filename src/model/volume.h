@@ -14,7 +14,7 @@ enum class VolumeState {
   Present,
   /// It was there, and the agent no longer has it.
   Missing,
-  /// The replica was let go without it. The data is kept, and binds nothing.
+  /// The replica was moved elsewhere without its data. The data is kept, but no longer ties the replica to the node.
   Abandoned,
   Deleting,
 };
@@ -31,6 +31,7 @@ struct Volume {
   std::string node;
   VolumeState state = VolumeState::Claimed;
 
+  /// Whether it ties its replica to its node.
   [[nodiscard]] bool binds() const { return state < VolumeState::Abandoned; }
   bool operator==(const Volume&) const = default;
 };

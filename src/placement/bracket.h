@@ -7,7 +7,8 @@
 
 namespace berth {
 
-/// Keeps the best node at hand while pods come and go: a heap for each cell, and a contest among the cells' best.
+/// Tracks the best node as pods are placed or removed, without another scan of the fleet. The shortlist gives the best
+/// node of each cell, and a Contest picks among those.
 class Bracket {
  public:
   /// The ranking and the cells must outlive it.
@@ -19,7 +20,8 @@ class Bracket {
   [[nodiscard]] const Merit* winner() const { return first_ ? shortlist_.best(*first_) : nullptr; }
   /// The winner and those next in line, `count` at most.
   [[nodiscard]] std::vector<NodeId> leaders(std::size_t count);
-  /// To be called once the ranking has counted a pod onto or off the winner: gives the winner's new merit, or drops it.
+  /// To be called once the ranking has counted a pod onto or off the winner. `merit` is the winner's new merit, or
+  /// nullopt to take it out of the running.
   void advance(const std::optional<Merit>& merit);
   /// Whether a node that the shortlist left out might be the winner or one of the leaders.
   [[nodiscard]] bool ran_short() const { return shortlist_.ran_short(); }

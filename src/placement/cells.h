@@ -9,7 +9,8 @@
 
 namespace berth {
 
-/// A counting sort, which keeps the order of equals. `starts` gets the place of each of the `values`, and the end.
+/// A stable counting sort by `value_of(item)`, which is below `values`. The items with value `v` end up from position
+/// `starts[v]` to just before `starts[v + 1]`.
 template <class ValueOf>
 [[nodiscard]] std::vector<std::uint32_t> sorted_by_value(const std::vector<std::uint32_t>& items, std::size_t values,
                                                          std::vector<std::uint32_t>& starts, ValueOf value_of) {
@@ -21,8 +22,8 @@ template <class ValueOf>
   return sorted;
 }
 
-/// Groups the nodes by their values in every spread and every shared cap.
-/// Placing a pod moves all the nodes of a cell up or down together, so their order among themselves stands.
+/// Groups the nodes into cells: nodes that have the same value for every label of a spread or a `max_per` cap.
+/// Placing a pod changes the rule score of all the nodes of a cell equally, so their order within the cell is kept.
 class Cells {
  public:
   using Id = std::uint32_t;

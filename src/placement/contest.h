@@ -14,34 +14,25 @@ enum class Seeks {
   Worst,
 };
 
-/// Turns a merit round, so that the worst node beats the others.
-[[nodiscard]] inline Merit reversed(const Merit& merit) {
-  return {-merit.lead,
-          static_cast<std::int16_t>(-merit.affinity),
-          static_cast<std::int16_t>(-merit.marks),
-          -merit.score,
-          -merit.order,
-          merit.node};
-}
-
-/// Knows which cell has the best node, while pods come and go. What it is made from must outlive it.
+/// Tracks which cell holds the best node as pods are placed or removed. Its ranking, cells and shortlist must outlive
+/// it.
 class Contest {
  public:
   virtual ~Contest() = default;
 
   [[nodiscard]] virtual std::optional<Cells::Id> first() = 0;
-  /// The cell has another best node, or none.
+  /// To be called when the cell's best node in the shortlist has changed, or the cell has run out of nodes.
   virtual void replace(Cells::Id cell) = 0;
-  /// The same, after the ranking has counted a pod onto or off the node, which is of that cell.
+  /// To be called in place of `replace` when the ranking has also counted a pod onto or off `node`, of that cell.
   virtual void count(Cells::Id cell, NodeId node) = 0;
 };
 
-/// A step costs the logarithm of the cells where one label makes them, and else a comparison of every cell.
+/// A tournament tree. An update takes logarithmic time where one label defines the cells, and linear time otherwise.
 [[nodiscard]] std::unique_ptr<Contest> make_knockout(const Ranking& ranking, const Cells& cells,
                                                      const Shortlist& shortlist, Seeks seeks);
 
-/// For several labels, where a pod moves many cells at once: a step reads one number for each cell.
-/// Null where the rule scores are too fine for that.
+/// A sorted list with one integer key for each cell. It suits cells of several labels, where one pod changes the rule
+/// scores of many cells. Returns null where the rule scores do not fit in such a key.
 [[nodiscard]] std::unique_ptr<Contest> make_ladder(const Ranking& ranking, const Cells& cells,
                                                    const Shortlist& shortlist, Seeks seeks);
 

@@ -25,11 +25,7 @@ Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod)
 }
 
 std::uint64_t Filter::candidates(std::size_t block) const {
-  std::uint64_t nodes = eligible_.word(block) & fleet_.with_slot().word(block);
-  for (const Port& port : pod_.ports) {
-    if (port.host != 0) nodes &= ~fleet_.holding_port(port.host).word(block);
-  }
-  return nodes;
+  return eligible_.word(block) & fleet_.with_slot_and_ports(block, pod_);
 }
 
 std::size_t Filter::nodes_in_scope() const {
@@ -61,21 +57,6 @@ std::optional<Refusal> Filter::forbidden(NodeId node) const {
   return std::nullopt;
 }
 
-std::optional<Refusal> Filter::short_of_room(NodeId node) const {
-  if (!fleet_.with_slot().has(node)) return Refusal{Check::PodLimit};
-  for (const Dimension d : kDimensions) {
-    if (fleet_.room(node, d) < static_cast<double>(pod_.resources[d])) return Refusal{Check::Resource, d};
-  }
-  std::size_t index = 0;
-  for (const auto& [name, count] : pod_.resources.countable) {
-    if (fleet_[node].free(name) < count) return Refusal{Check::Countable, index};
-    ++index;
-  }
-  for (std::size_t i = 0; i < pod_.ports.size(); ++i) {
-    const int host = pod_.ports[i].host;
-    if (host != 0 && fleet_.holding_port(host).has(node)) return Refusal{Check::Port, i};
-  }
-  return std::nullopt;
-}
+std::optional<Refusal> Filter::short_of_room(NodeId node) const { return fleet_.short_of_room(node, pod_); }
 
 }  // namespace berth

@@ -6,43 +6,17 @@
 
 #include "model/spec.h"
 #include "placement/fleet.h"
+#include "placement/refusal.h"
 
 namespace berth {
 
-/// The checks of the filter, in the order in which they are made.
-enum class Check {
-  NotReady,
-  Cordoned,
-  Pool,
-  Datacenter,
-  Driver,
-  Constraint,
-  RequiredNode,
-  PodLimit,
-  Resource,
-  Countable,
-  Port,
-  MaxPer,
-  MaxSkew,
-};
-
-/// The first check that a node failed.
-struct Refusal {
-  Check check;
-  /// Which constraint, dimension, countable resource, port, cap or spread, counting from 0.
-  std::size_t index = 0;
-
-  /// Whether the node is eligible, and what stands in the way is other pods.
-  [[nodiscard]] bool is_for_room() const { return check >= Check::PodLimit; }
-  auto operator<=>(const Refusal&) const = default;
-};
-
-/// The checks that do not depend on where the deployment's other pods are.
-/// Holds on to its arguments, and follows the fleet's reservations but not its availability.
+/// The checks that do not depend on where the deployment's other pods are. The fleet and the template must outlive it.
+/// It sees later reservations in the fleet, but `eligible` stays as it was when the filter was made.
 class Filter {
  public:
   Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod);
 
+  /// The open nodes that `forbidden` does not refuse, whether or not they have room.
   [[nodiscard]] const NodeSet& eligible() const { return eligible_; }
   /// The nodes of a block that are eligible and have a pod slot and the ports.
   [[nodiscard]] std::uint64_t candidates(std::size_t block) const;
@@ -54,12 +28,13 @@ class Filter {
   [[nodiscard]] NodeId preferred() const { return preferred_; }
 
   [[nodiscard]] std::optional<Refusal> unavailable(NodeId node) const;
-  /// By pool, datacenters, driver, constraints or a required node.
+  /// The first of pool, datacenters, driver, constraints and a required node that rules the node out.
   [[nodiscard]] std::optional<Refusal> forbidden(NodeId node) const;
-  /// By pod limit, resources or ports.
+  /// See `Fleet::short_of_room`.
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node) const;
 
  private:
+  /// One hard rule, and the nodes that pass it.
   struct Gate {
     Refusal refusal;
     std::shared_ptr<const NodeSet> passing;

@@ -7,9 +7,10 @@
 namespace berth {
 namespace {
 
+/// The failure signal from which a node counts as `failing`.
 constexpr double kMarkedFrom = 0.5;
 constexpr double kEndless = std::numeric_limits<double>::infinity();
-/// Above any name rank, and small enough that pods times this stays exact.
+/// More than the number of nodes, and small enough that a count of pods times this is exact as a double.
 constexpr double kNameRanks = 1 << 24;
 
 }  // namespace
@@ -127,31 +128,6 @@ const NodeSet& Fleet::holding_port(int port) const {
   return found == ports_.end() ? none_ : found->second.nodes;
 }
 
-NodeSet Fleet::large_enough(const Resources& request, const NodeSet& nodes) const {
-  Probe probe{.base = no_room_.data(), .order = no_room_.data()};
-  for (const Dimension d : kDimensions) {
-    if (request[d] > 0) probe.needs.push_back({capacity_[d].data(), static_cast<double>(request[d])});
-  }
-  NodeSet found;
-  std::array<double, kBlock> scores{};
-  for (std::size_t block = 0; block < nodes.blocks(); ++block) {
-    for_each_bit(nodes.word(block) & kernel_.score_block(probe, block * kBlock, {}, scores.data()), [&](unsigned bit) {
-      const auto node = static_cast<NodeId>(block * kBlock + bit);
-      const auto held = [&](const auto& asked) { return nodes_[node].capacity.count(asked.first) >= asked.second; };
-      if (std::ranges::all_of(request.countable, held)) found.set(node);
-    });
-  }
-  return found;
-}
-
-bool Fleet::has_room(NodeId node, const PodTemplate& pod) const {
-  const auto enough = [&](Dimension d) { return room(node, d) >= static_cast<double>(pod.resources[d]); };
-  const auto countable = [&](const auto& asked) { return nodes_[node].free(asked.first) >= asked.second; };
-  const auto taken = [&](const Port& port) { return port.host != 0 && holding_port(port.host).has(node); };
-  return with_slot_.has(node) && std::ranges::all_of(kDimensions, enough) &&
-         std::ranges::all_of(pod.resources.countable, countable) && std::ranges::none_of(pod.ports, taken);
-}
-
 const std::vector<NodeId>& Fleet::by_name() {
   if (sorted_ == by_name_.size()) return by_name_;
   const auto earlier = [&](NodeId a, NodeId b) { return nodes_[a].name < nodes_[b].name; };
@@ -173,17 +149,7 @@ Probe Fleet::probe(const Strategy& strategy, const Resources& request) {
   Probe result;
   result.order = order_.data();
   table(strategy).price(request, result);
-  result.needs.reserve(kDimensions.size() + request.countable.size());
-  for (const auto& [name, count] : request.countable) {
-    const auto column = countable_room_.find(name);
-    result.needs.push_back(
-        {(column == countable_room_.end() ? no_room_ : column->second).data(), static_cast<double>(count)});
-  }
-  for (const Dimension d : kDimensions) {
-    const bool headroom =
-        (d == kCpu && config_.cpu_headroom_percent > 0) || (d == kMemory && config_.memory_headroom.value > 0);
-    if (request[d] > 0 || headroom) result.needs.push_back({room_[d].data(), static_cast<double>(request[d])});
-  }
+  result.needs = needs_of(request);
   return result;
 }
 

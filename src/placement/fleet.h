@@ -3,6 +3,7 @@
 #include <array>
 #include <deque>
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -14,12 +15,13 @@
 #include "placement/label_index.h"
 #include "placement/node_set.h"
 #include "placement/occupancy.h"
+#include "placement/refusal.h"
 #include "placement/score_table.h"
 
 namespace berth {
 
-/// The nodes, as the columns that placement reads. It knows what is reserved on each, but not by whom.
-/// Not thread-safe. Adding, describing or removing a node, or configuring, ends the life of every Ranking made from it.
+/// The nodes, stored as arrays ("columns") that placement can scan quickly. It knows how much is reserved on each node,
+/// but not by which pods. Not thread-safe. `add`, `describe`, `remove` and `configure` invalidate every Ranking of it.
 class Fleet {
  public:
   explicit Fleet(const SchedulingConfig& config = {}, Kernel kernel = Kernel::vector());
@@ -30,8 +32,9 @@ class Fleet {
   /// The name must be new.
   NodeId add(const Machine& machine);
   NodeId add(const NodeSpec& node);
+  /// Replaces the node's capacity, labels and pod limit. Its name must not change.
   void describe(NodeId node, const Machine& machine);
-  /// Its position is used again for a later node.
+  /// A later node may be given the same NodeId.
   void remove(NodeId node);
 
   void set_availability(NodeId node, Availability availability);
@@ -54,7 +57,7 @@ class Fleet {
   [[nodiscard]] const NodeSet& open() const { return open_; }
   [[nodiscard]] const NodeSet& with_containers() const { return with_containers_; }
   [[nodiscard]] const NodeSet& with_slot() const { return with_slot_; }
-  /// The nodes whose failure signal earns them a mark.
+  /// The nodes whose recent pod failures count against them under RuleLine::Marks.
   [[nodiscard]] const NodeSet& failing() const { return failing_; }
   [[nodiscard]] const NodeSet& holding_port(int port) const;
 
@@ -62,15 +65,21 @@ class Fleet {
   [[nodiscard]] double room(NodeId node, Dimension d) const { return room_[d][node]; }
   /// Those of the nodes whose whole capacity would hold the request.
   [[nodiscard]] NodeSet large_enough(const Resources& request, const NodeSet& nodes) const;
-  /// Whether the node has a pod slot, the resources and the ports.
+  /// The first of a pod slot, the resources and the host ports that the node lacks for a new pod.
+  [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node, const PodTemplate& pod) const;
   [[nodiscard]] bool has_room(NodeId node, const PodTemplate& pod) const;
-  /// Orders nodes by their number of pods, then by name. Good after `by_name` or `probe`.
+  /// The same for a pod that may be running there already. Headroom and measured use are not held against it, since
+  /// much of that use may be its own.
+  [[nodiscard]] bool has_room_to_keep(NodeId node, const PodTemplate& pod) const;
+  /// A bit for each node of the block that has a pod slot and the host ports. A `Probe` tests the resources.
+  [[nodiscard]] std::uint64_t with_slot_and_ports(std::size_t block, const PodTemplate& pod) const;
+  /// Sorts nodes by their number of pods, then by name. After adding a node, call `by_name` or `probe` first.
   [[nodiscard]] double order(NodeId node) const { return order_[node]; }
   [[nodiscard]] const std::vector<NodeId>& by_name();
 
-  /// Sets a request against the columns. It follows later reservations.
+  /// What a kernel needs to score and test the request on every node. It sees later reservations.
   [[nodiscard]] Probe probe(const Strategy& strategy, const Resources& request);
-  /// The best that each block could do for the request, as things stand.
+  /// A probe with one entry for each block: the best score and order that any of its nodes could now have.
   [[nodiscard]] Probe bounds(const Strategy& strategy, const Resources& request);
 
  private:
@@ -80,6 +89,9 @@ class Fleet {
   };
 
   [[nodiscard]] std::size_t blocks() const { return order_.size() / kBlock; }
+  [[nodiscard]] const double* room_column(Dimension d) const { return room_[d].data(); }
+  [[nodiscard]] const double* room_column(const std::string& countable) const;
+  [[nodiscard]] std::vector<Term> needs_of(const Resources& request) const;
   void grow();
   void refresh(NodeId node);
   void refresh_countable(NodeId node, const Resources& changed);
@@ -103,7 +115,7 @@ class Fleet {
   std::map<int, PortUse> ports_;
 
   std::array<std::vector<double>, kDimensions.size()> room_;
-  /// Undeclared is endless, as in `room_`.
+  /// An undeclared capacity is infinity, here and in `room_`.
   std::array<std::vector<double>, kDimensions.size()> capacity_;
   std::map<std::string, std::vector<double>> countable_room_;
   /// The room for a countable resource that no node has.

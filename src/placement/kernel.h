@@ -14,7 +14,7 @@ struct Term {
   double amount;
 };
 
-/// One request, set against the columns of a fleet.
+/// Everything that a kernel needs to score one request, and test it for room, on the nodes of a fleet.
 struct Probe {
   /// A node's score is `base`, less `column * amount` for each of `costs` in turn.
   const double* base = nullptr;
@@ -27,7 +27,7 @@ struct Probe {
   [[nodiscard]] double score(std::size_t node) const;
 };
 
-/// What a node must beat to be of interest. The default lets every node through.
+/// A threshold: a node that does not beat it cannot be among the best. The default lets every node through.
 struct Bar {
   double score = -std::numeric_limits<double>::infinity();
   double order = 0;

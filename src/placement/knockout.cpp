@@ -41,9 +41,8 @@ class Knockout final : public Contest {
     if (seeks_ == Seeks::Best) {
       entrant.rank = ranking_.rank(*best);
     } else {
-      // Taking the pod out would raise every cell's spread terms alike, so it is left in.
-      const Rank place = ranking_.rank(reversed(*best));
-      entrant.rank = {-place.rule_score, *best, -place.zero_shares};
+      // The leaving pod is still counted in the spreads: taking it out would raise every cell's score by the same.
+      entrant.rank = reversed_rank(ranking_.rank(reversed(*best)));
     }
   }
 

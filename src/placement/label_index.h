@@ -47,7 +47,7 @@ class LabelColumn {
 };
 
 /// The labels of a fleet, interned, so that a condition is tested once for each distinct value.
-/// Columns and sets that it hands out are good until the next `set` or `clear`.
+/// The columns and sets that it returns are valid until the next `set` or `clear`.
 class LabelIndex {
  public:
   LabelIndex() = default;
@@ -60,9 +60,9 @@ class LabelIndex {
 
   /// Empty where no node has the label.
   [[nodiscard]] const LabelColumn& column(const std::string& label) const;
-  /// That of the label `node`.
+  /// The column of the label `node`.
   [[nodiscard]] const LabelColumn& names() const { return *names_; }
-  /// The nodes that pass. None does where the condition is malformed.
+  /// The nodes that pass the condition; none if it is malformed. The answer is cached.
   [[nodiscard]] std::shared_ptr<const NodeSet> matching(const Condition& condition);
 
  private:

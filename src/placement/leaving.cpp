@@ -13,7 +13,7 @@ void take_out(Ranking& ranking, const Tenant& tenant, int times) {
   ranking.count(tenant.node, -times);
 }
 
-/// A node that is overcommitted may not have room for the pod that it holds, and then has nothing free, not less.
+/// The resource score, where a request that exceeds what is free on an overcommitted node leaves 0 free and not less.
 double score_on(const Ranking& ranking, NodeId node) {
   double score = ranking.probe().score(node);
   const Strategy& strategy = ranking.strategy();

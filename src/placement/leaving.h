@@ -7,7 +7,7 @@
 
 namespace berth {
 
-/// A pod that might leave.
+/// A running pod that scaling down might remove.
 struct Tenant {
   NodeId node;
   int replica;
@@ -15,9 +15,9 @@ struct Tenant {
   const PodTemplate* pod;
 };
 
-/// Picks `count` of the tenants, one after another, each time the one whose place ranks worst with it taken out; of
-/// equals, the highest replica. Returns their positions in `tenants`.
-/// The ranking must count every tenant as staying. It and the fleet are as before on return.
+/// Picks `count` pods to remove, one after another. Each time it takes the pod whose node would rank worst for placing
+/// that pod again; a tie goes to the highest replica number. Returns their positions in `tenants`.
+/// The ranking must count every tenant as staying. It and the fleet are left as they were.
 [[nodiscard]] std::vector<std::size_t> choose_leavers(Ranking& ranking, std::span<const Tenant> tenants,
                                                       std::size_t count);
 

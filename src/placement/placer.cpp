@@ -31,8 +31,8 @@ std::optional<Choice> Placer::choose(bool explain) {
   }
 }
 
-// Each replica changes one node, so no cell can be drawn on for more nodes than there are replicas. Most are drawn on
-// for about their share of those, which is the first guess.
+// A shortlist never needs more nodes of a cell than there are replicas, since each replica changes one node. Most cells
+// get about an even share of the replicas, so the first scan keeps a little more than that.
 void Placer::scan_deeper(std::size_t runners_up) {
   constexpr std::size_t kGrowth = 4;
   if (!cells_) cells_.emplace(ranking_);
@@ -82,7 +82,7 @@ std::optional<Choice> choose_one(Ranking& ranking, Sampler& sampler, std::span<c
       choice = std::move(last_resort);
     } else if (Explanation& why = choice->explanation; why.ranked.size() <= kRunnersUp) {
       why.ranked.push_back(std::move(last_resort.explanation.ranked[0]));
-      if (why.ranked.size() == 2) why.line = 1;
+      if (why.ranked.size() == 2) why.line = static_cast<int>(RuleLine::NotCrashedOn);
     }
   }
   return choice;

@@ -17,14 +17,14 @@ constexpr std::size_t kRunnersUp = 2;
 struct Choice {
   NodeId node = kNoNode;
   double score = 0;
-  /// Under a node limit; else 0.
+  /// The size of the sample, where `node_limit` is set; else 0.
   int nodes_ranked = 0;
   /// Empty unless it was asked for.
   Explanation explanation;
 };
 
-/// Chooses nodes for like replicas, one after another: one pass over the fleet, then a heap step for each.
-/// Between `choose` and `placed` the caller reserves the pod in the fleet. Nothing else may change meanwhile.
+/// Chooses nodes for interchangeable replicas, one after another. It scans the fleet once, then updates a heap for
+/// each. Between `choose` and `placed` the caller reserves the pod in the fleet. Nothing else may change meanwhile.
 class Placer {
  public:
   /// `replicas` is the most that will be placed. The ranking and the sampler must outlive it.
@@ -54,12 +54,12 @@ class Placer {
   std::size_t depth_ = 0;
 };
 
-/// The best node for one replica, with the first line of the rule: `crashed_on` lists the nodes that it had to leave,
-/// longest ago first, and they come after every other node. The caller reserves the pod and counts it.
+/// The best node for one replica. `crashed_on` lists the nodes that the replica has had to leave, longest ago first,
+/// and they rank below every other node. The caller reserves the pod and counts it.
 [[nodiscard]] std::optional<Choice> choose_one(Ranking& ranking, Sampler& sampler, std::span<const NodeId> crashed_on,
                                                const NodeSet& excluded = {});
 
-/// A choice that was not the rule's to make, such as the node of a volume.
+/// The score and explanation for a node that was not chosen by ranking, such as the one that has the replica's volume.
 [[nodiscard]] Choice given_node(const Ranking& ranking, NodeId node);
 
 }  // namespace berth

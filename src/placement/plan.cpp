@@ -1,11 +1,12 @@
 #include "placement/plan.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <utility>
 
-#include "placement/placer.h"
+#include "placement/placing_order.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -24,9 +25,9 @@ class Planner {
     Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas},
                     group.empty() ? Census{} : groups_[group]);
     if (spec.kind == Kind::System) {
-      place_everywhere(ranking, index);
+      plan_system_pods(ranking, index);
     } else {
-      place_replicas(ranking, index);
+      plan_replicas(ranking, index);
     }
     if (group.empty()) return;
     Census& census = groups_[group];
@@ -36,36 +37,24 @@ class Planner {
   Plan take() { return std::move(plan_); }
 
  private:
-  void place_replicas(Ranking& ranking, std::uint32_t index) {
+  void plan_replicas(Ranking& ranking, std::uint32_t index) {
     const int replicas = ranking.demand().replicas;
-    Placer placer(ranking, sampler_, replicas);
-    for (int replica = 0; replica < replicas; ++replica) {
-      auto choice = placer.choose(options_.explain);
-      if (!choice) return plan_.pending.push_back({index, replicas - replica, find_shortage(ranking)});
-      record(ranking, index, replica, *choice);
-      placer.placed(choice->node);
-    }
+    const auto start = [&](std::size_t replica, Choice& choice) {
+      record(ranking, index, static_cast<int>(replica), choice);
+    };
+    const auto placed = static_cast<int>(place_replicas(ranking, sampler_, replicas, options_.explain, start));
+    if (placed < replicas) plan_.pending.push_back({index, replicas - placed, find_shortage(ranking)});
   }
 
-  void place_everywhere(Ranking& ranking, std::uint32_t index) {
-    std::vector<NodeId> waiting;
-    std::ranges::copy_if(fleet_.by_name(), std::back_inserter(waiting),
-                         [&](NodeId node) { return ranking.filter().eligible().has(node); });
+  void plan_system_pods(Ranking& ranking, std::uint32_t index) {
     int replica = 0;
-    // A node that `max_skew` turns away may fit once the nodes after it have their pods.
-    for (int before = -1; std::exchange(before, replica) != replica;) {
-      for (const NodeId node : std::exchange(waiting, {})) {
-        if (ranking.refusal(node)) {
-          waiting.push_back(node);
-          continue;
-        }
-        Choice choice = options_.explain ? given_node(ranking, node) : Choice{node, ranking.probe().score(node)};
-        record(ranking, index, replica++, choice);
-        ranking.count(node, 1);
-      }
-    }
     NodeSet refused;
-    for (const NodeId node : waiting) refused.set(node);
+    place_system_pods(ranking, system_nodes(fleet_, ranking.filter()), std::identity(), [&](NodeId node) {
+      if (ranking.refusal(node)) return refused.set(node);
+      Choice choice = options_.explain ? given_node(ranking, node) : Choice{node, ranking.probe().score(node)};
+      record(ranking, index, replica++, choice);
+      ranking.count(node, 1);
+    });
     const auto count = static_cast<int>(refused.count());
     if (count > 0) plan_.pending.push_back({index, count, find_shortage(ranking, refused)});
   }
@@ -89,7 +78,7 @@ class Planner {
 Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options) {
   std::vector<std::uint32_t> order(specs.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t i) { return specs[i].priority; });
+  std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return QueuePosition{specs[i].priority, i}; });
   Planner planner(fleet, options);
   for (const std::uint32_t index : order) planner.place(specs[index], index);
   return planner.take();

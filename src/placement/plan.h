@@ -15,7 +15,7 @@
 namespace berth {
 
 struct PlanOptions {
-  /// Orders the nodes under a node limit.
+  /// Seeds the random samples of nodes, where `node_limit` is set.
   std::uint64_t seed = 0;
   bool explain = false;
   /// The pods that each anti-affinity group has already, by its key.
@@ -30,7 +30,7 @@ struct Plan {
     std::uint32_t spec;
     int replica;
     NodeId node;
-    /// Under a node limit; else 0.
+    /// The size of the sample, where `node_limit` is set; else 0.
     int nodes_ranked;
     /// The resource score.
     double score;

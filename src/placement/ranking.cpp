@@ -183,8 +183,9 @@ Explanation Ranking::explain(std::span<const NodeId> nodes) const {
   explanation.ranked.reserve(nodes.size());
   for (const NodeId node : nodes) explanation.ranked.push_back(standing(node));
   if (nodes.size() > 1) {
-    explanation.line = rank(nodes[0]).first_difference(rank(nodes[1]));
-    if (explanation.line == 8 && fleet_[nodes[0]].pods == fleet_[nodes[1]].pods) explanation.line = 9;
+    RuleLine line = rank(nodes[0]).deciding_line(rank(nodes[1]));
+    if (line == RuleLine::FewerPods && fleet_[nodes[0]].pods == fleet_[nodes[1]].pods) line = RuleLine::Name;
+    explanation.line = static_cast<int>(line);
   }
   return explanation;
 }

@@ -25,7 +25,8 @@ struct Demand {
 };
 
 /// The placement rule for one deployment on one fleet: for any node, whether it fits and how it ranks.
-/// It follows the fleet's reservations by itself, and is told of the deployment's pods through `count`.
+/// It sees changes to the fleet's reservations, but must be told of the deployment's pods through `count`.
+/// The fleet must outlive it.
 class Ranking {
  public:
   /// A `max_per` cap on a label other than `node`.
@@ -61,15 +62,16 @@ class Ranking {
   [[nodiscard]] std::optional<Refusal> refusal(NodeId node) const;
   /// The same, were the node open.
   [[nodiscard]] std::optional<Refusal> refusal_if_open(NodeId node) const;
-  /// By `max_per`.
+  /// The `max_per` cap that rules the node out, if any.
   [[nodiscard]] std::optional<Refusal> capped(NodeId node) const;
-  /// By `max_skew`.
+  /// The spread whose `max_skew` rules the node out, if any.
   [[nodiscard]] std::optional<Refusal> skewed(NodeId node) const;
   /// Whether `max_per` on the label `node` alone rules it out.
   [[nodiscard]] bool full(NodeId node) const { return node_cap_ && presence(node).live >= node_cap_->most; }
   /// Whether a cap on a label that it shares with other nodes, or `max_skew`, rules it out.
   [[nodiscard]] bool crowded(NodeId node) const;
-  /// Goes up whenever `max_skew` may have come to judge a value differently that has had no pod counted.
+  /// A counter that rises whenever the emptiest value of a spread with `max_skew` changes its count. That can allow or
+  /// rule out nodes whose own counts did not change.
   [[nodiscard]] std::uint64_t skew_turn() const;
 
   [[nodiscard]] Merit merit(NodeId node) const { return merit(node, probe_.score(node)); }
@@ -85,19 +87,19 @@ class Ranking {
     if (present_.has(node)) add_presence(result);
     return result;
   }
-  /// Whether only a better score or order lets a node that is not the preferred one beat this.
+  /// Whether the merit is the best possible on the lines above the resource score, the preferred node aside.
   [[nodiscard]] bool unbeatable_but_for_score(const Merit& merit) const {
     return merit.lead <= Merit::kNotPreferred && merit.affinity == best_affinity_ && merit.marks == 0;
   }
-  /// Adds the spreads.
+  /// Completes a merit with what the spreads say of its node.
   [[nodiscard]] Rank rank(const Merit& merit) const;
   [[nodiscard]] Rank rank(NodeId node) const { return rank(merit(node)); }
-  /// A rule score of 1.
+  /// Rule scores are whole multiples of a fraction. This is the value that stands for a rule score of 1.
   [[nodiscard]] Exact unit() const { return unit_; }
   /// The fewest `zero_shares` that a node could have now, and the highest rule score that it could then have.
   [[nodiscard]] int least_zero_shares() const;
   [[nodiscard]] Exact best_rule_score() const;
-  /// No rule score ever lies further from 0.
+  /// An upper bound on the absolute value of any rule score.
   [[nodiscard]] double rule_score_reach() const;
   /// What the spreads alone add to the rule score.
   [[nodiscard]] Exact spread_score(NodeId node) const;

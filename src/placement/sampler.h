@@ -8,7 +8,7 @@
 
 namespace berth {
 
-/// Picks the nodes that are ranked under a node limit.
+/// Where `node_limit` is set, picks the random sample of nodes that is ranked for each replica.
 class Sampler {
  public:
   explicit Sampler(std::uint64_t seed) : random_(seed) {}

@@ -6,8 +6,8 @@
 namespace berth {
 namespace {
 
-/// Hands `offer` the merit of each node that may matter. It returns a merit which every later node must beat by score
-/// or order to matter, or null. Blocks that cannot are not scored at all.
+/// Calls `offer` with the merit of each node that could be among the best. `offer` may return a merit whose score and
+/// order later nodes must beat, or null. A block in which no node can do so is skipped without being scored.
 template <class Offer>
 void sweep(const Ranking& ranking, const NodeSet& excluded, Offer offer) {
   const Filter& filter = ranking.filter();

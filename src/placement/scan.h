@@ -4,7 +4,7 @@
 
 #include "placement/shortlist.h"
 
-// The one pass over the fleet, among the nodes that have room and are not `excluded`.
+// Each function scans the fleet once, and considers the nodes that have room and are not `excluded`.
 namespace berth {
 
 /// The `wanted` best of each cell.

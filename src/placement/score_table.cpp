@@ -6,7 +6,7 @@
 namespace berth {
 
 void ScoreTable::resize(std::size_t blocks) {
-  // Padding can neither win nor loosen a bound: the lowest base, the highest cost.
+  // The padding after the last node gets the lowest base and the highest cost, so it never wins or raises a bound.
   constexpr double kHuge = 1e100;
   nodes_.base.resize(blocks * kBlock, -kHuge);
   blocks_.base.resize(blocks);
@@ -45,7 +45,7 @@ void ScoreTable::price(const Columns& columns, const Resources& request, Probe& 
   }
 }
 
-// Rounding never reverses an order, so the bound holds exactly for scores that are made by the same steps.
+// The bound is computed by the same operations as a score, and rounding is monotonic, so no score can exceed it.
 Probe ScoreTable::bounds(const Resources& request, const double* order, const Kernel& kernel) {
   stale_.for_each([&](std::size_t block) {
     const std::size_t first = block * kBlock;

@@ -26,7 +26,7 @@ class ScoreTable {
 
   /// Fills in the base and the costs.
   void price(const Resources& request, Probe& probe) const;
-  /// A probe whose entries are blocks, and whose scores and orders no node of the block can beat.
+  /// A probe with one entry for each block, whose score and order no node of that block can beat.
   [[nodiscard]] Probe bounds(const Resources& request, const double* order, const Kernel& kernel);
 
  private:

@@ -20,13 +20,13 @@ Shortlist::Shortlist(const Cells& cells, const NodeSet& nodes, std::size_t wante
   std::uint32_t total = 0;
   for (List& list : lists_) {
     list.first = total;
-    if (list.size > 0) ++peopled_;
+    if (list.size > 0) ++occupied_cells_;
     total += static_cast<std::uint32_t>(std::min<std::size_t>(std::exchange(list.size, 0), 2 * wanted));
   }
   merits_.resize(total);
 }
 
-// Cutting only when twice as many have gathered costs a constant for each node offered.
+// A list is cut only at twice the wanted size, so that the cost for each offered node is constant on average.
 void Shortlist::cut(List& list) {
   Merit* first = &merits_[list.first];
   std::nth_element(first, first + wanted_ - 1, first + list.size, kBeats);
@@ -36,8 +36,8 @@ void Shortlist::cut(List& list) {
     bars_.emplace_back();
   }
   bars_[list.bar] = first[wanted_ - 1];
-  // Looking at every bar is paid for by a cut for every few of them.
-  if (bars_.size() < peopled_ || (lowest_bar_ && 4 * ++cuts_ < peopled_)) return;
+  // Finding the lowest bar reads all of them, so it is done only once for every several cuts.
+  if (bars_.size() < occupied_cells_ || (lowest_bar_ && 4 * ++cuts_ < occupied_cells_)) return;
   cuts_ = 0;
   lowest_bar_ = std::ranges::max(bars_, kBeats);
 }

@@ -9,7 +9,7 @@
 
 namespace berth {
 
-/// The best few nodes of each cell, side by side in one array. It is filled, closed, and then drawn on.
+/// The best few nodes of each cell, in one array. Call `offer` for each node, then `close`, and then read `best`.
 class Shortlist {
  public:
   /// Keeps at least the `wanted` best of each cell. Only `nodes` may be offered, each once.
@@ -21,7 +21,8 @@ class Shortlist {
     merits_[list.first + list.size++] = merit;
     if (list.size == 2 * wanted_) cut(list);
   }
-  /// What a node must beat to get into any cell, once there is such a thing. It may be out of date, and so too low.
+  /// A merit that a node must beat to be kept in any cell; null until every cell is full. It may be too low, never too
+  /// high.
   [[nodiscard]] const Merit* lowest_bar() const { return lowest_bar_ ? &*lowest_bar_ : nullptr; }
   /// Makes each cell a heap.
   void close();
@@ -32,9 +33,9 @@ class Shortlist {
   }
   /// Gives the cell's best node a new merit, or takes it out.
   void replace_best(Cells::Id cell, const std::optional<Merit>& merit);
-  /// For a node that was taken out.
+  /// Returns a node that `replace_best` took out.
   void put_back(Cells::Id cell, const Merit& merit);
-  /// Whether some cell's best has been one that a node which was left out might beat.
+  /// Whether a node that was not kept might by now be the best of its cell. If so, the fleet must be scanned again.
   [[nodiscard]] bool ran_short() const { return ran_short_; }
 
  private:
@@ -54,7 +55,7 @@ class Shortlist {
   std::vector<Merit> merits_;
   std::vector<Merit> bars_;
   /// The cells that have nodes.
-  std::size_t peopled_ = 0;
+  std::size_t occupied_cells_ = 0;
   std::size_t cuts_ = 0;
   std::optional<Merit> lowest_bar_;
   bool ran_short_ = false;

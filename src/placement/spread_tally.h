@@ -9,7 +9,7 @@
 
 namespace berth {
 
-/// A rule score times a common denominator, so that scores that are equal on paper are equal here.
+/// A rule score times a common denominator. It is an integer, so that rounding cannot break a tie between equal scores.
 using Exact = __int128_t;
 
 /// One spread of one deployment: each value's share, and how many pods it holds.
@@ -36,14 +36,14 @@ class SpreadTally {
 
   /// The highest of any value with a share, or 0 where none has one.
   [[nodiscard]] Exact best_term() const;
-  /// No term ever lies further from 0.
+  /// An upper bound on the absolute value of any term.
   [[nodiscard]] double reach() const;
 
   /// Whether `max_skew` lets the value take another pod.
   [[nodiscard]] bool allows(ValueId value) const {
     return spread_->max_skew == 0 || (value != 0 && counts_[value] + 1 - fewest_ <= spread_->max_skew);
   }
-  /// Goes up when what the emptiest value holds changes, under `max_skew`.
+  /// Under `max_skew`, a counter that rises whenever the lowest count of any value changes.
   [[nodiscard]] std::uint64_t skew_turn() const { return skew_turn_; }
 
   void add(ValueId value, int pods);

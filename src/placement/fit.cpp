@@ -1,0 +1,115 @@
+// Whether a pod fits on a node. `first_unmet_need` lists what a pod needs, and the tests of one node and of a block of
+// nodes are made from that list.
+
+#include <algorithm>
+#include <array>
+#include <type_traits>
+
+#include "placement/fleet.h"
+
+namespace berth {
+namespace {
+
+/// Calls `has(resource, amount)` for each Dimension and each countable resource's name, until it returns false.
+template <class HasAmount>
+std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount has) {
+  for (const Dimension d : kDimensions) {
+    if (!has(d, request[d])) return Refusal{Check::Resource, d};
+  }
+  std::size_t index = 0;
+  for (const auto& [name, count] : request.countable) {
+    if (!has(name, count)) return Refusal{Check::Countable, index};
+    ++index;
+  }
+  return std::nullopt;
+}
+
+/// The same for everything that a pod takes of a node. `is_in(set, member)` is asked whether the node is in the set,
+/// or with `member` false whether it is not.
+template <class IsIn, class HasAmount>
+std::optional<Refusal> first_unmet_need(const Fleet& fleet, const PodTemplate& pod, IsIn is_in, HasAmount has) {
+  if (!is_in(fleet.with_slot(), true)) return Refusal{Check::PodLimit};
+  if (const auto refusal = first_unmet_resource(pod.resources, has)) return refusal;
+  for (std::size_t i = 0; i < pod.ports.size(); ++i) {
+    const int host = pod.ports[i].host;
+    if (host != 0 && !is_in(fleet.holding_port(host), false)) return Refusal{Check::Port, i};
+  }
+  return std::nullopt;
+}
+
+auto on_node(NodeId node) {
+  return [node](const NodeSet& set, bool member) { return set.has(node) == member; };
+}
+
+std::int64_t amount_of(const Resources& resources, Dimension d) { return resources[d]; }
+std::int64_t amount_of(const Resources& resources, const std::string& countable) { return resources.count(countable); }
+
+}  // namespace
+
+const double* Fleet::room_column(const std::string& countable) const {
+  const auto column = countable_room_.find(countable);
+  return (column == countable_room_.end() ? no_room_ : column->second).data();
+}
+
+std::optional<Refusal> Fleet::short_of_room(NodeId node, const PodTemplate& pod) const {
+  return first_unmet_need(*this, pod, on_node(node), [&](const auto& resource, std::int64_t amount) {
+    return room_column(resource)[node] >= static_cast<double>(amount);
+  });
+}
+
+bool Fleet::has_room(NodeId node, const PodTemplate& pod) const { return !short_of_room(node, pod); }
+
+bool Fleet::has_room_to_keep(NodeId node, const PodTemplate& pod) const {
+  const Occupancy& occupancy = nodes_[node];
+  return !first_unmet_need(*this, pod, on_node(node), [&](const auto& resource, std::int64_t amount) {
+    const std::int64_t capacity = amount_of(occupancy.capacity, resource);
+    return capacity == kUndeclared || amount_of(occupancy.reserved, resource) + amount <= capacity;
+  });
+}
+
+std::uint64_t Fleet::with_slot_and_ports(std::size_t block, const PodTemplate& pod) const {
+  std::uint64_t nodes = ~std::uint64_t{0};
+  const auto narrow = [&](const NodeSet& set, bool member) {
+    nodes &= member ? set.word(block) : ~set.word(block);
+    return true;
+  };
+  first_unmet_need(*this, pod, narrow, [](const auto& /*resource*/, std::int64_t /*amount*/) { return true; });
+  return nodes;
+}
+
+std::vector<Term> Fleet::needs_of(const Resources& request) const {
+  std::vector<Term> needs;
+  needs.reserve(kDimensions.size() + request.countable.size());
+  first_unmet_resource(request, [&]<class Resource>(const Resource& resource, std::int64_t amount) {
+    const Term need{room_column(resource), static_cast<double>(amount)};
+    if constexpr (std::is_same_v<Resource, Dimension>) {
+      // Only headroom takes a node's room below 0, so without it a request for nothing needs no test.
+      const bool headroom = (resource == kCpu && config_.cpu_headroom_percent > 0) ||
+                            (resource == kMemory && config_.memory_headroom.value > 0);
+      if (amount > 0 || headroom) needs.push_back(need);
+    } else {
+      needs.insert(needs.begin(), need);  // These rule out the most nodes, so they are tested first.
+    }
+    return true;
+  });
+  return needs;
+}
+
+NodeSet Fleet::large_enough(const Resources& request, const NodeSet& nodes) const {
+  Probe probe{.base = no_room_.data(), .order = no_room_.data()};
+  for (const Dimension d : kDimensions) {
+    if (request[d] > 0) probe.needs.push_back({capacity_[d].data(), static_cast<double>(request[d])});
+  }
+  NodeSet found;
+  std::array<double, kBlock> scores{};
+  for (std::size_t block = 0; block < nodes.blocks(); ++block) {
+    for_each_bit(nodes.word(block) & kernel_.score_block(probe, block * kBlock, {}, scores.data()), [&](unsigned bit) {
+      const auto node = static_cast<NodeId>(block * kBlock + bit);
+      const auto held = [&](const auto& asked) { return nodes_[node].capacity.count(asked.first) >= asked.second; };
+      if (std::ranges::all_of(request.countable, held)) found.set(node);
+    });
+  }
+  return found;
+}
+
+}  // namespace berth

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+
+namespace berth {
+
+/// The checks of the filter, in the order in which they are made.
+enum class Check {
+  NotReady,
+  Cordoned,
+  Pool,
+  Datacenter,
+  Driver,
+  Constraint,
+  RequiredNode,
+  PodLimit,
+  Resource,
+  Countable,
+  Port,
+  MaxPer,
+  MaxSkew,
+};
+
+/// The first check that a node failed.
+struct Refusal {
+  Check check;
+  /// Which constraint, dimension, countable resource, port, cap or spread, counting from 0.
+  std::size_t index = 0;
+
+  /// Whether the node is eligible, and what stands in the way is other pods.
+  [[nodiscard]] bool is_for_room() const { return check >= Check::PodLimit; }
+  auto operator<=>(const Refusal&) const = default;
+};
+
+}  // namespace berth
