@@ -4,6 +4,8 @@
 #include "control/nodes/liveness.h"
 #include "control/rebalance/rebalance.h"
 #include "control/reconcile/arrivals.h"
+#include "control/reconcile/clean_up.h"
+#include "control/reconcile/crashing_pods.h"
 #include "control/reconcile/moves.h"
 #include "control/reconcile/pending.h"
 #include "control/reconcile/replicas.h"
@@ -14,27 +16,28 @@ namespace berth {
 namespace {
 
 void reconcile(Cluster& cluster, const std::string& key) {
-  DeploymentEntry* entry = cluster.find_deployment(key);
+  const DeploymentEntry* entry = cluster.find_deployment(key);
   if (entry == nullptr) return;
-  Pass pass{cluster, *entry};
-  judge_arrivals(pass);
+  ReconcileStatus& status = cluster.status_of(key);
+  ReconcilePass pass{cluster, *entry, status};
+  check_arrivals(pass);
   match_replicas(pass);
   if (entry->record.wants_pods() && entry->record.recovered) {
     place_pending(pass);
   } else if (entry->record.wants_pods()) {
-    leave_broken_nodes(pass);
+    relocate_crashing_pods(pass);
     place_pending(pass);
     start_moves(pass);
     advance_rollout(pass);
   }
-  forget_the_past(pass);
-  if (entry->record.removed && entry->pods.empty()) return cluster.erase_deployment(key);
+  clean_up(pass);
+  if (entry->record.removed && entry->pods.empty()) return cluster.erase(entry->record);
 
   Agenda& agenda = cluster.agenda();
-  entry->busy = pass.busy;
-  if (entry->alarm) agenda.alarms.erase({*entry->alarm, key});
-  entry->alarm = pass.alarm;
-  if (entry->alarm) agenda.alarms.emplace(*entry->alarm, key);
+  status.watches_health = pass.watches_health;
+  if (status.alarm) agenda.alarms.erase({*status.alarm, key});
+  status.alarm = pass.alarm;
+  if (status.alarm) agenda.alarms.emplace(*status.alarm, key);
   note_waiting(pass);
 }
 
@@ -54,8 +57,8 @@ void work_through_agenda(Cluster& cluster) {
 
 std::optional<Time> next_rebalance(const Cluster& cluster) {
   const Duration interval = cluster.config().scheduling.rebalance_interval;
-  if (cluster.single() || interval == Duration{}) return std::nullopt;
-  return cluster.agenda().last_rebalance + interval;
+  if (!cluster.mode().moves_pods() || interval == Duration{}) return std::nullopt;
+  return cluster.checks().last_rebalance + interval;
 }
 
 }  // namespace
@@ -63,35 +66,35 @@ std::optional<Time> next_rebalance(const Cluster& cluster) {
 void settle(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
   const Time now = cluster.now();
-  if (now >= agenda.next_check) {
+  if (now >= cluster.checks().next_liveness_check) {
     check_liveness(cluster);
     wake_for_lower_use(cluster);
   }
   while (!agenda.alarms.empty() && agenda.alarms.begin()->first <= now) {
-    agenda.mark(cluster.deployment(agenda.alarms.extract(agenda.alarms.begin()).value().second).record);
+    agenda.mark_due(cluster.deployment(agenda.alarms.extract(agenda.alarms.begin()).value().second).record);
   }
-  for (const std::string& name : cluster.draining()) {
+  for (const std::string& name : cluster.tables().nodes.draining()) {
     if (cluster.node(name).record.drain_deadline.value_or(Time::max()) <= now) agenda.drains_due.insert(name);
   }
   work_through_agenda(cluster);
 
   if (next_rebalance(cluster).value_or(Time::max()) > now) return;
-  agenda.last_rebalance = now;
+  cluster.checks().last_rebalance = now;
   rebalance_by_timer(cluster);
   work_through_agenda(cluster);
 }
 
 bool wants_settling(const Cluster& cluster) {
   const Agenda& agenda = cluster.agenda();
-  return !agenda.due.empty() || (!agenda.eased.empty() && cluster.now() >= agenda.next_easing);
+  return !agenda.due.empty() || (!agenda.use_fell.empty() && cluster.now() >= agenda.next_use_check);
 }
 
 Time next_alarm(const Cluster& cluster) {
   const Agenda& agenda = cluster.agenda();
-  Time next = std::min(agenda.next_check, next_rebalance(cluster).value_or(Time::max()));
-  if (!agenda.eased.empty()) next = std::min(next, agenda.next_easing);
+  Time next = std::min(cluster.checks().next_liveness_check, next_rebalance(cluster).value_or(Time::max()));
+  if (!agenda.use_fell.empty()) next = std::min(next, agenda.next_use_check);
   if (!agenda.alarms.empty()) next = std::min(next, agenda.alarms.begin()->first);
-  for (const std::string& name : cluster.draining()) {
+  for (const std::string& name : cluster.tables().nodes.draining()) {
     const Time deadline = cluster.node(name).record.drain_deadline.value_or(Time::max());
     if (deadline > cluster.now()) next = std::min(next, deadline);
   }

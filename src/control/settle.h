@@ -4,10 +4,11 @@
 
 namespace berth {
 
-/// Does everything that the changes so far and the time call for. To be called after any input, before storing.
+/// Works through the agenda until nothing more is due: checks liveness, advances drains, reconciles deployments and
+/// rebalances. To be called after any input, before the changes are stored.
 void settle(Cluster& cluster);
 
-/// Whether a change that stores nothing, such as lower use, may let a deployment go on.
+/// Whether `settle` has work although there may be nothing to store, as when a node's measured use has fallen.
 [[nodiscard]] bool wants_settling(const Cluster& cluster);
 
 /// When `settle` next has something to do by the clock alone.

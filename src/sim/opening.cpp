@@ -1,7 +1,7 @@
 // The cluster as it is when a scenario starts.
 
 #include "control/nodes/agents.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/requests/deployment_requests.h"
 #include "sim/simulation.h"
 

@@ -1,10 +1,10 @@
 #include "control/nodes/agents.h"
 
-#include "control/nodes/liveness.h"
+#include "control/nodes/lost_pods.h"
 #include "control/nodes/recovery.h"
 #include "control/nodes/statuses.h"
 #include "control/nodes/volumes.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -17,10 +17,7 @@ Result<> check_hello(Cluster& cluster, const Hello& hello, Role role) {
     return fail(ErrorCode::Conflict, "the agent speaks protocol {} and the server {}; run the same release on both",
                 hello.protocol, kProtocolVersion);
   }
-  if (cluster.single() && role == Role::Worker) {
-    return fail(ErrorCode::Conflict,
-                "this server runs every pod itself and takes no agents; start it with --mode master");
-  }
+  if (auto allowed = cluster.mode().check_may_join(role); !allowed) return allowed;
   if (!hello.cluster.empty() && hello.cluster != cluster.header().cluster) {
     return fail(ErrorCode::Conflict,
                 "this agent belongs to another cluster, and keeps its pods running for it; point it at its own server, "
@@ -35,53 +32,55 @@ Result<> check_hello(Cluster& cluster, const Hello& hello, Role role) {
                 "another agent is already the node {}; choose another --name, or use that agent's --data-dir",
                 quote(name));
   }
-  if (const std::string* known_as = cluster.node_of_agent(hello.agent); known_as != nullptr && *known_as != name) {
+  if (const std::string* known_as = cluster.tables().nodes.node_of_agent(hello.agent);
+      known_as != nullptr && *known_as != name) {
     return fail(ErrorCode::Conflict,
                 "this data directory belongs to the node {0}; use --name {1}, or another --data-dir", quote(*known_as),
                 *known_as);
   }
-  if (node == nullptr && cluster.node_count() >= limits::kNodes)
+  if (node == nullptr && cluster.tables().nodes.size() >= limits::kNodes)
     return fail(ErrorCode::Conflict, "the cluster is at its limit of 1,000,000 nodes");
   return {};
 }
 
-void hear(Cluster& cluster, NodeEntry& node) {
-  node.heard = cluster.now();
+void mark_heard(Cluster& cluster, const NodeEntry& node) {
+  cluster.contact(node).heard = cluster.now();
   if (node.record.status == NodeStatus::Ready) return;
   cluster.edit(node.record, [](Node& record) { record.status = NodeStatus::Ready; });
   cluster.note(EventType::NodeReady, node.name(),
                node.record.scheduling == Scheduling::Open ? "it is back" : "it is back, and still cordoned");
 }
 
-void take_engine(Cluster& cluster, const NodeEntry& node, bool answers) {
+void take_engine_status(Cluster& cluster, const NodeEntry& node, bool answers) {
   if (answers == node.record.reported.runs_containers) return;
   cluster.edit(node.record, [&](Node& record) { record.reported.runs_containers = answers; });
   cluster.note(EventType::NodeEngine, node.name(),
                answers ? "its container engine answers" : "its container engine is away, so it gets no new containers");
 }
 
-void take_report(Cluster& cluster, NodeEntry& node, const Report& report) {
+void take_report(Cluster& cluster, const NodeEntry& node, const Report& report) {
   cluster.depend_on_report(node);
-  node.sequence = report.sequence;
-  node.applied_revision = report.revision;
-  if (!std::exchange(node.reported, true)) {
+  AgentContact& contact = cluster.contact(node);
+  contact.sequence = report.sequence;
+  contact.applied_revision = report.revision;
+  if (!std::exchange(contact.reported, true)) {
     for (const PodId id : node.pods) {
-      if (const Pod& pod = cluster.pod(id); pod.arriving) cluster.agenda().mark(cluster.owner(pod));
+      if (const Pod& pod = cluster.pod(id); pod.arriving) cluster.agenda().mark_due(cluster.owner(pod));
     }
   }
-  if (report.runs_containers) take_engine(cluster, node, *report.runs_containers);
+  if (report.runs_containers) take_engine_status(cluster, node, *report.runs_containers);
   take_statuses(cluster, node, report);
 }
 
-void note_strays(Cluster& cluster, const NodeEntry& node, const Report& report) {
-  const auto strays = std::ranges::count_if(report.pods, [&](const PodStatus& status) {
+void note_unwanted_pods(Cluster& cluster, const NodeEntry& node, const Report& report) {
+  const auto unwanted = std::ranges::count_if(report.pods, [&](const PodStatus& status) {
     const Pod* pod = cluster.find_pod(status.id);
     return status.state < PodState::Stopping && (pod == nullptr || !pod->live());
   });
-  if (strays == 0) return;
+  if (unwanted == 0) return;
   cluster.note(
       EventType::PodStopping, node.name(),
-      fmt::format("stopping {} that had been replaced or removed while the node was away", counted(strays, "pod")));
+      fmt::format("stopping {} that had been replaced or removed while the node was away", counted(unwanted, "pod")));
 }
 
 }  // namespace
@@ -96,37 +95,39 @@ Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
   const bool recovers = std::exchange(record.restored, false) || (known == nullptr && !cluster.header().gaps.empty());
   cluster.put(std::move(record));
 
-  NodeEntry& node = cluster.node(hello.machine.name);
+  const NodeEntry& node = cluster.node(hello.machine.name);
   if (known == nullptr) {
     const Resources& capacity = hello.machine.capacity;
     cluster.note(EventType::NodeJoined, node.name(),
                  fmt::format("joined with {} and {}", describe(capacity.cpu), describe(capacity.memory)));
   }
-  hear(cluster, node);
+  mark_heard(cluster, node);
   take_volumes(cluster, node, hello.report);
   if (was_dead) take_back_pods(cluster, node, hello.report);
   if (recovers) recover_pods(cluster, node, hello);
-  note_strays(cluster, node, hello.report);
+  note_unwanted_pods(cluster, node, hello.report);
   take_report(cluster, node, hello.report);
   cluster.queue_assignment(node);
   return {};
 }
 
-bool on_heartbeat(Cluster& cluster, NodeEntry& node, const Heartbeat& heartbeat) {
+bool on_heartbeat(Cluster& cluster, const NodeEntry& node, const Heartbeat& heartbeat) {
   if (node.record.status == NodeStatus::Dead) return false;
-  hear(cluster, node);
+  mark_heard(cluster, node);
   cluster.set_used(node, heartbeat.used);
-  node.above_request.clear();
+  AgentContact& contact = cluster.contact(node);
+  contact.above_request.clear();
   for (const PodUse& pod : heartbeat.above_request) {
-    if (node.pods.contains(pod.id)) node.above_request[pod.id] = pod.use;
+    if (node.pods.contains(pod.id)) contact.above_request[pod.id] = pod.use;
   }
-  return !node.reported || heartbeat.sequence > node.sequence || node.applied_revision < node.revision;
+  return !contact.reported || heartbeat.sequence > contact.sequence ||
+         contact.applied_revision < contact.assigned_revision;
 }
 
-void on_report(Cluster& cluster, NodeEntry& node, const Report& report) {
+void on_report(Cluster& cluster, const NodeEntry& node, const Report& report) {
   if (node.record.status == NodeStatus::Dead) return;
-  hear(cluster, node);
-  if (report.sequence <= node.sequence) return;
+  mark_heard(cluster, node);
+  if (report.sequence <= node.contact.sequence) return;
   take_volumes(cluster, node, report);
   take_report(cluster, node, report);
 }

@@ -3,22 +3,15 @@
 #include <string>
 
 #include "control/state/cluster.h"
-#include "model/protocol.h"
 
 namespace berth {
 
 /// Marks workers NotReady or Dead by how long they have been silent.
-/// Holds back when most fall silent together: the fault is then likelier ours than theirs.
+/// When most fall silent together it waits before declaring any dead, since the fault is then likely the server's
+/// network.
 void check_liveness(Cluster& cluster);
 
 /// Takes that much off every node's silence, as the server was not listening then.
 void forgive_silence(Cluster& cluster, Duration span);
-
-/// Fails the node's pods, and makes pending pods to take their place. With `may_return` they are taken back if the
-/// node returns first.
-void lose_pods(Cluster& cluster, const NodeEntry& node, const std::string& why, bool may_return);
-
-/// For a node that was dead: takes back each of its pods for which no replacement has been placed.
-void take_back_pods(Cluster& cluster, const NodeEntry& node, const Report& report);
 
 }  // namespace berth

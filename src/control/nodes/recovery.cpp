@@ -1,16 +1,14 @@
 #include "control/nodes/recovery.h"
 
 #include "control/reconcile/hard_rules.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 
 namespace berth {
 namespace {
 
-/// Longer than any agent waits between two attempts to connect.
-constexpr Duration kTimeToConnect = 5s;
-
-/// It rises with time, so that a second restore of one backup also skips the numbers that the first gave out.
+/// A number beyond any that was given out after `serial`. It rises with time, so that restoring one backup a second
+/// time also skips the numbers that were given out after the first restore.
 std::uint64_t skip_ahead(std::uint64_t serial, Time now) {
   constexpr std::uint64_t kLeastSkip = 1 << 24;
   constexpr Time kOrigin = std::chrono::sys_days(std::chrono::year(2026) / 1 / 1);
@@ -26,19 +24,20 @@ bool is_unknown(const Cluster& cluster, const PodStatus& status) {
   return pod == nullptr ? std::ranges::any_of(gaps, holds) : pod->pending() && pod->id <= gaps.back().after;
 }
 
-/// A pending pod takes its place, and gives that up in turn if a newer pod of the replica is found.
-void give_up(Cluster& cluster, const Pod& pod) {
+/// Ends a pod of the backup that no longer runs. A pending pod takes over the replica, until a newer pod of it is
+/// found.
+void end_missing_pod(Cluster& cluster, const Pod& pod) {
   if (pod.replaces == 0) std::ignore = ensure_successor(cluster, pod, Cause::Restore);
   finish_pod(cluster, pod, PodState::Stopped, "it had ended since the backup");
 }
 
-/// Returns whether the replica is free for the pod that was found.
+/// Removes the backup's holders of the replica. Returns false where an agent has already confirmed one as running.
 bool vacate(Cluster& cluster, const DeploymentEntry& entry, int replica) {
   while (const Pod* holder = Roster(cluster, entry).holder(replica)) {
     if (!holder->active()) {
       stop_pod(cluster, *holder, "");
     } else if (cluster.node(holder->node).record.restored) {
-      give_up(cluster, *holder);
+      end_missing_pod(cluster, *holder);
     } else {
       return false;
     }
@@ -46,7 +45,8 @@ bool vacate(Cluster& cluster, const DeploymentEntry& entry, int replica) {
   return true;
 }
 
-Deployment stand_in_for(Cluster& cluster, const PodOrder& order) {
+/// A record for a deployment that is known only from a pod that was found running.
+Deployment placeholder_for(Cluster& cluster, const PodOrder& order) {
   Deployment record{.spec = {.project = std::string(project_in(order.deployment)),
                              .name = std::string(name_in(order.deployment)),
                              .kind = order.kind,
@@ -59,7 +59,7 @@ Deployment stand_in_for(Cluster& cluster, const PodOrder& order) {
 }
 
 int version_of(Deployment& record, const std::shared_ptr<const PodTemplate>& pod) {
-  if (record.pod(record.version_to_run()) == *pod) return record.version_to_run();
+  if (wanted_template(record) == *pod) return record.version_to_run();
   for (const auto& [version, known] : record.templates) {
     if (*known == *pod) return version;
   }
@@ -80,7 +80,7 @@ VolumeId volume_of(Cluster& cluster, const NodeEntry& node, const PodOrder& orde
 
 void adopt(Cluster& cluster, const NodeEntry& node, const PodOrder& order, const PodStatus& status) {
   if (const Pod* pending = cluster.find_pod(order.id)) stop_pod(cluster, *pending, "");
-  if (cluster.find_deployment(order.deployment) == nullptr) cluster.put(stand_in_for(cluster, order));
+  if (cluster.find_deployment(order.deployment) == nullptr) cluster.put(placeholder_for(cluster, order));
   const DeploymentEntry& entry = cluster.deployment(order.deployment);
   const bool holds_replica = vacate(cluster, entry, order.replica);
   const Roster roster(cluster, entry);
@@ -126,7 +126,7 @@ void prepare_restored(Snapshot& cluster, Time now) {
   }
   for (auto& [id, pod] : cluster.pods) {
     if (pod.pending() && !pod.arriving) pod.cause = Cause::Restore;
-    // The clocks of moves and of waits did not run while the backup lay on its shelf.
+    // The time since the backup was taken does not count towards any deadline.
     if (pod.pending() || pod.arriving) pod.since = now;
   }
 }
@@ -144,7 +144,7 @@ void recover_pods(Cluster& cluster, const NodeEntry& node, const Hello& hello) {
   for (const PodId id : std::vector(node.pods.begin(), node.pods.end())) {
     const Pod* pod = cluster.find_pod(id);
     const bool from_backup = id < cluster.header().gaps.back().before;
-    if (pod != nullptr && pod->active() && from_backup && !statuses.contains(id)) give_up(cluster, *pod);
+    if (pod != nullptr && pod->active() && from_backup && !statuses.contains(id)) end_missing_pod(cluster, *pod);
   }
   if (!hello.orders) return;
   std::set<std::string> enlarged;
@@ -162,14 +162,6 @@ void recover_pods(Cluster& cluster, const NodeEntry& node, const Hello& hello) {
     if (!entry.record.recovered && !forbidden_pods(cluster, entry.record, Roster(cluster, entry)).empty())
       cluster.edit(entry.record, [](Deployment& record) { record.recovered = true; });
   }
-}
-
-bool awaits_reports(Pass& pass, const Pod& pod) {
-  if (!pass.reached(pod.since + kTimeToConnect)) return true;
-  const auto unheard = [](const NodeEntry* node) {
-    return node->record.restored && node->record.role == Role::Worker && node->record.status != NodeStatus::Dead;
-  };
-  return std::ranges::any_of(pass.cluster.nodes(), unheard) && !pass.reached(pass.now() + 1s);
 }
 
 }  // namespace berth

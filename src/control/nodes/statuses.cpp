@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "control/reconcile/arrivals.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/rollout.h"
 #include "model/restart.h"
 #include "model/text.h"
@@ -20,10 +20,10 @@ void note_crashes(Cluster& cluster, const Pod& pod, int crashes) {
     for (int i = 0; i < std::min(crashes, kMostCrashesCounted); ++i) node.failures.add(cluster.now());
   });
   cluster.note(EventType::PodCrashed, pod, fmt::format("{} on {} (crash {})", pod.reason, pod.node, pod.crashes.total));
-  judge_crash(cluster, pod);
+  fail_update_if_crashing(cluster, pod);
 }
 
-/// Its restart policy has ended it.
+/// For a pod that has ended, and that its restart policy does not start again.
 void conclude(Cluster& cluster, const Pod& pod, PodState state) {
   const bool batch_is_done = state == PodState::Succeeded && cluster.owner(pod).spec.kind == Kind::Batch;
   const std::string reason = pod.reason;
@@ -52,7 +52,7 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
   const bool progressed = status.state == PodState::Creating && !reason.empty() && reason != pod.reason;
   cluster.edit(pod, [&](Pod& record) {
     if (record.healthy_since && !stayed_healthy) {
-      record.left = unforgiven(record, cluster.now());
+      record.left = nodes_to_avoid(record, cluster.now());
       if (cluster.now() - *record.healthy_since >= kForgivenAfter) record.inherited.in_a_row = 0;
     }
     if (!stayed_healthy) record.healthy_since = healthy ? std::optional(cluster.now()) : std::nullopt;

@@ -1,6 +1,6 @@
 #include "control/nodes/volumes.h"
 
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 
 namespace berth {
 namespace {
@@ -9,7 +9,7 @@ void set_state(Cluster& cluster, const Volume& volume, VolumeState state) {
   cluster.edit(volume, [&](Volume& record) { record.state = state; });
 }
 
-/// A pod that would start again on an empty disk is held back. One that is running is left to run.
+/// Marks the volume missing. Its pod is left alone if it is running, but is not allowed to start on an empty disk.
 void lose_volume(Cluster& cluster, const NodeEntry& node, const Volume& volume, const Report& report) {
   if (volume.state == VolumeState::Present) {
     set_state(cluster, volume, VolumeState::Missing);
@@ -52,14 +52,14 @@ void take_volumes(Cluster& cluster, const NodeEntry& node, const Report& report)
     const Volume& volume = cluster.volumes().at(id);
     if (volume.state == VolumeState::Present || volume.state == VolumeState::Missing) {
       lose_volume(cluster, node, volume, report);
-    } else if (!volume.binds() && report.revision >= node.revision && report.revision > 0) {
+    } else if (!volume.binds() && report.revision >= node.contact.assigned_revision && report.revision > 0) {
       const auto is_user = [&](PodId pod) {
         const auto stopped = [&] {
           return cluster.pod(pod).state == PodState::Stopping && report.revision >= cluster.pod(pod).revision;
         };
         return cluster.pod(pod).volume == id && !stopped();
       };
-      if (std::ranges::none_of(node.pods, is_user)) cluster.erase_volume(id);
+      if (std::ranges::none_of(node.pods, is_user)) cluster.erase(volume);
     }
   }
 }

@@ -1,32 +1,18 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <string_view>
 
-#include "control/reconcile/destination.h"
-#include "model/result.h"
+#include "control/rebalance/rebalance_plan.h"
 
 namespace berth {
 
-struct Rebalancing {
-  struct Load {
-    std::string node;
-    double before;
-    double after;
-  };
-
-  std::vector<PlannedMove> moves;
-  /// The utilisation of each node that takes pods, by name.
-  std::vector<Load> loads;
-  /// What could not be done, and why.
-  std::vector<std::string> notes;
-};
-
-/// Repairs rules and relieves the nodes above the threshold, leaving alone the pods that were moved lately.
+/// Repairs soft rules and relieves the nodes above the threshold. On request it also evens the load or, where the
+/// strategy packs, empties nodes.
+void plan_moves(RebalancePlan& plan);
+/// Moves pods off the node until its utilisation is down to `goal`: each time the smallest pod that is enough, else the
+/// largest. `goal_name` is for the moves' reason, such as "the mean".
+void relieve(RebalancePlan& plan, NodeId node, double goal, std::string_view goal_name);
+/// Plans and announces the timer's moves. It returns at once if nothing has changed since it last found none.
 void rebalance_by_timer(Cluster& cluster);
-
-/// The same, and then evens the load or, where the strategy packs, empties nodes. With a `source` it only brings that
-/// node down to the mean.
-Result<Rebalancing> rebalance(Cluster& cluster, const std::string& source);
 
 }  // namespace berth

@@ -3,33 +3,35 @@
 #include <algorithm>
 #include <tuple>
 
+#include "control/rebalance/move_trial.h"
+
 namespace berth {
 namespace {
 
-/// What is uneven about a pod's place, reckoned with the pod lifted from it.
+/// The ways in which a node goes against the deployment's soft rules, counted without the pod that is being considered.
 struct Flaws {
   int group_pods;
   int zero_shares;
   Exact spread_score;
-  bool doubled;
+  bool shares_node;
 
   Flaws(const Ranking& ranking, NodeId node)
       : group_pods(ranking.presence(node).group),
         zero_shares(ranking.rank(node).zero_shares),
         spread_score(ranking.spread_score(node)),
-        doubled(ranking.prefers_distinct_nodes() && ranking.presence(node).staying > 0) {}
+        shares_node(ranking.prefers_distinct_nodes() && ranking.presence(node).staying > 0) {}
 
-  /// What the other place mends, or null.
+  /// The reason to give for moving to the other node, or null where that is no better.
   [[nodiscard]] const char* mended_by(const Flaws& other) const {
     if (other.group_pods < group_pods) return "it shares its node with more of its anti-affinity group than it need";
     if (other.zero_shares < zero_shares || other.spread_score > spread_score) return "its spread is uneven";
-    return doubled && !other.doubled ? "it shares its node with another replica" : nullptr;
+    return shares_node && !other.shares_node ? "it shares its node with another replica" : nullptr;
   }
 };
 
-/// Spares the search of every node for a pod that no move could help.
+/// A quick test that saves scanning the fleet for a pod that is already well placed.
 bool could_be_better(const Ranking& ranking, NodeId node, const Flaws& flaws) {
-  if (flaws.group_pods > 0 || flaws.doubled) return true;
+  if (flaws.group_pods > 0 || flaws.shares_node) return true;
   return std::ranges::any_of(ranking.spreads(), [&](const SpreadTally& spread) {
     const ValueId own = spread.column().of(node);
     return spread.denominator() != 0 && (!spread.has_share(own) || spread.best_term() > spread.term(own));
@@ -38,38 +40,38 @@ bool could_be_better(const Ranking& ranking, NodeId node, const Flaws& flaws) {
 
 class Repairer {
  public:
-  explicit Repairer(LoadPlan& plan) : plan_(plan) {}
+  explicit Repairer(RebalancePlan& plan) : plan_(plan) {}
 
-  /// Returns whether it moved the piece.
-  bool mend(const LoadPlan::Piece& piece) {
+  /// Returns whether it moved the pod.
+  bool mend(const MovablePod& movable) {
     std::optional<Rank> best;
     const char* why = nullptr;
     {
-      LoadPlan::Lift lift(plan_, piece);
-      const Ranking& ranking = lift.ranking();
-      const Flaws flaws(ranking, piece.node);
-      if (!could_be_better(ranking, piece.node, flaws)) return false;
+      MoveTrial trial(plan_, movable);
+      const Ranking& ranking = trial.ranking();
+      const Flaws flaws(ranking, movable.node);
+      if (!could_be_better(ranking, movable.node, flaws)) return false;
       Situation situation{
-          {}, lift.here().merit.lead, lift.here().merit.affinity, lift.here().merit.marks, flaws.doubled};
+          {}, trial.here().merit.lead, trial.here().merit.affinity, trial.here().merit.marks, flaws.shares_node};
       for (const SpreadTally& spread : ranking.spreads())
-        std::get<0>(situation).push_back(spread.column().of(piece.node));
-      for (const Ranking::Cap& cap : ranking.caps()) std::get<0>(situation).push_back(cap.column->of(piece.node));
-      const bool typical = piece.pod->left.empty() && piece.pod->replaced_by == 0;
-      if (typical && hopeless_.contains(situation)) return false;
+        std::get<0>(situation).push_back(spread.column().of(movable.node));
+      for (const Ranking::Cap& cap : ranking.caps()) std::get<0>(situation).push_back(cap.column->of(movable.node));
+      const bool typical = movable.pod->left.empty() && movable.pod->replaced_by == 0;
+      if (typical && searched_in_vain_.contains(situation)) return false;
 
       ranking.filter().eligible().for_each([&](NodeId node) {
         const Rank rank = ranking.rank(node);
-        if (rank.first_difference(lift.here()) > 6 || !rank.beats(best.value_or(lift.here()))) return;
+        if (!rank.beats_on_rules(trial.here()) || (best && !rank.beats(*best))) return;
         const char* mended = flaws.mended_by(Flaws(ranking, node));
-        if (mended == nullptr || !lift.rank_if_allowed(node)) return;
+        if (mended == nullptr || !trial.rank_if_allowed(node)) return;
         best = rank;
         why = mended;
       });
-      if (!best && typical) hopeless_.insert(situation);
+      if (!best && typical) searched_in_vain_.insert(situation);
     }
     if (!best) return false;
-    plan_.move(piece, best->merit.node, why);
-    hopeless_.clear();
+    plan_.move(movable, best->merit.node, why);
+    searched_in_vain_.clear();
     return true;
   }
 
@@ -77,41 +79,41 @@ class Repairer {
   /// Pods of one deployment that agree in all of this have the same places open to them.
   using Situation = std::tuple<std::vector<ValueId>, int, int, int, bool>;
 
-  LoadPlan& plan_;
-  std::set<Situation> hopeless_;
+  RebalancePlan& plan_;
+  std::set<Situation> searched_in_vain_;
 };
 
-/// Those in the worst places first, which takes the fewest moves.
-void sort_worst_first(LoadPlan& plan, std::vector<LoadPlan::Piece>& pieces) {
-  std::vector<std::pair<Rank, LoadPlan::Piece>> flawed;
-  for (LoadPlan::Piece& piece : pieces) {
-    LoadPlan::Lift lift(plan, piece);
-    if (could_be_better(lift.ranking(), piece.node, Flaws(lift.ranking(), piece.node)))
-      flawed.emplace_back(lift.here(), piece);
+/// Drops the pods that are well placed. The worst placed come first, since moving those takes the fewest moves.
+void sort_worst_first(RebalancePlan& plan, std::vector<MovablePod>& pods) {
+  std::vector<std::pair<Rank, MovablePod>> flawed;
+  for (MovablePod& movable : pods) {
+    MoveTrial trial(plan, movable);
+    if (could_be_better(trial.ranking(), movable.node, Flaws(trial.ranking(), movable.node)))
+      flawed.emplace_back(trial.here(), movable);
   }
   std::ranges::stable_sort(flawed, [](const auto& a, const auto& b) { return b.first.beats(a.first); });
-  pieces.clear();
-  for (auto& [rank, piece] : flawed) pieces.push_back(std::move(piece));
+  pods.clear();
+  for (auto& [rank, movable] : flawed) pods.push_back(std::move(movable));
 }
 
 }  // namespace
 
-void repair_rules(LoadPlan& plan) {
+void repair_rules(RebalancePlan& plan) {
   for (const auto& [key, entry] : plan.cluster().deployments()) {
     const Rules& rules = entry.record.spec.rules;
     const bool alone = entry.pods.size() < 2 && rules.anti_affinity_group.empty() && rules.spreads.empty();
     if (alone || entry.record.rollout == Rollout::Updating || entry.record.rollout == Rollout::Reverting) continue;
     Repairer repairer(plan);
     for (bool moved = true; moved;) {
-      std::vector<LoadPlan::Piece> pieces = plan.pieces_of(entry);
-      sort_worst_first(plan, pieces);
+      std::vector<MovablePod> pods = plan.movable_of(entry);
+      sort_worst_first(plan, pods);
       // A move changes who is worst off, so the order holds only for pods that were as badly off as the first to move.
       moved = false;
       std::optional<Rank> level;
-      for (const LoadPlan::Piece& piece : pieces) {
-        const Rank here = LoadPlan::Lift(plan, piece).here();
-        if (level && here.first_difference(*level) <= 6 && here.beats(*level)) continue;
-        if (!repairer.mend(piece)) continue;
+      for (const MovablePod& movable : pods) {
+        const Rank here = MoveTrial(plan, movable).here();
+        if (level && here.beats_on_rules(*level)) continue;
+        if (!repairer.mend(movable)) continue;
         moved = true;
         if (!level) level = here;
       }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "control/rebalance/load_plan.h"
+#include "control/rebalance/rebalance_plan.h"
 
 namespace berth {
 
 /// Plans the moves that even out spreads, anti-affinity groups and distinct nodes.
-void repair_rules(LoadPlan& plan);
+void repair_rules(RebalancePlan& plan);
 
 }  // namespace berth

@@ -1,6 +1,6 @@
 #include "control/reconcile/arrivals.h"
 
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/rollout.h"
 #include "model/restart.h"
 
@@ -21,10 +21,10 @@ void finish_move(Cluster& cluster, const Pod& pod) {
   });
 }
 
-void judge(Pass& pass, const Pod& pod) {
+void check_arrival(ReconcilePass& pass, const Pod& pod) {
   Cluster& cluster = pass.cluster;
   const UpdatePolicy policy = pass.spec().update;
-  if (pod.version != pass.deployment().version_to_run()) {
+  if (!has_wanted_version(pass.deployment(), pod)) {
     return give_up_move(cluster, pod, fmt::format("version {} is wanted now", pass.deployment().version_to_run()),
                         false);
   }
@@ -32,14 +32,15 @@ void judge(Pass& pass, const Pod& pod) {
   if (pod.replaces != 0 && node->record.scheduling >= Scheduling::Draining) {
     return give_up_move(cluster, pod, pod.node + " is being drained", false);
   }
-  if (pod.pending() && pod.replaces != 0) return;  // Its turn has not come, and neither has its clock started.
+  if (pod.pending() && pod.replaces != 0) return;  // It waits for the budget, and has no deadline yet.
   if (pod.crashes.total >= kCrashesToGiveUp) {
     return give_up_move(cluster, pod,
                         fmt::format("it crashed {} times; the last time: {}", pod.crashes.total, pod.reason), true);
   }
   // What a silent node last said of the pod may no longer be true.
   const bool heard = node != nullptr && node->record.status == NodeStatus::Ready;
-  if (heard && !node->reported) return;  // The server has just started, and the report will bring it back here.
+  if (heard && !node->contact.reported)
+    return;  // The server has just started; the first report triggers another check.
   if (heard && pod.healthy() && pass.reached(*pod.healthy_since + policy.min_healthy)) return finish_move(cluster, pod);
   if (pass.reached(pod.since + policy.deadline)) {
     give_up_move(cluster, pod,
@@ -51,15 +52,15 @@ void judge(Pass& pass, const Pod& pod) {
 
 }  // namespace
 
-void judge_arrivals(Pass& pass) {
+void check_arrivals(ReconcilePass& pass) {
   const auto roster = pass.roster();
-  for (const PodId id : roster->arriving) judge(pass, pass.cluster.pod(id));
-  pass.busy = pass.busy || !roster->arriving.empty();
+  for (const PodId id : roster->arriving) check_arrival(pass, pass.cluster.pod(id));
+  if (!roster->arriving.empty()) pass.watches_health = true;
 }
 
-void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool blame) {
+void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool at_fault) {
   const Deployment& deployment = cluster.owner(pod);
-  const bool fails_update = blame && pod.cause == Cause::Update && pod.version == deployment.version &&
+  const bool fails_update = at_fault && pod.cause == Cause::Update && has_latest_version(deployment, pod) &&
                             deployment.rollout == Rollout::Updating;
   const std::string failure = fmt::format("{} on {}: {}", pod.name(), pod.node.empty() ? "no node" : pod.node, why);
   const Pod* old = cluster.find_pod(pod.replaces);
@@ -68,9 +69,9 @@ void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool
   if (old == nullptr) {
     cluster.edit(pod, [](Pod& staying) { staying.arriving = false; });
   } else {
-    if (blame && !fails_update) {
+    if (at_fault && !fails_update) {
       cluster.edit(*old, [&](Pod& staying) {
-        staying.left = with_departure(unforgiven(staying, cluster.now()), pod.node, cluster.now());
+        staying.left = with_departure(nodes_to_avoid(staying, cluster.now()), pod.node, cluster.now());
         staying.moved_at = cluster.now();
       });
     }

@@ -7,10 +7,10 @@
 namespace berth {
 
 /// Finishes each move whose new pod has been healthy for long enough, and gives up those that will not get there.
-void judge_arrivals(Pass& pass);
+void check_arrivals(ReconcilePass& pass);
 
 /// Gives up the move of which this is the new pod. The old pod stays, if it has not been stopped.
-/// With `blame` the node is avoided from now on, and an update fails.
-void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool blame);
+/// `at_fault` says that the new pod itself failed. Its update then fails; for another kind of move its node is avoided.
+void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool at_fault);
 
 }  // namespace berth

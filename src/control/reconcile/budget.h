@@ -1,22 +1,33 @@
 #pragma once
 
+#include <algorithm>
+
 #include "control/reconcile/roster.h"
 
 namespace berth {
 
-/// What the moves of one deployment may still take. Every kind of move draws on the same budget.
+/// How many more moves a deployment's `max_surge` and `max_unavailable` allow. Updates, drains, migrations and
+/// rebalancing all share this one budget.
 class Budget {
  public:
   Budget(const Roster& roster, const UpdatePolicy& policy) : policy_(policy), stopping_(roster.stopping) {
     spare_ = policy.max_surge - roster.stopping;
     for (const Pod* pod : roster.holders) {
-      if (pod->arriving && pod->pending()) ++spare_;  // It has the place of the pod that made way for it.
+      if (pod->arriving && pod->pending()) ++spare_;  // It may take the place of its stopped old pod.
       if (pod->arriving) ++stopped_first_;
-      if ((pod->arriving || !pod->healthy()) && !pod->conclusive) ++unavailable_;
+      if (is_down(*pod) || (pod->arriving && !pod->conclusive)) ++unavailable_;
     }
     for (const Pod* pod : roster.incoming) {
       if (pod->active()) surge();
     }
+  }
+
+  /// Whether no healthy pod could be moved even once the moves under way have finished.
+  [[nodiscard]] static bool is_exhausted(const Cluster& cluster, const DeploymentEntry& deployment) {
+    const UpdatePolicy& policy = deployment.record.spec.update;
+    if (policy.max_surge > 0) return false;
+    const auto down = [](const Pod* pod) { return is_down(*pod); };
+    return std::ranges::count_if(Roster(cluster, deployment).holders, down) >= policy.max_unavailable;
   }
 
   /// Whether one more live pod keeps the deployment within its replicas and `max_surge`.
@@ -28,7 +39,8 @@ class Budget {
     return (old.healthy() ? unavailable_ : stopped_first_) < policy_.max_unavailable;
   }
   [[nodiscard]] bool may_move(const Pod& old) const { return may_surge() || may_stop_first(old); }
-  /// Whether nothing else is under way, so that an old pod that is in the way may stop even at `max_unavailable` 0.
+  /// Whether no move is under way. An old pod that blocks its own replacement may then stop, even at `max_unavailable`
+  /// 0.
   [[nodiscard]] bool idle() const { return surging_ == 0 && stopped_first_ == 0 && stopping_ == 0; }
 
   void add_pod() { --spare_; }
@@ -42,8 +54,10 @@ class Budget {
   }
 
  private:
+  static bool is_down(const Pod& holder) { return !holder.healthy() && !holder.conclusive; }
   UpdatePolicy policy_;
   int stopping_;
+  /// How many more pods may be live at once.
   int spare_ = 0;
   int surging_ = 0;
   int stopped_first_ = 0;

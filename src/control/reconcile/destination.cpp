@@ -1,6 +1,6 @@
 #include "control/reconcile/destination.h"
 
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -9,7 +9,7 @@ using Extent = PlacementView::Without::Extent;
 
 std::optional<Refusal> move_refusal(Cluster& cluster, PlacementView& view, const Pod& old, const NodeEntry& node) {
   const bool same_node = &node == &cluster.node(old.node);
-  const PlacementView::Without leaving(view, old, same_node ? Extent::Staying : Extent::Counts);
+  const PlacementView::Without leaving(view, old, same_node ? Extent::SoftRules : Extent::AllRules);
   return view.refusal(node, same_node && !old.home.empty());
 }
 
@@ -17,15 +17,15 @@ std::optional<Choice> best_destination(Cluster& cluster, PlacementView& view, co
                                        NodeSet excluded) {
   const NodeEntry& here = cluster.node(old.node);
   if (!may_stay || move_refusal(cluster, view, old, here)) excluded.set(here.id);
-  const PlacementView::Without leaving(view, old, Extent::Counts);
-  return view.choose(unforgiven(old, cluster.now()), excluded);
+  const PlacementView::Without leaving(view, old, Extent::AllRules);
+  return view.choose(nodes_to_avoid(old, cluster.now()), excluded);
 }
 
 std::string no_destination(Cluster& cluster, PlacementView& view, const Pod& old) {
   NodeSet others = cluster.fleet().workers();
   others.set(cluster.node(old.node).id, false);
   if (others.count() == 0) return "there is no other worker";
-  const PlacementView::Without leaving(view, old, Extent::Counts);
+  const PlacementView::Without leaving(view, old, Extent::AllRules);
   return find_shortage(view.ranking(), others).message;
 }
 

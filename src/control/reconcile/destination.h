@@ -5,10 +5,10 @@
 
 #include "control/reconcile/placement_view.h"
 
-// Where the new pod of a move may go, reckoned with the old pod on its way out.
+// Where the new pod of a move may go. The old pod keeps its room meanwhile, but is not counted by the rules.
 namespace berth {
 
-/// A move as a request shows it, made or not.
+/// What a reply tells the user about one pod that is to be moved, or cannot be.
 struct PlannedMove {
   std::string pod;
   std::string deployment;
@@ -32,7 +32,7 @@ struct PlannedMove {
 /// Why no other node fits.
 [[nodiscard]] std::string no_destination(Cluster& cluster, PlacementView& view, const Pod& old);
 
-/// Makes the new pod and holds its room. It starts when the deployment's budget allows.
+/// Creates the new pod as pending, and reserves its room. It starts when the deployment's budget allows.
 const Pod& plan_move(Cluster& cluster, PlacementView& view, const Pod& old, Choice choice, Cause cause);
 
 }  // namespace berth

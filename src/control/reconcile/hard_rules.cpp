@@ -8,12 +8,12 @@
 namespace berth {
 
 std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& deployment, const Roster& roster) {
-  // No image is asked for, because a container engine that is away forbids nothing; and no soft rule needs weighing.
+  // The template is empty so that the driver is not checked: a pod is not moved because its engine is briefly down.
   static const PodTemplate kNothing;
-  Rules rules = rules_of(cluster, deployment);
+  Rules rules = cluster.mode().rules_of(deployment.spec);
   rules.affinities.clear();
   rules.spreads.clear();
-  Ranking ranking(cluster.fleet(), {rules, kNothing});
+  Ranking ranking(cluster.fleet_for_ranking(), {rules, kNothing});
 
   if (rules.max_per.empty() && !ranking.filter().forbids_any()) return {};
 
@@ -27,7 +27,7 @@ std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& 
   for (const Pod* pod : pods) {
     if (!pod->active()) continue;
     const NodeEntry& node = cluster.node(pod->node);
-    if (node.record.role == Role::Master) continue;  // What `single` mode left there stays until it is drained.
+    if (node.record.role == Role::Master) continue;  // Pods from `single` mode stay on the master until it is drained.
     auto refusal = ranking.filter().forbidden(node.id);
     if (!refusal) refusal = ranking.capped(node.id);
     if (refusal) {

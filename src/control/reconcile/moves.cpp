@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <list>
 
-#include "control/nodes/drain.h"
 #include "control/reconcile/arrivals.h"
 #include "control/reconcile/budget.h"
 #include "control/reconcile/destination.h"
-#include "control/reconcile/hard_rules.h"
-#include "control/reconcile/pending.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/due_moves.h"
+#include "control/reconcile/pending_reasons.h"
+#include "control/reconcile/pod_steps.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -18,61 +17,30 @@ namespace {
 /// How long a node on which a move was given up is left alone, even where it is the only one that fits.
 constexpr Duration kRetryAfter = 1min;
 
-constexpr const char* kStarved = "max_surge is 0, and replicas that are not healthy use up max_unavailable";
+constexpr const char* kNoBudget = "max_surge is 0, and replicas that are not healthy use up max_unavailable";
 
 using Extent = PlacementView::Without::Extent;
 
-struct DueMove {
-  const Pod* pod;
-  Cause cause;
-  /// What calls for it, where that is a drain or a rule.
-  std::string why;
-};
-
-std::vector<DueMove> due_moves(Pass& pass, const Roster& roster) {
-  Cluster& cluster = pass.cluster;
-  const Deployment& deployment = pass.deployment();
-  const Kind kind = pass.spec().kind;
-  const auto forbidden = forbidden_pods(cluster, deployment, roster);
-  std::vector<DueMove> due;
-  for (const Pod* pod : roster.holders) {
-    if (!pod->active() || pod->replaced_by != 0 || pod->arriving) continue;
-    if (pod->version == deployment.version && forbidden.empty() && cluster.draining().empty()) continue;
-    const Node& node = cluster.node(pod->node).record;
-    if (node.status != NodeStatus::Ready) continue;
-    const bool draining = node.scheduling == Scheduling::Draining;
-    const auto rule = forbidden.find(pod->id);
-    const bool outdated = pod->version != deployment.version && deployment.rollout != Rollout::Failed;
-    if (outdated && (kind != Kind::System || !draining)) {
-      due.push_back({pod, Cause::Update, ""});
-    } else if (draining && kind == Kind::Service) {
-      due.push_back({pod, Cause::Drain, pod->node + " is being drained"});
-    } else if (rule != forbidden.end() && kind != Kind::System) {
-      due.push_back({pod, Cause::Rule, rule->second});
-    }
-  }
-  std::ranges::stable_partition(due, [](const DueMove& move) { return !move.pod->healthy(); });
-  return due;
-}
-
+/// Starts the moves of one deployment, within its budget.
 class Mover {
  public:
-  Mover(Pass& pass, const Roster& roster)
+  Mover(ReconcilePass& pass, const Roster& roster)
       : pass_(pass), cluster_(pass.cluster), view_(cluster_, pass.entry), budget_(roster, pass.spec().update) {}
 
+  /// Starts a move whose new pod was planned earlier, leaves it waiting, or gives it up.
   void launch_planned(const Pod& pod) {
     const Pod& old = cluster_.pod(pod.replaces);
     const NodeEntry& node = cluster_.node(pod.node);
     std::string obstacle;
     if (!budget_.may_move(old)) {
-      if (!starved(old) || !pass_.reached(pod.since + pass_.spec().update.deadline)) return;
-      obstacle = kStarved;
+      if (!is_out_of_budget(old) || !pass_.reached(pod.since + pass_.spec().update.deadline)) return;
+      obstacle = kNoBudget;
     } else {
       // A move that was planned later may count on room that this one has yet to make, so its hold is no obstacle.
       std::list<PlacementView::Without> holds;
       for (const Pod* other : cluster_.pods(node.pods)) {
         if (other->held() && other->replaces != 0 && other->id >= pod.id)
-          holds.emplace_back(view_, *other, Extent::Everything);
+          holds.emplace_back(view_, *other, Extent::RulesAndRoom);
       }
       const auto refusal = move_refusal(cluster_, view_, old, node);
       const bool for_room = refusal && refusal->is_for_room() && has_departing_pods(cluster_, node);
@@ -88,18 +56,18 @@ class Mover {
     const Pod& old = *move.pod;
 
     if (is_bound(old) && move.cause != Cause::Update) return false;
-    if (!budget_.may_move(old)) return !starved(old);
+    if (!budget_.may_move(old)) return !is_out_of_budget(old);
     auto choice = is_bound(old) ? std::nullopt : destination(move);
     if (choice) launch(plan_move(cluster_, view_, old, std::move(*choice), move.cause), old, budget_.may_surge());
     return choice.has_value();
   }
 
-  /// Where the old pod of an update is what is in the way, stops it and holds its room. Returns as `start` does.
+  /// For an update whose new pod fits only in the old pod's room: stops the old pod first. Returns as `start` does.
   bool replace_in_place(const Pod& old) {
     const NodeEntry& node = cluster_.node(old.node);
     std::optional<Choice> choice;
     {
-      const PlacementView::Without gone(view_, old, Extent::Everything);
+      const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
       const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
       if (volume != nullptr && volume->node != old.node) return false;
       if (view_.refusal(node, is_bound(old) || !old.home.empty())) return false;
@@ -111,12 +79,13 @@ class Mover {
     return true;
   }
 
-  /// The same for a pod whose replica has a volume on another node from an earlier version.
+  /// For an update whose replica has a volume on another node, from an earlier version: moves it back there.
   bool return_to_volume(const Pod& old) {
     const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
     if (volume == nullptr || volume->node == old.node || volume->state == VolumeState::Missing) return false;
     const NodeEntry& node = cluster_.node(volume->node);
-    if (in_use(cluster_, *volume) || resting_nodes(old).has(node.id) || move_refusal(cluster_, view_, old, node))
+    if (in_use(cluster_, *volume) || recently_failed_nodes(old).has(node.id) ||
+        move_refusal(cluster_, view_, old, node))
       return false;
     if (budget_.may_move(old)) {
       launch(plan_move(cluster_, view_, old, given_node(view_.ranking(), node.id), Cause::Update), old,
@@ -126,25 +95,26 @@ class Mover {
   }
 
   [[nodiscard]] bool idle() const { return budget_.idle(); }
-  /// Whether the pod waits for a budget that no move is using, and that so may never come free.
-  [[nodiscard]] bool starved(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
+  /// Whether the budget forbids the move although no other move is using it, so that waiting may never help.
+  [[nodiscard]] bool is_out_of_budget(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
 
   void force(const Pod& old) {
-    view_.update({old.id}, [&] { force_off(cluster_, old); });
+    view_.update({old.id}, [&] { stop_for_drain(cluster_, old); });
   }
 
+  /// Why the move cannot start.
   [[nodiscard]] std::string obstacle(const DueMove& move) {
     const Pod& old = *move.pod;
     if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
-    if (starved(old)) return kStarved;
+    if (is_out_of_budget(old)) return kNoBudget;
     if (!is_bound(old) && old.home.empty()) {
       if (move.cause != Cause::Update) return no_destination(cluster_, view_, old);
-      const PlacementView::Without gone(view_, old, Extent::Everything);
+      const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
       return find_shortage(view_.ranking()).message;
     }
     const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
     const NodeEntry& node = cluster_.node(volume != nullptr ? volume->node : old.node);
-    const PlacementView::Without gone(view_, old, Extent::Everything);
+    const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
     const auto refusal = view_.refusal(node, true);
     return refusal ? view_.describe(node, *refusal) : "its volume is not free";
   }
@@ -154,37 +124,38 @@ class Mover {
     return binding_of(cluster_, old, view_.ranking().demand().pod) != nullptr;
   }
 
-  NodeSet resting_nodes(const Pod& old) {
-    NodeSet resting;
+  NodeSet recently_failed_nodes(const Pod& old) {
+    NodeSet avoided;
     for (const Departure& departure : old.left) {
       const NodeEntry* node = cluster_.find_node(departure.node);
-      if (node != nullptr && !pass_.reached(departure.at + kRetryAfter)) resting.set(node->id);
+      if (node != nullptr && !pass_.reached(departure.at + kRetryAfter)) avoided.set(node->id);
     }
-    return resting;
+    return avoided;
   }
 
   std::optional<Choice> destination(const DueMove& move) {
     const Pod& old = *move.pod;
     const NodeEntry& here = cluster_.node(old.node);
-    const NodeSet resting = resting_nodes(old);
+    const NodeSet avoided = recently_failed_nodes(old);
 
-    // Pods whose leaving frees the same caps have the same other nodes to choose from, so one vain search serves all.
+    // Pods that count against the same caps have the same nodes to choose from. If one finds none, the others need not
+    // look.
     std::vector<ValueId> freed;
     for (const Ranking::Cap& cap : view_.ranking().caps()) freed.push_back(cap.column->of(here.id));
     for (const SpreadTally& spread : view_.ranking().spreads()) {
       if (spread.spread().max_skew > 0) freed.push_back(spread.column().of(here.id));
     }
     const bool may_stay = move.cause == Cause::Update;
-    if (old.home.empty() && !vain_.contains(freed)) {
-      auto choice = best_destination(cluster_, view_, old, may_stay, resting);
-      if (!choice && resting.count() == 0 && (may_stay || !here.takes_pods())) vain_.insert(freed);
+    if (old.home.empty() && !searched_in_vain_.contains(freed)) {
+      auto choice = best_destination(cluster_, view_, old, may_stay, avoided);
+      if (!choice && avoided.count() == 0 && (may_stay || !here.takes_pods())) searched_in_vain_.insert(freed);
       return choice;
     }
-    if (!may_stay || resting.has(here.id) || move_refusal(cluster_, view_, old, here)) return std::nullopt;
+    if (!may_stay || avoided.has(here.id) || move_refusal(cluster_, view_, old, here)) return std::nullopt;
     return given_node(view_.ranking(), here.id);
   }
 
-  /// Stopped first, the old pod leaves the new one as a pending holder, which starts once there is room.
+  /// Starts the new pod beside the old, or else stops the old pod. The new one then starts once there is room.
   void launch(const Pod& pod, const Pod& old, bool beside_old) {
     view_.update({pod.id, old.id}, [&] {
       if (beside_old) {
@@ -198,15 +169,15 @@ class Mover {
     });
   }
 
-  Pass& pass_;
+  ReconcilePass& pass_;
   Cluster& cluster_;
   PlacementView view_;
   Budget budget_;
-  std::set<std::vector<ValueId>> vain_;
+  std::set<std::vector<ValueId>> searched_in_vain_;
 };
 
-/// A pending pod, where an update has no old pod left to move and not one of its own has found a node.
-const Pod* stranded_by_update(const Pass& pass, const Roster& roster) {
+/// Where an update has no old pod left to move and none of its new pods fits anywhere, one of those; else null.
+const Pod* stranded_by_update(const ReconcilePass& pass, const Roster& roster) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout != Rollout::Updating || !deployment.watched_until || deployment.completed.empty())
     return nullptr;
@@ -214,59 +185,61 @@ const Pod* stranded_by_update(const Pass& pass, const Roster& roster) {
                                                                                         : nullptr;
 }
 
-/// Says once of each pod that it cannot move, but looks for the reason only for a few at a time.
-void report_stuck(Pass& pass, Mover& mover, const std::vector<DueMove>& stuck) {
+/// Sends one event for each pod that cannot move. Finding the reason costs a scan, so only the first few are reported.
+void report_blocked(ReconcilePass& pass, Mover& mover, const std::vector<DueMove>& blocked) {
   constexpr std::size_t kMostReported = 20;
   std::set<PodId> warned;
-  for (const DueMove& move : std::span(stuck).first(std::min(stuck.size(), kMostReported))) {
+  for (const DueMove& move : std::span(blocked).first(std::min(blocked.size(), kMostReported))) {
     warned.insert(move.pod->id);
-    const bool known = pass.entry.warned.contains(move.pod->id);
-    if (known && !pass.entry.stuck.empty()) continue;
+    const bool known = pass.status.blocked_reported.contains(move.pod->id);
+    if (known && !pass.status.blocked.empty()) continue;
     const std::string obstacle = mover.obstacle(move);
     const std::string message = move.cause == Cause::Update ? "cannot be updated yet: " + obstacle
                                                             : fmt::format("stays, though {}: {}", move.why, obstacle);
-    if (pass.entry.stuck.empty()) pass.entry.stuck = move.pod->name() + ' ' + message;
+    if (pass.status.blocked.empty()) pass.status.blocked = move.pod->name() + ' ' + message;
     if (!known) pass.cluster.note(EventType::MoveBlocked, *move.pod, message);
   }
-  pass.entry.warned = std::move(warned);
+  pass.status.blocked_reported = std::move(warned);
 }
 
 }  // namespace
 
-void start_moves(Pass& pass) {
-  const auto drawn = pass.roster();
-  const Roster& roster = *drawn;
+void start_moves(ReconcilePass& pass) {
+  const auto shared_roster = pass.roster();
+  const Roster& roster = *shared_roster;
   const std::vector<DueMove> due = due_moves(pass, roster);
-  pass.entry.stuck.clear();
+  pass.status.blocked.clear();
   bool stalled = false;
-  if (due.empty()) pass.entry.warned.clear();
+  if (due.empty()) pass.status.blocked_reported.clear();
   if (!due.empty() || std::ranges::any_of(roster.incoming, &Pod::pending)) {
-    pass.busy = true;
+    pass.watches_health = true;
     Mover mover(pass, roster);
     for (const Pod* pod : roster.incoming) {
       if (pod->pending()) mover.launch_planned(*pod);
     }
-    std::vector<DueMove> stuck;
-    std::ranges::copy_if(due, std::back_inserter(stuck), [&](const DueMove& move) { return !mover.start(move); });
+    std::vector<DueMove> blocked;
+    std::ranges::copy_if(due, std::back_inserter(blocked), [&](const DueMove& move) { return !mover.start(move); });
     const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
-    std::erase_if(stuck, [&](const DueMove& move) {
+    std::erase_if(blocked, [&](const DueMove& move) {
       const Pod& pod = *move.pod;
-      if (is_update(move) && !mover.starved(pod) && (mover.return_to_volume(pod) || mover.replace_in_place(pod)))
+      if (is_update(move) && !mover.is_out_of_budget(pod) &&
+          (mover.return_to_volume(pod) || mover.replace_in_place(pod)))
         return true;
       const bool forced = pass.cluster.node(pod.node).record.drain_forced && pod.home.empty();
       if (forced) mover.force(pod);
       return forced;
     });
-    if (!stuck.empty()) pass.await(Awaits::AnyChange);
+    if (!blocked.empty()) pass.await(Awaits::AnyChange);
     // A move that is under way may yet free the room.
-    if (!mover.idle()) std::erase_if(stuck, is_update);
-    stalled = std::ranges::any_of(
-        stuck, [&](const DueMove& move) { return is_update(move) && !sits_out_updates(pass.cluster, *move.pod); });
-    if (!stuck.empty()) report_stuck(pass, mover, stuck);
+    if (!mover.idle()) std::erase_if(blocked, is_update);
+    stalled = std::ranges::any_of(blocked, [&](const DueMove& move) {
+      return is_update(move) && !is_skipped_by_updates(pass.cluster, *move.pod);
+    });
+    if (!blocked.empty()) report_blocked(pass, mover, blocked);
   }
   if (const Pod* pod = stalled ? nullptr : stranded_by_update(pass, roster)) {
     stalled = true;
-    pass.entry.stuck =
+    pass.status.blocked =
         fmt::format("{} is pending: {}", pod->name(), PendingReasons(pass.cluster, pass.entry).of(*pod).message);
   }
   if (stalled == pass.deployment().stalled_since.has_value()) return;

@@ -1,44 +1,50 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "control/reconcile/roster.h"
+#include "control/state/versions.h"
 
 namespace berth {
 
-/// One look at one deployment. Its steps note here what should bring about the next.
-struct Pass {
+/// One reconciliation of one deployment. Its steps are given this, and record in it what should trigger the next.
+struct ReconcilePass {
   Cluster& cluster;
-  DeploymentEntry& entry;
+  const DeploymentEntry& entry;
+  ReconcileStatus& status;
+  /// The earliest time that a step is waiting for.
   std::optional<Time> alarm;
   Awaits awaits = Awaits::Nothing;
-  /// Whether a pod that becomes healthy could let something go on.
-  bool busy = false;
-  /// The only nodes on which the awaited room could help. Null is any.
-  std::shared_ptr<const NodeSet> hopes;
-  /// The last roster that was drawn up, and the deployment's `turnover` then.
-  std::shared_ptr<const Roster> last_roster;
-  std::uint64_t roster_turnover = 0;
+  /// The only nodes on which the awaited room would help. Null is any.
+  std::shared_ptr<const NodeSet> awaited_nodes;
+  /// See `ReconcileStatus::watches_health`.
+  bool watches_health = false;
+  /// The last result of `roster`, and the deployment's `roster_changes` at that time.
+  std::shared_ptr<const Roster> cached_roster;
+  std::uint64_t cached_at = 0;
 
   [[nodiscard]] const Deployment& deployment() const { return entry.record; }
   [[nodiscard]] const Spec& spec() const { return entry.record.spec; }
   [[nodiscard]] Time now() const { return cluster.now(); }
 
-  /// Whether the time has come. If not, the deployment is looked at again when it does.
+  /// Whether the time has come. If not, the deployment is reconciled again when it does.
   bool reached(Time time) {
     if (time > now()) alarm = std::min(alarm.value_or(time), time);
     return time <= now();
   }
+  /// Has the deployment reconciled again after such a change.
   void await(Awaits change, std::shared_ptr<const NodeSet> only_on = nullptr) {
-    hopes = awaits == Awaits::Nothing ? std::move(only_on) : nullptr;
+    awaited_nodes = awaits == Awaits::Nothing ? std::move(only_on) : nullptr;
     awaits = std::max(awaits, change);
   }
-  /// As things stand. Steps that change no pod share one.
+  /// The deployment's pods as they are now. Keep the pointer while using it: a later call may replace the roster.
   [[nodiscard]] std::shared_ptr<const Roster> roster() {
-    if (std::exchange(roster_turnover, entry.turnover) != entry.turnover || !last_roster)
-      last_roster = std::make_shared<Roster>(cluster, entry);
-    return last_roster;
+    if (std::exchange(cached_at, entry.roster_changes) != entry.roster_changes || !cached_roster)
+      cached_roster = std::make_shared<Roster>(cluster, entry);
+    return cached_roster;
   }
 };
 

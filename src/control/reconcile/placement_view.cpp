@@ -10,20 +10,14 @@ std::chrono::nanoseconds read_stopwatch(const Cluster& cluster) {
 }
 
 Demand demand_of(const Cluster& cluster, const Deployment& deployment, int version) {
-  return {rules_of(cluster, deployment), deployment.pod(version), deployment.spec.kind, deployment.spec.replicas};
+  return {cluster.mode().rules_of(deployment.spec), deployment.pod(version), deployment.spec.kind,
+          deployment.spec.replicas};
 }
 
 }  // namespace
 
 bool is_staying(const Pod& pod, const Deployment& owner) {
-  // After a failed update the pods of every version stay where they are.
-  return (pod.active() || pod.held()) && pod.replaced_by == 0 &&
-         (pod.version == owner.version || owner.rollout == Rollout::Failed);
-}
-
-const Rules& rules_of(const Cluster& cluster, const Deployment& deployment) {
-  static const Rules kNone{.node_pool = "all"};
-  return cluster.single() ? kNone : deployment.spec.rules;
+  return (pod.active() || pod.held()) && pod.replaced_by == 0 && !is_outdated(owner, pod);
 }
 
 PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, int version)
@@ -31,21 +25,22 @@ PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment
       deployment_(deployment.record),
       holders_only_(false),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet(), demand_of(cluster, deployment_, version), take_census(deployment)) {}
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version), take_census(deployment)) {}
 
 PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, HoldersOnly)
     : cluster_(cluster),
       deployment_(deployment.record),
       holders_only_(true),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet(), demand_of(cluster, deployment_, deployment_.version), take_census(deployment)) {}
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version),
+               take_census(deployment)) {}
 
 Presence PlacementView::presence_of(const Pod& pod) const {
-  if (!pod.live() && !pod.held()) return {};
+  if (!takes_room(pod)) return {};
   const Deployment& owner = cluster_.owner(pod);
   const bool own = &owner == &deployment_;
   const int staying = (own && holders_only_ ? pod.active() && pod.replaces == 0 : is_staying(pod, owner)) ? 1 : 0;
-  const std::string& group = rules_of(cluster_, deployment_).anti_affinity_group;
+  const std::string& group = cluster_.mode().rules_of(deployment_.spec).anti_affinity_group;
   const bool grouped =
       !group.empty() && owner.spec.rules.anti_affinity_group == group && owner.spec.project == deployment_.spec.project;
   return {own ? 1 : 0, own ? staying : 0, grouped ? staying : 0};
@@ -56,22 +51,23 @@ Census PlacementView::take_census(const DeploymentEntry& deployment) const {
   const auto add = [&](const DeploymentEntry& member) {
     for (const PodId id : member.pods) {
       const Pod& pod = cluster_.pod(id);
-      if (!pod.live() && !pod.held()) continue;
+      if (!takes_room(pod)) continue;
       const Presence presence = presence_of(pod);
       Presence& sum = census[cluster_.node(pod.node).id];
       sum = {sum.live + presence.live, sum.staying + presence.staying, sum.group + presence.group};
     }
   };
-  if (rules_of(cluster_, deployment_).anti_affinity_group.empty()) {
+  if (cluster_.mode().rules_of(deployment_.spec).anti_affinity_group.empty()) {
     add(deployment);
   } else {
-    for (const std::string& key : cluster_.group(deployment_.spec.group())) add(cluster_.deployment(key));
+    for (const std::string& key : cluster_.tables().deployments.in_group(deployment_.spec.group()))
+      add(cluster_.deployment(key));
   }
   return census;
 }
 
 void PlacementView::count(const Pod& pod, int times) {
-  if (!pod.live() && !pod.held()) return;
+  if (!takes_room(pod)) return;
   const Presence presence = presence_of(pod);
   ranking_.count(cluster_.node(pod.node).id, {presence.live * times, presence.staying * times, presence.group * times});
 }
@@ -81,11 +77,11 @@ void PlacementView::count_if_there(PodId id, int times) {
 }
 
 PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent extent) : ranking_(view.ranking_) {
-  if (!pod.live() && !pod.held()) return;
+  if (!takes_room(pod)) return;
   node_ = view.cluster_.node(pod.node).id;
   presence_ = view.presence_of(pod);
-  if (extent == Extent::Staying) presence_.live = 0;
-  if (extent == Extent::Everything) reserved_ = &view.cluster_.template_of(pod);
+  if (extent == Extent::SoftRules) presence_.live = 0;
+  if (extent == Extent::RulesAndRoom) reserved_ = &view.cluster_.template_of(pod);
   apply(-1);
 }
 
@@ -131,7 +127,7 @@ void PlacementView::record(const Pod& pod, Choice* choice, std::string reason) {
                     .ruled = !rules.affinities.empty() || !rules.spreads.empty(),
                     .reason = std::move(reason)};
   if (choice != nullptr) decision.node = ranking_.fleet()[choice->node].name;
-  if (choice != nullptr && !cluster_.single()) {
+  if (choice != nullptr && cluster_.mode().ranks_nodes()) {
     decision.score = choice->score;
     decision.explanation = std::move(choice->explanation);
   }

@@ -6,35 +6,34 @@
 #include <vector>
 
 #include "control/state/cluster.h"
+#include "control/state/versions.h"
 #include "placement/placer.h"
 #include "placement/ranking.h"
 
 namespace berth {
 
-/// The rules that are in force for the deployment: none in `single` mode.
-[[nodiscard]] const Rules& rules_of(const Cluster& cluster, const Deployment& deployment);
-
-/// Whether the pod counts for spreads, groups and marks.
+/// Whether the pod is expected to remain where it is. Only such pods count for spreads, anti-affinity and distinct
+/// nodes.
 [[nodiscard]] bool is_staying(const Pod& pod, const Deployment& owner);
 
-/// The placement rule applied to one deployment of a cluster, as its pods stand.
-/// The deployment's record and the nodes' records must not change while it lives. Changes to pods are told to it.
+/// A Ranking for one deployment of a cluster, with the deployment's present pods counted in.
+/// While it exists, the records of the deployment and of the nodes must not change, and pods only inside `update`.
 class PlacementView {
  public:
   /// For pods of the version that new pods run.
   PlacementView(Cluster& cluster, const DeploymentEntry& deployment)
       : PlacementView(cluster, deployment, deployment.record.version_to_run()) {}
   PlacementView(Cluster& cluster, const DeploymentEntry& deployment, int version);
-  /// With the holders of every version counted as staying, and no others: for choosing who leaves.
+  /// For choosing which pods to scale down: it counts every active holder as staying, whatever its version.
   struct HoldersOnly {};
   PlacementView(Cluster& cluster, const DeploymentEntry& deployment, HoldersOnly);
 
   [[nodiscard]] Ranking& ranking() { return ranking_; }
   [[nodiscard]] const Deployment& deployment() const { return deployment_; }
 
-  /// Counts a pod in, or with -1 out, as its record now stands.
+  /// Adds the pod to the counts or, with `times` -1, takes it out of them.
   void count(const Pod& pod, int times = 1);
-  /// Keeps the counts right across a change to pods. Each may be erased by it.
+  /// Calls `change`, which may create, change or erase the listed pods, and keeps the counts right.
   template <class Change>
   void update(std::initializer_list<PodId> pods, Change change) {
     for (const PodId id : pods) count_if_there(id, -1);
@@ -42,16 +41,16 @@ class PlacementView {
     for (const PodId id : pods) count_if_there(id, 1);
   }
 
-  /// Takes a pod out of the reckoning for as long as it lives. The pod must not change meanwhile.
+  /// While this exists, the view acts as if the pod were not there. The pod must not change meanwhile.
   class Without {
    public:
     enum class Extent {
-      /// It is leaving, and so counts for no spread, group or mark.
-      Staying,
-      /// It is being replaced on another node, and so counts for no cap either.
-      Counts,
-      /// It is gone, and its room is free.
-      Everything,
+      /// Spreads, anti-affinity and distinct nodes do not count the pod. For a pod that is replaced on its own node.
+      SoftRules,
+      /// Nor does `max_per`. For a pod that is replaced on another node.
+      AllRules,
+      /// Its room is free, too. For a pod that stops first.
+      RulesAndRoom,
     };
 
     Without(PlacementView& view, const Pod& pod, Extent extent);
@@ -68,14 +67,14 @@ class PlacementView {
     const PodTemplate* reserved_ = nullptr;
   };
 
-  /// The first check that the node fails. Unlike the ranking's, it lets a `bound` replica take a master.
+  /// The first check that the node fails. A replica that is `bound` to the node may run there even if it is the master.
   [[nodiscard]] std::optional<Refusal> refusal(const NodeEntry& node, bool bound) const;
-  /// `n1 is short of memory (...)`.
+  /// The refusal as a clause, such as `n1 is short of memory (...)`.
   [[nodiscard]] std::string describe(const NodeEntry& node, Refusal refusal) const;
   /// The best node for a pod of a replica that had to leave the nodes in `left`.
   [[nodiscard]] std::optional<Choice> choose(const std::vector<Departure>& left, const NodeSet& excluded = {});
 
-  /// Starts the clock of the next decision. Making the view starts it too.
+  /// Starts timing the next decision. The constructor and `record` do so too.
   void restart_clock();
   /// Adds a decision to the history. `choice` is null where nothing fitted, and `reason` then says why.
   void record(const Pod& pod, Choice* choice, std::string reason = "");

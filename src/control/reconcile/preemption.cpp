@@ -4,17 +4,18 @@
 #include <list>
 #include <tuple>
 
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 
 namespace berth {
 namespace {
 
+/// A pod is evicted only for one whose priority is at least this much higher.
 constexpr int kPriorityGap = 10;
 /// How many sets of victims are tried on one node in search of a smaller one than the greedy choice.
 constexpr int kSearchSteps = 256;
 
-using Absences = std::list<PlacementView::Without>;
-constexpr auto kGone = PlacementView::Without::Extent::Everything;
+using IgnoredPods = std::list<PlacementView::Without>;
+constexpr auto kGone = PlacementView::Without::Extent::RulesAndRoom;
 
 struct Eviction {
   const NodeEntry* node = nullptr;
@@ -29,7 +30,7 @@ struct Eviction {
   }
 };
 
-/// Finds whom to evict from one node.
+/// Finds the pods to evict from one node: of the lowest priorities that suffice, and as few as it can.
 class VictimSearch {
  public:
   VictimSearch(Cluster& cluster, PlacementView& view, const NodeEntry& node)
@@ -38,7 +39,7 @@ class VictimSearch {
   std::optional<Eviction> run(const Eviction* best_so_far) {
     const int ceiling = std::min(view_.deployment().spec.priority - kPriorityGap,
                                  best_so_far != nullptr ? best_so_far->highest_priority : 100);
-    Absences stopping;  // Their room is as good as free.
+    IgnoredPods stopping;  // Their room will be free without evicting anything.
     std::vector<const Pod*> candidates;
     for (const Pod* pod : cluster_.pods(node_.pods)) {
       if (pod->state == PodState::Stopping) stopping.emplace_back(view_, *pod, kGone);
@@ -52,7 +53,7 @@ class VictimSearch {
     while (eviction.victims.size() > 1 && find_set(candidates, eviction.victims.size() - 1, chosen)) {
       eviction.victims = std::exchange(chosen, {});
     }
-    Absences evicted;
+    IgnoredPods evicted;
     for (const Pod* victim : eviction.victims) {
       evicted.emplace_back(view_, *victim, kGone);
       eviction.highest_priority = std::max(eviction.highest_priority, priority(victim));
@@ -67,7 +68,7 @@ class VictimSearch {
 
   bool keep_lowest_priorities_that_suffice(std::vector<const Pod*>& candidates) {
     std::ranges::stable_sort(candidates, {}, [&](const Pod* pod) { return priority(pod); });
-    Absences gone;
+    IgnoredPods gone;
     std::size_t taken = 0;
     while (!fits()) {
       if (taken == candidates.size()) return false;
@@ -96,7 +97,7 @@ class VictimSearch {
     return sum;
   }
 
-  /// The most useful until the pod fits, less any that turn out not to be needed.
+  /// Takes candidates in order until the pod fits, and then spares those that turn out not to be needed.
   std::vector<const Pod*> greedy(const std::vector<const Pod*>& candidates) {
     std::vector<std::optional<PlacementView::Without>> gone(candidates.size());
     std::size_t taken = 0;
@@ -111,6 +112,7 @@ class VictimSearch {
     return victims;
   }
 
+  /// Looks for at most `most` candidates whose eviction is enough, and leaves them in `chosen`.
   bool find_set(std::span<const Pod* const> candidates, std::size_t most, std::vector<const Pod*>& chosen) {
     if (fits()) return true;
     for (std::size_t i = 0; i < candidates.size() && most > 0 && steps_ < kSearchSteps; ++i) {
@@ -145,7 +147,7 @@ bool must_wait(Cluster& cluster, const Eviction& eviction) {
 }  // namespace
 
 bool may_preempt(const Cluster& cluster, const Spec& spec) {
-  return cluster.lowest_priority() <= spec.priority - kPriorityGap;
+  return cluster.tables().deployments.lowest_priority() <= spec.priority - kPriorityGap;
 }
 
 const NodeEntry* preempt(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry* only) {

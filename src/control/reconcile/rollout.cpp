@@ -1,6 +1,6 @@
 #include "control/reconcile/rollout.h"
 
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "model/restart.h"
 
@@ -11,20 +11,20 @@ constexpr std::size_t kVersionsKept = 10;
 
 bool has_rolled_out(const Cluster& cluster, const Deployment& deployment, const Roster& roster) {
   const auto under_way = [&](const Pod* pod) {
-    return (pod->version != deployment.version && !sits_out_updates(cluster, *pod)) ||
+    return (is_outdated(deployment, *pod) && !is_skipped_by_updates(cluster, *pod)) ||
            (pod->arriving && pod->cause == Cause::Update);
   };
   if (std::ranges::any_of(roster.holders, under_way) || std::ranges::any_of(roster.incoming, under_way)) return false;
   if (deployment.rollout == Rollout::Reverting) return true;
   return std::ranges::any_of(roster.holders, [&](const Pod* pod) {
-    return pod->version == deployment.version && (pod->healthy() || pod->state == PodState::Succeeded);
+    return has_latest_version(deployment, *pod) && (pod->healthy() || pod->state == PodState::Succeeded);
   });
 }
 
 }  // namespace
 
 void add_version(Deployment& deployment, const PodTemplate& pod) {
-  // The first version has nothing to go back to, and a batch is run again and not rolled over.
+  // A first version has nothing to go back to, and a new version of a batch is a new run and not a rolling update.
   const bool can_fail = deployment.version > 0 && !deployment.removed && deployment.spec.kind != Kind::Batch;
   deployment.version = ++deployment.highest_version;
   deployment.templates[deployment.version] = std::make_shared<PodTemplate>(pod);
@@ -35,14 +35,14 @@ void add_version(Deployment& deployment, const PodTemplate& pod) {
   deployment.watched_until = can_fail ? std::optional(Time::max()) : std::nullopt;
 }
 
-void advance_rollout(Pass& pass) {
+void advance_rollout(ReconcilePass& pass) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout == Rollout::Complete || deployment.rollout == Rollout::Failed) return;
-  pass.busy = true;
+  pass.watches_health = true;
   const Duration deadline = pass.spec().update.deadline;
   if (deployment.rollout == Rollout::Updating && deployment.stalled_since &&
       pass.reached(*deployment.stalled_since + deadline)) {
-    return fail_update(pass.cluster, deployment, fmt::format("after {}, {}", spell(deadline), pass.entry.stuck));
+    return fail_update(pass.cluster, deployment, fmt::format("after {}, {}", spell(deadline), pass.status.blocked));
   }
   if (!has_rolled_out(pass.cluster, deployment, *pass.roster())) return;
   if (deployment.watched_until || deployment.rollout == Rollout::Reverting) {
@@ -57,10 +57,10 @@ void advance_rollout(Pass& pass) {
   });
 }
 
-void judge_crash(Cluster& cluster, const Pod& pod) {
+void fail_update_if_crashing(Cluster& cluster, const Pod& pod) {
   const Deployment& deployment = cluster.owner(pod);
   const bool watched =
-      deployment.watched_until && pod.since <= *deployment.watched_until && pod.version == deployment.version;
+      deployment.watched_until && pod.since <= *deployment.watched_until && has_latest_version(deployment, pod);
   if (!watched || pod.crashes.total < kCrashesToGiveUp || cluster.now() > pod.since + deployment.spec.update.deadline)
     return;
   fail_update(

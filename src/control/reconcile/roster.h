@@ -6,18 +6,19 @@
 
 namespace berth {
 
-/// The pods of one deployment, sorted by the part that they play. It does not follow later changes.
+/// A snapshot of one deployment's pods, grouped by their role. It does not follow later changes.
 struct Roster {
   Roster(const Cluster& cluster, const DeploymentEntry& deployment);
 
-  /// The one pod that stands for each replica, by replica: pending, active or conclusive.
+  /// The *holder* of each replica, in order of replica: the one pod that stands for it, whether pending, active or
+  /// finished for good.
   std::vector<const Pod*> holders;
   /// The new pods of moves whose old pod is still the holder.
   std::vector<const Pod*> incoming;
-  /// Finished and not conclusive, oldest first.
+  /// The finished pods that are kept only as history, oldest first.
   std::vector<const Pod*> finished;
   int stopping = 0;
-  /// Those of the holders and the incoming that are the new pod of a move, oldest first.
+  /// The new pod of every unfinished move, oldest first. It is a holder if its old pod was stopped first.
   std::vector<PodId> arriving;
 
   /// Null where the deployment has no such replica.

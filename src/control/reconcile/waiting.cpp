@@ -3,27 +3,27 @@
 namespace berth {
 namespace {
 
-constexpr Duration kEasingInterval = 1s;
+constexpr Duration kUseCheckInterval = 1s;
 
-/// Also marks the deployments that hold room on them. Returns those of the nodes that take pods.
-std::vector<NodeId> take_loosened(Cluster& cluster) {
+/// Takes those nodes off the agenda, and returns the ones that take pods. Deployments that hold room on any become due.
+std::vector<NodeId> take_nodes_with_more_room(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
-  std::vector<NodeId> loosened;
+  std::vector<NodeId> freed;
   const auto take = [&](const NodeEntry& node) {
-    if (node.takes_pods()) loosened.push_back(node.id);
-    if (cluster.pods_by_state()[static_cast<std::size_t>(PodState::Pending)] == 0) return;
+    if (node.takes_pods()) freed.push_back(node.id);
+    if (cluster.tables().pods.by_state()[static_cast<std::size_t>(PodState::Pending)] == 0) return;
     for (const PodId id : node.pods) {
-      if (const Pod& pod = cluster.pod(id); pod.held()) agenda.mark(cluster.owner(pod));
+      if (const Pod& pod = cluster.pod(id); pod.held()) agenda.mark_due(cluster.owner(pod));
     }
   };
-  for (const std::string& name : std::exchange(agenda.loosened, {})) {
+  for (const std::string& name : std::exchange(agenda.room_freed, {})) {
     if (const NodeEntry* node = cluster.find_node(name)) take(*node);
   }
-  if (agenda.eased.empty() || cluster.now() < agenda.next_easing) return loosened;
-  agenda.next_easing = cluster.now() + kEasingInterval;
-  agenda.eased_lately = true;
-  for (const NodeId id : std::exchange(agenda.eased, {})) take(cluster.node(id));
-  return loosened;
+  if (agenda.use_fell.empty() || cluster.now() < agenda.next_use_check) return freed;
+  agenda.next_use_check = cluster.now() + kUseCheckInterval;
+  agenda.use_fell_lately = true;
+  for (const NodeId id : std::exchange(agenda.use_fell, {})) take(cluster.node(id));
+  return freed;
 }
 
 void wake_for_room(Cluster& cluster, const std::vector<NodeId>& nodes, bool pods_left) {
@@ -32,48 +32,52 @@ void wake_for_room(Cluster& cluster, const std::vector<NodeId>& nodes, bool pods
   for (const NodeId node : nodes) {
     for (const Dimension d : kDimensions) most[d] = std::max(most[d], fleet.room(node, d));
   }
-  for (const auto& [key, hope] : cluster.agenda().hopeful) {
-    const auto within = [&, &pod = *hope.pod](Dimension d) { return static_cast<double>(pod.resources[d]) <= most[d]; };
-    const auto helps = [&, &hope = hope](NodeId node) {
-      return (!hope.nodes || hope.nodes->has(node)) && fleet.has_room(node, *hope.pod);
+  for (const auto& [key, condition] : cluster.agenda().wake_conditions) {
+    const auto within = [&, &pod = *condition.pod](Dimension d) {
+      return static_cast<double>(pod.resources[d]) <= most[d];
     };
-    if ((pods_left && hope.awaits == Awaits::AnyChange) ||
+    const auto helps = [&, &condition = condition](NodeId node) {
+      return (!condition.nodes || condition.nodes->has(node)) && fleet.has_room(node, *condition.pod);
+    };
+    if ((pods_left && condition.awaits == Awaits::AnyChange) ||
         (std::ranges::all_of(kDimensions, within) && std::ranges::any_of(nodes, helps))) {
-      cluster.agenda().mark(cluster.deployment(key).record);
+      cluster.agenda().mark_due(cluster.deployment(key).record);
     }
   }
 }
 
 }  // namespace
 
-void note_waiting(const Pass& pass) {
+void note_waiting(const ReconcilePass& pass) {
   Agenda& agenda = pass.cluster.agenda();
   const Deployment& deployment = pass.deployment();
   const std::string key = deployment.spec.key();
   agenda.stop_waiting(key);
   if (pass.awaits == Awaits::Nothing) return;
   agenda.waiting.insert(key);
-  if (!pass.hopes || pass.hopes->count() > 0)
-    agenda.hopeful[key] = {pass.awaits, deployment.templates.at(deployment.version_to_run()), pass.hopes};
+  if (!pass.awaited_nodes || pass.awaited_nodes->count() > 0)
+    agenda.wake_conditions[key] = {pass.awaits, deployment.templates.at(deployment.version_to_run()),
+                                   pass.awaited_nodes};
 }
 
 void wake_waiting(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
-  const bool pods_left = !agenda.loosened.empty();
-  const std::vector<NodeId> loosened = take_loosened(cluster);
-  if (std::exchange(agenda.reshaped, false)) {
-    std::ignore = cluster.fleet().by_name();  // Now, so that the next request does not wait for the sorting.
-    for (const std::string& key : cluster.system_deployments()) agenda.mark(cluster.deployment(key).record);
-    for (const std::string& key : agenda.waiting) agenda.mark(cluster.deployment(key).record);
-  } else if (pods_left || !loosened.empty()) {
-    wake_for_room(cluster, loosened, pods_left);
+  const bool pods_left = !agenda.room_freed.empty();
+  const std::vector<NodeId> freed = take_nodes_with_more_room(cluster);
+  if (std::exchange(agenda.nodes_changed, false)) {
+    std::ignore = cluster.fleet_for_ranking().by_name();  // Sorted now, so that no request waits for it.
+    for (const std::string& key : cluster.tables().deployments.system())
+      agenda.mark_due(cluster.deployment(key).record);
+    for (const std::string& key : agenda.waiting) agenda.mark_due(cluster.deployment(key).record);
+  } else if (pods_left || !freed.empty()) {
+    wake_for_room(cluster, freed, pods_left);
   }
 }
 
 void wake_for_lower_use(Cluster& cluster) {
-  if (!std::exchange(cluster.agenda().eased_lately, false)) return;
-  for (const auto& [key, hope] : cluster.agenda().hopeful) {
-    if (hope.awaits == Awaits::AnyChange) cluster.agenda().mark(cluster.deployment(key).record);
+  if (!std::exchange(cluster.agenda().use_fell_lately, false)) return;
+  for (const auto& [key, condition] : cluster.agenda().wake_conditions) {
+    if (condition.awaits == Awaits::AnyChange) cluster.agenda().mark_due(cluster.deployment(key).record);
   }
 }
 

@@ -1,10 +1,10 @@
 #include "control/requests/deployment_requests.h"
 
-#include "control/nodes/recovery.h"
 #include "control/nodes/volumes.h"
-#include "control/reconcile/pending.h"
+#include "control/reconcile/pending_reasons.h"
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/roster.h"
+#include "control/requests/lookup.h"
 #include "control/settle.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -12,28 +12,15 @@
 namespace berth {
 namespace {
 
-/// `project/name` for a name that may lack its project, given the keys that there are.
-template <class Keys>
-Result<std::string> resolve(const std::string& name, const Keys& keys) {
-  std::vector<std::string> found;
-  std::vector<std::string_view> others;
-  for (const std::string_view key : keys) {
-    if (key == name || name_in(key) == name) found.emplace_back(key);
-    others.push_back(short_key(key));
-  }
-  if (found.size() == 1) return found.front();
-  if (found.empty()) {
-    const std::string_view meant = nearest(name, others);
-    const bool close = !meant.empty() && edit_distance(name, meant) <= 2;
-    return fail(ErrorCode::NotFound, "there is no deployment {}{}", quote(name),
-                close ? fmt::format("; did you mean \"{}\"?", meant) : "; `berth deployments` lists them");
-  }
-  return invalid("{} is in several projects; say which: {}", quote(name), join(found, ", "));
+Result<> check_replica_limit(const Cluster& cluster, const std::string& key, int added) {
+  if (cluster.tables().deployments.total_replicas() + added <= limits::kReplicas) return {};
+  return fail(ErrorCode::Conflict, "{} would take the cluster past its limit of 10,000,000 replicas", short_key(key));
 }
 
+/// Fails where a replica is left pending although a required node, or `all_or_nothing`, demands that all are placed.
 Result<> check_placed(Cluster& cluster, const std::string& key, bool changed, bool all_or_nothing) {
   const DeploymentEntry& entry = cluster.deployment(key);
-  const bool required = changed && rules_of(cluster, entry.record).preference_required;
+  const bool required = changed && cluster.mode().rules_of(entry.record.spec).preference_required;
   if (!required && !all_or_nothing) return {};
   const Roster roster(cluster, entry);
 
@@ -42,8 +29,8 @@ Result<> check_placed(Cluster& cluster, const std::string& key, bool changed, bo
                 counted(std::ranges::count_if(roster.holders, &Pod::homeless), "replica"),
                 PendingReasons(cluster, entry).of(**first).message);
   }
-  if (changed && !entry.stuck.empty())
-    return fail(ErrorCode::Conflict, "{}: nothing was changed, because {}", short_key(key), entry.stuck);
+  if (changed && !entry.status.blocked.empty())
+    return fail(ErrorCode::Conflict, "{}: nothing was changed, because {}", short_key(key), entry.status.blocked);
   return {};
 }
 
@@ -86,15 +73,6 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
 
 }  // namespace
 
-Result<DeploymentEntry*> require_deployment(Cluster& cluster, const std::string& name) {
-  if (DeploymentEntry* entry = cluster.find_deployment(name); entry != nullptr && !entry->record.removed) return entry;
-  std::vector<std::string_view> keys;
-  for (const auto& [key, entry] : cluster.deployments()) {
-    if (!entry.record.removed) keys.push_back(key);
-  }
-  return resolve(name, keys).map([&](const std::string& key) { return &cluster.deployment(key); });
-}
-
 Result<Effect> declare(Cluster& cluster, const Spec& spec) {
   const DeploymentEntry* entry = cluster.find_deployment(spec.key());
   const bool exists = entry != nullptr && !entry->record.removed;
@@ -104,12 +82,10 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
     return fail(ErrorCode::Conflict, "{} is a {} deployment, and its kind cannot change; remove it first",
                 short_key(spec.key()), name_of(entry->record.spec.kind));
   }
-  if (cluster.replicas() + spec.replicas - (exists ? entry->record.spec.replicas : 0) > limits::kReplicas) {
-    return fail(ErrorCode::Conflict, "{} would take the cluster past its limit of 10,000,000 replicas",
-                short_key(spec.key()));
-  }
+  const int added = spec.replicas - (exists ? entry->record.spec.replicas : 0);
+  if (const auto within = check_replica_limit(cluster, spec.key(), added); !within) return propagate(within);
 
-  // One that was removed leaves its record until its pods have stopped, and they need their versions.
+  // A removed deployment keeps its record until its pods have stopped. It is reused, since they need their templates.
   Deployment record = entry != nullptr ? entry->record : Deployment{.serial = cluster.next_serial()};
   const bool new_version = !exists || record.spec.pod != spec.pod;
   record.spec = spec;
@@ -153,9 +129,7 @@ Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas) {
   }
   const int before = deployment.spec.replicas;
   if (replicas == before) return {};
-  if (cluster.replicas() + replicas - before > limits::kReplicas) {
-    return fail(ErrorCode::Conflict, "{} would take the cluster past its limit of 10,000,000 replicas", short_key(key));
-  }
+  if (auto within = check_replica_limit(cluster, key, replicas - before); !within) return within;
   return atomically(cluster, [&] {
     cluster.edit(deployment, [&](Deployment& record) { record.spec.replicas = replicas; });
     cluster.note(EventType::DeploymentScaled, deployment,
@@ -193,9 +167,7 @@ Result<std::string> remove(Cluster& cluster, const std::string& name, bool volum
   const auto entry = require_deployment(cluster, name);
   if (!entry) {
     if (!volumes || entry.error().code != ErrorCode::NotFound) return propagate(entry);
-    std::set<std::string> keys;
-    for (const auto& [id, volume] : cluster.volumes()) keys.insert(volume.deployment);
-    return resolve(name, keys).map([&](const std::string& key) {
+    return require_volume_owner(cluster, name).map([&](const std::string& key) {
       delete_volumes(cluster, key);
       return key;
     });

@@ -10,12 +10,10 @@
 // What users ask of deployments. A request that fails changes nothing.
 namespace berth {
 
+/// What deploying a spec did. `Updated` means a new version, and `Changed` any other change.
 enum class Effect { Created, Updated, Changed, Unchanged };
 template <>
 inline constexpr auto kNames<Effect> = names("created", "updated", "changed", "unchanged");
-
-/// By `project/name`, or by name alone where only one project has it.
-[[nodiscard]] Result<DeploymentEntry*> require_deployment(Cluster& cluster, const std::string& name);
 
 /// Takes all of the specs or none, and settles. It refuses where a required node cannot take a pod and, under
 /// `all_or_nothing`, where any replica would be left pending.

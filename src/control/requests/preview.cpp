@@ -10,15 +10,15 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   const Deployment& record = deployment.record;
   Preview result;
   std::vector<const Pod*> pods = cluster.pods(deployment.pods);
-  std::erase_if(pods, [](const Pod* pod) { return !pod->live() && !pod->held(); });
+  std::erase_if(pods, [](const Pod* pod) { return !takes_room(*pod); });
   for (const auto& [node, count] : pods_by_node(cluster, deployment)) result.nodes[node].now = count;
 
   Spec spec = record.spec;
-  spec.rules = rules_of(cluster, record);
-  spec.pod = record.pod(record.version_to_run());
+  spec.rules = cluster.mode().rules_of(record.spec);
+  spec.pod = wanted_template(record);
   PlanOptions options;
   if (!spec.group().empty()) {
-    for (const std::string& key : cluster.group(spec.group())) {
+    for (const std::string& key : cluster.tables().deployments.in_group(spec.group())) {
       if (key == spec.key()) continue;
       for (const Pod* pod : cluster.pods(cluster.deployment(key).pods)) {
         if (is_staying(*pod, cluster.owner(*pod))) ++options.groups[spec.group()][cluster.node(pod->node).id].group;
@@ -26,7 +26,8 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
     }
   }
 
-  Fleet& fleet = cluster.fleet();
+  // The deployment's pods are taken out of the fleet and placed again under the strategy, and then all is put back.
+  Fleet& fleet = cluster.fleet_for_ranking();
   const auto reserve_own = [&](int times) {
     for (const Pod* pod : pods) fleet.reserve(cluster.node(pod->node).id, record.pod(pod->version), times);
   };

@@ -1,17 +1,17 @@
 #include "control/requests/summary.h"
 
 #include "control/reconcile/placement_view.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "model/restart.h"
 
 namespace berth {
 
 StateCounts count_states(Cluster& cluster) {
-  StateCounts heads;
-  for (const NodeEntry* node : cluster.nodes()) ++heads.nodes[static_cast<std::size_t>(node->record.status)];
-  heads.pods = cluster.pods_by_state();
-  return heads;
+  StateCounts counts;
+  for (const NodeEntry* node : cluster.nodes()) ++counts.nodes[static_cast<std::size_t>(node->record.status)];
+  counts.pods = cluster.tables().pods.by_state();
+  return counts;
 }
 
 Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) {
@@ -30,7 +30,7 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
                     .running = in_state(PodState::Running),
                     .healthy = count(&Pod::healthy),
                     .pending = in_state(PodState::Pending),
-                    .updated = count([&](const Pod* pod) { return pod->version == record.version; }),
+                    .updated = count([&](const Pod* pod) { return has_latest_version(record, *pod); }),
                     .succeeded = in_state(PodState::Succeeded),
                     .failed = in_state(PodState::Failed),
                     .crashing = count([](const Pod* pod) {
@@ -74,11 +74,11 @@ double utilisation_of(const Cluster& cluster, const NodeEntry& node) {
 }
 
 std::optional<Explanation> rank_afresh(Cluster& cluster, const Pod& pod) {
-  if (cluster.single() || !pod.active()) return std::nullopt;
+  if (!cluster.mode().ranks_nodes() || !pod.active()) return std::nullopt;
   PlacementView view(cluster, cluster.deployment(pod.deployment), pod.version);
-  const PlacementView::Without lifted(view, pod, PlacementView::Without::Extent::Everything);
+  const PlacementView::Without lifted(view, pod, PlacementView::Without::Extent::RulesAndRoom);
   if (!pod.home.empty() || pod.volume != 0) return given_node(view.ranking(), cluster.node(pod.node).id).explanation;
-  const auto choice = view.choose(unforgiven(pod, cluster.now()));
+  const auto choice = view.choose(nodes_to_avoid(pod, cluster.now()));
   return choice ? std::optional(choice->explanation) : std::nullopt;
 }
 

@@ -23,7 +23,7 @@ struct Progress {
   int running = 0;
   int healthy = 0;
   int pending = 0;
-  /// Of the present version.
+  /// Those that have the version that was last deployed.
   int updated = 0;
   int succeeded = 0;
   int failed = 0;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
@@ -10,62 +9,74 @@
 
 #include "model/deployment.h"
 #include "model/time.h"
-#include "placement/node_set.h"
+#include "placement/placing_order.h"
 
 namespace berth {
 
-/// What a deployment that is stuck waits for.
+[[nodiscard]] inline QueuePosition queue_position(const Deployment& deployment) {
+  return {deployment.spec.priority, deployment.serial};
+}
+
+/// What a deployment that cannot place or move a pod is waiting for. Each value includes the one before.
 enum class Awaits {
   Nothing,
   /// A node with room for its request.
   Room,
-  /// Any room at all, because it can make more by stopping pods.
+  /// Any room that comes free, however little, because it can make more by stopping pods.
   AnyChange,
 };
 
-/// A deployment that room on some node could help.
+/// When a waiting deployment is worth reconciling again.
 struct WakeCondition {
   Awaits awaits = Awaits::Room;
+  /// What it needs room for.
   std::shared_ptr<const PodTemplate> pod;
-  /// The only nodes that could. Null is any.
+  /// The only nodes on which room would help. Null is any.
   std::shared_ptr<const NodeSet> nodes;
 };
 
-/// What needs looking at, so that work follows the change. None of it is stored: it is all derived again at start.
+/// The work that `settle` has to do, so that it need look only at what a change affects.
+/// None of it is stored: loading the records at start marks everything as due.
 struct Agenda {
-  /// Deployments to reconcile, by priority and then by age.
-  std::map<std::pair<int, std::uint64_t>, std::string> due;
-  /// Deployments that are stuck, and those of them that more room could help.
-  std::set<std::string> waiting;
-  std::map<std::string, WakeCondition> hopeful;
-  /// Nodes on which room has come free.
-  std::set<std::string> loosened;
-  /// Nodes whose measured use has fallen. That happens all the time, so they are looked at only now and then.
-  std::set<NodeId> eased;
-  Time next_easing;
-  /// Whether there have been any since the last check of liveness.
-  bool eased_lately = false;
-  /// Whether a node came, went or changed, or the configuration did.
-  bool reshaped = false;
-  /// Draining nodes whose pods have changed.
+  /// The keys of the deployments to reconcile.
+  std::map<QueuePosition, std::string> due;
+  /// Draining nodes whose record or pods have changed.
   std::set<std::string> drains_due;
-  /// When deployments must be looked at again.
+  /// When deployments must be reconciled, whether or not anything changes.
   std::set<std::pair<Time, std::string>> alarms;
 
-  Time next_check;
-  Time last_rebalance;
-  /// The revision at which the timer last found nothing to move, unless time or measured use could have changed that.
-  std::optional<std::uint64_t> balanced_at;
-  /// Since when most workers have been silent.
-  std::optional<Time> mass_failure_since;
+  /// The deployments that cannot place or move a pod. A change to the nodes makes them all due.
+  std::set<std::string> waiting;
+  /// Those of them that room on some node could help.
+  std::map<std::string, WakeCondition> wake_conditions;
+
+  /// Whether a node joined, left or changed, or the scheduler's settings or a priority did.
+  bool nodes_changed = false;
+  /// The nodes on which a pod has given up its room.
+  std::set<std::string> room_freed;
+  /// The nodes whose measured use has fallen. That happens all the time, so they wait for `next_use_check`.
+  std::set<NodeId> use_fell;
+  Time next_use_check;
+  /// Whether any node's use has fallen since the last check of liveness.
+  bool use_fell_lately = false;
+
+  void mark_due(const Deployment& deployment) { due.try_emplace(queue_position(deployment), deployment.spec.key()); }
 
   void stop_waiting(const std::string& key) {
     waiting.erase(key);
-    hopeful.erase(key);
+    wake_conditions.erase(key);
   }
-  void mark(const Deployment& deployment) {
-    due.try_emplace({-deployment.spec.priority, deployment.serial}, deployment.spec.key());
-  }
+};
+
+/// The state of the checks that run at intervals. None of it is stored.
+struct PeriodicChecks {
+  Time next_liveness_check;
+  /// Since when most workers have been silent.
+  std::optional<Time> mass_failure_since;
+  Time last_rebalance;
+  /// The revision at which the rebalancing timer last found nothing to move. Unset where time or measured use could
+  /// since have changed that.
+  std::optional<std::uint64_t> balanced_at;
 };
 
 }  // namespace berth

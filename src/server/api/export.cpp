@@ -1,7 +1,7 @@
 #include "server/api/export.h"
 
 #include "control/nodes/recovery.h"
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "formats/spec/write.h"
 

@@ -10,35 +10,43 @@ namespace berth {
 
 /// A pending pod, not yet in the cluster.
 [[nodiscard]] Pod new_pod(Cluster& cluster, const Deployment& deployment, int replica, Cause cause);
-/// The same for the next pod of a replica, with what it inherits.
+/// The same for the next pod of a replica. It inherits the replica's crashes and the nodes to avoid.
 [[nodiscard]] Pod successor_of(Cluster& cluster, const Pod& pod, Cause cause);
 
 /// Gives a pending pod to the node's agent, with a volume if it needs one.
 void start_pod(Cluster& cluster, const Pod& pod, const NodeEntry& node);
-/// Tells an active pod to stop, erases a pending one, and releases a conclusive one's replica.
+/// Tells an active pod to stop, and erases a pending one. One that has finished for good stops standing for its
+/// replica.
 void stop_pod(Cluster& cluster, const Pod& pod, const std::string& why);
 /// Stops the pod, and the one that was to replace it.
 void stop_replica(Cluster& cluster, const Pod& pod, const std::string& why);
+/// Stops a pod of a draining node without waiting for its replacement, which is pending until it fits.
+void stop_for_drain(Cluster& cluster, const Pod& pod);
 /// Takes a pod that is no longer running, or is out of reach, off its node.
 void finish_pod(Cluster& cluster, const Pod& pod, PodState state, std::string why);
-/// To be called before a holder is stopped or finished, where its replica is to go on: makes a pending pod to take its
-/// place, unless one is already on its way. Returns that pod.
+/// Creates a pending pod to take over the replica, unless a move has already made one, and returns that pod.
+/// Call it before stopping or finishing a holder whose replica should keep running.
 const Pod& ensure_successor(Cluster& cluster, const Pod& pod, Cause cause);
 /// Ends the link between the pod and the other pod of its move.
-void unlink(Cluster& cluster, const Pod& pod);
+void unlink_move(Cluster& cluster, const Pod& pod);
 
 /// The nodes that the replica has had to leave since it was last healthy for 10 minutes.
-[[nodiscard]] std::vector<Departure> unforgiven(const Pod& pod, Time now);
+[[nodiscard]] std::vector<Departure> nodes_to_avoid(const Pod& pod, Time now);
+/// The list with the node at its end, and nowhere else in it.
 [[nodiscard]] std::vector<Departure> with_departure(std::vector<Departure> left, const std::string& node, Time now);
 
-/// The volume that ties a pod of this template to a node, or null.
+/// The volume that would tie the pod's replica to a node if it ran `to_run`, or null.
 [[nodiscard]] const Volume* binding_of(const Cluster& cluster, const Pod& pod, const PodTemplate& to_run);
+/// The one node that a pending pod may take, or has room held on; null where it may take any.
+/// `volume` is the one that binds its replica, or null.
+[[nodiscard]] const NodeEntry* own_node(const Cluster& cluster, const Pod& pod, const Volume* volume);
 /// Whether it is stopping, or is the old pod of a move.
 [[nodiscard]] inline bool is_departing(const Pod& pod) {
   return pod.state == PodState::Stopping || pod.replaced_by != 0;
 }
 /// A system pod on a cordoned node cannot be replaced. It is updated when the node opens, and no update waits for it.
-[[nodiscard]] bool sits_out_updates(const Cluster& cluster, const Pod& pod);
+[[nodiscard]] bool is_skipped_by_updates(const Cluster& cluster, const Pod& pod);
+/// Whether a live pod has the volume.
 [[nodiscard]] bool in_use(const Cluster& cluster, const Volume& volume);
 /// Whether pods that are on their way out of the node may yet make room there.
 [[nodiscard]] bool has_departing_pods(const Cluster& cluster, const NodeEntry& node);

@@ -1,4 +1,4 @@
-#include "control/reconcile/pods.h"
+#include "control/reconcile/pod_steps.h"
 
 #include <algorithm>
 
@@ -34,6 +34,7 @@ VolumeId claim_volume(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
   return id;
 }
 
+/// Makes the new pod of a move the holder of its replica, and its volume the one that binds.
 void promote(Cluster& cluster, const Pod& incoming) {
   cluster.edit(incoming, [](Pod& pod) { pod.replaces = 0; });
   const Volume* bound = binding_of(cluster, incoming, cluster.template_of(incoming));
@@ -60,7 +61,7 @@ Pod successor_of(Cluster& cluster, const Pod& pod, Cause cause) {
   Pod next = new_pod(cluster, cluster.owner(pod), pod.replica, cause);
   next.home = pod.home;
   next.moved_at = pod.moved_at;
-  next.left = unforgiven(pod, cluster.now());
+  next.left = nodes_to_avoid(pod, cluster.now());
   if (next.version != pod.version) return next;
   next.inherited.total = pod.inherited.total + pod.crashes.total;
   if (cause == Cause::Crash) next.inherited.in_a_row = pod.inherited.in_a_row + pod.crashes.in_a_row;
@@ -80,8 +81,8 @@ void start_pod(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
 }
 
 void stop_pod(Cluster& cluster, const Pod& pod, const std::string& why) {
-  unlink(cluster, pod);
-  if (pod.pending()) return cluster.erase_pod(pod.id);
+  unlink_move(cluster, pod);
+  if (pod.pending()) return cluster.erase(pod);
   if (pod.conclusive) return cluster.edit(pod, [](Pod& released) { released.conclusive = false; });
   if (!pod.active()) return;
   cluster.edit(pod, [&](Pod& stopping) {
@@ -99,8 +100,13 @@ void stop_replica(Cluster& cluster, const Pod& pod, const std::string& why) {
   stop_pod(cluster, pod, why);
 }
 
+void stop_for_drain(Cluster& cluster, const Pod& pod) {
+  if (pod.replaces == 0) std::ignore = ensure_successor(cluster, pod, Cause::Drain);
+  stop_pod(cluster, pod, "the drain of its node would wait no longer");
+}
+
 void finish_pod(Cluster& cluster, const Pod& pod, PodState state, std::string why) {
-  unlink(cluster, pod);
+  unlink_move(cluster, pod);
   cluster.edit(pod, [&](Pod& finished) {
     finished.state = state;
     finished.reason = std::move(why);
@@ -114,14 +120,14 @@ const Pod& ensure_successor(Cluster& cluster, const Pod& pod, Cause cause) {
   return pod.replaced_by != 0 ? cluster.pod(pod.replaced_by) : cluster.put(successor_of(cluster, pod, cause));
 }
 
-void unlink(Cluster& cluster, const Pod& pod) {
+void unlink_move(Cluster& cluster, const Pod& pod) {
   if (pod.replaces != 0) cluster.edit(cluster.pod(pod.replaces), [](Pod& old) { old.replaced_by = 0; });
   if (pod.replaced_by != 0) promote(cluster, cluster.pod(pod.replaced_by));
   if (pod.replaces != 0 || pod.replaced_by != 0)
     cluster.edit(pod, [](Pod& alone) { alone.replaces = alone.replaced_by = 0; });
 }
 
-std::vector<Departure> unforgiven(const Pod& pod, Time now) {
+std::vector<Departure> nodes_to_avoid(const Pod& pod, Time now) {
   std::vector<Departure> left = pod.left;
   if (pod.healthy_since) {
     std::erase_if(left, [&](const Departure& d) { return now - std::max(d.at, *pod.healthy_since) >= kForgivenAfter; });
@@ -140,7 +146,12 @@ const Volume* binding_of(const Cluster& cluster, const Pod& pod, const PodTempla
   return to_run.binds() ? cluster.binding(pod.deployment, pod.replica) : nullptr;
 }
 
-bool sits_out_updates(const Cluster& cluster, const Pod& pod) {
+const NodeEntry* own_node(const Cluster& cluster, const Pod& pod, const Volume* volume) {
+  if (volume != nullptr) return &cluster.node(volume->node);
+  return cluster.find_node(pod.home.empty() ? pod.node : pod.home);
+}
+
+bool is_skipped_by_updates(const Cluster& cluster, const Pod& pod) {
   return !pod.home.empty() && pod.active() && cluster.node(pod.node).record.scheduling != Scheduling::Open;
 }
 

@@ -1,0 +1,109 @@
+#include "control/nodes/lost_pods.h"
+
+#include <algorithm>
+
+#include "control/reconcile/placement_view.h"
+#include "control/reconcile/pod_steps.h"
+#include "control/reconcile/roster.h"
+
+namespace berth {
+namespace {
+
+/// Measured use is not held against it: much of that may be its own.
+bool has_place(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry& node) {
+  const Occupancy& occupancy = cluster.occupancy(node);
+  Resources reserved = occupancy.reserved;
+  reserved.add(cluster.template_of(pod).resources);
+  const auto too_much = [&](Dimension d) { return occupancy.declares(d) && reserved[d] > occupancy.capacity[d]; };
+  const auto too_many = [&](const auto& countable) {
+    return countable.second > occupancy.capacity.count(countable.first);
+  };
+  if (std::ranges::any_of(kDimensions, too_much) || std::ranges::any_of(reserved.countable, too_many)) return false;
+  if (occupancy.pods >= occupancy.max_pods) return false;
+  if (pod.volume != 0) {
+    const Volume* volume = cluster.binding(pod.deployment, pod.replica);
+    return volume != nullptr && volume->id == pod.volume && volume->state != VolumeState::Missing;
+  }
+  const auto rule = view.ranking().filter().forbidden(node.id);
+  return (!rule || rule->check == Check::Driver) && !view.ranking().capped(node.id);
+}
+
+/// `still_there` says that the agent reports the pod, so that it need not be started again.
+void take_back(Cluster& cluster, const Pod& pod, const NodeEntry& node, bool still_there) {
+  const DeploymentEntry& entry = cluster.deployment(pod.deployment);
+  const Deployment& deployment = entry.record;
+  const Pod* holder = Roster(cluster, entry).holder(pod.replica);
+  const bool wanted =
+      deployment.wants_pods() && (pod.home.empty() ? holder != nullptr && holder->pending() : holder == nullptr);
+  const bool current = has_wanted_version(deployment, pod);
+  const bool may_run = still_there ? current || deployment.spec.kind != Kind::Batch
+                                   : current && node.record.scheduling < Scheduling::Draining;
+  if (!wanted || !may_run || (node.record.scheduling == Scheduling::Drained && (!pod.home.empty() || pod.volume != 0)))
+    return;
+  {
+    PlacementView view(cluster, entry, pod.version);
+    std::optional<PlacementView::Without> stand_in;
+    if (holder != nullptr) stand_in.emplace(view, *holder, PlacementView::Without::Extent::RulesAndRoom);
+    if (!has_place(cluster, view, pod, node)) return;
+  }
+  if (holder != nullptr) cluster.erase(*holder);
+  cluster.edit(pod, [&](Pod& kept) {
+    kept.state = PodState::Creating;
+    kept.reason.clear();
+    kept.since = cluster.now();
+    kept.revision = cluster.header().revision + 1;
+    kept.lost = false;
+  });
+  cluster.note(EventType::PodKept, pod,
+               fmt::format("{} is back and no replacement was placed, so it {} there", node.name(),
+                           still_there ? "is kept" : "starts again"));
+  if (node.record.scheduling == Scheduling::Drained)
+    cluster.edit(node.record, [](Node& record) { record.scheduling = Scheduling::Draining; });
+}
+
+}  // namespace
+
+void lose_pods(Cluster& cluster, const NodeEntry& node, const std::string& why, bool may_return) {
+  const auto ids = node.pods;
+  for (const PodId id : ids) {
+    const Pod* pod = cluster.find_pod(id);
+    if (pod->replaces != 0 && pod->pending()) stop_pod(cluster, *pod, why);
+  }
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    // An old pod's loss makes its new pod the holder, so the new pod must go first where both are here.
+    if (pod->replaces == 0) continue;
+    finish_pod(cluster, *pod, PodState::Failed, why);
+    cluster.note(EventType::PodFailed, *pod, why);
+  }
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    if (pod->state == PodState::Stopping) {
+      finish_pod(cluster, *pod, PodState::Stopped, pod->reason);
+    } else if (pod->active()) {
+      const bool replaced = pod->replaced_by != 0;
+      if (pod->home.empty() && !replaced) {
+        Pod next = successor_of(cluster, *pod, Cause::NodeDead);
+        if (pod->volume != 0 && may_return) next.node = node.name();
+        cluster.put(std::move(next));
+      }
+      finish_pod(cluster, *pod, PodState::Failed, why);
+      cluster.edit(*pod, [&](Pod& failed) { failed.lost = may_return && !replaced; });
+      cluster.note(EventType::PodFailed, *pod, why);
+    } else if (!may_return) {
+      cluster.edit(*pod, [](Pod& released) {
+        if (released.pending()) released.node.clear();
+        released.lost = false;
+      });
+    }
+  }
+}
+
+void take_back_pods(Cluster& cluster, const NodeEntry& node, const Report& report) {
+  std::vector<PodId> lost;
+  std::ranges::copy_if(node.pods, std::back_inserter(lost), [&](PodId id) { return cluster.pod(id).lost; });
+  for (const PodId id : lost) {
+    const auto status = std::ranges::find(report.pods, id, &PodStatus::id);
+    take_back(cluster, cluster.pod(id), node, status != report.pods.end() && status->state != PodState::Stopping);
+  }
+}
+
+}  // namespace berth

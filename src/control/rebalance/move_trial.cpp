@@ -1,0 +1,50 @@
+#include "control/rebalance/move_trial.h"
+
+#include <list>
+
+#include "control/reconcile/pod_steps.h"
+
+namespace berth {
+namespace {
+
+/// A running pod keeps its room until it has moved. The new pod of a move that is only planned can give up its room
+/// too.
+PlacementView::Without take_out(const Cluster& cluster, PlacementView& view, const Pod& pod) {
+  if (pod.replaced_by == 0) return {view, pod, PlacementView::Without::Extent::AllRules};
+  return {view, cluster.pod(pod.replaced_by), PlacementView::Without::Extent::RulesAndRoom};
+}
+
+}  // namespace
+
+MoveTrial::MoveTrial(RebalancePlan& plan, const MovablePod& movable)
+    : plan_(plan),
+      movable_(movable),
+      view_(plan.view_of(movable.pod->deployment)),
+      without_pod_(take_out(plan.cluster(), view_, *movable.pod)),
+      avoided_(plan.limits().avoided_by(*movable.pod)),
+      here_(view_.ranking().rank(movable.node)) {
+  avoided_.set(movable.node);
+}
+
+std::optional<Rank> MoveTrial::rank_if_allowed(NodeId node) {
+  if (avoided_.has(node)) return std::nullopt;
+  const Rank there = ranking().rank(node);
+  if (here_.beats_on_rules(there)) return std::nullopt;
+  const SchedulingConfig& config = plan_.cluster().config().scheduling;
+  if (!config.strategy.packs() &&
+      plan_.load().utilisation_with(node, movable_.load) > config.rebalance_threshold + kRoundingError)
+    return std::nullopt;
+  const bool stays_after_all = plan_.cluster().node(node).name() == movable_.pod->node;
+  if (stays_after_all) return there;
+  std::list<PlacementView::Without> gone;
+  if (movable_.pod->replaced_by != 0) gone.emplace_back(view_, *movable_.pod, PlacementView::Without::Extent::AllRules);
+  const auto refusal = ranking().refusal(node);
+  if (!refusal || !refusal->is_for_room()) return refusal ? std::nullopt : std::optional(there);
+  // The move may wait for the room of the pods that are leaving the node.
+  for (const Pod* pod : plan_.cluster().pods(plan_.cluster().node(node).pods)) {
+    if (is_departing(*pod)) gone.emplace_back(view_, *pod, PlacementView::Without::Extent::RulesAndRoom);
+  }
+  return ranking().refusal(node) ? std::nullopt : std::optional(there);
+}
+
+}  // namespace berth

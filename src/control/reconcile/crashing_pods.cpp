@@ -1,0 +1,44 @@
+#include "control/reconcile/crashing_pods.h"
+
+#include "control/reconcile/placement_view.h"
+#include "control/reconcile/pod_steps.h"
+#include "model/restart.h"
+
+namespace berth {
+
+void relocate_crashing_pods(ReconcilePass& pass) {
+  Cluster& cluster = pass.cluster;
+  if (!cluster.mode().moves_pods() || pass.spec().kind == Kind::System) return;
+  for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
+    const bool down = pod->state == PodState::Restarting || pod->state == PodState::CrashLoopBackoff;
+    if (!down || pod->crashes.in_a_row < kCrashesToGiveUp || pod->volume != 0 || pod->replaced_by != 0) continue;
+    const NodeEntry& node = cluster.node(pod->node);
+    const PodTemplate& to_run = wanted_template(pass.deployment());
+    if (node.record.status != NodeStatus::Ready || binding_of(cluster, *pod, to_run) != nullptr) continue;
+
+    PlacementView view(cluster, pass.entry);
+    const auto left = with_departure(pod->left, pod->node, pass.now());
+    NodeSet here;
+    here.set(node.id);
+    std::optional<Choice> choice;
+    {
+      const PlacementView::Without gone(view, *pod, PlacementView::Without::Extent::RulesAndRoom);
+      choice = view.choose(left, here);
+    }
+    if (!choice) {
+      pass.await(Awaits::Room);
+      continue;
+    }
+    Pod next = successor_of(cluster, *pod, Cause::Crash);
+    next.left = left;
+    const std::string why = fmt::format("crashed {} times in a row on {}, so it goes elsewhere; the last time: {}",
+                                        pod->crashes.in_a_row, pod->node, pod->reason);
+    finish_pod(cluster, *pod, PodState::Failed, why);
+    cluster.note(EventType::PodFailed, *pod, why);
+    const Pod& replacement = cluster.put(std::move(next));
+    view.record(replacement, &*choice);
+    start_pod(cluster, replacement, cluster.node(choice->node));
+  }
+}
+
+}  // namespace berth

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "control/reconcile/pass.h"
+
+namespace berth {
+
+/// Replaces each pod that keeps crashing with one on another node, where another node fits.
+void relocate_crashing_pods(ReconcilePass& pass);
+
+}  // namespace berth

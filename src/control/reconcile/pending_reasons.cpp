@@ -1,0 +1,37 @@
+#include "control/reconcile/pending_reasons.h"
+
+#include "control/reconcile/pod_steps.h"
+#include "control/reconcile/restored.h"
+#include "placement/shortage.h"
+
+namespace berth {
+
+Shortage PendingReasons::of(const Pod& pod) {
+  const auto waiting = [](std::string message) { return Shortage{{}, std::move(message)}; };
+  if (lacks_spec(view_.deployment())) return waiting(std::string(kRecovered));
+  if (pod.replaces != 0) return waiting(fmt::format("waits for its turn to move to {}", pod.node));
+  const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
+  const NodeEntry* node = own_node(cluster_, pod, volume);
+  if (node == nullptr) {
+    if (!common_) common_ = find_shortage(view_.ranking());
+    const bool held_up = pod.cause == Cause::Restore && view_.choose(pod.left);
+    return held_up ? waiting("waits for every node to report since the restore") : *common_;
+  }
+
+  const PlacementView::Without own_hold(view_, pod, PlacementView::Without::Extent::RulesAndRoom);
+  const auto refusal = view_.refusal(*node, true);
+  const bool for_room = !refusal || refusal->is_for_room();
+  if (volume != nullptr && volume->state == VolumeState::Missing) {
+    return {{{"volume", 1}},
+            fmt::format("{} no longer has its volume; `berth pod migrate {} --discard-volumes` starts it empty",
+                        node->name(), pod.name())};
+  }
+  if (!refusal || (pod.held() && for_room))
+    return waiting(fmt::format("waits for pods to stop, to start on {}", node->name()));
+  if (volume != nullptr) return {{{"volume", 1}}, "its volume binds it, and " + view_.describe(*node, *refusal)};
+  NodeSet only;
+  only.set(node->id);
+  return {find_shortage(view_.ranking(), only).reasons, view_.describe(*node, *refusal)};
+}
+
+}  // namespace berth

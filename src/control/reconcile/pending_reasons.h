@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "control/reconcile/placement_view.h"
+
+namespace berth {
+
+/// Explains why a deployment's pods are pending. The cluster must not change while it exists.
+class PendingReasons {
+ public:
+  PendingReasons(Cluster& cluster, const DeploymentEntry& deployment) : cluster_(cluster), view_(cluster, deployment) {}
+
+  [[nodiscard]] Shortage of(const Pod& pod);
+
+ private:
+  Cluster& cluster_;
+  PlacementView view_;
+  /// The reason for all the pods that may take any node, once it has been worked out.
+  std::optional<Shortage> common_;
+};
+
+}  // namespace berth

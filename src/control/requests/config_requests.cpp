@@ -1,0 +1,44 @@
+#include "control/requests/config_requests.h"
+
+#include <string>
+#include <vector>
+
+#include "model/text.h"
+
+namespace berth {
+namespace {
+
+void configure(Cluster& cluster, const Config& config, const Settings& file) {
+  const Settings before = settings_of(cluster.config());
+  std::vector<std::string> changed;
+  for (const auto& [key, value] : settings_of(config)) {
+    if (before.at(key) != value) changed.push_back(fmt::format("{} = {}", key, value));
+  }
+  if (config.liveness.heartbeat != cluster.config().liveness.heartbeat) {
+    for (const NodeEntry* node : cluster.nodes()) cluster.queue_assignment(*node);
+  }
+  // Silence that the old timing allowed is not held against a node under the new.
+  if (config.liveness != cluster.config().liveness) {
+    for (const NodeEntry* node : cluster.nodes()) {
+      if (node->record.status == NodeStatus::Ready) cluster.contact(*node).heard = cluster.now();
+    }
+  }
+  cluster.configure(config, file);
+  if (!changed.empty()) cluster.note(EventType::ConfigChanged, "", join(changed, ", "));
+}
+
+}  // namespace
+
+Result<> change_settings(Cluster& cluster, const Settings& settings) {
+  return with_settings(cluster.config(), settings).map([&](const Config& config) {
+    configure(cluster, config, Settings(cluster.header().file));
+  });
+}
+
+Result<> read_config(Cluster& cluster, const Settings& file) {
+  return with_file(cluster.config(), cluster.header().file, file).map([&](const Config& config) {
+    configure(cluster, config, file);
+  });
+}
+
+}  // namespace berth

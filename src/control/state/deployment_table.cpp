@@ -1,0 +1,36 @@
+#include "control/state/deployment_table.h"
+
+#include <utility>
+
+namespace berth {
+
+const Deployment* DeploymentTable::find_record(const std::string& key) const {
+  const DeploymentEntry* entry = find(key);
+  return entry == nullptr ? nullptr : &entry->record;
+}
+
+void DeploymentTable::set(const std::string& key, Deployment* deployment) {
+  if (const Deployment* before = find_record(key)) index(*before, false);
+  if (deployment == nullptr) {
+    entries_.erase(key);
+  } else {
+    index(entries_[key].record = std::move(*deployment), true);
+  }
+}
+
+void DeploymentTable::index(const Deployment& deployment, bool present) {
+  const Spec& spec = deployment.spec;
+  if (const std::string group = spec.group(); !group.empty()) {
+    set_member(groups_[group], spec.key(), present);
+    if (groups_[group].empty()) groups_.erase(group);
+  }
+  if (spec.kind == Kind::System) set_member(system_, spec.key(), present);
+  if (!deployment.removed) total_replicas_ += present ? spec.replicas : -spec.replicas;
+  if (present) {
+    priorities_.insert(spec.priority);
+  } else {
+    priorities_.erase(priorities_.find(spec.priority));
+  }
+}
+
+}  // namespace berth

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "control/state/table.h"
+#include "model/deployment.h"
+#include "model/pod.h"
+
+namespace berth {
+
+/// What one reconciliation of a deployment leaves for the next, and for users to see. It is not stored.
+struct ReconcileStatus {
+  /// When it must be reconciled again, even if nothing happens.
+  std::optional<Time> alarm;
+  /// Whether it must be reconciled when one of its pods becomes healthy or unhealthy, as during a move or an update.
+  bool watches_health = false;
+  /// Why a move that is due cannot start; empty where none is blocked.
+  std::string blocked;
+  /// Its pods up to this id have had their `pod_pending` event.
+  PodId pending_reported_up_to = 0;
+  /// The pods that have had their `move_blocked` event.
+  std::set<PodId> blocked_reported;
+};
+
+/// A deployment's record, with the index of its pods.
+struct DeploymentEntry {
+  Deployment record;
+  std::set<PodId> pods;
+  /// Rises with each change to one of its pods that could change its Roster.
+  std::uint64_t roster_changes = 0;
+  ReconcileStatus status;
+};
+
+/// A cluster's deployments, by `project/name`.
+class DeploymentTable : public Table<std::string, Deployment> {
+ public:
+  [[nodiscard]] static std::string key_of(const Deployment& deployment) { return deployment.spec.key(); }
+  [[nodiscard]] const Deployment* find_record(const std::string& key) const;
+  void set(const std::string& key, Deployment* deployment);
+
+  [[nodiscard]] const std::map<std::string, DeploymentEntry>& all() const { return entries_; }
+  [[nodiscard]] const DeploymentEntry* find(const std::string& key) const { return find_in(entries_, key); }
+  [[nodiscard]] const DeploymentEntry& at(const std::string& key) const { return entries_.at(key); }
+  [[nodiscard]] DeploymentEntry& at(const std::string& key) { return entries_.at(key); }
+  /// The keys of the deployments in an anti-affinity group, which must have some. See `Spec::group`.
+  [[nodiscard]] const std::set<std::string>& in_group(const std::string& group) const { return groups_.at(group); }
+  /// The keys of the system deployments.
+  [[nodiscard]] const std::set<std::string>& system() const { return system_; }
+  [[nodiscard]] int lowest_priority() const { return priorities_.empty() ? 0 : *priorities_.begin(); }
+  /// The replicas of all the deployments that are not removed.
+  [[nodiscard]] std::int64_t total_replicas() const { return total_replicas_; }
+
+ private:
+  void index(const Deployment& deployment, bool present);
+
+  std::map<std::string, DeploymentEntry> entries_;
+  std::map<std::string, std::set<std::string>> groups_;
+  std::set<std::string> system_;
+  std::multiset<int> priorities_;
+  std::int64_t total_replicas_ = 0;
+};
+
+}  // namespace berth

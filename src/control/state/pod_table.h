@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <unordered_map>
+
+#include "control/state/deployment_table.h"
+#include "control/state/node_table.h"
+
+namespace berth {
+
+/// Whether the pod's request is reserved on its node.
+[[nodiscard]] inline bool takes_room(const Pod& pod) { return pod.live() || pod.held(); }
+
+/// Whether the node's entry lists the pod.
+[[nodiscard]] inline bool is_listed_on_node(const Pod& pod) { return takes_room(pod) || pod.lost; }
+
+/// Whether the pod changed only in what its agent says of it, such as its health, and did not crash or end.
+/// That is by far the commonest change, and it affects no index.
+[[nodiscard]] inline bool only_progressed(const Pod& before, const Pod& after) {
+  return before.active() && after.active() && before.crashes == after.crashes && before.arriving == after.arriving &&
+         before.replaces == after.replaces && before.replaced_by == after.replaced_by;
+}
+
+/// A cluster's pods, by id. It lists each pod under its deployment and its node, and reserves its room in the fleet.
+class PodTable : public Table<PodId, Pod> {
+ public:
+  /// By PodState.
+  using Counts = std::array<int, kNames<PodState>.size()>;
+
+  PodTable(NodeTable& nodes, DeploymentTable& deployments) : nodes_(nodes), deployments_(deployments) {}
+
+  [[nodiscard]] static PodId key_of(const Pod& pod) { return pod.id; }
+  [[nodiscard]] const Pod* find_record(PodId id) const { return find_in(pods_, id); }
+  void set(PodId id, Pod* pod);
+
+  [[nodiscard]] const Pod& at(PodId id) const { return pods_.at(id); }
+  [[nodiscard]] const Counts& by_state() const { return by_state_; }
+  /// Allocates for that many pods in all.
+  void expect(std::size_t pods) { pods_.reserve(pods); }
+
+ private:
+  void index_on_node(const Pod& pod, const Deployment& owner, bool present);
+
+  NodeTable& nodes_;
+  DeploymentTable& deployments_;
+  std::unordered_map<PodId, Pod> pods_;
+  Counts by_state_{};
+};
+
+}  // namespace berth

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+namespace berth {
+
+/// The base of each table of records in a cluster. A table also provides:
+///
+///     static Key key_of(const Record& record);
+///     const Record* find_record(const Key& key) const;    // null where there is none
+///     void set(const Key& key, Record* record);           // moves from the record; null erases
+///
+/// `set` keeps the table's indexes in step. Only Cluster calls it, so that every change is journaled.
+template <class KeyType, class RecordType>
+struct Table {
+  using Key = KeyType;
+  using Record = RecordType;
+
+  /// A record as it was before a change; null where the change created it.
+  struct Before {
+    Key key;
+    std::unique_ptr<Record> record;
+  };
+
+  /// This table's part of the Journal, oldest first.
+  std::vector<Before> undo_log;
+};
+
+/// Inserts the key into the set, or erases it.
+template <class Set>
+void set_member(Set& set, const typename Set::key_type& key, bool member) {
+  if (member) {
+    set.insert(set.end(), key);  // Ids rise, so a new one most often goes last.
+  } else {
+    set.erase(key);
+  }
+}
+
+/// The map's value for the key, or null.
+template <class Map, class Key>
+[[nodiscard]] auto* find_in(Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
+}  // namespace berth

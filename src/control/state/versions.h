@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/deployment.h"
+#include "model/pod.h"
+
+// Which version a replica should run. No other file compares a pod's version with its deployment's.
+namespace berth {
+
+/// Whether the pod has the version that a new pod of its replica would get.
+[[nodiscard]] inline bool has_wanted_version(const Deployment& deployment, const Pod& pod) {
+  return pod.version == deployment.version_to_run();
+}
+
+/// Whether an update or a rollback is to replace the pod. A failed update replaces none, whatever their versions.
+[[nodiscard]] inline bool is_outdated(const Deployment& deployment, const Pod& pod) {
+  return !has_wanted_version(deployment, pod) && deployment.rollout != Rollout::Failed;
+}
+
+/// Whether the pod has the version that was last deployed or rolled back to, even if that version has failed.
+[[nodiscard]] inline bool has_latest_version(const Deployment& deployment, const Pod& pod) {
+  return pod.version == deployment.version;
+}
+
+/// What a new pod of the deployment would run.
+[[nodiscard]] inline const PodTemplate& wanted_template(const Deployment& deployment) {
+  return deployment.pod(deployment.version_to_run());
+}
+
+}  // namespace berth
