@@ -1,9 +1,9 @@
 #include "control/rebalance/rebalance.h"
 #include "control/requests/node_requests.h"
 #include "control/requests/summary.h"
-#include "control/settle.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/write.h"
+#include "server/api/change.h"
 #include "server/api/export.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
@@ -68,18 +68,17 @@ Reply post_rebalance(Call& call) {
     dry_run = call.is_dry_run(in, body);
   });
   if (!read) return propagate(read);
-  settle(call.cluster);
-  const Cluster::Savepoint before = call.cluster.savepoint();
-  const auto plan = rebalance(call.cluster, source);
-  if (!plan) return propagate(plan);
-  if (dry_run) call.cluster.roll_back(before);
-  Json answer{{"moves", moves_view(plan->moves)["moves"]},
-              {"nodes", Json::array()},
-              {"notes", plan->notes},
-              {"dry_run", dry_run}};
-  for (const auto& load : plan->loads)
-    answer["nodes"].push_back({{"name", load.node}, {"before", tidy(load.before)}, {"after", tidy(load.after)}});
-  return json_response(answer);
+  const auto change = [&] { return rebalance(call.cluster, source); };
+  const auto describe = [&](const Rebalancing& plan) {
+    Json answer{{"moves", moves_view(plan.moves)["moves"]},
+                {"nodes", Json::array()},
+                {"notes", plan.notes},
+                {"dry_run", dry_run}};
+    for (const auto& load : plan.loads)
+      answer["nodes"].push_back({{"name", load.node}, {"before", tidy(load.before)}, {"after", tidy(load.after)}});
+    return answer;
+  };
+  return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
 }
 
 Reply get_export(Call& call) { return json_response(export_scenario(call.cluster)); }

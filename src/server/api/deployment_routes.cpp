@@ -3,15 +3,14 @@
 #include "control/requests/deployment_requests.h"
 #include "control/requests/preview.h"
 #include "control/requests/summary.h"
-#include "control/settle.h"
 #include "formats/output/write_balance.h"
 #include "formats/output/write_changes.h"
-#include "formats/output/write_event.h"
 #include "formats/spec/write.h"
 #include "model/limits.h"
 #include "model/text.h"
 #include "placement/idle_rules.h"
 #include "placement/plan.h"
+#include "server/api/change.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
 
@@ -23,15 +22,6 @@ std::string name_in_path(const Call& call) {
   return call.arguments[0] == "-" ? call.arguments[1] : call.arguments[0] + '/' + call.arguments[1];
 }
 
-/// Ends a dry run: undoes it, and adds to the answer the events that it would have caused.
-Reply foreseen(Cluster& cluster, const Cluster::Savepoint& before, Json answer) {
-  Json& events = answer["events"] = Json::array();
-  for (const Event& event : std::span(cluster.notifications().events).subspan(before.events))
-    events.push_back(write_event(event));
-  cluster.roll_back(before);
-  return json_response(answer);
-}
-
 /// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
 template <class Request>
 Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
@@ -39,19 +29,16 @@ Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
   if (!entry) return propagate(entry);
   if (needs_spec && (*entry)->record.recovered)
     return fail(ErrorCode::Conflict, "{}: {}", short_key((*entry)->record.spec.key()), kRecovered);
-  settle(call.cluster);
-  const Cluster::Savepoint before = call.cluster.savepoint();
   const Deployment& record = (*entry)->record;
-  const auto was = std::pair(record.version, record.stopped);
-  if (const Result<> done = request(record); !done) return propagate(done);
-  const bool starts_pods = !record.stopped && was != std::pair(record.version, record.stopped);
-  if (const auto known = starts_pods ? call.vault.check(record.spec) : Result<>(); !known) {
-    call.cluster.roll_back(before);
-    return propagate(known);
-  }
-  settle(call.cluster);
-  Json view = deployment_view(call.cluster, **entry);
-  return call.flag("dry_run") ? foreseen(call.cluster, before, std::move(view)) : json_response(view);
+  const auto change = [&] {
+    const auto was = std::pair(record.version, record.stopped);
+    return request(record).and_then([&] {
+      const bool starts_pods = !record.stopped && was != std::pair(record.version, record.stopped);
+      return starts_pods ? call.vault.check(record.spec) : Result<>();
+    });
+  };
+  return json_reply(run_change(call.cluster, {.dry_run = call.flag("dry_run"), .lists_events = true}, change,
+                               [&] { return deployment_view(call.cluster, **entry); }));
 }
 
 /// A list for each spec, which is empty where the deployment is new.
@@ -80,22 +67,24 @@ Reply post_deploy(Call& call) {
   }
 
   Cluster& cluster = call.cluster;
-  settle(cluster);
-  const Cluster::Savepoint before = cluster.savepoint();
   const bool dry_run = call.flag("dry_run");
-  Json changes = dry_run ? changes_by(cluster, specs) : Json::array();
-  const auto effects = deploy(cluster, specs, call.flag("all_or_nothing"));
-  if (!effects) return propagate(effects);
-  std::vector<std::string> warnings = call.submission.warnings;
-  for (const Spec& spec : specs) add_warnings(cluster, spec, warnings);
-  Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
-  for (std::size_t i = 0; i < effects->size(); ++i) {
-    answer["deployments"].emplace_back(deployment_view(cluster, cluster.deployment(specs[i].key())))["result"] =
-        name_of((*effects)[i]);
-  }
-  if (!dry_run) return json_response(answer);
-  for (std::size_t i = 0; i < changes.size(); ++i) answer["deployments"][i]["changes"] = std::move(changes[i]);
-  return foreseen(cluster, before, std::move(answer));
+  Json changes;
+  const auto change = [&] {
+    if (dry_run) changes = changes_by(cluster, specs);
+    return deploy(cluster, specs, call.flag("all_or_nothing"));
+  };
+  const auto describe = [&](const auto& effects) {
+    std::vector<std::string> warnings = call.submission.warnings;
+    for (const Spec& spec : specs) add_warnings(cluster, spec, warnings);
+    Json answer{{"deployments", Json::array()}, {"warnings", warnings}};
+    for (std::size_t i = 0; i < effects.size(); ++i) {
+      Json& view = answer["deployments"].emplace_back(deployment_view(cluster, cluster.deployment(specs[i].key())));
+      view["result"] = name_of(effects[i]);
+      if (dry_run) view["changes"] = std::move(changes[i]);
+    }
+    return answer;
+  };
+  return json_reply(run_change(cluster, {.dry_run = dry_run, .lists_events = true}, change, describe));
 }
 
 Reply get_deployments(Call& call) {

@@ -1,29 +1,30 @@
 #include "control/nodes/drain.h"
 #include "control/requests/node_requests.h"
-#include "control/settle.h"
 #include "formats/spec/read_requests.h"
+#include "server/api/change.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
 
 namespace berth {
 namespace {
 
-/// Runs a request on the node that the path names. The answer has the node as it then stands, and the pods' fates.
+/// Runs a request on the node that the path names. The answer has what becomes of its pods, and the node as it stands
+/// afterwards, which after a dry run is as it was.
 template <class Request>
 Reply act_on_node(Call& call, Request request, bool dry_run = false) {
   Cluster& cluster = call.cluster;
-  settle(cluster);
-  const auto node = require_node(cluster, call.arguments[0]);
-  if (!node) return propagate(node);
-  const Cluster::Savepoint before = cluster.savepoint();
-  const Result<std::vector<PlannedMove>> moves = request(**node);
-  if (!moves) return propagate(moves);
-  if (dry_run) cluster.roll_back(before);
-  settle(cluster);
-  const NodeEntry* after = cluster.find_node(call.arguments[0]);
-  Json answer = after != nullptr ? node_view(cluster, *after) : Json{{"name", call.arguments[0]}, {"removed", true}};
-  answer.update(moves_view(*moves));
-  return json_response(answer);
+  const std::string& name = call.arguments[0];
+  const auto change = [&] {
+    return require_node(cluster, name).and_then([&](const NodeEntry* node) -> Result<std::vector<PlannedMove>> {
+      return request(*node);
+    });
+  };
+  return run_change(cluster, {.dry_run = dry_run}, change, moves_view).map([&](const Json& moves) {
+    const NodeEntry* node = cluster.find_node(name);
+    Json answer = node != nullptr ? node_view(cluster, *node) : Json{{"name", name}, {"removed", true}};
+    answer.update(moves);
+    return json_response(answer);
+  });
 }
 
 /// The same, for a request that moves nothing itself.

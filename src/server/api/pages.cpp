@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "formats/base64.h"
-#include "server/api/route.h"
+#include "server/api/responses.h"
 #include "server/assets.h"
 #include "server/auth/crypto.h"
 

@@ -3,8 +3,8 @@
 #include "control/requests/deployment_requests.h"
 #include "control/requests/node_requests.h"
 #include "control/requests/summary.h"
-#include "control/settle.h"
 #include "formats/spec/write.h"
+#include "server/api/change.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
 
@@ -69,22 +69,19 @@ Reply post_migrate(Call& call) {
   std::string target;
   bool discard_volumes = false;
   bool dry_run = false;
-  settle(call.cluster);
-  const Cluster::Savepoint before = call.cluster.savepoint();
-
-  return call
-      .read_body({"target", "discard_volumes", "dry_run"},
-                 [&](Reader& in, const Value& body) {
-                   in.read(body["target"], target);
-                   in.read(body["discard_volumes"], discard_volumes);
-                   dry_run = call.is_dry_run(in, body);
-                 })
-      .and_then([&] { return require_pod(call.cluster, call.arguments[0]); })
-      .and_then([&](const Pod* pod) { return migrate(call.cluster, *pod, target, discard_volumes); })
-      .map([&](const PlannedMove& move) {
-        if (dry_run) call.cluster.roll_back(before);
-        return json_response(moves_view({&move, 1})["moves"][0]);
-      });
+  const auto read = call.read_body({"target", "discard_volumes", "dry_run"}, [&](Reader& in, const Value& body) {
+    in.read(body["target"], target);
+    in.read(body["discard_volumes"], discard_volumes);
+    dry_run = call.is_dry_run(in, body);
+  });
+  if (!read) return propagate(read);
+  const auto change = [&] {
+    return require_pod(call.cluster, call.arguments[0]).and_then([&](const Pod* pod) {
+      return migrate(call.cluster, *pod, target, discard_volumes);
+    });
+  };
+  const auto describe = [](const PlannedMove& move) -> Json { return moves_view({&move, 1})["moves"][0]; };
+  return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
 }
 
 Reply get_volumes(Call& call) {

@@ -9,17 +9,12 @@
 #include "formats/document/source.h"
 #include "formats/json.h"
 #include "net/http.h"
+#include "server/api/responses.h"
 #include "server/auth/vault.h"
 #include "server/server_context.h"
 #include "server/storage/ledger.h"
 
 namespace berth {
-
-using Reply = Result<net::Response>;
-
-[[nodiscard]] net::Response json_response(const Json& body, int status = 200);
-[[nodiscard]] net::Response error_response(int status, std::string_view code, const std::string& message);
-[[nodiscard]] net::Response error_response(const Error& error);
 
 /// The request's body as JSON, YAML or HCL, by its content type. It can never name a file to read.
 [[nodiscard]] Source body_of(const net::Request& request);

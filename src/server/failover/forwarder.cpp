@@ -3,7 +3,7 @@
 #include "formats/codec/codec.h"
 #include "model/limits.h"
 #include "net/http_client.h"
-#include "server/api/route.h"
+#include "server/api/responses.h"
 
 namespace berth {
 namespace {
