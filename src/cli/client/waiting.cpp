@@ -44,32 +44,31 @@ Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look)
   }
 }
 
-Look judge(const Json& view, int version) {
+/// Puts the server's judgement of a deployment into words. `version` is the one that the user is waiting for.
+Look read_outcome(const Json& view, int version) {
   const std::string name = qualified(view, "name");
   const auto number = [&](const char* member) { return view.at(member).get<int>(); };
-  const bool batch = view.at("kind") == "batch";
-  const int done = number("succeeded") + (batch ? 0 : number("healthy"));
-  Look look{fmt::format("{}: {} of {} {}", name, done, number("replicas"), batch ? "finished" : "healthy")};
-  look.share = std::min(done, number("updated")) / std::max(1.0, view.at("replicas").get<double>());
+  const auto give_up = [&](const std::string& why) { return Look{"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
+  if (!view.contains("outcome")) return give_up("the server is too old for this client's --wait; upgrade the server");
+
+  const std::string outcome = text(view.at("outcome"));
+  const std::string failure = text(view.at("failure"));
+  const bool reverted = number("version") < version;
+  if (outcome == "update_failed" || (reverted && !failure.empty())) {
+    return give_up(failure + (reverted ? fmt::format("; returning to version {}", number("version")) : "") +
+                   "; `berth logs POD` has a pod's output, even once it is gone");
+  }
+  if (outcome == "stopped") return give_up("it was stopped");
+  if (outcome == "failed") return give_up(fmt::format("its pods have failed; see `berth pods {}`", name));
+  if (outcome == "crashing") return give_up(fmt::format("its pods keep crashing; see `berth pods {}`", name));
+
+  Look look{fmt::format("{}: {} of {} {}", name, number("ready"), number("replicas"),
+                        view.at("kind") == "batch" ? "finished" : "healthy")};
+  look.share = std::min(number("ready"), number("updated")) / std::max(1.0, view.at("replicas").get<double>());
   if (number("updated") < number("replicas"))
     look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
   if (!text(view.at("blocked")).empty()) look.progress += "; " + text(view.at("blocked"));
-
-  const auto give_up = [&](const std::string& why) { look = {"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
-  const bool rolling =
-      (number("updated") < number("replicas") && view.at("rollout") != "complete") || number("moving") > 0;
-  if (view.at("rollout") == "failed" || (number("version") < version && !text(view.at("failure")).empty())) {
-    give_up(text(view.at("failure")) +
-            (number("version") < version ? fmt::format("; returning to version {}", number("version")) : "") +
-            "; `berth logs POD` has a pod's output, even once it is gone");
-  } else if (view.at("stopped") == true) {
-    give_up("it was stopped");
-  } else if (!rolling && (number("failed") > 0 || (number("crashing") > 0 && !batch))) {
-    give_up(
-        fmt::format("its pods {}; see `berth pods {}`", number("failed") > 0 ? "have failed" : "keep crashing", name));
-  } else if (!rolling && done + number("unplaced") >= number("replicas") && (!batch || number("running") == 0)) {
-    look.outcome = view;
-  }
+  if (outcome == "settled") look.outcome = view;
   return look;
 }
 
@@ -81,7 +80,7 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
   return poll(arguments,
               [&] {
                 const auto view = client.get(path);
-                return view ? judge(*view, deployment.at("version")) : Look{"", view};
+                return view ? read_outcome(*view, deployment.at("version")) : Look{"", view};
               })
       .map([&](const Json& view) {
         for (auto& member : deployment.items()) {

@@ -5,6 +5,7 @@
 #include "control/nodes/recovery.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_event.h"
+#include "server/api/deployment_state.h"
 
 namespace berth {
 namespace {
@@ -21,20 +22,6 @@ Json amounts(const Resources& resources) {
   return out;
 }
 
-/// In a word or two, the first thing that keeps it from being healthy.
-std::string_view state_of(const Deployment& record, const Progress& progress) {
-  if (record.stopped) return "stopped";
-  if (record.recovered) return "recovered";
-  if (record.rollout == Rollout::Failed) return "update failed";
-  if (progress.updated < progress.replicas) return record.rollout == Rollout::Reverting ? "reverting" : "updating";
-  if (progress.crashing > 0) return "crashing";
-  if (progress.failed > 0) return "failed";
-  if (progress.unplaced > 0) return "pending";
-  if (progress.moving > 0) return "moving";
-  if (progress.replicas > 0 && progress.succeeded >= progress.replicas) return "finished";
-  return progress.healthy + progress.succeeded < progress.replicas ? "starting" : "healthy";
-}
-
 }  // namespace
 
 std::string timestamp(Time time) {
@@ -45,11 +32,12 @@ std::string timestamp(Time time) {
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
   const Progress progress = progress_of(cluster, deployment);
+  const DeploymentState state = deployment_state(record, progress);
   Json view{
       {"project", record.spec.project},    {"name", record.spec.name},
       {"replicas", progress.replicas},     {"running", progress.running},
       {"pending", progress.pending},       {"version", record.version},
-      {"kind", name_of(record.spec.kind)}, {"state", state_of(record, progress)},
+      {"kind", name_of(record.spec.kind)}, {"state", state.summary},
       {"priority", record.spec.priority},  {"healthy", progress.healthy},
       {"updated", progress.updated},       {"unplaced", progress.unplaced},
       {"moving", progress.moving},         {"crashing", progress.crashing},
@@ -59,6 +47,8 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
       {"recovered", record.recovered}};
   view["reason"] =
       progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
+  view["ready"] = state.ready;
+  view["outcome"] = name_of(state.outcome);
   return view;
 }
 

@@ -1,0 +1,40 @@
+#include "server/api/deployment_state.h"
+
+namespace berth {
+namespace {
+
+std::string_view summary_of(const Deployment& record, const Progress& progress) {
+  if (record.stopped) return "stopped";
+  if (record.recovered) return "recovered";
+  if (record.rollout == Rollout::Failed) return "update failed";
+  if (progress.updated < progress.replicas) return record.rollout == Rollout::Reverting ? "reverting" : "updating";
+  if (progress.crashing > 0) return "crashing";
+  if (progress.failed > 0) return "failed";
+  if (progress.unplaced > 0) return "pending";
+  if (progress.moving > 0) return "moving";
+  if (progress.replicas > 0 && progress.succeeded >= progress.replicas) return "finished";
+  return progress.healthy + progress.succeeded < progress.replicas ? "starting" : "healthy";
+}
+
+DeploymentOutcome outcome_of(const Deployment& record, const Progress& progress, int ready) {
+  if (record.rollout == Rollout::Failed) return DeploymentOutcome::UpdateFailed;
+  if (record.stopped) return DeploymentOutcome::Stopped;
+  // An update or a move may yet replace the pods that are in trouble.
+  const bool updating = progress.updated < progress.replicas && record.rollout != Rollout::Complete;
+  if (updating || progress.moving > 0) return DeploymentOutcome::InProgress;
+  if (progress.failed > 0) return DeploymentOutcome::Failed;
+  // A batch pod that crashes is retried until it succeeds or fails for good.
+  const bool batch = record.spec.kind == Kind::Batch;
+  if (progress.crashing > 0 && !batch) return DeploymentOutcome::Crashing;
+  const bool settled = ready + progress.unplaced >= progress.replicas && (!batch || progress.running == 0);
+  return settled ? DeploymentOutcome::Settled : DeploymentOutcome::InProgress;
+}
+
+}  // namespace
+
+DeploymentState deployment_state(const Deployment& record, const Progress& progress) {
+  const int ready = progress.succeeded + (record.spec.kind == Kind::Batch ? 0 : progress.healthy);
+  return {summary_of(record, progress), outcome_of(record, progress, ready), ready};
+}
+
+}  // namespace berth
