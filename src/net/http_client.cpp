@@ -14,8 +14,6 @@
 namespace berth::net {
 namespace {
 
-constexpr std::string_view kCannotConnect = "cannot connect to ";
-
 /// Beast's string body would reserve whatever length the server claims, even for a body that is passed on in pieces.
 struct GrowingBody {
   using value_type = std::string;
@@ -70,7 +68,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   void start() {
     deadline_.set(options_.patience,
-                  [this] { fail(transport_ ? "no answer from " : kCannotConnect, "it took too long"); });
+                  [this] { fail(transport_ ? "no answer from " : "cannot connect to ", "it took too long"); });
     if (manner_.kept != nullptr && *manner_.kept) {
       Transport idle = std::move(**manner_.kept);
       manner_.kept->reset();
@@ -78,7 +76,7 @@ class Call : public std::enable_shared_from_this<Call> {
     }
     may_want_tls_ = could_want_tls(address_);
     dialling_ = dial(loop_, address_, {options_.patience}, [this](Dialled dialled) {
-      dialled ? send(std::move(*dialled)) : fail(kCannotConnect, dialled.error().cause);
+      dialled ? send(std::move(*dialled)) : fail("cannot connect to ", dialled.error().cause);
     });
   }
 
@@ -177,10 +175,10 @@ class Call : public std::enable_shared_from_this<Call> {
   void lose(const std::string& cause) { fail("lost the connection to ", cause); }
 
   void fail(std::string_view what, const std::string& cause) {
-    finish(tl::unexpected(std::string(what) + address_.url() + ": " + cause));
+    finish(tl::unexpected(CallError{std::string(what) + address_.url() + ": " + cause, /*never_sent=*/!transport_}));
   }
 
-  void finish(Outcome<Response> outcome) {
+  void finish(CallResult outcome) {
     const auto done = std::move(options_.done);
     abandon();
     if (done) done(std::move(outcome));
@@ -218,10 +216,9 @@ class PendingCall final : public Pending {
   std::shared_ptr<Call> call_;
 };
 
-Outcome<Response> await(Loop& loop, const Address& address, const Request& request, CallOptions options,
-                        Manner manner) {
-  Outcome<Response> result;
-  options.done = [&](Outcome<Response> outcome) {
+CallResult await(Loop& loop, const Address& address, const Request& request, CallOptions options, Manner manner) {
+  CallResult result;
+  options.done = [&](CallResult outcome) {
     result = std::move(outcome);
     loop.stop();
   };
@@ -232,20 +229,20 @@ Outcome<Response> await(Loop& loop, const Address& address, const Request& reque
 
 }  // namespace
 
-Outcome<Response> fetch(const Address& address, const Request& request, std::chrono::milliseconds patience) {
+CallResult fetch(const Address& address, const Request& request, std::chrono::milliseconds patience) {
   return follow(address, request, patience, nullptr);
 }
 
-Outcome<Response> follow(const Address& address, const Request& request, std::chrono::milliseconds patience,
-                         const std::function<bool(std::string_view)>& on_data) {
+CallResult follow(const Address& address, const Request& request, std::chrono::milliseconds patience,
+                  const std::function<bool(std::string_view)>& on_data) {
   Loop loop;
   return await(loop, address, request, {.patience = patience, .on_data = on_data}, {});
 }
 
 std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const Request& request,
                                       std::chrono::milliseconds patience, std::function<void(Outcome<int>)> done) {
-  auto on_head = [done = std::move(done)](const Outcome<Response>& head) {
-    done(head ? Outcome<int>(head->status) : tl::unexpected(head.error()));
+  auto on_head = [done = std::move(done)](const CallResult& head) {
+    done(head ? Outcome<int>(head->status) : tl::unexpected(head.error().message));
   };
   return std::make_unique<PendingCall>(
       loop, address, request, CallOptions{.patience = patience, .done = std::move(on_head)}, Manner{.head_only = true});
@@ -254,8 +251,6 @@ std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const 
 std::unique_ptr<Pending> call(Loop& loop, const Address& address, const Request& request, CallOptions options) {
   return std::make_unique<PendingCall>(loop, address, request, std::move(options), Manner{});
 }
-
-bool never_sent(std::string_view error) { return error.starts_with(kCannotConnect); }
 
 struct Caller::Impl {
   Address address;
@@ -269,7 +264,9 @@ Caller::~Caller() = default;
 Caller::Caller(Caller&&) noexcept = default;
 Caller& Caller::operator=(Caller&&) noexcept = default;
 
-Outcome<Response> Caller::fetch(const Request& request, std::chrono::milliseconds patience) {
+const Address& Caller::address() const { return impl_->address; }
+
+CallResult Caller::fetch(const Request& request, std::chrono::milliseconds patience) {
   return await(impl_->loop, impl_->address, request, {.patience = patience}, {.kept = &impl_->kept});
 }
 

@@ -10,14 +10,26 @@
 
 namespace berth::net {
 
+/// Why a request got no answer.
+struct CallError {
+  /// Written for the user.
+  std::string message;
+  /// No connection was made, so the server saw none of the request, and it is safe to send again.
+  bool never_sent = false;
+
+  /// Lets a caller that never retries take a CallResult as an Outcome.
+  operator std::string() const { return message; }
+};
+
+/// An answer with any status is a success.
+using CallResult = tl::expected<Response, CallError>;
+
 /// Makes one request and waits for the whole answer. Fails only where there is none within `patience`.
-[[nodiscard]] Outcome<Response> fetch(const Address& address, const Request& request,
-                                      std::chrono::milliseconds patience);
+[[nodiscard]] CallResult fetch(const Address& address, const Request& request, std::chrono::milliseconds patience);
 
 /// The same, but the body of a 200 is handed over as it arrives, for as long as it lasts and `on_data` returns true.
-[[nodiscard]] Outcome<Response> follow(const Address& address, const Request& request,
-                                       std::chrono::milliseconds patience,
-                                       const std::function<bool(std::string_view)>& on_data);
+[[nodiscard]] CallResult follow(const Address& address, const Request& request, std::chrono::milliseconds patience,
+                                const std::function<bool(std::string_view)>& on_data);
 
 /// Makes one request without blocking, and gives the status of the answer. The body is not read.
 [[nodiscard]] std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const Request& request,
@@ -31,15 +43,12 @@ struct CallOptions {
   std::function<bool(const Response& head)> on_head;
   /// Optional. Takes the body of a 200 as it arrives. If it returns false, the call ends as a success.
   std::function<bool(std::string_view)> on_data;
-  std::function<void(Outcome<Response>)> done;
+  std::function<void(CallResult)> done;
 };
 
 /// Makes one request without blocking, on a connection of its own. Any of the callbacks may destroy what is returned.
 [[nodiscard]] std::unique_ptr<Pending> call(Loop& loop, const Address& address, const Request& request,
                                             CallOptions options);
-
-/// Whether an error from this header's functions is a failure to connect, so that the server saw none of the request.
-[[nodiscard]] bool never_sent(std::string_view error);
 
 /// Makes blocking requests over one connection, which it makes anew if the server has closed it. It never sends a
 /// request twice. Any thread may use it, one at a time.
@@ -50,7 +59,8 @@ class Caller {
   Caller(Caller&&) noexcept;
   Caller& operator=(Caller&&) noexcept;
 
-  [[nodiscard]] Outcome<Response> fetch(const Request& request, std::chrono::milliseconds patience);
+  [[nodiscard]] const Address& address() const;
+  [[nodiscard]] CallResult fetch(const Request& request, std::chrono::milliseconds patience);
 
  private:
   struct Impl;

@@ -14,15 +14,15 @@ const std::string kUntilClose = "HTTP/1.1 200 OK\r\n\r\nab";
 class Calls : public testing::Test {
  protected:
   /// Calls a server on a Unix socket that gives the answer. What is passed on goes to `streamed`.
-  Outcome<Response> hear(const std::string& answer, std::function<bool(const Response&)> on_head = {}) {
+  CallResult hear(const std::string& answer, std::function<bool(const Response&)> on_head = {}) {
     const Scratch scratch;
     const ScriptedServer server(ScriptedServer::answering(answer), scratch.path("socket"));
     streamed.clear();
-    std::optional<Outcome<Response>> result;
+    std::optional<CallResult> result;
     const auto pending =
         call(loop, server.address(), {},
              {10min, std::move(on_head), [&](std::string_view piece) { return !(streamed += piece).empty(); },
-              [&](Outcome<Response> outcome) { result = std::move(outcome); }});
+              [&](CallResult outcome) { result = std::move(outcome); }});
     EXPECT_TRUE(run_until(loop, [&] { return result.has_value(); }));
     return result.value();
   }
@@ -47,7 +47,7 @@ TEST_F(Calls, GathersTheBodyOfAnError) {
 TEST_F(Calls, ABodyThatIsCutShortFailsAfterWhatCame) {
   for (const char* answer : {"HTTP/1.1 200 OK\r\nContent-Length: 900000000000000\r\n\r\na",
                              "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n"}) {
-    EXPECT_FALSE(never_sent(hear(answer).error()));
+    EXPECT_FALSE(hear(answer).error().never_sent);
     EXPECT_EQ(streamed, "a");
   }
 }
@@ -80,7 +80,7 @@ TEST(UnixSocket, IsCalledLocalhost) {
 TEST(UnixSocket, ThatIsNotThereWasSentNothing) {
   const Scratch scratch;
   for (const std::string& name : {std::string("gone"), std::string(200, 'x')}) {
-    EXPECT_TRUE(never_sent(fetch({.socket = scratch.path(name)}, {}, 10s).error()));
+    EXPECT_TRUE(fetch({.socket = scratch.path(name)}, {}, 10s).error().never_sent);
   }
 }
 
@@ -121,7 +121,7 @@ TEST(Caller, NeverSendsARequestTwice) {
   });
   Caller caller(server.address());
   EXPECT_TRUE(caller.fetch({}, 10s));
-  EXPECT_FALSE(never_sent(caller.fetch({}, 10s).error()));
+  EXPECT_FALSE(caller.fetch({}, 10s).error().never_sent);
   EXPECT_EQ(requests, 2);
   EXPECT_TRUE(caller.fetch({}, 10s));
 }

@@ -91,7 +91,7 @@ class Http : public testing::Test {
     EXPECT_TRUE(run_until(loop, [&] { return result.wait_for(0s) == std::future_status::ready; }));
     return result.get();
   }
-  Outcome<Response> ask(const Request& request, std::chrono::milliseconds patience = 10s) {
+  CallResult ask(const Request& request, std::chrono::milliseconds patience = 10s) {
     return serve([&] { return fetch(address, request, patience); });
   }
   std::string ask_raw(const std::string& text) {

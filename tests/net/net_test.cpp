@@ -108,9 +108,9 @@ TEST_F(Http, AnAnswerMayComeLaterThanThePatienceForRequests) {
 TEST_F(Http, FetchFailsWithoutAnAnswer) {
   std::shared_ptr<Exchange> held;
   handle = [&](const auto& exchange) { held = exchange; };
-  EXPECT_TRUE(ask({}, 100ms).error().starts_with("no answer"));
+  EXPECT_TRUE(ask({}, 100ms).error().message.starts_with("no answer"));
   server.reset();
-  EXPECT_TRUE(ask({}).error().starts_with("cannot connect"));
+  EXPECT_TRUE(ask({}).error().message.starts_with("cannot connect"));
 }
 
 TEST_F(Http, AStreamOutlastsBothSidesPatienceAndEndsWhenDropped) {

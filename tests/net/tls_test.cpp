@@ -59,9 +59,9 @@ TEST_F(Secure, AServerWithAnotherKeyHearsNothing) {
   handle = [](const auto&) { ADD_FAILURE(); };
   trust_authority_of(key);
   address.trust.fingerprint = std::string(64, '0');
-  const std::string error = ask({}).error();
+  const auto [error, never_sent] = ask({}).error();
   EXPECT_TRUE(mentions(error, "fingerprint"));
-  EXPECT_TRUE(never_sent(error));
+  EXPECT_TRUE(never_sent);
   const Response refusal = turned_away();
   EXPECT_EQ(refusal.status, kWrongServer);
   EXPECT_TRUE(mentions(refusal.body, "fingerprint"));
@@ -80,18 +80,18 @@ TEST_F(Secure, AnEarlierAuthorityVouchesForLaterNames) {
 TEST_F(Secure, AnAuthorityVouchesOnlyForTheNamesInTheCertificate) {
   listen_as({"elsewhere.test"});
   trust_authority_of(key);
-  EXPECT_TRUE(mentions(ask({}).error(), "IP address mismatch"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "IP address mismatch"));
   address.host = "localhost";
-  EXPECT_TRUE(mentions(ask({}).error(), "hostname mismatch"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "hostname mismatch"));
 }
 
 TEST_F(Secure, AnUnknownAuthorityIsNotTrusted) {
   trust_authority_of(make_key());
   EXPECT_EQ(turned_away().status, kWrongServer);
   address.trust = {};
-  EXPECT_TRUE(mentions(ask({}).error(), "not trusted"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "not trusted"));
   address.trust.authority_file = scratch.path("gone");
-  EXPECT_TRUE(mentions(ask({}).error(), "gone: No such file"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "gone: No such file"));
 }
 
 TEST_F(Secure, TakesPlainHttpOnlyFromLoopback) {
@@ -115,7 +115,7 @@ TEST_F(Secure, SaysThatAServerIsPlain) {
   listen();
   address.tls = true;
   address.trust.fingerprint = std::string(64, '0');
-  EXPECT_TRUE(mentions(ask({}).error(), "use http://"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "use http://"));
   EXPECT_EQ(turned_away().status, 0);
 }
 
@@ -193,7 +193,7 @@ class Mutual : public Secure {
 };
 
 TEST_F(Mutual, PresentsACertificateAndSendsNamesButNotAddresses) {
-  EXPECT_TRUE(mentions(ask({}).error(), "certificate required"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "certificate required"));
   address.trust.certificate_file = chain_file;
   address.trust.key_file = key_file;
   EXPECT_EQ(ask({}).value().body, "none");
@@ -203,7 +203,7 @@ TEST_F(Mutual, PresentsACertificateAndSendsNamesButNotAddresses) {
 
 TEST_F(Mutual, APlainClientIsToldToTryTls) {
   address.tls = false;
-  EXPECT_TRUE(mentions(ask({}).error(), "use https://"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "use https://"));
   EXPECT_TRUE(mentions(turned_away().body, "use https://"));
 }
 

@@ -42,7 +42,7 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
     const bool is_last = &server == &servers->back();
     if (const auto alive = is_last ? net::Response() : net::fetch(server, {.path = {"health"}}, kProbePatience);
         !alive) {
-      failures.push_back(alive.error());
+      failures.push_back(alive.error().message);
       continue;
     }
     auto outcome = send(server, request);
@@ -52,10 +52,10 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
       continue;
     }
     if (outcome) return refusal_in(*outcome);
-    failures.push_back(outcome.error());
-    if (net::never_sent(outcome.error())) continue;
-    if (request.method == "GET") return fail(ErrorCode::Unavailable, "{}", outcome.error());
-    return fail(ErrorCode::OutcomeUnknown, "{}; the change may or may not have been made", outcome.error());
+    failures.push_back(outcome.error().message);
+    if (outcome.error().never_sent) continue;
+    if (request.method == "GET") return fail(ErrorCode::Unavailable, "{}", outcome.error().message);
+    return fail(ErrorCode::OutcomeUnknown, "{}; the change may or may not have been made", outcome.error().message);
   }
   if (!servers->back().tls)
     failures.emplace_back("Start a server with `berth server`, or name one with --addr or BERTH_ADDR.");

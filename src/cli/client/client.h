@@ -32,7 +32,7 @@ class Client {
                                 const std::function<void(std::string_view)>& on_data) const;
 
  private:
-  using Send = std::function<net::Outcome<net::Response>(const net::Address&, const net::Request&)>;
+  using Send = std::function<net::CallResult(const net::Address&, const net::Request&)>;
   /// Tries each server in turn, for as long as it is safe to send the request again. Any answer but a success is an
   /// error.
   [[nodiscard]] Result<net::Response> ask(net::Request request, const Send& send) const;

@@ -96,7 +96,7 @@ void Forwarder::retry(Ticket passage) {
 
 // A leader that hangs would take the change unread, and leave it unknown whether its successor may be sent it.
 void Forwarder::knock(Ticket passage) {
-  const auto done = [this, passage](const net::Outcome<net::Response>& answer) {
+  const auto done = [this, passage](const net::CallResult& answer) {
     passage->at_stake = answer.has_value();
     answer ? send(passage) : retry(passage);
   };
@@ -113,9 +113,9 @@ void Forwarder::send(Ticket passage) {
     passage->stream->write(std::string(data));
     return passage->stream->is_open();
   };
-  const auto done = [this, passage](net::Outcome<net::Response> answer) {
-    if (answer ? answer->status == kMisdirected : net::never_sent(answer.error())) return retry(passage);
-    if (!answer) return interrupt(passage, std::string(answer.error()));
+  const auto done = [this, passage](net::CallResult answer) {
+    if (answer ? answer->status == kMisdirected : answer.error().never_sent) return retry(passage);
+    if (!answer) return interrupt(passage, answer.error().message);
     finish(passage, without_hop_headers(std::move(*answer)));
   };
   passage->call = net::call(loop_, *leader_, onward(*passage->exchange), {kLeaderPatience, on_head, on_data, done});

@@ -70,7 +70,7 @@ auto read_answer(const Attempt<std::string>& body, Read read) -> Attempt<decltyp
 
 }  // namespace
 
-Gateway::Gateway(const Settings& settings) : prefix_(settings.prefix), members_(settings.members) {
+Gateway::Gateway(const Settings& settings) : prefix_(settings.prefix) {
   for (const net::Address& member : settings.members) callers_.emplace_back(member);
 }
 
@@ -78,10 +78,10 @@ Attempt<std::string> Gateway::post(const char* path, std::string body, Duration 
   auto response =
       callers_[current_].fetch({.method = "POST", .path = split(path, '/'), .body = std::move(body)}, patience);
   if (response && response->status == 200) return std::move(response->body);
-  const net::Address& member = members_[std::exchange(current_, (current_ + 1) % callers_.size())];
+  const net::Address& member = callers_[std::exchange(current_, (current_ + 1) % callers_.size())].address();
   if (response) return tl::unexpected(trouble_in(*response, member));
-  return tl::unexpected(Trouble{net::never_sent(response.error()) ? Trouble::Cause::Unsent : Trouble::Cause::Unanswered,
-                                response.error()});
+  return tl::unexpected(Trouble{response.error().never_sent ? Trouble::Cause::Unsent : Trouble::Cause::Unanswered,
+                                response.error().message});
 }
 
 Attempt<Verdict> Gateway::transact(const Transaction& transaction, Duration patience) {

@@ -92,7 +92,7 @@ class Gateway {
   Attempt<std::string> post(const char* path, std::string body, Duration patience);
 
   std::string prefix_;
-  std::vector<net::Address> members_;
+
   std::vector<net::Caller> callers_;
   std::size_t current_ = 0;
 };
