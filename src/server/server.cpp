@@ -5,10 +5,12 @@
 #include "model/limits.h"
 #include "model/text.h"
 #include "os/whole_file.h"
+#include "server/api/access.h"
 #include "server/api/pages.h"
 #include "server/auth/server_identity.h"
-#include "server/failover/succession.h"
-#include "server/storage/founding.h"
+#include "server/leadership/candidate.h"
+#include "server/leadership/join_cluster.h"
+#include "server/state/bootstrap.h"
 
 namespace berth {
 namespace {

@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "model/random.h"
-#include "server/storage/chronicle.h"
+#include "server/state/activity_log.h"
 #include "store/etcd/etcd_store.h"
 #include "store/etcd/shelf.h"
 #include "store/etcd_process.h"

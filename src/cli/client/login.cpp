@@ -4,7 +4,7 @@
 #include "model/text.h"
 #include "model/token.h"
 #include "os/whole_file.h"
-#include "server/storage/data_directory.h"
+#include "server/setup/data_directory.h"
 
 namespace berth::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "model/protocol.h"
 #include "net/http_server.h"
 #include "server/auth/vault.h"
-#include "server/storage/ledger.h"
+#include "server/state/committer.h"
 
 namespace berth {
 

@@ -4,7 +4,8 @@
 
 #include "model/limits.h"
 #include "model/text.h"
-#include "server/failover/forwarder.h"
+#include "server/api/access.h"
+#include "server/api/route_table.h"
 
 namespace berth {
 namespace {
@@ -42,14 +43,6 @@ Result<> check_parameters(const net::Request& request, const Route& route) {
   return {};
 }
 
-net::Response unauthorized(std::string_view file) {
-  return error_response(
-      {ErrorCode::Unauthorized,
-       fmt::format("the bearer token is missing or wrong; the server's data directory has it in {}", file)});
-}
-
-net::Response forbidden(const std::string& why) { return error_response(403, "forbidden", why); }
-
 }  // namespace
 
 Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const ServerContext& post)
@@ -60,36 +53,13 @@ Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const ServerContext& pos
       sessions_(loop, ledger, vault, post.servers.shared ? ledger.cluster().header().revision + 1 : 0,
                 [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
       events_(loop, ledger.chronicle()),
-      logs_(loop, ledger, sessions_) {
-  add_deployment_routes(routes_);
-  add_pod_routes(routes_);
-  add_node_routes(routes_);
-  add_cluster_routes(routes_);
-  add_service_routes(routes_);
-  add_secret_routes(routes_);
-  add_token_routes(routes_);
-  add_description_route(routes_);
-  routes_.push_back(
-      {.method = "GET",
-       .path = "events",
-       .parameters = {"follow", "tail", "limit", "offset"},
-       .serve = [this](const auto& exchange, const Call& call) { return events_.serve(*exchange, call); }});
-  routes_.push_back({.method = "GET",
-                     .path = "pods/*/logs",
-                     .parameters = {"follow", "tail"},
-                     .serve = [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); }});
+      logs_(loop, ledger, sessions_),
+      routes_(route_table([this](const auto& exchange, const Call& call) { return events_.serve(*exchange, call); },
+                          [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); })) {
   ledger.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
     events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
     sessions_.address(nodes);
   });
-}
-
-std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request) {
-  const Access access = keyring.identify(request).access;
-  if (access == Access::None) return unauthorized("admin.token");
-  if (access < Access::Read) return forbidden("the join token can only join; use admin.token");
-  if (access == Access::Read && request.method != "GET") return forbidden("this token is read-only");
-  return std::nullopt;
 }
 
 void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
@@ -104,18 +74,10 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   dispatch(exchange);
 }
 
-std::string Api::address_of_agent(const net::Exchange& exchange) const {
-  const net::Headers& headers = exchange.request().headers;
-  const bool passed_on = headers.contains(kServerHeader) && headers.contains(kClientHeader) &&
-                         post_.keyring.identify(headers.at(kServerHeader)).access == Access::Local;
-  if (passed_on) return headers.at(kClientHeader);
-  return net::Address{exchange.peer()}.is_loopback() ? post_.host : exchange.peer();
-}
-
 void Api::admit_agent(net::Exchange& exchange) {
   const net::Request& request = exchange.request();
   const Access access = post_.keyring.identify(request).access;
-  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, address_of_agent(exchange)};
+  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, client_address(post_, exchange)};
   if (access == Access::None || access == Access::Read) {
     const auto id = request.headers.find(std::string(kAgentIdHeader));
     if (id == request.headers.end() || id->second.empty() || ledger_.cluster().node_of_agent(id->second) == nullptr)

@@ -12,9 +12,6 @@
 
 namespace berth {
 
-/// The refusal that a request earns by its head alone, if any.
-[[nodiscard]] std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request);
-
 /// Checks each request's token, and takes the request to whatever answers it.
 class Api {
  public:
@@ -25,7 +22,6 @@ class Api {
  private:
   using Arguments = std::vector<std::string>;
 
-  [[nodiscard]] std::string address_of_agent(const net::Exchange& exchange) const;
   void admit_agent(net::Exchange& exchange);
   void dispatch(const std::shared_ptr<net::Exchange>& exchange);
   void read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments);

@@ -10,9 +10,9 @@
 #include "formats/json.h"
 #include "net/http.h"
 #include "server/api/responses.h"
+#include "server/api/server_context.h"
 #include "server/auth/vault.h"
-#include "server/server_context.h"
-#include "server/storage/ledger.h"
+#include "server/state/committer.h"
 
 namespace berth {
 
@@ -59,6 +59,8 @@ struct Call {
 };
 
 struct Route {
+  using StreamHandler = std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)>;
+
   enum Trait {
     Ordinary,
     /// Even its GET is kept from read-only tokens.
@@ -78,13 +80,14 @@ struct Route {
   Reply (*handle)(Call&);
   Trait trait = Ordinary;
   /// Answers in place of `handle`, with a stream.
-  std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)> serve;
+  StreamHandler serve;
 };
 
 void add_deployment_routes(std::vector<Route>& routes);
 void add_pod_routes(std::vector<Route>& routes);
 void add_node_routes(std::vector<Route>& routes);
 void add_cluster_routes(std::vector<Route>& routes);
+void add_config_routes(std::vector<Route>& routes);
 void add_service_routes(std::vector<Route>& routes);
 void add_secret_routes(std::vector<Route>& routes);
 void add_token_routes(std::vector<Route>& routes);

@@ -6,7 +6,7 @@
 
 #include "model/credentials.h"
 #include "net/http_server.h"
-#include "server/storage/data_directory.h"
+#include "server/setup/data_directory.h"
 
 namespace berth {
 

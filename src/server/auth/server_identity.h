@@ -2,8 +2,9 @@
 
 #include <string>
 
+#include "model/result.h"
 #include "net/certificates.h"
-#include "server/server.h"
+#include "server/setup/options.h"
 
 namespace berth {
 

@@ -1,4 +1,4 @@
-#include "server/storage/backup.h"
+#include "server/state/backup.h"
 
 #include "formats/json.h"
 #include "model/text.h"

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "server/storage/backup.h"
+#include "server/state/backup.h"
 
 namespace berth {
 

@@ -1,14 +1,10 @@
 #pragma once
 
-#include "server/failover/forwarder.h"
-#include "server/leader.h"
-#include "server/storage/backup.h"
+#include "server/leadership/forwarder.h"
+#include "server/leadership/leader.h"
 #include "store/etcd/election.h"
 
 namespace berth {
-
-/// The credentials of the cluster in etcd. Where there is none yet, this server or another makes it first.
-[[nodiscard]] Result<Credentials> join_or_found(const ServerOptions& options, std::optional<Backup> backup);
 
 /// One of the servers that share etcd: it leads when it is elected, and else passes requests to the one that does.
 class Succession {

@@ -1,4 +1,4 @@
-#include "server/storage/chronicle.h"
+#include "server/state/activity_log.h"
 
 namespace berth {
 namespace {

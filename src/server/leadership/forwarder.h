@@ -10,11 +10,6 @@
 
 namespace berth {
 
-/// With a request that one server passes to another: the local token, which only servers have, and the client's
-/// address.
-inline const std::string kServerHeader = "berth-server";
-inline const std::string kClientHeader = "berth-client";
-
 /// Gets each request answered by whichever server leads. It waits a while for there to be one, and never sends a change
 /// twice.
 class Forwarder {

@@ -1,4 +1,4 @@
-#include "server/storage/data_directory.h"
+#include "server/setup/data_directory.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

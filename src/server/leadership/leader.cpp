@@ -1,4 +1,4 @@
-#include "server/leader.h"
+#include "server/leadership/leader.h"
 
 #include <spdlog/spdlog.h>
 

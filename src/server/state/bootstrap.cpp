@@ -1,4 +1,4 @@
-#include "server/storage/founding.h"
+#include "server/state/bootstrap.h"
 
 #include "control/nodes/recovery.h"
 #include "model/text.h"

@@ -7,8 +7,8 @@
 
 #include "control/state/cluster.h"
 #include "net/loop.h"
-#include "server/metrics.h"
-#include "server/storage/chronicle.h"
+#include "server/state/activity_log.h"
+#include "server/state/metrics.h"
 #include "store/layout.h"
 
 namespace berth {

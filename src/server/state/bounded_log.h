@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <span>
 #include <vector>
 
-#include "control/state/cluster.h"
+#include "model/time.h"
 #include "store/layout.h"
 
 namespace berth {
@@ -73,30 +74,6 @@ class Log {
   std::uint64_t first_;
   /// The number of the first entry of each stored row. A row stays until all of its entries have been dropped.
   std::deque<std::uint64_t> rows_;
-};
-
-/// What has happened: the events, the scheduler's history, and its totals for the last day.
-class Chronicle {
- public:
-  explicit Chronicle(Stored& stored)
-      : events_(std::move(stored.events)), history_(std::move(stored.history)), tallies_(std::move(stored.tallies)) {}
-
-  /// Adds to the batch what `append` will do, once the batch is stored, with the same arguments.
-  void stage(Batch& batch, const Notifications& news, Time now) const;
-  void append(Notifications news, Time now);
-
-  [[nodiscard]] const Log<Event>& events() const { return events_; }
-  [[nodiscard]] const Log<Decision>& history() const { return history_; }
-  /// To within ten minutes.
-  [[nodiscard]] Tally last_day(Time now) const;
-
- private:
-  [[nodiscard]] Tally current_tally(std::span<const DecisionTiming> timings, Time now) const;
-
-  Log<Event> events_;
-  Log<Decision> history_;
-  /// By the number of their ten minutes since the epoch.
-  std::map<std::uint64_t, Tally> tallies_;
 };
 
 }  // namespace berth

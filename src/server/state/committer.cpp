@@ -1,4 +1,4 @@
-#include "server/storage/ledger.h"
+#include "server/state/committer.h"
 
 #include <spdlog/spdlog.h>
 

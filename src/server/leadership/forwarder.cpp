@@ -1,8 +1,9 @@
-#include "server/failover/forwarder.h"
+#include "server/leadership/forwarder.h"
 
 #include "formats/codec/codec.h"
 #include "model/limits.h"
 #include "net/http_client.h"
+#include "server/api/access.h"
 #include "server/api/responses.h"
 
 namespace berth {

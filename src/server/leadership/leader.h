@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/api/api.h"
-#include "server/server.h"
+#include "server/setup/options.h"
 
 namespace berth {
 

@@ -1,0 +1,19 @@
+#include "server/api/route_table.h"
+
+namespace berth {
+
+std::vector<Route> route_table(Route::StreamHandler events, Route::StreamHandler logs) {
+  std::vector<Route> routes{
+      {.method = "GET",
+       .path = "events",
+       .parameters = {"follow", "tail", "limit", "offset"},
+       .serve = std::move(events)},
+      {.method = "GET", .path = "pods/*/logs", .parameters = {"follow", "tail"}, .serve = std::move(logs)},
+  };
+  for (const auto add : {add_deployment_routes, add_pod_routes, add_node_routes, add_cluster_routes, add_config_routes,
+                         add_service_routes, add_secret_routes, add_token_routes, add_description_route})
+    add(routes);
+  return routes;
+}
+
+}  // namespace berth
