@@ -7,7 +7,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "net/pem.h"
+#include "net/internal/pem.h"
 
 namespace berth::net {
 namespace {

@@ -1,15 +1,15 @@
 #include "net/http_client.h"
 
 // clang-format off
-#include "net/wire.h"
+#include "net/internal/wire.h"
 #include <boost/beast/http/parser.hpp>
 // clang-format on
 
 #include <limits>
 #include <optional>
 
-#include "net/dial.h"
-#include "net/outbox.h"
+#include "net/internal/dial.h"
+#include "net/internal/outbox.h"
 
 namespace berth::net {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <csignal>
 
-#include "net/loop_impl.h"
+#include "net/internal/loop_impl.h"
 
 namespace berth::net {
 

@@ -1,7 +1,7 @@
 #include "net/probe.h"
 
 // clang-format off
-#include "net/dial.h"
+#include "net/internal/dial.h"
 #include <boost/asio/ip/tcp.hpp>
 // clang-format on
 

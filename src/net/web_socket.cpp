@@ -7,8 +7,8 @@
 #include <list>
 #include <optional>
 
-#include "net/dial.h"
-#include "net/wire.h"
+#include "net/internal/dial.h"
+#include "net/internal/wire.h"
 
 namespace berth::net {
 

@@ -2,7 +2,7 @@
 #include <openssl/ssl.h>
 
 #include "http_fixture.h"
-#include "net/service.h"
+#include "net/internal/server_state.h"
 #include "scripted_server.h"
 
 namespace berth::net {

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 
-// Private to net/.
 namespace berth::net {
 
 /// What came of one try at a socket that never blocks.

@@ -1,4 +1,4 @@
-#include "net/tls.h"
+#include "net/internal/tls.h"
 
 #include <arpa/inet.h>
 #include <boost/asio/error.hpp>
@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <sys/socket.h>
 
-#include "net/pem.h"
+#include "net/internal/pem.h"
 
 namespace berth::net {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 // clang-format off
-#include "net/transport.h"
+#include "net/internal/transport.h"
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/basic_parser.hpp>
 #include <boost/beast/http/message.hpp>
@@ -10,7 +10,7 @@
 
 #include "net/web_socket.h"
 
-// Private to net/: what the files that use Beast share.
+// What the files that use Beast share.
 namespace berth::net {
 
 namespace beast = boost::beast;

@@ -1,4 +1,4 @@
-#include "net/wire.h"
+#include "net/internal/wire.h"
 
 #include <algorithm>
 #include <cctype>

@@ -5,10 +5,9 @@
 #include <string>
 
 #include "net/http.h"
+#include "net/internal/idle_connections.h"
 #include "net/loop.h"
-#include "net/waiting_room.h"
 
-// Private to net/.
 namespace berth::net {
 
 /// Accepts TCP connections until it is destroyed. While the room is full or there is no descriptor to be had, a

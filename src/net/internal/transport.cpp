@@ -1,4 +1,4 @@
-#include "net/transport.h"
+#include "net/internal/transport.h"
 
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
 #include <boost/asio/post.hpp>

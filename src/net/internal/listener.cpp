@@ -1,7 +1,7 @@
-#include "net/listener.h"
+#include "net/internal/listener.h"
 
 // clang-format off
-#include "net/loop_impl.h"
+#include "net/internal/loop_impl.h"
 #include <boost/asio/ip/tcp.hpp>
 // clang-format on
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "net/connection.h"
+#include "net/internal/connection.h"
 
 #include <boost/beast/websocket/rfc6455.hpp>
 #include <poll.h>

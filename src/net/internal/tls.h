@@ -6,11 +6,11 @@
 
 #include "net/certificates.h"
 #include "net/http.h"
-#include "net/progress.h"
+#include "net/internal/io_result.h"
 
 struct ssl_ctx_st;
 
-// Private to net/: OpenSSL straight on a socket. An idle session holds no buffers, where Asio's would hold four.
+// OpenSSL straight on a socket. An idle session holds no buffers, where Asio's would hold four.
 namespace berth::net {
 
 /// What a server's sessions share.

@@ -1,4 +1,4 @@
-#include "net/waiting_room.h"
+#include "net/internal/idle_connections.h"
 
 #include <sys/ioctl.h>
 

@@ -1,16 +1,15 @@
 #pragma once
 
 // clang-format off
-#include "net/loop_impl.h"
+#include "net/internal/loop_impl.h"
 #include <boost/asio/buffer.hpp>
 #include <boost/container/static_vector.hpp>
 // clang-format on
 
 #include <memory>
 
-#include "net/tls.h"
+#include "net/internal/tls.h"
 
-// Private to net/.
 namespace berth::net {
 
 /// Like a `std::function`, but it takes Beast's handlers, which cannot be copied.

@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "net/http.h"
-#include "net/transport.h"
+#include "net/internal/transport.h"
 
-// Private to net/: making connections.
+// Making connections.
 namespace berth::net {
 
 struct DialPatience {

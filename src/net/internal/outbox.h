@@ -3,9 +3,8 @@
 #include <list>
 #include <string>
 
-#include "net/transport.h"
+#include "net/internal/transport.h"
 
-// Private to net/.
 namespace berth::net {
 
 /// Texts that wait to be written, each where it lies. Adding one moves none of the others.

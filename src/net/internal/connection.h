@@ -1,17 +1,16 @@
 #pragma once
 
 // clang-format off
-#include "net/wire.h"
+#include "net/internal/wire.h"
 #include <boost/beast/http/parser.hpp>
 // clang-format on
 
 #include <optional>
 
-#include "net/deadline.h"
-#include "net/outbox.h"
-#include "net/service.h"
+#include "net/internal/deadline.h"
+#include "net/internal/outbox.h"
+#include "net/internal/server_state.h"
 
-// Private to net/.
 namespace berth::net {
 
 /// One client of a server: reads a request, hands it over, writes the answer, and starts again. It is kept alive by

@@ -1,4 +1,4 @@
-#include "net/dial.h"
+#include "net/internal/dial.h"
 
 #include <boost/asio/generic/stream_protocol.hpp>
 #include <boost/asio/ip/tcp.hpp>

@@ -1,4 +1,4 @@
-#include "net/pem.h"
+#include "net/internal/pem.h"
 
 #include <fcntl.h>
 #include <openssl/err.h>

@@ -6,7 +6,6 @@
 
 #include "net/loop.h"
 
-// Private to net/.
 namespace berth::net {
 
 /// A timer for what is put off often and seldom comes. Putting it off or clearing it costs the loop nothing.

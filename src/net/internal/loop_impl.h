@@ -13,7 +13,6 @@ namespace boost::asio {
 class thread_pool;
 }
 
-// Private to net/.
 namespace berth::net {
 
 namespace asio = boost::asio;

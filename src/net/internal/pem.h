@@ -9,7 +9,7 @@
 
 #include "net/http.h"
 
-// Private to net/: OpenSSL's objects, and reading them from text.
+// OpenSSL's objects, and reading them from text.
 namespace berth::net {
 
 struct Release {

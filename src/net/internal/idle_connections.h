@@ -4,7 +4,6 @@
 #include <functional>
 #include <list>
 
-// Private to net/.
 namespace berth::net {
 
 /// A server's connections that have no request under way, by how long they have waited. They give way to newcomers.

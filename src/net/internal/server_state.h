@@ -7,10 +7,9 @@
 #include <string>
 
 #include "net/http_server.h"
-#include "net/tls.h"
-#include "net/waiting_room.h"
+#include "net/internal/idle_connections.h"
+#include "net/internal/tls.h"
 
-// Private to net/.
 namespace berth::net {
 
 class Connection;
