@@ -71,25 +71,4 @@ struct Command {
 
 using Commands = std::vector<Command>;
 
-void add_offline_commands(Commands& commands);
-void add_simulate_command(Commands& commands);
-void add_daemon_commands(Commands& commands);
-void add_deployment_commands(Commands& commands);
-void add_pod_commands(Commands& commands);
-void add_node_commands(Commands& commands);
-void add_cluster_commands(Commands& commands);
-void add_logs_command(Commands& commands);
-void add_trust_commands(Commands& commands);
-void add_top_command(Commands& commands);
-void add_starter_commands(Commands& commands);
-void add_completions_command(Commands& commands);
-void add_manual_command(Commands& commands);
-
-/// What the shells' completion scripts run, with the words typed so far. The last is the one to complete.
-constexpr std::string_view kCompleteCommand = "__complete";
-[[nodiscard]] int complete(std::vector<std::string> words);
-
-/// Parses the words after the program's name and runs the command. Returns the exit status.
-[[nodiscard]] int run(const Commands& commands, std::vector<std::string> words);
-
 }  // namespace berth::cli

@@ -2,7 +2,8 @@
 #include <exception>
 
 #include "agent/agent.h"
-#include "cli/catalogue.h"
+#include "cli/commands/commands.h"
+#include "cli/parser.h"
 #include "cli/terminal/terminal.h"
 
 int main(int argc, char** argv) {

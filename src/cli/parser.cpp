@@ -1,8 +1,10 @@
+#include "cli/parser.h"
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 
-#include "cli/catalogue.h"
+#include "cli/help.h"
 #include "cli/terminal/terminal.h"
 #include "model/text.h"
 

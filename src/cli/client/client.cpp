@@ -1,7 +1,7 @@
 #include "cli/client/client.h"
 
 #include "cli/client/login.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -96,6 +96,10 @@ Client::Path deployment_path(const std::string& name, const std::string& action)
                     name.substr(slash + 1)};
   if (!action.empty()) path.push_back(action);
   return path;
+}
+
+tl::unexpected<Error> no_deployment_or_pod(const std::string& name) {
+  return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
 }
 
 }  // namespace berth::cli

@@ -43,4 +43,7 @@ class Client {
 /// The route of a deployment, given as `project/name` or `name`, with `action` after it if that is not empty.
 [[nodiscard]] Client::Path deployment_path(const std::string& name, const std::string& action = "");
 
+/// The error of a command whose argument may name either, when it names neither.
+[[nodiscard]] tl::unexpected<Error> no_deployment_or_pod(const std::string& name);
+
 }  // namespace berth::cli

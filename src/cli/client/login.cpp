@@ -1,6 +1,6 @@
 #include "cli/client/login.h"
 
-#include "cli/options/environment.h"
+#include "cli/environment.h"
 #include "model/text.h"
 #include "model/token.h"
 #include "os/whole_file.h"

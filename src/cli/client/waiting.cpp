@@ -3,7 +3,7 @@
 #include <set>
 #include <thread>
 
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/progress.h"
 #include "model/quantity.h"
 #include "model/text.h"

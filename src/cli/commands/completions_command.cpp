@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
-#include "cli/catalogue.h"
 #include "cli/client/client.h"
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/help.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/document/reader.h"
 #include "model/config.h"
@@ -120,8 +121,8 @@ Choices choices_after(std::span<const std::string> typed, bool wants_option) {
 Result<int> completions_command(const Arguments& arguments) {
   const auto shell = Reader::choice(arguments.get("SHELL"), kShells);
   if (!shell) return invalid("the shell {}", shell.error().message);
-  return present(arguments, Json{{"script", kScripts[*shell]}},
-                 [&](const Json& /*view*/) { fmt::print("{}", kScripts[*shell]); });
+  return print_result(arguments, Json{{"script", kScripts[*shell]}},
+                      [&](const Json& /*view*/) { fmt::print("{}", kScripts[*shell]); });
 }
 
 }  // namespace

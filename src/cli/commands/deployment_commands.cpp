@@ -3,9 +3,10 @@
 
 #include "cli/client/client.h"
 #include "cli/client/waiting.h"
+#include "cli/commands/commands.h"
 #include "cli/options/spec_files.h"
 #include "cli/reports/listings.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/spec/read_template.h"
 #include "formats/spec/write.h"
@@ -159,7 +160,7 @@ Result<int> remove_command(const Arguments& arguments) {
   auto removed = check_timeout(arguments).and_then(
       [&] { return Client(arguments).call("DELETE", deployment_path(arguments.get("DEPLOYMENT")), {}, query); });
   if (removed && arguments.has("--wait")) removed = wait_for_removal(arguments, *removed);
-  return present(arguments, removed, [](const Json& reply) {
+  return print_result(arguments, removed, [](const Json& reply) {
     const std::string name = qualified(reply, "name");
     say("{} removed", name);
     if (reply.at("volumes_kept") > 0)
@@ -169,7 +170,7 @@ Result<int> remove_command(const Arguments& arguments) {
 }
 
 Result<int> deployments_command(const Arguments& arguments) {
-  return present(arguments, Client(arguments).get({"deployments"}), show_deployment_list);
+  return print_result(arguments, Client(arguments).get({"deployments"}), show_deployment_list);
 }
 
 }  // namespace

@@ -2,7 +2,8 @@
 #include <thread>
 
 #include "cli/client/client.h"
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/document/reader.h"
 #include "model/text.h"
@@ -147,8 +148,7 @@ Result<int> logs_command(const Arguments& arguments) {
   if (!pod && pod.error().code != ErrorCode::NotFound) return propagate(pod);
   // One that is gone is known only by its whole id.
   const auto printed = print_log(arguments, pod ? text(pod->at("id")) : name, false);
-  if (!pod && !printed && printed.error().code == ErrorCode::NotFound)
-    return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
+  if (!pod && !printed && printed.error().code == ErrorCode::NotFound) return no_deployment_or_pod(name);
   return printed.map([] { return kDone; });
 }
 

@@ -1,7 +1,8 @@
 // The man page, made from the same table as the help.
 
-#include "cli/catalogue.h"
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/help.h"
+#include "cli/terminal/output.h"
 
 namespace berth::cli {
 namespace {
@@ -69,7 +70,7 @@ Result<int> manual_command(const Arguments& arguments) {
     if (command.run != nullptr) page += section_for(command);
   }
   page += kManualEnd;
-  return present(arguments, Json{{"roff", page}}, [&](const Json& /*view*/) { fmt::print("{}", page); });
+  return print_result(arguments, Json{{"roff", page}}, [&](const Json& /*view*/) { fmt::print("{}", page); });
 }
 
 }  // namespace

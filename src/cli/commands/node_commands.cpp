@@ -2,8 +2,9 @@
 
 #include "cli/client/client.h"
 #include "cli/client/waiting.h"
-#include "cli/options/environment.h"
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/options/common_options.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -28,7 +29,7 @@ Result<int> nodes_command(const Arguments& arguments) {
   const auto as_list = [](const Json& node) { return Json::array({node}); };
   const auto nodes =
       arguments.has("NODE") ? client.get({"nodes", arguments.get("NODE")}).map(as_list) : client.get({"nodes"});
-  return present(arguments, nodes, [](const Json& list) {
+  return print_result(arguments, nodes, [](const Json& list) {
     Grid grid({"NAME", "ROLE", "STATUS", "SCHEDULING", ">PODS", "CPU RESERVED", "MEMORY RESERVED", ">LOAD", "LABELS"});
     for (const Json& node : list) {
       const auto cores = [&](const char* part) {
@@ -55,7 +56,7 @@ void show_fates(const Json& reply) {
 }
 
 Result<int> change(const Arguments& arguments, const std::string& action) {
-  return present(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), action}), show_node);
+  return print_result(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), action}), show_node);
 }
 
 Result<int> label_command(const Arguments& arguments) {
@@ -65,8 +66,9 @@ Result<int> label_command(const Arguments& arguments) {
     if (!pair) return propagate(pair);
     labels[pair->first] = pair->second;
   }
-  return present(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
-                 [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
+  return print_result(arguments,
+                      Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
+                      [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
 }
 
 /// Shows the start of a drain or a removal, and waits for its end if that was asked for.

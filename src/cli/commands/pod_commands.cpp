@@ -1,6 +1,7 @@
 #include "cli/client/client.h"
+#include "cli/commands/commands.h"
 #include "cli/reports/show_explanation.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/text.h"
 
@@ -13,7 +14,7 @@ Result<int> pods_command(const Arguments& arguments) {
   Client::Query query;
   if (arguments.has("DEPLOYMENT")) query["deployment"] = arguments.get("DEPLOYMENT");
   if (arguments.has("--node")) query["node"] = arguments.get("--node");
-  return present(arguments, Client(arguments).get({"pods"}, query), [](const Json& list) {
+  return print_result(arguments, Client(arguments).get({"pods"}, query), [](const Json& list) {
     if (list.empty()) return say("No pods.");
     Grid grid({"POD", "DEPLOYMENT", ">REPLICA", ">VERSION", "NODE", "STATE", ">RESTARTS", ">AGE", "PORTS", "REASON"});
     for (const Json& pod : list) {
@@ -89,19 +90,18 @@ Result<int> explain_command(const Arguments& arguments) {
   const Client client(arguments);
   const std::string name = arguments.get("NAME");
   const auto deployment = client.get(deployment_path(name));
-  if (deployment) return present(arguments, explain_deployment(client, *deployment), show_deployment_explanation);
+  if (deployment) return print_result(arguments, explain_deployment(client, *deployment), show_deployment_explanation);
   if (deployment.error().code != ErrorCode::NotFound) return propagate(deployment);
   const auto pod = client.get({"pods", name, "explain"});
-  if (!pod && pod.error().code == ErrorCode::NotFound)
-    return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
-  return present(arguments, pod, show_pod_explanation);
+  if (!pod && pod.error().code == ErrorCode::NotFound) return no_deployment_or_pod(name);
+  return print_result(arguments, pod, show_pod_explanation);
 }
 
 Result<int> migrate_command(const Arguments& arguments) {
   const Json body{{"target", arguments.get("--target")},
                   {"discard_volumes", arguments.has("--discard-volumes")},
                   {"dry_run", arguments.has("--dry-run")}};
-  return present(
+  return print_result(
       arguments, Client(arguments).post({"pods", arguments.get("POD"), "migrate"}, body), [&](const Json& move) {
         say("{} {} from {} to {}: {}", text(move.at("pod")), arguments.has("--dry-run") ? "would move" : "is moving",
             text(move.at("from")), text(move.at("to")), text(move.at("reason")));
@@ -109,7 +109,7 @@ Result<int> migrate_command(const Arguments& arguments) {
 }
 
 Result<int> volumes_command(const Arguments& arguments) {
-  return present(arguments, Client(arguments).get({"volumes"}), [](const Json& list) {
+  return print_result(arguments, Client(arguments).get({"volumes"}), [](const Json& list) {
     if (list.empty()) return say("No volumes.");
     Grid grid({"DEPLOYMENT", ">REPLICA", "VOLUMES", "NODE", "STATE", ">ID"});
     for (const Json& volume : list) {
@@ -123,7 +123,7 @@ Result<int> volumes_command(const Arguments& arguments) {
 
 Result<int> services_command(const Arguments& arguments) {
   Client::Query query{{"deployment", arguments.get("DEPLOYMENT")}, {"format", arguments.get("--format")}};
-  return present(arguments, Client(arguments).get({"services"}, query), [&](const Json& list) {
+  return print_result(arguments, Client(arguments).get({"services"}, query), [&](const Json& list) {
     if (query["format"] == "prometheus") return print_json(list);
     if (list.empty()) return say("No services. A deployment with `ports` is one.");
     Grid grid({"SERVICE", "ADDRESS", "POD", "NODE"});

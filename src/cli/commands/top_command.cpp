@@ -1,16 +1,12 @@
 // `berth top`: the cluster on one screen, kept current.
 
-#include <poll.h>
-#include <sys/signalfd.h>
-#include <termios.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
 
 #include "cli/client/client.h"
+#include "cli/commands/commands.h"
 #include "cli/reports/listings.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/full_screen.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -21,47 +17,6 @@ namespace {
 constexpr int kEventsShown = 5;
 /// Of a screen, those that are not a node's, a deployment's or an event's.
 constexpr std::size_t kOtherLines = 9;
-
-/// Takes over the terminal, and gives it back however the view ends.
-class FullScreen {
- public:
-  FullScreen() : has_keys_(tcgetattr(STDIN_FILENO, &before_) == 0) {
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH, SIGTSTP}) sigaddset(&signals, number);
-    sigprocmask(SIG_BLOCK, &signals, nullptr);
-    signals_ = signalfd(-1, &signals, SFD_CLOEXEC);
-    termios raw = before_;
-    raw.c_lflag &= ~(ICANON | ECHO);
-    if (has_keys_) tcsetattr(STDIN_FILENO, TCSANOW, &raw);
-    fmt::print("\x1b[?1049h\x1b[?25l");  // The other screen, with no cursor.
-  }
-  ~FullScreen() {
-    fmt::print("\x1b[?25h\x1b[?1049l");
-    if (has_keys_) tcsetattr(STDIN_FILENO, TCSAFLUSH, &before_);
-    close(signals_);
-  }
-  FullScreen(const FullScreen&) = delete;
-  FullScreen& operator=(const FullScreen&) = delete;
-
-  /// Until the time is up, a key is pressed or the window changes. Returns whether to go on.
-  [[nodiscard]] bool wait(Duration span) const {
-    std::ignore = std::fflush(stdout);
-    std::array<pollfd, 2> sources{{{signals_, POLLIN, 0}, {has_keys_ ? STDIN_FILENO : -1, POLLIN, 0}}};
-    if (::poll(sources.data(), sources.size(), static_cast<int>(std::min<Duration>(span, 24h).count())) <= 0)
-      return true;
-    if (signalfd_siginfo signal{}; sources[0].revents != 0)
-      return read(signals_, &signal, sizeof signal) > 0 &&
-             (signal.ssi_signo == SIGWINCH || signal.ssi_signo == SIGTSTP);
-    char key = 0;
-    return read(STDIN_FILENO, &key, 1) > 0 && key != 'q';
-  }
-
- private:
-  termios before_{};
-  bool has_keys_;
-  int signals_ = -1;
-};
 
 Result<Json> overview(const Client& client) {
   Json all;
@@ -124,7 +79,7 @@ Result<int> top_command(const Arguments& arguments) {
   const Client client(impatient);
   Result<Json> all = overview(client);
   if (!all || arguments.json() || arguments.has("--once") || !is_terminal(stdout))
-    return present(arguments, all, [](const Json& view) { show_overview(view, 50); });
+    return print_result(arguments, all, [](const Json& view) { show_overview(view, 50); });
 
   // Whole screens are written at once, so that none flickers.
   std::ignore = std::setvbuf(stdout, nullptr, _IOFBF, 1 << 16);

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 #include <sys/un.h>
 
-#include "cli/options/environment.h"
+#include "cli/environment.h"
 #include "model/text.h"
 
 namespace berth::cli {

@@ -1,7 +1,7 @@
 #include "cli/options/machine_options.h"
 
 #include "agent/agent.h"
-#include "cli/options/environment.h"
+#include "cli/options/common_options.h"
 #include "formats/spec/read_nodes.h"
 
 namespace berth::cli {

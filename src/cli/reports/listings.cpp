@@ -1,6 +1,6 @@
 #include "cli/reports/listings.h"
 
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/text.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "cli/reports/show_explanation.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/output/write_balance.h"
 #include "formats/spec/write.h"

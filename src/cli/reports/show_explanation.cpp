@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/text.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "control/reconcile/pending.h"
 #include "control/requests/summary.h"

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cli/options/environment.h"
+#include "cli/environment.h"
 #include "formats/json.h"
 #include "model/text.h"
 

@@ -11,7 +11,6 @@ namespace berth::cli {
 
 constexpr std::string_view kAbout = "Berth decides which machine runs each pod, runs it there, and keeps it running.";
 
-[[nodiscard]] Commands all_commands();
 /// The command's own, and those that every command or every remote one takes.
 [[nodiscard]] std::vector<Parameter> parameters_of(const Command& command);
 

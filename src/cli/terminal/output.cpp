@@ -1,9 +1,9 @@
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 
 namespace berth::cli {
 
-Result<int> present(const Arguments& arguments, const Result<Json>& reply,
-                    const std::function<void(const Json&)>& show) {
+Result<int> print_result(const Arguments& arguments, const Result<Json>& reply,
+                         const std::function<void(const Json&)>& show) {
   if (!reply) return propagate(reply);
   if (arguments.json()) {
     print_json(*reply);

@@ -1,21 +1,9 @@
-#include "cli/options/environment.h"
+#include "cli/options/common_options.h"
 
-#include <cstdlib>
-
+#include "cli/environment.h"
 #include "model/text.h"
 
 namespace berth::cli {
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-std::filesystem::path default_directory(const std::string& part) {
-  std::filesystem::path base = environment("XDG_DATA_HOME");
-  if (base.empty()) base = environment("HOME").empty() ? "/var/lib" : environment("HOME") + "/.local/share";
-  return base / "berth" / part;
-}
 
 Result<Kernel> chosen_kernel() {
   const std::string choice = lower(environment("BERTH_SIMD"));

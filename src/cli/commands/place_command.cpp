@@ -1,18 +1,17 @@
-// The commands that need no server, `simulate` aside.
+
 
 #include <malloc.h>
 
 #include <chrono>
 
-#include "cli/options/environment.h"
+#include "cli/commands/commands.h"
+#include "cli/options/common_options.h"
 #include "cli/options/spec_files.h"
 #include "cli/reports/html_report.h"
-#include "cli/terminal/present.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/read_nodes.h"
-#include "formats/spec/write.h"
 #include "placement/idle_rules.h"
 
 namespace berth::cli {
@@ -85,26 +84,9 @@ Result<int> place_command(const Arguments& arguments) {
   return plan.pending.empty() ? kDone : kPending;
 }
 
-Result<int> convert_command(const Arguments& arguments) {
-  const auto read = chosen_specs(arguments, Purpose::Plan);
-  if (!read) return propagate(read);
-  Json specs = Json::array();
-  for (const Spec& spec : *read) specs.push_back(write_spec(spec));
-  return present(arguments, specs, [](const Json& all) {
-    for (const Json& spec : all) fmt::print("{}{}", &spec == &all.front() ? "" : "---\n", to_yaml(spec));
-  });
-}
-
-Result<int> version_command(const Arguments& arguments) {
-  const auto kernel = chosen_kernel();
-  if (!kernel) return propagate(kernel);
-  return present(arguments, Json{{"version", BERTH_VERSION}, {"instruction_set", kernel->name}},
-                 [&](const Json& /*reply*/) { say("berth {} ({})", BERTH_VERSION, kernel->name); });
-}
-
 }  // namespace
 
-void add_offline_commands(Commands& commands) {
+void add_place_command(Commands& commands) {
   commands.push_back({"place",
                       "Show where deployments would go on the nodes of a file",
                       {{"--nodes", "FILE", "The nodes: YAML, JSON or CSV", Parameter::Use::Required},
@@ -118,12 +100,6 @@ void add_offline_commands(Commands& commands) {
                        flag("--explain", "Show the winner and the runners-up of each decision")},
                       place_command,
                       false});
-  commands.push_back({"convert",
-                      "Print deployments in Berth's own form",
-                      {spec_files(), var_option(), var_file_option()},
-                      convert_command,
-                      false});
-  commands.push_back({"version", "Print the version", {}, version_command, false});
 }
 
 }  // namespace berth::cli

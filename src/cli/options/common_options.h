@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
 #include "cli/command.h"
@@ -10,12 +9,6 @@
 // What commands take from the environment, and from options that several share.
 namespace berth::cli {
 
-constexpr std::uint16_t kDefaultPort = 6470;
-
-/// Empty where it is not set.
-[[nodiscard]] std::string environment(const char* name);
-/// `berth/PART` under XDG_DATA_HOME, else under ~/.local/share.
-[[nodiscard]] std::filesystem::path default_directory(const std::string& part);
 /// By BERTH_SIMD.
 [[nodiscard]] Result<Kernel> chosen_kernel();
 /// By `--seed`.

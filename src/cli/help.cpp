@@ -1,6 +1,7 @@
-#include "cli/catalogue.h"
+#include "cli/help.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <map>
 
 namespace berth::cli {
@@ -15,21 +16,6 @@ std::span<const Topic> topics() {
       {"Set up your tools", {"completions", "manual", "schema", "version"}},
   };
   return kTopics;
-}
-
-Commands all_commands() {
-  Commands commands;
-  for (const auto add :
-       {add_offline_commands, add_simulate_command, add_starter_commands, add_daemon_commands, add_deployment_commands,
-        add_pod_commands, add_logs_command, add_top_command, add_node_commands, add_cluster_commands,
-        add_trust_commands, add_completions_command, add_manual_command})
-    add(commands);
-  std::vector<std::string_view> order;
-  for (const Topic& topic : topics()) order.insert(order.end(), topic.words.begin(), topic.words.end());
-  std::ranges::stable_sort(commands, {}, [&](const Command& command) {
-    return std::ranges::find(order, command.path.substr(0, command.path.find(' ')));
-  });
-  return commands;
 }
 
 std::vector<Parameter> parameters_of(const Command& command) {
