@@ -31,8 +31,8 @@ std::vector<Parameter> parameters_of(const Command& command) {
   return parameters;
 }
 
-std::string_view own_word_for(std::string_view word) {
-  static const std::map<std::string_view, std::string_view> kElsewhere{
+std::string_view equivalent_of(std::string_view word) {
+  static const std::map<std::string_view, std::string_view> kEquivalents{
       {"-o", "--json"},
       {"--output", "--json"},
       {"apply", "deploy"},
@@ -52,7 +52,7 @@ std::string_view own_word_for(std::string_view word) {
       {"rebalance", "cluster rebalance"},
       {"config", "cluster config"},
   };
-  return kElsewhere.contains(word) ? kElsewhere.at(word) : "";
+  return kEquivalents.contains(word) ? kEquivalents.at(word) : "";
 }
 
 std::vector<std::string> examples_of(const Command& command) {

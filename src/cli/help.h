@@ -6,14 +6,15 @@
 
 #include "cli/command.h"
 
-// Every command, and what the help, the man page and the completions say of them all.
+// What the help, the man page and the completions share.
 namespace berth::cli {
 
 constexpr std::string_view kAbout = "Berth decides which machine runs each pod, runs it there, and keeps it running.";
 
-/// The command's own, and those that every command or every remote one takes.
+/// The command's own parameters, and those that every command or every remote one takes.
 [[nodiscard]] std::vector<Parameter> parameters_of(const Command& command);
 
+/// A heading in the help, under which commands are listed.
 struct Topic {
   std::string_view title;
   /// The first words of its commands.
@@ -21,10 +22,10 @@ struct Topic {
 };
 [[nodiscard]] std::span<const Topic> topics();
 
-/// Berth's word for one of kubectl's, nomad's or docker's; empty for any other.
-[[nodiscard]] std::string_view own_word_for(std::string_view word);
+/// Berth's equivalent of a command or option of kubectl, nomad or docker; empty for any other word.
+[[nodiscard]] std::string_view equivalent_of(std::string_view word);
 
-/// Lines for a shell.
+/// Examples of the command, each a whole command line.
 [[nodiscard]] std::vector<std::string> examples_of(const Command& command);
 
 }  // namespace berth::cli

@@ -61,7 +61,7 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
   const std::vector<std::string_view> views(known.begin(), known.end());
   std::string meant(nearest(word, views));
   if (edit_distance(word, meant) > 3 && !meant.starts_with(word)) meant.clear();
-  if (!own_word_for(word).empty() && (is_option || !root.remaining().empty())) meant = own_word_for(word);
+  if (!equivalent_of(word).empty() && (is_option || !root.remaining().empty())) meant = equivalent_of(word);
   if (word == "get" && &app != &root) meant = app.get_name();
   if (known.empty() && meant.empty()) return fmt::format("unexpected argument {}; {}", quote(word), help);
   return fmt::format("unknown {} {}; {}{}", is_option ? "option" : "command", quote(word),
@@ -78,14 +78,15 @@ int run(const Commands& commands, std::vector<std::string> words) {
     words.erase(dashes, words.end());
   }
 
-  // CLI11 would take any such word for -h, and a value that went astray must not end in success.
+  // CLI11 would read any such word as -h, so a misplaced value would print the help and exit with success.
   if (std::ranges::any_of(words, [](const std::string& word) { return word.starts_with("-h") && word != "-h"; })) {
     complain({ErrorCode::Invalid, "no option starts with -h but -h itself; write a value that does as NAME=VALUE"},
              false);
     return kFailed;
   }
 
-  if (!words.empty() && words.front() == "deploy") std::erase(words, "-f");  // As kubectl names its files.
+  // Accepted out of habit from `kubectl apply -f`.
+  if (!words.empty() && words.front() == "deploy") std::erase(words, "-f");
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");

@@ -52,7 +52,7 @@ bool set_random_serial(X509* certificate) {
 
 bool add_extensions(X509* certificate, std::span<const Extension> extensions) {
   X509V3_CTX context{};
-  // It stands in for its issuer, whose key is the same.
+  // The certificate serves as its own issuer here, since the authority has the same key.
   X509V3_set_ctx(&context, certificate, certificate, nullptr, nullptr, 0);
   X509V3_set_issuer_pkey(&context, X509_get0_pubkey(certificate));
   return std::ranges::all_of(extensions, [&](const Extension& wanted) {

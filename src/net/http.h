@@ -10,13 +10,14 @@
 
 namespace berth::net {
 
-/// The error is written for the user.
+/// A value, or an error message that is written for the user.
 template <class T>
 using Outcome = tl::expected<T, std::string>;
 
-/// How a TLS client knows its server, and how it is known. Files hold PEM.
+/// How a TLS client verifies its server, and identifies itself. The files hold PEM.
 struct Trust {
-  /// Of the server's key, as `fingerprint_of` gives it. Where it is set, names, dates and authorities are not checked.
+  /// The fingerprint of the server's key, as `fingerprint_of` gives it. If it is set, names, dates and authorities are
+  /// not checked.
   std::string fingerprint;
   /// Empty for the system's authorities.
   std::string authority_file;

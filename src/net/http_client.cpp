@@ -46,32 +46,32 @@ std::string head_of(const Address& address, const Request& request, bool keep_al
   return text_of(head);
 }
 
-/// What only this file asks of a call.
-struct Manner {
+/// Options of a call that are not offered outside this file.
+struct InternalOptions {
   bool head_only = false;
-  /// Where a connection rests between calls. It is used if it is still good, and left there if it can be used again.
+  /// Holds a kept-alive connection between calls. It is used if it is still good, and put back if it can be used again.
   std::optional<Transport>* kept = nullptr;
 };
 
 /// One request and its answer.
 class Call : public std::enable_shared_from_this<Call> {
  public:
-  Call(Loop& loop, Address address, const Request& request, CallOptions options, Manner manner)
+  Call(Loop& loop, Address address, const Request& request, CallOptions options, InternalOptions internal)
       : loop_(loop),
         address_(std::move(address)),
         options_(std::move(options)),
-        manner_(manner),
+        internal_(internal),
         bodiless_(request.method == "HEAD") {
-    outbox_.add(head_of(address_, request, /*keep_alive=*/manner.kept != nullptr));
+    outbox_.add(head_of(address_, request, /*keep_alive=*/internal.kept != nullptr));
     outbox_.add(request.body);
   }
 
   void start() {
     deadline_.set(options_.patience,
                   [this] { fail(transport_ ? "no answer from " : "cannot connect to ", "it took too long"); });
-    if (manner_.kept != nullptr && *manner_.kept) {
-      Transport idle = std::move(**manner_.kept);
-      manner_.kept->reset();
+    if (internal_.kept != nullptr && *internal_.kept) {
+      Transport idle = std::move(**internal_.kept);
+      internal_.kept->reset();
       if (idle.is_quiet()) return send(std::move(idle));
     }
     may_want_tls_ = could_want_tls(address_);
@@ -150,7 +150,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   void take_head() {
     answer_ = Response{static_cast<int>(parser_->get().result_int()), headers_of(parser_->get())};
-    if (manner_.head_only) return succeed();
+    if (internal_.head_only) return succeed();
     const bool offered = !options_.on_head || options_.on_head(*answer_);
     streaming_ = offered && options_.on_data && answer_->status == 200;
     if (streaming_) deadline_.cancel();
@@ -167,7 +167,7 @@ class Call : public std::enable_shared_from_this<Call> {
 
   void succeed() {
     const bool reusable = parser_->is_done() && parser_->keep_alive() && outbox_.empty() && buffer_.size() == 0;
-    if (manner_.kept != nullptr && reusable) manner_.kept->emplace(std::move(*transport_));
+    if (internal_.kept != nullptr && reusable) internal_.kept->emplace(std::move(*transport_));
     answer_->body = std::move(parser_->get().body());
     finish(std::move(*answer_));
   }
@@ -187,7 +187,7 @@ class Call : public std::enable_shared_from_this<Call> {
   Loop& loop_;
   Address address_;
   CallOptions options_;
-  Manner manner_;
+  InternalOptions internal_;
   bool bodiless_;
   Timer deadline_{loop_};
   std::unique_ptr<Pending> dialling_;
@@ -196,7 +196,7 @@ class Call : public std::enable_shared_from_this<Call> {
   beast::flat_buffer buffer_;
   std::optional<http::response_parser<GrowingBody>> parser_;
   std::size_t head_bytes_ = 0;
-  /// From when its head has come.
+  /// Set once the answer's head has arrived.
   std::optional<Response> answer_;
   bool may_want_tls_ = false;
   bool streaming_ = false;
@@ -206,8 +206,8 @@ class Call : public std::enable_shared_from_this<Call> {
 
 class PendingCall final : public Pending {
  public:
-  PendingCall(Loop& loop, const Address& address, const Request& request, CallOptions options, Manner manner)
-      : call_(std::make_shared<Call>(loop, address, request, std::move(options), manner)) {
+  PendingCall(Loop& loop, const Address& address, const Request& request, CallOptions options, InternalOptions internal)
+      : call_(std::make_shared<Call>(loop, address, request, std::move(options), internal)) {
     call_->start();
   }
   ~PendingCall() override { call_->abandon(); }
@@ -216,40 +216,42 @@ class PendingCall final : public Pending {
   std::shared_ptr<Call> call_;
 };
 
-CallResult await(Loop& loop, const Address& address, const Request& request, CallOptions options, Manner manner) {
+CallResult await(Loop& loop, const Address& address, const Request& request, CallOptions options,
+                 InternalOptions internal) {
   CallResult result;
   options.done = [&](CallResult outcome) {
     result = std::move(outcome);
     loop.stop();
   };
-  const PendingCall pending(loop, address, request, std::move(options), manner);
+  const PendingCall pending(loop, address, request, std::move(options), internal);
   loop.run();
   return result;
 }
 
 }  // namespace
 
-CallResult fetch(const Address& address, const Request& request, std::chrono::milliseconds patience) {
-  return follow(address, request, patience, nullptr);
+CallResult fetch(const Address& address, const Request& request, std::chrono::milliseconds timeout) {
+  return follow(address, request, timeout, nullptr);
 }
 
-CallResult follow(const Address& address, const Request& request, std::chrono::milliseconds patience,
+CallResult follow(const Address& address, const Request& request, std::chrono::milliseconds timeout,
                   const std::function<bool(std::string_view)>& on_data) {
   Loop loop;
-  return await(loop, address, request, {.patience = patience, .on_data = on_data}, {});
+  return await(loop, address, request, {.patience = timeout, .on_data = on_data}, {});
 }
 
 std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const Request& request,
-                                      std::chrono::milliseconds patience, std::function<void(Outcome<int>)> done) {
+                                      std::chrono::milliseconds timeout, std::function<void(Outcome<int>)> done) {
   auto on_head = [done = std::move(done)](const CallResult& head) {
     done(head ? Outcome<int>(head->status) : tl::unexpected(head.error().message));
   };
-  return std::make_unique<PendingCall>(
-      loop, address, request, CallOptions{.patience = patience, .done = std::move(on_head)}, Manner{.head_only = true});
+  return std::make_unique<PendingCall>(loop, address, request,
+                                       CallOptions{.patience = timeout, .done = std::move(on_head)},
+                                       InternalOptions{.head_only = true});
 }
 
 std::unique_ptr<Pending> call(Loop& loop, const Address& address, const Request& request, CallOptions options) {
-  return std::make_unique<PendingCall>(loop, address, request, std::move(options), Manner{});
+  return std::make_unique<PendingCall>(loop, address, request, std::move(options), InternalOptions{});
 }
 
 struct Caller::Impl {
@@ -266,8 +268,8 @@ Caller& Caller::operator=(Caller&&) noexcept = default;
 
 const Address& Caller::address() const { return impl_->address; }
 
-CallResult Caller::fetch(const Request& request, std::chrono::milliseconds patience) {
-  return await(impl_->loop, impl_->address, request, {.patience = patience}, {.kept = &impl_->kept});
+CallResult Caller::fetch(const Request& request, std::chrono::milliseconds timeout) {
+  return await(impl_->loop, impl_->address, request, {.patience = timeout}, {.kept = &impl_->kept});
 }
 
 }  // namespace berth::net

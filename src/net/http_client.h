@@ -24,20 +24,20 @@ struct CallError {
 /// An answer with any status is a success.
 using CallResult = tl::expected<Response, CallError>;
 
-/// Makes one request and waits for the whole answer. Fails only where there is none within `patience`.
-[[nodiscard]] CallResult fetch(const Address& address, const Request& request, std::chrono::milliseconds patience);
+/// Makes one request and waits for the whole answer. Fails only where there is none within `timeout`.
+[[nodiscard]] CallResult fetch(const Address& address, const Request& request, std::chrono::milliseconds timeout);
 
 /// The same, but the body of a 200 is handed over as it arrives, for as long as it lasts and `on_data` returns true.
-[[nodiscard]] CallResult follow(const Address& address, const Request& request, std::chrono::milliseconds patience,
+[[nodiscard]] CallResult follow(const Address& address, const Request& request, std::chrono::milliseconds timeout,
                                 const std::function<bool(std::string_view)>& on_data);
 
 /// Makes one request without blocking, and gives the status of the answer. The body is not read.
 [[nodiscard]] std::unique_ptr<Pending> fetch_status(Loop& loop, const Address& address, const Request& request,
-                                                    std::chrono::milliseconds patience,
+                                                    std::chrono::milliseconds timeout,
                                                     std::function<void(Outcome<int>)> done);
 
 struct CallOptions {
-  /// For the whole answer, or for the head of one whose body goes to `on_data`.
+  /// The timeout for the whole answer, or for the head of one whose body goes to `on_data`.
   std::chrono::milliseconds patience;
   /// Optional. Sees the status and headers first. If it returns false, the body is gathered and `on_data` gets none.
   std::function<bool(const Response& head)> on_head;
@@ -60,7 +60,7 @@ class Caller {
   Caller& operator=(Caller&&) noexcept;
 
   [[nodiscard]] const Address& address() const;
-  [[nodiscard]] CallResult fetch(const Request& request, std::chrono::milliseconds patience);
+  [[nodiscard]] CallResult fetch(const Request& request, std::chrono::milliseconds timeout);
 
  private:
   struct Impl;

@@ -8,30 +8,30 @@ namespace {
 
 class Server final : public HttpServer {
  public:
-  Server(std::shared_ptr<Service> service, std::unique_ptr<Listener> listener)
-      : service_(std::move(service)), listener_(std::move(listener)) {}
-  ~Server() override { service_->stop(); }
+  Server(std::shared_ptr<ServerState> server, std::unique_ptr<Listener> listener)
+      : server_(std::move(server)), listener_(std::move(listener)) {}
+  ~Server() override { server_->stop(); }
 
   [[nodiscard]] Address address() const override {
-    return {.host = service_->options.address.host, .port = listener_->port(), .tls = service_->tls != nullptr};
+    return {.host = server_->options.address.host, .port = listener_->port(), .tls = server_->tls != nullptr};
   }
 
  private:
-  std::shared_ptr<Service> service_;
+  std::shared_ptr<ServerState> server_;
   std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace
 
 Outcome<std::unique_ptr<HttpServer>> HttpServer::listen(Loop& loop, Options options) {
-  const auto made = Service::make(loop, std::move(options));
+  const auto made = ServerState::make(loop, std::move(options));
   if (!made) return tl::unexpected(made.error());
-  const std::shared_ptr<Service>& service = *made;
+  const std::shared_ptr<ServerState>& server = *made;
   auto listener =
-      Listener::open(loop, service->options.address, service->waiting,
-                     [service](int descriptor, std::string peer) { service->serve(descriptor, std::move(peer)); });
+      Listener::open(loop, server->options.address, server->idle,
+                     [server](int descriptor, std::string peer) { server->serve(descriptor, std::move(peer)); });
   if (!listener) return tl::unexpected(listener.error());
-  return std::make_unique<Server>(service, std::move(*listener));
+  return std::make_unique<Server>(server, std::move(*listener));
 }
 
 }  // namespace berth::net

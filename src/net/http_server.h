@@ -27,7 +27,8 @@ class Stream {
   virtual void close() = 0;
 };
 
-/// A request that awaits its answer. Exactly one of its three answers is to be given, now or later.
+/// A request that awaits its answer. Call exactly one of `respond`, `stream` and `upgrade`, at once or later. Dropping
+/// it unanswered closes the connection.
 class Exchange {
  public:
   virtual ~Exchange() = default;
@@ -48,21 +49,21 @@ class HttpServer {
   struct Options {
     Address address;
     std::size_t body_limit = 0;
-    /// For a body to arrive, for a response to be taken, and between requests.
-    std::chrono::milliseconds patience = std::chrono::seconds(60);
+    /// The time allowed for a body to arrive, for a response to be read, and between requests.
+    std::chrono::milliseconds timeout = std::chrono::seconds(60);
     std::function<void(const std::shared_ptr<Exchange>&)> on_request;
     /// Makes the answer to what never became a request: a malformed one (400), or one past a limit (413, 431).
     std::function<Response(int status, const std::string& cause)> refusal;
-    /// With it, the port takes TLS from anywhere and plain HTTP from loopback alone. `address.tls` has no say.
+    /// If set, the port takes TLS from anywhere, and plain HTTP only from loopback. `address.tls` is ignored.
     std::optional<Identity> identity;
     /// Sees a request whose body is still to come. A response refuses it unread, and ends the connection.
     std::function<std::optional<Response>(const Request& head)> on_head;
-    /// For a new connection's first headers, and for later ones from their first byte. With TLS it runs once for the
-    /// first byte, and again for the handshake and headers together.
-    std::chrono::milliseconds head_patience = std::chrono::seconds(10);
-    /// How many connections may wait without a request's head. At that many a newcomer takes the place of the one
-    /// that has waited longest, once that has waited for five seconds; or for one, if descriptors have run out.
-    std::size_t most_waiting = 4096;
+    /// The time allowed for a request's headers: on a new connection from its start, and later from their first byte.
+    /// With TLS it applies once to the first byte, and again to the handshake and headers together.
+    std::chrono::milliseconds head_timeout = std::chrono::seconds(10);
+    /// The limit on connections with no request under way. At the limit, a new connection replaces the one that has
+    /// been idle longest, once that has been idle for five seconds; or for one, if descriptors have run out.
+    std::size_t most_idle = 4096;
   };
 
   [[nodiscard]] static Outcome<std::unique_ptr<HttpServer>> listen(Loop& loop, Options options);

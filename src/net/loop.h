@@ -17,7 +17,7 @@ class Loop {
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
 
-  /// Until `stop`.
+  /// Runs callbacks until `stop` is called.
   void run();
   void stop();
   /// Runs the work after everything that is ready now. It may be called from any thread while the loop exists.
@@ -25,7 +25,7 @@ class Loop {
   /// Runs `work` on the loop's one background thread, after the work given before it, and then `done` on the loop.
   /// Destroying the loop waits for the work that is running and drops the rest, with every `done` that is due.
   void offload(std::function<void()> work, std::function<void()> done);
-  /// For SIGINT and SIGTERM.
+  /// Sets the handler of SIGINT and SIGTERM, in place of any earlier one.
   void on_interrupt(std::function<void()> handler);
 
   [[nodiscard]] Impl& impl() { return *impl_; }

@@ -7,9 +7,9 @@
 
 namespace berth::net {
 
-std::unique_ptr<Pending> probe(Loop& loop, const Address& address, std::chrono::milliseconds patience,
+std::unique_ptr<Pending> probe(Loop& loop, const Address& address, std::chrono::milliseconds timeout,
                                std::function<void(Outcome<void>)> done) {
-  return dial(loop, address, {patience}, [done = std::move(done)](const Dialled& dialled) {
+  return dial(loop, address, {timeout}, [done = std::move(done)](const Dialled& dialled) {
     done(dialled ? Outcome<void>() : tl::unexpected(dialled.error().cause));
   });
 }

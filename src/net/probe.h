@@ -10,7 +10,7 @@
 namespace berth::net {
 
 /// Finds out whether anything accepts a TCP connection at the address, and hangs up.
-[[nodiscard]] std::unique_ptr<Pending> probe(Loop& loop, const Address& address, std::chrono::milliseconds patience,
+[[nodiscard]] std::unique_ptr<Pending> probe(Loop& loop, const Address& address, std::chrono::milliseconds timeout,
                                              std::function<void(Outcome<void>)> done);
 
 /// Whether a program could listen on the TCP port now, on every interface.

@@ -12,7 +12,7 @@
 
 namespace berth::net {
 
-// Beast finds these two by their arguments.
+// Beast finds these two by argument-dependent lookup.
 void beast_close_socket(Transport& transport) { transport.close(); }
 
 template <class Handler>
@@ -30,11 +30,11 @@ constexpr std::size_t kBacklog = std::size_t{128} << 20;
 /// A larger buffer is let go after each message, since a server holds thousands of idle connections.
 constexpr std::size_t kIdleBufferBytes = 2 << 10;
 /// For connecting, and for each of the opening and closing handshakes.
-constexpr std::chrono::seconds kHandshakePatience{5};
+constexpr std::chrono::seconds kHandshakeTimeout{5};
 /// This includes the wait in the queue of a server that thousands are joining at once.
-constexpr std::chrono::seconds kTlsPatience{15};
+constexpr std::chrono::seconds kTlsTimeout{15};
 /// A silent peer is pinged halfway through.
-constexpr std::chrono::seconds kIdlePatience{30};
+constexpr std::chrono::seconds kIdleTimeout{30};
 
 /// A connection, kept alive by its operations so that it can finish after its owner has let go.
 class Session : public std::enable_shared_from_this<Session> {
@@ -50,7 +50,7 @@ class Session : public std::enable_shared_from_this<Session> {
   }
 
   void connect(const Address& address, const Request& request) {
-    dialling_ = dial(loop_, address, {kHandshakePatience, kTlsPatience},
+    dialling_ = dial(loop_, address, {kHandshakeTimeout, kTlsTimeout},
                      [self = shared_from_this(), address, request](Dialled dialled) {
                        if (dialled) return self->shake_hands(std::move(*dialled), address, request);
                        const DialFailure& failure = dialled.error();
@@ -99,7 +99,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   void adopt(Transport transport) {
     stream_.emplace(std::move(transport));
-    stream_->set_option(websocket::stream_base::timeout{kHandshakePatience, kIdlePatience, /*keep_alive_pings=*/true});
+    stream_->set_option(websocket::stream_base::timeout{kHandshakeTimeout, kIdleTimeout, /*keep_alive_pings=*/true});
     stream_->read_message_max(message_limit_);
     stream_->auto_fragment(false);
   }

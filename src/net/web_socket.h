@@ -9,15 +9,16 @@
 
 namespace berth::net {
 
-/// The status of the refusal that stands for a server that is not the one to be trusted. Nothing was sent to it.
+/// The status given to `on_refused` when the server's certificate is not trusted. Nothing was sent to that server.
 constexpr int kWrongServer = 495;
 
-/// Text messages, in order. Dropping the last pointer to it closes it, and no handler is called after that.
+/// A WebSocket that carries text messages, in order. Dropping the last pointer to it closes it, and no handler is
+/// called after that.
 class WebSocket {
  public:
   struct Handlers {
     std::function<void(std::string message)> on_message;
-    /// Once, when the peer hangs up or the connection fails. Not after `close`.
+    /// Called once, when the peer hangs up or the connection fails. It is not called after `close`.
     std::function<void(std::string cause)> on_close;
     /// A longer message from the peer ends the connection.
     std::size_t message_limit = std::size_t{64} << 20;
@@ -26,7 +27,7 @@ class WebSocket {
   virtual ~WebSocket() = default;
   /// Queues the message. A peer that falls far behind is cut off.
   virtual void send(std::string message) = 0;
-  /// Sends what is queued, then hangs up. It may be dropped at once.
+  /// Sends what is queued, then hangs up. That goes on even if the socket is dropped at once.
   virtual void close() = 0;
 };
 

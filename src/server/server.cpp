@@ -15,8 +15,9 @@
 namespace berth {
 namespace {
 
-/// A server that does not lead may not yet know a new token, so it turns away only what would cost it to read.
-constexpr std::int64_t kLargestBodyUnscreened = 64 << 10;
+/// The token of a request with a larger body is checked before the body is read. Smaller ones are left to the leader,
+/// since a server that does not lead may not know a new token yet.
+constexpr std::int64_t kLargestBodyReadUnchecked = 64 << 10;
 
 Result<> check_mode(const Snapshot& cluster, Mode mode) {
   const auto is_worker = [](const auto& node) { return node.second.role == Role::Worker; };
@@ -31,7 +32,7 @@ class RunningServer final : public Server {
     if (options_.secret_key.empty()) options_.secret_key = directory_.secret_key();
   }
 
-  Result<> start_alone(std::optional<Backup> backup) {
+  Result<> start_on_sqlite(std::optional<Backup> backup) {
     const std::filesystem::path mark = directory_.etcd_mark();
     if (!backup && std::filesystem::exists(mark)) {
       return fail(
@@ -51,16 +52,16 @@ class RunningServer final : public Server {
         .and_then([&] {
           servers_ = {.own = address().url(), .all = {address().url()}};
           leader_.emplace(loop_, std::move(*store), std::move(*stored), options_,
-                          ServerContext{*keyring_, servers_, face_.host});
+                          ServerContext{*keyring_, servers_, identity_.host});
           return leader_->begin(options_);
         });
   }
 
-  Result<> start_among_others(std::optional<Backup> backup) {
+  Result<> start_on_etcd(std::optional<Backup> backup) {
     const auto exposed = [](const net::Address& member) { return !member.tls && !member.is_loopback(); };
     if (std::ranges::any_of(options_.etcd->members, exposed))
       spdlog::warn("etcd is reached without TLS, so the cluster's tokens cross the network unencrypted; see --etcd-ca");
-    return join_or_found(options_, std::move(backup))
+    return join_or_create_cluster(options_, std::move(backup))
         .and_then([&](const Credentials& credentials) { return listen(credentials); })
         .and_then([&] { return directory_.write(DataDirectory::kEtcdMark, options_.etcd->prefix); })
         .map([&] {
@@ -69,21 +70,21 @@ class RunningServer final : public Server {
                 "there is no {}: if the cluster has secrets, copy that file here before this server has to lead",
                 printable(options_.secret_key.string()));
           }
-          succession_.emplace(loop_, options_, *keyring_, address(), face_.host);
+          candidate_.emplace(loop_, options_, *keyring_, address(), identity_.host);
         });
   }
 
-  [[nodiscard]] net::Address address() const override { return face_.public_address(http_->address()); }
-  [[nodiscard]] net::Address local_address() const override { return face_.local_address(http_->address()); }
+  [[nodiscard]] net::Address address() const override { return identity_.public_address(http_->address()); }
+  [[nodiscard]] net::Address local_address() const override { return identity_.local_address(http_->address()); }
   [[nodiscard]] std::string local_token() const override { return keyring_->local_token(); }
-  [[nodiscard]] std::string join_token() const override { return keyring_->show(keyring_->credentials().join); }
+  [[nodiscard]] std::string join_token() const override { return keyring_->full_token(keyring_->credentials().join); }
 
  private:
   Result<> listen(const Credentials& credentials) {
-    auto face = ServerIdentity::make(options_, credentials.tls_key);
-    if (!face) return propagate(face);
-    face_ = std::move(*face);
-    keyring_.emplace(directory_, face_.fingerprint, face_.own_fingerprint);
+    auto identity = ServerIdentity::make(options_, credentials.tls_key);
+    if (!identity) return propagate(identity);
+    identity_ = std::move(*identity);
+    keyring_.emplace(directory_, identity_.fingerprint, identity_.own_fingerprint);
     auto listening = net::HttpServer::listen(
         loop_, {.address = options_.listen,
                 .body_limit = limits::kRequestBytes,
@@ -92,19 +93,19 @@ class RunningServer final : public Server {
                     [](int status, const std::string& cause) {
                       return error_response(status, status == 400 ? "invalid" : "too_large", cause);
                     },
-                .identity = face_.identity,
-                .on_head = [this](const net::Request& head) { return screen_body(head); }});
+                .identity = identity_.identity,
+                .on_head = [this](const net::Request& head) { return check_access_before_body(head); }});
     if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());
     http_ = std::move(*listening);
-    if (const auto written = directory_.write("ca.crt", face_.authority); !written)
-      spdlog::warn("{}", written.error().message);  // An earlier one is as good.
+    if (const auto written = directory_.write("ca.crt", identity_.authority); !written)
+      spdlog::warn("{}", written.error().message);  // A copy from an earlier start is still valid.
     return keyring_->adopt(credentials).and_then([&] { return directory_.write("address", local_address().url()); });
   }
 
-  [[nodiscard]] std::optional<net::Response> screen_body(const net::Request& head) const {
+  [[nodiscard]] std::optional<net::Response> check_access_before_body(const net::Request& head) const {
     const auto length = head.headers.find("content-length");
-    if (length != head.headers.end() && to_integer(length->second) <= kLargestBodyUnscreened) return std::nullopt;
-    return screen(*keyring_, head);
+    if (length != head.headers.end() && to_integer(length->second) <= kLargestBodyReadUnchecked) return std::nullopt;
+    return check_access(*keyring_, head);
   }
 
   void handle(const std::shared_ptr<net::Exchange>& exchange) {
@@ -112,18 +113,18 @@ class RunningServer final : public Server {
     if (request.method == "GET" && request.path.size() == 1 && request.path[0] == "health")
       return exchange->respond(json_response({{"status", "ok"}}));
     if (auto file = dashboard_file(request)) return exchange->respond(std::move(*file));
-    succession_ ? succession_->handle(exchange) : leader_->api().handle(exchange);
+    candidate_ ? candidate_->handle(exchange) : leader_->api().handle(exchange);
   }
 
   net::Loop& loop_;
   DataDirectory directory_;
   ServerOptions options_;
-  ServerIdentity face_;
+  ServerIdentity identity_;
   std::optional<Keyring> keyring_;
   Servers servers_;
-  /// One or the other.
+  /// On SQLite the server always leads. On etcd it is a candidate instead.
   std::optional<Leader> leader_;
-  std::optional<Succession> succession_;
+  std::optional<Candidate> candidate_;
   std::unique_ptr<net::HttpServer> http_;
 };
 
@@ -141,7 +142,7 @@ Result<std::unique_ptr<Server>> Server::start(net::Loop& loop, const ServerOptio
   if (!directory) return propagate(directory);
   auto server = std::make_unique<RunningServer>(loop, std::move(*directory), options);
   const auto started =
-      options.etcd ? server->start_among_others(std::move(backup)) : server->start_alone(std::move(backup));
+      options.etcd ? server->start_on_etcd(std::move(backup)) : server->start_on_sqlite(std::move(backup));
   if (!started) return propagate(started);
   return server;
 }

@@ -17,8 +17,9 @@ class Server {
   [[nodiscard]] static Result<std::unique_ptr<Server>> start(net::Loop& loop, const ServerOptions& options);
 
   virtual ~Server() = default;
-  /// For other machines, and for this one.
+  /// Where other machines reach the server.
   [[nodiscard]] virtual net::Address address() const = 0;
+  /// Where programs on this machine reach it.
   [[nodiscard]] virtual net::Address local_address() const = 0;
   [[nodiscard]] virtual std::string join_token() const = 0;
 

@@ -9,13 +9,13 @@
 #include "model/records.h"
 #include "store/store.h"
 
-// Which record lies under which key.
+// How a cluster's records map to the keys and values of a Store.
 namespace berth {
 
 /// All that a server finds in its store.
 struct Stored {
   Snapshot cluster;
-  /// In rows, each by the number of its first entry.
+  /// Events and decisions are stored in rows of several, each keyed by the number of its first entry.
   std::map<std::uint64_t, std::vector<Event>> events;
   std::map<std::uint64_t, std::vector<Decision>> history;
   std::map<std::uint64_t, Tally> tallies;
@@ -23,6 +23,7 @@ struct Stored {
   std::map<std::string, SealedSecret> secrets;
 };
 
+/// Fails if a record cannot be decoded, or refers to one that is missing.
 [[nodiscard]] Result<Stored> load_all(Store& store);
 /// The same, from records that are not in a store.
 [[nodiscard]] Result<Stored> load_all(std::span<const Write> records);
@@ -49,7 +50,7 @@ class Batch {
   void add_row(std::string key, std::span<const Entry> row);
 
   std::vector<Write> writes_;
-  /// Copying from it gives each value just the room that it needs.
+  /// Values are encoded here and then copied, so that each copy is allocated once, at its exact size.
   std::string scratch_;
 };
 

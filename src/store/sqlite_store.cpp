@@ -7,7 +7,7 @@
 namespace berth {
 namespace {
 
-/// "Brth".
+/// "Brth" in ASCII, which marks the file as Berth's.
 constexpr int kApplicationId = 0x42727468;
 constexpr int kSchemaVersion = 1;
 constexpr int kBusyTimeoutMs = 1000;
@@ -58,7 +58,7 @@ class SqliteStore final : public Store {
 
       for (const Write& write : writes) {
         SQLite::Statement& statement = write.value ? *put_ : *erase_;
-        statement.tryReset();  // It reports the last failure again.
+        statement.tryReset();  // `reset` would throw the statement's last failure again.
         statement.bindNoCopy(1, write.key);
         if (write.value) statement.bindNoCopy(2, *write.value);
         statement.exec();

@@ -18,7 +18,7 @@ struct Write {
   std::optional<std::string> value;
 };
 
-/// Keeps text by key, durably. Not thread-safe.
+/// A durable key-value store of text. Not thread-safe.
 class Store {
  public:
   using Visitor = std::function<Result<>(std::string_view key, std::string_view value)>;
@@ -26,10 +26,10 @@ class Store {
   virtual ~Store() = default;
   /// Visits every key in order, and stops at the first failure.
   virtual Result<> load(const Visitor& visit) = 0;
-  /// All or nothing. What succeeds survives a power cut. What fails is never made, unless the error is
-  /// OutcomeUnknown; after that the store is no longer current.
+  /// Applies all the writes or none. After a success they survive a power cut. After a failure they are never applied,
+  /// unless the error is OutcomeUnknown, which also leaves the store no longer current.
   virtual Result<> commit(std::span<const Write> writes) = 0;
-  /// Whether it is sure that nobody else has written since it was opened.
+  /// False if another server may have written to the store since it was opened.
   [[nodiscard]] virtual bool is_current() const { return true; }
 };
 

@@ -45,8 +45,8 @@ class Scratch {
 class RawClient {
  public:
   explicit RawClient(const Address& address) : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    const timeval patience{10, 0};
-    setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    const timeval timeout{10, 0};
+    setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
     const sockaddr_in target{AF_INET, htons(address.port), {htonl(INADDR_LOOPBACK)}};
     EXPECT_EQ(connect(socket_, reinterpret_cast<const sockaddr*>(&target), sizeof target), 0);
   }
@@ -78,8 +78,8 @@ class Http : public testing::Test {
  protected:
   void SetUp() override { listen(); }
 
-  void listen(std::chrono::milliseconds patience = 10min) {
-    options.patience = patience;
+  void listen(std::chrono::milliseconds timeout = 10min) {
+    options.timeout = timeout;
     server = HttpServer::listen(loop, options).value();
     address = server->address();
   }
@@ -91,8 +91,8 @@ class Http : public testing::Test {
     EXPECT_TRUE(run_until(loop, [&] { return result.wait_for(0s) == std::future_status::ready; }));
     return result.get();
   }
-  CallResult ask(const Request& request, std::chrono::milliseconds patience = 10s) {
-    return serve([&] { return fetch(address, request, patience); });
+  CallResult ask(const Request& request, std::chrono::milliseconds timeout = 10s) {
+    return serve([&] { return fetch(address, request, timeout); });
   }
   std::string ask_raw(const std::string& text) {
     return serve([&] {
@@ -113,7 +113,7 @@ class Http : public testing::Test {
                                   [](int status, const std::string& cause) {
                                     return Response{status, {}, cause};
                                   },
-                              .head_patience = 10min};
+                              .head_timeout = 10min};
   std::unique_ptr<HttpServer> server;
   Address address;
   Request seen;

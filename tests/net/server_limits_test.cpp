@@ -22,7 +22,7 @@ TEST_F(ServerLimits, AHeadCanBeRefusedBeforeItsBodyIsSent) {
 }
 
 TEST_F(ServerLimits, HeadsHaveTheirOwnPatience) {
-  options.head_patience = 200ms;
+  options.head_timeout = 200ms;
   listen();
   EXPECT_EQ(ask_raw(""), "");
   EXPECT_EQ(ask_raw("GET / HT"), "");
@@ -30,7 +30,7 @@ TEST_F(ServerLimits, HeadsHaveTheirOwnPatience) {
 }
 
 TEST_F(ServerLimits, BodiesAndPausesOutlastThePatienceForHeads) {
-  options.head_patience = 200ms;
+  options.head_timeout = 200ms;
   listen();
   const RawClient client(address);
   client.say("POST / HTTP/1.1\r\nContent-Length: 1\r\n\r\n");
@@ -60,7 +60,7 @@ TEST_F(ServerLimits, AChunkedBodyIsReadButNotAnEndlessTrailer) {
 }
 
 TEST_F(ServerLimits, TheLongestIdleGivesWayToANewcomer) {
-  options.most_waiting = 2;
+  options.most_idle = 2;
   listen();
   const RawClient first(address);
   const RawClient second(address);
@@ -70,7 +70,7 @@ TEST_F(ServerLimits, TheLongestIdleGivesWayToANewcomer) {
 }
 
 TEST_F(ServerLimits, ABurstLargerThanTheRoomAllGetsIn) {
-  options.most_waiting = 4;
+  options.most_idle = 4;
   listen();
   std::vector<std::shared_ptr<Exchange>> held;
   handle = [&](const auto& exchange) { held.push_back(exchange); };

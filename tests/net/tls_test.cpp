@@ -102,7 +102,7 @@ TEST_F(Secure, TakesPlainHttpOnlyFromLoopback) {
   int ends[2];
   ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  Service::make(loop, options).value()->serve(ends[0], "192.0.2.1");
+  ServerState::make(loop, options).value()->serve(ends[0], "192.0.2.1");
   const RawClient stranger(ends[1]);
   stranger.say("GET / HTTP/1.1\r\n\r\n");
   const std::string heard = serve([&] { return stranger.hear(); });
@@ -120,7 +120,7 @@ TEST_F(Secure, SaysThatAServerIsPlain) {
 }
 
 TEST_F(Secure, HangsUpOnAStalledHandshake) {
-  options.head_patience = 50ms;
+  options.head_timeout = 50ms;
   listen();
   EXPECT_EQ(ask_raw("\x16\x03\x01"), "");
 }
@@ -133,7 +133,7 @@ TEST_F(Secure, RefusesToListenWithAnotherKey) {
 TEST_F(Secure, WritingToAReaderThatHasGoneRaisesNoSignal) {
   std::shared_ptr<Exchange> held;
   handle = [&](const auto& exchange) { held = exchange; };
-  auto pending = call(loop, address, {}, {.patience = 10min});
+  auto pending = call(loop, address, {}, {.timeout = 10min});
   ASSERT_TRUE(run_until(loop, [&] { return held != nullptr; }));
   pending.reset();
   held->respond({.body = std::string(1 << 20, 'x')});

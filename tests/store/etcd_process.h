@@ -51,9 +51,8 @@ class EtcdProcess {
   std::shared_ptr<etcd::Term> next_term() {
     election_.emplace(settings_, "test", [] {});
     const auto deadline = std::chrono::steady_clock::now() + 30s;
-    while (!election_->standings().term && std::chrono::steady_clock::now() < deadline)
-      std::this_thread::sleep_for(10ms);
-    return election_->standings().term;
+    while (!election_->state().term && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(10ms);
+    return election_->state().term;
   }
 
  private:

@@ -8,8 +8,8 @@
 
 #include "model/random.h"
 #include "server/state/activity_log.h"
+#include "store/etcd/commit_log.h"
 #include "store/etcd/etcd_store.h"
-#include "store/etcd/shelf.h"
 #include "store/etcd_process.h"
 #include "store/layout.h"
 
@@ -41,14 +41,14 @@ class StoreTest : public testing::Test {
     SQLite::Database(file().string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(sql);
   }
 
-  void tell(Chronicle& chronicle, const std::vector<Event>& events, const std::vector<Decision>& decisions, Time now) {
+  void tell(ActivityLog& activity, const std::vector<Event>& events, const std::vector<Decision>& decisions, Time now) {
     Batch batch;
-    Notifications news{events, decisions};
+    Notifications notifications{events, decisions};
     for (const Decision& decision : decisions)
-      news.timings.push_back({.duration = decision.duration, .placed = !decision.node.empty()});
-    chronicle.stage(batch, news, now);
+      notifications.timings.push_back({.duration = decision.duration, .placed = !decision.node.empty()});
+    activity.stage(batch, notifications, now);
     ASSERT_TRUE(open()->commit(batch.writes()));
-    chronicle.append(news, now);
+    activity.append(notifications, now);
   }
 
   std::optional<EtcdProcess> etcd;
@@ -119,32 +119,32 @@ TEST_P(EveryStore, ADamagedRecordIsNamed) {
 
 TEST_P(EveryStore, EventsAreKeptToACountAndKeepTheirNumbers) {
   Stored empty;
-  Chronicle chronicle(empty);
+  ActivityLog activity(empty);
   const Time now(24h);
-  tell(chronicle, std::vector<Event>(6'000, {.at = now}), {}, now);
-  tell(chronicle, std::vector<Event>(12'000, {.at = now}), {}, now);
-  tell(chronicle, {{.at = now, .message = "last"}}, {}, now);
-  tell(chronicle, std::vector<Event>(300, {.at = now}), {}, now);
+  tell(activity, std::vector<Event>(6'000, {.at = now}), {}, now);
+  tell(activity, std::vector<Event>(12'000, {.at = now}), {}, now);
+  tell(activity, {{.at = now, .message = "last"}}, {}, now);
+  tell(activity, std::vector<Event>(300, {.at = now}), {}, now);
   Stored stored = load_all(*open()).value();
   EXPECT_EQ(stored.events.begin()->first, 8'001 + 288);
-  const Chronicle reopened(stored);
-  const Log<Event>& events = reopened.events();
+  const ActivityLog reopened(stored);
+  const BoundedLog<Event>& events = reopened.events();
   EXPECT_EQ(events.entries().size(), 10'000);
-  EXPECT_EQ(events.first_number(), chronicle.events().first_number());
+  EXPECT_EQ(events.first_number(), activity.events().first_number());
   EXPECT_EQ(events.entries().at(18'001 - events.first_number()).message, "last");
 }
 
 TEST_P(EveryStore, HistoryIsKeptForAWeekAndItsTotalsForADay) {
   Stored empty;
-  Chronicle chronicle(empty);
+  ActivityLog activity(empty);
   for (int day = 1; day <= 10; ++day) {
     const Time now(24h * day + 1h * day);
-    tell(chronicle, {}, {{.at = now, .node = "n1", .duration = 5us}, {.at = now}}, now);
+    tell(activity, {}, {{.at = now, .node = "n1", .duration = 5us}, {.at = now}}, now);
   }
   Stored stored = load_all(*open()).value();
   EXPECT_EQ(stored.history.size(), 7);
   EXPECT_EQ(stored.tallies.size(), 1);
-  const Tally day = Chronicle(stored).last_day(Time(250h));
+  const Tally day = ActivityLog(stored).last_day(Time(250h));
   EXPECT_EQ(std::tuple(day.placed, day.failed, day.duration), std::tuple(1, 1, 5us));
 }
 
@@ -181,10 +181,10 @@ TEST_F(SharedStore, AReplacedLeaderStoresNothingThoughItThinksThatItLeads) {
 TEST_F(SharedStore, PartsWithoutTheLastCountForNothing) {
   Random random(1);
   const std::string value = noise(random, 4 << 20);
-  etcd::Parcel parcel;
-  parcel.add("half", &value);
-  ASSERT_TRUE(etcd::Shelf(etcd->settings(), etcd->next_term())
-                  .stage(etcd::Shelf::key_of(etcd::kLog, 1) + "0-1/", parcel.seal()));
+  etcd::CompressedBatch batch;
+  batch.add("half", &value);
+  ASSERT_TRUE(etcd::CommitLog(etcd->settings(), etcd->next_term())
+                  .stage(etcd::CommitLog::key_of(etcd::kLog, 1) + "0-1/", batch.finish()));
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"whole", "1"}}));
   EXPECT_EQ(contents(*open()), (std::map<std::string, std::string>{{"whole", "1"}}));
 }
@@ -192,7 +192,7 @@ TEST_F(SharedStore, PartsWithoutTheLastCountForNothing) {
 TEST_F(SharedStore, ACommitThatHasGoneMissingIsNoticed) {
   for (const char* key : {"a", "b"}) ASSERT_TRUE(open()->commit(std::vector<Write>{{key, "1"}}));
   ASSERT_TRUE(etcd::Gateway(etcd->settings())
-                  .transact({.erasures = {etcd::Range::under(etcd::Shelf::key_of(etcd::kLog, 1))}}, 10s));
+                  .transact({.erasures = {etcd::Range::under(etcd::CommitLog::key_of(etcd::kLog, 1))}}, 10s));
   EXPECT_THAT(load_all(*open()).error().message, HasSubstr("commit 1 is missing"));
 }
 

@@ -6,13 +6,12 @@
 #include "model/quantity.h"
 #include "model/text.h"
 #include "model/time.h"
-#include "net/http_client.h"
 
 namespace berth::cli {
 namespace {
 
-constexpr Duration kPatience = 5min;
-constexpr Duration kProbePatience = 2s;
+constexpr Duration kTimeout = 5min;
+constexpr Duration kProbeTimeout = 2s;
 
 tl::unexpected<Error> not_berth(const net::Response& response) {
   return fail(ErrorCode::Unavailable, "the server answered {}, and not as a Berth server does", response.status);
@@ -38,9 +37,10 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
 
   std::vector<std::string> failures;
   for (const net::Address& server : *servers) {
-    // One that hangs would take the request, and leave it unknown whether another may be asked.
+    // Each server but the last is probed first. If one that hangs took the request, its outcome would be unknown, and
+    // it could not be sent to the next.
     const bool is_last = &server == &servers->back();
-    if (const auto alive = is_last ? net::Response() : net::fetch(server, {.path = {"health"}}, kProbePatience);
+    if (const auto alive = is_last ? net::Response() : net::fetch(server, {.path = {"health"}}, kProbeTimeout);
         !alive) {
       failures.push_back(alive.error().message);
       continue;
@@ -68,10 +68,10 @@ Result<Json> Client::call(const std::string& method, const Path& path, const Jso
     request.headers["content-type"] = "application/json";
     request.body = dump(body);
   }
-  Duration patience = kPatience;
-  std::ignore = arguments_.read("--timeout", patience, parse_duration);
+  Duration timeout = kTimeout;
+  std::ignore = arguments_.read("--timeout", timeout, parse_duration);
   const auto response = ask(std::move(request), [&](const net::Address& server, const net::Request& prepared) {
-    return net::fetch(server, prepared, std::clamp<Duration>(patience, 2s, kPatience));
+    return net::fetch(server, prepared, std::clamp<Duration>(timeout, 2s, kTimeout));
   });
   if (!response) return propagate(response);
   Json answer = parse_or_discard(response->body);
@@ -82,7 +82,7 @@ Result<Json> Client::call(const std::string& method, const Path& path, const Jso
 Result<> Client::follow(const Path& path, const Query& query,
                         const std::function<void(std::string_view)>& on_data) const {
   const auto send = [&](const net::Address& server, const net::Request& prepared) {
-    return net::follow(server, prepared, kPatience, [&](std::string_view data) {
+    return net::follow(server, prepared, kTimeout, [&](std::string_view data) {
       on_data(data);
       return std::fflush(stdout) == 0;
     });

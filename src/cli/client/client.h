@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "formats/json.h"
-#include "net/http.h"
+#include "net/http_client.h"
 
 namespace berth::cli {
 

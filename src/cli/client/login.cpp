@@ -9,7 +9,7 @@
 namespace berth::cli {
 namespace {
 
-/// Its lines are this, the address and the token.
+/// The first line of a saved login. The address and the token follow.
 constexpr std::string_view kLoginFormat = "berth login 1";
 
 std::filesystem::path login_file() {
@@ -26,7 +26,8 @@ Result<Login> saved_login() {
   return invalid("{}: not a saved login; delete it, or run `berth login` again", printable(login_file().string()));
 }
 
-/// The user's own, unless the systemd unit's can be read and no server runs on the own one.
+/// The data directory of the local server. It is the user's own, unless no server runs on that and the systemd unit's
+/// is readable.
 std::filesystem::path local_directory() {
   const std::filesystem::path unit = "/var/lib/berth/server";
   const std::filesystem::path own = default_directory("server");
@@ -59,8 +60,8 @@ Result<Login> chosen_login(const Arguments& arguments) {
 }
 
 Result<std::filesystem::path> save_login(const Login& login) {
-  std::error_code seen_in_writing;
-  std::filesystem::create_directories(login_file().parent_path(), seen_in_writing);
+  std::error_code ignored;
+  std::filesystem::create_directories(login_file().parent_path(), ignored);
   return replace_file(login_file(), fmt::format("{}\n{}\n{}\n", kLoginFormat, login.address, login.token))
       .map(login_file);
 }

@@ -13,24 +13,26 @@ namespace {
 
 constexpr Duration kPollEvery = 100ms;
 
-/// What one look at the server found.
-struct Look {
+/// The result of one poll of the server.
+struct Poll {
   std::string progress;
+  /// Set once the wait is over.
   std::optional<Result<Json>> outcome;
   double share = -1;
 };
 
-Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look) {
+Result<Json> poll(const Arguments& arguments, const std::function<Poll()>& poll_once) {
   Duration timeout = 24h * 3650;
   std::ignore = arguments.read("--timeout", timeout, parse_duration);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::string told;
   std::optional<ProgressLine> line(std::in_place);
   while (true) {
-    Look seen = look();
+    Poll seen = poll_once();
     const bool is_news = !seen.progress.empty() && std::exchange(told, seen.progress) != seen.progress;
     line->set(told, seen.share);
-    // A terminal keeps only the last line, and a log gets each.
+    // On a terminal the progress line changes in place, and only its last text is left. A log gets a line for each
+    // change.
     const bool stays = line->shows() ? seen.outcome && !told.empty() : is_news;
     if (seen.outcome) line.reset();
     if (stays) {
@@ -45,10 +47,10 @@ Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look)
 }
 
 /// Puts the server's judgement of a deployment into words. `version` is the one that the user is waiting for.
-Look read_outcome(const Json& view, int version) {
+Poll read_outcome(const Json& view, int version) {
   const std::string name = qualified(view, "name");
   const auto number = [&](const char* member) { return view.at(member).get<int>(); };
-  const auto give_up = [&](const std::string& why) { return Look{"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
+  const auto give_up = [&](const std::string& why) { return Poll{"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
   if (!view.contains("outcome")) return give_up("the server is too old for this client's --wait; upgrade the server");
 
   const std::string outcome = text(view.at("outcome"));
@@ -62,14 +64,14 @@ Look read_outcome(const Json& view, int version) {
   if (outcome == "failed") return give_up(fmt::format("its pods have failed; see `berth pods {}`", name));
   if (outcome == "crashing") return give_up(fmt::format("its pods keep crashing; see `berth pods {}`", name));
 
-  Look look{fmt::format("{}: {} of {} {}", name, number("ready"), number("replicas"),
-                        view.at("kind") == "batch" ? "finished" : "healthy")};
-  look.share = std::min(number("ready"), number("updated")) / std::max(1.0, view.at("replicas").get<double>());
+  Poll result{fmt::format("{}: {} of {} {}", name, number("ready"), number("replicas"),
+                          view.at("kind") == "batch" ? "finished" : "healthy")};
+  result.share = std::min(number("ready"), number("updated")) / std::max(1.0, view.at("replicas").get<double>());
   if (number("updated") < number("replicas"))
-    look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
-  if (!text(view.at("blocked")).empty()) look.progress += "; " + text(view.at("blocked"));
-  if (outcome == "settled") look.outcome = view;
-  return look;
+    result.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
+  if (!text(view.at("blocked")).empty()) result.progress += "; " + text(view.at("blocked"));
+  if (outcome == "settled") result.outcome = view;
+  return result;
 }
 
 }  // namespace
@@ -80,7 +82,7 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
   return poll(arguments,
               [&] {
                 const auto view = client.get(path);
-                return view ? read_outcome(*view, deployment.at("version")) : Look{"", view};
+                return view ? read_outcome(*view, deployment.at("version")) : Poll{"", view};
               })
       .map([&](const Json& view) {
         for (auto& member : deployment.items()) {
@@ -105,7 +107,7 @@ Result<> wait_for_moves(const Arguments& arguments, const Json& moves) {
 Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node) {
   const Client client(arguments);
   double most = 1;
-  return poll(arguments, [&]() -> Look {
+  return poll(arguments, [&]() -> Poll {
     const auto view = client.get({"nodes", node});
     if (!view) return {"", view.error().code == ErrorCode::NotFound ? Json{{"name", node}, {"removed", true}} : view};
     if (view->at("scheduling") == "drained") return {node + ": 0 pods left", view};
@@ -120,7 +122,7 @@ Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node)
 Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed) {
   const Client client(arguments);
   const std::string name = qualified(removed, "name");
-  return poll(arguments, [&]() -> Look {
+  return poll(arguments, [&]() -> Poll {
     const auto pods = client.get({"pods"}, {{"deployment", full_name(removed, "name")}});
     if (!pods && pods.error().code != ErrorCode::NotFound) return {"", pods};
     const auto left = std::ranges::count_if(pods.value_or(Json::array()),

@@ -2,14 +2,15 @@
 
 #include "cli/client/client.h"
 
-// Commands that wait tell their progress on standard error, a line for each change.
+// What `--wait` does. These functions poll the server, show progress on standard error, and fail once `--timeout`
+// passes.
 namespace berth::cli {
 
-/// Until each replica that has a node is healthy or has finished. Returns the deployment as it then stands, and fails
-/// where its update fails, its pods keep crashing or `--timeout` passes.
+/// Waits until the server reports the deployment as settled, and returns it as it then stands. Fails if it is stopped,
+/// its update fails, or its pods fail or keep crashing.
 [[nodiscard]] Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment);
 
-/// Until the node is drained or gone.
+/// Waits until the node is drained or removed. Fails if the drain is called off.
 [[nodiscard]] Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node);
 
 /// Checks `--timeout`, so that a bad one is refused before anything is changed.
@@ -17,9 +18,9 @@ namespace berth::cli {
 
 [[nodiscard]] Parameter timeout_option();
 
-/// Until the deployments of these moves are at rest.
+/// Waits until the deployment of each of these moves has settled.
 Result<> wait_for_moves(const Arguments& arguments, const Json& moves);
-/// Until the deployment, which the view names, has no pod that is still stopping.
+/// Waits until no pod of the removed deployment is still stopping.
 [[nodiscard]] Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed);
 
 }  // namespace berth::cli

@@ -1,5 +1,5 @@
-// Each shell's script only passes the words typed so far back to `berth`, which so knows the commands in one place and
-// can offer the names of a running cluster.
+// Each shell's script only passes the words typed so far back to `berth`. The commands are thus listed in one place,
+// and names can be offered from a running cluster.
 
 #include <algorithm>
 
@@ -49,7 +49,7 @@ complete -c berth -n '__berth_complete >/dev/null' -f -a '(__berth_complete)'
 /// Words, each with what it means.
 using Choices = std::vector<std::pair<std::string, std::string>>;
 
-/// The values of a parameter, by what the help calls them. None leaves the shell to offer files.
+/// The values to offer for the parameter of that name. If there are none, the shell offers files.
 Choices values_for(const std::string& parameter, const Command& command, const Arguments& arguments) {
   Choices choices;
   const auto words = [&](const auto& all) {

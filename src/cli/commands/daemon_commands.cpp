@@ -26,7 +26,7 @@ void prepare_to_serve() {
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
 }
 
-/// Until this, a signal ends the program at once, which is what a wait before the loop runs needs.
+/// Before this is called, a signal ends the program at once, so that a wait during start-up can be interrupted.
 void stop_on_interrupt(net::Loop& loop) {
   loop.on_interrupt([&loop] {
     spdlog::info("stopping; pods keep running");
@@ -34,7 +34,7 @@ void stop_on_interrupt(net::Loop& loop) {
   });
 }
 
-/// Each agent holds a connection.
+/// Raises the limit on open files, since each agent holds a connection.
 void allow_many_files() {
   rlimit files{};
   if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
@@ -81,7 +81,7 @@ Result<int> server_command(const Arguments& arguments) {
   const auto server = Server::start(loop, *options);
   if (!server) return propagate(server);
   stop_on_interrupt(loop);
-  // Of several servers, only one that once ran pods itself has anything for an agent to do.
+  // A server on etcd needs an agent of its own only if pods or volumes are left from when it ran alone.
   if (options->etcd && !holds_pods_or_volumes(options->data_dir / "agent")) {
     print_welcome(**server, *options);
     loop.run();

@@ -38,7 +38,7 @@ void show_changes(const Json& view) {
 }
 
 /// What a dry run would do to pods.
-void show_foreseen(const Json& reply) {
+void show_planned_events(const Json& reply) {
   constexpr std::size_t kMostShown = 40;
   std::size_t count = 0;
   for (const Json& event : reply.value("events", Json::array())) {
@@ -66,7 +66,7 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
       show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));
       show_changes(view);
     }
-    show_foreseen(*reply);
+    show_planned_events(*reply);
   }
   int status = kDone;
   for (Json& view : reply->at("deployments")) {
@@ -142,7 +142,7 @@ Result<int> act(const Arguments& arguments, const std::string& action, const std
       [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body, query); });
   if (reply && !arguments.json()) {
     show_outcome(*reply, (dry_run ? "would be " : "") + verb);
-    show_foreseen(*reply);
+    show_planned_events(*reply);
   }
   if (reply && arguments.has("--wait") && !dry_run) reply = wait_for_deployment(arguments, *reply);
   if (reply && arguments.json()) print_json(*reply);

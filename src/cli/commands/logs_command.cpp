@@ -40,12 +40,12 @@ class LinePrinter {
  private:
   void print() {
     if (line_.ends_with('\r') && !raw_) line_.pop_back();
-    fmt::print("{}\n", json_ ? dump({{"pod", pod_}, {"line", line_}}) : prefix_ + (raw_ ? line_ : harmless(line_)));
+    fmt::print("{}\n", json_ ? dump({{"pod", pod_}, {"line", line_}}) : prefix_ + (raw_ ? line_ : escaped(line_)));
     line_.clear();
   }
 
-  /// A tab only moves the cursor on.
-  static std::string harmless(std::string_view line) {
+  /// Spells out control characters, except for tabs, which are safe.
+  static std::string escaped(std::string_view line) {
     std::string shown;
     for (std::size_t tab = 0; (tab = line.find('\t')) != std::string_view::npos; line.remove_prefix(tab + 1))
       shown += printable(line.substr(0, tab)) + '\t';
@@ -59,7 +59,7 @@ class LinePrinter {
   std::string line_;
 };
 
-/// `tail` is empty for the whole log. Once anything is printed it is 0, so that another call prints nothing twice.
+/// `tail` is empty for the whole log. It is set to 0 once anything is printed, so that a retry prints nothing twice.
 Result<> print_log(const Arguments& arguments, const std::string& pod, bool named, std::string& tail) {
   Client::Query query;
   if (arguments.has("--follow")) query["follow"] = "true";
@@ -89,7 +89,7 @@ void follow_pod(const Arguments& arguments, const std::string& pod, std::string 
   }
 }
 
-/// Those that have been given to a node.
+/// The ids of the deployment's pods that have a node.
 Result<std::vector<std::string>> pods_of(const Arguments& arguments) {
   return Client(arguments).get({"pods"}, {{"deployment", arguments.get("NAME")}}).map([](const Json& list) {
     std::vector<std::string> pods;
@@ -146,7 +146,7 @@ Result<int> logs_command(const Arguments& arguments) {
   if (pods.error().code != ErrorCode::NotFound) return propagate(pods);
   const auto pod = Client(arguments).get({"pods", name});
   if (!pod && pod.error().code != ErrorCode::NotFound) return propagate(pod);
-  // One that is gone is known only by its whole id.
+  // A pod that no longer exists can be found only by its whole id.
   const auto printed = print_log(arguments, pod ? text(pod->at("id")) : name, false);
   if (!pod && !printed && printed.error().code == ErrorCode::NotFound) return no_deployment_or_pod(name);
   return printed.map([] { return kDone; });

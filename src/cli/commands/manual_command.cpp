@@ -30,7 +30,7 @@ The default data directories. The systemd units use \fI/var/lib/berth\fR.
 The manual, in \fI/usr/share/doc/berth\fR.
 )";
 
-/// As a line of text, whatever it starts with.
+/// Escapes the text, so that roff takes none of it for a request or a special character.
 std::string roff(std::string_view text) {
   std::string out = "\\&";
   for (const char c : text)

@@ -48,7 +48,7 @@ void show_node(const Json& node) {
   say("{} is {}", text(node.at("name")), node.contains("removed") ? "removed" : text(node.at("scheduling")));
 }
 
-void show_fates(const Json& reply) {
+void show_moves(const Json& reply) {
   for (const Json& move : reply.at("moves")) say("  {} -> {}", text(move.at("pod")), text(move.at("to")));
   for (const Json& move : reply.at("staying")) say("  {}: {}", text(move.at("pod")), text(move.at("reason")));
   for (const Json& move : reply.at("blocked"))
@@ -71,8 +71,8 @@ Result<int> label_command(const Arguments& arguments) {
                       [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
 }
 
-/// Shows the start of a drain or a removal, and waits for its end if that was asked for.
-Result<int> see_out(const Arguments& arguments, Result<Json> reply) {
+/// Prints the server's reply to a drain or a removal, and under `--wait` waits until the node is empty.
+Result<int> show_drain(const Arguments& arguments, Result<Json> reply) {
   if (!reply) return propagate(reply);
   const bool dry_run = arguments.has("--dry-run");
   const bool blocked = !reply->at("blocked").empty();
@@ -83,7 +83,7 @@ Result<int> see_out(const Arguments& arguments, Result<Json> reply) {
     } else {
       show_node(*reply);
     }
-    show_fates(*reply);
+    show_moves(*reply);
     if (blocked && stops)
       say("Those are stopped and become pending{}.",
           arguments.has("--force") ? "" : " if they are still there at the deadline");
@@ -108,17 +108,17 @@ Result<int> drain_command(const Arguments& arguments) {
   if (arguments.has("--keep-pods") && (arguments.has("--force") || arguments.has("--deadline")))
     return invalid("--keep-pods cannot go with --force or --deadline");
   Duration deadline{};
-  return see_out(arguments, check_timeout(arguments)
-                                .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
-                                .and_then([&] {
-                                  if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
-                                  return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
-                                }));
+  return show_drain(arguments, check_timeout(arguments)
+                                   .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
+                                   .and_then([&] {
+                                     if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
+                                     return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
+                                   }));
 }
 
 Result<int> remove_node_command(const Arguments& arguments) {
   const Client::Query query = arguments.has("--force") ? Client::Query{{"force", "true"}} : Client::Query{};
-  return see_out(arguments, check_timeout(arguments).and_then([&] {
+  return show_drain(arguments, check_timeout(arguments).and_then([&] {
     return Client(arguments).call("DELETE", {"nodes", arguments.get("NODE")}, {}, query);
   }));
 }

@@ -15,7 +15,7 @@ namespace berth::cli {
 namespace {
 
 constexpr int kEventsShown = 5;
-/// Of a screen, those that are not a node's, a deployment's or an event's.
+/// The lines of a screen that show no node, deployment or event.
 constexpr std::size_t kOtherLines = 9;
 
 Result<Json> overview(const Client& client) {
@@ -29,7 +29,7 @@ Result<Json> overview(const Client& client) {
   return all;
 }
 
-/// Those in trouble first, then the fullest.
+/// Nodes that are not ready come first, then the fullest.
 void show_busiest_nodes(std::vector<Json> nodes, std::size_t rows) {
   std::ranges::stable_sort(nodes, std::greater(), [](const Json& node) {
     return std::pair(node.at("status") != "Ready", node.at("utilisation").get<double>());

@@ -6,12 +6,12 @@
 #include "model/config.h"
 #include "placement/kernel.h"
 
-// What commands take from the environment, and from options that several share.
+// Settings that several commands read in the same way.
 namespace berth::cli {
 
-/// By BERTH_SIMD.
+/// The placement kernel that BERTH_SIMD asks for.
 [[nodiscard]] Result<Kernel> chosen_kernel();
-/// By `--seed`.
+/// The value of `--seed`, or 0.
 [[nodiscard]] Result<std::uint64_t> chosen_seed(const Arguments& arguments);
 /// The defaults with `settings` on top. An error names `origin`.
 [[nodiscard]] Result<Config> config_from(const Settings& settings, const std::string& origin);

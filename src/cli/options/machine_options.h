@@ -14,7 +14,8 @@ namespace berth::cli {
 /// This machine as it is detected, with those options on top.
 [[nodiscard]] Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem::path& data_dir);
 
-/// The rate of the network is not among them, as other programs share the link.
+/// The dimensions whose capacity was given by an option instead of detected. The network is never among them, as other
+/// programs share the link.
 [[nodiscard]] std::set<Dimension> chosen_budgets(const Arguments& arguments);
 
 }  // namespace berth::cli

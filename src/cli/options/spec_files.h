@@ -14,7 +14,7 @@ namespace berth::cli {
 [[nodiscard]] Parameter var_file_option();
 
 [[nodiscard]] Result<JobInputs> chosen_inputs(const Arguments& arguments);
-/// Prints their warnings.
+/// Reads the files, and prints their warnings.
 [[nodiscard]] Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose);
 
 }  // namespace berth::cli

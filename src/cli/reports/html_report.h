@@ -9,11 +9,12 @@
 // The files of `--html`. `web/src/reports/data.ts` describes what they hold.
 namespace berth::cli {
 
-/// Of a larger plan, only the first decisions are listed, and with no rankings.
+/// A larger plan's page lists only this many decisions, and none of their rankings.
 constexpr std::size_t kMostDecisionsReported = 5000;
 
 Result<> write_plan_page(const std::string& path, const PlanReport& report);
-/// Plays the scenario again, to see the cluster at each moment at which something happened in the finished run.
+/// `again` is a fresh simulation of the same scenario and seed. It is played here, to record the cluster at each moment
+/// at which something happened in `finished`.
 Result<> write_simulation_page(const std::string& path, Simulation& finished, Simulation& again, Duration end);
 
 Result<> write_report_page(const std::string& path, const Json& report);

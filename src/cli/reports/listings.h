@@ -4,7 +4,7 @@
 
 #include "formats/json.h"
 
-// The server's views as more than one command prints them.
+// Output that several commands share.
 namespace berth::cli {
 
 /// `2 Ready, 1 Dead`, from counts by name.

@@ -20,7 +20,7 @@ struct PlanReport {
 
   /// Pods by node, for each deployment.
   [[nodiscard]] std::vector<Census> take_census() const;
-  /// Of the deployment at that position.
+  /// How evenly each spread of `specs[spec]` came out.
   [[nodiscard]] Json balances(std::size_t spec, const Census& census) const;
   [[nodiscard]] Json stats() const;
 

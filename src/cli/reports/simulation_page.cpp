@@ -8,11 +8,12 @@
 namespace berth::cli {
 namespace {
 
-/// Each frame looks at every node and pod, so a large cluster gets fewer.
-constexpr std::size_t kLooksInAll = 10'000'000;
+/// The budget of nodes and pods to visit over all frames. Each frame visits them all, so a large cluster gets fewer
+/// frames.
+constexpr std::size_t kMostVisits = 10'000'000;
 constexpr std::size_t kMostFrames = 1000;
 constexpr std::size_t kFewestFrames = 30;
-/// Past it, those about single pods are left out.
+/// With more events than this, those about single pods are left out.
 constexpr std::size_t kMostEventsReported = 20'000;
 
 std::vector<Duration> moments_of(Simulation& finished, Duration end) {
@@ -22,7 +23,7 @@ std::vector<Duration> moments_of(Simulation& finished, Duration end) {
   for (const Event& event : finished.events()) all.insert(event.at.time_since_epoch());
   std::size_t size = 1;
   for (const Simulation::Host& host : finished.hosts()) size += 1 + host.agent.processes().size();
-  const std::size_t stride = all.size() / std::clamp(kLooksInAll / size, kFewestFrames, kMostFrames) + 1;
+  const std::size_t stride = all.size() / std::clamp(kMostVisits / size, kFewestFrames, kMostFrames) + 1;
   std::vector<Duration> moments;
   std::size_t seen = 0;
   for (const Duration moment : all) {
@@ -33,7 +34,7 @@ std::vector<Duration> moments_of(Simulation& finished, Duration end) {
 }
 
 /// Makes frames that hold only what has changed since the one before.
-class Camera {
+class FrameRecorder {
  public:
   Json frame(Simulation& simulation, Duration at) {
     Json frame{{"at", seconds(at)},
@@ -43,7 +44,7 @@ class Camera {
     std::size_t index = 0;
     for (const Simulation::Host& host : simulation.hosts()) {
       if (index == nodes_.size()) nodes_.emplace_back();
-      const Seen now = look_at(host, simulation.cluster(), nodes_[index]);
+      const NodeState now = state_of(host, simulation.cluster(), nodes_[index]);
       if (std::exchange(nodes_[index], now) != now) {
         frame["nodes"].push_back(
             {{"index", index},
@@ -60,19 +61,19 @@ class Camera {
   }
 
  private:
-  struct Seen {
+  struct NodeState {
     NodeStatus status = NodeStatus::Ready;
     Scheduling scheduling = Scheduling::Open;
-    /// What is really so, whatever the server believes.
+    /// The machine's true state, whatever the server believes.
     std::string_view machine;
     double utilisation = 0;
     std::map<std::string, int> healthy;
 
-    bool operator==(const Seen&) const = default;
+    bool operator==(const NodeState&) const = default;
   };
 
-  static Seen look_at(const Simulation::Host& host, Cluster* cluster, const Seen& before) {
-    Seen seen{before.status, before.scheduling, "on", before.utilisation};
+  static NodeState state_of(const Simulation::Host& host, Cluster* cluster, const NodeState& before) {
+    NodeState seen{before.status, before.scheduling, "on", before.utilisation};
     if (!host.linked) seen.machine = "cut off";
     if (!host.agent.powered()) seen.machine = "off";
     if (host.retired) seen.machine = "removed";
@@ -104,7 +105,7 @@ class Camera {
     }
   }
 
-  std::vector<Seen> nodes_;
+  std::vector<NodeState> nodes_;
   std::map<std::string, std::pair<int, int>> deployments_;
 };
 
@@ -131,11 +132,11 @@ Result<> write_simulation_page(const std::string& path, Simulation& finished, Si
   report["events_left_out"] = left_out;
 
   ProgressLine progress;
-  Camera camera;
+  FrameRecorder recorder;
   for (const Duration moment : moments_of(finished, end)) {
     progress.set("Making the report", seconds(moment) / std::max(seconds(end), 1.0));
     again.advance_to(moment);
-    report["frames"].push_back(camera.frame(again, moment));
+    report["frames"].push_back(recorder.frame(again, moment));
   }
   return write_report_page(path, report);
 }

@@ -12,7 +12,7 @@
 namespace berth::cli {
 namespace {
 
-/// More events of one type than this at one moment are told in one line.
+/// If one moment has more events of a type than this, they are summed up in one line.
 constexpr std::size_t kMostAlike = 8;
 constexpr std::size_t kMostDeployments = 30;
 

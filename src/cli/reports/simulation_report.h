@@ -13,7 +13,7 @@ namespace berth::cli {
 // The parts of `--json` that the web page has too.
 [[nodiscard]] Json simulated_deployments(Simulation& simulation);
 [[nodiscard]] Json simulation_stats(const Simulation& simulation);
-/// The events and the scenario's remarks, in order.
+/// Visits each entry of the timeline as JSON: the events and the scenario's remarks, in order.
 void for_each_entry(const Simulation& simulation, const std::function<void(Json)>& visit);
 
 }  // namespace berth::cli

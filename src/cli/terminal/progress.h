@@ -7,8 +7,8 @@
 
 namespace berth::cli {
 
-/// A line on standard error that tells how far long work has come, and is rubbed out at the end. It shows only on a
-/// terminal, and only once the work has lasted a moment.
+/// A line on standard error that shows the progress of long work, and is erased when this is destroyed. It appears only
+/// on a terminal, and only after 400 ms.
 class ProgressLine {
  public:
   ProgressLine();
@@ -17,7 +17,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   [[nodiscard]] bool shows() const { return painter_.joinable(); }
-  /// A share below 0 is not known.
+  /// `share` is the fraction done. If it is negative, no bar is drawn.
   void set(std::string text, double share = -1);
 
  private:

@@ -7,7 +7,7 @@
 namespace berth::cli {
 namespace {
 
-/// Far more than the server takes, which says so.
+/// Twice the longest value that the server takes, so that an overlong one gets the server's refusal.
 constexpr std::size_t kMostRead = 128 << 10;
 
 }  // namespace

@@ -19,7 +19,7 @@ constexpr std::string_view kRed = "31";
 constexpr std::string_view kGreen = "32";
 constexpr std::string_view kYellow = "33";
 
-/// In columns, of which a letter may take two. fmt tells only by how much it pads.
+/// The width in columns, where a character may take two. fmt reveals it only by how much padding it adds.
 std::size_t width_of(const std::string& text) {
   const std::size_t ample = 2 * text.size();
   return ample + text.size() - fmt::formatted_size("{:{}}", text, ample);
@@ -65,7 +65,7 @@ void clip_lines_to(std::size_t columns) { widest_line = columns; }
 
 void print_line(std::string_view line) { fmt::print("{}\n", clipped(printable(line), widest_line)); }
 
-// It takes the place of any line of progress.
+// On a terminal, the warning overwrites any progress line.
 void warn(std::string_view message) {
   fmt::print(stderr, "{}{} {}\n", is_terminal(stderr) ? "\r\x1b[K" : "", styled("warning:", kYellow, stderr),
              printable(message));

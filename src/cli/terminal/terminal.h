@@ -8,10 +8,11 @@
 #include "model/result.h"
 #include "model/text.h"
 
-// All that is printed for people goes through here, so that nothing a user wrote can steer the terminal.
+// All output for people goes through here. Control characters are spelled out, so that no text from a user or a pod can
+// control the terminal.
 namespace berth::cli {
 
-/// Whether it is a terminal that obeys escapes.
+/// Whether the stream is a terminal that understands escape sequences.
 [[nodiscard]] bool is_terminal(std::FILE* stream);
 
 struct Screen {
@@ -19,10 +20,10 @@ struct Screen {
   std::size_t columns = 80;
 };
 [[nodiscard]] Screen screen_of(std::FILE* stream);
-/// Within that many columns, ending in an ellipsis where it is cut.
+/// The text cut to that many columns, with an ellipsis if anything was cut.
 [[nodiscard]] std::string clipped(const std::string& text, std::size_t columns);
 
-/// For all lines and rows that are printed from now on.
+/// Clips every line and row that is printed after this call.
 void clip_lines_to(std::size_t columns);
 
 void print_line(std::string_view line);
@@ -33,14 +34,15 @@ void say(fmt::format_string<Args...> text, Args&&... args) {
 }
 
 void warn(std::string_view message);
-/// On standard error; and with `json`, as the server's error body on standard output too.
+/// Prints an error on standard error. With `json`, also prints it on standard output, in the form of the server's
+/// errors.
 void complain(const Error& error, bool json);
 
 /// `12µs`, `3.4ms`.
 [[nodiscard]] std::string microseconds(double amount);
 /// The largest unit only: `45s`, `12m`, `3d`.
 [[nodiscard]] std::string age(std::int64_t seconds);
-/// A bar of that many cells, filled to the share.
+/// A progress bar of that many cells. `share` runs from 0 to 1.
 [[nodiscard]] std::string bar(double share, int cells);
 
 /// Rows with aligned columns. On a terminal the header is bold, and a state has its colour.

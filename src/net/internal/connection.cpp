@@ -12,10 +12,10 @@ namespace {
 constexpr std::size_t kStreamBacklog = std::size_t{16} << 20;
 /// How long a client may go on sending after its last answer.
 constexpr std::chrono::milliseconds kLinger = std::chrono::seconds(10);
-/// All that an idle connection holds.
+/// The size of the read buffer that an idle connection keeps.
 constexpr std::size_t kHeadReadBytes = 1 << 10;
 constexpr unsigned kHttp11 = 11;
-/// No HTTP method starts with it.
+/// The first byte of a TLS handshake. No HTTP method starts with it.
 constexpr char kTlsHandshake = 0x16;
 
 std::string spell_size(std::size_t bytes) {
@@ -39,26 +39,26 @@ std::string chunk_of(const std::string& text) {
 
 }  // namespace
 
-Connection::Connection(std::shared_ptr<Service> service, int descriptor, std::string peer)
-    : service_(std::move(service)),
-      transport_(service_->loop, descriptor),
+Connection::Connection(std::shared_ptr<ServerState> server, int descriptor, std::string peer)
+    : server_(std::move(server)),
+      transport_(server_->loop, descriptor),
       peer_(std::move(peer)),
-      deadline_(service_->loop, [this] { close(); }) {
-  service_->connections.insert(this);
+      deadline_(server_->loop, [this] { close(); }) {
+  server_->connections.insert(this);
 }
 
-Connection::~Connection() { service_->connections.erase(this); }
+Connection::~Connection() { server_->connections.erase(this); }
 
 void Connection::start() {
-  take_seat();
-  deadline_.set(service_->options.head_patience);
+  mark_idle();
+  deadline_.set(server_->options.head_timeout);
   expect_request();
-  service_->tls ? transport_.peek(first_byte_, then(&Connection::on_first_byte)) : read();
+  server_->tls ? transport_.peek(first_byte_, then(&Connection::on_first_byte)) : read();
 }
 
 void Connection::close() {
   transport_.close();
-  seat_.reset();
+  idle_.reset();
   outbox_ = {};
 }
 
@@ -68,8 +68,8 @@ Completion Connection::then(void (Connection::*step)()) {
   };
 }
 
-void Connection::take_seat() {
-  seat_.emplace(service_->waiting, transport_.descriptor(), [this] { close(); });
+void Connection::mark_idle() {
+  idle_.emplace(server_->idle, transport_.descriptor(), [this] { close(); });
 }
 
 void Connection::on_first_byte() {
@@ -77,16 +77,16 @@ void Connection::on_first_byte() {
     if (Address{peer_}.is_loopback()) return read();
     return refuse(400, "this server takes plain HTTP only from its own machine; use https://");
   }
-  deadline_.clear();  // The wait for a turn is no fault of the client's.
-  service_->in_turn([self = shared_from_this()] { self->shake_hands(); });
+  deadline_.clear();  // Time in the queue of handshakes does not count against the client.
+  server_->queue_handshake([self = shared_from_this()] { self->shake_hands(); });
 }
 
 void Connection::shake_hands() {
-  // In a rush, handshakes for clients that gave up in the queue would make the rest give up too.
+  // Under load, handshakes for clients that gave up in the queue would delay the rest until they gave up too.
   if (!is_open() || has_hung_up(transport_.descriptor())) return close();
-  take_seat();
-  deadline_.set(service_->options.head_patience);
-  auto session = Tls::server(transport_.descriptor(), service_->tls);
+  mark_idle();
+  deadline_.set(server_->options.head_timeout);
+  auto session = Tls::server(transport_.descriptor(), server_->tls);
   session ? transport_.secure(std::move(*session), then(&Connection::read)) : close();
 }
 
@@ -94,14 +94,14 @@ void Connection::expect_request() {
   parser_.emplace();
   head_bytes_ = 0;
   parser_->header_limit(kHeaderLimit);
-  parser_->body_limit(service_->options.body_limit);
+  parser_->body_limit(server_->options.body_limit);
 }
 
 void Connection::read_next_request() {
-  if (!service_->open) return close();
+  if (!server_->open) return close();
   phase_ = Phase::Idle;
-  take_seat();
-  deadline_.set(service_->options.patience);
+  mark_idle();
+  deadline_.set(server_->options.timeout);
   if (buffer_.capacity() > kHeadReadBytes) buffer_.shrink_to_fit();
   expect_request();
   parse();
@@ -126,7 +126,7 @@ void Connection::parse() {
     if (!parser_->is_header_done()) {
       if (phase_ == Phase::Idle && parser_->got_some()) {
         phase_ = Phase::Head;
-        deadline_.set(service_->options.head_patience);
+        deadline_.set(server_->options.head_timeout);
       }
       return read();
     }
@@ -139,24 +139,24 @@ void Connection::parse() {
 /// False if the request has been refused.
 bool Connection::admit_head() {
   phase_ = Phase::Body;
-  seat_.reset();
-  Outcome<Request> request = request_for(asked().target());
+  idle_.reset();
+  Outcome<Request> request = request_for(parsed().target());
   if (!request) {
     refuse(400, request.error());
     return false;
   }
   request_ = std::move(*request);
-  request_.method = asked().method_string();
-  request_.headers = headers_of(asked());
+  request_.method = parsed().method_string();
+  request_.headers = headers_of(parsed());
   if (parser_->is_done()) return true;
 
-  const auto& screen = service_->options.on_head;
-  if (std::optional<Response> refusal = screen ? screen(request_) : std::nullopt) {
+  const auto& on_head = server_->options.on_head;
+  if (std::optional<Response> refusal = on_head ? on_head(request_) : std::nullopt) {
     respond(std::move(*refusal));
     return false;
   }
-  deadline_.set(service_->options.patience);
-  if (beast::iequals(asked()[http::field::expect], "100-continue")) {
+  deadline_.set(server_->options.timeout);
+  if (beast::iequals(parsed()[http::field::expect], "100-continue")) {
     outbox_.add("HTTP/1.1 100 Continue\r\n\r\n");
     flush();
   }
@@ -167,13 +167,13 @@ void Connection::hand_over() {
   phase_ = Phase::Answering;
   deadline_.clear();
   request_.body = std::move(parser_->get().body());
-  service_->options.on_request(
-      make_exchange(shared_from_this(), std::exchange(request_, {}), beast::websocket::is_upgrade(asked())));
+  server_->options.on_request(
+      make_exchange(shared_from_this(), std::exchange(request_, {}), beast::websocket::is_upgrade(parsed())));
 }
 
 void Connection::on_unreadable(Failure failure) {
   if (failure == http::error::body_limit) {
-    return refuse(413, "the request's body is larger than the limit of " + spell_size(service_->options.body_limit));
+    return refuse(413, "the request's body is larger than the limit of " + spell_size(server_->options.body_limit));
   }
   if (failure == http::error::header_limit) {
     return refuse(431, "the request's headers are larger than the limit of " + spell_size(kHeaderLimit));
@@ -183,15 +183,15 @@ void Connection::on_unreadable(Failure failure) {
 
 void Connection::refuse(int status, const std::string& cause) {
   parser_->get().keep_alive(false);
-  const auto& make = service_->options.refusal;
+  const auto& make = server_->options.refusal;
   respond(make ? make(status, cause) : Response{.status = status, .body = cause});
 }
 
-bool Connection::chunked() const { return asked().version() >= kHttp11; }
+bool Connection::chunked() const { return parsed().version() >= kHttp11; }
 
 WireResponse Connection::head_of(const Response& response, bool keep_alive) const {
   WireResponse head;
-  head.version(std::min(asked().version(), kHttp11));
+  head.version(std::min(parsed().version(), kHttp11));
   head.result(response.status);
   set_headers(head, response.headers);
   head.keep_alive(keep_alive);
@@ -201,12 +201,12 @@ WireResponse Connection::head_of(const Response& response, bool keep_alive) cons
 void Connection::respond(Response response) {
   phase_ = Phase::Answering;
   if (!is_open()) return;
-  const bool keep_alive = parser_->is_done() && asked().keep_alive();
+  const bool keep_alive = parser_->is_done() && parsed().keep_alive();
   WireResponse head = head_of(response, keep_alive);
   const bool has_body = response.status != 204 && response.status != 304;
   if (has_body) head.content_length(response.body.size());
   outbox_.add(text_of(head));
-  if (has_body && asked().method() != http::verb::head) outbox_.add(std::move(response.body));
+  if (has_body && parsed().method() != http::verb::head) outbox_.add(std::move(response.body));
   after_writing_ = keep_alive ? &Connection::read_next_request : &Connection::hang_up;
   flush();
 }
@@ -236,12 +236,12 @@ void Connection::end_stream() {
 }
 
 std::shared_ptr<WebSocket> Connection::upgrade(WebSocket::Handlers handlers) {
-  return accept_web_socket(service_->loop, std::move(transport_), asked(), std::move(handlers));
+  return accept_web_socket(server_->loop, std::move(transport_), parsed(), std::move(handlers));
 }
 
 void Connection::flush() {
   if (writing_) return;
-  deadline_.set(service_->options.patience);
+  deadline_.set(server_->options.timeout);
   write();
 }
 
@@ -254,7 +254,7 @@ void Connection::write() {
 
 void Connection::on_written(Failure failure, std::size_t bytes) {
   if (failure || !is_open()) return close();
-  if (outbox_.consume(bytes)) deadline_.set(service_->options.patience);
+  if (outbox_.consume(bytes)) deadline_.set(server_->options.timeout);
   if (!outbox_.empty()) return write();
   writing_ = false;
   if (phase_ == Phase::Answering) deadline_.clear();
@@ -264,8 +264,8 @@ void Connection::on_written(Failure failure, std::size_t bytes) {
 // Closing with input unread resets the connection, and the client would lose the answer that it has yet to read.
 void Connection::hang_up() {
   transport_.end_writing();
-  take_seat();
-  deadline_.set(std::min(kLinger, service_->options.patience));
+  mark_idle();
+  deadline_.set(std::min(kLinger, server_->options.timeout));
   transport_.discard_input(then(&Connection::close));
 }
 

@@ -17,7 +17,7 @@ namespace berth::net {
 /// its operations, and by whoever is to answer.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(std::shared_ptr<Service> service, int descriptor, std::string peer);
+  Connection(std::shared_ptr<ServerState> server, int descriptor, std::string peer);
   ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -41,9 +41,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// `Idle` is between requests, before the first byte of the next.
   enum class Phase { Idle, Head, Body, Answering };
 
-  /// The step is taken if the operation succeeds and the connection is still open. Otherwise it is closed.
+  /// Makes a completion that calls `step` if the operation succeeded and the connection is still open, and otherwise
+  /// closes the connection.
   Completion then(void (Connection::*step)());
-  void take_seat();
+  void mark_idle();
 
   void on_first_byte();
   void shake_hands();
@@ -57,7 +58,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void on_unreadable(Failure failure);
   void refuse(int status, const std::string& cause);
 
-  [[nodiscard]] const WireRequest& asked() const { return parser_->get(); }
+  [[nodiscard]] const WireRequest& parsed() const { return parser_->get(); }
   [[nodiscard]] bool chunked() const;
   [[nodiscard]] WireResponse head_of(const Response& response, bool keep_alive) const;
   void flush();
@@ -66,11 +67,11 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void hang_up();
   void finish();
 
-  std::shared_ptr<Service> service_;
+  std::shared_ptr<ServerState> server_;
   Transport transport_;
   std::string peer_;
   Deadline deadline_;
-  std::optional<WaitingRoom::Seat> seat_;
+  std::optional<IdleConnections::Registration> idle_;
   Phase phase_ = Phase::Head;
   char first_byte_ = 0;
   beast::flat_buffer buffer_;

@@ -8,7 +8,7 @@
 
 namespace berth::net {
 
-/// A timer for what is put off often and seldom comes. Putting it off or clearing it costs the loop nothing.
+/// A timer for a deadline that is often postponed and seldom reached. Postponing or clearing it costs the loop nothing.
 class Deadline {
  public:
   Deadline(Loop& loop, std::function<void()> action) : timer_(loop), action_(std::move(action)) {}

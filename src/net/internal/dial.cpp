@@ -15,9 +15,9 @@ using AnyProtocol = asio::generic::stream_protocol;
 
 class Dial final : public Pending {
  public:
-  Dial(Loop& loop, const Address& address, DialPatience patience, std::function<void(Dialled)> done)
-      : loop_(loop), address_(address), patience_(patience), done_(std::move(done)) {
-    deadline_.set(patience.connecting, [this] { fail(Failure(asio::error::timed_out).message()); });
+  Dial(Loop& loop, const Address& address, DialTimeouts timeout, std::function<void(Dialled)> done)
+      : loop_(loop), address_(address), timeout_(timeout), done_(std::move(done)) {
+    deadline_.set(timeout.connecting, [this] { fail(Failure(asio::error::timed_out).message()); });
     Failure is_a_name;
     const auto literal = asio::ip::make_address(address.host, is_a_name);
     if (address.socket.empty() && is_a_name) {
@@ -65,15 +65,15 @@ class Dial final : public Pending {
     if (!address_.tls) return finish(std::move(*transport_));
     auto session = Tls::client(transport_->descriptor(), address_);
     if (!session) return fail(session.error());
-    deadline_.set(patience_.tls, [this] { fail("the TLS handshake took too long"); });
+    deadline_.set(timeout_.tls, [this] { fail("the TLS handshake took too long"); });
     transport_->secure(std::move(*session),
                        while_alive(alive_, [this](Failure refused, std::size_t /*bytes*/) { on_secured(refused); }));
   }
 
   void on_secured(Failure failure) {
     if (!failure) return finish(std::move(*transport_));
-    if (const std::string& distrust = transport_->tls()->distrust(); !distrust.empty()) {
-      return finish(tl::unexpected(DialFailure{distrust, /*wrong_server=*/true}));
+    if (const std::string& verification_error = transport_->tls()->verification_error(); !verification_error.empty()) {
+      return finish(tl::unexpected(DialFailure{verification_error, /*wrong_server=*/true}));
     }
     const bool hung_up = failure == asio::error::eof || failure == asio::error::connection_reset;
     fail(hung_up ? "it hung up during the TLS handshake; if it serves plain HTTP, use http:// (or etcd:// for a store)"
@@ -93,7 +93,7 @@ class Dial final : public Pending {
 
   Loop& loop_;
   Address address_;
-  DialPatience patience_;
+  DialTimeouts timeout_;
   std::function<void(Dialled)> done_;
   tcp::resolver resolver_{loop_.impl().io};
   AnyProtocol::socket socket_{loop_.impl().io};
@@ -105,9 +105,9 @@ class Dial final : public Pending {
 
 }  // namespace
 
-std::unique_ptr<Pending> dial(Loop& loop, const Address& address, DialPatience patience,
+std::unique_ptr<Pending> dial(Loop& loop, const Address& address, DialTimeouts timeout,
                               std::function<void(Dialled)> done) {
-  return std::make_unique<Dial>(loop, address, patience, std::move(done));
+  return std::make_unique<Dial>(loop, address, timeout, std::move(done));
 }
 
 }  // namespace berth::net

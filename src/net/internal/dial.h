@@ -10,7 +10,7 @@
 // Making connections.
 namespace berth::net {
 
-struct DialPatience {
+struct DialTimeouts {
   std::chrono::milliseconds connecting;
   std::chrono::milliseconds tls = connecting;
 };
@@ -23,7 +23,7 @@ struct DialFailure {
 using Dialled = tl::expected<Transport, DialFailure>;
 
 /// Resolves the address, connects to the first of its endpoints that answers, and starts TLS if the address has it.
-[[nodiscard]] std::unique_ptr<Pending> dial(Loop& loop, const Address& address, DialPatience patience,
+[[nodiscard]] std::unique_ptr<Pending> dial(Loop& loop, const Address& address, DialTimeouts timeout,
                                             std::function<void(Dialled)> done);
 
 }  // namespace berth::net

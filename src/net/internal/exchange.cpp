@@ -17,7 +17,7 @@ class OpenStream final : public Stream {
   std::shared_ptr<Connection> connection_;
 };
 
-/// Lets go of the connection with its answer. Dropped without one, it takes the connection with it.
+/// Holds the connection until the answer is given. If it is dropped unanswered, the connection closes.
 class OpenExchange final : public Exchange {
  public:
   OpenExchange(std::shared_ptr<Connection> connection, Request request, bool upgrade)

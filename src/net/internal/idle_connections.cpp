@@ -16,17 +16,17 @@ bool has_unread_input(int descriptor) {
 
 }  // namespace
 
-WaitingRoom::Seat::Seat(WaitingRoom& room, int descriptor, std::function<void()> evict)
-    : room_(room), entry_(room.entries_.insert(room.entries_.end(), {Clock::now(), descriptor, std::move(evict)})) {}
+IdleConnections::Registration::Registration(IdleConnections& idle, int descriptor, std::function<void()> evict)
+    : idle_(idle), entry_(idle.entries_.insert(idle.entries_.end(), {Clock::now(), descriptor, std::move(evict)})) {}
 
-WaitingRoom::Seat::~Seat() { room_.entries_.erase(entry_); }
+IdleConnections::Registration::~Registration() { idle_.entries_.erase(entry_); }
 
-bool WaitingRoom::evict(std::chrono::milliseconds grace) {
+bool IdleConnections::evict(std::chrono::milliseconds grace) {
   const Clock::time_point latest = Clock::now() - grace;
   int passed_over = 0;
   for (Entry& entry : entries_) {
     if (entry.since > latest || passed_over++ == kMostPassedOver) break;
-    if (has_unread_input(entry.descriptor)) continue;  // It is waiting for the server.
+    if (has_unread_input(entry.descriptor)) continue;  // It is not idle: the server has yet to read its request.
     const auto evict_it = std::move(entry.evict);
     evict_it();
     return true;

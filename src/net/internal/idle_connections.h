@@ -6,8 +6,9 @@
 
 namespace berth::net {
 
-/// A server's connections that have no request under way, by how long they have waited. They give way to newcomers.
-class WaitingRoom {
+/// A server's connections that have no request under way, oldest first. When there are too many, or descriptors run
+/// out, the oldest is closed to make room for a new one.
+class IdleConnections {
   struct Entry {
     std::chrono::steady_clock::time_point since;
     int descriptor;
@@ -15,28 +16,28 @@ class WaitingRoom {
   };
 
  public:
-  /// A place in the room, for as long as it lives.
-  class Seat {
+  /// Lists one connection as idle for as long as this lives.
+  class Registration {
    public:
-    /// `evict` must close the descriptor and destroy the seat.
-    Seat(WaitingRoom& room, int descriptor, std::function<void()> evict);
-    ~Seat();
-    Seat(const Seat&) = delete;
-    Seat& operator=(const Seat&) = delete;
+    /// `evict` must close the descriptor and destroy this object.
+    Registration(IdleConnections& idle, int descriptor, std::function<void()> evict);
+    ~Registration();
+    Registration(const Registration&) = delete;
+    Registration& operator=(const Registration&) = delete;
 
    private:
-    WaitingRoom& room_;
+    IdleConnections& idle_;
     std::list<Entry>::iterator entry_;
   };
 
-  explicit WaitingRoom(std::size_t seats) : seats_(seats) {}
+  explicit IdleConnections(std::size_t limit) : limit_(limit) {}
 
-  [[nodiscard]] bool is_full() const { return entries_.size() >= seats_; }
+  [[nodiscard]] bool is_full() const { return entries_.size() >= limit_; }
   /// Evicts the one that has waited longest. False if none has waited for as long as the grace.
   [[nodiscard]] bool evict(std::chrono::milliseconds grace);
 
  private:
-  std::size_t seats_;
+  std::size_t limit_;
   std::list<Entry> entries_;
 };
 

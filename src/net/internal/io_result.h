@@ -6,8 +6,8 @@
 
 namespace berth::net {
 
-/// What came of one try at a socket that never blocks.
-struct Progress {
+/// The result of one attempt to read or write a non-blocking socket.
+struct IoResult {
   enum class Wait { None, ToRead, ToWrite };
 
   std::size_t bytes = 0;

@@ -16,9 +16,11 @@ using asio::ip::tcp;
 
 /// A connection that cannot be taken stays ready, so trying again at once would spin.
 constexpr std::chrono::milliseconds kAcceptPause{50};
-/// For each turn of the loop. Handshakes then keep up with arrivals, and those who are in are still served.
+/// The most connections accepted in one turn of the loop, so that handshakes keep up and established connections are
+/// still served.
 constexpr int kAcceptBatch = 16;
-/// In a rush honest clients are slow too, and those that are evicted come back to evict others.
+/// How long a connection may be idle before it is evicted. Under load honest clients are slow too, and an evicted one
+/// reconnects and evicts another.
 constexpr std::chrono::seconds kGraceWhenFull{5};
 constexpr std::chrono::seconds kGraceWithoutDescriptors{1};
 
@@ -29,10 +31,10 @@ std::string spell_peer(const asio::ip::address& peer) {
 
 class Acceptor final : public Listener {
  public:
-  Acceptor(Loop& loop, const tcp::endpoint& endpoint, WaitingRoom& room, Handler on_connection)
+  Acceptor(Loop& loop, const tcp::endpoint& endpoint, IdleConnections& idle, Handler on_connection)
       : acceptor_(loop.impl().io, endpoint.protocol()),
         pause_(loop),
-        room_(room),
+        idle_(idle),
         on_connection_(std::move(on_connection)) {
     fcntl(acceptor_.native_handle(), F_SETFD, FD_CLOEXEC);
     acceptor_.set_option(tcp::acceptor::reuse_address(true));
@@ -52,26 +54,27 @@ class Acceptor final : public Listener {
   }
 
   void accept_waiting() {
-    for (int taken = 0; taken < kAcceptBatch && has_newcomer(); ++taken) {
+    for (int taken = 0; taken < kAcceptBatch && has_pending_connection(); ++taken) {
       if (!accept_one()) return pause_.set(kAcceptPause, [this] { accept_waiting(); });
     }
     await_connection();
   }
 
-  /// Asked first, since `accept` runs out of descriptors even when nobody is there to evict another for.
-  bool has_newcomer() {
+  /// Checked before `accept`, which fails for lack of descriptors even when no connection is waiting. That would evict
+  /// one for nothing.
+  bool has_pending_connection() {
     pollfd probe{acceptor_.native_handle(), POLLIN, 0};
     return ::poll(&probe, 1, 0) != 0;
   }
 
-  /// Whether to go on.
+  /// Returns false if accepting must pause.
   bool accept_one() {
-    if (room_.is_full() && !room_.evict(kGraceWhenFull)) return false;
+    if (idle_.is_full() && !idle_.evict(kGraceWhenFull)) return false;
     tcp::endpoint peer;
     auto size = static_cast<socklen_t>(peer.capacity());
     const int descriptor = accept4(acceptor_.native_handle(), peer.data(), &size, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (descriptor < 0) {
-      return errno == EMFILE || errno == ENFILE ? room_.evict(kGraceWithoutDescriptors)
+      return errno == EMFILE || errno == ENFILE ? idle_.evict(kGraceWithoutDescriptors)
                                                 : errno == EAGAIN || errno == ECONNABORTED;
     }
     on_connection_(descriptor, spell_peer(peer.address()));
@@ -80,21 +83,21 @@ class Acceptor final : public Listener {
 
   tcp::acceptor acceptor_;
   Timer pause_;
-  WaitingRoom& room_;
+  IdleConnections& idle_;
   Handler on_connection_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
 };
 
 }  // namespace
 
-Outcome<std::unique_ptr<Listener>> Listener::open(Loop& loop, const Address& address, WaitingRoom& room,
+Outcome<std::unique_ptr<Listener>> Listener::open(Loop& loop, const Address& address, IdleConnections& idle,
                                                   Handler on_connection) {
   if (!address.socket.empty()) return tl::unexpected("cannot listen on " + address.url() + ": only TCP is served");
   try {
     const auto found = tcp::resolver(loop.impl().io)
                            .resolve(address.host, std::to_string(address.port),
                                     tcp::resolver::passive | tcp::resolver::numeric_service);
-    return std::make_unique<Acceptor>(loop, *found.begin(), room, std::move(on_connection));
+    return std::make_unique<Acceptor>(loop, *found.begin(), idle, std::move(on_connection));
   } catch (const boost::system::system_error& error) {
     return tl::unexpected("cannot listen on " + address.authority() + ": " + error.code().message());
   }

@@ -19,7 +19,8 @@ namespace asio = boost::asio;
 using Failure = boost::system::error_code;
 
 struct Loop::Impl {
-  /// The hint that one thread runs it leaves its locks in place, which `post` from other threads needs.
+  /// The hint of 1 says that one thread runs it. It keeps its locks all the same, which `post` from other threads
+  /// needs.
   asio::io_context io{1};
   asio::signal_set interrupts{io};
   std::function<void()> on_interrupt;

@@ -7,7 +7,7 @@
 
 namespace berth::net {
 
-/// Texts that wait to be written, each where it lies. Adding one moves none of the others.
+/// A queue of texts to be written. Adding one moves none of the others, so a write in progress stays valid.
 class Outbox {
  public:
   void add(std::string text) {
@@ -23,7 +23,7 @@ class Outbox {
     return pieces;
   }
 
-  /// Whether that was the end of a text.
+  /// Drops the bytes that were written. Returns whether that finished a text.
   bool consume(std::size_t bytes) {
     size_ -= bytes;
     written_ += bytes;
@@ -39,7 +39,7 @@ class Outbox {
 
  private:
   std::list<std::string> texts_;
-  /// Of the first text.
+  /// How much of the first text has been written.
   std::size_t written_ = 0;
   std::size_t size_ = 0;
 };

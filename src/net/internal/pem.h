@@ -27,9 +27,9 @@ using Owned = std::unique_ptr<T, Release>;
 /// Never empty.
 using Chain = std::vector<Owned<X509>>;
 
-/// The error names the file.
+/// Fails if the file is larger than 4 MiB. The error names the file.
 [[nodiscard]] Outcome<std::string> read_pem_file(const std::string& file);
-/// An error of these two reads on from the name of what was parsed: "holds no ...".
+/// The errors of these two are written to follow the name of what was parsed: "holds no ...".
 [[nodiscard]] Outcome<Owned<EVP_PKEY>> parse_key(const std::string& pem);
 [[nodiscard]] Outcome<Chain> parse_chain(const std::string& pem);
 

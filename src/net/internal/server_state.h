@@ -15,23 +15,23 @@ namespace berth::net {
 class Connection;
 
 /// What a server shares with its connections, which may outlive it.
-struct Service : std::enable_shared_from_this<Service> {
-  [[nodiscard]] static Outcome<std::shared_ptr<Service>> make(Loop& loop, HttpServer::Options options);
-  Service(Loop& its_loop, HttpServer::Options its_options) : loop(its_loop), options(std::move(its_options)) {}
+struct ServerState : std::enable_shared_from_this<ServerState> {
+  [[nodiscard]] static Outcome<std::shared_ptr<ServerState>> make(Loop& loop, HttpServer::Options options);
+  ServerState(Loop& its_loop, HttpServer::Options its_options) : loop(its_loop), options(std::move(its_options)) {}
 
-  /// Speaks HTTP on a socket that does not block, which it takes.
+  /// Takes ownership of a non-blocking socket, and serves HTTP on it.
   void serve(int descriptor, std::string peer);
   /// Takes no more requests. Those that were handed over may still be answered.
   void stop();
-  /// Starts handshakes a few to each turn of the loop. They are costly, and in a rush the clients that are nearly in
-  /// must not wait behind all of them.
-  void in_turn(std::function<void()> handshake);
+  /// Queues a TLS handshake. Only a few start in each turn of the loop: they are costly, and when many clients arrive
+  /// at once, those already connected must not wait behind all of them.
+  void queue_handshake(std::function<void()> handshake);
 
   Loop& loop;
   HttpServer::Options options;
   /// Empty without an identity.
   TlsContext tls;
-  WaitingRoom waiting{options.most_waiting};
+  IdleConnections idle{options.most_idle};
   std::set<Connection*> connections;
   bool open = true;
 

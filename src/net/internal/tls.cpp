@@ -50,7 +50,7 @@ SSL_CTX* make_context(const SSL_METHOD* method) {
   SSL_CTX* context = SSL_CTX_new(method);
   if (context == nullptr) return nullptr;
   if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION) SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
-  // HTTP and WebSocket mark their own ends, and many peers hang up without a goodbye.
+  // HTTP and WebSocket mark their own ends, and many peers hang up without a close_notify.
   SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET | SSL_OP_IGNORE_UNEXPECTED_EOF);
   SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ENABLE_PARTIAL_WRITE |
                                 SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER | SSL_MODE_NO_AUTO_CHAIN);
@@ -112,11 +112,11 @@ class OpenSslTls final : public Tls {
   }
 
   /// Takes the place of OpenSSL's check of the server's chain.
-  static int judge_server(X509_STORE_CTX* check, void* /*unused*/) {
+  static int verify_server(X509_STORE_CTX* check, void* /*unused*/) {
     const auto* ssl = static_cast<SSL*>(X509_STORE_CTX_get_ex_data(check, SSL_get_ex_data_X509_STORE_CTX_idx()));
     auto& session = *static_cast<OpenSslTls*>(SSL_get_app_data(ssl));
-    session.distrust_ = session.fault_in(check);
-    return session.distrust_.empty() ? 1 : 0;
+    session.verification_error_ = session.verify_chain(check);
+    return session.verification_error_.empty() ? 1 : 0;
   }
 
   void be_server() { SSL_set_accept_state(ssl_.get()); }
@@ -144,30 +144,30 @@ class OpenSslTls final : public Tls {
     return {};
   }
 
-  Progress shake_hands() override {
-    Progress progress = attempt([&](std::size_t& /*bytes*/) { return SSL_do_handshake(ssl_.get()); });
-    // The system's configuration could allow a cipher without certificates, which `judge_server` would never see.
+  IoResult shake_hands() override {
+    IoResult outcome = attempt([&](std::size_t& /*bytes*/) { return SSL_do_handshake(ssl_.get()); });
+    // The system's configuration could allow a cipher without certificates, for which `verify_server` is never called.
     if (SSL_is_init_finished(ssl_.get()) == 1 && SSL_is_server(ssl_.get()) == 0 &&
         SSL_get0_peer_certificate(ssl_.get()) == nullptr) {
-      distrust_ = "the server showed no certificate";
-      progress.failure = {SSL_R_CERTIFICATE_VERIFY_FAILED, kTlsCategory};
+      verification_error_ = "the server showed no certificate";
+      outcome.failure = {SSL_R_CERTIFICATE_VERIFY_FAILED, kTlsCategory};
     }
-    return progress;
+    return outcome;
   }
-  Progress read(std::span<char> space) override {
+  IoResult read(std::span<char> space) override {
     return attempt([&](std::size_t& bytes) { return SSL_read_ex(ssl_.get(), space.data(), space.size(), &bytes); });
   }
-  Progress write(std::span<const char> data) override {
+  IoResult write(std::span<const char> data) override {
     return attempt([&](std::size_t& bytes) { return SSL_write_ex(ssl_.get(), data.data(), data.size(), &bytes); });
   }
-  void say_goodbye() override {
+  void send_close_notify() override {
     if (!broken_) SSL_shutdown(ssl_.get());
     ERR_clear_error();
   }
-  [[nodiscard]] const std::string& distrust() const override { return distrust_; }
+  [[nodiscard]] const std::string& verification_error() const override { return verification_error_; }
 
  private:
-  [[nodiscard]] std::string fault_in(X509_STORE_CTX* check) const {
+  [[nodiscard]] std::string verify_chain(X509_STORE_CTX* check) const {
     if (fingerprint_.empty()) {
       if (X509_verify_cert(check) == 1) return {};
       return std::string("the server's certificate is not trusted: ") +
@@ -180,7 +180,7 @@ class OpenSslTls final : public Tls {
   }
 
   template <class Operation>
-  Progress attempt(Operation operation) {
+  IoResult attempt(Operation operation) {
     ERR_clear_error();
     errno = 0;
     std::size_t bytes = 0;
@@ -188,8 +188,8 @@ class OpenSslTls final : public Tls {
     const int code = errno;
     if (result == 1) return {.bytes = bytes};
     const int kind = SSL_get_error(ssl_.get(), result);
-    if (kind == SSL_ERROR_WANT_READ) return {.wait = Progress::Wait::ToRead};
-    if (kind == SSL_ERROR_WANT_WRITE) return {.wait = Progress::Wait::ToWrite};
+    if (kind == SSL_ERROR_WANT_READ) return {.wait = IoResult::Wait::ToRead};
+    if (kind == SSL_ERROR_WANT_WRITE) return {.wait = IoResult::Wait::ToWrite};
     broken_ = broken_ || kind != SSL_ERROR_ZERO_RETURN;
     const int reason = ERR_GET_REASON(ERR_peek_last_error());
     ERR_clear_error();
@@ -200,18 +200,18 @@ class OpenSslTls final : public Tls {
 
   Owned<SSL> ssl_;
   std::string fingerprint_;
-  std::string distrust_;
-  /// OpenSSL forbids a goodbye after a failure.
+  std::string verification_error_;
+  /// OpenSSL forbids SSL_shutdown after a fatal error.
   bool broken_ = false;
 };
 
 Outcome<TlsContext> client_context(const Trust& trust) {
-  const auto judging = [](TlsContext context) {
-    if (context) SSL_CTX_set_cert_verify_callback(context.get(), OpenSslTls::judge_server, nullptr);
+  const auto verifying = [](TlsContext context) {
+    if (context) SSL_CTX_set_cert_verify_callback(context.get(), OpenSslTls::verify_server, nullptr);
     return context;
   };
   if (trust.certificate_file.empty() && trust.key_file.empty()) {
-    static const TlsContext shared = judging(TlsContext(make_context(TLS_client_method()), SSL_CTX_free));
+    static const TlsContext shared = verifying(TlsContext(make_context(TLS_client_method()), SSL_CTX_free));
     return shared;
   }
   if (trust.certificate_file.empty() || trust.key_file.empty()) {
@@ -219,7 +219,7 @@ Outcome<TlsContext> client_context(const Trust& trust) {
   }
   return load_identity(trust.certificate_file, trust.key_file)
       .and_then([](const Identity& identity) { return context_with(TLS_client_method(), identity); })
-      .map(judging);
+      .map(verifying);
 }
 
 }  // namespace

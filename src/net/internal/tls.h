@@ -29,14 +29,14 @@ class Tls {
   [[nodiscard]] static Outcome<std::unique_ptr<Tls>> client(int descriptor, const Address& address);
 
   virtual ~Tls() = default;
-  [[nodiscard]] virtual Progress shake_hands() = 0;
-  [[nodiscard]] virtual Progress read(std::span<char> space) = 0;
-  /// After a wait it must be given the same bytes, which may have moved.
-  [[nodiscard]] virtual Progress write(std::span<const char> data) = 0;
-  /// Tells the peer that nothing follows, if that can be done at once.
-  virtual void say_goodbye() = 0;
+  [[nodiscard]] virtual IoResult shake_hands() = 0;
+  [[nodiscard]] virtual IoResult read(std::span<char> space) = 0;
+  /// A call that asked to wait must be repeated with the same bytes, though they may be at another address.
+  [[nodiscard]] virtual IoResult write(std::span<const char> data) = 0;
+  /// Sends TLS's close_notify, if that can be done without waiting.
+  virtual void send_close_notify() = 0;
   /// Why a client would not trust its server. Empty unless that is what failed the handshake.
-  [[nodiscard]] virtual const std::string& distrust() const = 0;
+  [[nodiscard]] virtual const std::string& verification_error() const = 0;
 };
 
 }  // namespace berth::net

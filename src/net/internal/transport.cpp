@@ -9,25 +9,25 @@
 namespace berth::net {
 namespace {
 
-using Wait = Progress::Wait;
+using Wait = IoResult::Wait;
 
-/// Of a system call that reads or writes at least a byte.
-Progress progress_of(ssize_t result, Wait wait) {
+/// Interprets the result of a system call that was asked to read or write at least one byte.
+IoResult outcome_of(ssize_t result, Wait wait) {
   if (result > 0) return {.bytes = static_cast<std::size_t>(result)};
   if (result == 0) return {.failure = asio::error::eof};
   if (errno == EAGAIN) return {.wait = wait};
   return {.failure = {errno, boost::system::system_category()}};
 }
 
-Progress write_plain(int descriptor, const Transport::Pieces& pieces) {
+IoResult write_plain(int descriptor, const Transport::Pieces& pieces) {
   boost::container::static_vector<iovec, Transport::Pieces::static_capacity> parts;
   for (const asio::const_buffer& piece : pieces) parts.push_back({const_cast<void*>(piece.data()), piece.size()});
   const msghdr message{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
-  return progress_of(sendmsg(descriptor, &message, MSG_NOSIGNAL), Wait::ToWrite);
+  return outcome_of(sendmsg(descriptor, &message, MSG_NOSIGNAL), Wait::ToWrite);
 }
 
 /// Small pieces are joined, since each write makes a record and a packet.
-Progress write_secure(Tls& tls, const Transport::Pieces& pieces) {
+IoResult write_secure(Tls& tls, const Transport::Pieces& pieces) {
   if (pieces.size() == 1 || pieces.front().size() >= Tls::kRecordBytes) {
     return tls.write({static_cast<const char*>(pieces.front().data()), pieces.front().size()});
   }
@@ -43,40 +43,41 @@ struct Transport::State : std::enable_shared_from_this<State> {
   /// Tries now, and again each time that the socket is ready, until there is nothing to wait for.
   template <class Attempt>
   void run(Attempt attempt, Completion done, bool on_own_turn = false) {
-    const Progress progress = socket.is_open() ? attempt(*this) : Progress{.failure = asio::error::operation_aborted};
-    if (progress.wait != Wait::None) {
-      socket.async_wait(progress.wait == Wait::ToRead ? socket.wait_read : socket.wait_write,
+    const IoResult outcome = socket.is_open() ? attempt(*this) : IoResult{.failure = asio::error::operation_aborted};
+    if (outcome.wait != Wait::None) {
+      socket.async_wait(outcome.wait == Wait::ToRead ? socket.wait_read : socket.wait_write,
                         [self = shared_from_this(), attempt, done = std::move(done)](Failure failure) mutable {
                           failure ? done(failure, 0) : self->run(attempt, std::move(done), /*on_own_turn=*/true);
                         });
     } else if (on_own_turn) {
-      done(progress.failure, progress.bytes);
+      done(outcome.failure, outcome.bytes);
     } else {
-      complete_later(progress, std::move(done));
+      complete_later(outcome, std::move(done));
     }
   }
 
-  void complete_later(const Progress& progress, Completion done) {
-    asio::post(socket.get_executor(), [progress, done = std::move(done)] { done(progress.failure, progress.bytes); });
+  void complete_later(const IoResult& outcome, Completion done) {
+    asio::post(socket.get_executor(), [outcome, done = std::move(done)] { done(outcome.failure, outcome.bytes); });
   }
 
-  Progress read(asio::mutable_buffer space) {
+  IoResult read(asio::mutable_buffer space) {
     if (space.size() == 0) return {};
     if (tls) return tls->read({static_cast<char*>(space.data()), space.size()});
-    return progress_of(recv(socket.native_handle(), space.data(), space.size(), 0), Wait::ToRead);
+    return outcome_of(recv(socket.native_handle(), space.data(), space.size(), 0), Wait::ToRead);
   }
 
-  Progress write(const Pieces& pieces) {
+  IoResult write(const Pieces& pieces) {
     if (pieces.empty()) return {};
     return tls ? write_secure(*tls, pieces) : write_plain(socket.native_handle(), pieces);
   }
 
-  /// Reads below TLS, and once a turn, so that a flood costs little and starves nothing.
-  Progress discard() {
+  /// Reads the raw socket, and only once in each turn of the loop, so that a flood costs no decryption and starves
+  /// nothing.
+  IoResult discard() {
     std::array<char, 64 << 10> bin;
-    const Progress progress = progress_of(recv(socket.native_handle(), bin.data(), bin.size(), 0), Wait::ToRead);
-    if (progress.failure == asio::error::eof) return {};
-    return progress.failure ? progress : Progress{.wait = Wait::ToRead};
+    const IoResult outcome = outcome_of(recv(socket.native_handle(), bin.data(), bin.size(), 0), Wait::ToRead);
+    if (outcome.failure == asio::error::eof) return {};
+    return outcome.failure ? outcome : IoResult{.wait = Wait::ToRead};
   }
 
   asio::posix::basic_stream_descriptor<executor_type> socket;
@@ -102,7 +103,7 @@ void Transport::close() {
 void Transport::peek(char& first, Completion done) {
   state_->run(
       [&first](State& state) {
-        return progress_of(recv(state.socket.native_handle(), &first, 1, MSG_PEEK), Wait::ToRead);
+        return outcome_of(recv(state.socket.native_handle(), &first, 1, MSG_PEEK), Wait::ToRead);
       },
       std::move(done));
 }
@@ -124,7 +125,7 @@ void Transport::write(const Pieces& pieces, Completion done) {
 
 void Transport::end_writing() {
   if (!is_open()) return;
-  if (state_->tls) state_->tls->say_goodbye();
+  if (state_->tls) state_->tls->send_close_notify();
   shutdown(descriptor(), SHUT_WR);
 }
 

@@ -42,7 +42,7 @@ class Transport {
  public:
   using Pieces = boost::container::static_vector<asio::const_buffer, 16>;
 
-  /// Takes a connected socket that does not block. It is closed from the start if the loop cannot watch that.
+  /// Takes ownership of a connected, non-blocking socket. If the loop cannot watch it, the transport starts out closed.
   Transport(Loop& loop, int descriptor);
   ~Transport();
   Transport(Transport&&) noexcept = default;
@@ -54,7 +54,7 @@ class Transport {
 
   /// Looks at the first byte to come, and leaves it to be read.
   void peek(char& first, Completion done);
-  /// Shakes hands. All that follows goes through the session.
+  /// Performs the TLS handshake. All later reads and writes go through the session.
   void secure(std::unique_ptr<Tls> session, Completion done);
   /// Null without TLS.
   [[nodiscard]] const Tls* tls() const;
@@ -64,9 +64,9 @@ class Transport {
   void write(const Pieces& pieces, Completion done);
   /// Tells the peer that nothing follows.
   void end_writing();
-  /// Throws away what comes, and completes without a failure when the peer hangs up.
+  /// Discards all input, and completes without a failure when the peer hangs up.
   void discard_input(Completion done);
-  /// Whether the peer has neither spoken nor hung up. If it has, the connection is of no more use.
+  /// Whether the peer has neither sent anything nor hung up. If it has, the connection cannot be used again.
   [[nodiscard]] bool is_quiet();
 
   // What Beast asks of a stream.

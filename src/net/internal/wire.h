@@ -28,12 +28,12 @@ constexpr std::size_t kBulkReadBytes = 32 << 10;
 /// A line break would start another header, and Beast throws at a value of 64 KiB, so a value ends before either.
 void set_headers(http::fields& fields, const Headers& headers);
 
-/// Without the body.
+/// The start line and the headers, as they are sent.
 [[nodiscard]] std::string text_of(const WireRequest& head);
 [[nodiscard]] std::string text_of(const WireResponse& head);
 
-/// Parses what it can of the buffer, but stops at the end of the head. Wanting more is no failure.
-/// `head_bytes` counts the message's head, since Beast's limit forgets the lines that it has already taken.
+/// Parses what it can of the buffer, but stops at the end of the head. Needing more input is not a failure.
+/// `head_bytes` counts the bytes of the head, since Beast's limit leaves out the lines that it has already parsed.
 template <bool IsRequest>
 [[nodiscard]] Failure feed(http::basic_parser<IsRequest>& parser, beast::flat_buffer& buffer, std::size_t& head_bytes) {
   const bool had_head = parser.is_header_done();
@@ -50,10 +50,10 @@ template <bool IsRequest>
 }
 
 [[nodiscard]] inline bool could_want_tls(const Address& address) { return !address.tls && address.socket.empty(); }
-/// For a failure that came before the head of an answer.
+/// Describes, for the user, a failure that came before the head of an answer.
 [[nodiscard]] std::string explain_no_answer(Failure failure, bool may_want_tls);
 
-/// Answers the request, which asked for an upgrade.
+/// Completes the WebSocket handshake that the request began.
 [[nodiscard]] std::shared_ptr<WebSocket> accept_web_socket(Loop& loop, Transport transport, const WireRequest& request,
                                                            WebSocket::Handlers handlers);
 

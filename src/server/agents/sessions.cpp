@@ -13,7 +13,7 @@
 namespace berth {
 namespace {
 
-constexpr Duration kHelloPatience = 30s;
+constexpr Duration kHelloTimeout = 30s;
 
 void describe_node(const Node& node, Assignment& assignment) {
   for (PodOrder& order : assignment.run) {
@@ -33,34 +33,35 @@ void Sessions::accept(net::Exchange& exchange, Caller caller) {
                                   [this, id](const std::string& /*cause*/) { hang_up(id); }, limits::kRequestBytes}),
       .caller = std::move(caller),
       .deadline = std::make_unique<net::Timer>(loop_)};
-  session.deadline->set(kHelloPatience, [this, id] { hang_up(id); });
+  session.deadline->set(kHelloTimeout, [this, id] { hang_up(id); });
 }
 
 void Sessions::take(Id id, const std::string& text) {
   const auto session = sessions_.find(id);
   if (session == sessions_.end()) return;
-  // Left unanswered, the agent soon looks for another server. If this one leads after all, a heartbeat mends the loss.
-  if (!ledger_.is_current()) return session->second.node.empty() ? hang_up(id) : void();
+  // While another server may lead, messages go unanswered, so that the agent soon looks for that server. If this one
+  // still leads, the next heartbeat makes up for the lost message.
+  if (!committer_.is_current()) return session->second.node.empty() ? hang_up(id) : void();
   auto message = decode<FromAgent>(text);
   if (const auto sound = message.and_then(check_message); !sound) {
     return hang_up(id, FromServer{.refused = "the server cannot take the agent's message: " + sound.error().message});
   }
-  if (session->second.node.empty()) return message->hello ? greet(id, std::move(*message->hello)) : hang_up(id);
+  if (session->second.node.empty()) return message->hello ? admit(id, std::move(*message->hello)) : hang_up(id);
   if (message->log) return on_log_(session->second.node, std::move(*message->log));
 
-  Cluster& cluster = ledger_.cluster();
+  Cluster& cluster = committer_.cluster();
   NodeEntry* node = cluster.find_node(session->second.node);
   if (node == nullptr) return;  // It is being removed, and is told so after the commit.
   if (message->heartbeat && term_ != 0) session->second.socket->send(encode(FromServer{}));
   if (message->report) on_report(cluster, *node, *message->report);
   if (message->heartbeat && on_heartbeat(cluster, *node, *message->heartbeat)) cluster.queue_assignment(*node);
   if (message->report || cluster.changed() || !cluster.notifications().nodes.empty() || wants_settling(cluster))
-    ledger_.commit_later();
+    committer_.commit_later();
 }
 
-void Sessions::greet(Id id, Hello hello) {
+void Sessions::admit(Id id, Hello hello) {
   Session& session = sessions_.at(id);
-  Cluster& cluster = ledger_.cluster();
+  Cluster& cluster = committer_.cluster();
   const std::string& name = hello.machine.name;
   if (!session.caller.agent.empty() &&
       (hello.agent != session.caller.agent || cluster.node_of_agent(hello.agent) == nullptr))
@@ -75,13 +76,13 @@ void Sessions::greet(Id id, Hello hello) {
   by_node_[name] = id;
   session.node = name;
   session.deadline.reset();
-  ledger_.commit_later([this, id, alive = std::weak_ptr(alive_)](const Result<>& stored) {
+  committer_.commit_later([this, id, alive = std::weak_ptr(alive_)](const Result<>& stored) {
     if (!stored && !alive.expired()) hang_up(id);
   });
 }
 
-void Sessions::address(const std::set<std::string>& nodes) {
-  Cluster& cluster = ledger_.cluster();
+void Sessions::send_assignments(const std::set<std::string>& nodes) {
+  Cluster& cluster = committer_.cluster();
   for (const std::string& name : nodes) {
     const auto session = by_node_.find(name);
     if (session == by_node_.end()) continue;

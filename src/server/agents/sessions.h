@@ -14,7 +14,8 @@
 
 namespace berth {
 
-/// The connections of agents. Each speaks only for the node that it named in its hello.
+/// The WebSocket connections of agents. It applies their messages to the cluster, and sends them their assignments. A
+/// connection speaks only for the node that it named in its hello.
 class Sessions {
  public:
   using OnLog = std::function<void(const std::string& node, LogPage page)>;
@@ -22,17 +23,17 @@ class Sessions {
   struct Caller {
     Role role = Role::Worker;
     std::string address;
-    /// The only id that it may give, where it was let in by that and not by a token.
+    /// Set if it was admitted by a known agent id instead of a token. Its hello must then give the same id.
     std::string agent;
   };
 
-  /// `term` is as in an Assignment.
-  Sessions(net::Loop& loop, Ledger& ledger, Vault& vault, std::uint64_t term, OnLog on_log)
-      : loop_(loop), ledger_(ledger), vault_(vault), term_(term), on_log_(std::move(on_log)) {}
+  /// `term` goes into each Assignment, so that agents can tell this leader from an earlier one. It is 0 on SQLite.
+  Sessions(net::Loop& loop, Committer& committer, Vault& vault, std::uint64_t term, OnLog on_log)
+      : loop_(loop), committer_(committer), vault_(vault), term_(term), on_log_(std::move(on_log)) {}
 
   void accept(net::Exchange& exchange, Caller caller);
-  /// Sends each node its assignment; or hangs up, where it is dead or gone.
-  void address(const std::set<std::string>& nodes);
+  /// Sends each of the nodes its assignment. A node that is dead or removed is disconnected instead.
+  void send_assignments(const std::set<std::string>& nodes);
   /// Returns false where the node is not connected.
   bool send(const std::string& node, const FromServer& message);
 
@@ -43,17 +44,17 @@ class Sessions {
     Caller caller;
     /// Empty before the hello.
     std::string node;
-    /// Until the hello.
+    /// Closes the connection unless the hello comes first.
     std::unique_ptr<net::Timer> deadline;
   };
 
   void take(Id id, const std::string& text);
-  void greet(Id id, Hello hello);
-  /// With a last message, if one is given.
+  void admit(Id id, Hello hello);
+  /// Closes the connection, after sending `farewell` if there is one.
   void hang_up(Id id, const std::optional<FromServer>& farewell = std::nullopt);
 
   net::Loop& loop_;
-  Ledger& ledger_;
+  Committer& committer_;
   Vault& vault_;
   std::uint64_t term_;
   OnLog on_log_;

@@ -12,7 +12,7 @@ net::Response unauthorized(std::string_view file) {
 
 net::Response forbidden(const std::string& why) { return error_response(403, "forbidden", why); }
 
-std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request) {
+std::optional<net::Response> check_access(const Keyring& keyring, const net::Request& request) {
   const Access access = keyring.identify(request).access;
   if (access == Access::None) return unauthorized("admin.token");
   if (access < Access::Read) return forbidden("the join token can only join; use admin.token");
@@ -20,12 +20,12 @@ std::optional<net::Response> screen(const Keyring& keyring, const net::Request& 
   return std::nullopt;
 }
 
-std::string client_address(const ServerContext& post, const net::Exchange& exchange) {
+std::string client_address(const ServerContext& context, const net::Exchange& exchange) {
   const net::Headers& headers = exchange.request().headers;
   const bool forwarded = headers.contains(kServerHeader) && headers.contains(kClientHeader) &&
-                         post.keyring.identify(headers.at(kServerHeader)).access == Access::Local;
+                         context.keyring.identify(headers.at(kServerHeader)).access == Access::Local;
   if (forwarded) return headers.at(kClientHeader);
-  return net::Address{exchange.peer()}.is_loopback() ? post.host : exchange.peer();
+  return net::Address{exchange.peer()}.is_loopback() ? context.host : exchange.peer();
 }
 
 }  // namespace berth

@@ -19,10 +19,10 @@ inline const std::string kClientHeader = "berth-client";
 [[nodiscard]] net::Response forbidden(const std::string& why);
 
 /// The refusal, if the request's token does not allow its method. It does not look at the body.
-[[nodiscard]] std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request);
+[[nodiscard]] std::optional<net::Response> check_access(const Keyring& keyring, const net::Request& request);
 
 /// The address that the request first came from, even if another server forwarded it. For loopback, it is the address
 /// by which others know this machine.
-[[nodiscard]] std::string client_address(const ServerContext& post, const net::Exchange& exchange);
+[[nodiscard]] std::string client_address(const ServerContext& context, const net::Exchange& exchange);
 
 }  // namespace berth

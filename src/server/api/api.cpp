@@ -12,7 +12,7 @@ namespace {
 
 /// A larger body is parsed off the loop, where it delays no heartbeat.
 constexpr std::size_t kSmallBody = 64 << 10;
-/// For a body that is not deployments.
+/// The limit for the body of every route that does not take deployments.
 constexpr std::size_t kOtherBodyLimit = limits::kMebibyte;
 
 /// The segments that stand for the pattern's `*`, if the path is of that pattern.
@@ -45,20 +45,20 @@ Result<> check_parameters(const net::Request& request, const Route& route) {
 
 }  // namespace
 
-Api::Api(net::Loop& loop, Ledger& ledger, Vault& vault, const ServerContext& post)
+Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContext& context)
     : loop_(loop),
-      ledger_(ledger),
-      post_(post),
+      committer_(committer),
+      context_(context),
       vault_(vault),
-      sessions_(loop, ledger, vault, post.servers.shared ? ledger.cluster().header().revision + 1 : 0,
+      sessions_(loop, committer, vault, context.servers.shared ? committer.cluster().header().revision + 1 : 0,
                 [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
-      events_(loop, ledger.chronicle()),
-      logs_(loop, ledger, sessions_),
+      events_(loop, committer.activity()),
+      logs_(loop, committer, sessions_),
       routes_(route_table([this](const auto& exchange, const Call& call) { return events_.serve(*exchange, call); },
                           [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); })) {
-  ledger.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
+  committer.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
     events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
-    sessions_.address(nodes);
+    sessions_.send_assignments(nodes);
   });
 }
 
@@ -66,21 +66,21 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   const net::Request& request = exchange->request();
 
   if (match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
-  if (auto refusal = screen(post_.keyring, request)) return exchange->respond(std::move(*refusal));
+  if (auto refusal = check_access(context_.keyring, request)) return exchange->respond(std::move(*refusal));
   if (request.method == "GET" && match("metrics", request.path)) {
     return exchange->respond(
-        {200, {{"content-type", "text/plain; version=0.0.4"}}, ledger_.metrics().render(ledger_.committed())});
+        {200, {{"content-type", "text/plain; version=0.0.4"}}, committer_.metrics().render(committer_.committed())});
   }
   dispatch(exchange);
 }
 
 void Api::admit_agent(net::Exchange& exchange) {
   const net::Request& request = exchange.request();
-  const Access access = post_.keyring.identify(request).access;
-  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, client_address(post_, exchange)};
+  const Access access = context_.keyring.identify(request).access;
+  Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, client_address(context_, exchange)};
   if (access == Access::None || access == Access::Read) {
     const auto id = request.headers.find(std::string(kAgentIdHeader));
-    if (id == request.headers.end() || id->second.empty() || ledger_.cluster().node_of_agent(id->second) == nullptr)
+    if (id == request.headers.end() || id->second.empty() || committer_.cluster().node_of_agent(id->second) == nullptr)
       return exchange.respond(access == Access::Read ? forbidden("this token is read-only")
                                                      : unauthorized("join.token"));
     caller.agent = id->second;
@@ -134,13 +134,13 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
   if (!submission) return exchange->respond(error_response(submission.error()));
   const net::Request& request = exchange->request();
   const bool reads = route.method == "GET";
-  Call call{reads ? ledger_.committed() : ledger_.cluster(),
-            ledger_,
-            post_.keyring,
-            post_.servers,
+  Call call{reads ? committer_.committed() : committer_.cluster(),
+            committer_,
+            context_.keyring,
+            context_.servers,
             vault_,
             request,
-            post_.keyring.identify(request),
+            context_.keyring.identify(request),
             std::move(arguments),
             std::move(*submission)};
   if (call.bearer.access != Access::Admin && (route.trait == Route::Confidential || !reads))
@@ -152,8 +152,8 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
   Reply reply = route.handle(call);
   net::Response response = reply ? std::move(*reply) : error_response(reply.error());
   if (reads || route.trait == Route::Commits) return exchange->respond(std::move(response));
-  // Even a refusal waits, because it may rest on an earlier change of the same commit.
-  ledger_.commit_soon([exchange, answer = std::move(response)](const Result<>& stored) mutable {
+  // Even a refusal waits for the commit, because it may depend on an earlier change that the commit fails to store.
+  committer_.commit_soon([exchange, answer = std::move(response)](const Result<>& stored) mutable {
     exchange->respond(stored ? std::move(answer) : error_response(stored.error()));
   });
 }

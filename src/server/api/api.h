@@ -12,10 +12,11 @@
 
 namespace berth {
 
-/// Checks each request's token, and takes the request to whatever answers it.
+/// The leader's HTTP interface. It checks each request's token and passes the request to its route. It owns the agents'
+/// sessions and the streams of events and logs.
 class Api {
  public:
-  Api(net::Loop& loop, Ledger& ledger, Vault& vault, const ServerContext& post);
+  Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContext& context);
 
   void handle(const std::shared_ptr<net::Exchange>& exchange);
 
@@ -29,8 +30,8 @@ class Api {
            Result<Submission> submission);
 
   net::Loop& loop_;
-  Ledger& ledger_;
-  const ServerContext& post_;
+  Committer& committer_;
+  const ServerContext& context_;
   Vault& vault_;
   Sessions sessions_;
   EventFeed events_;

@@ -34,7 +34,7 @@ Reply get_export(Call& call) { return json_response(export_scenario(call.cluster
 
 Reply get_backup(Call& call) {
   return call.vault.key()
-      .and_then([&](const std::string& key) { return write_backup(call.ledger.store(), key); })
+      .and_then([&](const std::string& key) { return write_backup(call.committer.store(), key); })
       .map([](std::string backup) {
         return net::Response{
             200, {{"content-type", "application/jsonl"}, {"cache-control", "no-store"}}, std::move(backup)};
@@ -43,7 +43,7 @@ Reply get_backup(Call& call) {
 
 Reply get_status(Call& call) {
   Cluster& cluster = call.cluster;
-  const StateCounts heads = count_states(cluster);
+  const StateCounts states = count_states(cluster);
   const auto by_name = [](const auto& names, const auto& counts) {
     Json out;
     for (std::size_t i = 0; i < counts.size(); ++i) out[std::string(names[i])] = counts[i];
@@ -60,13 +60,13 @@ Reply get_status(Call& call) {
                         {"instruction_set", cluster.options().kernel.name},
                         {"deployments", std::ranges::count_if(cluster.deployments(),
                                                               [](const auto& d) { return !d.second.record.removed; })},
-                        {"nodes", by_name(kNames<NodeStatus>, heads.nodes)},
-                        {"pods", by_name(kNames<PodState>, heads.pods)}});
+                        {"nodes", by_name(kNames<NodeStatus>, states.nodes)},
+                        {"pods", by_name(kNames<PodState>, states.pods)}});
 }
 
 Reply get_scheduler_status(Call& call) {
   Cluster& cluster = call.cluster;
-  const Tally day = call.ledger.chronicle().last_day(cluster.now());
+  const Tally day = call.committer.activity().last_day(cluster.now());
   int pending = 0;
   for (const auto& [key, entry] : cluster.deployments()) pending += progress_of(cluster, entry).pending;
   Json nodes = Json::array();
@@ -90,7 +90,7 @@ Reply get_scheduler_status(Call& call) {
 }
 
 Reply get_history(Call& call) {
-  const auto& history = call.ledger.chronicle().history().entries();
+  const auto& history = call.committer.activity().history().entries();
   return call.list(history.size(), [&](std::size_t i) { return decision_view(history[history.size() - 1 - i]); });
 }
 

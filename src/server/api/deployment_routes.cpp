@@ -41,7 +41,7 @@ Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
                                [&] { return deployment_view(call.cluster, **entry); }));
 }
 
-/// A list for each spec, which is empty where the deployment is new.
+/// For each spec, the keys in which it differs from what is deployed. A new deployment has none.
 Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
   Json changes = Json::array();
   for (const Spec& spec : specs) {
@@ -96,9 +96,9 @@ Reply get_deployments(Call& call) {
 }
 
 Json spreads_view(Cluster& cluster, const DeploymentEntry& entry) {
-  PlacementView outlook(cluster, entry,
-                        PlacementView::HoldersOnly{});  // Of every version, so that it holds in a rollout too.
-  return write_balances(spread_balance(outlook.ranking()));
+  // It counts the pods of every version, so that it is right during a rollout too.
+  PlacementView view(cluster, entry, PlacementView::HoldersOnly{});
+  return write_balances(spread_balance(view.ranking()));
 }
 
 Reply get_deployment(Call& call) {

@@ -8,7 +8,7 @@
 namespace berth {
 
 Result<> EventFeed::serve(net::Exchange& exchange, const Call& call) {
-  const Log<Event>& log = chronicle_.events();
+  const BoundedLog<Event>& log = activity_.events();
   std::uint64_t first = log.first_number();
   if (call.request.query.contains("tail")) {
     const auto tail = parse_whole(call.query("tail"), 0, std::numeric_limits<int>::max());
@@ -28,16 +28,16 @@ Result<> EventFeed::serve(net::Exchange& exchange, const Call& call) {
   }
   readers_.push_back(exchange.stream(
       {200, {{"content-type", "text/event-stream"}, {"cache-control", "no-cache"}}, ":\n\n" + text_from(first)}));
-  call.keyring.tie(call.bearer, readers_.back());
+  call.keyring.close_on_revocation(call.bearer, readers_.back());
   return {};
 }
 
 void EventFeed::publish(std::uint64_t first) {
-  const Log<Event>& log = chronicle_.events();
+  const BoundedLog<Event>& log = activity_.events();
   first = std::max(first, log.first_number());
   for (std::uint64_t number = first; number < log.next_number(); ++number) {
     const Event& event = log.entries()[number - log.first_number()];
-    if (!event.pod.empty()) continue;  // Those are too many for a log.
+    if (!event.pod.empty()) continue;  // Events about single pods would flood the server's log.
     const std::string_view subject = event.deployment.empty() ? event.node : short_key(event.deployment);
     spdlog::info("{} {}{}{}", name_of(event.type), subject, subject.empty() ? "" : ": ", printable(event.message));
   }
@@ -45,7 +45,7 @@ void EventFeed::publish(std::uint64_t first) {
 }
 
 std::string EventFeed::text_from(std::uint64_t first) const {
-  const Log<Event>& log = chronicle_.events();
+  const BoundedLog<Event>& log = activity_.events();
   std::string text;
   for (std::uint64_t number = first; number < log.next_number(); ++number) {
     text += fmt::format("id: {}\ndata: {}\n\n", number,

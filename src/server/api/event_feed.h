@@ -8,10 +8,10 @@
 
 namespace berth {
 
-/// The route `/events`: those that are kept, then new ones as they are stored, as server-sent events.
+/// The route `/events`. It sends the retained events and then each new one as it is stored, as server-sent events.
 class EventFeed {
  public:
-  EventFeed(net::Loop& loop, const Chronicle& chronicle) : chronicle_(chronicle), keep_alive_(loop) { keep_alive(); }
+  EventFeed(net::Loop& loop, const ActivityLog& activity) : activity_(activity), keep_alive_(loop) { keep_alive(); }
 
   Result<> serve(net::Exchange& exchange, const Call& call);
   /// Logs and sends the events from that number on.
@@ -22,7 +22,7 @@ class EventFeed {
   void send(const std::string& text);
   void keep_alive();
 
-  const Chronicle& chronicle_;
+  const ActivityLog& activity_;
   std::vector<std::shared_ptr<net::Stream>> readers_;
   net::Timer keep_alive_;
 };

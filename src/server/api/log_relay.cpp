@@ -8,36 +8,37 @@ namespace {
 
 constexpr std::size_t kMostReaders = 1000;
 constexpr std::size_t kMostBacklog = 512 << 10;
-/// More than a pod keeps. Past it, the pod writes faster than it is read.
+/// More pages than a pod's log holds. It ends a read of a pod that writes faster than it is read.
 constexpr int kMostPagesWithoutFollowing = 128;
 constexpr Duration kPollEvery = 250ms;
-constexpr Duration kPatience = 15s;
+constexpr Duration kAgentTimeout = 15s;
 
-struct Whereabouts {
+struct PodLocation {
   std::string name;
   std::string node;
-  /// 0 for one that is gone.
+  /// 0 if the pod no longer exists.
   PodId id = 0;
 };
 
-/// An agent keeps the output of the pods that went last, such as that of a failed update, so the history is asked too.
-Result<Whereabouts> whereabouts(const Call& call) {
+/// An agent keeps the output of recently removed pods, such as those of a failed update, so a pod that no longer exists
+/// is looked up in the scheduler's history.
+Result<PodLocation> locate_pod(const Call& call) {
   const auto found = require_pod(call.cluster, call.arguments[0]);
   if (found && (*found)->pending())
     return fail(ErrorCode::Conflict, "{} is Pending, so it has no output yet", (*found)->name());
-  if (found) return Whereabouts{(*found)->name(), (*found)->node, (*found)->id};
-  const auto& history = call.ledger.chronicle().history().entries();
+  if (found) return PodLocation{(*found)->name(), (*found)->node, (*found)->id};
+  const auto& history = call.committer.activity().history().entries();
   const auto placed = std::find_if(history.rbegin(), history.rend(), [&](const Decision& decision) {
     return decision.pod == call.arguments[0] && !decision.node.empty();
   });
   if (placed == history.rend()) return propagate(found);
-  return Whereabouts{placed->pod, placed->node};
+  return PodLocation{placed->pod, placed->node};
 }
 
 }  // namespace
 
 Result<> LogRelay::serve(const std::shared_ptr<net::Exchange>& exchange, const Call& call) {
-  const auto pod = whereabouts(call);
+  const auto pod = locate_pod(call);
   if (!pod) return propagate(pod);
   LogQuery query{.id = ++last_id_, .pod = pod->name};
   if (call.request.query.contains("tail")) {
@@ -58,7 +59,7 @@ Result<> LogRelay::serve(const std::shared_ptr<net::Exchange>& exchange, const C
     auto stream =
         std::exchange(reader.exchange, nullptr)
             ->stream({200, {{"content-type", "text/plain; charset=utf-8"}, {"x-content-type-options", "nosniff"}}});
-    keyring.tie(bearer, stream);
+    keyring.close_on_revocation(bearer, stream);
     return stream;
   };
   ask(reader);
@@ -74,7 +75,7 @@ void LogRelay::ask(Reader& reader) {
   readers_.insert(std::move(entry));
   if (!sessions_.send(reader.node, {.log = reader.query})) return on_silence(reader, "is not connected");
   reader.asking = true;
-  reader.timer.set(kPatience, [this, &reader] { on_silence(reader, "did not answer"); });
+  reader.timer.set(kAgentTimeout, [this, &reader] { on_silence(reader, "did not answer"); });
 }
 
 void LogRelay::ask_after(Reader& reader, Duration delay) {
@@ -107,7 +108,7 @@ void LogRelay::on_silence(Reader& reader, std::string_view what) {
 
 void LogRelay::give_up(Reader& reader, const Error& error) {
   if (reader.stream) {
-    reader.stream->close();  // Cut short, so that the reader can tell it from the end.
+    reader.stream->close();  // The body is left unfinished, so that the client can tell this from the log's end.
   } else {
     reader.exchange->respond(error_response(error));
   }
@@ -115,7 +116,7 @@ void LogRelay::give_up(Reader& reader, const Error& error) {
 }
 
 bool LogRelay::is_active(PodId pod) const {
-  const Pod* record = ledger_.cluster().find_pod(pod);
+  const Pod* record = committer_.cluster().find_pod(pod);
   return record != nullptr && record->live();
 }
 

@@ -12,10 +12,11 @@ namespace berth {
 /// The route `/pods/ID/logs`. It asks the pod's agent for one page at a time, so a slow reader holds nothing up.
 class LogRelay {
  public:
-  LogRelay(net::Loop& loop, Ledger& ledger, Sessions& sessions) : loop_(loop), ledger_(ledger), sessions_(sessions) {}
+  LogRelay(net::Loop& loop, Committer& committer, Sessions& sessions)
+      : loop_(loop), committer_(committer), sessions_(sessions) {}
 
   Result<> serve(const std::shared_ptr<net::Exchange>& exchange, const Call& call);
-  /// An agent's answer. Only the node that was asked is believed.
+  /// Takes an agent's answer to a query. It is ignored unless it comes from the node that was asked.
   void take(const std::string& node, LogPage page);
 
  private:
@@ -26,10 +27,10 @@ class LogRelay {
     PodId pod = 0;
     LogQuery query;
     bool follows = false;
-    /// Whether an answer is due.
+    /// Whether a query has been sent and not yet answered.
     bool asking = false;
     int pages = 0;
-    /// Until the first page has come; then the stream.
+    /// The request waits in `exchange` until the first page comes, when `open` turns it into `stream`.
     std::shared_ptr<net::Exchange> exchange;
     std::function<std::shared_ptr<net::Stream>()> open;
     std::shared_ptr<net::Stream> stream;
@@ -43,10 +44,10 @@ class LogRelay {
   [[nodiscard]] bool is_active(PodId pod) const;
 
   net::Loop& loop_;
-  Ledger& ledger_;
+  Committer& committer_;
   Sessions& sessions_;
   std::uint64_t last_id_ = 0;
-  /// By the id of the query that each asked last.
+  /// Keyed by the id of each reader's latest query.
   std::map<std::uint64_t, Reader> readers_;
 };
 

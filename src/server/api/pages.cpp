@@ -56,7 +56,7 @@ std::optional<net::Response> dashboard_file(const net::Request& request) {
 
 Result<std::string> report_page(const Json& report) {
   if (assets::script().empty()) return fail(ErrorCode::Unavailable, "{}", kNoDashboard);
-  // JSON has `<` only within strings, and without it no text can close the element that holds them.
+  // `<` is escaped so that no string in the data can close the script element. JSON has it only within strings.
   const std::string data = boost::algorithm::replace_all_copy(dump(report), "<", "\\u003c");
   return page(
       fmt::format("<meta http-equiv=\"Content-Security-Policy\" content=\"{}; script-src {}; style-src "

@@ -24,7 +24,7 @@ Reply get_pods(Call& call) {
   if (call.query("deployment").empty()) {
     for (const auto& [key, entry] : cluster.deployments()) add(entry);
   } else if (const DeploymentEntry* exact = cluster.find_deployment(call.query("deployment"))) {
-    add(*exact);  // Even one that is removed, for as long as its pods are stopping.
+    add(*exact);  // This finds a removed deployment too, while its pods are stopping.
   } else if (const auto entry = require_deployment(cluster, call.query("deployment"))) {
     add(**entry);
   } else {
@@ -53,7 +53,7 @@ Reply get_explanation(Call& call) {
     return json_response(answer);
   }
 
-  const auto history = call.ledger.chronicle().history().entries() | std::views::reverse;
+  const auto history = call.committer.activity().history().entries() | std::views::reverse;
   const auto decision = std::ranges::find_if(
       history, [&, name = pod.name()](const Decision& d) { return d.pod == name && d.node == pod.node; });
   if (decision != history.end()) answer["decision"] = decision_view(*decision);

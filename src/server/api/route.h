@@ -28,13 +28,13 @@ struct Submission {
   std::vector<Spec> specs;
   std::vector<std::string> warnings;
 };
-/// Safe on any thread.
+/// Parses the deployments in the body. It touches no shared state, so any thread may call it.
 [[nodiscard]] Result<Submission> read_submission(const net::Request& request);
 
 /// One request, as its handler sees it.
 struct Call {
   Cluster& cluster;
-  Ledger& ledger;
+  Committer& committer;
   Keyring& keyring;
   const Servers& servers;
   Vault& vault;
@@ -42,17 +42,18 @@ struct Call {
   Bearer bearer;
   /// The segments of the path that stood for the route's `*`.
   std::vector<std::string> arguments;
-  /// For a route that takes specs.
+  /// The parsed body, for a route with the trait `TakesSpecs`.
   Submission submission;
 
-  /// Empty where it is not given.
+  /// The value of a query parameter; empty if it is not given.
   [[nodiscard]] std::string query(const std::string& name) const;
   /// Whether a switch is given and on.
   [[nodiscard]] bool flag(const std::string& name) const;
-  /// Either the query or the body may ask for one, and neither can overrule the other.
+  /// True if the query or the body asks for a dry run, whatever the other says.
   [[nodiscard]] bool is_dry_run(Reader& in, const Value& body) const;
 
-  /// Has `read` take what it wants from the body, a map with no keys but `known`. An empty body is an empty map.
+  /// Parses the body, which must be a map with no keys but `known`, and hands it to `read`. An empty body is an empty
+  /// map.
   Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;
   /// A list of `count` items; or the page of it that `limit` and `offset` ask for, with a link to the next.
   [[nodiscard]] Reply list(std::size_t count, const std::function<Json(std::size_t)>& item) const;
@@ -63,7 +64,7 @@ struct Route {
 
   enum Trait {
     Ordinary,
-    /// Even its GET is kept from read-only tokens.
+    /// It needs an admin token even for GET.
     Confidential,
     /// Its body is deployments, and so may be large.
     TakesSpecs,
@@ -79,7 +80,7 @@ struct Route {
   /// The answer to anything but GET is sent once the changes are stored. A handler that fails must change nothing.
   Reply (*handle)(Call&);
   Trait trait = Ordinary;
-  /// Answers in place of `handle`, with a stream.
+  /// If set, it is called in place of `handle`, and answers the exchange itself, usually with a stream.
   StreamHandler serve;
 };
 

@@ -17,7 +17,7 @@ Result<std::string> secret_named(const Call& call) {
   });
 }
 
-/// Those whose present version gets its value, or the version that a failed update would return to.
+/// The deployments that get the secret, in their current version or in the one that a failed update would return to.
 std::vector<const DeploymentEntry*> users_of(const Call& call, const std::string& name) {
   const std::string variable(name_in(name));
   std::vector<const DeploymentEntry*> users;
@@ -48,13 +48,13 @@ Json secret_view(const Call& call, const std::string& name) {
           {"used_by", names_of(users_of(call, name))}};
 }
 
-/// Stores the change, and then has the agents of the pods that it concerns told.
+/// Stores the change, and then sends new assignments to the nodes whose pods use the secret.
 Result<> store_secret(Call& call, const std::string& name, const SealedSecret* secret) {
   Batch batch;
   batch.add(name, secret);
   call.cluster.note(EventType::SecretChanged, "",
                     fmt::format("{} was {}", name, secret != nullptr ? "set" : "removed"));
-  if (auto stored = call.ledger.commit(std::move(batch)); !stored) return stored;
+  if (auto stored = call.committer.commit(std::move(batch)); !stored) return stored;
   auto users = users_of(call, name);
   call.vault.put(name, secret);
   if (secret != nullptr) users = users_of(call, name);
@@ -63,7 +63,7 @@ Result<> store_secret(Call& call, const std::string& name, const SealedSecret* s
       if (pod->active()) call.cluster.queue_assignment(call.cluster.node(pod->node));
     }
   }
-  call.ledger.commit_soon();
+  call.committer.commit_soon();
   return {};
 }
 
@@ -77,7 +77,7 @@ Reply put_secret(Call& call) {
   const auto name = secret_named(call);
   if (!name) return propagate(name);
   std::string value;
-  // What the reader says of a mistake may quote the value.
+  // The reader's own message is not passed on, as it might quote the secret.
   if (!call.read_body({"value"}, [&](Reader& in, const Value& body) { in.read(in.required(body, "value"), value); }) ||
       value.find('\0') != std::string::npos) {
     return invalid(R"(request: expected {{"value": "..."}}, with UTF-8 text that holds no NUL)");

@@ -9,13 +9,13 @@ namespace berth {
 
 /// The servers of a cluster, by their URLs.
 struct Servers {
-  /// Whether they share etcd. Else there is only the one.
+  /// True if they share etcd; otherwise there is only this server.
   bool shared = false;
   std::string own;
   std::vector<std::string> all;
 };
 
-/// What a leader is lent by the server that it runs in, which outlives it.
+/// The parts of a server that outlive any one period as the leader.
 struct ServerContext {
   Keyring& keyring;
   const Servers& servers;

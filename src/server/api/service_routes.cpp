@@ -8,7 +8,7 @@ namespace {
 struct Endpoint {
   const Pod* pod;
   std::string host;
-  /// Of its first port.
+  /// `host:port`, for the pod's first port.
   std::string address;
 };
 

@@ -15,8 +15,8 @@ Json token_view(const Token& token) {
           {"created", token.hash.empty() ? Json() : Json(timestamp(token.created))}};
 }
 
-/// One of the two in the data directory.
-Token founding_token(Access access) {
+/// The admin or join token that every cluster has, and that is kept in the data directory.
+Token built_in_token(Access access) {
   const std::string id(name_of(access));
   return {id, id + ".token", access};
 }
@@ -25,7 +25,7 @@ Reply store_credentials(Call& call, Credentials credentials, std::string change,
   Batch batch;
   batch.add(credentials);
   call.cluster.note(EventType::TokenChanged, "", std::move(change));
-  if (const auto stored = call.ledger.commit(std::move(batch)); !stored) return propagate(stored);
+  if (const auto stored = call.committer.commit(std::move(batch)); !stored) return propagate(stored);
   // The change stands and its token must be shown, even where the files cannot be written until the next start.
   std::ignore = call.keyring.adopt(std::move(credentials));
   return json_response(answer);
@@ -34,8 +34,8 @@ Reply store_credentials(Call& call, Credentials credentials, std::string change,
 Reply replace(Call& call, Access access) {
   Credentials credentials = call.keyring.credentials();
   const std::string token = (access == Access::Join ? credentials.join : credentials.admin) = new_token(access);
-  Json answer = token_view(founding_token(access));
-  answer["token"] = call.keyring.show(token);
+  Json answer = token_view(built_in_token(access));
+  answer["token"] = call.keyring.full_token(token);
   return store_credentials(call, std::move(credentials), fmt::format("{}.token was replaced", name_of(access)), answer);
 }
 
@@ -46,7 +46,7 @@ Result<Access> parse_role(std::string_view text) {
 }
 
 Reply get_tokens(Call& call) {
-  std::vector<Token> tokens{founding_token(Access::Admin), founding_token(Access::Join)};
+  std::vector<Token> tokens{built_in_token(Access::Admin), built_in_token(Access::Join)};
   std::ranges::copy(call.keyring.credentials().tokens, std::back_inserter(tokens));
   return call.list(tokens.size(), [&](std::size_t i) { return token_view(tokens[i]); });
 }
@@ -70,7 +70,7 @@ Reply post_token(Call& call) {
   made.hash = sha256(token);
   credentials.tokens.push_back(made);
   Json answer = token_view(made);
-  answer["token"] = call.keyring.show(token);
+  answer["token"] = call.keyring.full_token(token);
   return store_credentials(call, std::move(credentials),
                            fmt::format("the {} token {} was created", name_of(made.access), made.id), answer);
 }
@@ -82,8 +82,8 @@ Reply delete_token(Call& call) {
   if (found == credentials.tokens.end() && !wanted.empty())
     found = std::ranges::find(credentials.tokens, wanted, &Token::name);
   for (const Access access : {Access::Admin, Access::Join}) {
-    const Token founding = founding_token(access);
-    if (wanted == founding.id || (found == credentials.tokens.end() && wanted == founding.name))
+    const Token built_in = built_in_token(access);
+    if (wanted == built_in.id || (found == credentials.tokens.end() && wanted == built_in.name))
       return replace(call, access);
   }
   // The text is not repeated, as it may be a token that was pasted in place of its id.

@@ -22,7 +22,7 @@ namespace berth {
 /// The pods that move under `moves`, and the others under `blocked` or `staying`.
 [[nodiscard]] Json moves_view(std::span<const PlannedMove> moves);
 
-/// Shows pods, and works out why a deployment's are pending once for all of them.
+/// Makes the JSON of pods. Why pods are pending is worked out once for each run of pods of one deployment.
 class PodViews {
  public:
   explicit PodViews(Cluster& cluster) : cluster_(cluster) {}

@@ -29,12 +29,12 @@ Result<> Keyring::adopt(Credentials credentials) {
   const bool same_admin = credentials.admin == credentials_.admin;
   credentials_ = std::move(credentials);
   local_token_ = "berth_local_" + sha256("berth local token " + credentials_.tls_key);
-  for (const auto& [id, tied] : streams_) {
+  for (const auto& [id, weak] : streams_) {
     const bool valid = id == "admin" ? same_admin : std::ranges::count(credentials_.tokens, id, &Token::id) > 0;
-    if (const auto stream = tied.lock(); stream && !valid) stream->close();
+    if (const auto stream = weak.lock(); stream && !valid) stream->close();
   }
-  return directory_.write("admin.token", show(credentials_.admin)).and_then([&] {
-    return directory_.write("join.token", show(credentials_.join));
+  return directory_.write("admin.token", full_token(credentials_.admin)).and_then([&] {
+    return directory_.write("join.token", full_token(credentials_.join));
   });
 }
 
@@ -52,9 +52,9 @@ Bearer Keyring::identify(std::string_view given) const {
   return made == credentials_.tokens.end() ? Bearer() : Bearer{made->access, made->id};
 }
 
-std::string Keyring::show(const std::string& token) const { return with_fingerprint(token, fingerprint_); }
+std::string Keyring::full_token(const std::string& token) const { return with_fingerprint(token, fingerprint_); }
 
-void Keyring::tie(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream) {
+void Keyring::close_on_revocation(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream) {
   std::erase_if(streams_, [](const auto& entry) { return entry.second.expired(); });
   streams_.emplace(bearer.token, stream);
 }

@@ -10,35 +10,37 @@
 
 namespace berth {
 
-/// Whoever sent a request.
+/// Who sent a request, as far as its token tells.
 struct Bearer {
   Access access = Access::None;
-  /// The id of its token. Those of the data directory are `admin` and `join`.
+  /// The token's id. The two tokens in the data directory have the ids `admin` and `join`.
   std::string token;
 };
 
 /// A fresh token, without a fingerprint.
 [[nodiscard]] std::string new_token(Access access);
 
-/// The tokens that a server accepts, and the files in which it shows two of them.
+/// The tokens that a server accepts. It also keeps `admin.token` and `join.token` in the data directory up to date.
 class Keyring {
  public:
-  /// `fingerprint` is that of the certificate that the server presents. Tokens with that of the cluster's own key stay
-  /// good beside it.
+  /// `fingerprint` is that of the certificate that the server presents. Tokens that carry `own_fingerprint`, that of
+  /// the cluster's own key, are accepted too.
   Keyring(const DataDirectory& directory, std::string fingerprint, std::string own_fingerprint);
 
   [[nodiscard]] const Credentials& credentials() const { return credentials_; }
-  /// Takes the credentials as they are stored, writes the token files, and cuts off the streams of revoked tokens.
+  /// Switches to credentials that have been stored, and closes the streams of revoked tokens. Fails only if the token
+  /// files cannot be written; the credentials are in force even then.
   Result<> adopt(Credentials credentials);
 
+  /// A missing or unknown token gives `Access::None`.
   [[nodiscard]] Bearer identify(const net::Request& request) const;
   [[nodiscard]] Bearer identify(std::string_view given) const;
-  /// The token as users hold it.
-  [[nodiscard]] std::string show(const std::string& token) const;
+  /// The token as users are given it, with the server's fingerprint attached.
+  [[nodiscard]] std::string full_token(const std::string& token) const;
   /// For the agent of a server's own machine, and for servers among themselves. It is made from the TLS key.
-  [[nodiscard]] std::string local_token() const { return show(local_token_); }
-  /// Has the stream cut off when its bearer's token is revoked.
-  void tie(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream);
+  [[nodiscard]] std::string local_token() const { return full_token(local_token_); }
+  /// Closes the stream if the bearer's token is later revoked.
+  void close_on_revocation(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream);
 
  private:
   const DataDirectory& directory_;

@@ -23,28 +23,28 @@ Result<ServerIdentity> ServerIdentity::make(const ServerOptions& options, const 
   if (const auto name = options.machine.labels.find("unique.hostname"); name != options.machine.labels.end())
     names.push_back(name->second);
 
-  ServerIdentity face{.host = names.front(), .given_certificate = !options.tls_certificate.empty()};
+  ServerIdentity self{.host = names.front(), .given_certificate = !options.tls_certificate.empty()};
   return or_invalid(net::make_authority(cluster_key)
                         .and_then([&](std::string made) {
-                          face.authority = std::move(made);
+                          self.authority = std::move(made);
                           return net::issue(cluster_key, names);
                         })
                         .and_then([&](net::Identity own) {
-                          face.identity = std::move(own);
-                          return net::fingerprint_of(face.identity);
+                          self.identity = std::move(own);
+                          return net::fingerprint_of(self.identity);
                         })
                         .and_then([&](std::string digest) {
-                          face.own_fingerprint = std::move(digest);
-                          return face.given_certificate ? net::load_identity(options.tls_certificate, options.tls_key)
-                                                        : face.identity;
+                          self.own_fingerprint = std::move(digest);
+                          return self.given_certificate ? net::load_identity(options.tls_certificate, options.tls_key)
+                                                        : self.identity;
                         })
                         .and_then([&](net::Identity presented) {
-                          face.identity = std::move(presented);
-                          return net::fingerprint_of(face.identity);
+                          self.identity = std::move(presented);
+                          return net::fingerprint_of(self.identity);
                         })
                         .map([&](std::string digest) {
-                          face.fingerprint = std::move(digest);
-                          return face;
+                          self.fingerprint = std::move(digest);
+                          return self;
                         }));
 }
 

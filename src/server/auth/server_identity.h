@@ -12,11 +12,11 @@ namespace berth {
 struct ServerIdentity {
   std::string host;
   net::Identity identity;
-  /// Of `identity`.
+  /// The fingerprint of the key in `identity`.
   std::string fingerprint;
-  /// Of the cluster's own key, which is the same unless the user has given a certificate.
+  /// The fingerprint of the cluster's own key. It differs from `fingerprint` only if the user has given a certificate.
   std::string own_fingerprint;
-  /// Verifies the certificates that the cluster issues itself.
+  /// The certificate, in PEM, that verifies those which the cluster issues itself.
   std::string authority;
   bool given_certificate = false;
 

@@ -9,7 +9,8 @@ namespace {
 
 std::string id_of(const std::string& key) { return sha256("berth key id " + key).substr(0, 16); }
 
-/// A version that an agent described after a restore gets no secret, as nothing vouches for what it asks.
+/// False for a version that is known only from an agent's description after a restore. It gets no secrets, since the
+/// agent could have made it up to obtain them.
 bool was_deployed(const Deployment& deployment, int version) {
   return version == deployment.version || std::ranges::count(deployment.completed, version) > 0;
 }

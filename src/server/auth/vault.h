@@ -16,22 +16,22 @@ class Vault {
  public:
   using Secrets = std::map<std::string, SealedSecret>;
 
-  /// Of several servers, none may make the key, as the others would lack it.
+  /// `may_make_key` must be false where several servers share the cluster, since the others would lack the key.
   Vault(std::filesystem::path key_file, Secrets secrets, bool may_make_key);
 
   [[nodiscard]] const Secrets& secrets() const { return secrets_; }
-  /// What the project's pods get for the variable: the name of a secret, or null.
+  /// The name of the secret that supplies the variable to the project's pods, or null if there is none.
   [[nodiscard]] const std::string* resolve(std::string_view project, const std::string& variable) const;
   /// Refuses a deployment that names a secret which cannot be given to it.
   [[nodiscard]] Result<> check(const Spec& spec);
   /// Puts into each order the values that its pod may have.
   void fill(Cluster& cluster, Assignment& assignment);
 
-  /// Makes the key, where this is the cluster's first secret.
+  /// Encrypts a value. For the cluster's first secret, it creates the key's file if that is missing.
   [[nodiscard]] Result<SealedSecret> seal(const std::string& name, std::string_view value, Time now);
-  /// Takes a change that has been stored. Null removes the secret.
+  /// Applies a change that has already been stored. Null removes the secret.
   void put(const std::string& name, const SealedSecret* secret);
-  /// Empty where the cluster has no secrets. Fails where the key's file is missing or holds another.
+  /// The encryption key; empty if the cluster has no secrets. Fails if its file is missing or holds a different key.
   [[nodiscard]] Result<std::string> key();
 
  private:

@@ -9,12 +9,13 @@
 namespace berth {
 namespace {
 
-/// After a failure to lead that is likely to come again. Each try reads the whole store, and writes to etcd.
-constexpr Duration kStandBackFor = 10s;
-std::string advert_of(const net::Address& address) { return address.url() + ' ' + address.trust.fingerprint; }
+/// How long to stay out of elections after a failure to lead that is likely to recur. Each attempt reads the whole
+/// store, and writes to etcd.
+constexpr Duration kAbstainFor = 10s;
+std::string advertisement_of(const net::Address& address) { return address.url() + ' ' + address.trust.fingerprint; }
 
-std::optional<net::Address> address_in(const std::string& advert) {
-  const std::vector<std::string> words = split(advert, ' ');
+std::optional<net::Address> address_in(const std::string& advertisement) {
+  const std::vector<std::string> words = split(advertisement, ' ');
   auto address = net::Address::parse(words.size() == 2 ? words[0] : "", 0);
   if (!address) return std::nullopt;
   address->trust.fingerprint = words[1];
@@ -23,65 +24,63 @@ std::optional<net::Address> address_in(const std::string& advert) {
 
 }  // namespace
 
-Succession::Succession(net::Loop& loop, ServerOptions options, Keyring& keyring, const net::Address& address,
-                       std::string host)
+Candidate::Candidate(net::Loop& loop, ServerOptions options, Keyring& keyring, const net::Address& address,
+                     std::string host)
     : loop_(loop),
       options_(std::move(options)),
       keyring_(keyring),
       host_(std::move(host)),
       servers_{.shared = true, .own = address.url()},
       forwarder_(loop, keyring, host_, [this](const auto& exchange) { return answer_here(exchange); }),
-      election_(*options_.etcd, advert_of(address), [this, alive = std::weak_ptr(alive_)] {
+      election_(*options_.etcd, advertisement_of(address), [this, alive = std::weak_ptr(alive_)] {
         loop_.post([this, alive] {
-          if (!alive.expired()) review();
+          if (!alive.expired()) on_election_change();
         });
       }) {}
 
-bool Succession::answer_here(const std::shared_ptr<net::Exchange>& exchange) {
+bool Candidate::answer_here(const std::shared_ptr<net::Exchange>& exchange) {
   if (!leader_ || !leader_->is_current()) return false;
   leader_->api().handle(exchange);
   return true;
 }
 
-void Succession::review() {
-  const etcd::Standings before = std::exchange(standings_, election_.standings());
-  if (before.trouble.empty() && !standings_.trouble.empty())
-    spdlog::warn("etcd does not answer: {}", standings_.trouble);
-  if (!before.trouble.empty() && standings_.trouble.empty()) spdlog::info("etcd answers again");
-  forwarder_.note_trouble(standings_.trouble);
+void Candidate::on_election_change() {
+  const etcd::ElectionState before = std::exchange(state_, election_.state());
+  if (before.error.empty() && !state_.error.empty()) spdlog::warn("etcd does not answer: {}", state_.error);
+  if (!before.error.empty() && state_.error.empty()) spdlog::info("etcd answers again");
+  forwarder_.set_etcd_error(state_.error);
   servers_.all.clear();
-  for (const std::string& advert : standings_.servers) {
-    if (const auto address = address_in(advert)) servers_.all.push_back(address->url());
+  for (const std::string& advertisement : state_.servers) {
+    if (const auto address = address_in(advertisement)) servers_.all.push_back(address->url());
   }
   std::ranges::sort(servers_.all);
   servers_.all.erase(std::unique(servers_.all.begin(), servers_.all.end()), servers_.all.end());
 
-  if (standings_.term != before.term && leader_) {
+  if (state_.term != before.term && leader_) {
     spdlog::warn("this server no longer leads");
     leader_.reset();
   }
-  auto leader = address_in(standings_.leader);
+  auto leader = address_in(state_.leader);
   if (leader && leader->url() == servers_.own) leader.reset();
-  if (leader && standings_.leader != before.leader) spdlog::info("{} leads", leader->url());
+  if (leader && state_.leader != before.leader) spdlog::info("{} leads", leader->url());
   forwarder_.follow(leader);
-  // A leader's own are never behind.
-  if (!leader_ && standings_.credentials != before.credentials) {
-    const auto adopted = credentials_in(standings_.credentials).and_then([&](Credentials read) {
-      return keyring_.adopt(std::move(read));
-    });
+  // A leader changes the credentials itself, so its copy is never older than the election's.
+  if (!leader_ && state_.credentials != before.credentials) {
+    const auto adopted =
+        credentials_in(state_.credentials).and_then([&](Credentials read) { return keyring_.adopt(std::move(read)); });
     if (!adopted) spdlog::warn("{}", adopted.error().message);
   }
-  if (standings_.term == before.term || !standings_.term) return;
-  const auto led = take_over(standings_.term);
-  forwarder_.note_failure(led ? "" : led.error().message);
+  if (state_.term == before.term || !state_.term) return;
+  const auto led = take_over(state_.term);
+  forwarder_.set_takeover_error(led ? "" : led.error().message);
   if (led) return;
   spdlog::error("cannot take the lead: {}", led.error().message);
   leader_.reset();
-  if (led.error().code != ErrorCode::Unavailable) election_.stand_back(kStandBackFor);
-  standings_.term->end();
+  if (led.error().code != ErrorCode::Unavailable) election_.abstain(kAbstainFor);
+  state_.term->end();
 }
 
-Result<> Succession::take_over(const std::shared_ptr<etcd::Term>& term) {
+Result<> Candidate::take_over(const std::shared_ptr<etcd::Term>& term) {
   auto store = etcd::open_store(*options_.etcd, term);
   if (!store) return propagate(store);
   auto stored = load_all(**store);

@@ -6,16 +6,18 @@
 
 namespace berth {
 
-/// One of the servers that share etcd: it leads when it is elected, and else passes requests to the one that does.
-class Succession {
+/// One of the servers that share etcd. It stands for election, makes a Leader when it wins, and otherwise forwards
+/// requests to the server that leads.
+class Candidate {
  public:
   /// `address` is where the other servers reach this one.
-  Succession(net::Loop& loop, ServerOptions options, Keyring& keyring, const net::Address& address, std::string host);
+  Candidate(net::Loop& loop, ServerOptions options, Keyring& keyring, const net::Address& address, std::string host);
 
   void handle(const std::shared_ptr<net::Exchange>& exchange) { forwarder_.take(exchange); }
 
  private:
-  void review();
+  /// Acts on a change in the election's state.
+  void on_election_change();
   Result<> take_over(const std::shared_ptr<etcd::Term>& term);
   bool answer_here(const std::shared_ptr<net::Exchange>& exchange);
 
@@ -24,7 +26,7 @@ class Succession {
   Keyring& keyring_;
   std::string host_;
   Servers servers_;
-  etcd::Standings standings_;
+  etcd::ElectionState state_;
   std::unique_ptr<Leader> leader_;
   Forwarder forwarder_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();

@@ -9,13 +9,13 @@
 namespace berth {
 namespace {
 
-/// Longer than a change of leader takes.
+/// Longer than it takes to elect a new leader.
 constexpr Duration kWaitForALeader = 8s;
-/// Once etcd has been out of reach for this long, no leader is in sight.
-constexpr Duration kLongTrouble = 4s;
+/// Once etcd has been unreachable for this long, requests fail at once instead of waiting for a leader.
+constexpr Duration kGiveUpOnEtcdAfter = 4s;
 constexpr Duration kRetryEvery = 50ms;
-constexpr Duration kLeaderPatience = 5min;
-/// Says that the request was not taken up, so that it may be sent again.
+constexpr Duration kLeaderTimeout = 5min;
+/// The status by which a server that does not lead declines a forwarded request, which is then safe to send again.
 constexpr int kMisdirected = 421;
 
 net::Response without_hop_headers(net::Response response) {
@@ -36,25 +36,25 @@ void Forwarder::take(const std::shared_ptr<net::Exchange>& exchange) {
   if (answer_here_(exchange)) return;
   if (exchange->request().headers.contains(kServerHeader))
     return exchange->respond(error_response(kMisdirected, "unavailable", "this server does not lead"));
-  const auto passage = passages_.emplace(passages_.end(), loop_);
-  passage->exchange = exchange;
-  attempt(passage);
+  const auto forwarding = forwardings_.emplace(forwardings_.end(), loop_);
+  forwarding->exchange = exchange;
+  attempt(forwarding);
 }
 
 void Forwarder::follow(const std::optional<net::Address>& leader) {
   const auto url_of = [](const std::optional<net::Address>& address) { return address ? address->url() : ""; };
   if (url_of(std::exchange(leader_, leader)) == url_of(leader)) return;
-  for (auto next = passages_.begin(); next != passages_.end();) {
-    const auto passage = next++;
-    if (passage->call || passage->leader) interrupt(passage, "another server has taken over");
+  for (auto next = forwardings_.begin(); next != forwardings_.end();) {
+    const auto forwarding = next++;
+    if (forwarding->call || forwarding->leader) interrupt(forwarding, "another server has taken over");
   }
 }
 
-void Forwarder::note_trouble(const std::string& trouble) {
-  if (std::exchange(trouble_, trouble).empty()) troubled_since_ = Steady::now();
+void Forwarder::set_etcd_error(const std::string& error) {
+  if (std::exchange(etcd_error_, error).empty()) etcd_failing_since_ = Steady::now();
 }
 
-net::Request Forwarder::onward(const net::Exchange& exchange) const {
+net::Request Forwarder::request_for_leader(const net::Exchange& exchange) const {
   net::Request request = exchange.request();
   std::erase_if(request.headers, [](const auto& header) {
     constexpr auto kPassed = names("authorization", "content-type", "last-event-id", kAgentIdHeader);
@@ -65,90 +65,95 @@ net::Request Forwarder::onward(const net::Exchange& exchange) const {
   return request;
 }
 
-void Forwarder::attempt(Ticket passage) {
-  if (answer_here_(passage->exchange)) {
-    passages_.erase(passage);
+void Forwarder::attempt(Handle forwarding) {
+  if (answer_here_(forwarding->exchange)) {
+    forwardings_.erase(forwarding);
   } else if (!leader_) {
-    retry(passage);
-  } else if (passage->exchange->wants_web_socket()) {
-    tunnel(passage);
-  } else if (passage->exchange->request().method == "GET") {
-    send(passage);
+    retry(forwarding);
+  } else if (forwarding->exchange->wants_web_socket()) {
+    tunnel(forwarding);
+  } else if (forwarding->exchange->request().method == "GET") {
+    send(forwarding);
   } else {
-    knock(passage);
+    probe_then_send(forwarding);
   }
 }
 
 std::string Forwarder::why_no_leader() const {
-  if (!trouble_.empty()) return fmt::format("etcd is out of reach, full or without a quorum ({})", trouble_);
+  if (!etcd_error_.empty()) return fmt::format("etcd is out of reach, full or without a quorum ({})", etcd_error_);
   if (leader_) return fmt::format("the leader, {}, does not answer", leader_->url());
-  return failure_.empty() ? "no server has taken the lead" : "this server cannot take the lead: " + failure_;
+  return takeover_error_.empty() ? "no server has taken the lead"
+                                 : "this server cannot take the lead: " + takeover_error_;
 }
 
-void Forwarder::retry(Ticket passage) {
-  passage->call.reset();
-  passage->at_stake = false;
+void Forwarder::retry(Handle forwarding) {
+  forwarding->call.reset();
+  forwarding->may_have_changed = false;
   const Steady::time_point now = Steady::now();
-  const bool hopeless = !trouble_.empty() && now - troubled_since_ > kLongTrouble;
-  if (!hopeless && now - passage->arrived < kWaitForALeader)
-    return passage->timer.set(kRetryEvery, [this, passage] { attempt(passage); });
-  finish(passage, error_response({ErrorCode::Unavailable, why_no_leader() + "; nothing was changed, and pods run on"}));
+  const bool hopeless = !etcd_error_.empty() && now - etcd_failing_since_ > kGiveUpOnEtcdAfter;
+  if (!hopeless && now - forwarding->arrived < kWaitForALeader)
+    return forwarding->timer.set(kRetryEvery, [this, forwarding] { attempt(forwarding); });
+  finish(forwarding,
+         error_response({ErrorCode::Unavailable, why_no_leader() + "; nothing was changed, and pods run on"}));
 }
 
-// A leader that hangs would take the change unread, and leave it unknown whether its successor may be sent it.
-void Forwarder::knock(Ticket passage) {
-  const auto done = [this, passage](const net::CallResult& answer) {
-    passage->at_stake = answer.has_value();
-    answer ? send(passage) : retry(passage);
+// A change is sent only to a leader that has just answered. If it went to one that hangs, its outcome would be unknown,
+// and it could not be sent to the next leader.
+void Forwarder::probe_then_send(Handle forwarding) {
+  const auto done = [this, forwarding](const net::CallResult& answer) {
+    forwarding->may_have_changed = answer.has_value();
+    answer ? send(forwarding) : retry(forwarding);
   };
-  passage->call = net::call(loop_, *leader_, {.path = {"health"}}, {.patience = kLeaderPatience, .done = done});
+  forwarding->call = net::call(loop_, *leader_, {.path = {"health"}}, {.patience = kLeaderTimeout, .done = done});
 }
 
-void Forwarder::send(Ticket passage) {
-  const auto on_head = [passage](const net::Response& head) {
+void Forwarder::send(Handle forwarding) {
+  const auto on_head = [forwarding](const net::Response& head) {
     if (head.status != 200 || head.headers.contains("content-length")) return false;
-    passage->stream = std::exchange(passage->exchange, nullptr)->stream(without_hop_headers(head));
+    forwarding->stream = std::exchange(forwarding->exchange, nullptr)->stream(without_hop_headers(head));
     return true;
   };
-  const auto on_data = [passage](std::string_view data) {
-    passage->stream->write(std::string(data));
-    return passage->stream->is_open();
+  const auto on_data = [forwarding](std::string_view data) {
+    forwarding->stream->write(std::string(data));
+    return forwarding->stream->is_open();
   };
-  const auto done = [this, passage](net::CallResult answer) {
-    if (answer ? answer->status == kMisdirected : answer.error().never_sent) return retry(passage);
-    if (!answer) return interrupt(passage, answer.error().message);
-    finish(passage, without_hop_headers(std::move(*answer)));
+  const auto done = [this, forwarding](net::CallResult answer) {
+    if (answer ? answer->status == kMisdirected : answer.error().never_sent) return retry(forwarding);
+    if (!answer) return interrupt(forwarding, answer.error().message);
+    finish(forwarding, without_hop_headers(std::move(*answer)));
   };
-  passage->call = net::call(loop_, *leader_, onward(*passage->exchange), {kLeaderPatience, on_head, on_data, done});
+  forwarding->call =
+      net::call(loop_, *leader_, request_for_leader(*forwarding->exchange), {kLeaderTimeout, on_head, on_data, done});
 }
 
-void Forwarder::tunnel(Ticket passage) {
-  const auto end = [this, passage](const std::string& /*cause*/) { passages_.erase(passage); };
-  const auto on_refused = [this, passage](const net::Response& response) {
-    if (response.status == 401 || response.status == 403) passage->agent->send(refusal_for_agent(response));
-    passage->agent->close();
-    passages_.erase(passage);
+void Forwarder::tunnel(Handle forwarding) {
+  const auto end = [this, forwarding](const std::string& /*cause*/) { forwardings_.erase(forwarding); };
+  const auto on_refused = [this, forwarding](const net::Response& response) {
+    if (response.status == 401 || response.status == 403) forwarding->agent->send(refusal_for_agent(response));
+    forwarding->agent->close();
+    forwardings_.erase(forwarding);
   };
-  passage->leader = net::connect_web_socket(
-      loop_, *leader_, onward(*passage->exchange),
-      {[passage](std::string message) { passage->agent->send(std::move(message)); }, end}, on_refused);
-  passage->agent = std::exchange(passage->exchange, nullptr)
-                       ->upgrade({[passage](std::string message) { passage->leader->send(std::move(message)); }, end,
-                                  limits::kRequestBytes});
+  forwarding->leader = net::connect_web_socket(
+      loop_, *leader_, request_for_leader(*forwarding->exchange),
+      {[forwarding](std::string message) { forwarding->agent->send(std::move(message)); }, end}, on_refused);
+  forwarding->agent =
+      std::exchange(forwarding->exchange, nullptr)
+          ->upgrade({[forwarding](std::string message) { forwarding->leader->send(std::move(message)); }, end,
+                     limits::kRequestBytes});
 }
 
-void Forwarder::interrupt(Ticket passage, const std::string& why) {
-  if (passage->stream) passage->stream->close();
-  if (passage->exchange && !passage->at_stake) return retry(passage);
-  finish(passage,
+void Forwarder::interrupt(Handle forwarding, const std::string& why) {
+  if (forwarding->stream) forwarding->stream->close();
+  if (forwarding->exchange && !forwarding->may_have_changed) return retry(forwarding);
+  finish(forwarding,
          error_response(
              {ErrorCode::OutcomeUnknown,
               fmt::format("the leader did not answer, so the change may or may not have been made ({})", why)}));
 }
 
-void Forwarder::finish(Ticket passage, net::Response response) {
-  if (passage->exchange) passage->exchange->respond(std::move(response));
-  passages_.erase(passage);
+void Forwarder::finish(Handle forwarding, net::Response response) {
+  if (forwarding->exchange) forwarding->exchange->respond(std::move(response));
+  forwardings_.erase(forwarding);
 }
 
 }  // namespace berth

@@ -7,11 +7,11 @@
 namespace berth {
 
 Leader::Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options,
-               ServerContext post)
-    : post_(std::move(post)),
+               ServerContext context)
+    : context_(std::move(context)),
       vault_(options.secret_key, std::move(stored.secrets), /*may_make_key=*/!options.etcd),
-      ledger_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
-      api_(loop, ledger_, vault_, post_),
+      committer_(loop, std::move(store), std::move(stored), {.mode = options.mode, .kernel = options.kernel}),
+      api_(loop, committer_, vault_, context_),
       key_timer_(loop) {}
 
 Result<> Leader::begin(const ServerOptions& options) {
@@ -19,20 +19,20 @@ Result<> Leader::begin(const ServerOptions& options) {
     spdlog::warn("{}", key.error().message);
     await_key();
   }
-  Cluster& cluster = ledger_.cluster();
-  // Listed before its agent connects, so that the first request finds it.
+  Cluster& cluster = committer_.cluster();
+  // Added before its agent connects, so that the first request finds the node.
   if (cluster.find_node(options.machine.name) == nullptr)
     cluster.put(Node{.reported = options.machine, .role = Role::Master});
-  if (options.etcd) cluster.note(EventType::LeaderChanged, "", post_.servers.own + " leads");
-  ledger_.commit_soon();  // On a full disk it can still answer questions and keep agents company.
+  if (options.etcd) cluster.note(EventType::LeaderChanged, "", context_.servers.own + " leads");
+  committer_.commit_soon();  // Not awaited: on a full disk the server can still serve reads and agents.
   return options.config ? read_config(cluster, *options.config) : Result<>();
 }
 
 void Leader::await_key() {
   if (!vault_.key()) return key_timer_.set(1s, [this] { await_key(); });
-  Cluster& cluster = ledger_.cluster();
+  Cluster& cluster = committer_.cluster();
   for (const NodeEntry* node : cluster.nodes()) cluster.queue_assignment(*node);
-  ledger_.commit_soon();
+  committer_.commit_soon();
 }
 
 }  // namespace berth

@@ -5,25 +5,26 @@
 
 namespace berth {
 
-/// All that a server holds only while it decides for the cluster. Destroying it hangs up on the agents and the streams.
+/// Everything that a server holds only while it leads: the cluster, the secrets and the API. Destroying it closes the
+/// agents' connections and every stream.
 class Leader {
  public:
   Leader(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, const ServerOptions& options,
-         ServerContext post);
+         ServerContext context);
 
-  /// Lists the server's own machine, and applies the configuration file.
+  /// Adds the server's own machine as a node, and applies the configuration file. Fails only if that file does not fit.
   Result<> begin(const ServerOptions& options);
   /// False while it cannot be sure that no other server has taken over.
-  [[nodiscard]] bool is_current() const { return ledger_.is_current(); }
+  [[nodiscard]] bool is_current() const { return committer_.is_current(); }
   [[nodiscard]] Api& api() { return api_; }
 
  private:
-  /// Looks for the key of the secrets until it is there, and then sends them to the pods that wait.
+  /// Polls for the key of the secrets. Once it is there, sends every assignment again, with the secrets in it.
   void await_key();
 
-  ServerContext post_;
+  ServerContext context_;
   Vault vault_;
-  Ledger ledger_;
+  Committer committer_;
   Api api_;
   net::Timer key_timer_;
 };

@@ -19,7 +19,7 @@ tl::unexpected<Error> failure(const std::filesystem::path& path, std::string_vie
   return fail(ErrorCode::Unavailable, "{}: {}", printable(path.string()), cause);
 }
 
-/// Makes the file, if there is none, so that nobody else can read it.
+/// Opens the file. If it has to be created, only its owner can read it.
 int open_private(const std::filesystem::path& path) {
   return ::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, kOwnerOnly);
 }
@@ -33,7 +33,7 @@ bool DataDirectory::is_taken(const std::filesystem::path& path) {
 
 Result<DataDirectory> DataDirectory::take(const std::filesystem::path& path) {
   std::error_code error;
-  // Others may pass through, as a pod with a `user` must to reach its volumes. Every file in it is the owner's alone.
+  // Other users may traverse it, as a pod with a `user` must to reach its volumes. Only the owner can read its files.
   if (std::filesystem::create_directories(path, error))
     std::filesystem::permissions(path, std::filesystem::perms{0711}, error);
   if (error) return failure(path, error.message());

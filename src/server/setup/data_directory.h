@@ -7,13 +7,14 @@
 
 namespace berth {
 
-/// A server's data directory, which no other server can take while this lives.
+/// A server's data directory. It is locked for as long as this object lives, so that no second server can use it.
 class DataDirectory {
  public:
   /// Whether a server is running on it.
   [[nodiscard]] static bool is_taken(const std::filesystem::path& path);
   static constexpr const char* kEtcdMark = "on-etcd";
 
+  /// Creates the directory if it is missing, and locks it. Fails if another server holds the lock.
   [[nodiscard]] static Result<DataDirectory> take(const std::filesystem::path& path);
 
   DataDirectory(DataDirectory&& other) noexcept
@@ -21,12 +22,14 @@ class DataDirectory {
   DataDirectory& operator=(DataDirectory&&) = delete;
   ~DataDirectory();
 
-  /// Makes the file where there is none, so that only the owner can read it. SQLite gives its other files that mode.
+  /// The database's path. Creates the file if it is missing, readable only by its owner; SQLite gives its other files
+  /// the same mode.
   [[nodiscard]] std::filesystem::path database() const;
   [[nodiscard]] std::filesystem::path secret_key() const { return path_ / "secret.key"; }
-  /// Is there once the directory has served a cluster in etcd, which makes its database, if it has one, out of date.
+  /// This file exists once the directory has served a cluster in etcd, after which any database in it is out of date.
   [[nodiscard]] std::filesystem::path etcd_mark() const { return path_ / kEtcdMark; }
-  /// A file that holds the line already is left alone, so that a server starts on a full disk.
+  /// Writes a file of one line. A file that already holds that line is left alone, so that a server can start on a full
+  /// disk.
   [[nodiscard]] Result<> write(const std::string& name, std::string_view line) const;
 
  private:

@@ -21,14 +21,14 @@ struct ServerOptions {
   /// The server's own machine.
   Machine machine;
   Kernel kernel = Kernel::vector();
-  /// Files in PEM, to present in place of the cluster's own certificate.
+  /// PEM files to present in place of the cluster's own certificate.
   std::string tls_certificate;
   std::string tls_key;
   /// A backup to make the cluster from.
   std::filesystem::path restore;
-  /// None keeps the cluster in the data directory.
+  /// Without it, the cluster is kept in SQLite, in the data directory.
   std::optional<etcd::Settings> etcd;
-  /// Empty is `secret.key` in the data directory.
+  /// The file with the key of the secrets. If empty, it is `secret.key` in the data directory.
   std::filesystem::path secret_key;
 };
 

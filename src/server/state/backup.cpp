@@ -49,7 +49,7 @@ Result<Backup> parse_backup(const std::string& whole) {
 Result<std::string> write_backup(Store& store, const std::string& secret_key) {
   std::string text = dump({{"format", "berth-backup"}, {"version", kBackupVersion}, {"secret_key", secret_key}}) + '\n';
   const auto add = [&](std::string_view key, std::string_view value) {
-    // A node's name may hold a space, and no space may come before the one that ends the key.
+    // The first space on a line ends the key, so any in a node's name are escaped.
     for (const char letter : dump(key)) letter == ' ' ? text += "\\u0020" : text += letter;
     fmt::format_to(std::back_inserter(text), " {}\n", value);
     return Result<>();

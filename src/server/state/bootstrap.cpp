@@ -11,9 +11,9 @@ namespace berth {
 namespace {
 
 Result<> restore_key(const std::filesystem::path& file, const std::string& key) {
-  const std::string present(trim(read_file(file).value_or("")));
-  if (key.empty() || present == key) return {};
-  if (present.empty()) return replace_file(file, key + '\n');
+  const std::string existing(trim(read_file(file).value_or("")));
+  if (key.empty() || existing == key) return {};
+  if (existing.empty()) return replace_file(file, key + '\n');
   return fail(ErrorCode::Conflict, "--restore: {} is not the backup's key; move it away first",
               printable(file.string()));
 }

@@ -7,8 +7,8 @@
 
 namespace berth {
 
-/// Loads the store's cluster. Where it holds none, makes one: from the backup if there is one, else with a new id, new
-/// tokens and a new TLS key. A backup is never restored over a cluster.
+/// Loads the cluster from the store. If the store holds none, creates one: from the backup if there is one, else with a
+/// new id, new tokens and a new TLS key. Refuses to restore a backup over a cluster.
 [[nodiscard]] Result<Stored> open_cluster(Store& store, std::optional<Backup> backup,
                                           const std::filesystem::path& secret_key);
 

@@ -12,14 +12,15 @@
 
 namespace berth {
 
-/// The latest entries of a kind, numbered, and kept to an age and a count.
+/// The most recent events or decisions, numbered in order, and limited by count and by age. They are stored in rows of
+/// several entries each.
 template <class Entry>
-class Log {
+class BoundedLog {
  public:
   static constexpr std::size_t kMostEntries = 10'000;
   static constexpr Duration kOldest = 24h * 7;
 
-  explicit Log(std::map<std::uint64_t, std::vector<Entry>> stored)
+  explicit BoundedLog(std::map<std::uint64_t, std::vector<Entry>> stored)
       : first_(stored.empty() ? 1 : stored.begin()->first) {
     for (auto& [number, row] : stored) {
       rows_.push_back(number);
@@ -33,7 +34,8 @@ class Log {
   [[nodiscard]] std::uint64_t first_number() const { return first_; }
   [[nodiscard]] std::uint64_t next_number() const { return first_ + entries_.size(); }
 
-  /// Adds to the batch what `append` will do.
+  /// Adds to the batch the writes that store `added` and delete what has expired. Once the batch is stored, call
+  /// `append` with the same arguments.
   void stage(Batch& batch, std::span<const Entry> added, Time now) const {
     const std::size_t dropped = to_drop(added.size(), now);
     for (std::size_t row = 0, gone = rows_before(first_ + dropped); row < gone; ++row)
@@ -53,7 +55,7 @@ class Log {
   }
 
  private:
-  /// SQLite reads a long row whole each time that it compares its key.
+  /// Rows are kept short, because SQLite reads a row whole each time that it compares its key.
   static constexpr std::size_t kLongestRow = 16;
 
   /// How many rows lie wholly before that entry.

@@ -11,47 +11,47 @@ namespace {
 constexpr Duration kRetryAfter = 1s;
 constexpr Duration kShortestWait = 10ms;
 constexpr Duration kLongestWait = 2s;
-/// A server that is busy for longer does not hold that time against its nodes.
-constexpr Duration kLongestUnnoticed = 1s;
-/// More changes than this do not wait for others to share their commit, which bounds the memory that they take.
+/// If the server is busy for longer than this, the time does not count as silence of its nodes.
+constexpr Duration kLongestBusyCounted = 1s;
+/// With more changes than this, the commit is not delayed, which bounds the memory that they take.
 constexpr std::size_t kMostChangesWaiting = 50'000;
 
 Cluster::Options timed(Cluster::Options options) {
   options.stopwatch = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
-  options.history_limit = Log<Event>::kMostEntries;
+  options.history_limit = BoundedLog<Event>::kMostEntries;
   return options;
 }
 
 }  // namespace
 
-Ledger::Ledger(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options)
+Committer::Committer(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options)
     : loop_(loop),
       store_(std::move(store)),
-      chronicle_(stored),
+      activity_(stored),
       cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
       alarm_(loop),
       later_(loop) {}
 
-Ledger::~Ledger() {
+Committer::~Committer() {
   for (const Waiter& waiter : waiters_)
     waiter(fail(ErrorCode::Unavailable, "the change was not made: this server no longer leads"));
 }
 
-Time Ledger::now() const {
+Time Committer::now() const {
   return started_ + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - steady_start_);
 }
 
-Cluster& Ledger::cluster() {
+Cluster& Committer::cluster() {
   cluster_.set_time(now());
   return cluster_;
 }
 
-Cluster& Ledger::committed() {
-  if (cluster_.changed()) std::ignore = commit();  // A failure is the business of those who made the changes.
+Cluster& Committer::committed() {
+  if (cluster_.changed()) std::ignore = commit();  // A failure is reported to the waiters of those changes.
   return cluster();
 }
 
-void Ledger::commit_soon(Waiter waiter) {
+void Committer::commit_soon(Waiter waiter) {
   if (waiter) waiters_.push_back(std::move(waiter));
 
   if (std::exchange(scheduled_, true)) return;
@@ -60,7 +60,7 @@ void Ledger::commit_soon(Waiter waiter) {
   });
 }
 
-void Ledger::commit_later(Waiter waiter) {
+void Committer::commit_later(Waiter waiter) {
   if (waiter) waiters_.push_back(std::move(waiter));
   if (cluster_.changes_made() > kMostChangesWaiting) {
     std::ignore = commit();
@@ -69,7 +69,7 @@ void Ledger::commit_later(Waiter waiter) {
   }
 }
 
-void Ledger::set_alarm(Time when) {
+void Committer::set_alarm(Time when) {
   if (std::exchange(alarm_at_, when) == when) return;
   alarm_.set(std::max(Duration{}, when - now()), [this] {
     alarm_at_.reset();
@@ -77,23 +77,24 @@ void Ledger::set_alarm(Time when) {
   });
 }
 
-Result<> Ledger::commit(Batch extra) {
+Result<> Committer::commit(Batch extra) {
   // A request that has just been handled has kept the server busy since the cluster's clock was set for it.
   const Time busy_since = scheduled_ && !waiters_.empty() ? cluster_.now() : now();
   const Time start = now();
   scheduled_ = false;
   if (std::exchange(due_later_, false)) later_.cancel();
-  if (!is_current()) forgive_silence(cluster(), Duration::max());  // Agents are not listened to meanwhile.
+  // Agents' messages are ignored meanwhile, so their silence means nothing.
+  if (!is_current()) forgive_silence(cluster(), Duration::max());
   settle(cluster());
   Result<> stored = store_changes(std::move(extra));
-  const std::uint64_t first_event = chronicle_.events().next_number();
+  const std::uint64_t first_event = activity_.events().next_number();
   std::set<std::string> nodes;
   if (stored) {
     const bool changed = cluster_.changed();
-    Notifications news = cluster_.commit();
-    nodes = std::move(news.nodes);
-    metrics_.observe(news.timings);
-    if (changed) chronicle_.append(std::move(news), cluster_.now());
+    Notifications notifications = cluster_.commit();
+    nodes = std::move(notifications.nodes);
+    metrics_.observe(notifications.timings);
+    if (changed) activity_.append(std::move(notifications), cluster_.now());
   } else {
     cluster_.roll_back();
   }
@@ -101,15 +102,15 @@ Result<> Ledger::commit(Batch extra) {
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
   if (stored && listener_) listener_(nodes, first_event);
   last_took_ = now() - start;
-  if (const Duration busy = now() - busy_since; busy > kLongestUnnoticed) forgive_silence(cluster(), busy);
+  if (const Duration busy = now() - busy_since; busy > kLongestBusyCounted) forgive_silence(cluster(), busy);
   return stored;
 }
 
-Result<> Ledger::store_changes(Batch batch) {
+Result<> Committer::store_changes(Batch batch) {
   if (!cluster_.changed() && batch.writes().empty()) return {};
   const auto start = std::chrono::steady_clock::now();
   batch.add(cluster_.changes());
-  chronicle_.stage(batch, cluster_.notifications(), cluster_.now());
+  activity_.stage(batch, cluster_.notifications(), cluster_.now());
   Result<> stored = store_->commit(batch.writes());
   metrics_.observe_commit(std::chrono::steady_clock::now() - start, stored.has_value());
   if (std::exchange(failing_, !stored) == !stored) return stored;

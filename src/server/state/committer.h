@@ -13,25 +13,28 @@
 
 namespace berth {
 
-/// Drives a cluster with the real clock and a store: nothing is told to anyone until it is stored, and what arrives
-/// together shares one commit.
-class Ledger {
+/// Owns the cluster and its store, and runs the cluster on the real clock. Replies and assignments wait until their
+/// change is stored, and changes that arrive together share one commit. If the store fails, the cluster is rolled back
+/// to the last commit. Use it only on the loop's thread.
+class Committer {
  public:
-  /// Told whether the commit was stored. Where it was not, the cluster is back at the last one that was.
+  /// Called with the result of the commit that it waited for.
   using Waiter = std::function<void(const Result<>&)>;
-  /// Told of each commit: the nodes to address, and the number of the first new event.
+  /// Called after each stored commit, with the nodes whose assignments must be sent and the number of the first new
+  /// event.
   using Listener = std::function<void(const std::set<std::string>& nodes, std::uint64_t first_event)>;
 
-  Ledger(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options);
+  Committer(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options);
 
-  /// Refuses the changes that still wait.
-  ~Ledger();
-  Ledger(const Ledger&) = delete;
-  Ledger& operator=(const Ledger&) = delete;
+  /// Fails every waiter whose change is not yet stored.
+  ~Committer();
+  Committer(const Committer&) = delete;
+  Committer& operator=(const Committer&) = delete;
 
-  /// With its clock set to now. After changing it, call `commit_soon` or `commit`.
+  /// The cluster, with its clock set to the present. After changing it, call one of the commit functions.
   [[nodiscard]] Cluster& cluster();
-  [[nodiscard]] const Chronicle& chronicle() const { return chronicle_; }
+  [[nodiscard]] const ActivityLog& activity() const { return activity_; }
+  /// False while another server may have taken over the store.
   [[nodiscard]] bool is_current() const { return store_->is_current(); }
   [[nodiscard]] Store& store() { return *store_; }
   [[nodiscard]] Metrics& metrics() { return metrics_; }
@@ -39,12 +42,13 @@ class Ledger {
 
   /// Settles and commits once the inputs that are ready now have been taken.
   void commit_soon(Waiter waiter = {});
-  /// The same for what no user waits for. It leaves as long for reading inputs as the last commit took, so that a
-  /// flood of reports shares few commits and starves no heartbeat.
+  /// Like `commit_soon`, for changes that no user waits for. It first waits as long as the last commit took, so that a
+  /// flood of agents' reports shares few commits and heartbeats are still read.
   void commit_later(Waiter waiter = {});
-  /// `extra` is stored with it: records that the cluster does not hold.
+  /// Settles and commits at once. `extra` holds records outside the cluster, such as secrets, to store in the same
+  /// commit.
   Result<> commit(Batch extra = {});
-  /// The cluster with nothing in it that is not stored.
+  /// Commits any changes first, so that a reader sees only what is stored.
   [[nodiscard]] Cluster& committed();
 
  private:
@@ -57,7 +61,7 @@ class Ledger {
   // Time is counted from the start by a steady clock, so that setting the system's clock makes no node look silent.
   Time started_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   std::chrono::steady_clock::time_point steady_start_ = std::chrono::steady_clock::now();
-  Chronicle chronicle_;
+  ActivityLog activity_;
   Cluster cluster_;
   Metrics metrics_;
   Listener listener_;

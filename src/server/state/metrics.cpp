@@ -68,11 +68,11 @@ void Metrics::observe_commit(std::chrono::nanoseconds duration, bool stored) {
 }
 
 std::string Metrics::render(Cluster& cluster) {
-  const StateCounts heads = count_states(cluster);
-  for (std::size_t i = 0; i < heads.nodes.size(); ++i)
-    impl_->nodes.Add({{"status", std::string(kNames<NodeStatus>[i])}}).Set(heads.nodes[i]);
-  for (std::size_t i = 0; i < heads.pods.size(); ++i)
-    impl_->pods.Add({{"state", std::string(kNames<PodState>[i])}}).Set(heads.pods[i]);
+  const StateCounts states = count_states(cluster);
+  for (std::size_t i = 0; i < states.nodes.size(); ++i)
+    impl_->nodes.Add({{"status", std::string(kNames<NodeStatus>[i])}}).Set(states.nodes[i]);
+  for (std::size_t i = 0; i < states.pods.size(); ++i)
+    impl_->pods.Add({{"state", std::string(kNames<PodState>[i])}}).Set(states.pods[i]);
   return prometheus::TextSerializer().Serialize(impl_->registry.Collect());
 }
 

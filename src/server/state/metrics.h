@@ -8,7 +8,7 @@
 
 namespace berth {
 
-/// What `/metrics` shows.
+/// The counters, gauges and histograms that `/metrics` serves.
 class Metrics {
  public:
   Metrics();

@@ -5,11 +5,12 @@
 
 namespace berth::etcd {
 
-/// The stored text of the cluster's credentials; empty where etcd holds no cluster. Any server may ask.
+/// The encoded credentials of the cluster; empty if etcd holds no cluster. It needs no term. Refuses data that a later
+/// release wrote.
 [[nodiscard]] Result<std::string> read_credentials(Gateway& gateway);
 
-/// The store of one term. Once the term has ended it takes no commit, and the next must load afresh.
-/// Both refuse data that a later release wrote.
+/// Opens the store for one term. Once the term has ended it refuses every commit, and the next term must load afresh.
+/// Refuses data that a later release wrote.
 [[nodiscard]] Result<std::unique_ptr<Store>> open_store(const Settings& settings, std::shared_ptr<Term> term);
 
 }  // namespace berth::etcd

@@ -7,7 +7,7 @@
 namespace berth::etcd {
 namespace {
 
-/// gRPC's.
+/// A gRPC status code.
 constexpr int kResourceExhausted = 8;
 
 /// The gateway writes 64-bit numbers as strings, and leaves out whatever is zero or empty.
@@ -46,25 +46,26 @@ Json request_of(const std::string& prefix, const Transaction& transaction) {
   return out;
 }
 
-Trouble trouble_in(const net::Response& response, const net::Address& member) {
+RequestError error_in(const net::Response& response, const net::Address& member) {
   Json body = parse_or_discard(response.body);
   const bool explained = body.is_object() && body["error"].is_string();
-  return {response.status < 500 && response.status != 408 ? Trouble::Cause::Refused : Trouble::Cause::Unanswered,
-          printable(explained ? body["error"].get<std::string>()
-                              : fmt::format("{} answers {}, {}; is that etcd's port for clients?", member.url(),
-                                            response.status, trim(response.body).substr(0, 200))),
-          explained && body["code"] == kResourceExhausted};
+  return {
+      response.status < 500 && response.status != 408 ? RequestError::Cause::Refused : RequestError::Cause::Unanswered,
+      printable(explained ? body["error"].get<std::string>()
+                          : fmt::format("{} answers {}, {}; is that etcd's port for clients?", member.url(),
+                                        response.status, trim(response.body).substr(0, 200))),
+      explained && body["code"] == kResourceExhausted};
 }
 
-/// Reads a success, in which a member that is missing or of another type is trouble too.
+/// Decodes the body of a success. A JSON member that is missing or of the wrong type makes it an error.
 template <class Read>
-auto read_answer(const Attempt<std::string>& body, Read read) -> Attempt<decltype(read(std::declval<Json&>()))> {
+auto read_answer(const Outcome<std::string>& body, Read read) -> Outcome<decltype(read(std::declval<Json&>()))> {
   if (!body) return tl::unexpected(body.error());
   try {
     Json answer = Json::parse(*body);
     return read(answer);
   } catch (const Json::exception&) {
-    return tl::unexpected(Trouble{Trouble::Cause::Unanswered, "unexpected answer " + quote(*body)});
+    return tl::unexpected(RequestError{RequestError::Cause::Unanswered, "unexpected answer " + quote(*body)});
   }
 }
 
@@ -74,40 +75,41 @@ Gateway::Gateway(const Settings& settings) : prefix_(settings.prefix) {
   for (const net::Address& member : settings.members) callers_.emplace_back(member);
 }
 
-Attempt<std::string> Gateway::post(const char* path, std::string body, Duration patience) {
+Outcome<std::string> Gateway::post(const char* path, std::string body, Duration timeout) {
   auto response =
-      callers_[current_].fetch({.method = "POST", .path = split(path, '/'), .body = std::move(body)}, patience);
+      callers_[current_].fetch({.method = "POST", .path = split(path, '/'), .body = std::move(body)}, timeout);
   if (response && response->status == 200) return std::move(response->body);
   const net::Address& member = callers_[std::exchange(current_, (current_ + 1) % callers_.size())].address();
-  if (response) return tl::unexpected(trouble_in(*response, member));
-  return tl::unexpected(Trouble{response.error().never_sent ? Trouble::Cause::Unsent : Trouble::Cause::Unanswered,
-                                response.error().message});
+  if (response) return tl::unexpected(error_in(*response, member));
+  return tl::unexpected(
+      RequestError{response.error().never_sent ? RequestError::Cause::Unsent : RequestError::Cause::Unanswered,
+                   response.error().message});
 }
 
-Attempt<Verdict> Gateway::transact(const Transaction& transaction, Duration patience) {
-  return read_answer(post("v3/kv/txn", dump(request_of(prefix_, transaction)), patience), [&](Json& answer) {
-    Verdict verdict{answer["succeeded"] == true, number_in(answer.at("header"), "revision")};
+Outcome<TransactionResult> Gateway::transact(const Transaction& transaction, Duration timeout) {
+  return read_answer(post("v3/kv/txn", dump(request_of(prefix_, transaction)), timeout), [&](Json& answer) {
+    TransactionResult result{answer["succeeded"] == true, number_in(answer.at("header"), "revision")};
     Json& responses = answer["responses"];
     for (std::size_t i = transaction.reads.size(); i > 0; --i) {
-      std::vector<Entry>& found = verdict.found.emplace_back();
+      std::vector<Entry>& found = result.found.emplace_back();
       for (Json& entry : responses.at(responses.size() - i).at("response_range")["kvs"]) {
         found.push_back({bytes_in(entry, "key").erase(0, prefix_.size()), bytes_in(entry, "value"),
                          number_in(entry, "create_revision"), number_in(entry, "lease")});
       }
     }
-    return verdict;
+    return result;
   });
 }
 
-Attempt<std::pair<LeaseId, Duration>> Gateway::grant(Duration life, Duration patience) {
-  return read_answer(post("v3/lease/grant", dump({{"TTL", life / 1s}}), patience), [](Json& answer) {
+Outcome<std::pair<LeaseId, Duration>> Gateway::grant(Duration life, Duration timeout) {
+  return read_answer(post("v3/lease/grant", dump({{"TTL", life / 1s}}), timeout), [](Json& answer) {
     std::ignore = answer.at("ID");
     return std::pair<LeaseId, Duration>(number_in(answer, "ID"), 1s * number_in(answer, "TTL"));
   });
 }
 
-Attempt<bool> Gateway::renew(LeaseId lease, Duration patience) {
-  const auto body = post("v3/lease/keepalive", dump({{"ID", std::to_string(lease)}}), patience);
+Outcome<bool> Gateway::renew(LeaseId lease, Duration timeout) {
+  const auto body = post("v3/lease/keepalive", dump({{"ID", std::to_string(lease)}}), timeout);
   // It is a stream of answers, one to a line, and a failure comes as a line too.
   auto alive = read_answer(body.map([](const std::string& lines) { return lines.substr(0, lines.find('\n')); }),
                            [](Json& answer) { return number_in(answer.at("result"), "TTL") > 0; });
@@ -115,12 +117,12 @@ Attempt<bool> Gateway::renew(LeaseId lease, Duration patience) {
   return alive;
 }
 
-Attempt<void> Gateway::revoke(LeaseId lease, Duration patience) {
-  return post("v3/kv/lease/revoke", dump({{"ID", std::to_string(lease)}}), patience).map([](const auto& /*body*/) {});
+Outcome<void> Gateway::revoke(LeaseId lease, Duration timeout) {
+  return post("v3/kv/lease/revoke", dump({{"ID", std::to_string(lease)}}), timeout).map([](const auto& /*body*/) {});
 }
 
-Attempt<void> Gateway::compact(Revision revision, Duration patience) {
-  return post("v3/kv/compaction", dump({{"revision", std::to_string(revision)}}), patience)
+Outcome<void> Gateway::compact(Revision revision, Duration timeout) {
+  return post("v3/kv/compaction", dump({{"revision", std::to_string(revision)}}), timeout)
       .map([](const auto& /*body*/) {});
 }
 

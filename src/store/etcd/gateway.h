@@ -29,35 +29,36 @@ struct Range {
   /// 0 is no limit.
   int limit = 0;
 
-  /// Every key that starts with the text, which ends in a slash.
+  /// Every key that starts with `folder`, which must end in a slash.
   [[nodiscard]] static Range under(const std::string& folder) {
     return {folder, folder.substr(0, folder.size() - 1) + '0'};
   }
 };
 
 struct Transaction {
-  /// The key was created at that revision. 0 means that it is absent.
+  /// Conditions: the key was created at that revision (0 means that it is absent), or has that value.
   std::vector<std::pair<std::string, Revision>> if_created;
   std::vector<std::pair<std::string, std::string>> if_equal;
-  /// Only where every condition holds.
+  /// Applied only if every condition holds.
   std::vector<Entry> puts;
   std::vector<Range> erasures;
-  /// Whether or not they do, and after the changes.
+  /// Read whether or not the conditions hold, and after any changes.
   std::vector<Range> reads;
 };
 
-struct Verdict {
+struct TransactionResult {
   bool succeeded = false;
   Revision revision = 0;
-  /// For each of the reads.
+  /// The entries that each of the transaction's reads found.
   std::vector<std::vector<Entry>> found;
 };
 
-struct Trouble {
+struct RequestError {
   enum class Cause {
     /// No member saw the request.
     Unsent,
-    /// A member answered that it is done with it. Where that was for want of space, it may have been applied.
+    /// A member rejected it, and will do no more with it. If that was for lack of space, it may have been applied all
+    /// the same.
     Refused,
     /// It may have been applied, or may yet be.
     Unanswered,
@@ -69,27 +70,28 @@ struct Trouble {
 };
 
 template <class T>
-using Attempt = tl::expected<T, Trouble>;
+using Outcome = tl::expected<T, RequestError>;
 
-/// Each call blocks, and is one try at one member. After trouble, the next goes to another. Not thread-safe.
+/// A client of etcd. Each call blocks, and makes one attempt at one member. After an error, the next call goes to the
+/// next member. Not thread-safe.
 class Gateway {
  public:
   explicit Gateway(const Settings& settings);
 
   [[nodiscard]] std::size_t members() const { return callers_.size(); }
   /// Its reads are linearisable, so that an answer shows that there is a quorum.
-  [[nodiscard]] Attempt<Verdict> transact(const Transaction& transaction, Duration patience);
+  [[nodiscard]] Outcome<TransactionResult> transact(const Transaction& transaction, Duration timeout);
   /// Returns the lease, and how long it lasts, which may be longer than was asked.
-  [[nodiscard]] Attempt<std::pair<LeaseId, Duration>> grant(Duration life, Duration patience);
-  /// Returns false where it has expired.
-  [[nodiscard]] Attempt<bool> renew(LeaseId lease, Duration patience);
-  Attempt<void> revoke(LeaseId lease, Duration patience);
+  [[nodiscard]] Outcome<std::pair<LeaseId, Duration>> grant(Duration life, Duration timeout);
+  /// Keeps the lease alive. Returns false if it has already expired.
+  [[nodiscard]] Outcome<bool> renew(LeaseId lease, Duration timeout);
+  Outcome<void> revoke(LeaseId lease, Duration timeout);
   /// Has etcd forget its history before the revision.
-  Attempt<void> compact(Revision revision, Duration patience);
+  Outcome<void> compact(Revision revision, Duration timeout);
 
  private:
   /// Returns the body of a success.
-  Attempt<std::string> post(const char* path, std::string body, Duration patience);
+  Outcome<std::string> post(const char* path, std::string body, Duration timeout);
 
   std::string prefix_;
 

@@ -8,9 +8,10 @@
 
 namespace berth::etcd {
 
+/// Where etcd is, and where in it the cluster is kept.
 struct Settings {
   std::vector<net::Address> members;
-  /// Of every key. It starts and ends with a slash.
+  /// The prefix of every key. It starts and ends with a slash.
   std::string prefix = "/berth/";
 
   /// `etcd://HOST:PORT,HOST:PORT/PREFIX`. It is TLS under `etcds://`, or where `trust` names any file.

@@ -1,16 +1,16 @@
-#include "store/etcd/shelf.h"
+#include "store/etcd/commit_log.h"
 
 #include "model/text.h"
 
 namespace berth::etcd {
 namespace {
 
-/// With the rest of its transaction, within etcd's 1.5 MiB.
+/// Leaves room for the rest of a transaction within etcd's limit of 1.5 MiB.
 constexpr std::size_t kPartBytes = 1 << 20;
 constexpr std::string_view kLastMark = ".last";
-constexpr Duration kTryPatience = 1500ms;
+constexpr Duration kAttemptTimeout = 1500ms;
 /// Long enough for etcd to choose a new leader of its own.
-constexpr Duration kInsistFor = 3s;
+constexpr Duration kRetryFor = 3s;
 constexpr int kLargestPage = 512;
 
 std::string part_key(std::string_view stem, std::size_t part, bool last) {
@@ -19,49 +19,50 @@ std::string part_key(std::string_view stem, std::size_t part, bool last) {
 
 }  // namespace
 
-std::string Shelf::key_of(const std::string& folder, std::uint64_t commit) {
+std::string CommitLog::key_of(const std::string& folder, std::uint64_t commit) {
   return fmt::format("{}{:020}/", folder, commit);
 }
 
-Attempt<Verdict> Shelf::insist(const Transaction& transaction) {
-  const auto deadline = Term::Steady::now() + kInsistFor;
+Outcome<TransactionResult> CommitLog::transact_with_retries(const Transaction& transaction) {
+  const auto deadline = Term::Steady::now() + kRetryFor;
   for (std::size_t tries = 1;; ++tries) {
-    auto verdict = gateway_.transact(transaction, kTryPatience);
-    if (verdict || verdict.error().cause == Trouble::Cause::Refused || Term::Steady::now() >= deadline ||
+    auto result = gateway_.transact(transaction, kAttemptTimeout);
+    if (result || result.error().cause == RequestError::Cause::Refused || Term::Steady::now() >= deadline ||
         !term_->holds())
-      return verdict;
+      return result;
     if (tries % gateway_.members() == 0) std::this_thread::sleep_for(100ms);
   }
 }
 
-Result<Verdict> Shelf::run(Transaction transaction) {
+Result<TransactionResult> CommitLog::run(Transaction transaction) {
   transaction.if_created.emplace_back(kLeaderKey, term_->revision());
-  auto verdict = insist(transaction);
-  if (!verdict)
-    return fail(ErrorCode::Unavailable, "etcd is out of reach, full or without a quorum ({})", verdict.error().message);
-  if (verdict->succeeded) return std::move(*verdict);
+  auto result = transact_with_retries(transaction);
+  if (!result)
+    return fail(ErrorCode::Unavailable, "etcd is out of reach, full or without a quorum ({})", result.error().message);
+  if (result->succeeded) return std::move(*result);
   term_->end();
   return fail(ErrorCode::Unavailable, "this server no longer leads");
 }
 
-Result<Entry> Shelf::stage(const std::string& stem, std::string_view bytes) {
+Result<Entry> CommitLog::stage(const std::string& stem, std::string_view bytes) {
   std::size_t part = 0;
   for (; bytes.size() > kPartBytes; bytes.remove_prefix(kPartBytes)) {
     const auto put = run({.puts = {{part_key(stem, part++, false), std::string(bytes.substr(0, kPartBytes))}}});
     if (put) continue;
-    std::ignore = gateway_.transact({.erasures = {Range::under(stem)}}, kTryPatience);  // Else they go with the log.
+    // If this fails, the next checkpoint erases them.
+    std::ignore = gateway_.transact({.erasures = {Range::under(stem)}}, kAttemptTimeout);
     return propagate(put);
   }
   return Entry{part_key(stem, part, true), std::string(bytes)};
 }
 
-Result<> Shelf::read_parcels(Range range, const OnParcel& take) {
+Result<> CommitLog::read_batches(Range range, const OnBatch& take) {
   std::string stem;
   std::string bytes;
   std::size_t parts = 0;
   Result<> outcome;
   for (range.limit = 4;;) {
-    const auto page = insist({.reads = {range}});
+    const auto page = transact_with_retries({.reads = {range}});
     if (!page && page.error().exhausted && range.limit > 1) {  // Some releases cap an answer at 4 MiB.
       range.limit /= 4;
       continue;
@@ -81,7 +82,8 @@ Result<> Shelf::read_parcels(Range range, const OnParcel& take) {
       const auto taken =
           commit && entry.key == part_key(stem, parts - 1, true) ? take(*commit, bytes) : invalid("a part is missing");
       outcome = taken ? taken : invalid("etcd: {} cannot be read: {}", quote(stem), taken.error().message);
-      // Only the last base counts. A request that was held up can put back the last part of one that is erased.
+      // A damaged checkpoint matters only if it is the latest. A delayed request can put back the last part of an older
+      // one that was erased.
       if (!outcome && !stem.starts_with(kBase)) return outcome;
     }
     if (std::ssize(page->found[0]) < range.limit) return outcome;
@@ -90,27 +92,30 @@ Result<> Shelf::read_parcels(Range range, const OnParcel& take) {
   }
 }
 
-Result<Contents> Shelf::read(std::uint64_t last) {
+Result<Contents> CommitLog::read(std::uint64_t last) {
   Contents contents;
   const auto take_base = [&](std::uint64_t commit, std::string_view bytes) {
     contents = {.commit = commit};
-    return Parcel::unpack(bytes, contents.records).map([&](std::size_t weight) { contents.base_weight = weight; });
+    return CompressedBatch::unpack(bytes, contents.records).map([&](std::size_t raw_size) {
+      contents.base_size = raw_size;
+    });
   };
   const auto take_commit = [&](std::uint64_t commit, std::string_view bytes) -> Result<> {
     if (commit != ++contents.commit) return invalid("commit {} is missing before it", contents.commit);
-    return Parcel::unpack(bytes, contents.records).map([&](std::size_t weight) {
-      contents.log_weight += weight + kCommitWeight;
+    return CompressedBatch::unpack(bytes, contents.records).map([&](std::size_t raw_size) {
+      contents.log_size += raw_size + kCommitOverhead;
     });
   };
-  return read_parcels(Range::under(kBase), take_base)
+  return read_batches(Range::under(kBase), take_base)
       .and_then([&] {
         if (contents.commit >= last) return Result<>();
         const std::string end = last == UINT64_MAX ? Range::under(kLog).end : key_of(kLog, last + 1);
-        return read_parcels({key_of(kLog, contents.commit + 1), end}, take_commit);
+        return read_batches({key_of(kLog, contents.commit + 1), end}, take_commit);
       })
-      // Had another server taken over meanwhile, it might have folded away what was still to be read.
+      // Checks that this term still leads. A new leader's checkpoint could have erased commits while they were being
+      // read.
       .and_then([&] { return run({.reads = {{kLeaderKey}}}); })
-      .map([&](const Verdict& /*still_leading*/) { return std::move(contents); });
+      .map([&](const TransactionResult& /*still_leading*/) { return std::move(contents); });
 }
 
 }  // namespace berth::etcd

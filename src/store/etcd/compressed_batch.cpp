@@ -1,4 +1,4 @@
-#include "store/etcd/parcel.h"
+#include "store/etcd/compressed_batch.h"
 
 #include <boost/endian/conversion.hpp>
 #include <zstd.h>
@@ -38,14 +38,14 @@ bool apply_frame(std::string_view frame, Records& records) {
 
 }  // namespace
 
-void Parcel::add(std::string_view key, const std::string* value) {
+void CompressedBatch::add(std::string_view key, const std::string* value) {
   add_field(&key);
   const std::string_view text = value == nullptr ? std::string_view() : *value;
   add_field(value == nullptr ? nullptr : &text);
   if (frame_.size() >= kFrameBytes) close_frame();
 }
 
-void Parcel::add_field(const std::string_view* text) {
+void CompressedBatch::add_field(const std::string_view* text) {
   std::array<unsigned char, kLengthBytes> length{};
   boost::endian::store_little_u32(length.data(),
                                   text == nullptr ? kDeletion : static_cast<std::uint32_t>(text->size()));
@@ -53,23 +53,23 @@ void Parcel::add_field(const std::string_view* text) {
   if (text != nullptr) frame_ += *text;
 }
 
-void Parcel::close_frame() {
+void CompressedBatch::close_frame() {
   const std::size_t before = bytes_.size();
   bytes_.resize(before + ZSTD_compressBound(frame_.size()));
   bytes_.resize(before + ZSTD_compress(&bytes_[before], bytes_.size() - before, frame_.data(), frame_.size(), 1));
-  weight_ += frame_.size();
+  raw_size_ += frame_.size();
   frame_.clear();
 }
 
-std::string Parcel::seal() {
+std::string CompressedBatch::finish() {
   if (!frame_.empty()) close_frame();
   return std::move(bytes_);
 }
 
-Result<std::size_t> Parcel::unpack(std::string_view bytes, Records& records) {
+Result<std::size_t> CompressedBatch::unpack(std::string_view bytes, Records& records) {
   const auto damaged = invalid("it is damaged");
-  std::size_t weight = 0;
-  for (std::string frame; !bytes.empty(); weight += frame.size()) {
+  std::size_t raw_size = 0;
+  for (std::string frame; !bytes.empty(); raw_size += frame.size()) {
     const std::size_t packed = ZSTD_findFrameCompressedSize(bytes.data(), bytes.size());
     const std::size_t size = ZSTD_getFrameContentSize(bytes.data(), bytes.size());
     if (ZSTD_isError(packed) != 0 || size > kLargestFrame) return damaged;
@@ -78,7 +78,7 @@ Result<std::size_t> Parcel::unpack(std::string_view bytes, Records& records) {
       return damaged;
     bytes.remove_prefix(packed);
   }
-  return weight;
+  return raw_size;
 }
 
 }  // namespace berth::etcd
