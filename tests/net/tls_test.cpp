@@ -133,7 +133,7 @@ TEST_F(Secure, RefusesToListenWithAnotherKey) {
 TEST_F(Secure, WritingToAReaderThatHasGoneRaisesNoSignal) {
   std::shared_ptr<Exchange> held;
   handle = [&](const auto& exchange) { held = exchange; };
-  auto pending = call(loop, address, {}, {.timeout = 10min});
+  auto pending = call(loop, address, {}, {.patience = 10min});
   ASSERT_TRUE(run_until(loop, [&] { return held != nullptr; }));
   pending.reset();
   held->respond({.body = std::string(1 << 20, 'x')});
