@@ -6,20 +6,21 @@ import stat
 
 import pytest
 
-from harness import ROOT, wait_for
+from harness import wait_for
 
 
-def declared_routes():
-    """Read from the server's route tables, so that a new route is covered without anyone remembering to."""
-    tables = "".join(file.read_text() for file in (ROOT / "src/server").rglob("*.cpp"))
-    found = re.findall(r'"(GET|POST|PUT|DELETE)",\s*(?:\.path = )?"([^"]+)"', tables)
-    return [(method, "/api/v1/" + path.replace("*", "none")) for method, path in found]
+def described_routes(cluster):
+    """Taken from the server's description of itself, so that a new route is covered without anyone remembering to."""
+    return [(method.upper(), re.sub(r"{\w+}", "none", path))
+            for path, item in cluster.get("openapi.json")["paths"].items() for method in item if method != "parameters"]
 
 
 def test_every_route_needs_the_admin_token(cluster):
     cluster.start(workers=0)
-    routes = [*declared_routes(), ("GET", "/metrics")]
-    assert {("POST", "/api/v1/deploy"), ("GET", "/api/v1/events"), ("DELETE", "/api/v1/nodes/none")} < set(routes)
+    # Anyone may ask for the health, and agents connect with the join token.
+    routes = [route for route in described_routes(cluster) if route[1] not in ("/health", "/api/v1/agent")]
+    assert {("POST", "/api/v1/deploy"), ("GET", "/metrics"), ("GET", "/api/v1/events"),
+            ("DELETE", "/api/v1/nodes/none")} < set(routes)
     admin = cluster.token("admin")
 
     for method, path in routes:

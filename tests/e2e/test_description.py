@@ -1,4 +1,7 @@
-"""What Berth tells other tools of itself is true: the OpenAPI description, the schema of specs, and the metrics."""
+"""What Berth tells other tools of itself is true: the OpenAPI description, the schema of specs, and the metrics.
+
+tests/server/description_test.cpp compares the description with the server's tables of routes and of names.
+"""
 
 import contextlib
 import http.client
@@ -18,22 +21,18 @@ yaml = pytest.importorskip("yaml", reason="there is no python3-yaml: run scripts
 
 from description import Description, maps_in  # noqa: E402 (it needs jsonschema)
 
+WRONG_CHOICE = "zzzzzzzzzzzz"
 WEB = "projects/default/deployments/web"
 JOB = 'job "hcl" {\n group "hcl" {\n task "nap" {\n driver = "raw_exec"\n config { command = "/bin/true" }\n}\n}\n}\n'
 JSON_JOB = {"Job": {"ID": "json", "TaskGroups": [
     {"Name": "json", "Tasks": [{"Name": "nap", "Driver": "raw_exec", "Config": {"command": "/bin/true"}}]}]}}
 
 
-def source(*patterns):
-    return "".join(file.read_text() for pattern in patterns for file in sorted((ROOT / "src").glob(pattern)))
-
-
-def quoted(text):
-    return set(re.findall(r'"([^"]+)"', text))
-
-
-def names_of(enum):
-    return quoted(re.search(rf"kNames<{enum}> =\s*names\((.*?)\);", source("model/*.h"), re.DOTALL)[1])
+def choices_offered(berth, spec):
+    """The values that `berth` lists when it refuses the spec's one wrong choice."""
+    refusal = berth.refusal("convert", "-", stdin=json.dumps({"name": "web"} | spec))
+    listed = re.search(r"(?:must be|choose|operators are) (.+?)(?:, not \".*)?$", refusal, re.MULTILINE)[1]
+    return set(re.split(", | or ", listed))
 
 
 @pytest.fixture
@@ -169,18 +168,6 @@ def visit_nodes(call):
     assert call("DELETE", "nodes/w3?force")["removed"]
 
 
-def test_the_description_has_just_the_routes_and_parameters_of_the_server(description):
-    rows = re.findall(r'"(GET|POST|PUT|DELETE)",\s*(?:\.path = )?"([^"]+)",\s*(?:(?:\.parameters = )?{([^}]*)})?',
-                      source("server/*.cpp"))
-    declared = {(method, f"/api/v1/{path}"): quoted(names) for method, path, names in rows}
-    outside_the_tables = {("GET", path): set() for path in ("/health", "/metrics", "/api/v1/agent")}
-
-    described = {(method, re.sub(r"{\w+}", "*", path)): description.parameters((method, path), "query")
-                 for method, path in description.operations}
-
-    assert described == declared | outside_the_tables
-
-
 def test_the_description_is_whole_and_names_the_release(cluster, description):
     document = description.document
 
@@ -199,11 +186,6 @@ def test_no_part_of_the_spec_schema_takes_the_name_of_a_part_of_the_description(
     own = json.loads((ROOT / "api/openapi.json").read_text())["components"]["schemas"]
 
     assert not {name.lower() for name in own} & {name.lower() for name in schema["$defs"]}
-
-
-def test_the_description_lists_every_state_and_type_of_event(description):
-    for enum in "EventType Cause PodState Rollout Role NodeStatus Scheduling VolumeState Mode".split():
-        assert set(description.document["components"]["schemas"][enum]["enum"]) == names_of(enum)
 
 
 def test_every_operation_answers_as_described(cluster, journal, description):
@@ -244,25 +226,15 @@ def test_a_member_that_the_description_lacks_is_noticed(cluster, description):
         Tour(cluster, description)("POST", f"nodes/{node['name']}/cordon")
 
 
-def test_the_schema_has_just_the_keys_that_the_reader_takes(schema):
-    readers = source("formats/read_specs.cpp", "formats/read_template.cpp", "formats/read_rules.cpp")
-    taken = [sorted(quoted(keys)) for keys in re.findall(r"in\.map\(\w+,\s*{([^}]*)}", readers)]
-
-    closed = [sorted(part["properties"]) for part in maps_in(schema) if part.get("additionalProperties") is False]
-
-    assert sorted(closed) == sorted(taken)
-    assert set(schema["$defs"]["resources"]["properties"]) == names_of("Dimension") | {"gpu"}
-
-
 def test_the_schema_offers_every_choice_and_only_those_that_the_reader_takes(berth, schema):
     parts = schema["$defs"]
     keys = parts["deployment"]["properties"]
     specs = []
-    for key, part, enum in [("kind", keys["kind"], "Kind"), ("restart", keys["restart"], "RestartPolicy"),
-                            ("strategy", parts["preset"], "Preset")]:
-        assert set(part["enum"]) >= names_of(enum)
+    for key, part in [("kind", keys["kind"]), ("restart", keys["restart"]), ("strategy", parts["preset"])]:
+        assert set(part["enum"]) >= choices_offered(berth, {key: WRONG_CHOICE})
         specs += [{key: choice} for choice in part["enum"]]
-    assert set(parts["operator"]["enum"]) >= names_of("Operator")
+    wrong_rule = {"attribute": "a", "operator": WRONG_CHOICE, "value": "1"}
+    assert set(parts["operator"]["enum"]) >= choices_offered(berth, {"constraints": wrong_rule})
     specs += [{"constraints": {"attribute": "a", "operator": name, "value": "" if name.endswith("_set") else "1"}}
               for name in parts["operator"]["enum"]]
     specs += [{key: example} for key, part in keys.items() for example in part.get("examples", [])]
