@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
 #include "cli/terminal/output.h"
