@@ -2,7 +2,7 @@
 #include <openssl/ssl.h>
 
 #include "http_fixture.h"
-#include "net/service.h"
+#include "net/internal/server_state.h"
 #include "scripted_server.h"
 
 namespace berth::net {
@@ -59,9 +59,9 @@ TEST_F(Secure, AServerWithAnotherKeyHearsNothing) {
   handle = [](const auto&) { ADD_FAILURE(); };
   trust_authority_of(key);
   address.trust.fingerprint = std::string(64, '0');
-  const std::string error = ask({}).error();
+  const auto [error, never_sent] = ask({}).error();
   EXPECT_TRUE(mentions(error, "fingerprint"));
-  EXPECT_TRUE(never_sent(error));
+  EXPECT_TRUE(never_sent);
   const Response refusal = turned_away();
   EXPECT_EQ(refusal.status, kWrongServer);
   EXPECT_TRUE(mentions(refusal.body, "fingerprint"));
@@ -80,18 +80,18 @@ TEST_F(Secure, AnEarlierAuthorityVouchesForLaterNames) {
 TEST_F(Secure, AnAuthorityVouchesOnlyForTheNamesInTheCertificate) {
   listen_as({"elsewhere.test"});
   trust_authority_of(key);
-  EXPECT_TRUE(mentions(ask({}).error(), "IP address mismatch"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "IP address mismatch"));
   address.host = "localhost";
-  EXPECT_TRUE(mentions(ask({}).error(), "hostname mismatch"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "hostname mismatch"));
 }
 
 TEST_F(Secure, AnUnknownAuthorityIsNotTrusted) {
   trust_authority_of(make_key());
   EXPECT_EQ(turned_away().status, kWrongServer);
   address.trust = {};
-  EXPECT_TRUE(mentions(ask({}).error(), "not trusted"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "not trusted"));
   address.trust.authority_file = scratch.path("gone");
-  EXPECT_TRUE(mentions(ask({}).error(), "gone: No such file"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "gone: No such file"));
 }
 
 TEST_F(Secure, TakesPlainHttpOnlyFromLoopback) {
@@ -102,7 +102,7 @@ TEST_F(Secure, TakesPlainHttpOnlyFromLoopback) {
   int ends[2];
   ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), 0);
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
-  Service::make(loop, options).value()->serve(ends[0], "192.0.2.1");
+  ServerState::make(loop, options).value()->serve(ends[0], "192.0.2.1");
   const RawClient stranger(ends[1]);
   stranger.say("GET / HTTP/1.1\r\n\r\n");
   const std::string heard = serve([&] { return stranger.hear(); });
@@ -115,12 +115,12 @@ TEST_F(Secure, SaysThatAServerIsPlain) {
   listen();
   address.tls = true;
   address.trust.fingerprint = std::string(64, '0');
-  EXPECT_TRUE(mentions(ask({}).error(), "use http://"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "use http://"));
   EXPECT_EQ(turned_away().status, 0);
 }
 
 TEST_F(Secure, HangsUpOnAStalledHandshake) {
-  options.head_patience = 50ms;
+  options.head_timeout = 50ms;
   listen();
   EXPECT_EQ(ask_raw("\x16\x03\x01"), "");
 }
@@ -193,7 +193,7 @@ class Mutual : public Secure {
 };
 
 TEST_F(Mutual, PresentsACertificateAndSendsNamesButNotAddresses) {
-  EXPECT_TRUE(mentions(ask({}).error(), "certificate required"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "certificate required"));
   address.trust.certificate_file = chain_file;
   address.trust.key_file = key_file;
   EXPECT_EQ(ask({}).value().body, "none");
@@ -203,7 +203,7 @@ TEST_F(Mutual, PresentsACertificateAndSendsNamesButNotAddresses) {
 
 TEST_F(Mutual, APlainClientIsToldToTryTls) {
   address.tls = false;
-  EXPECT_TRUE(mentions(ask({}).error(), "use https://"));
+  EXPECT_TRUE(mentions(ask({}).error().message, "use https://"));
   EXPECT_TRUE(mentions(turned_away().body, "use https://"));
 }
 

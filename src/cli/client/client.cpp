@@ -1,18 +1,17 @@
 #include "cli/client/client.h"
 
 #include "cli/client/login.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/text.h"
 #include "model/time.h"
-#include "net/http_client.h"
 
 namespace berth::cli {
 namespace {
 
-constexpr Duration kPatience = 5min;
-constexpr Duration kProbePatience = 2s;
+constexpr Duration kTimeout = 5min;
+constexpr Duration kProbeTimeout = 2s;
 
 tl::unexpected<Error> not_berth(const net::Response& response) {
   return fail(ErrorCode::Unavailable, "the server answered {}, and not as a Berth server does", response.status);
@@ -38,11 +37,12 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
 
   std::vector<std::string> failures;
   for (const net::Address& server : *servers) {
-    // One that hangs would take the request, and leave it unknown whether another may be asked.
+    // Each server but the last is probed first. If one that hangs took the request, its outcome would be unknown, and
+    // it could not be sent to the next.
     const bool is_last = &server == &servers->back();
-    if (const auto alive = is_last ? net::Response() : net::fetch(server, {.path = {"health"}}, kProbePatience);
+    if (const auto alive = is_last ? net::Response() : net::fetch(server, {.path = {"health"}}, kProbeTimeout);
         !alive) {
-      failures.push_back(alive.error());
+      failures.push_back(alive.error().message);
       continue;
     }
     auto outcome = send(server, request);
@@ -52,10 +52,10 @@ Result<net::Response> Client::ask(net::Request request, const Send& send) const 
       continue;
     }
     if (outcome) return refusal_in(*outcome);
-    failures.push_back(outcome.error());
-    if (net::never_sent(outcome.error())) continue;
-    if (request.method == "GET") return fail(ErrorCode::Unavailable, "{}", outcome.error());
-    return fail(ErrorCode::OutcomeUnknown, "{}; the change may or may not have been made", outcome.error());
+    failures.push_back(outcome.error().message);
+    if (outcome.error().never_sent) continue;
+    if (request.method == "GET") return fail(ErrorCode::Unavailable, "{}", outcome.error().message);
+    return fail(ErrorCode::OutcomeUnknown, "{}; the change may or may not have been made", outcome.error().message);
   }
   if (!servers->back().tls)
     failures.emplace_back("Start a server with `berth server`, or name one with --addr or BERTH_ADDR.");
@@ -68,10 +68,10 @@ Result<Json> Client::call(const std::string& method, const Path& path, const Jso
     request.headers["content-type"] = "application/json";
     request.body = dump(body);
   }
-  Duration patience = kPatience;
-  std::ignore = arguments_.read("--timeout", patience, parse_duration);
+  Duration timeout = kTimeout;
+  std::ignore = arguments_.read("--timeout", timeout, parse_duration);
   const auto response = ask(std::move(request), [&](const net::Address& server, const net::Request& prepared) {
-    return net::fetch(server, prepared, std::clamp<Duration>(patience, 2s, kPatience));
+    return net::fetch(server, prepared, std::clamp<Duration>(timeout, 2s, kTimeout));
   });
   if (!response) return propagate(response);
   Json answer = parse_or_discard(response->body);
@@ -82,7 +82,7 @@ Result<Json> Client::call(const std::string& method, const Path& path, const Jso
 Result<> Client::follow(const Path& path, const Query& query,
                         const std::function<void(std::string_view)>& on_data) const {
   const auto send = [&](const net::Address& server, const net::Request& prepared) {
-    return net::follow(server, prepared, kPatience, [&](std::string_view data) {
+    return net::follow(server, prepared, kTimeout, [&](std::string_view data) {
       on_data(data);
       return std::fflush(stdout) == 0;
     });
@@ -96,6 +96,10 @@ Client::Path deployment_path(const std::string& name, const std::string& action)
                     name.substr(slash + 1)};
   if (!action.empty()) path.push_back(action);
   return path;
+}
+
+tl::unexpected<Error> no_deployment_or_pod(const std::string& name) {
+  return fail(ErrorCode::NotFound, "there is no deployment or pod {}; `berth pods` lists them", quote(name));
 }
 
 }  // namespace berth::cli

@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "formats/json.h"
-#include "net/http.h"
+#include "net/http_client.h"
 
 namespace berth::cli {
 
@@ -32,7 +32,7 @@ class Client {
                                 const std::function<void(std::string_view)>& on_data) const;
 
  private:
-  using Send = std::function<net::Outcome<net::Response>(const net::Address&, const net::Request&)>;
+  using Send = std::function<net::CallResult(const net::Address&, const net::Request&)>;
   /// Tries each server in turn, for as long as it is safe to send the request again. Any answer but a success is an
   /// error.
   [[nodiscard]] Result<net::Response> ask(net::Request request, const Send& send) const;
@@ -42,5 +42,8 @@ class Client {
 
 /// The route of a deployment, given as `project/name` or `name`, with `action` after it if that is not empty.
 [[nodiscard]] Client::Path deployment_path(const std::string& name, const std::string& action = "");
+
+/// The error of a command whose argument may name either, when it names neither.
+[[nodiscard]] tl::unexpected<Error> no_deployment_or_pod(const std::string& name);
 
 }  // namespace berth::cli

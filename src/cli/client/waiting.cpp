@@ -3,7 +3,7 @@
 #include <set>
 #include <thread>
 
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/progress.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -13,24 +13,26 @@ namespace {
 
 constexpr Duration kPollEvery = 100ms;
 
-/// What one look at the server found.
-struct Look {
+/// The result of one poll of the server.
+struct Poll {
   std::string progress;
+  /// Set once the wait is over.
   std::optional<Result<Json>> outcome;
   double share = -1;
 };
 
-Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look) {
+Result<Json> poll(const Arguments& arguments, const std::function<Poll()>& poll_once) {
   Duration timeout = 24h * 3650;
   std::ignore = arguments.read("--timeout", timeout, parse_duration);
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   std::string told;
   std::optional<ProgressLine> line(std::in_place);
   while (true) {
-    Look seen = look();
+    Poll seen = poll_once();
     const bool is_news = !seen.progress.empty() && std::exchange(told, seen.progress) != seen.progress;
     line->set(told, seen.share);
-    // A terminal keeps only the last line, and a log gets each.
+    // On a terminal the progress line changes in place, and only its last text is left. A log gets a line for each
+    // change.
     const bool stays = line->shows() ? seen.outcome && !told.empty() : is_news;
     if (seen.outcome) line.reset();
     if (stays) {
@@ -44,33 +46,32 @@ Result<Json> poll(const Arguments& arguments, const std::function<Look()>& look)
   }
 }
 
-Look judge(const Json& view, int version) {
+/// Puts the server's judgement of a deployment into words. `version` is the one that the user is waiting for.
+Poll read_outcome(const Json& view, int version) {
   const std::string name = qualified(view, "name");
   const auto number = [&](const char* member) { return view.at(member).get<int>(); };
-  const bool batch = view.at("kind") == "batch";
-  const int done = number("succeeded") + (batch ? 0 : number("healthy"));
-  Look look{fmt::format("{}: {} of {} {}", name, done, number("replicas"), batch ? "finished" : "healthy")};
-  look.share = std::min(done, number("updated")) / std::max(1.0, view.at("replicas").get<double>());
-  if (number("updated") < number("replicas"))
-    look.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
-  if (!text(view.at("blocked")).empty()) look.progress += "; " + text(view.at("blocked"));
+  const auto give_up = [&](const std::string& why) { return Poll{"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
+  if (!view.contains("outcome")) return give_up("the server is too old for this client's --wait; upgrade the server");
 
-  const auto give_up = [&](const std::string& why) { look = {"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
-  const bool rolling =
-      (number("updated") < number("replicas") && view.at("rollout") != "complete") || number("moving") > 0;
-  if (view.at("rollout") == "failed" || (number("version") < version && !text(view.at("failure")).empty())) {
-    give_up(text(view.at("failure")) +
-            (number("version") < version ? fmt::format("; returning to version {}", number("version")) : "") +
-            "; `berth logs POD` has a pod's output, even once it is gone");
-  } else if (view.at("stopped") == true) {
-    give_up("it was stopped");
-  } else if (!rolling && (number("failed") > 0 || (number("crashing") > 0 && !batch))) {
-    give_up(
-        fmt::format("its pods {}; see `berth pods {}`", number("failed") > 0 ? "have failed" : "keep crashing", name));
-  } else if (!rolling && done + number("unplaced") >= number("replicas") && (!batch || number("running") == 0)) {
-    look.outcome = view;
+  const std::string outcome = text(view.at("outcome"));
+  const std::string failure = text(view.at("failure"));
+  const bool reverted = number("version") < version;
+  if (outcome == "update_failed" || (reverted && !failure.empty())) {
+    return give_up(failure + (reverted ? fmt::format("; returning to version {}", number("version")) : "") +
+                   "; `berth logs POD` has a pod's output, even once it is gone");
   }
-  return look;
+  if (outcome == "stopped") return give_up("it was stopped");
+  if (outcome == "failed") return give_up(fmt::format("its pods have failed; see `berth pods {}`", name));
+  if (outcome == "crashing") return give_up(fmt::format("its pods keep crashing; see `berth pods {}`", name));
+
+  Poll result{fmt::format("{}: {} of {} {}", name, number("ready"), number("replicas"),
+                          view.at("kind") == "batch" ? "finished" : "healthy")};
+  result.share = std::min(number("ready"), number("updated")) / std::max(1.0, view.at("replicas").get<double>());
+  if (number("updated") < number("replicas"))
+    result.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
+  if (!text(view.at("blocked")).empty()) result.progress += "; " + text(view.at("blocked"));
+  if (outcome == "settled") result.outcome = view;
+  return result;
 }
 
 }  // namespace
@@ -81,7 +82,7 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
   return poll(arguments,
               [&] {
                 const auto view = client.get(path);
-                return view ? judge(*view, deployment.at("version")) : Look{"", view};
+                return view ? read_outcome(*view, deployment.at("version")) : Poll{"", view};
               })
       .map([&](const Json& view) {
         for (auto& member : deployment.items()) {
@@ -106,7 +107,7 @@ Result<> wait_for_moves(const Arguments& arguments, const Json& moves) {
 Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node) {
   const Client client(arguments);
   double most = 1;
-  return poll(arguments, [&]() -> Look {
+  return poll(arguments, [&]() -> Poll {
     const auto view = client.get({"nodes", node});
     if (!view) return {"", view.error().code == ErrorCode::NotFound ? Json{{"name", node}, {"removed", true}} : view};
     if (view->at("scheduling") == "drained") return {node + ": 0 pods left", view};
@@ -121,7 +122,7 @@ Result<Json> wait_for_drain(const Arguments& arguments, const std::string& node)
 Result<Json> wait_for_removal(const Arguments& arguments, const Json& removed) {
   const Client client(arguments);
   const std::string name = qualified(removed, "name");
-  return poll(arguments, [&]() -> Look {
+  return poll(arguments, [&]() -> Poll {
     const auto pods = client.get({"pods"}, {{"deployment", full_name(removed, "name")}});
     if (!pods && pods.error().code != ErrorCode::NotFound) return {"", pods};
     const auto left = std::ranges::count_if(pods.value_or(Json::array()),

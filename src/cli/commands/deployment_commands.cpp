@@ -3,9 +3,10 @@
 
 #include "cli/client/client.h"
 #include "cli/client/waiting.h"
+#include "cli/commands/commands.h"
 #include "cli/options/spec_files.h"
 #include "cli/reports/listings.h"
-#include "cli/terminal/present.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/spec/read_template.h"
 #include "formats/spec/write.h"
@@ -37,7 +38,7 @@ void show_changes(const Json& view) {
 }
 
 /// What a dry run would do to pods.
-void show_foreseen(const Json& reply) {
+void show_planned_events(const Json& reply) {
   constexpr std::size_t kMostShown = 40;
   std::size_t count = 0;
   for (const Json& event : reply.value("events", Json::array())) {
@@ -65,7 +66,7 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
       show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));
       show_changes(view);
     }
-    show_foreseen(*reply);
+    show_planned_events(*reply);
   }
   int status = kDone;
   for (Json& view : reply->at("deployments")) {
@@ -141,7 +142,7 @@ Result<int> act(const Arguments& arguments, const std::string& action, const std
       [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body, query); });
   if (reply && !arguments.json()) {
     show_outcome(*reply, (dry_run ? "would be " : "") + verb);
-    show_foreseen(*reply);
+    show_planned_events(*reply);
   }
   if (reply && arguments.has("--wait") && !dry_run) reply = wait_for_deployment(arguments, *reply);
   if (reply && arguments.json()) print_json(*reply);
@@ -159,7 +160,7 @@ Result<int> remove_command(const Arguments& arguments) {
   auto removed = check_timeout(arguments).and_then(
       [&] { return Client(arguments).call("DELETE", deployment_path(arguments.get("DEPLOYMENT")), {}, query); });
   if (removed && arguments.has("--wait")) removed = wait_for_removal(arguments, *removed);
-  return present(arguments, removed, [](const Json& reply) {
+  return print_result(arguments, removed, [](const Json& reply) {
     const std::string name = qualified(reply, "name");
     say("{} removed", name);
     if (reply.at("volumes_kept") > 0)
@@ -169,7 +170,7 @@ Result<int> remove_command(const Arguments& arguments) {
 }
 
 Result<int> deployments_command(const Arguments& arguments) {
-  return present(arguments, Client(arguments).get({"deployments"}), show_deployment_list);
+  return print_result(arguments, Client(arguments).get({"deployments"}), show_deployment_list);
 }
 
 }  // namespace

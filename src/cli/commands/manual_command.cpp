@@ -1,7 +1,8 @@
 // The man page, made from the same table as the help.
 
-#include "cli/catalogue.h"
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/help.h"
+#include "cli/terminal/output.h"
 
 namespace berth::cli {
 namespace {
@@ -29,7 +30,7 @@ The default data directories. The systemd units use \fI/var/lib/berth\fR.
 The manual, in \fI/usr/share/doc/berth\fR.
 )";
 
-/// As a line of text, whatever it starts with.
+/// Escapes the text, so that roff takes none of it for a request or a special character.
 std::string roff(std::string_view text) {
   std::string out = "\\&";
   for (const char c : text)
@@ -69,7 +70,7 @@ Result<int> manual_command(const Arguments& arguments) {
     if (command.run != nullptr) page += section_for(command);
   }
   page += kManualEnd;
-  return present(arguments, Json{{"roff", page}}, [&](const Json& /*view*/) { fmt::print("{}", page); });
+  return print_result(arguments, Json{{"roff", page}}, [&](const Json& /*view*/) { fmt::print("{}", page); });
 }
 
 }  // namespace

@@ -2,8 +2,9 @@
 
 #include "cli/client/client.h"
 #include "cli/client/waiting.h"
-#include "cli/options/environment.h"
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/options/common_options.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/quantity.h"
 #include "model/text.h"
@@ -28,7 +29,7 @@ Result<int> nodes_command(const Arguments& arguments) {
   const auto as_list = [](const Json& node) { return Json::array({node}); };
   const auto nodes =
       arguments.has("NODE") ? client.get({"nodes", arguments.get("NODE")}).map(as_list) : client.get({"nodes"});
-  return present(arguments, nodes, [](const Json& list) {
+  return print_result(arguments, nodes, [](const Json& list) {
     Grid grid({"NAME", "ROLE", "STATUS", "SCHEDULING", ">PODS", "CPU RESERVED", "MEMORY RESERVED", ">LOAD", "LABELS"});
     for (const Json& node : list) {
       const auto cores = [&](const char* part) {
@@ -47,7 +48,7 @@ void show_node(const Json& node) {
   say("{} is {}", text(node.at("name")), node.contains("removed") ? "removed" : text(node.at("scheduling")));
 }
 
-void show_fates(const Json& reply) {
+void show_moves(const Json& reply) {
   for (const Json& move : reply.at("moves")) say("  {} -> {}", text(move.at("pod")), text(move.at("to")));
   for (const Json& move : reply.at("staying")) say("  {}: {}", text(move.at("pod")), text(move.at("reason")));
   for (const Json& move : reply.at("blocked"))
@@ -55,7 +56,7 @@ void show_fates(const Json& reply) {
 }
 
 Result<int> change(const Arguments& arguments, const std::string& action) {
-  return present(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), action}), show_node);
+  return print_result(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), action}), show_node);
 }
 
 Result<int> label_command(const Arguments& arguments) {
@@ -65,12 +66,13 @@ Result<int> label_command(const Arguments& arguments) {
     if (!pair) return propagate(pair);
     labels[pair->first] = pair->second;
   }
-  return present(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
-                 [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
+  return print_result(arguments,
+                      Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
+                      [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
 }
 
-/// Shows the start of a drain or a removal, and waits for its end if that was asked for.
-Result<int> see_out(const Arguments& arguments, Result<Json> reply) {
+/// Prints the server's reply to a drain or a removal, and under `--wait` waits until the node is empty.
+Result<int> show_drain(const Arguments& arguments, Result<Json> reply) {
   if (!reply) return propagate(reply);
   const bool dry_run = arguments.has("--dry-run");
   const bool blocked = !reply->at("blocked").empty();
@@ -81,7 +83,7 @@ Result<int> see_out(const Arguments& arguments, Result<Json> reply) {
     } else {
       show_node(*reply);
     }
-    show_fates(*reply);
+    show_moves(*reply);
     if (blocked && stops)
       say("Those are stopped and become pending{}.",
           arguments.has("--force") ? "" : " if they are still there at the deadline");
@@ -106,17 +108,17 @@ Result<int> drain_command(const Arguments& arguments) {
   if (arguments.has("--keep-pods") && (arguments.has("--force") || arguments.has("--deadline")))
     return invalid("--keep-pods cannot go with --force or --deadline");
   Duration deadline{};
-  return see_out(arguments, check_timeout(arguments)
-                                .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
-                                .and_then([&] {
-                                  if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
-                                  return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
-                                }));
+  return show_drain(arguments, check_timeout(arguments)
+                                   .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
+                                   .and_then([&] {
+                                     if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
+                                     return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
+                                   }));
 }
 
 Result<int> remove_node_command(const Arguments& arguments) {
   const Client::Query query = arguments.has("--force") ? Client::Query{{"force", "true"}} : Client::Query{};
-  return see_out(arguments, check_timeout(arguments).and_then([&] {
+  return show_drain(arguments, check_timeout(arguments).and_then([&] {
     return Client(arguments).call("DELETE", {"nodes", arguments.get("NODE")}, {}, query);
   }));
 }

@@ -12,20 +12,17 @@
 
 namespace berth {
 
-/// The refusal that a request earns by its head alone, if any.
-[[nodiscard]] std::optional<net::Response> screen(const Keyring& keyring, const net::Request& request);
-
-/// Checks each request's token, and takes the request to whatever answers it.
+/// The leader's HTTP interface. It checks each request's token and passes the request to its route. It owns the agents'
+/// sessions and the streams of events and logs.
 class Api {
  public:
-  Api(net::Loop& loop, Ledger& ledger, Vault& vault, const ServerContext& post);
+  Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContext& context);
 
   void handle(const std::shared_ptr<net::Exchange>& exchange);
 
  private:
   using Arguments = std::vector<std::string>;
 
-  [[nodiscard]] std::string address_of_agent(const net::Exchange& exchange) const;
   void admit_agent(net::Exchange& exchange);
   void dispatch(const std::shared_ptr<net::Exchange>& exchange);
   void read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments);
@@ -33,8 +30,8 @@ class Api {
            Result<Submission> submission);
 
   net::Loop& loop_;
-  Ledger& ledger_;
-  const ServerContext& post_;
+  Committer& committer_;
+  const ServerContext& context_;
   Vault& vault_;
   Sessions sessions_;
   EventFeed events_;

@@ -9,17 +9,12 @@
 #include "formats/document/source.h"
 #include "formats/json.h"
 #include "net/http.h"
+#include "server/api/responses.h"
+#include "server/api/server_context.h"
 #include "server/auth/vault.h"
-#include "server/server_context.h"
-#include "server/storage/ledger.h"
+#include "server/state/committer.h"
 
 namespace berth {
-
-using Reply = Result<net::Response>;
-
-[[nodiscard]] net::Response json_response(const Json& body, int status = 200);
-[[nodiscard]] net::Response error_response(int status, std::string_view code, const std::string& message);
-[[nodiscard]] net::Response error_response(const Error& error);
 
 /// The request's body as JSON, YAML or HCL, by its content type. It can never name a file to read.
 [[nodiscard]] Source body_of(const net::Request& request);
@@ -33,13 +28,13 @@ struct Submission {
   std::vector<Spec> specs;
   std::vector<std::string> warnings;
 };
-/// Safe on any thread.
+/// Parses the deployments in the body. It touches no shared state, so any thread may call it.
 [[nodiscard]] Result<Submission> read_submission(const net::Request& request);
 
 /// One request, as its handler sees it.
 struct Call {
   Cluster& cluster;
-  Ledger& ledger;
+  Committer& committer;
   Keyring& keyring;
   const Servers& servers;
   Vault& vault;
@@ -47,26 +42,29 @@ struct Call {
   Bearer bearer;
   /// The segments of the path that stood for the route's `*`.
   std::vector<std::string> arguments;
-  /// For a route that takes specs.
+  /// The parsed body, for a route with the trait `TakesSpecs`.
   Submission submission;
 
-  /// Empty where it is not given.
+  /// The value of a query parameter; empty if it is not given.
   [[nodiscard]] std::string query(const std::string& name) const;
   /// Whether a switch is given and on.
   [[nodiscard]] bool flag(const std::string& name) const;
-  /// Either the query or the body may ask for one, and neither can overrule the other.
+  /// True if the query or the body asks for a dry run, whatever the other says.
   [[nodiscard]] bool is_dry_run(Reader& in, const Value& body) const;
 
-  /// Has `read` take what it wants from the body, a map with no keys but `known`. An empty body is an empty map.
+  /// Parses the body, which must be a map with no keys but `known`, and hands it to `read`. An empty body is an empty
+  /// map.
   Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;
   /// A list of `count` items; or the page of it that `limit` and `offset` ask for, with a link to the next.
   [[nodiscard]] Reply list(std::size_t count, const std::function<Json(std::size_t)>& item) const;
 };
 
 struct Route {
+  using StreamHandler = std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)>;
+
   enum Trait {
     Ordinary,
-    /// Even its GET is kept from read-only tokens.
+    /// It needs an admin token even for GET.
     Confidential,
     /// Its body is deployments, and so may be large.
     TakesSpecs,
@@ -82,14 +80,15 @@ struct Route {
   /// The answer to anything but GET is sent once the changes are stored. A handler that fails must change nothing.
   Reply (*handle)(Call&);
   Trait trait = Ordinary;
-  /// Answers in place of `handle`, with a stream.
-  std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)> serve;
+  /// If set, it is called in place of `handle`, and answers the exchange itself, usually with a stream.
+  StreamHandler serve;
 };
 
 void add_deployment_routes(std::vector<Route>& routes);
 void add_pod_routes(std::vector<Route>& routes);
 void add_node_routes(std::vector<Route>& routes);
 void add_cluster_routes(std::vector<Route>& routes);
+void add_config_routes(std::vector<Route>& routes);
 void add_service_routes(std::vector<Route>& routes);
 void add_secret_routes(std::vector<Route>& routes);
 void add_token_routes(std::vector<Route>& routes);
