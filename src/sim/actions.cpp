@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "control/nodes/drain.h"
-#include "control/rebalance/rebalance.h"
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/roster.h"
+#include "control/requests/config_requests.h"
 #include "control/requests/deployment_requests.h"
+#include "control/requests/lookup.h"
+#include "control/requests/migration.h"
 #include "control/requests/node_requests.h"
+#include "control/requests/rebalance_request.h"
 #include "model/text.h"
 #include "sim/expectations.h"
 #include "sim/simulation.h"

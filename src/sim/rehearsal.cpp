@@ -1,6 +1,6 @@
 #include "sim/rehearsal.h"
 
-#include "control/reconcile/pending.h"
+#include "control/reconcile/pending_reasons.h"
 #include "control/requests/summary.h"
 #include "model/text.h"
 #include "sim/simulation.h"

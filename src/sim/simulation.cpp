@@ -166,7 +166,7 @@ void Simulation::beat() {
 void Simulation::beat(Host& host) {
   if (host.connection == 0) return connect(host);
   const auto arrive = [this, &host](const Heartbeat& heartbeat) {
-    NodeEntry* node = cluster_->find_node(host.agent.machine().name, host.node);
+    const NodeEntry* node = cluster_->tables().nodes.find(host.agent.machine().name, host.node);
     if (node != nullptr && on_heartbeat(*cluster_, *node, heartbeat)) cluster_->queue_assignment(*node);
   };
   if (!world_.network_is_sound())
@@ -180,7 +180,7 @@ void Simulation::send_reports() {
     host->has_news = false;
     if (host->connection == 0) continue;
     transmit(*host, [this, host, report = host->agent.report()] {
-      if (NodeEntry* node = cluster_->find_node(host->agent.machine().name)) on_report(*cluster_, *node, report);
+      if (const NodeEntry* node = cluster_->find_node(host->agent.machine().name)) on_report(*cluster_, *node, report);
     });
   }
   if (observer_ != nullptr) observer_->on_agents_changed(*this);

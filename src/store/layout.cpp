@@ -1,5 +1,8 @@
 #include "store/layout.h"
 
+#include <optional>
+#include <type_traits>
+
 #include "formats/codec/codec.h"
 #include "model/text.h"
 
@@ -9,7 +12,8 @@ namespace {
 constexpr std::string_view kRowOpening = R"({"row":[)";
 
 /// Padded, so that keys sort as their numbers do and new records go at the end of their range.
-std::string numbered(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{:013}", kind, number); }
+std::string store_key(std::string_view kind, std::uint64_t number) { return fmt::format("{}/{:013}", kind, number); }
+std::string store_key(std::string_view kind, const std::string& name) { return fmt::format("{}/{}", kind, name); }
 
 /// Keys come in order, so each record goes at the end of its table.
 template <class Table>
@@ -28,10 +32,17 @@ Result<> decode_record(Stored& stored, std::string_view key, std::string_view va
   const std::string_view kind = key.substr(0, key.find('/'));
   const std::string name(key.substr(std::min(kind.size() + 1, key.size())));
   const auto number = static_cast<std::uint64_t>(to_integer(name).value_or(0));
-  if (kind == "pod") return decode_entry(stored.cluster.pods, number, value);
-  if (kind == "node") return decode_entry(stored.cluster.nodes, name, value);
-  if (kind == "deployment") return decode_entry(stored.cluster.deployments, name, value);
-  if (kind == "volume") return decode_entry(stored.cluster.volumes, number, value);
+  std::optional<Result<>> decoded;
+  const auto decode_if_its_kind = [&]<class Table>(std::string_view table_kind, Table& table) {
+    if (kind != table_kind) return;
+    if constexpr (std::is_same_v<typename Table::key_type, std::string>) {
+      decoded = decode_entry(table, name, value);
+    } else {
+      decoded = decode_entry(table, number, value);
+    }
+  };
+  for_each_table(decode_if_its_kind, stored.cluster);
+  if (decoded) return std::move(*decoded);
   if (kind == "event") return decode_row(stored.events[number], value);
   if (kind == "history") return decode_row(stored.history[number], value);
   if (kind == "tally") return decode_entry(stored.tallies, number, value);
@@ -102,21 +113,18 @@ void Batch::add_row(std::string key, std::span<const Entry> row) {
 void Batch::add(const Changes& changes) {
   writes_.reserve(writes_.size() + changes.pods.size() + changes.pods.size() / 8);
   add_record("header", &changes.header);
-  for (const auto& [name, node] : changes.nodes) add_record("node/" + name, node);
-  for (const auto& [key, deployment] : changes.deployments) add_record("deployment/" + key, deployment);
-  for (const auto& [id, pod] : changes.pods) add_record(numbered("pod", id), pod);
-  for (const auto& [id, volume] : changes.volumes) add_record(numbered("volume", id), volume);
+  const auto add_table = [&](std::string_view kind, const auto& list) {
+    for (const auto& [key, record] : list) add_record(store_key(kind, key), record);
+  };
+  for_each_table(add_table, changes);
 }
 
 void Batch::add(const Stored& stored) {
   Changes all{stored.cluster.header};
-  const auto list = [](const auto& table, auto& changes) {
+  const auto list = [](std::string_view /*kind*/, const auto& table, auto& changes) {
     for (const auto& [key, record] : table) changes.emplace_back(key, &record);
   };
-  list(stored.cluster.nodes, all.nodes);
-  list(stored.cluster.deployments, all.deployments);
-  list(stored.cluster.pods, all.pods);
-  list(stored.cluster.volumes, all.volumes);
+  for_each_table(list, stored.cluster, all);
   add(all);
   const auto add_each = [&](const auto& table) {
     for (const auto& [key, record] : table) add(key, &record);
@@ -128,10 +136,10 @@ void Batch::add(const Stored& stored) {
   if (stored.credentials) add(*stored.credentials);
 }
 
-void Batch::add(const std::string& name, const SealedSecret* secret) { add_record("secret/" + name, secret); }
+void Batch::add(const std::string& name, const SealedSecret* secret) { add_record(store_key("secret", name), secret); }
 void Batch::add(const Credentials& credentials) { add_record("credentials", &credentials); }
-void Batch::add(std::uint64_t number, std::span<const Event> row) { add_row(numbered("event", number), row); }
-void Batch::add(std::uint64_t number, std::span<const Decision> row) { add_row(numbered("history", number), row); }
-void Batch::add(std::uint64_t number, const Tally* tally) { add_record(numbered("tally", number), tally); }
+void Batch::add(std::uint64_t number, std::span<const Event> row) { add_row(store_key("event", number), row); }
+void Batch::add(std::uint64_t number, std::span<const Decision> row) { add_row(store_key("history", number), row); }
+void Batch::add(std::uint64_t number, const Tally* tally) { add_record(store_key("tally", number), tally); }
 
 }  // namespace berth

@@ -4,11 +4,12 @@
 #include <gtest/gtest.h>
 
 #include "control/nodes/agents.h"
-#include "control/nodes/drain.h"
-#include "control/rebalance/rebalance.h"
 #include "control/reconcile/roster.h"
 #include "control/requests/deployment_requests.h"
+#include "control/requests/lookup.h"
+#include "control/requests/migration.h"
 #include "control/requests/node_requests.h"
+#include "control/requests/rebalance_request.h"
 #include "control/settle.h"
 #include "faults/invariants.h"
 #include "formats/spec/read_scenario.h"
@@ -163,6 +164,22 @@ TEST(Rebalance, CountsAPodAtItsMeasuredUseAndLeavesUnmovablePods) {
   ASSERT_EQ(plan->moves.size(), 1);
   EXPECT_EQ(plan->moves[0].pod, world.pod("b").name());
   EXPECT_EQ(std::pair(plan->loads[0].after, plan->loads[1].after), std::pair(0.25, 0.5));
+}
+
+TEST(Journal, UndoesEveryKindOfRecordThoughOneWasCreatedAndErased) {
+  TwoNodes world("[{name: db, volumes: [{name: data}]}]");
+  Cluster& cluster = world.cluster();
+  const Cluster::Savepoint before = cluster.savepoint();
+  cluster.erase(cluster.put(Node{.reported = {.name = "brief"}}));
+  ASSERT_TRUE(deploy(cluster, specs_of("{name: web, replicas: 3, resources: {cpu: 3}}")));
+  ASSERT_TRUE(scale(cluster, cluster.deployment("default/web").record, 1));
+  ASSERT_TRUE(remove_node(cluster, cluster.node("n-1"), true));
+  const Changes changes = cluster.changes();
+  for_each_table([](std::string_view kind, const auto& changed) { EXPECT_FALSE(changed.empty()) << kind; }, changes);
+
+  cluster.roll_back(before);
+  EXPECT_FALSE(cluster.changed());
+  EXPECT_NO_THROW(test::check_memory(cluster, world.simulation().stored()));
 }
 
 TEST(LoseEach, TellsWhatGoesDownAndWhatDoesNotRecover) {

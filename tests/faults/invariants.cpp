@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "control/reconcile/pending.h"
+#include "control/reconcile/pending_reasons.h"
 #include "model/text.h"
 
 namespace berth::test {
@@ -169,8 +169,9 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
 void check_memory(Cluster& cluster, const Snapshot& stored) {
   require(cluster.header() == stored.header, "memory: the header is not what is stored");
   require(cluster.volumes() == stored.volumes, "memory: the volumes are not what is stored");
-  require(cluster.node_count() == stored.nodes.size() && cluster.deployments().size() == stored.deployments.size(),
-          "memory: records are missing or extra");
+  require(
+      cluster.tables().nodes.size() == stored.nodes.size() && cluster.deployments().size() == stored.deployments.size(),
+      "memory: records are missing or extra");
   std::size_t pods = 0;
   for (const auto& [key, entry] : cluster.deployments()) {
     require(stored.deployments.contains(key) && entry.record == stored.deployments.at(key),

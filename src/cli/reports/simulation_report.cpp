@@ -4,7 +4,7 @@
 
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
-#include "control/reconcile/pending.h"
+#include "control/reconcile/pending_reasons.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_event.h"
 #include "model/text.h"
@@ -136,8 +136,8 @@ Json simulated_deployments(Simulation& simulation) {
                     {"was_whole", uptime.was_whole},
                     {"reason", progress.first_pending != nullptr
                                    ? PendingReasons(cluster, entry).of(*progress.first_pending).message
-                               : entry.stuck.empty() ? entry.record.failure
-                                                     : entry.stuck}});
+                               : entry.status.blocked.empty() ? entry.record.failure
+                                                              : entry.status.blocked}});
   }
   return list;
 }

@@ -50,7 +50,7 @@ void Sessions::take(Id id, const std::string& text) {
   if (message->log) return on_log_(session->second.node, std::move(*message->log));
 
   Cluster& cluster = committer_.cluster();
-  NodeEntry* node = cluster.find_node(session->second.node);
+  const NodeEntry* node = cluster.find_node(session->second.node);
   if (node == nullptr) return;  // It is being removed, and is told so after the commit.
   if (message->heartbeat && term_ != 0) session->second.socket->send(encode(FromServer{}));
   if (message->report) on_report(cluster, *node, *message->report);
@@ -64,7 +64,7 @@ void Sessions::admit(Id id, Hello hello) {
   Cluster& cluster = committer_.cluster();
   const std::string& name = hello.machine.name;
   if (!session.caller.agent.empty() &&
-      (hello.agent != session.caller.agent || cluster.node_of_agent(hello.agent) == nullptr))
+      (hello.agent != session.caller.agent || cluster.tables().nodes.node_of_agent(hello.agent) == nullptr))
     return hang_up(id, FromServer{.refused = "a new node needs the join token"});
   if (needs_orders(cluster, hello)) return session.socket->send(encode(FromServer{.wants_orders = true}));
   if (hello.machine.address.empty()) hello.machine.address = session.caller.address;

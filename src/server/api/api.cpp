@@ -80,7 +80,8 @@ void Api::admit_agent(net::Exchange& exchange) {
   Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, client_address(context_, exchange)};
   if (access == Access::None || access == Access::Read) {
     const auto id = request.headers.find(std::string(kAgentIdHeader));
-    if (id == request.headers.end() || id->second.empty() || committer_.cluster().node_of_agent(id->second) == nullptr)
+    if (id == request.headers.end() || id->second.empty() ||
+        committer_.cluster().tables().nodes.node_of_agent(id->second) == nullptr)
       return exchange.respond(access == Access::Read ? forbidden("this token is read-only")
                                                      : unauthorized("join.token"));
     caller.agent = id->second;

@@ -31,8 +31,7 @@ template <class Request, class Describe>
 
   if (answer && options.lists_events) {
     Json& events = (*answer)["events"] = Json::array();
-    for (const Event& event : std::span(cluster.notifications().events).subspan(before.events))
-      events.push_back(write_event(event));
+    for (const Event& event : cluster.events_since(before)) events.push_back(write_event(event));
   }
   cluster.roll_back(before);
   settle(cluster);  // Recomputes what is derived from the records, such as why a deployment is blocked.

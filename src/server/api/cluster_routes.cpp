@@ -1,4 +1,4 @@
-#include "control/rebalance/rebalance.h"
+#include "control/requests/rebalance_request.h"
 #include "control/requests/summary.h"
 #include "server/api/change.h"
 #include "server/api/export.h"
@@ -72,7 +72,7 @@ Reply get_scheduler_status(Call& call) {
   Json nodes = Json::array();
   for (const NodeEntry* node : cluster.nodes()) {
     const int pods = live_pods_on(cluster, *node);
-    if (node->record.role == Role::Master && !cluster.single() && pods == 0) continue;
+    if (cluster.mode().is_reserved_for_server(node->record) && pods == 0) continue;
     nodes.push_back({{"name", node->name()}, {"instances", pods}, {"load", tidy(utilisation_of(cluster, *node))}});
   }
   const double average =

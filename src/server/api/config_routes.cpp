@@ -1,4 +1,4 @@
-#include "control/requests/node_requests.h"
+#include "control/requests/config_requests.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/write.h"
 #include "server/api/route.h"

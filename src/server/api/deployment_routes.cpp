@@ -1,6 +1,7 @@
 #include "control/nodes/recovery.h"
 #include "control/reconcile/rollout.h"
 #include "control/requests/deployment_requests.h"
+#include "control/requests/lookup.h"
 #include "control/requests/preview.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_balance.h"
@@ -52,9 +53,9 @@ Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
 }
 
 void add_warnings(Cluster& cluster, const Spec& spec, std::vector<std::string>& warnings) {
-  if (!cluster.single()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
+  if (cluster.mode().ranks_nodes()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
   std::ranges::move(idle_references(cluster.fleet(), spec), std::back_inserter(warnings));
-  if (cluster.single() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
+  if (!cluster.mode().ranks_nodes() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
     warnings.push_back(fmt::format("{}: a server in single mode runs every pod itself, whatever the constraints",
                                    short_key(spec.key())));
   }

@@ -11,9 +11,8 @@ namespace {
 NodeSpec spec_of(const Cluster& cluster, const NodeEntry& node) {
   const Node& record = node.record;
   // A simulation has only workers, and a cordoned one keeps its pods and takes no more, as a master does.
-  const bool closed = record.scheduling != Scheduling::Open || (record.role == Role::Master && !cluster.single());
-  NodeSpec spec{
-      record.machine(), cluster.single() ? Resources{} : node.used, 0, record.failures, record.status, closed};
+  const bool closed = record.scheduling != Scheduling::Open || (cluster.mode().is_reserved_for_server(record));
+  NodeSpec spec{record.machine(), cluster.mode().counted_use(node.used), 0, record.failures, record.status, closed};
   spec.failures.as_of -= cluster.now().time_since_epoch();
   return spec;
 }
@@ -43,7 +42,7 @@ Json export_scenario(Cluster& cluster) {
                 {"pods", Json::array()}};
   for (const NodeEntry* node : cluster.nodes()) {
     const bool idle_master =
-        node->record.role == Role::Master && !cluster.single() && node->pods.empty() && node->volumes.empty();
+        cluster.mode().is_reserved_for_server(node->record) && node->pods.empty() && node->volumes.empty();
     if (!idle_master) scenario["nodes"].push_back(write_node(spec_of(cluster, *node)));
   }
   std::vector<const DeploymentEntry*> running;

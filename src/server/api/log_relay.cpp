@@ -1,6 +1,6 @@
 #include "server/api/log_relay.h"
 
-#include "control/requests/node_requests.h"
+#include "control/requests/lookup.h"
 #include "model/text.h"
 
 namespace berth {

@@ -1,4 +1,4 @@
-#include "control/nodes/drain.h"
+#include "control/requests/lookup.h"
 #include "control/requests/node_requests.h"
 #include "formats/spec/read_requests.h"
 #include "server/api/change.h"

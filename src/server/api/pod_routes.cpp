@@ -1,7 +1,8 @@
 #include <ranges>
 
 #include "control/requests/deployment_requests.h"
-#include "control/requests/node_requests.h"
+#include "control/requests/lookup.h"
+#include "control/requests/migration.h"
 #include "control/requests/summary.h"
 #include "formats/spec/write.h"
 #include "server/api/change.h"

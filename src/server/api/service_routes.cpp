@@ -1,4 +1,5 @@
 #include "control/requests/deployment_requests.h"
+#include "control/requests/lookup.h"
 #include "model/text.h"
 #include "server/api/route.h"
 

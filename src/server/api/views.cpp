@@ -33,18 +33,27 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
   const Progress progress = progress_of(cluster, deployment);
   const DeploymentState state = deployment_state(record, progress);
-  Json view{
-      {"project", record.spec.project},    {"name", record.spec.name},
-      {"replicas", progress.replicas},     {"running", progress.running},
-      {"pending", progress.pending},       {"version", record.version},
-      {"kind", name_of(record.spec.kind)}, {"state", state.summary},
-      {"priority", record.spec.priority},  {"healthy", progress.healthy},
-      {"updated", progress.updated},       {"unplaced", progress.unplaced},
-      {"moving", progress.moving},         {"crashing", progress.crashing},
-      {"succeeded", progress.succeeded},   {"failed", progress.failed},
-      {"stopped", record.stopped},         {"rollout", name_of(record.rollout)},
-      {"failure", record.failure},         {"blocked", record.recovered ? std::string(kRecovered) : deployment.stuck},
-      {"recovered", record.recovered}};
+  Json view{{"project", record.spec.project},
+            {"name", record.spec.name},
+            {"replicas", progress.replicas},
+            {"running", progress.running},
+            {"pending", progress.pending},
+            {"version", record.version},
+            {"kind", name_of(record.spec.kind)},
+            {"state", state.summary},
+            {"priority", record.spec.priority},
+            {"healthy", progress.healthy},
+            {"updated", progress.updated},
+            {"unplaced", progress.unplaced},
+            {"moving", progress.moving},
+            {"crashing", progress.crashing},
+            {"succeeded", progress.succeeded},
+            {"failed", progress.failed},
+            {"stopped", record.stopped},
+            {"rollout", name_of(record.rollout)},
+            {"failure", record.failure},
+            {"blocked", record.recovered ? std::string(kRecovered) : deployment.status.blocked},
+            {"recovered", record.recovered}};
   view["reason"] =
       progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
   view["ready"] = state.ready;

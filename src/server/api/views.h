@@ -4,7 +4,7 @@
 #include <span>
 
 #include "control/reconcile/destination.h"
-#include "control/reconcile/pending.h"
+#include "control/reconcile/pending_reasons.h"
 #include "formats/json.h"
 
 // The JSON that the routes answer with. Users' scripts rely on these names.

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "control/requests/node_requests.h"
+#include "control/requests/config_requests.h"
 
 namespace berth {
 
