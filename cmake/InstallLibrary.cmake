@@ -13,7 +13,7 @@ foreach(layer model placement)
 endforeach()
 install(EXPORT berth-targets NAMESPACE berth:: DESTINATION ${config_dir} COMPONENT library)
 
-# Before 1.0, a minor version may break its users.
-write_basic_package_version_file(berth-config-version.cmake COMPATIBILITY SameMinorVersion)
+# Every later release keeps the interface, and so satisfies a request for an earlier one.
+write_basic_package_version_file(berth-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/berth-config.cmake ${PROJECT_BINARY_DIR}/berth-config-version.cmake
         DESTINATION ${config_dir} COMPONENT library)

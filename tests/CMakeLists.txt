@@ -20,5 +20,10 @@ foreach(source IN LISTS sources)
 endforeach()
 target_link_libraries(berth_tests PRIVATE berth_fault_testing berth_fuzz_targets berth::agent berth::server
                                           GTest::gmock hwy::hwy spdlog::spdlog SQLiteCpp)
-target_compile_definitions(berth_tests PRIVATE BERTH_SHARED_DIR="${PROJECT_SOURCE_DIR}/../shared")
 gtest_discover_tests(berth_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+
+# scripts/check-package builds these against the installed library. Here they give scripts/lint its compile commands.
+file(GLOB programs CONFIGURE_DEPENDS released/*/library.cpp)
+add_library(berth_released_programs OBJECT EXCLUDE_FROM_ALL ${programs})
+set_target_properties(berth_released_programs PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(berth_released_programs PRIVATE berth::placement)

@@ -73,6 +73,13 @@ class Etcd:
             self._ends.callback(member.kill)
             member.start()
 
+    def await_leader(self):
+        def has_leader():
+            with contextlib.suppress(OSError, KeyError):
+                return any(member.leads() for member in self.members)
+
+        wait_for("etcd to elect a leader", has_leader)
+
     @property
     def url(self):
         return "etcd://" + ",".join(f"127.0.0.1:{member.port}" for member in self.members)

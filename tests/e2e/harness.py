@@ -31,6 +31,17 @@ def wait_for(what, look, until=bool):
     return seen
 
 
+def folder_from(variable):
+    """The folder of outside data that an environment variable names, or None where it is not set."""
+    return Path(os.environ[variable]).resolve() if os.environ.get(variable) else None
+
+
+def nomad_json(path):
+    """Nomad's own reading of a job, or nothing if it refuses it. It needs no server, and is given none to dial."""
+    return subprocess.run(["nomad", "job", "run", "-output", path.name], cwd=path.parent, stdin=subprocess.DEVNULL,
+                          env=os.environ | {"NOMAD_ADDR": "unix:///dev/null"}, capture_output=True, text=True).stdout
+
+
 def is_alive(pid):
     """A zombie is dead: in a container, nothing may ever collect an orphan."""
     try:
@@ -50,10 +61,10 @@ class Berth:
         self.env["DOCKER_HOST"] = f"unix://{directory}/no-engine.sock"  # Never the engine of this machine.
 
     def run(self, *words, status=0, stdin="", env=None):
-        """Runs a command to its end, and checks its exit status."""
+        """Runs a command to its end, and checks its exit status unless `status` is None."""
         done = subprocess.run([self.binary, *map(str, words)], input=stdin, capture_output=True, encoding="utf-8",
                               cwd=self.directory, env=self.env | (env or {}), timeout=PATIENCE)
-        assert done.returncode == status, f"{words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
+        assert status in (None, done.returncode), f"{words} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
         return done
 
     def json(self, *words, **options):
@@ -207,26 +218,26 @@ class Cluster:
         """Starts a server, on the data directory of the one before if there was one. `config` is its file."""
         file = self.berth.write("config.json", {"liveness": LIVENESS} | config)
         self.launch_server("--mode", mode, "--listen", listen or self.address, "--config", file, *flags, name=name)
-        self._await_server()
+        self.await_server()
 
-    def launch_server(self, *flags, name="server"):
-        """Starts a server without waiting for it to answer."""
+    def launch_server(self, *flags, name="server", **options):
+        """Starts a server without waiting for it to answer. `options` are those of a Machine."""
         words = ["server", *flags, "--cpu", NODE_CPU, "--memory", NODE_MEMORY]
-        self.server = self._start(Machine(self.berth, name, words, pods="agent/pods"))
+        self.server = self._start(Machine(self.berth, name, words, pods="agent/pods", **options))
         return self.server
 
     def restart_server(self):
         """Kills the server with SIGKILL, if it is still running, and starts it as before."""
         self.server.kill()
         self.server.start()
-        self._await_server()
+        self.await_server()
 
     def restore(self, backup, name="restored", mode="master"):
         """Kills the server, and starts another at its address, from the backup, in a new data directory."""
         self.server.kill()
         self.start_server(mode, "--restore", backup, name=name)
 
-    def _await_server(self):
+    def await_server(self):
         def answers():
             assert self.server.is_running(), self.server.output()
             with contextlib.suppress(ConnectionError):
@@ -272,6 +283,13 @@ class Cluster:
             connection.request(method, path, body, headers)
             response = connection.getresponse()
             return Response(response.status, response.headers, response.read().decode())
+
+    @contextlib.contextmanager
+    def stream(self, path, headers):
+        """The reply to an admin's GET, to be read as it arrives."""
+        with contextlib.closing(http.client.HTTPConnection(self.address, timeout=PATIENCE)) as connection:
+            connection.request("GET", path, headers=headers | {"Authorization": f"Bearer {self.token('admin')}"})
+            yield connection.getresponse()
 
     def get(self, route):
         response = self.request("GET", f"/api/v1/{route}")

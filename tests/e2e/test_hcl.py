@@ -1,10 +1,11 @@
-"""HCL's expressions. Where `nomad` is on the PATH, each expected value is held against Nomad's own too."""
+"""HCL's expressions. Where `nomad` is on the PATH, each expected value is compared with Nomad's own too."""
 
 import json
 import shutil
-import subprocess
 
 import pytest
+
+from harness import nomad_json
 
 VALUES = {
     '1 + 2 * 3 - 4 / 2 % 3': 5,
@@ -88,7 +89,7 @@ def test_a_job_saved_on_windows_has_the_same_values(berth, job):
 
 @pytest.mark.skipif(not shutil.which("nomad"), reason="nomad is not on the PATH")
 def test_nomad_gives_the_same_values(job):
-    output = subprocess.run(["nomad", "job", "run", "-output", job], check=True, capture_output=True).stdout
+    output = nomad_json(job)
 
     assert by_source(json.loads(output)["Job"]["TaskGroups"][0]["Tasks"][0]["Env"]) == VALUES
 

@@ -3,15 +3,14 @@
 import json
 import os
 import shutil
-import subprocess
 import urllib.request
 
 import pytest
 
-from harness import ROOT, wait_for
+from harness import ROOT, Berth, folder_from, nomad_json, wait_for
 
 EVERYTHING = ROOT / "tests/jobs/everything.nomad"
-PUBLIC_JOBS = sorted((ROOT.parent / "shared/data/nomad-jobs").glob("*.nomad"))
+PUBLIC_JOBS = folder_from("BERTH_NOMAD_JOBS_DIR")
 needs_nomad = pytest.mark.skipif(not shutil.which("nomad"), reason="nomad is not on the PATH")
 
 
@@ -24,8 +23,12 @@ def convert(berth, source, *flags, **options):
     return berth.json("convert", berth.write("job.nomad", source), *flags, **options)[0]
 
 
-def nomad_json(path):
-    return subprocess.run(["nomad", "job", "run", "-output", path], capture_output=True, text=True).stdout
+def repeats_a_port(nomad_job):
+    """Whether a group maps two ports to one number. Which of them keeps it depends on their order."""
+    networks = [network for group in nomad_job["TaskGroups"] for network in group["Networks"] or []]
+    targets = [[port["To"] for port in (network["ReservedPorts"] or []) + (network["DynamicPorts"] or [])
+                if port["To"] > 0] for network in networks]
+    return any(len(set(numbers)) < len(numbers) for numbers in targets)
 
 
 def test_every_block_carries_over(berth):
@@ -68,13 +71,28 @@ def test_nomad_reads_the_job_as_berth_does(berth):
 
 
 @needs_nomad
-@pytest.mark.skipif(not PUBLIC_JOBS, reason="there are no public jobs in ../shared/data/nomad-jobs")
-def test_public_jobs_are_read_as_nomad_reads_them(berth):
-    accepted = {path: text for path in PUBLIC_JOBS if (text := nomad_json(path)) and "uuidv4" not in path.read_text()}
+@pytest.mark.skipif(not PUBLIC_JOBS, reason="BERTH_NOMAD_JOBS_DIR does not name a folder of jobs")
+def test_public_jobs_are_read_as_nomad_reads_them(berth, cluster):
+    """With `pytest -s`, it prints the figures that docs/nomad.md gives."""
+    def in_port_order(specs):
+        """Nomad's JSON lists static and dynamic ports apart, so the job's order is lost."""
+        return [spec | {"ports": sorted(map(str, spec.get("ports", [])))} for spec in specs]
 
-    assert accepted
+    cluster.start_server()
+    files = sorted([*PUBLIC_JOBS.rglob("*.nomad"), *PUBLIC_JOBS.rglob("*.nomad.hcl")])
+    accepted = {path: text for path in files if (text := nomad_json(path))}
+    compared = deployed = 0
     for path, text in accepted.items():
-        assert berth.json("convert", path) == berth.json("convert", "-", stdin=text), path
+        beside_job = Berth(berth.binary, path.parent)  # A job's `file` finds paths from the working directory.
+        beside_job.env = berth.env
+        specs = beside_job.json("convert", path)
+        if "uuidv4" not in path.read_text() and not repeats_a_port(json.loads(text)["Job"]):
+            assert in_port_order(specs) == in_port_order(berth.json("convert", "-", stdin=text)), path
+            compared += 1
+        deployed += beside_job.run("deploy", "--dry-run", path, status=None).returncode != 1
+
+    assert compared
+    print(f"{len(files)} files; Nomad accepts {len(accepted)}; {compared} compared; deploy takes {deployed}")
 
 
 def test_the_json_of_the_api_and_maps_for_blocks_give_what_blocks_do(berth):

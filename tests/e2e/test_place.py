@@ -8,9 +8,9 @@ from collections import Counter
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, folder_from
 
-OPENB = ROOT.parent / "shared/data/openb"
+OPENB = folder_from("BERTH_OPENB_DIR")
 NODE = {"name": "n1", "resources": {"cpu": 4, "memory": "8000Mi"}, "max_pods": 100}
 
 
@@ -84,7 +84,7 @@ def read_table(path, key):
         return {row[key]: row for row in csv.DictReader(file)}
 
 
-@pytest.mark.skipif(not OPENB.is_dir(), reason=f"the openb trace is not in {OPENB}")
+@pytest.mark.skipif(not OPENB, reason="BERTH_OPENB_DIR does not name the trace's folder")
 @pytest.mark.parametrize("strategy, expected", [("spread", 7185), ("binpack", 6899)])
 def test_a_production_trace_overcommits_no_node_and_explains_every_pending_pod(berth, strategy, expected):
     node_file, pod_file = OPENB / "openb_node_list_all_node.csv", OPENB / "openb_pod_list_default.csv"

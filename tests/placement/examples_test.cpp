@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdlib>
 
 #include "formats/reading.h"
 #include "model/random.h"
@@ -224,9 +224,10 @@ double place_trace(const std::string& directory, Preset preset) {
 }
 
 TEST(OpenbTrace, IsPlacedWithNoNodeOvercommitted) {
-  const std::string directory = BERTH_SHARED_DIR "/data/openb/";
-  if (!std::filesystem::exists(directory)) GTEST_SKIP() << "the trace is not in " << directory;
-  // The figures are a separate model's. Scores that nearly tie may rank either way, which moves them a little.
+  const char* given = std::getenv("BERTH_OPENB_DIR");
+  if (given == nullptr || *given == '\0') GTEST_SKIP() << "BERTH_OPENB_DIR does not name the trace's folder";
+  const std::string directory = std::string(given) + '/';
+  // The counts come from an independent model of the rule, which may break near ties the other way.
   EXPECT_NEAR(place_trace(directory, Preset::Spread), 7185, 30);
   EXPECT_NEAR(place_trace(directory, Preset::Binpack), 6899, 30);
 }
