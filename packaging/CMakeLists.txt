@@ -37,7 +37,7 @@ when machines fail. This package has the server, the agent and the client.")
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/Components.cmake)
 set(CPACK_BERTH_BINARY_DIR ${PROJECT_BINARY_DIR})
 set(CPACK_MONOLITHIC_INSTALL ON)
-# Or the directories of a package would follow the umask of whoever made it.
+# Otherwise the directories of a package would follow the umask of whoever made it.
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 

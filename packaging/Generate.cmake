@@ -1,4 +1,4 @@
-# Has the command `berth` write, into the directory `generated`, the files that describe it.
+# Runs ${berth} to write its completions, schema and man page into the directory ${generated}.
 
 function(generate name)
   execute_process(COMMAND ${berth} ${ARGN} OUTPUT_FILE "${generated}/${name}" COMMAND_ERROR_IS_FATAL ANY)

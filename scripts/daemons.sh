@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# For scripts that start servers and agents to source. It makes the directory $data for their files and logs, and at
+# Sourced by scripts that start servers and agents. It makes the directory $data for their files and logs, and at
 # exit stops everything in `daemons` and every pod under $data, and removes it.
 shopt -s globstar nullglob
 

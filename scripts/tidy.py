@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Run clang-tidy on translation units, leaving out those that have passed before exactly as they are.
+"""Run clang-tidy on translation units, skipping those that have passed and have not changed since.
 
 Usage: tidy.py BUILD_DIR FILE... Passes are remembered in ~/.cache/berth/clang-tidy, which is safe to delete.
 """
@@ -37,7 +37,7 @@ class Unit:
     command: str
 
     def sources(self) -> set[Path]:
-        """The file and the project's headers that it reaches. Ignoring #if can only add to them."""
+        """The file and the project's headers that it reaches. It ignores #if, so it may list too many."""
         search_path = [Path(word[2:]) for word in shlex.split(self.command) if word.startswith("-I")]
         found: set[Path] = set()
         unread = [self.file]

@@ -20,7 +20,7 @@ def berth(tmp_path):
     return Berth(binary, tmp_path)
 
 
-def _watched(cluster):
+def _with_teardown(cluster):
     yield cluster
     cluster.close()
     logs = cluster.logs()
@@ -32,8 +32,8 @@ def _watched(cluster):
 
 @pytest.fixture
 def cluster(berth):
-    """Has nothing running yet. The `berth` fixture's commands go to its server."""
-    yield from _watched(Cluster(berth))
+    """A Cluster with nothing running yet. The `berth` fixture's commands go to its server."""
+    yield from _with_teardown(Cluster(berth))
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def journal(tmp_path):
 
 @pytest.fixture
 def engine():
-    """A container engine. Ask for it before `cluster`, so that the agents have gone by the time that it is removed."""
+    """A container engine. List it before `cluster`, so that the agents are stopped before it is removed."""
     if reason := why_unavailable():
         pytest.skip(reason)
     with contextlib.closing(Engine()) as engine:
@@ -53,7 +53,7 @@ def engine():
 
 @pytest.fixture
 def lan():
-    """Ask for it before `cluster`. The test then runs on the host `lan.here`, with a loopback of its own."""
+    """A private network. List it before `cluster`. The test runs on the host `lan.here`, with a loopback of its own."""
     if reason := Lan.why_unavailable():
         pytest.skip(reason)
     with contextlib.closing(Lan()) as lan, lan.here.entered():
@@ -66,4 +66,4 @@ def servers(berth):
     if reason := why_no_etcd():
         pytest.skip(reason)
     with contextlib.closing(Etcd(berth.directory)) as etcd:
-        yield from _watched(Servers(berth, etcd))
+        yield from _with_teardown(Servers(berth, etcd))

@@ -27,7 +27,7 @@ network_config_dir = "{directory}/net"
 
 
 def why_unavailable():
-    """None where an engine can be started."""
+    """The reason that no engine can be started, or None."""
     if os.geteuid() != 0:
         return "containers are tested only as root"
     programs = ("podman", "runc", "slirp4netns", "busybox", "docker-registry")
@@ -69,7 +69,7 @@ class Engine:
                      "REGISTRY_AUTH_FILE": str(self.directory / "auth.json")}
         self._podman = ["podman", "--root", self.directory / "root", "--runroot", self.directory / "run",
                         "--tmpdir", self.directory / "tmp", "--storage-driver", "overlay", "--runtime", "runc"]
-        # Bound and not listening: this keeps the registry's port from other tests.
+        # Bound without listening, so that no other test takes the registry's port.
         self._reservation = socket.socket()
         self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self._reservation.bind(("127.0.0.1", 0))
@@ -85,15 +85,15 @@ class Engine:
         self.start()
 
     def close(self):
-        with contextlib.ExitStack() as ends:  # In reverse order, and each even if another fails.
-            ends.callback(self._reservation.close)
-            ends.callback(shutil.rmtree, self.directory)
-            ends.callback(subprocess.run, ["umount", self.directory / "root/overlay"], capture_output=True)
-            ends.callback(wait_for, "the engine's cgroups to go", self._remove_cgroups)
-            ends.callback(self.podman, "rm", "--all", "--force", "--time", "0")
+        with contextlib.ExitStack() as cleanup:  # In reverse order, and each even if another fails.
+            cleanup.callback(self._reservation.close)
+            cleanup.callback(shutil.rmtree, self.directory)
+            cleanup.callback(subprocess.run, ["umount", self.directory / "root/overlay"], capture_output=True)
+            cleanup.callback(wait_for, "the engine's cgroups to go", self._remove_cgroups)
+            cleanup.callback(self.podman, "rm", "--all", "--force", "--time", "0")
             for process in filter(None, (self.process, self._registry)):
-                ends.callback(process.wait)
-                ends.callback(process.kill)
+                cleanup.callback(process.wait)
+                cleanup.callback(process.kill)
 
     def _remove_cgroups(self):
         root = Path("/sys/fs/cgroup")
@@ -128,7 +128,7 @@ class Engine:
         return done.stdout
 
     def add_image(self, name, *instructions):
-        """Of busybox, with instructions such as `USER 1000`."""
+        """Adds an image of busybox, with Dockerfile instructions such as `USER 1000`."""
         self.podman("import", *(f"--change={line}" for line in instructions), self.directory / "busybox.tar", name)
 
     def containers(self):
@@ -140,7 +140,7 @@ class Engine:
         [found] = [item for item in self.containers() if (item["Labels"] or {}).get("berth.pod") == pod]
         return json.loads(self.podman("inspect", found["Id"]))[0]
 
-    # The registry, at `registry`. It admits only `login`.
+    # The registry, at `registry`. It accepts only `login`.
 
     login = "ann:p>?ss:w~~~rd"
     _HTPASSWD = "ann:$2b$04$ddWCImXXqSvtwizJSWvQ5./v9.ykkrtyQLu9WQOgqlqNjac20Pb9a"

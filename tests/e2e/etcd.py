@@ -18,18 +18,18 @@ def why_no_etcd():
     return None if shutil.which("etcd") else "there is no etcd: run scripts/setup test"
 
 
-def reserve_port(ends):
-    """Bound and not listening: this keeps the port from other tests while its owner is down."""
-    reservation = ends.enter_context(socket.socket())
+def reserve_port(cleanup):
+    """Binds a port without listening, so that no other test takes it while its owner is down."""
+    reservation = cleanup.enter_context(socket.socket())
     reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     reservation.bind(("127.0.0.1", 0))
     return reservation.getsockname()[1]
 
 
 class Member:
-    def __init__(self, directory, name, ends):
+    def __init__(self, directory, name, cleanup):
         self.directory, self.name = directory, name
-        self.port, self.peer_port = reserve_port(ends), reserve_port(ends)
+        self.port, self.peer_port = reserve_port(cleanup), reserve_port(cleanup)
         self.words = []
         self.process = None
 
@@ -57,20 +57,20 @@ class Etcd:
     def __init__(self, directory):
         self.directory = directory
         self.members = []
-        self._ends = contextlib.ExitStack()
+        self._cleanup = contextlib.ExitStack()
 
     def close(self):
-        self._ends.close()
+        self._cleanup.close()
 
     def start(self, count, *flags, scheme="http"):
-        self.members = [Member(self.directory, f"etcd{number}", self._ends) for number in range(count)]
+        self.members = [Member(self.directory, f"etcd{number}", self._cleanup) for number in range(count)]
         peers = ",".join(f"{member.name}=http://127.0.0.1:{member.peer_port}" for member in self.members)
         for member in self.members:
             client, peer = f"{scheme}://127.0.0.1:{member.port}", f"http://127.0.0.1:{member.peer_port}"
             member.words = ["--name", member.name, "--initial-cluster", peers, "--listen-client-urls", client,
                             "--advertise-client-urls", client, "--listen-peer-urls", peer,
                             "--initial-advertise-peer-urls", peer, *flags]
-            self._ends.callback(member.kill)
+            self._cleanup.callback(member.kill)
             member.start()
 
     def await_leader(self):
@@ -93,8 +93,8 @@ class Etcd:
         self.members[0].call("kv/put", {"key": key, "value": value})
 
 
-class Wire(socketserver.ThreadingTCPServer):
-    """Leads to a port. While it is cut, bytes wait in it; they arrive late, as they may on a real network."""
+class Proxy(socketserver.ThreadingTCPServer):
+    """Forwards TCP to a port. While `connected` is clear it holds bytes back, so they arrive late, as on a network."""
 
     daemon_threads = True
 
@@ -102,23 +102,23 @@ class Wire(socketserver.ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), None)
         self.target = ("127.0.0.1", port)
         self.losing = None
-        self.whole = threading.Event()
-        self.whole.set()
+        self.connected = threading.Event()
+        self.connected.set()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def close(self):
-        self.whole.set()
+        self.connected.set()
         self.shutdown()
         self.server_close()
 
     def lose_next(self, mark, what):
-        """Loses the next "request" that holds the mark, or its "answer", and all that follows on that connection."""
+        """Drops the next "request" that contains `mark`, or its "answer", and all that follows on that connection."""
         self.losing = mark, what
 
-    def _carry(self, source, sink, lost):
+    def _forward(self, source, sink, lost):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
-                self.whole.wait()
+                self.connected.wait()
                 if (losing := self.losing) and losing[0] in data:
                     self.losing = None
                     lost.set()
@@ -134,33 +134,33 @@ class Wire(socketserver.ThreadingTCPServer):
             for end in (request, onward):
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             lost = threading.Event()
-            back = threading.Thread(target=self._carry, args=(onward, request, lost), daemon=True)
+            back = threading.Thread(target=self._forward, args=(onward, request, lost), daemon=True)
             back.start()
-            self._carry(request, onward, lost)
+            self._forward(request, onward, lost)
             back.join()
 
 
 class Servers(Cluster):
-    """Several servers, each with wires of its own to etcd. Requests go to `server`, and commands to any."""
+    """Several servers, each reaching etcd through its own proxies. Requests go to `server`, and commands to any."""
 
     def __init__(self, berth, etcd):
         super().__init__(berth)
         self.etcd = etcd
         self.servers = []
-        self._ends = contextlib.ExitStack()
+        self._cleanup = contextlib.ExitStack()
 
     def close(self):
-        with self._ends:
+        with self._cleanup:
             super().close()
 
     def add_server(self, *flags, **config):
-        wires = [Wire(member.port) for member in self.etcd.members]
-        for wire in wires:
-            self._ends.callback(wire.close)
-        store = "etcd://" + ",".join("{}:{}".format(*wire.server_address) for wire in wires)
-        self.address = f"127.0.0.1:{reserve_port(self._ends)}"
+        proxies = [Proxy(member.port) for member in self.etcd.members]
+        for proxy in proxies:
+            self._cleanup.callback(proxy.close)
+        store = "etcd://" + ",".join("{}:{}".format(*proxy.server_address) for proxy in proxies)
+        self.address = f"127.0.0.1:{reserve_port(self._cleanup)}"
         self.start_server("master", "--store", store, *flags, name=f"s{len(self.servers) + 1}", **config)
-        self.server.address, self.server.wires = self.address, wires
+        self.server.address, self.server.proxies = self.address, proxies
         self.servers.append(self.server)
         self.url = self.berth.env["BERTH_ADDR"] = ",".join(server.address for server in self.servers)
         return self.server
@@ -172,7 +172,7 @@ class Servers(Cluster):
         url = self.berth.json("status")["leader"]
         return next(server for server in self.servers if url.endswith(server.address))
 
-    def await_successor(self, leader):
+    def await_new_leader(self, leader):
         """Asks another server until it names a new leader, and goes on using it."""
         def named():
             with contextlib.suppress(OSError):
@@ -191,10 +191,10 @@ class Servers(Cluster):
 
     @contextlib.contextmanager
     def cut_off(self, server):
-        for wire in server.wires:
-            wire.whole.clear()
+        for proxy in server.proxies:
+            proxy.connected.clear()
         try:
             yield
         finally:
-            for wire in server.wires:
-                wire.whole.set()
+            for proxy in server.proxies:
+                proxy.connected.set()

@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-# Seconds. It is only ever used up by a failing test, so it can allow for a busy machine.
+# Seconds. Only a failing test waits this long, so it can be generous enough for a busy machine.
 PATIENCE = 30
-# Quick to report, slow to give up: only a test of silence should ever see a node fall silent.
+# Frequent heartbeats and long timeouts, so that a node is marked NotReady only in a test that shortens them.
 LIVENESS = {"heartbeat": "200ms", "check": "200ms", "not_ready_after": "30s", "dead_after": "60s"}
 # Budgets, so that other programs' use of this machine does not count.
 NODE_CPU = 4.5
@@ -43,7 +43,7 @@ def nomad_json(path):
 
 
 def is_alive(pid):
-    """A zombie is dead: in a container, nothing may ever collect an orphan."""
+    """A zombie counts as dead, since in a container there may be no init process to reap it."""
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] not in "ZX"
     except (FileNotFoundError, ProcessLookupError):
@@ -75,7 +75,7 @@ class Berth:
         return self.run(*words, status=1, **options).stderr
 
     def write(self, name, content):
-        """Makes a file for a command to read. What is not text is written as JSON."""
+        """Makes a file for a command to read. Content that is not a string is written as JSON."""
         path = self.directory / name
         path.write_text(content if isinstance(content, str) else json.dumps(content))
         return path
@@ -116,7 +116,7 @@ class Background:
 
 
 def _has_shim(pod):
-    """A shim is the only reader of its FIFO, which tells that it lives more surely than a process id can."""
+    """A shim is the only reader of its FIFO. Checking for a reader is safer than a process id, which may be reused."""
     try:
         os.close(os.open(pod / "control", os.O_WRONLY | os.O_NONBLOCK))
         return True
@@ -190,7 +190,7 @@ class Cluster:
         self.server = None
         self.agents = {}
         self._started = []
-        # Bound and not listening: this keeps the port from other tests while the server is down.
+        # Bound without listening, so that no other test takes the port while the server is down.
         self._reservation = socket.socket()
         self._reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         self._reservation.bind(("127.0.0.1", 0))
@@ -199,10 +199,10 @@ class Cluster:
         self.url = berth.env["BERTH_ADDR"] = f"http://{self.address}"
 
     def close(self):
-        with contextlib.ExitStack() as ends:  # Each is run even if another fails.
-            ends.callback(self._reservation.close)
+        with contextlib.ExitStack() as cleanup:  # Each is run even if another fails.
+            cleanup.callback(self._reservation.close)
             for process in self._started:
-                ends.callback(process.cut_power if isinstance(process, Machine) else process.kill)
+                cleanup.callback(process.cut_power if isinstance(process, Machine) else process.kill)
 
     def logs(self):
         return {process.log.name: process.output() for process in self._started}
@@ -297,20 +297,20 @@ class Cluster:
         return response.json()
 
     def deploy(self, *specs, wait=True, status=0):
-        # The command gives up before `run` does, and so gets to say what it was waiting for.
+        # The command times out before `run` does, so that it can report what it was waiting for.
         flags = ["--wait", "--timeout", PATIENCE - 5] if wait else []
         return self.berth.run("deploy", "-", *flags, stdin=json.dumps(specs), status=status)
 
-    # What the server says. Keyword arguments are fields that an item must have.
+    # Queries. Keyword arguments are fields that an item must have.
 
     def pods(self, deployment=None, **fields):
-        return _having(self.get(f"pods?deployment={deployment}" if deployment else "pods"), fields)
+        return _matching(self.get(f"pods?deployment={deployment}" if deployment else "pods"), fields)
 
     def nodes(self, **fields):
-        return _having(self.get("nodes"), fields)
+        return _matching(self.get("nodes"), fields)
 
     def events(self, **fields):
-        return _having(self.get("events?follow=false"), fields)
+        return _matching(self.get("events?follow=false"), fields)
 
     def deployment(self, name):
         return self.get(f"projects/default/deployments/{name}")
@@ -320,21 +320,21 @@ class Cluster:
         return sorted(pod["node"] for pod in self.pods(deployment, state="Running"))
 
     def await_pods(self, deployment, count, **fields):
-        """Waits until just so many of its pods have the fields, and returns them."""
+        """Waits until exactly `count` of its pods have the fields, and returns them."""
         pods = wait_for(f"{count} pods of {deployment} with {fields}", lambda: self.pods(deployment),
-                        lambda seen: len(_having(seen, fields)) == count)
-        return _having(pods, fields)
+                        lambda seen: len(_matching(seen, fields)) == count)
+        return _matching(pods, fields)
 
     def await_node(self, name, **fields):
-        wait_for(f"{name} to have {fields}", lambda: self.nodes(name=name), lambda seen: _having(seen, fields))
+        wait_for(f"{name} to have {fields}", lambda: self.nodes(name=name), lambda seen: _matching(seen, fields))
 
     def await_event(self, **fields):
-        events = wait_for(f"an event with {fields}", self.events, lambda seen: _having(seen, fields))
-        return _having(events, fields)[0]
+        events = wait_for(f"an event with {fields}", self.events, lambda seen: _matching(seen, fields))
+        return _matching(events, fields)[0]
 
     def await_rest(self, deployment):
         """Waits until each replica has one healthy pod, of the current version, and nothing is moving."""
-        def at_rest(view):
+        def is_settled(view):
             counts = {view["healthy"], view["updated"], len(view["pods"])}
             return counts == {view["replicas"]} and view["moving"] == 0
 
@@ -342,8 +342,8 @@ class Cluster:
             pods = [pod for pod in self.pods(deployment) if pod["state"] not in ("Failed", "Stopped")]
             return self.deployment(deployment) | {"pods": pods}
 
-        return wait_for(f"{deployment} to come to rest", look, at_rest)["pods"]
+        return wait_for(f"{deployment} to settle", look, is_settled)["pods"]
 
 
-def _having(items, fields):
+def _matching(items, fields):
     return [item for item in items if all(item.get(name) == value for name, value in fields.items())]

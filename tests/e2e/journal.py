@@ -1,4 +1,4 @@
-"""Pods that write down their own starts and stops, so that a test need not take the server's word for what ran."""
+"""Pods that write down their own starts and stops, so that a test can check what ran without the server."""
 
 import itertools
 import shlex
@@ -31,7 +31,7 @@ class Journal:
 
     def service(self, name="web", first=":", **fields):
         """A deployment whose pods run the script `first`, and then stay until they are told to stop."""
-        # The sleep has an end so that a test run which is itself killed leaves nothing for long.
+        # The sleep is finite, so that its process goes away even if the test run is killed.
         script = f"stop() {{ {self._note('stop')}; exit; }}; trap stop TERM; {first}; sleep 600 & wait"
         return self.program(name, script, **fields)
 

@@ -19,7 +19,7 @@ from harness import ROOT, Machine, is_alive, wait_for
 _FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 _HEADING = re.compile(r"^#+ (.*)$", re.M)
 # A reader repeats these until the cluster has caught up. `ask` is a function of first-cluster.md.
-_ONLY_LOOKS = re.compile(r"ask$|berth (nodes|pods|services|events|scheduler)\b")
+_READ_ONLY = re.compile(r"ask$|berth (nodes|pods|services|events|scheduler)\b")
 _VARYING = {
     "TIME": r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d",
     "DURATION": r"\b[\d.]+(ns|µs|ms)\b|(?<= in )[\d.]+s\b|(?<=Time: )[\d.]+s\b",
@@ -117,7 +117,7 @@ class Reader:
         for step in steps:
             if step.shown is None:
                 self._run(step.commands)
-            elif all(map(_ONLY_LOOKS.match, step.lines())):
+            elif all(map(_READ_ONLY.match, step.lines())):
                 wait_for(f"{step.commands}to print\n{step.shown}", lambda: self._run(step.commands),
                          lambda printed: agrees(step.shown, printed))
             else:
@@ -125,7 +125,7 @@ class Reader:
                 assert agrees(step.shown, printed), f"{step.commands}\nprints\n{printed}\nand not\n{step.shown}"
 
     def processes(self):
-        """What the shell has started, however far removed. Each works in the directory or under it."""
+        """All descendants of the shell, found by their working directory, which is `directory` or under it."""
         found = []
         for process in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
@@ -141,7 +141,7 @@ class Reader:
                     os.kill(pid, signal.SIGKILL)
             return left
 
-        os.killpg(self._shell.pid, signal.SIGKILL)  # With the server and the agents, but not their pods.
+        os.killpg(self._shell.pid, signal.SIGKILL)  # This kills the server and the agents, but not their pods.
         self._shell.communicate()
         try:
             for pods in self.directory.glob("*/*/pods"):

@@ -1,4 +1,4 @@
-"""Hosts in network namespaces of the test's own, on a switch that leads nowhere else."""
+"""Hosts in network namespaces of the test's own, joined by a bridge with no route to the outside."""
 
 import contextlib
 import ctypes
@@ -16,7 +16,7 @@ def _check(result):
 
 
 @contextlib.contextmanager
-def _returning():
+def _restoring_namespace():
     origin = os.open("/proc/thread-self/ns/net", os.O_RDONLY)
     try:
         yield
@@ -26,18 +26,18 @@ def _returning():
 
 
 class Host:
-    """It has no name, so it goes with the last process in it."""
+    """A network namespace. It is unnamed, so it disappears with the last process in it."""
 
     def __init__(self, address=None):
         self.address = address
-        with _returning():
+        with _restoring_namespace():
             _check(_libc.unshare(_CLONE_NEWNET))
             self.namespace = os.open("/proc/thread-self/ns/net", os.O_RDONLY)
 
     @contextlib.contextmanager
     def entered(self):
         """This thread's new sockets and processes are on the host."""
-        with _returning():
+        with _restoring_namespace():
             _check(_libc.setns(self.namespace, _CLONE_NEWNET))
             yield
 

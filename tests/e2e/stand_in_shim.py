@@ -2,6 +2,7 @@
 
 Usage: stand_in_shim.py ENDING, in the pod's directory. It uses only what a shim shares with its agent: it is the only
 reader of the FIFO `control`, where any byte means "stop", and it writes ENDING to `exit.json` once its program is gone.
+It also stops when its standard input is closed, which is how a test cleans up.
 """
 
 import os
@@ -16,7 +17,7 @@ Path("shim.pid").write_text(f"{os.getpid()}\n")
 Path("pid").write_text(f"{program.pid}\n")
 print(program.pid, flush=True)
 
-select.select([control, os.pidfd_open(program.pid)], [], [])
+select.select([sys.stdin, control, os.pidfd_open(program.pid)], [], [])
 program.kill()
 program.wait()
 Path("exit.json").write_text(sys.argv[1])

@@ -9,7 +9,7 @@ from harness import NODE_CPU, NODE_MEMORY, wait_for
 
 
 def await_all_reported(cluster, journal):
-    """A pod of a new deployment on every node shows that each has followed an assignment of the restored server."""
+    """Runs a new pod on every node, which shows that each agent has acted on the restored server's assignment."""
     cluster.deploy(journal.service("witness", kind="system", cpu=0))
 
 
@@ -66,7 +66,7 @@ def test_pods_that_the_backup_does_not_know_run_on_until_deployed_again_or_remov
     assert [entry.release for entry in journal.alive("new")] == ["c"]
 
 
-def test_a_restore_acts_on_no_wish_that_has_passed(cluster, berth, journal):
+def test_a_restore_does_not_act_on_outdated_state(cluster, berth, journal):
     """Pods were pending, forbidden or being drained at the backup, and have been running well since."""
     def tiered(name, tier):
         return journal.service(name, cpu=0, constraints=[{"attribute": "tier", "value": tier}])

@@ -7,7 +7,7 @@ SOUND = "name: sound\ncommand: sleep 600\n---\n"
 
 @pytest.fixture
 def unchanged(cluster, journal):
-    """Starts a server that holds a deployment, and gives a check that all is still as it was."""
+    """Starts a server that holds a deployment, and returns a function that asserts that nothing has changed."""
     def state():
         return [cluster.get(route) for route in ("cluster/export", "cluster/config", "events?follow=false")]
 

@@ -110,7 +110,7 @@ def test_memory_and_output_are_limited(node, engine):
     assert sum(log.stat().st_size for log in engine.directory.glob("root/*/*/userdata/ctr.log*")) < 17 << 20
 
 
-def test_a_volume_is_the_images_users_and_outlives_an_update(node, engine, cluster):
+def test_a_volume_is_writable_by_the_images_user_and_outlives_an_update(node, engine, cluster):
     engine.add_image("localhost/database", "USER 999")
     node.start()
     for version in "12":
@@ -192,7 +192,7 @@ def test_an_image_is_pulled_with_the_login_in_dockers_file(node, engine, cluster
     assert auth not in everything and engine.login[4:] not in everything
 
 
-def test_an_engine_that_is_away_harms_no_pod(node, engine, cluster):
+def test_an_unreachable_engine_harms_no_pod(node, engine, cluster):
     node.start()
     node.deploy("web", SERVE, ports=[80], healthcheck={"command": "true", "timeout": "1s"} | OFTEN)
     node.deploy("stubborn", ["sleep", "600"], stop_grace="500ms")

@@ -11,7 +11,7 @@ import pytest
 from harness import LIVENESS, wait_for
 
 
-def test_any_server_answers_anything(servers, berth, journal):
+def test_a_follower_serves_every_kind_of_request(servers, berth, journal):
     servers.etcd.start(1)
     leader, follower = servers.add_server(), servers.add_server()
     for name in ("admin.token", "join.token"):
@@ -53,11 +53,11 @@ def test_agents_and_clients_leave_a_leader_that_hangs(servers, berth, journal):
 @pytest.mark.parametrize("held", ["request", "answer"])
 def test_a_write_whose_answer_is_lost_is_settled_by_reading(servers, held):
     servers.etcd.start(1)
-    [wire] = servers.add_server().wires
+    [proxy] = servers.add_server().proxies
     wait_for("a leader", lambda: servers.events(type="leader_changed"))
-    wire.lose_next(b'"target":"VALUE"', held)  # Only the transaction that decides a commit compares a value.
+    proxy.lose_next(b'"target":"VALUE"', held)  # Only the transaction that decides a commit compares a value.
     assert servers.request("POST", "/api/v1/deploy", {"name": "once", "command": "true"}).status == 200
-    assert wire.losing is None
+    assert proxy.losing is None
     assert servers.request("POST", "/api/v1/deploy", {"name": "next", "command": "true"}).status == 200
     servers.restart_server()
     assert [event["deployment"] for event in servers.events(type="deployment_created")] == ["once", "next"]

@@ -15,7 +15,7 @@ import time
 
 from harness import LIVENESS, PATIENCE, wait_for
 
-# Short enough that a node would die within one fault, were silence held against it.
+# Short enough that a node would be declared dead during a fault, if the server counted that time as its silence.
 BRISK = LIVENESS | {"not_ready_after": "6s", "dead_after": "7s"}
 
 
@@ -71,7 +71,7 @@ class Writers:
 def kill_the_leader(servers, writers):
     leader = servers.leader()
     leader.kill()
-    servers.await_successor(leader)
+    servers.await_new_leader(leader)
     writers.await_writes(but=leader)
     leader.start()
 
@@ -79,14 +79,14 @@ def kill_the_leader(servers, writers):
 def pause_the_leader_past_its_lease(servers, writers):
     leader = servers.leader()
     with servers.paused(leader):
-        servers.await_successor(leader)
+        servers.await_new_leader(leader)
         writers.await_writes(but=leader)
 
 
 def cut_the_leader_off_from_etcd(servers, writers):
     leader = servers.leader()
     with servers.cut_off(leader):
-        servers.await_successor(leader)
+        servers.await_new_leader(leader)
         writers.await_writes(but=leader)
         writers.await_more(writers.refusals, [leader])
 
@@ -137,7 +137,7 @@ def test_no_fault_loses_a_write_or_disturbs_a_pod(servers, journal):
             wait_for("etcd to be whole", all_members_answer)
             writers.await_writes()
 
-    servers.deploy(journal.service("witness", kind="system", cpu=0))  # Every agent still takes orders.
+    servers.deploy(journal.service("witness", kind="system", cpu=0))  # Every agent still acts on assignments.
     stored = collections.Counter(entry["name"].rpartition("-")[0] for entry in servers.get("deployments"))
     seen = collections.Counter((outcome, stored[name]) for name, outcome in writers.outcomes.items())
     print("(answer, deployments stored): writes", dict(seen))

@@ -117,7 +117,7 @@ def doubling(step, times=60):
      "4,000,000 steps"),
     ("#" * (16 * 2**20 + 1), "16 MiB"),
 ], ids=lambda value: value[:30])
-def test_a_runaway_is_refused_by_the_limit_that_it_passes(berth, source, limit):
+def test_an_expression_that_grows_without_bound_is_refused_by_a_named_limit(berth, source, limit):
     assert limit in berth.refusal("convert", berth.write("runaway.nomad", source))
 
 

@@ -43,7 +43,7 @@ def test_a_single_servers_pods_stay_under_a_master_until_it_is_drained(berth, cl
 
 
 def test_a_single_server_keeps_answering_while_it_starts_pods(cluster):
-    """Its agent shares its event loop, where an event of a closed connection must not pass for a pod's end."""
+    """The server and its agent share an event loop. A closed connection's event must not be taken for a pod's exit."""
     # Under ASan the process that watches each pod takes 140 MiB.
     pods = 20 if b"__asan_init" in cluster.berth.binary.read_bytes() else 200
     cluster.start_server("single", "--max-pods", pods)

@@ -12,7 +12,7 @@ BRISK = LIVENESS | {"not_ready_after": "3s", "dead_after": "5s"}
 
 
 def join(cluster, host, name):
-    """By the line that the server printed."""
+    """Starts an agent with the command line that the server printed."""
     printed = wait_for("the line to join by", lambda: re.search(r"berth agent --join .*", cluster.server.output()))
     *_, url, _, token = shlex.split(printed.group())
     assert url.startswith("https://")

@@ -93,7 +93,7 @@ def test_a_production_trace_overcommits_no_node_and_explains_every_pending_pod(b
     plan = berth.json("place", "--nodes", node_file, pod_file, "--strategy", strategy, status=2)
 
     assert sorted(entry["deployment"] for entry in plan["placed"] + plan["pending"]) == sorted(pods)
-    # The expected counts come from an independent model of the rule, whose near ties may fall otherwise.
+    # The expected counts come from an independent model of the rule, which may break near ties the other way.
     assert len(plan["placed"]) == pytest.approx(expected, rel=0.005)
     for asked, offered in [("cpu_milli", "cpu_milli"), ("memory_mib", "memory_mib"), ("num_gpu", "gpu")]:
         reserved = Counter()

@@ -15,7 +15,7 @@ from harness import NODE_CPU, NODE_MEMORY, cgroups_of, is_alive, wait_for
 NO_LIMITS = "cannot set limits"
 LOG_FILE_BYTES = 8 << 20
 IDLE = "exec sleep 600"
-# One leaves the session, and the other also loses its parent and its environment.
+# One child leaves the pod's session. The other also loses its parent and its environment.
 SCATTER = "setsid sleep 600 & echo $! >child; (setsid env -i sleep 600 & echo $! >orphan); wait"
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can make cgroups everywhere")
@@ -120,7 +120,7 @@ def test_without_root_the_agent_says_once_that_it_sets_no_limits(cluster, rootle
 @needs_root
 @pytest.mark.parametrize("script", ["exec tail /dev/zero", "tail /dev/zero; exit"])
 def test_a_pod_above_its_memory_is_killed(cluster, limiting, script):
-    # The ulimit spares the machine if the cgroup does not hold.
+    # The ulimit protects the machine in case the cgroup's limit does not work.
     cluster.deploy(spec("hog", f"ulimit -v 1000000; {script}", restart="never"), wait=False)
 
     [pod] = cluster.await_pods("hog", 1, state="Failed")
@@ -142,7 +142,7 @@ def test_the_program_has_a_cpu_quota_and_its_shim_has_none(cluster, limiting, cp
 
 @needs_root
 @pytest.mark.parametrize("end", ["stop", "agent restart", "killed shim", "both killed", "power cut"])
-def test_the_cgroup_and_all_in_it_go_with_the_run(cluster, limiting, end):
+def test_a_runs_cgroup_and_its_processes_are_removed_when_it_ends(cluster, limiting, end):
     cluster.deploy(spec("web", SCATTER))
     pod = dir_of(limiting, "web")
     orphan, cgroups = pid_in(pod / "work/orphan"), cgroups_of(pod)

@@ -108,11 +108,11 @@ def test_a_released_token_still_verifies_its_server_over_tls(release, berth, clu
 def stand_in_shims(release, pods):
     """Gives each pod a live shim and program, and yields the programs' process ids, by pod."""
     command = [sys.executable, Path(__file__).with_name("stand_in_shim.py"), json.dumps(release.load("exit.json"))]
-    with contextlib.ExitStack() as ends:
+    with contextlib.ExitStack() as cleanup:
         programs = {}
         for pod in pods.iterdir():
-            shim = ends.enter_context(subprocess.Popen(command, cwd=pod, stdout=subprocess.PIPE))
-            ends.callback(stop_shim, pod, shim)
+            shim = subprocess.Popen(command, cwd=pod, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            cleanup.enter_context(shim)
             programs[pod.name] = int(shim.stdout.readline())
         yield programs
 
@@ -120,11 +120,6 @@ def stand_in_shims(release, pods):
 def pods_on(cluster, node):
     """Without their ages, and without the pod that a test deploys as a probe."""
     return [pod | {"age_seconds": None} for pod in cluster.pods(node=node) if pod["deployment"] != "probe"]
-
-
-def stop_shim(pod, shim):
-    if shim.poll() is None:
-        (pod / "control").write_text("s")
 
 
 def test_an_agent_adopts_the_processes_in_a_released_directory(release, berth, cluster):

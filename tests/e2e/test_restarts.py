@@ -25,7 +25,7 @@ def test_the_policy_lets_a_pod_end(cluster, journal, restart, code, state):
     cluster.deploy(journal.program("once", f"exit {code}", restart=restart), wait=False)
     cluster.await_pods("once", 1, state=state)
 
-    # A restart would come after one second, and so before another pod's second restart.
+    # Were the pod restarted, that would happen after one second, which is before this pod's second restart.
     cluster.deploy(journal.program("clock", "exit 1"), wait=False)
     wait_for("two restarts of another pod", lambda: len(journal.starts("clock")) >= 3)
 

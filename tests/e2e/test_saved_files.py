@@ -107,7 +107,7 @@ def test_a_number_that_could_be_either_of_two_is_refused(berth, text):
     assert_lines(berth.refusal("convert", berth.write("saved.csv", text)), ["saved.csv:2:", "either of two"])
 
 
-def test_all_the_faults_of_a_table_come_at_once(berth):
+def test_all_the_errors_of_a_table_are_reported_together(berth):
     nodes = "name,cpu,memory\na,1,1g\nb,1,5,1g\nc,,1g\na,1,1g\nd,1\n,1,1g\nTotal,5,5g"
 
     assert_lines(place(berth, "n.csv", nodes, status=1).stderr,
@@ -121,7 +121,7 @@ def test_each_missing_column_is_reported_at_the_header(berth):
 
 
 @pytest.mark.parametrize("name", ["s.yaml", "s.json"])
-def test_duplicate_keys_come_with_the_other_faults(berth, name):
+def test_duplicate_keys_are_reported_with_the_other_errors(berth, name):
     text = '{"name": "a",\n "env": {"A": 1, "A": 2},\n "name": "b",\n "replcas": 1}'
 
     assert_lines(berth.refusal("convert", berth.write(name, text)),
@@ -191,7 +191,7 @@ def test_input_past_a_limit_is_refused_in_little_memory(berth, name):
 
     make, words = PAST_A_LIMIT[name]
     path = berth.write(name, make())
-    sanitized = b"__asan_init" in berth.binary.read_bytes()  # It maps terabytes before it starts.
+    sanitized = b"__asan_init" in berth.binary.read_bytes()  # ASan maps terabytes of address space at start.
 
     done = subprocess.run([berth.binary, "place", "--nodes", path, "-"], input="name: web", capture_output=True,
                           text=True, timeout=PATIENCE, preexec_fn=None if sanitized else cap)

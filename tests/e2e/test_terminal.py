@@ -1,4 +1,4 @@
-"""The command line as people use it: help, colour, progress, completion, and looking before acting."""
+"""The command line as people use it: help, colour, progress, completion, and dry runs."""
 
 import contextlib
 import json
@@ -55,7 +55,7 @@ def offered(berth, *words):
 
 
 def commands(berth, *path):
-    """Those that run, found by completing."""
+    """Every runnable command under `path`, found through tab completion."""
     if "--json" in offered(berth, *path, "--") and path:
         return [path]
     return [found for word in offered(berth, *path, "") for found in commands(berth, *path, word)]
@@ -197,7 +197,7 @@ def test_a_preview_leaves_the_next_placement_as_it_was(cluster):
     assert cluster.berth.run("deploy", "--dry-run", other, status=2).stdout == foreseen
 
 
-def test_a_switch_in_a_query_is_on_only_where_it_says_so(cluster):
+def test_a_query_switch_is_on_only_when_bare_or_true(cluster):
     cluster.start(workers=1)
     cluster.deploy(NAP | {"volumes": [{"name": "data"}]})
 

@@ -114,7 +114,7 @@ def test_login_saves_a_token_for_one_server(cluster, berth, tmp_path):
             assert token.encode() not in connection.recv(65536)
 
 
-def test_a_stranger_cannot_make_the_server_take_a_body(cluster):
+def test_a_body_without_a_token_is_refused_unread(cluster):
     cluster.start_server()
     with contextlib.closing(http.client.HTTPConnection(cluster.address, timeout=PATIENCE)) as connection:
         connection.request("POST", "/api/v1/deploy", headers={"Content-Length": "16000000"})
@@ -122,7 +122,7 @@ def test_a_stranger_cannot_make_the_server_take_a_body(cluster):
     assert status_of(cluster, None, "POST", "cluster/config", " " * 2_000_000) == 413
 
 
-def test_idle_and_malformed_requests_leave_agents_heard(cluster, journal):
+def test_idle_and_malformed_requests_do_not_block_agents(cluster, journal):
     cluster.start(1, liveness={"heartbeat": "200ms", "check": "200ms", "not_ready_after": "3s", "dead_after": "60s"})
     with contextlib.ExitStack() as held:
         idle = [held.enter_context(socket.create_connection(("127.0.0.1", cluster.port), PATIENCE)) for _ in range(300)]
@@ -186,7 +186,7 @@ def test_a_rollback_to_a_secret_that_is_gone_is_refused(cluster, berth, journal,
     assert cluster.deployment("web")["version"] == 2
 
 
-def test_slips_with_tokens_and_secrets_are_named(cluster, berth):
+def test_mistakes_with_tokens_and_secrets_are_named(cluster, berth):
     cluster.start_server()
     for token in ("admin.token", cluster.token("admin")[:40]):
         assert "cut short" in berth.refusal("login", f"https://{cluster.address}", "--token", token)

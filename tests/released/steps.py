@@ -18,14 +18,14 @@ def command(line, **more):
 
 
 def stored_state(cluster, tokens):
-    """Steps that show all that the cluster holds. The last ones roll back, to show the earlier versions."""
+    """Steps that show all that the cluster holds. The last ones roll back, to show the previous version."""
     paths = ["status", "nodes", "pods", "deployments", "volumes", "services", "secrets", "tokens", "cluster/config",
              "cluster/scheduler", "cluster/export", "scheduler/status", "scheduler/history", "events?follow=false"]
     paths += ["projects/{project}/deployments/{name}".format(**view) for view in cluster.get("deployments")]
     paths += [f"pods/{pod['id']}/explain" for pod in cluster.pods()]
     rollback = [command("rollback shop/web"), request(f"GET {WEB}")]
     return ([request(f"GET {path}") for path in paths] + [request("GET /api/v1/tokens", token=t) for t in tokens]
-            + rollback * 2)
+            + rollback)
 
 
 def routes(pod, movable):

@@ -1,13 +1,13 @@
-import { remembered, Store } from "./store";
+import { persistentStore, Store } from "./store";
 
-/** Kept for this tab alone, and gone when it closes. */
-export const token = remembered("sessionStorage", "berth-token");
+/** The user's token. It is kept only for this tab, until the tab closes. */
+export const token = persistentStore("sessionStorage", "berth-token");
 /** Why the user must sign in again. */
-export const signedOutFor = new Store("");
+export const signOutReason = new Store("");
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor(
-    /** 0 where no answer came. */
+    /** The HTTP status, or 0 if the server did not answer. */
     readonly status: number,
     message: string,
   ) {
@@ -15,7 +15,7 @@ export class Refusal extends Error {
   }
 }
 
-/** A route or a link, with what is put into it escaped: route`nodes/${name}`. */
+/** A template tag that URL-encodes the inserted values: route`nodes/${name}`. */
 export const route = (fixed: TemplateStringsArray, ...values: (string | number)[]): string =>
   String.raw({ raw: fixed }, ...values.map(encodeURIComponent));
 
@@ -27,15 +27,15 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 async function send(path: string, init: RequestInit, bearer = token.value): Promise<Response> {
   const headers = { authorization: `Bearer ${bearer}`, "content-type": "application/json", ...init.headers };
   const response = await fetch(`api/v1/${path}`, { ...init, headers, cache: "no-store" }).catch(() => {
-    throw new Refusal(0, "The server does not answer.");
+    throw new ApiError(0, "The server does not answer.");
   });
   if (response.ok) return response;
   if (response.status === 401 && bearer === token.value) {
-    signedOutFor.set("The server no longer takes that token.");
+    signOutReason.set("The server no longer takes that token.");
     token.set("");
   }
   const body: { error?: { message: string } } = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, body.error?.message ?? `The server answered ${response.status}.`);
+  throw new ApiError(response.status, body.error?.message ?? `The server answered ${response.status}.`);
 }
 
 export async function get<T>(path: string, signal?: AbortSignal): Promise<T> {
@@ -47,12 +47,12 @@ export async function post<T>(path: string, body: object = {}): Promise<T> {
 }
 
 export async function signIn(candidate: string): Promise<void> {
-  if (!/^[!-~]+$/.test(candidate)) throw new Refusal(401, "not a token");
+  if (!/^[!-~]+$/.test(candidate)) throw new ApiError(401, "not a token");
   await send("status", {}, candidate);
   token.set(candidate);
 }
 
-/** Hands over the body as it comes, until it ends. EventSource would do, if it could send a token. */
+/** Streams a reply to `onText` until it ends. EventSource is not used because it cannot send a token. */
 export async function follow(path: string, init: RequestInit, onText: (text: string) => void): Promise<void> {
   const reader = (await send(path, init)).body?.pipeThrough(new TextDecoderStream()).getReader();
   for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) onText(piece.value);

@@ -6,7 +6,7 @@ const rounded = (n: number): string => String(Number(n.toPrecision(3)));
 
 export const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-/** Without the default project, as people write it. */
+/** `project/name`, or the name alone in the default project. */
 export const qualified = (project: string, name: string): string =>
   project === "default" ? name : `${project}/${name}`;
 
@@ -23,14 +23,14 @@ export function microseconds(us: number): string {
   return us >= 1e3 ? `${rounded(us / 1e3)} ms` : `${rounded(us)} µs`;
 }
 
-/** The largest unit only. */
+/** An age in a single unit, such as `5m` or `3d`. */
 export function age(seconds: number): string {
   if (seconds < 120) return `${seconds}s`;
   if (seconds < 7200) return `${Math.floor(seconds / 60)}m`;
   return seconds < 172_800 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
 
-/** As a scenario writes it: `1h2m30s`. */
+/** A duration as scenarios write it: `1h2m30s`. */
 export function span(seconds: number): string {
   const parts = {
     h: Math.floor(seconds / 3600),
@@ -44,7 +44,7 @@ export function span(seconds: number): string {
   );
 }
 
-/** In the reader's own time zone, with the date unless that is today. */
+/** A time in the user's time zone, with the date unless that is today. */
 export function clock(time: string): string {
   const date = new Date(time);
   const day = date.toDateString() === new Date().toDateString() ? "" : `${date.toLocaleDateString("sv")} `;

@@ -1,15 +1,16 @@
-// Keeps pages current: the server's events say when to ask again, and a slow poll catches measured use, which has none.
+// Keeps pages current. A page reloads its data on each server event, and also polls slowly, since a change in measured
+// use causes no event.
 
 import { useEffect, useState } from "preact/hooks";
-import { follow, get, Refusal } from "./api";
+import { ApiError, follow, get } from "./api";
 import { Store } from "./store";
 import type { ClusterEvent } from "./views";
 
-const MOST_EVENTS = 2000;
+const MAX_EVENTS = 2000;
 const POLL_MS = 5000;
-const LEAST_PAUSE_MS = 400;
+const MIN_PAUSE_MS = 400;
 
-/** The latest, oldest first. */
+/** The most recent events, oldest first. */
 export const events = new Store<ClusterEvent[]>([]);
 export const connected = new Store(true);
 
@@ -20,12 +21,12 @@ export async function followEvents(signal: AbortSignal): Promise<void> {
     let unread = "";
     // Each connection starts afresh, as the server behind it may have been restored or replaced.
     let known: ClusterEvent[] = [];
-    await follow(`events?tail=${MOST_EVENTS}`, { signal }, (text) => {
+    await follow(`events?tail=${MAX_EVENTS}`, { signal }, (text) => {
       connected.set(true);
       const lines = (unread + text).split("\n");
       unread = lines.pop() ?? "";
       const fresh = lines.filter((line) => line.startsWith("data: ")).map((line) => JSON.parse(line.slice(6)));
-      if (fresh.length > 0) known = known.concat(fresh).slice(-MOST_EVENTS);
+      if (fresh.length > 0) known = known.concat(fresh).slice(-MAX_EVENTS);
       events.set(known);
     }).catch(() => {});
     if (!signal.aborted) connected.set(false);
@@ -34,7 +35,7 @@ export async function followEvents(signal: AbortSignal): Promise<void> {
 }
 
 /** Calls `wake` at the next event, or when the poll is due. */
-function onNews(wake: () => void): void {
+function onEventOrPoll(wake: () => void): void {
   const end = () => {
     clearTimeout(timer);
     stop();
@@ -45,12 +46,12 @@ function onNews(wake: () => void): void {
 }
 
 export interface Live<T> {
-  /** The last good answer, which stays while the server is away. */
+  /** The last successful reply. It is kept while the server is unreachable. */
   data?: T;
-  error?: Refusal;
+  error?: ApiError;
 }
 
-/** The answer of a route, kept current. With no route it asks nothing. */
+/** A route's reply, kept current. If `path` is undefined, no request is made. */
 export function useLive<T>(path: string | undefined): Live<T> {
   const [state, setState] = useState<Live<T> & { path?: string }>({});
   useEffect(() => {
@@ -61,17 +62,17 @@ export function useLive<T>(path: string | undefined): Live<T> {
       let data: T | undefined;
       while (!signal.aborted) {
         const start = performance.now();
-        const news = new Promise<void>(onNews);
-        let error: Refusal | undefined;
+        const news = new Promise<void>(onEventOrPoll);
+        let error: ApiError | undefined;
         try {
           if (!document.hidden || data === undefined) data = await get<T>(path, signal);
         } catch (caught) {
-          error = caught instanceof Refusal ? caught : new Refusal(0, "The server's answer was cut short.");
+          error = caught instanceof ApiError ? caught : new ApiError(0, "The server's answer was cut short.");
           if (error.status >= 400 && error.status < 500) data = undefined;
         }
         if (!signal.aborted) setState({ path, data, error });
         // A costly answer is asked for less often, so that a page never takes much of the server's time.
-        await Promise.all([news, sleep(Math.max(LEAST_PAUSE_MS, 8 * (performance.now() - start)))]);
+        await Promise.all([news, sleep(Math.max(MIN_PAUSE_MS, 8 * (performance.now() - start)))]);
       }
     })();
     return () => ending.abort();

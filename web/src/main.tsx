@@ -1,4 +1,4 @@
-// One script serves both: a page that holds a report shows it, and any other is the dashboard.
+// The dashboard and the reports share this script. A page with embedded report data shows that report.
 
 import { render } from "preact";
 import { Dashboard } from "./pages/Dashboard";

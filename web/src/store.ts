@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 
-/** A value that components follow. */
+/** An observable value. Components subscribe to it with `useStore`. */
 export class Store<T> {
   private readonly listeners = new Set<() => void>();
 
@@ -12,7 +12,7 @@ export class Store<T> {
     for (const listener of [...this.listeners]) listener();
   }
 
-  /** Returns what ends the listening. */
+  /** Returns a function that removes the listener. */
   listen(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => void this.listeners.delete(listener);
@@ -28,8 +28,8 @@ export function useStore<T>(store: Store<T>): T {
   return store.value;
 }
 
-/** Text that outlasts the page, where the browser allows that; it does not in a sandboxed frame. */
-export function remembered(storage: "localStorage" | "sessionStorage", key: string): Store<string> {
+/** A store that is saved in the browser's storage. In a sandboxed frame, which has none, it lasts only for the page. */
+export function persistentStore(storage: "localStorage" | "sessionStorage", key: string): Store<string> {
   const store = new Store("");
   try {
     store.set(window[storage].getItem(key) ?? "");

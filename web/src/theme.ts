@@ -1,9 +1,9 @@
-import { remembered, Store } from "./store";
+import { persistentStore, Store } from "./store";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
-const chosen = remembered("localStorage", "berth-theme");
+const chosen = persistentStore("localStorage", "berth-theme");
 
-/** The system's choice, until the user makes another. */
+/** Whether the dark theme is on. It follows the system until the user chooses a theme. */
 export const dark = new Store(chosen.value ? chosen.value === "dark" : system.matches);
 
 export function toggleTheme(): void {

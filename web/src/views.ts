@@ -1,4 +1,4 @@
-// What the server answers. `api/openapi.json` describes each in full.
+// The types of the server's replies. `api/openapi.json` describes each in full.
 
 export type Amounts = Record<string, number>;
 export type Weights = Record<string, number>;
@@ -115,7 +115,7 @@ export interface PodExplained {
   pending: Shortage | null;
 }
 
-/** A server's has an id and a time, and a simulation's has `at`, in seconds. */
+/** An event from a server has `id` and `time`. One from a simulation has `at`, in seconds. */
 export interface ClusterEvent {
   id?: number;
   time?: string;

@@ -21,7 +21,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 export const BERTH = resolve(process.env.BERTH ?? "../build/release/berth");
 export const MARKUP = `<img src=x onerror="document.title='ran'"></script><b>bold</b>`;
-/** Only a failing test uses it up. */
+/** How long a wait may take. Only a failing test waits this long. */
 export const PATIENCE_MS = 30_000;
 
 export async function until<T>(what: string, look: () => T | Promise<T>): Promise<NonNullable<T>> {
@@ -33,7 +33,7 @@ export async function until<T>(what: string, look: () => T | Promise<T>): Promis
 }
 
 /** A directory, and the command line cut off from the settings of whoever runs the tests. */
-export class Workplace {
+export class Sandbox {
   readonly directory = mkdtempSync(join(tmpdir(), "berth-web-"));
   readonly env: NodeJS.ProcessEnv = {
     PATH: process.env.PATH,
@@ -63,7 +63,7 @@ export class Workplace {
   }
 }
 
-export class Cluster extends Workplace {
+export class Cluster extends Sandbox {
   private readonly daemons = new Map<string, ChildProcess>();
   url = "127.0.0.1:0";
 
@@ -76,7 +76,7 @@ export class Cluster extends Workplace {
     return readFileSync(join(this.directory, "server", name), "utf8").trim();
   }
 
-  /** At the address that it had before, if it has run. */
+  /** A server that has run before starts at the same address. */
   async startServer(liveness: object = { heartbeat: "200ms", check: "200ms" }): Promise<void> {
     const address = join(this.directory, "server/address");
     rmSync(address, { force: true });
@@ -130,7 +130,7 @@ export class Cluster extends Workplace {
   }
 }
 
-/** Asks the pod's shim to stop it. Returns whether there is none, which is when its FIFO has no reader. */
+/** Asks the pod's shim to stop it. Returns true once the shim is gone, and its FIFO has no reader. */
 function hasEnded(pod: string): boolean {
   try {
     const control = openSync(join(pod, "control"), constants.O_WRONLY | constants.O_NONBLOCK);

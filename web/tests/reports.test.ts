@@ -3,14 +3,14 @@ import { resolve } from "node:path";
 import { after, describe, it, type TestContext } from "node:test";
 import { pathToFileURL } from "node:url";
 import { paletteFor } from "../src/map/paint";
-import { MARKUP, until, Workplace } from "./cluster";
+import { MARKUP, Sandbox, until } from "./cluster";
 import { open, pixelsOf, rowsOf, shows } from "./pages";
 
 const example = (name: string) => resolve("../examples", name);
 const resources = { cpu: 8, memory: "16g" };
 
 describe("a report", () => {
-  const place = new Workplace();
+  const place = new Sandbox();
   after(() => place.close());
   const report = (t: TestContext, ...words: string[]) => {
     place.run(...words, "--html", "report.html");

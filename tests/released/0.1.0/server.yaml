@@ -1,13 +1,13 @@
 address: {type: file, mode: '600', text: "http://@ADDRESS@\n"}
-admin.token: {type: file, mode: '600', text: "berth_admin_eb231ab20bb7892eea517fb0e4cb6b5ab0d4b69b807cee1f9c0ab8c0de743b64_34dbe2009efe9e5559b3df9edb9b1bc8d11b60e38ab84274\n"}
+admin.token: {type: file, mode: '600', text: "berth_admin_c3f27ccedc813adb6ddc022d83223eb0554fbdbd790050c11ca8ebb9a5753a12_62bcc8a6c82b5fd1d62ffd0d6e78549fc1aedca887fd7b67\n"}
 agent: {type: directory, mode: '700'}
-agent/identity.json: {type: file, mode: '600', text: '{"format":1,"agent":"ad4444e48bfe4530fe0be46e7e6296ec","cluster":"c3f66b33257e81d6"}'}
+agent/identity.json: {type: file, mode: '600', text: '{"format":1,"agent":"cfc5f4430a9efc1abb41f05b8dbdcd8b","cluster":"d2809881eb49bf4e"}'}
 agent/lock: {type: file, mode: '600', text: ''}
 agent/logs: {type: directory, mode: '711'}
 agent/pods: {type: directory, mode: '711'}
 agent/trash: {type: directory, mode: '711'}
 agent/volumes: {type: directory, mode: '711'}
-ca.crt: {type: file, mode: '600', text: "-----BEGIN CERTIFICATE-----\nMIIBkjCCATmgAwIBAgIJAKulRbeAh9CDMAoGCCqGSM49BAMCMBoxGDAWBgNVBAMM\nD0JlcnRoIGF1dGhvcml0eTAgFw0wMDAxMDEwMDAwMDBaGA8yMDk5MTIzMTIzNTk1\nOVowGjEYMBYGA1UEAwwPQmVydGggYXV0aG9yaXR5MFkwEwYHKoZIzj0CAQYIKoZI\nzj0DAQcDQgAEYyXxA0d0H7Nld+QSDeU5J7NoHDd/0kvGdpJLtRw1XflHog8Wmouc\nfXOV2IF4k9mcgh7wzgokZX99ZuQKrsXOwKNmMGQwEgYDVR0TAQH/BAgwBgEB/wIB\nADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFOmobxsY6vO4Q055rWpTGwJHr+A+\nMB8GA1UdIwQYMBaAFOmobxsY6vO4Q055rWpTGwJHr+A+MAoGCCqGSM49BAMCA0cA\nMEQCIB9slttYDu7rz3AFitUpfAUZPyhPvCjQ7VzFRA9dcRKTAiAV3rrfo1GjZKxa\n821lFwXWkwZ+MNdWGzQ1TbeVVZdEkg==\n-----END CERTIFICATE-----\n"}
-join.token: {type: file, mode: '600', text: "berth_join_eb231ab20bb7892eea517fb0e4cb6b5ab0d4b69b807cee1f9c0ab8c0de743b64_49d3340968256d40d435c8432b45ceec7ce93acc730b0325\n"}
-secret.key: {type: file, mode: '600', text: "7d79b6d2a1a99475b6ae19095abe065d3f8c8ae0eaaf60833bd5a7daf964c91f\n"}
+ca.crt: {type: file, mode: '600', text: "-----BEGIN CERTIFICATE-----\nMIIBkzCCATmgAwIBAgIJAMUeox5+ybzrMAoGCCqGSM49BAMCMBoxGDAWBgNVBAMM\nD0JlcnRoIGF1dGhvcml0eTAgFw0wMDAxMDEwMDAwMDBaGA8yMDk5MTIzMTIzNTk1\nOVowGjEYMBYGA1UEAwwPQmVydGggYXV0aG9yaXR5MFkwEwYHKoZIzj0CAQYIKoZI\nzj0DAQcDQgAEM4qs1q7zm4fWXlBr1L8iG4dstZP3RCKC18/st/i63BkWfLRnLQIm\nrFGfxOCU0IhjkHvoe+LRX609Mo2T1Ykg8qNmMGQwEgYDVR0TAQH/BAgwBgEB/wIB\nADAOBgNVHQ8BAf8EBAMCAQYwHQYDVR0OBBYEFD3YV9ibx3t5esYdbZTbM/dLnqVI\nMB8GA1UdIwQYMBaAFD3YV9ibx3t5esYdbZTbM/dLnqVIMAoGCCqGSM49BAMCA0gA\nMEUCIQD4VpM6TgoEqXtrbX0d4XZ6EKI8z0Le7NoG0pGLsPAD6gIgGM1GcT24gzU4\nf00Xjx0m9HAD0uA+xnLW0wpny7nFgiA=\n-----END CERTIFICATE-----\n"}
+join.token: {type: file, mode: '600', text: "berth_join_c3f27ccedc813adb6ddc022d83223eb0554fbdbd790050c11ca8ebb9a5753a12_d62c1ddf311a1fef5c8d773a151708b41124538904e8c32d\n"}
+secret.key: {type: file, mode: '600', text: "bfbc5a48aa3fb575bffc09322af48eff858401948ad8045a08590755ffccf662\n"}
 server.lock: {type: file, mode: '600', text: ''}

@@ -12,7 +12,7 @@ export function toneOf({ type }: ClusterEvent): Tone {
   return /healthy|completed|ready|succeeded|_met/.test(type) ? "good" : "plain";
 }
 
-/** Takes them oldest first, and shows the newest first. */
+/** Takes events oldest first, and shows them newest first. */
 export function EventList({ events, pageSize = 10 }: { events: ClusterEvent[]; pageSize?: number }) {
   return (
     <Table

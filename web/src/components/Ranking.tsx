@@ -1,7 +1,7 @@
 import type { Explanation, Standing } from "../views";
 
 interface Row {
-  /** Of the placement rule. A row without one is a part of the line above. */
+  /** The number of the ranking line. A row without one shows a term of the line above. */
   line?: number;
   title: string;
   value: (node: Standing) => number | boolean | string;
@@ -33,7 +33,7 @@ function shown(row: Row, node: Standing): string {
   return typeof value === "boolean" ? (value ? "yes" : "no") : value.toFixed(row.digits ?? 0);
 }
 
-/** The winner beside the runners-up, on each line of the rule that says anything of them. */
+/** Compares the winning node with the runners-up, leaving out ranking lines that are zero for all of them. */
 export function Ranking({ explanation }: { explanation: Explanation }) {
   const { ranked, line } = explanation;
   const [winner, second] = ranked;

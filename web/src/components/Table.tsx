@@ -16,11 +16,11 @@ interface Props<T> {
   columns: Column<T>[];
   empty?: ComponentChildren;
   pageSize?: number;
-  /** Tells rows apart, so that the focus stays with its row as others come and go. */
+  /** A stable key for a row, so that the focus stays with its row as others come and go. */
   keyOf?: (row: T) => string;
 }
 
-/** One page at a time, however many rows there are. */
+/** A table that shows its rows a page at a time. */
 export function Table<T>({ label, rows, columns, empty, pageSize = 15, keyOf }: Props<T>) {
   const [wanted, setPage] = useState(0);
   if (rows.length === 0) return empty ? <Empty>{empty}</Empty> : null;

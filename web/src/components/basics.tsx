@@ -8,10 +8,10 @@ export type Tone = "good" | "warn" | "bad" | "plain";
 
 const GOOD = ["Running", "Ready", "Succeeded", "healthy", "finished"];
 const BAD = ["Failed", "Dead", "CrashLoopBackoff", "crashing", "failed", "update failed"];
-const AT_REST = ["open", "Stopped", "stopped"];
+const NEUTRAL = ["open", "Stopped", "stopped"];
 
 export function Badge({ children: state }: { children: string }) {
-  const tone = GOOD.includes(state) ? "good" : BAD.includes(state) ? "bad" : AT_REST.includes(state) ? "plain" : "warn";
+  const tone = GOOD.includes(state) ? "good" : BAD.includes(state) ? "bad" : NEUTRAL.includes(state) ? "plain" : "warn";
   return <span class={`badge ${tone}`}>{state}</span>;
 }
 
@@ -50,7 +50,7 @@ export function Figure({ label, value, note, tone }: { label: string; value: str
   );
 }
 
-/** A bar filled to the share, with a tick where it should be. */
+/** A bar filled to `share`, with an optional tick at `mark`. Both run from 0 to 1. */
 export function Meter({ share, mark, tone }: { share: number; mark?: number; tone?: Tone }) {
   const clamped = (n: number) => `${Math.max(0, Math.min(1, n || 0)) * 100}%`;
   return (
@@ -61,7 +61,7 @@ export function Meter({ share, mark, tone }: { share: number; mark?: number; ton
   );
 }
 
-/** What stands between backticks in a message is a command, and is set as one. */
+/** Shows a message. Text between backticks is shown as code. */
 export function Notice({ tone, children }: { tone: Tone; children: string }) {
   if (!children) return null;
   const sentence = children.replace(/^there /, "There ");

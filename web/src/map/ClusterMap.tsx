@@ -13,14 +13,14 @@ interface Props extends GridProps {
   onPick: (deployment: string) => void;
 }
 
-/** Every label, and the one that best parts these nodes by where they stand. */
+/** All label names, and the one to group by at first: the first location label on which the nodes differ. */
 function labelsOf(nodes: MapNode[]): { all: string[]; best: string } {
   const values = new Map<string, Set<string>>();
   for (const node of nodes) {
     for (const [key, value] of Object.entries(node.labels)) values.set(key, (values.get(key) ?? new Set()).add(value));
   }
-  const parts = (key: string) => (values.get(key)?.size ?? 0) > 1;
-  return { all: [...values.keys()].sort(byName), best: ["rack", "zone", "datacenter", "pool"].find(parts) ?? "" };
+  const differs = (key: string) => (values.get(key)?.size ?? 0) > 1;
+  return { all: [...values.keys()].sort(byName), best: ["rack", "zone", "datacenter", "pool"].find(differs) ?? "" };
 }
 
 export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) {

@@ -1,13 +1,13 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { counted, percent } from "../format";
-import { cellOf, groupsOf, layOut, type MapNode, nodeAfter, nodeAt, spotOf } from "./layout";
+import { cellOf, groupsOf, layOut, type MapNode, nodeAfter, nodeAt, positionOf } from "./layout";
 import { type Palette, paint } from "./paint";
 
-const TALLEST = 620;
+const MAX_HEIGHT = 620;
 
 export interface GridProps {
   nodes: MapNode[];
-  /** Pods by node, of the deployment that is picked out. */
+  /** How many pods the highlighted deployment has on each node. */
   picked?: Map<string, number>;
   onOpen?: (node: MapNode) => void;
 }
@@ -27,8 +27,8 @@ export function NodeGrid({ nodes, picked, onOpen, label, palette }: GridProps & 
   const [cursor, setCursor] = useState("");
   const grouped = useMemo(() => groupsOf(nodes, label), [nodes, label]);
   const layout = useMemo(() => layOut(grouped, width), [grouped, width]);
-  const height = Math.min(layout.height, TALLEST);
-  const spot = useMemo(() => spotOf(layout, cursor), [layout, cursor]);
+  const height = Math.min(layout.height, MAX_HEIGHT);
+  const spot = useMemo(() => positionOf(layout, cursor), [layout, cursor]);
 
   useEffect(() => {
     const observer = new ResizeObserver(() => setWidth(view.current?.clientWidth ?? 0));
@@ -45,7 +45,7 @@ export function NodeGrid({ nodes, picked, onOpen, label, palette }: GridProps & 
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key === "Enter" && spot) return onOpen?.(spot.node);
-    const next = spotOf(layout, nodeAfter(layout, spot, event.key)?.name ?? "");
+    const next = positionOf(layout, nodeAfter(layout, spot, event.key)?.name ?? "");
     if (!next) return;
     event.preventDefault();
     setCursor(next.node.name);

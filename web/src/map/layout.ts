@@ -7,7 +7,7 @@ export interface MapNode {
   scheduling: string;
   utilisation: number;
   pods: number;
-  /** In a simulation, what is wrong with the machine whatever the server believes. */
+  /** In a simulation, the machine's real fault, such as `off`, which the server may not know of yet. */
   trouble?: string;
 }
 
@@ -27,19 +27,19 @@ export interface Layout {
   groups: Group[];
   height: number;
   columns: number;
-  /** Of a node's cell, and the gap after it. */
+  /** The size of a node's cell, and the gap between cells. */
   cell: { width: number; height: number; gap: number };
 }
 
 export const PADDING = 8;
 export const HEADING = 26;
-const BETWEEN = 10;
-const NARROWEST_GROUP = 132;
+const GROUP_GAP = 10;
+const MIN_GROUP_WIDTH = 132;
 
 export const labelOf = (node: MapNode, label: string): string | undefined =>
   Object.hasOwn(node.labels, label) ? node.labels[label] : undefined;
 
-/** By the value's name, with those that lack the label last. */
+/** Groups nodes by a label's value, sorted by that value. Nodes without the label come last. */
 export function groupsOf(nodes: MapNode[], label: string): [string, MapNode[]][] {
   const groups = new Map<string | undefined, MapNode[]>();
   for (const node of nodes) {
@@ -57,16 +57,16 @@ function cellFor(nodes: number): Layout["cell"] {
   return nodes <= 2500 ? { width: 12, height: 12, gap: 2 } : { width: 6, height: 6, gap: 1 };
 }
 
-/** Rows of boxes of one width, each about as wide as the largest group is high. */
+/** Lays the groups out in rows of equally wide boxes. The width is chosen from the size of the largest group. */
 export function layOut(grouped: [string, MapNode[]][], width: number): Layout {
   const sizes = grouped.map(([, nodes]) => nodes.length);
   const cell = cellFor(sizes.reduce((all, size) => all + size, 0));
   const across = cell.width + cell.gap;
   const down = cell.height + cell.gap;
   const largest = sizes.reduce((most, size) => Math.max(most, size), 1);
-  const wanted = Math.max(NARROWEST_GROUP, Math.ceil(Math.sqrt((largest * down * 2) / across)) * across + 2 * PADDING);
-  const inRow = Math.max(1, Math.min(grouped.length, Math.floor((width + BETWEEN) / (wanted + BETWEEN))));
-  const boxWidth = Math.floor((width + BETWEEN) / inRow) - BETWEEN;
+  const wanted = Math.max(MIN_GROUP_WIDTH, Math.ceil(Math.sqrt((largest * down * 2) / across)) * across + 2 * PADDING);
+  const inRow = Math.max(1, Math.min(grouped.length, Math.floor((width + GROUP_GAP) / (wanted + GROUP_GAP))));
+  const boxWidth = Math.floor((width + GROUP_GAP) / inRow) - GROUP_GAP;
   const columns = Math.max(1, Math.floor((boxWidth - 2 * PADDING + cell.gap) / across));
 
   const groups: Group[] = [];
@@ -75,11 +75,11 @@ export function layOut(grouped: [string, MapNode[]][], width: number): Layout {
     const rows = Math.ceil(Math.max(...sizes.slice(first, first + inRow)) / columns);
     const height = HEADING + rows * down - cell.gap + PADDING;
     for (const [i, [title, nodes]] of grouped.slice(first, first + inRow).entries()) {
-      groups.push({ title, nodes, x: i * (boxWidth + BETWEEN), y, width: boxWidth, height });
+      groups.push({ title, nodes, x: i * (boxWidth + GROUP_GAP), y, width: boxWidth, height });
     }
-    y += height + BETWEEN;
+    y += height + GROUP_GAP;
   }
-  return { groups, height: Math.max(0, y - BETWEEN), columns, cell };
+  return { groups, height: Math.max(0, y - GROUP_GAP), columns, cell };
 }
 
 export function cellOf({ cell, columns }: Layout, group: Box, index: number): Box {
@@ -99,13 +99,13 @@ export function nodeAt({ groups, cell, columns }: Layout, x: number, y: number):
   return column >= 0 && column < columns ? group.nodes[row * columns + column] : undefined;
 }
 
-export interface Spot {
+export interface NodePosition {
   node: MapNode;
   group: Group;
   index: number;
 }
 
-export function spotOf({ groups }: Layout, name: string): Spot | undefined {
+export function positionOf({ groups }: Layout, name: string): NodePosition | undefined {
   for (const group of groups) {
     const index = group.nodes.findIndex((node) => node.name === name);
     const node = group.nodes[index];
@@ -114,8 +114,12 @@ export function spotOf({ groups }: Layout, name: string): Spot | undefined {
   return undefined;
 }
 
-/** The node that a key leads to. Past the edge of a group it is the nearest end of the next. */
-export function nodeAfter({ groups, columns }: Layout, from: Spot | undefined, key: string): MapNode | undefined {
+/** The node that a key press moves the cursor to. Past the edge of a group, it is the nearest end of the next group. */
+export function nodeAfter(
+  { groups, columns }: Layout,
+  from: NodePosition | undefined,
+  key: string,
+): MapNode | undefined {
   const steps: Record<string, number> = {
     ArrowRight: 1,
     ArrowLeft: -1,

@@ -2,7 +2,7 @@ import { count, percent } from "../format";
 import { type Box, cellOf, type Group, HEADING, type Layout, type MapNode, PADDING } from "./layout";
 
 export interface Palette {
-  /** From empty to full. */
+  /** Colours for utilisation, from empty to full. */
   load: string[];
   notReady: string;
   dead: string;
@@ -39,14 +39,14 @@ export const paletteFor = (dark: boolean): Palette =>
 export interface Scene {
   layout: Layout;
   palette: Palette;
-  /** Pods by node, of the deployment that is picked out. */
+  /** How many pods the highlighted deployment has on each node. */
   picked?: Map<string, number>;
   /** The part of the layout that is in view. */
   top: number;
   height: number;
 }
 
-/** What matters most about it, or nothing where all is well. */
+/** The node's most serious abnormal state, or the empty string if it is ready and open. */
 export const stateOf = (node: MapNode): string =>
   node.status !== "Ready" ? node.status : (node.trouble ?? (node.scheduling !== "open" ? node.scheduling : ""));
 
@@ -57,109 +57,109 @@ function colourOf(node: MapNode, palette: Palette): string {
   return palette.load[Math.min(4, Math.floor(node.utilisation * 5))] ?? palette.closed;
 }
 
-function inkOn(colour: string): string {
+function textColourOn(colour: string): string {
   const channel = (at: number) => Number.parseInt(colour.slice(at, at + 2), 16);
   return 0.3 * channel(1) + 0.59 * channel(3) + 0.11 * channel(5) > 130 ? "#10151d" : "#ffffff";
 }
 
-function write(pen: CanvasRenderingContext2D, text: string, x: number, y: number, room: number): void {
+function drawText(context: CanvasRenderingContext2D, text: string, x: number, y: number, room: number): void {
   let fitting = text.slice(0, 80);
-  while (fitting.length > 1 && pen.measureText(fitting).width > room) fitting = `${fitting.slice(0, -2)}…`;
-  pen.fillText(fitting, x, y);
+  while (fitting.length > 1 && context.measureText(fitting).width > room) fitting = `${fitting.slice(0, -2)}…`;
+  context.fillText(fitting, x, y);
 }
 
-function fill(pen: CanvasRenderingContext2D, box: Box, colour: string, radius: number): void {
-  pen.fillStyle = colour;
+function fill(context: CanvasRenderingContext2D, box: Box, colour: string, radius: number): void {
+  context.fillStyle = colour;
   if (radius === 0) {
-    pen.fillRect(box.x, box.y, box.width, box.height);
+    context.fillRect(box.x, box.y, box.width, box.height);
     return;
   }
-  pen.beginPath();
-  pen.roundRect(box.x, box.y, box.width, box.height, radius);
-  pen.fill();
+  context.beginPath();
+  context.roundRect(box.x, box.y, box.width, box.height, radius);
+  context.fill();
 }
 
-/** So that a state does not rest on colour alone: a cross for a node that is lost, a stroke for any other. */
-function strike(pen: CanvasRenderingContext2D, { x, y, width, height }: Box, cross: boolean): void {
+/** Shows a state without relying on colour: a cross for a lost node, and a diagonal line for any other state. */
+function drawStateMark(context: CanvasRenderingContext2D, { x, y, width, height }: Box, cross: boolean): void {
   const inset = width / 4;
-  pen.beginPath();
-  pen.moveTo(x + inset, y + height - inset);
-  pen.lineTo(x + width - inset, y + inset);
+  context.beginPath();
+  context.moveTo(x + inset, y + height - inset);
+  context.lineTo(x + width - inset, y + inset);
   if (cross) {
-    pen.moveTo(x + inset, y + inset);
-    pen.lineTo(x + width - inset, y + height - inset);
+    context.moveTo(x + inset, y + inset);
+    context.lineTo(x + width - inset, y + height - inset);
   }
-  pen.stroke();
+  context.stroke();
 }
 
-function paintNode(pen: CanvasRenderingContext2D, node: MapNode, box: Box, { palette, picked }: Scene): void {
+function paintNode(context: CanvasRenderingContext2D, node: MapNode, box: Box, { palette, picked }: Scene): void {
   const pods = picked?.get(node.name) ?? 0;
   const state = stateOf(node);
   const colour = colourOf(node, palette);
   const labelled = box.width > 100;
   if (!labelled && pods > 0 && !state) {
-    fill(pen, box, palette.picked, box.width > 20 ? 4 : 0);
-    pen.fillStyle = inkOn(palette.picked);
-    pen.textAlign = "center";
-    if (box.width > 20) pen.fillText(String(pods), box.x + box.width / 2, box.y + 17, box.width - 2);
-    pen.textAlign = "left";
+    fill(context, box, palette.picked, box.width > 20 ? 4 : 0);
+    context.fillStyle = textColourOn(palette.picked);
+    context.textAlign = "center";
+    if (box.width > 20) context.fillText(String(pods), box.x + box.width / 2, box.y + 17, box.width - 2);
+    context.textAlign = "left";
     return;
   }
-  pen.globalAlpha = picked && !labelled && !state ? 0.7 : 1;
-  fill(pen, box, colour, box.width > 20 ? 4 : 0);
-  pen.globalAlpha = 1;
+  context.globalAlpha = picked && !labelled && !state ? 0.7 : 1;
+  fill(context, box, colour, box.width > 20 ? 4 : 0);
+  context.globalAlpha = 1;
   if (!labelled) {
     if (!state || box.width < 10) return;
-    pen.strokeStyle = inkOn(colour);
-    strike(pen, box, node.status === "Dead" || node.trouble === "off");
+    context.strokeStyle = textColourOn(colour);
+    drawStateMark(context, box, node.status === "Dead" || node.trouble === "off");
     return;
   }
-  pen.fillStyle = inkOn(colour);
-  write(pen, node.name, box.x + 8, box.y + 19, box.width - (pods ? 36 : 14));
-  pen.font = "12px system-ui, sans-serif";
-  write(
-    pen,
+  context.fillStyle = textColourOn(colour);
+  drawText(context, node.name, box.x + 8, box.y + 19, box.width - (pods ? 36 : 14));
+  context.font = "12px system-ui, sans-serif";
+  drawText(
+    context,
     state || `${percent(node.utilisation)} · ${node.pods} pod${node.pods === 1 ? "" : "s"}`,
     box.x + 8,
     box.y + 38,
     box.width - 14,
   );
-  pen.font = "600 12px system-ui, sans-serif";
+  context.font = "600 12px system-ui, sans-serif";
   if (pods === 0) return;
-  fill(pen, { x: box.x + box.width - 26, y: box.y + 5, width: 21, height: 19 }, palette.picked, 9);
-  pen.fillStyle = inkOn(palette.picked);
-  pen.textAlign = "center";
-  pen.fillText(String(pods), box.x + box.width - 15.5, box.y + 19, 18);
-  pen.textAlign = "left";
+  fill(context, { x: box.x + box.width - 26, y: box.y + 5, width: 21, height: 19 }, palette.picked, 9);
+  context.fillStyle = textColourOn(palette.picked);
+  context.textAlign = "center";
+  context.fillText(String(pods), box.x + box.width - 15.5, box.y + 19, 18);
+  context.textAlign = "left";
 }
 
-function paintGroup(pen: CanvasRenderingContext2D, group: Group, scene: Scene): void {
+function paintGroup(context: CanvasRenderingContext2D, group: Group, scene: Scene): void {
   const { layout, palette, top, height } = scene;
-  fill(pen, group, palette.box, 6);
+  fill(context, group, palette.box, 6);
   const size = count(group.nodes.length);
-  const sizeWidth = pen.measureText(size).width;
-  pen.fillStyle = palette.faint;
-  pen.fillText(size, group.x + group.width - PADDING - sizeWidth, group.y + 18);
-  pen.fillStyle = palette.text;
-  write(pen, group.title, group.x + PADDING, group.y + 18, group.width - 3 * PADDING - sizeWidth);
+  const sizeWidth = context.measureText(size).width;
+  context.fillStyle = palette.faint;
+  context.fillText(size, group.x + group.width - PADDING - sizeWidth, group.y + 18);
+  context.fillStyle = palette.text;
+  drawText(context, group.title, group.x + PADDING, group.y + 18, group.width - 3 * PADDING - sizeWidth);
 
   const rowAt = (y: number) => Math.floor((y - group.y - HEADING) / (layout.cell.height + layout.cell.gap));
   const first = Math.max(0, rowAt(top)) * layout.columns;
   const nodes = group.nodes.slice(first, Math.max(0, rowAt(top + height) + 1) * layout.columns);
-  for (const [i, node] of nodes.entries()) paintNode(pen, node, cellOf(layout, group, first + i), scene);
+  for (const [i, node] of nodes.entries()) paintNode(context, node, cellOf(layout, group, first + i), scene);
 }
 
 /** Paints only what is in view, so that the cost does not grow with the cluster. */
 export function paint(canvas: HTMLCanvasElement, width: number, scene: Scene): void {
   canvas.width = width * devicePixelRatio;
   canvas.height = scene.height * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  if (!pen) return;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.translate(0, -Math.round(scene.top));
-  pen.font = "600 12px system-ui, sans-serif";
-  pen.lineWidth = 1.5;
+  const context = canvas.getContext("2d");
+  if (!context) return;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.translate(0, -Math.round(scene.top));
+  context.font = "600 12px system-ui, sans-serif";
+  context.lineWidth = 1.5;
   for (const group of scene.layout.groups) {
-    if (group.y < scene.top + scene.height && group.y + group.height > scene.top) paintGroup(pen, group, scene);
+    if (group.y < scene.top + scene.height && group.y + group.height > scene.top) paintGroup(context, group, scene);
   }
 }

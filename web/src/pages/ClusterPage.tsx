@@ -7,7 +7,7 @@ import { useLive } from "../live";
 import { ClusterMap } from "../map/ClusterMap";
 import type { Deployment, Node, Status } from "../views";
 import { Rebalance } from "./actions";
-import { Awaited, Heading, NodeLink, nodeAddress, ServerStatus } from "./frame";
+import { Heading, LoadingOrError, NodeLink, nodeAddress, ServerStatus } from "./frame";
 
 function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
   const pods = (...states: string[]) => sum(states.map((state) => status.pods[state] ?? 0));
@@ -85,7 +85,7 @@ export function ClusterPage() {
     <>
       <Heading title="Cluster" tools={!single && <Rebalance />} />
       {!nodes || !status ? (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       ) : nodes.length === 0 ? (
         <Notice tone="plain">
           No node has joined yet. On each machine, run the `berth agent --join …` line that the server printed at its

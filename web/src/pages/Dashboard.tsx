@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { signedOutFor, token } from "../api";
+import { signOutReason, token } from "../api";
 import { Notice, TopBar } from "../components/basics";
 import { connected, followEvents, useLive } from "../live";
 import { Store, useStore } from "../store";
@@ -50,7 +50,7 @@ function SignedIn() {
   const parts = partsOf(hash);
   const tab = TAB_OF[parts[0] ?? ""] ?? parts[0] ?? "";
   const signOut = () => {
-    signedOutFor.set("");
+    signOutReason.set("");
     token.set("");
   };
   return (

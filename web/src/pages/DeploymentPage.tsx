@@ -9,9 +9,9 @@ import { events, useLive } from "../live";
 import { useStore } from "../store";
 import type { Deployment, DeploymentInFull, Pod, PodExplained } from "../views";
 import { Scale } from "./actions";
-import { Awaited, Heading, PodLink } from "./frame";
+import { Heading, LoadingOrError, PodLink } from "./frame";
 import { Logs } from "./Logs";
-import { MOST_PODS, PodList } from "./PodList";
+import { MAX_PODS, PodList } from "./PodList";
 
 function Rollout({ deployment: d }: { deployment: Deployment }) {
   const culprit = d.failure.match(new RegExp(`\\b${d.name}-[0-9a-z]{8}\\b`))?.[0];
@@ -55,7 +55,7 @@ function WhyPending({ pod }: { pod: Pod }) {
   ) : null;
 }
 
-function LogsOfAny({ pods }: { pods: Pod[] }) {
+function DeploymentLogs({ pods }: { pods: Pod[] }) {
   const [chosen, setChosen] = useState("");
   const placed = pods.filter((pod) => pod.node);
   const pod = placed.find(({ id }) => id === chosen) ?? placed.find(({ state }) => state !== "Failed") ?? placed[0];
@@ -71,7 +71,7 @@ function LogsOfAny({ pods }: { pods: Pod[] }) {
 
 export function DeploymentPage({ project, name }: { project: string; name: string }) {
   const live = useLive<DeploymentInFull>(deploymentRoute({ project, name }));
-  const pods = useLive<Pod[]>(route`pods?deployment=${`${project}/${name}`}&limit=${MOST_PODS}`);
+  const pods = useLive<Pod[]>(route`pods?deployment=${`${project}/${name}`}&limit=${MAX_PODS}`);
   const recent = useStore(events);
   const deployment = live.data;
   const pending = pods.data?.find((pod) => pod.state === "Pending");
@@ -92,13 +92,13 @@ export function DeploymentPage({ project, name }: { project: string; name: strin
             <Spreads spreads={deployment.spreads} />
           </div>
           <PodList live={pods} across="nodes" />
-          <LogsOfAny pods={pods.data ?? []} />
+          <DeploymentLogs pods={pods.data ?? []} />
           <Card title="Events">
             <EventList events={recent.filter((event) => event.project === project && event.deployment === name)} />
           </Card>
         </>
       ) : (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       )}
     </>
   );

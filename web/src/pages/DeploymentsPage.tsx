@@ -4,17 +4,17 @@ import { Table } from "../components/Table";
 import { count, counted, qualified } from "../format";
 import { useLive } from "../live";
 import type { Deployment } from "../views";
-import { Awaited, DeploymentLink, Heading } from "./frame";
+import { DeploymentLink, Heading, LoadingOrError } from "./frame";
 
 export function DeploymentsPage() {
   const live = useLive<Deployment[]>("deployments");
   const [sought, setSought] = useState("");
-  const isWell = (d: Deployment) => Number(["healthy", "finished", "stopped"].includes(d.state));
+  const isHealthyOrDone = (d: Deployment) => Number(["healthy", "finished", "stopped"].includes(d.state));
   return (
     <>
       <Heading title="Deployments" />
       {!live.data ? (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       ) : live.data.length === 0 ? (
         <Notice tone="plain">
           Nothing is deployed yet. Start with `berth init` and then `berth deploy berth.yaml`.
@@ -28,7 +28,7 @@ export function DeploymentsPage() {
             label="Deployments"
             rows={live.data
               .filter((d) => qualified(d.project, d.name).includes(sought.trim()))
-              .sort((a, b) => isWell(a) - isWell(b))}
+              .sort((a, b) => isHealthyOrDone(a) - isHealthyOrDone(b))}
             keyOf={(d) => qualified(d.project, d.name)}
             pageSize={25}
             empty="No deployment has that name."

@@ -3,12 +3,12 @@ import { follow, messageOf, route } from "../api";
 import { Notice } from "../components/basics";
 import { sleep } from "../live";
 
-const MOST_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 const RETRY_MS = 3000;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colours start with this one.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colour codes start with ESC.
 const COLOURS = /\u001b\[[0-9;]*m/g;
 
-/** A pod's output as it comes. It keeps to the end unless the reader has scrolled away. */
+/** Follows a pod's output. It stays scrolled to the end unless the user has scrolled up. */
 export function Logs({ pod }: { pod: string }) {
   const [text, setText] = useState("");
   const [problem, setProblem] = useState("");
@@ -20,7 +20,7 @@ export function Logs({ pod }: { pod: string }) {
       while (!ending.signal.aborted) {
         let seen = "";
         const outcome = await follow(route`pods/${pod}/logs?follow&tail=200`, { signal: ending.signal }, (more) => {
-          seen = (seen + more).slice(-MOST_CHARACTERS);
+          seen = (seen + more).slice(-MAX_CHARACTERS);
           setText(seen);
           setProblem("");
         }).then(() => "", messageOf);

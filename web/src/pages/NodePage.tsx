@@ -7,12 +7,12 @@ import { events, useLive } from "../live";
 import { useStore } from "../store";
 import type { Node, Pod } from "../views";
 import { Cordon, Drain } from "./actions";
-import { Awaited, Heading } from "./frame";
-import { MOST_PODS, PodList } from "./PodList";
+import { Heading, LoadingOrError } from "./frame";
+import { MAX_PODS, PodList } from "./PodList";
 
 export function NodePage({ name }: { name: string }) {
   const live = useLive<Node>(route`nodes/${name}`);
-  const pods = useLive<Pod[]>(route`pods?node=${name}&limit=${MOST_PODS}`);
+  const pods = useLive<Pod[]>(route`pods?node=${name}&limit=${MAX_PODS}`);
   const recent = useStore(events);
   const node = live.data;
   return (
@@ -77,7 +77,7 @@ export function NodePage({ name }: { name: string }) {
           </Card>
         </>
       ) : (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       )}
     </>
   );

@@ -3,23 +3,23 @@ import { Table } from "../components/Table";
 import { age, count } from "../format";
 import type { Live } from "../live";
 import type { Pod } from "../views";
-import { Awaited, DeploymentLink, NodeLink, PodLink } from "./frame";
+import { DeploymentLink, LoadingOrError, NodeLink, PodLink } from "./frame";
 
-/** As many as a page asks for. */
-export const MOST_PODS = 2000;
+/** The most pods that a page requests. */
+export const MAX_PODS = 2000;
 
-/** `across` is what differs among them: the pods of a deployment are across nodes. */
+/** `across` chooses a column: each pod's node on a deployment's page, or its deployment on a node's page. */
 export function PodList({ live, across }: { live: Live<Pod[]>; across: "nodes" | "deployments" }) {
-  const isWell = (pod: Pod) => Number(pod.healthy || pod.state === "Succeeded");
+  const isHealthyOrDone = (pod: Pod) => Number(pod.healthy || pod.state === "Succeeded");
   return (
     <Card title="Pods">
-      {live.data?.length === MOST_PODS && (
-        <Notice tone="plain">{`These are the first ${count(MOST_PODS)}. \`berth pods\` lists all.`}</Notice>
+      {live.data?.length === MAX_PODS && (
+        <Notice tone="plain">{`These are the first ${count(MAX_PODS)}. \`berth pods\` lists all.`}</Notice>
       )}
       {live.data ? (
         <Table
           label="Pods"
-          rows={[...live.data].sort((a, b) => isWell(a) - isWell(b))}
+          rows={[...live.data].sort((a, b) => isHealthyOrDone(a) - isHealthyOrDone(b))}
           keyOf={(pod) => pod.id}
           empty="No pods."
           pageSize={10}
@@ -36,7 +36,7 @@ export function PodList({ live, across }: { live: Live<Pod[]>; across: "nodes" |
           ]}
         />
       ) : (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       )}
     </Card>
   );

@@ -9,7 +9,7 @@ import { events, useLive } from "../live";
 import { useStore } from "../store";
 import type { PodExplained } from "../views";
 import { Migrate } from "./actions";
-import { Awaited, DeploymentLink, Heading, NodeLink, ServerStatus } from "./frame";
+import { DeploymentLink, Heading, LoadingOrError, NodeLink, ServerStatus } from "./frame";
 import { Logs } from "./Logs";
 
 function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodExplained }) {
@@ -78,7 +78,7 @@ export function PodPage({ id }: { id: string }) {
           </Card>
         </>
       ) : (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       )}
       {recent.length > 0 && (
         <Card title="Events">

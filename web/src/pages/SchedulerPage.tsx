@@ -3,16 +3,16 @@ import { Table } from "../components/Table";
 import { clock, count, microseconds } from "../format";
 import { useLive } from "../live";
 import type { Decision, SchedulerStatus, Strategy } from "../views";
-import { Awaited, Heading, NodeLink, PodLink } from "./frame";
-import { type Draft, meaningOf, StrategyEditor } from "./StrategyEditor";
+import { Heading, LoadingOrError, NodeLink, PodLink } from "./frame";
+import { comparableForm, type Draft, StrategyEditor } from "./StrategyEditor";
 
-const BOUNDS_US = [1, 3, 10, 30, 100, 300, 1000, 10_000, Number.POSITIVE_INFINITY];
+const BUCKET_BOUNDS_US = [1, 3, 10, 30, 100, 300, 1000, 10_000, Number.POSITIVE_INFINITY];
 
 function Times({ history }: { history: Decision[] }) {
   const times = history.map((decision) => decision.duration_us).sort((a, b) => a - b);
   const at = (share: number) => microseconds(times[Math.ceil(share * times.length) - 1] ?? 0);
-  const buckets = BOUNDS_US.map((bound, i) => {
-    const from = BOUNDS_US[i - 1] ?? 0;
+  const buckets = BUCKET_BOUNDS_US.map((bound, i) => {
+    const from = BUCKET_BOUNDS_US[i - 1] ?? 0;
     const title = Number.isFinite(bound)
       ? `${from ? microseconds(from) : 0} to ${microseconds(bound)}`
       : `${microseconds(from)} or more`;
@@ -92,13 +92,13 @@ export function SchedulerPage() {
               tone={status.pending_requests ? "warn" : undefined}
             />
           </Figures>
-          {/* A draft ends when the strategy that it was made from is replaced. */}
-          <StrategyEditor key={meaningOf(saved)} saved={saved} presets={status.presets} />
+          {/* The key discards unsaved edits when the saved strategy changes. */}
+          <StrategyEditor key={comparableForm(saved)} saved={saved} presets={status.presets} />
           <Times history={history} />
           <History history={history} />
         </>
       ) : (
-        <Awaited live={live} />
+        <LoadingOrError live={live} />
       )}
     </>
   );

@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { messageOf, Refusal, signedOutFor, signIn } from "../api";
+import { ApiError, messageOf, signIn, signOutReason } from "../api";
 import { Notice, TopBar } from "../components/basics";
 
 export function SignIn() {
   const field = useRef<HTMLInputElement>(null);
-  const [problem, setProblem] = useState(signedOutFor.value);
+  const [problem, setProblem] = useState(signOutReason.value);
   useEffect(() => {
     document.title = "Sign in · Berth";
     field.current?.focus();
@@ -13,7 +13,7 @@ export function SignIn() {
     event.preventDefault();
     signIn(field.current?.value.trim() ?? "").catch((error) =>
       setProblem(
-        error instanceof Refusal && error.status === 401 ? "That is not a token of this server." : messageOf(error),
+        error instanceof ApiError && error.status === 401 ? "That is not a token of this server." : messageOf(error),
       ),
     );
   };

@@ -5,9 +5,9 @@ import { Table } from "../components/Table";
 import { byName, counted, qualified, sum } from "../format";
 import { useLive } from "../live";
 import type { Deployment, DeploymentInFull, Preview, Weights } from "../views";
-import { Awaited, NodeLink, ServerStatus } from "./frame";
+import { LoadingOrError, NodeLink, ServerStatus } from "./frame";
 
-/** A preset, and the weights that are typed over it. */
+/** A preset, and the weights that the user has overridden, as typed. */
 export interface Draft {
   preset: string;
   weights: Record<string, string>;
@@ -24,12 +24,12 @@ const queryOf = ({ preset, weights }: Draft): string =>
     .map((pair) => pair.join(":"))
     .join(",")}`;
 
-/** With `0.50` and `.5` alike. */
-export const meaningOf = ({ preset, weights }: Draft): string =>
+/** A form in which equal drafts are the same text, even if one has `0.50` and the other `.5`. */
+export const comparableForm = ({ preset, weights }: Draft): string =>
   JSON.stringify([preset, Object.entries(weights).map(([name, text]) => [name, text.trim() ? Number(text) : text])]);
 
 /** The value, once it has stopped changing. */
-function useSettled(value: string): string {
+function useDebounced(value: string): string {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), 150);
@@ -38,7 +38,7 @@ function useSettled(value: string): string {
   return settled;
 }
 
-function Landing({ preview }: { preview: Preview }) {
+function PreviewTable({ preview }: { preview: Preview }) {
   const most = preview.nodes.reduce((top, node) => Math.max(top, node.now, node.preview), 1) * 1.1;
   const hosts = (side: "now" | "preview") => preview.nodes.filter((node) => node[side] > 0).length;
   const rows = [...preview.nodes].sort((a, b) => b.preview - a.preview || byName(a.name, b.name));
@@ -75,7 +75,7 @@ function PreviewCard({ draft }: { draft: Draft }) {
   const [name, setName] = useState("");
   const names = deployments.map((d) => qualified(d.project, d.name));
   const chosen = deployments[names.indexOf(name)] ?? [...deployments].sort((a, b) => b.running - a.running)[0];
-  const query = useSettled(queryOf(draft));
+  const query = useDebounced(queryOf(draft));
   const preview = useLive<Preview>(chosen && `${deploymentRoute(chosen)}/preview?${query}`);
   const own = useLive<DeploymentInFull>(chosen && deploymentRoute(chosen)).data?.spec.strategy;
   return (
@@ -93,9 +93,9 @@ function PreviewCard({ draft }: { draft: Draft }) {
       {!chosen ? (
         <Empty>Deploy something to see where it would land.</Empty>
       ) : preview.data ? (
-        <Landing preview={preview.data} />
+        <PreviewTable preview={preview.data} />
       ) : (
-        <Awaited live={preview} />
+        <LoadingOrError live={preview} />
       )}
     </Card>
   );
@@ -106,7 +106,7 @@ export function StrategyEditor({ saved, presets }: { saved: Draft; presets: Reco
   const [edited, setEdited] = useState<Draft>();
   const [problem, setProblem] = useState("");
   const draft = edited ?? saved;
-  const isChanged = meaningOf(draft) !== meaningOf(saved);
+  const isChanged = comparableForm(draft) !== comparableForm(saved);
   const usual = presets[draft.preset] ?? {};
   const setWeight = (name: string, text: string) => {
     const typed = Object.keys(usual).map((key) => [key, key === name ? text : draft.weights[key]]);

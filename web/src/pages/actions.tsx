@@ -4,8 +4,8 @@ import { Empty, Notice } from "../components/basics";
 import { Table } from "../components/Table";
 import { counted, percent, qualified } from "../format";
 import type { ClusterEvent, Deployment, Move, Node, Pod } from "../views";
+import { DryRunButton } from "./DryRunButton";
 import { ServerStatus } from "./frame";
-import { Planned } from "./Planned";
 
 function Moves({ moves, empty }: { moves: Move[]; empty?: string }) {
   return (
@@ -24,7 +24,7 @@ function Moves({ moves, empty }: { moves: Move[]; empty?: string }) {
   );
 }
 
-function Tick({
+function Checkbox({
   checked,
   onChange,
   children,
@@ -44,7 +44,7 @@ function Tick({
 export function Drain({ node }: { node: Node }) {
   const [force, setForce] = useState(false);
   return (
-    <Planned<Record<"moves" | "blocked" | "staying", Move[]>>
+    <DryRunButton<Record<"moves" | "blocked" | "staying", Move[]>>
       verb="Drain"
       title={`Drain ${node.name}`}
       path={route`nodes/${node.name}/drain`}
@@ -59,14 +59,14 @@ export function Drain({ node }: { node: Node }) {
         </>
       )}
     >
-      <Tick checked={force} onChange={setForce}>
+      <Checkbox checked={force} onChange={setForce}>
         Stop the pods that cannot be moved
-      </Tick>
-    </Planned>
+      </Checkbox>
+    </DryRunButton>
   );
 }
 
-/** It moves nothing, so it has no plan to show. */
+/** Cordoning moves no pod, so this acts at once, without a dry run. */
 export function Cordon({ node }: { node: Node }) {
   const [problem, setProblem] = useState("");
   if (useContext(ServerStatus)?.access !== "admin") return null;
@@ -88,7 +88,7 @@ export function Cordon({ node }: { node: Node }) {
 export function Migrate({ pod }: { pod: Pod }) {
   const [target, setTarget] = useState("");
   return (
-    <Planned<Move>
+    <DryRunButton<Move>
       verb="Migrate"
       title={`Migrate ${pod.id}`}
       path={route`pods/${pod.id}/migrate`}
@@ -103,20 +103,20 @@ export function Migrate({ pod }: { pod: Pod }) {
           onInput={(event) => setTarget(event.currentTarget.value)}
         />
       </label>
-    </Planned>
+    </DryRunButton>
   );
 }
 
 export function Scale({ deployment }: { deployment: Deployment }) {
   const [replicas, setReplicas] = useState("");
   return (
-    <Planned<Deployment & { events: ClusterEvent[] }>
+    <DryRunButton<Deployment & { events: ClusterEvent[] }>
       verb="Scale"
       title={`Scale ${qualified(deployment.project, deployment.name)}`}
       path={`${deploymentRoute(deployment)}/scale`}
       body={{ replicas }}
       onOpen={() => setReplicas(String(deployment.replicas))}
-      isIdle={(plan) => plan.replicas === deployment.replicas}
+      changesNothing={(plan) => plan.replicas === deployment.replicas}
       show={(plan) => (
         <>
           {plan.unplaced > 0 && (
@@ -146,18 +146,18 @@ export function Scale({ deployment }: { deployment: Deployment }) {
           onInput={(event) => setReplicas(event.currentTarget.value)}
         />
       </label>
-    </Planned>
+    </DryRunButton>
   );
 }
 
 export function Rebalance() {
   return (
-    <Planned<{ moves: Move[]; notes: string[]; nodes: { name: string; before: number; after: number }[] }>
+    <DryRunButton<{ moves: Move[]; notes: string[]; nodes: { name: string; before: number; after: number }[] }>
       verb="Rebalance"
       title="Rebalance the cluster"
       path="cluster/rebalance"
       body={{}}
-      isIdle={(plan) => plan.moves.length === 0}
+      changesNothing={(plan) => plan.moves.length === 0}
       show={({ moves, notes, nodes }) => (
         <>
           {moves.length === 0 && <Empty>Nothing to move.</Empty>}

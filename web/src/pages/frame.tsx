@@ -24,7 +24,7 @@ export function Heading({
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${title} · Berth`;
-    // A reader of the screen hears the new page, and Tab goes on from its top.
+    // So that a screen reader announces the new page, and Tab continues from its top.
     heading.current?.focus();
   }, [title]);
   return (
@@ -39,8 +39,8 @@ export function Heading({
   );
 }
 
-/** In place of what has not come: why, or that it is on its way. */
-export function Awaited({ live }: { live: Live<unknown> }) {
+/** Shown in place of data that has not arrived. */
+export function LoadingOrError({ live }: { live: Live<unknown> }) {
   return live.error ? <Notice tone="bad">{live.error.message}</Notice> : <Empty>Loading…</Empty>;
 }
 

@@ -7,7 +7,7 @@ import type { Point } from "./replay";
 
 const WIDTH = 1000;
 const HEIGHT = 100;
-/** A replay takes about this long, though no frame is slower or faster than these. */
+/** A replay lasts about REPLAY_MS, as long as each frame's time stays within FRAME_MS. */
 const REPLAY_MS = 20_000;
 const FRAME_MS = { least: 50, most: 900 };
 

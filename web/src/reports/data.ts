@@ -1,11 +1,11 @@
-// What `--html` puts in a page. `src/cli/plan_page.cpp` and `src/cli/simulation_page.cpp` write it.
+// The data that `berth place --html` and `berth simulate --html` embed in a report.
 
 import type { MapNode } from "../map/layout";
 import type { ClusterEvent, Explanation, Shortage, Spread } from "../views";
 
 export interface PlacedDeployment {
   name: string;
-  /** By node. */
+  /** Each node's name, and its number of pods. */
   pods: [string, number][];
   spreads: Spread[];
   decisions: { replica: number; node: string; score: number; explanation: Explanation | null }[];
@@ -25,7 +25,7 @@ export interface NodeState {
   scheduling: string;
   machine: "on" | "off" | "cut off" | "removed";
   utilisation: number;
-  /** Pods by deployment. */
+  /** Each deployment's name, and its number of healthy pods here. */
   healthy: [string, number][];
 }
 

@@ -4,12 +4,12 @@ import type { DeploymentState, Frame, NodeState, SimulationData } from "./data";
 
 export interface Moment {
   nodes: MapNode[];
-  /** Of the deployment that was asked about. */
+  /** How many pods the highlighted deployment has on each node. */
   picked?: Map<string, number>;
   deployments: DeploymentState[];
 }
 
-/** The cluster as it stood at that frame. */
+/** The cluster's state after the frame numbered `last`. */
 export function momentOf(data: SimulationData, last: number, deployment: string): Moment {
   const states = new Map<number, NodeState>();
   const deployments = new Map<string, DeploymentState>();
@@ -39,7 +39,7 @@ export interface Point {
   replicas: number;
 }
 
-/** One for each frame, of that deployment or with none of all. */
+/** A point for each frame. It counts one deployment, or all of them if `deployment` is empty. */
 export function seriesOf(frames: Frame[], deployment: string): Point[] {
   const latest = new Map<string, DeploymentState>();
   let [running, replicas] = [0, 0];

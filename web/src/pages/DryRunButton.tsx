@@ -1,20 +1,20 @@
 import type { ComponentChildren } from "preact";
 import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
-import { messageOf, post, Refusal } from "../api";
+import { ApiError, messageOf, post } from "../api";
 import { Empty, Notice } from "../components/basics";
 import { ServerStatus } from "./frame";
 
 interface Props<Plan> {
-  /** On the button that opens it, and on the one that acts. */
+  /** The label of the button that opens the dialog, and of the one that confirms. */
   verb: string;
   title: string;
   /** A route that takes `dry_run`. */
   path: string;
   body: object;
-  /** The plan that is in sight is one for this very body, and nothing is done without it. */
+  /** Renders the dry run's reply. The user can confirm only while the reply for the current `body` is shown. */
   show: (plan: Plan) => ComponentChildren;
-  isIdle?: (plan: Plan) => boolean;
-  /** The fields that make the body. */
+  changesNothing?: (plan: Plan) => boolean;
+  /** The form fields from which the caller builds `body`. */
   children?: ComponentChildren;
   onOpen?: () => void;
 }
@@ -25,7 +25,7 @@ function Dialog<Plan>({
   path,
   body,
   show,
-  isIdle,
+  changesNothing,
   children,
   onClose,
 }: Props<Plan> & { onClose: () => void }) {
@@ -52,7 +52,7 @@ function Dialog<Plan>({
   }, [path, asked]);
 
   const { plan, problem } = answer?.asked === asked ? answer : { plan: undefined, problem: undefined };
-  const ready = plan !== undefined && !isIdle?.(plan) && !acting;
+  const ready = plan !== undefined && !changesNothing?.(plan) && !acting;
   const act = async (event: Event) => {
     event.preventDefault();
     if (!ready) return;
@@ -61,7 +61,7 @@ function Dialog<Plan>({
       () => dialog.current?.close(),
       (error) => {
         setAnswer({ asked, problem: messageOf(error) });
-        setUnsure(!(error instanceof Refusal) || error.status === 0 || error.status === 504);
+        setUnsure(!(error instanceof ApiError) || error.status === 0 || error.status === 504);
       },
     );
     setActing(false);
@@ -91,7 +91,7 @@ function Dialog<Plan>({
 }
 
 /** A button for a change, which first shows what the server would do. A read-only token gets none. */
-export function Planned<Plan>(props: Props<Plan>) {
+export function DryRunButton<Plan>(props: Props<Plan>) {
   const [open, setOpen] = useState(false);
   if (useContext(ServerStatus)?.access !== "admin") return null;
   return (
