@@ -8,6 +8,7 @@
 #include "agent/metering/usage.h"
 #include "agent/pod/reconciler.h"
 #include "agent/uplink.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 namespace {
@@ -174,7 +175,7 @@ class NodeAgent final : public Agent {
 namespace berth {
 
 bool holds_pods_or_volumes(const std::filesystem::path& data_dir) {
-  return !agent::entries_of(data_dir / "pods").empty() || !agent::entries_of(data_dir / "volumes").empty();
+  return !entries_of(data_dir / "pods").empty() || !entries_of(data_dir / "volumes").empty();
 }
 
 Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions options) {

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "agent/drivers/engine_options.h"
+#include "agent/drivers/process/shim_main.h"
+#include "agent/metering/detect_machine.h"
 #include "model/node.h"
 #include "model/result.h"
 #include "net/http.h"
@@ -30,9 +32,6 @@ struct AgentOptions {
   std::set<Dimension> budgets;
 };
 
-/// This machine's name, capacity and standard labels. The disk is the one that holds `data_dir`.
-[[nodiscard]] Machine detect_machine(const std::filesystem::path& data_dir);
-
 /// Whether an agent has left pods or volumes in the directory.
 [[nodiscard]] bool holds_pods_or_volumes(const std::filesystem::path& data_dir);
 
@@ -44,10 +43,5 @@ class Agent {
 
   virtual ~Agent() = default;
 };
-
-/// The first argument with which an agent runs this program again, to start the watchers of its pods' processes.
-constexpr std::string_view kShimCommand = "pod-shim";
-/// The whole of that program. `main` calls it before anything else, with the arguments after kShimCommand.
-[[nodiscard]] int run_shim(const std::vector<std::string>& arguments);
 
 }  // namespace berth

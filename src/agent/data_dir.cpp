@@ -7,6 +7,9 @@
 
 #include <random>
 
+#include "os/system_error.h"
+#include "os/whole_file.h"
+
 namespace berth::agent {
 namespace {
 

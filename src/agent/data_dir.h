@@ -5,8 +5,9 @@
 #include <string>
 
 #include "agent/logs/retired_logs.h"
-#include "agent/pod/records.h"
-#include "os/files.h"
+#include "agent/records.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -12,7 +12,8 @@
 #include "model/protocol.h"
 #include "model/text.h"
 #include "net/http_server.h"
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 

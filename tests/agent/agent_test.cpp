@@ -1,5 +1,7 @@
 #include "agent/logs/rotating_log.h"
 #include "agent_fixture.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

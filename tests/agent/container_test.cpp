@@ -3,7 +3,8 @@
 #include "agent/drivers/container/api.h"
 #include "agent/drivers/container/meter.h"
 #include "agent/drivers/container/registry.h"
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 // What differs between Docker and the Podman of the end-to-end tests, and what needs no engine.
 namespace berth::agent {

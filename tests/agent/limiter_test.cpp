@@ -1,6 +1,8 @@
-#include "agent/drivers/limiter.h"
+#include "agent/drivers/process/limiter.h"
 
-#include "agent/drivers/cgroup.h"
+#include "agent/drivers/process/cgroup.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 #include "scratch_dir.h"
 
 namespace berth::agent {

@@ -6,6 +6,7 @@
 
 #include "agent/logs/rotating_log.h"
 #include "model/text.h"
+#include "os/directories.h"
 #include "scratch_dir.h"
 
 namespace berth::agent {

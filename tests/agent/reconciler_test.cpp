@@ -1,6 +1,7 @@
 #include "agent/pod/reconciler.h"
 
 #include "agent_fixture.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 namespace {

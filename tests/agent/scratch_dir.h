@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 

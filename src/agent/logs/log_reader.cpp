@@ -7,7 +7,10 @@
 #include <bit>
 
 #include "agent/logs/rotating_log.h"
+#include "agent/safe_name.h"
 #include "model/text.h"
+#include "os/descriptor.h"
+#include "os/system_error.h"
 
 namespace berth::agent {
 namespace {

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "model/quantity.h"
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <string_view>
 
-#include "os/files.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -5,9 +5,10 @@
 
 #include <sstream>
 
-#include "agent/agent.h"
+#include "agent/metering/detect_machine.h"
 #include "agent/metering/process_table.h"
 #include "model/text.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "model/resources.h"
 #include "model/time.h"
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "os/files.h"
+#include "os/descriptor.h"
 
 namespace berth::agent::netlink {
 

@@ -3,7 +3,8 @@
 #include <cstdlib>
 
 #include "model/text.h"
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

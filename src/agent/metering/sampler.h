@@ -8,6 +8,7 @@
 #include "agent/metering/links.h"
 #include "agent/metering/usage.h"
 #include "agent/pod/reconciler.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -8,7 +8,7 @@
 
 #include "agent/metering/netlink.h"
 #include "model/text.h"
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "agent/pod/expansion.h"
 #include "agent/pod/gpus.h"
+#include "agent/safe_name.h"
 #include "model/text.h"
 
 namespace berth::agent {

@@ -6,7 +6,7 @@
 
 #include "agent/drivers/driver.h"
 #include "model/protocol.h"
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -9,6 +9,7 @@
 #include "agent/pod/ports.h"
 #include "model/restart.h"
 #include "model/text.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 

@@ -9,8 +9,9 @@
 #include "agent/drivers/driver.h"
 #include "agent/pod/gpus.h"
 #include "agent/pod/health.h"
-#include "agent/pod/records.h"
 #include "agent/pod/volumes.h"
+#include "agent/records.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

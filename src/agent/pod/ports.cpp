@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "net/probe.h"
-#include "os/files.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "agent/drivers/container_driver.h"
-#include "agent/drivers/process_driver.h"
+#include "agent/drivers/container/container_driver.h"
+#include "agent/drivers/process/process_driver.h"
 #include "agent/pod/launch.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 namespace {

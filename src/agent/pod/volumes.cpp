@@ -6,6 +6,8 @@
 #include <algorithm>
 
 #include "model/text.h"
+#include "os/system_error.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

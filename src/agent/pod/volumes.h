@@ -5,6 +5,7 @@
 
 #include "agent/data_dir.h"
 #include "model/protocol.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "model/text.h"
+#include "os/system_error.h"
 
 namespace berth::agent {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "agent/drivers/driver.h"
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -5,11 +5,12 @@
 #include <csignal>
 
 #include "agent/clock.h"
-#include "agent/drivers/container/exec.h"
 #include "agent/drivers/container/image_pull.h"
-#include "agent/drivers/container/inside.h"
-#include "agent/pod/records.h"
+#include "agent/drivers/container/kernel_view.h"
+#include "agent/drivers/exit_status.h"
+#include "agent/records.h"
 #include "model/text.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
@@ -63,7 +64,7 @@ void ContainerRun::refresh_logs(std::function<void()> done) {
 }
 
 bool ContainerRun::may_listen(int port) const {
-  return !container_ || listens_inside(*container_, port).value_or(true);
+  return !container_ || listens_in_container(*container_, port).value_or(true);
 }
 
 void ContainerRun::look() {
@@ -79,7 +80,7 @@ bool ContainerRun::read_stats() {
   stats_call_ = engine_.ask(std::move(request), [this](const Reply& reply) {
     if (auto stats = reply ? api::stats_in(reply->body) : std::nullopt) {
       Bytes& memory = stats->consumption.memory;
-      if (stats->with_cache) memory.value -= std::min(memory, page_cache_inside(*container_).value_or(Bytes())).value;
+      if (stats->with_cache) memory.value -= std::min(memory, page_cache_of(*container_).value_or(Bytes())).value;
       meter_->record(stats->consumption, now());
     }
     stats_call_.reset();

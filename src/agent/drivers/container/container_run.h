@@ -7,6 +7,7 @@
 #include "agent/drivers/container/meter.h"
 #include "agent/drivers/container/output_copier.h"
 #include "agent/drivers/container/records.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

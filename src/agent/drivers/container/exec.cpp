@@ -1,11 +1,7 @@
 #include "agent/drivers/container/exec.h"
 
-#include <sys/wait.h>
-
-#include <csignal>
-
 #include "agent/clock.h"
-#include "agent/drivers/spawn.h"
+#include "agent/drivers/exit_status.h"
 
 namespace berth::agent {
 namespace {
@@ -58,14 +54,6 @@ void Exec::inspect(bool overdue) {
 
 void Exec::finish(Outcome outcome, std::string reason) {
   std::exchange(on_end_, nullptr)({outcome, std::move(reason), now()});
-}
-
-Ending ending_for(int exit_code, Time at) {
-  // An engine gives a death by a signal as a shell does.
-  const int signal = exit_code - 128;
-  Ending ending = ending_of(signal > 0 && signal <= SIGSYS ? W_EXITCODE(0, signal) : W_EXITCODE(exit_code & 0xff, 0));
-  ending.at = at;
-  return ending;
 }
 
 }  // namespace berth::agent

@@ -25,7 +25,4 @@ class Exec final : public net::Pending {
   std::unique_ptr<net::Pending> output_;
 };
 
-/// What a container's or a command's exit status means.
-[[nodiscard]] Ending ending_for(int exit_code, Time at);
-
 }  // namespace berth::agent

@@ -5,7 +5,8 @@
 #include <cstring>
 
 #include "agent/logs/rotating_log.h"
-#include "agent/pod/records.h"
+#include "agent/records.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "agent/drivers/container/engine.h"
 #include "agent/drivers/container/records.h"
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

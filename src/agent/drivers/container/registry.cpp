@@ -5,7 +5,8 @@
 #include "formats/base64.h"
 #include "formats/json.h"
 #include "model/text.h"
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

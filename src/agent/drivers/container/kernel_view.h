@@ -9,8 +9,8 @@
 namespace berth::agent {
 
 /// Whether any of its sockets listens on the TCP port.
-[[nodiscard]] std::optional<bool> listens_inside(const api::Container& container, int port);
+[[nodiscard]] std::optional<bool> listens_in_container(const api::Container& container, int port);
 /// Without shared memory.
-[[nodiscard]] std::optional<Bytes> page_cache_inside(const api::Container& container);
+[[nodiscard]] std::optional<Bytes> page_cache_of(const api::Container& container);
 
 }  // namespace berth::agent

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "os/files.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -3,7 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "os/files.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

@@ -1,9 +1,9 @@
-#include "agent/drivers/container/inside.h"
+#include "agent/drivers/container/kernel_view.h"
 
 #include <fstream>
 
 #include "model/text.h"
-#include "os/files.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
@@ -30,7 +30,7 @@ std::optional<Bytes> cache_in(const std::string& cgroup, std::string_view all, s
 
 }  // namespace
 
-std::optional<bool> listens_inside(const api::Container& container, int port) {
+std::optional<bool> listens_in_container(const api::Container& container, int port) {
   constexpr std::string_view kListening = "0A";
   if (cgroups_of(container).empty()) return std::nullopt;
   const std::string ending = fmt::format(":{:04X}", port);
@@ -48,7 +48,7 @@ std::optional<bool> listens_inside(const api::Container& container, int port) {
   return listens;
 }
 
-std::optional<Bytes> page_cache_inside(const api::Container& container) {
+std::optional<Bytes> page_cache_of(const api::Container& container) {
   for (const std::string& line : cgroups_of(container)) {
     const std::size_t path = line.find('/');
     if (path == std::string::npos) continue;

@@ -1,4 +1,4 @@
-#include "agent/drivers/spawn.h"
+#include "agent/drivers/process/spawn.h"
 
 #include <fcntl.h>
 #include <grp.h>
@@ -10,9 +10,10 @@
 #include <csignal>
 #include <cstring>
 
-#include "agent/clock.h"
-#include "agent/drivers/account.h"
+#include "agent/drivers/process/account.h"
 #include "model/text.h"
+#include "os/argv.h"
+#include "os/system_error.h"
 
 namespace berth::agent {
 namespace {
@@ -124,25 +125,6 @@ Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup
   if (TEMP_FAILURE_RETRY(read(from_child.get(), &mishap, sizeof mishap)) <= 0) return child;
   TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
   return explain(mishap, launch);
-}
-
-Ending ending_of(int wait_status) {
-  if (WIFEXITED(wait_status)) {
-    const int status = WEXITSTATUS(wait_status);
-    return {status == 0 ? Outcome::Succeeded : Outcome::Failed, fmt::format("exited with status {}", status), now()};
-  }
-  const int number = WTERMSIG(wait_status);
-  const char* name = sigabbrev_np(number);
-  return {Outcome::Failed,
-          name != nullptr ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", number), now()};
-}
-
-std::vector<char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 }  // namespace berth::agent

@@ -1,4 +1,4 @@
-#include "agent/drivers/shim.h"
+#include "agent/drivers/process/shim.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,14 +12,19 @@
 #include <climits>
 #include <csignal>
 
-#include "agent/agent.h"
 #include "agent/clock.h"
-#include "agent/drivers/nursery.h"
-#include "agent/drivers/spawn.h"
+#include "agent/drivers/exit_status.h"
+#include "agent/drivers/process/shim_launcher.h"
+#include "agent/drivers/process/shim_main.h"
+#include "agent/drivers/process/spawn.h"
 #include "agent/logs/rotating_log.h"
 #include "agent/metering/process_table.h"
-#include "agent/pod/records.h"
+#include "agent/records.h"
 #include "model/signals.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
+#include "os/system_error.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
@@ -183,7 +188,7 @@ int fork_shims() {
       continue;
     }
     std::signal(SIGCHLD, SIG_DFL);
-    static_assert(shim::kControlDescriptor == kNurseryDescriptor, "the one closes the other");
+    static_assert(shim::kControlDescriptor == kLauncherDescriptor, "the one closes the other");
     if (setsid() < 0 || dup3(request->control.get(), shim::kControlDescriptor, O_CLOEXEC) < 0) return 1;
     request->control = Descriptor();
     return supervise(request->dir);
@@ -195,7 +200,7 @@ int fork_shims() {
 }  // namespace berth::agent
 
 int berth::run_shim(const std::vector<std::string>& arguments) {
-  if (!arguments.empty() || isfdtype(agent::kNurseryDescriptor, S_IFSOCK) != 1) {
+  if (!arguments.empty() || isfdtype(agent::kLauncherDescriptor, S_IFSOCK) != 1) {
     fmt::print(stderr, "{} is run by an agent, and is of no use by hand\n", kShimCommand);
     return 1;
   }

@@ -1,4 +1,4 @@
-#include "agent/drivers/process_driver.h"
+#include "agent/drivers/process/process_driver.h"
 
 #include <fcntl.h>
 #include <sys/syscall.h>
@@ -7,20 +7,25 @@
 #include <csignal>
 
 #include "agent/clock.h"
-#include "agent/drivers/account.h"
-#include "agent/drivers/limiter.h"
-#include "agent/drivers/nursery.h"
-#include "agent/drivers/shim.h"
-#include "agent/drivers/spawn.h"
-#include "agent/drivers/strays.h"
+#include "agent/drivers/exit_status.h"
+#include "agent/drivers/process/account.h"
+#include "agent/drivers/process/limiter.h"
+#include "agent/drivers/process/orphans.h"
+#include "agent/drivers/process/shim.h"
+#include "agent/drivers/process/shim_launcher.h"
+#include "agent/drivers/process/spawn.h"
 #include "agent/metering/process_table.h"
-#include "agent/pod/records.h"
+#include "agent/records.h"
 #include "model/text.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
+#include "os/system_error.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
 
-constexpr Duration kStrayPoll = 20ms;
+constexpr Duration kOrphanPoll = 20ms;
 
 /// Fails with ENXIO where no shim lives. Otherwise it signals an error as soon as the shim has gone.
 Descriptor open_lifeline(const fs::path& dir) { return open_file(dir / shim::kControlFile, O_WRONLY | O_NONBLOCK); }
@@ -81,16 +86,16 @@ class ProcessRun final : public Run {
     sweep({dir_, recorded_shim(), witnessed});
   }
 
-  void sweep(const Trail& trail) {
-    if (kill_strays(trail)) return timer_.set(kStrayPoll, [this, trail] { sweep(trail); });
+  void sweep(const OrphanSearch& search) {
+    if (kill_orphans(search)) return timer_.set(kOrphanPoll, [this, search] { sweep(search); });
     unlink((dir_ / shim::kPidFile).c_str());
     unlink((dir_ / shim::kShimPidFile).c_str());
-    finish(trail.fresh ? Ending{Outcome::Failed, "its shim died", now()}
-                       : Ending{Outcome::Lost, "its process was gone", now()});
+    finish(search.fresh ? Ending{Outcome::Failed, "its shim died", now()}
+                        : Ending{Outcome::Lost, "its process was gone", now()});
   }
 
   void finish(const Ending& ending) {
-    if (!Cgroup::of(dir_).remove()) return timer_.set(kStrayPoll, [this, ending] { finish(ending); });
+    if (!Cgroup::of(dir_).remove()) return timer_.set(kOrphanPoll, [this, ending] { finish(ending); });
     std::exchange(on_end_, nullptr)(ending);
   }
 
@@ -157,7 +162,7 @@ class ProcessDriver final : public PodDriver {
     if (auto written = replace_file(dir / shim::kLaunchFile, encode(marked), Survives::Crash); !written)
       return propagate(written);
     limiter_.prepare(dir, launch);
-    if (auto started = nursery_.start_shim(dir); !started) {
+    if (auto started = launcher_.start_shim(dir); !started) {
       std::ignore = Cgroup::of(dir).remove();
       return propagate(started);
     }
@@ -182,7 +187,7 @@ class ProcessDriver final : public PodDriver {
  private:
   net::Loop& loop_;
   Limiter limiter_;
-  Nursery nursery_;
+  ShimLauncher launcher_;
 };
 
 }  // namespace

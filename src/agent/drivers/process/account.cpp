@@ -1,4 +1,4 @@
-#include "agent/drivers/account.h"
+#include "agent/drivers/process/account.h"
 
 #include <grp.h>
 #include <pwd.h>

@@ -1,12 +1,14 @@
-#include "agent/drivers/cgroup.h"
+#include "agent/drivers/process/cgroup.h"
 
 #include <fcntl.h>
 
 #include <algorithm>
 #include <csignal>
 
-#include "agent/drivers/shim.h"
+#include "agent/drivers/process/shim.h"
 #include "model/text.h"
+#include "os/system_error.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <optional>
 
-#include "os/files.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
 
 // Loading this program costs most of a megabyte that cannot be shared. So an agent runs it again just once, as the
 // nursery, which forks every shim. The nursery ends with the agent, and the shims do not need it.
@@ -18,12 +19,12 @@ struct ShimRequest {
 };
 
 /// The agent's side. It starts the process when it is first needed, and again if it has died.
-class Nursery {
+class ShimLauncher {
  public:
-  Nursery() = default;
-  ~Nursery() { dismiss(); }
-  Nursery(const Nursery&) = delete;
-  Nursery& operator=(const Nursery&) = delete;
+  ShimLauncher() = default;
+  ~ShimLauncher() { dismiss(); }
+  ShimLauncher(const ShimLauncher&) = delete;
+  ShimLauncher& operator=(const ShimLauncher&) = delete;
 
   /// Does not wait. The FIFO has a reader from now on, as a descriptor on its way stays open.
   [[nodiscard]] Result<> start_shim(const fs::path& dir);
@@ -37,7 +38,7 @@ class Nursery {
 };
 
 /// The nursery is born with its socket open as this.
-constexpr int kNurseryDescriptor = 3;
+constexpr int kLauncherDescriptor = 3;
 /// The nursery's side. None once the agent has gone.
 [[nodiscard]] std::optional<ShimRequest> await_shim_request();
 

@@ -1,8 +1,9 @@
-#include "agent/drivers/cgroup_mounts.h"
+#include "agent/drivers/process/cgroup_mounts.h"
 
 #include <algorithm>
 
 #include "model/text.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

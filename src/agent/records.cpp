@@ -1,4 +1,4 @@
-#include "agent/pod/records.h"
+#include "agent/records.h"
 
 #include "agent/drivers/container/records.h"
 #include "formats/codec/model_fields.h"

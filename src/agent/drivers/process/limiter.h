@@ -2,8 +2,9 @@
 
 #include <optional>
 
-#include "agent/drivers/cgroup_mounts.h"
 #include "agent/drivers/driver.h"
+#include "agent/drivers/process/cgroup_mounts.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 

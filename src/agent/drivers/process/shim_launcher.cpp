@@ -1,4 +1,4 @@
-#include "agent/drivers/nursery.h"
+#include "agent/drivers/process/shim_launcher.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -10,9 +10,10 @@
 #include <climits>
 #include <cstring>
 
-#include "agent/agent.h"
-#include "agent/drivers/shim.h"
-#include "agent/drivers/spawn.h"
+#include "agent/drivers/process/shim.h"
+#include "agent/drivers/process/shim_main.h"
+#include "os/argv.h"
+#include "os/system_error.h"
 
 namespace berth::agent {
 namespace {
@@ -47,7 +48,7 @@ std::vector<std::string> shim_environment() {
 
 }  // namespace
 
-Result<> Nursery::start_shim(const fs::path& dir) {
+Result<> ShimLauncher::start_shim(const fs::path& dir) {
   const fs::path fifo = dir / shim::kControlFile;
   if (mkfifo(fifo.c_str(), 0600) != 0 && errno != EEXIST) return cannot("make", fifo.string());
   const ShimRequest request{dir, open_file(fifo, O_RDWR)};
@@ -58,7 +59,7 @@ Result<> Nursery::start_shim(const fs::path& dir) {
   return send_request(socket_, request) ? Result<>() : cannot("start", "the pod's shim");
 }
 
-Result<> Nursery::start() {
+Result<> ShimLauncher::start() {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return cannot("start", "the pod's shim");
   Descriptor ours(ends[0]);
@@ -66,8 +67,8 @@ Result<> Nursery::start() {
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, theirs.get(), kNurseryDescriptor);
-  posix_spawn_file_actions_addclosefrom_np(&files, kNurseryDescriptor + 1);
+  posix_spawn_file_actions_adddup2(&files, theirs.get(), kLauncherDescriptor);
+  posix_spawn_file_actions_addclosefrom_np(&files, kLauncherDescriptor + 1);
   for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     posix_spawn_file_actions_addopen(&files, standard, "/dev/null", O_RDWR, 0);
   }
@@ -87,7 +88,7 @@ Result<> Nursery::start() {
   return {};
 }
 
-void Nursery::dismiss() {
+void ShimLauncher::dismiss() {
   if (!socket_) return;
   socket_ = Descriptor();
   TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));
@@ -95,7 +96,7 @@ void Nursery::dismiss() {
 
 std::optional<ShimRequest> await_shim_request() {
   Packet packet(std::string(PATH_MAX, '\0'));
-  const ssize_t count = TEMP_FAILURE_RETRY(recvmsg(kNurseryDescriptor, &packet.message, 0));
+  const ssize_t count = TEMP_FAILURE_RETRY(recvmsg(kLauncherDescriptor, &packet.message, 0));
   const cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
   if (count <= 0 || header == nullptr || header->cmsg_type != SCM_RIGHTS) return std::nullopt;
   int control = -1;

@@ -1,4 +1,4 @@
-#include "agent/drivers/container_driver.h"
+#include "agent/drivers/container/container_driver.h"
 
 #include <fmt/format.h>
 #include <openssl/sha.h>
@@ -11,8 +11,10 @@
 #include "agent/drivers/container/binds.h"
 #include "agent/drivers/container/container_run.h"
 #include "agent/drivers/container/exec.h"
-#include "agent/pod/records.h"
+#include "agent/records.h"
 #include "model/text.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

@@ -1,4 +1,4 @@
-#include "agent/drivers/limiter.h"
+#include "agent/drivers/process/limiter.h"
 
 #include <spdlog/spdlog.h>
 #include <sys/stat.h>
@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <random>
 
-#include "agent/drivers/cgroup.h"
+#include "agent/drivers/process/cgroup.h"
 #include "model/text.h"
+#include "os/system_error.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {

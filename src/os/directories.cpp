@@ -1,12 +1,11 @@
-#include "os/files.h"
+#include "os/directories.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-#include <algorithm>
-#include <cerrno>
+#include "os/system_error.h"
 
-namespace berth::agent {
+namespace berth {
 namespace {
 
 Result<> make_with_mode(const fs::path& path, mode_t mode) {
@@ -21,23 +20,6 @@ Result<> make_with_mode(const fs::path& path, mode_t mode) {
 }
 
 }  // namespace
-
-tl::unexpected<Error> cannot(std::string_view action, std::string_view subject) {
-  return fail(ErrorCode::Unavailable, "cannot {} {}: {}", action, subject, std::generic_category().message(errno));
-}
-
-Descriptor open_file(const fs::path& path, int flags) {
-  return Descriptor(open(path.c_str(), flags | O_CLOEXEC, 0600));
-}
-
-bool write_all(const Descriptor& file, std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(write(file.get(), text.data(), text.size()));
-    if (count < 0) return false;
-    text.remove_prefix(count);
-  }
-  return true;
-}
 
 Result<> make_directory(const fs::path& path) { return make_with_mode(path, 0711); }
 
@@ -54,10 +36,4 @@ std::vector<fs::path> entries_of(const fs::path& directory) {
 
 bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 
-bool is_safe_name(std::string_view text) {
-  constexpr std::size_t kLongest = 128;
-  const auto allowed = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '-'; };
-  return !text.empty() && text.size() <= kLongest && std::ranges::all_of(text, allowed);
-}
-
-}  // namespace berth::agent
+}  // namespace berth

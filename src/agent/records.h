@@ -7,7 +7,8 @@
 #include "agent/drivers/driver.h"
 #include "formats/codec/codec.h"
 #include "model/protocol.h"
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 // What an agent keeps in its data directory. These and the drivers' records are encoded as `formats/codec.h` describes.
 namespace berth::agent {

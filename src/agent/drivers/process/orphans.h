@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "os/files.h"
+#include "os/directories.h"
 
 // A shim that is killed takes its program with it, but not that program's children. They must go before the pod starts
 // again.
@@ -13,7 +13,7 @@ namespace berth::agent {
 /// Set to the pod's directory in the environment of its processes.
 constexpr std::string_view kMarkVariable = "BERTH_POD_DIR";
 
-struct Trail {
+struct OrphanSearch {
   fs::path dir;
   /// The id that the shim had, or 0.
   pid_t session = 0;
@@ -22,6 +22,6 @@ struct Trail {
 };
 
 /// Sends SIGKILL to what is left of the pod. Returns whether anything was.
-bool kill_strays(const Trail& trail);
+bool kill_orphans(const OrphanSearch& search);
 
 }  // namespace berth::agent

@@ -1,8 +1,9 @@
-#include "agent/drivers/strays.h"
+#include "agent/drivers/process/orphans.h"
 
 #include <csignal>
 
 #include "agent/metering/process_table.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
@@ -22,18 +23,18 @@ bool is_marked(pid_t pid, const fs::path& dir) {
 }
 
 /// The session finds those that have rewritten their environment, and the mark those that have left the session.
-bool is_stray(const Process& process, const Trail& trail) {
-  const bool in_session = trail.session != 0 && process.session == trail.session;
-  return (in_session && (trail.fresh || works_in(process.pid, trail.dir))) || is_marked(process.pid, trail.dir);
+bool is_orphan(const Process& process, const OrphanSearch& search) {
+  const bool in_session = search.session != 0 && process.session == search.session;
+  return (in_session && (search.fresh || works_in(process.pid, search.dir))) || is_marked(process.pid, search.dir);
 }
 
 }  // namespace
 
-bool kill_strays(const Trail& trail) {
+bool kill_orphans(const OrphanSearch& search) {
   bool found = false;
   const ProcessTable processes;
   for (const auto& [pid, process] : processes.all()) {
-    if (!process.zombie && is_stray(process, trail) && kill(pid, SIGKILL) == 0) found = true;
+    if (!process.zombie && is_orphan(process, search) && kill(pid, SIGKILL) == 0) found = true;
   }
   return found;
 }

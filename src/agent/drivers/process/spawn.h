@@ -1,0 +1,16 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "agent/drivers/driver.h"
+#include "agent/drivers/process/cgroup.h"
+#include "os/descriptor.h"
+
+namespace berth::agent {
+
+/// Starts the program as a child, in a process group of its own, with no descriptor but `output` as its standard output
+/// and error. It is killed if the calling thread ends. Returns once it is known whether the command could be run.
+/// The program is in the cgroup from its first instruction.
+[[nodiscard]] Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup& cgroup = {});
+
+}  // namespace berth::agent
