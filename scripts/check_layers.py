@@ -15,12 +15,13 @@ USES: dict[str, list[str]] = {
     "net": [],
     "placement": ["model"],
     "control": ["placement"],
+    "lifecycle": ["model"],
     "os": ["model"],
     "formats": ["os"],
     "store": ["formats", "net"],
-    "sim": ["control"],
+    "sim": ["control", "lifecycle"],
     "server": ["control", "store"],
-    "agent": ["formats", "net"],
+    "agent": ["formats", "lifecycle", "net"],
     "cli": ["agent", "server", "sim"],
 }
 # Slow to compile, so they stay behind the small headers of net/.

@@ -10,7 +10,7 @@ add_executable(berth_faults faults/main.cpp)
 target_link_libraries(berth_faults PRIVATE berth_fault_testing)
 
 file(GLOB sources CONFIGURE_DEPENDS main.cpp agent/*.cpp control/*.cpp formats/*.cpp model/*.cpp net/*.cpp
-     placement/*.cpp server/*.cpp store/*.cpp faults/*_test.cpp)
+     placement/*.cpp server/*.cpp store/*.cpp faults/*_test.cpp lifecycle/*.cpp)
 add_executable(berth_tests ${sources})
 set_target_properties(berth_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)

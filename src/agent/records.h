@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "agent/drivers/driver.h"
 #include "formats/codec/codec.h"
-#include "model/protocol.h"
+#include "lifecycle/pod_record.h"
 #include "os/directories.h"
 #include "os/whole_file.h"
 
@@ -21,30 +20,12 @@ struct Identity {
   std::string cluster;
 };
 
-/// All that the next agent needs to carry on with a pod.
-struct PodRecord {
-  PodOrder order;
-  PodStatus status;
-  /// As in RestartState.
-  bool forgiven = false;
-  /// It has been started at least once.
-  bool started = false;
-  /// It has been started, and the end of that run has not been counted.
-  bool running = false;
-  std::optional<Time> started_at;
-  std::optional<Time> healthy_since;
-  /// When its restart policy starts it again.
-  std::optional<Time> restart_at;
-  /// Why this run is being ended as a crash.
-  std::string condemned;
-  /// It is `running`, and its program has not been seen to start.
-  bool launching = false;
-  /// When it is signalled, while it runs on after it was told to stop.
-  std::optional<Time> signal_at;
-  /// The devices that it was given.
-  std::vector<std::string> gpus;
-};
+using lifecycle::PodRecord;
 
+/// In a pod's directory: its PodRecord.
+constexpr std::string_view kPodFile = "pod.json";
+
+/// Reads a stored record. Fails if the file cannot be read or is damaged.
 template <class Record>
 [[nodiscard]] Result<Record> load(const fs::path& path) {
   const Result<std::string> text = read_file(path);

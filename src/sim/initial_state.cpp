@@ -36,8 +36,8 @@ void Simulation::open(const Scenario& scenario) {
   for (const Spec& spec : scenario.deployments) never_whole_.insert(spec.key());
   for (Host& host : hosts_) {
     const NodeEntry& node = cluster_->node(host.agent.machine().name);
-    for (const VolumeId id : node.volumes) host.agent.inherit(cluster_->volumes().at(id));
-    for (const PodOrder& order : assignment_for(*cluster_, node).run) host.agent.inherit(order);
+    for (const VolumeId id : node.volumes) host.agent.adopt(cluster_->volumes().at(id));
+    for (const PodOrder& order : assignment_for(*cluster_, node).run) host.agent.adopt(order);
     connect(host);
   }
   commit();

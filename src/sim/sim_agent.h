@@ -3,27 +3,28 @@
 #include <functional>
 #include <map>
 
-#include "model/protocol.h"
-#include "model/restart.h"
+#include "lifecycle/node_lifecycle.h"
 #include "sim/world.h"
 
 namespace berth {
 
-/// A made-up machine with its agent. It keeps the promises of the real agent, and runs nothing.
+/// A simulated machine with its agent. It drives the same NodeLifecycle as a real agent, with programs that exist only
+/// as timers of the World.
 class SimAgent {
  public:
+  /// The simulated program of one pod.
   struct Process {
-    PodOrder order;
-    PodStatus status;
-    RestartState policy;
-    /// Whether the program is running, and since when; and since when it has been healthy.
+    const PodOrder& order;
+    Uptime& uptime;
+    /// When its current run started. None between runs.
     std::optional<Time> started;
-    std::optional<Time> healthy;
-    bool has_run = false;
-    bool may_start = false;
-    /// Goes up whenever what was planned for it no longer applies.
-    std::uint64_t epoch = 0;
-    Uptime* uptime = nullptr;
+    bool healthy = false;
+    /// It has been sent its stop signal, and is about to exit.
+    bool terminating = false;
+    /// A task of the World cannot be cancelled. So it remembers one of these numbers, and does nothing if that has
+    /// changed by the time it is due.
+    std::uint64_t run_token = 0;
+    std::uint64_t timer_token = 0;
   };
 
   /// `on_change` is called when there is something to report.
@@ -37,43 +38,52 @@ class SimAgent {
   [[nodiscard]] const std::map<PodId, Process>& processes() const { return processes_; }
   [[nodiscard]] const Heartbeat& heartbeat() const { return heartbeat_; }
 
-  /// Starts a connection.
+  /// Starts a new connection, and returns its first message.
   [[nodiscard]] Hello hello();
   [[nodiscard]] Report report();
-  void take(const Assignment& assignment);
-  /// For a pod that was running before the scenario began.
-  void inherit(const PodOrder& order);
-  void inherit(const Volume& volume) { volumes_[volume.id] = volume; }
+  void assign(Assignment assignment);
+  /// These add a healthy pod and a volume that were there before the scenario began.
+  void adopt(const PodOrder& order);
+  void adopt(const Volume& volume) { volumes_[volume.id] = volume; }
 
   /// Its pods die. Its volumes stay.
   void power_off();
   void power_on() { powered_ = true; }
+  /// On a broken machine every pod crashes, at once and at each start.
   void set_broken(bool broken);
   void set_used(const Resources& used) { heartbeat_.used = used; }
-  /// To be called when the world's crashing programs have changed.
+  /// Applies the World's `crashing` rules to the programs that already run. Call it when they have changed.
   void review_crashes();
 
  private:
-  Process& add(const PodOrder& order);
-  void stop(Process& process);
-  void start_what_may();
-  void start(Process& process);
-  void become_healthy(Process& process);
+  void reconcile();
+  void carry_out(const lifecycle::Effects& effects);
+  void carry_out(const lifecycle::Effect& effect);
+  Process& add(PodId id);
+
+  // How a simulated program behaves.
+  void launch(Process& process);
+  void start_checks(Process& process);
+  void pass_checks(Process& process);
   void plan_crash(Process& process);
-  void end(Process& process, bool succeeded);
-  void set_health(Process& process, bool healthy);
-  /// Runs the step unless the process has been stopped, has ended or is gone by then.
-  void later(Process& process, Duration delay, void (*step)(SimAgent&, Process&));
+  void terminate(Process& process);
+  void exit(Process& process, bool succeeded);
+  static void set_health(Process& process, bool healthy);
+
+  /// Runs the step after the delay, unless by then the pod is gone or its `Token` has changed.
+  template <std::uint64_t Process::*Token, class Step>
+  void later(const Process& process, Duration delay, Step step);
 
   World& world_;
   Machine machine_;
   std::function<void()> on_change_;
   bool powered_ = true;
   bool broken_ = false;
-  std::uint64_t epochs_ = 0;
+  std::uint64_t last_token_ = 0;
   Heartbeat heartbeat_;
-  Assignment assignment_;
   std::uint64_t revision_ = 0;
+  lifecycle::NodeLifecycle lifecycle_;
+  /// One for each pod of `lifecycle_`.
   std::map<PodId, Process> processes_;
   std::map<VolumeId, Volume> volumes_;
 };

@@ -141,7 +141,9 @@ void Simulation::address(const std::string& node) {
   Host& host = *found->second;
   const NodeEntry* entry = cluster_->find_node(node);
   if (entry != nullptr && entry->record.status != NodeStatus::Dead) {
-    return transmit(host, [&host, assignment = assignment_for(*cluster_, *entry)] { host.agent.take(assignment); });
+    return transmit(host, [&host, assignment = assignment_for(*cluster_, *entry)]() mutable {
+      host.agent.assign(std::move(assignment));
+    });
   }
   host.connection = 0;
   if (entry != nullptr || !host.linked) return;
@@ -186,9 +188,9 @@ void Simulation::send_reports() {
   if (observer_ != nullptr) observer_->on_agents_changed(*this);
 }
 
-void Simulation::transmit(Host& host, const std::function<void()>& deliver) {
+void Simulation::transmit(Host& host, std::function<void()> deliver) {
   if (!host.linked) return;
-  world_.transmit([&host, deliver, connection = host.connection] {
+  world_.transmit([&host, deliver = std::move(deliver), connection = host.connection] {
     if (host.connection == connection && host.linked) deliver();
   });
 }

@@ -94,7 +94,7 @@ class Simulation {
   void beat(Host& host);
   void send_reports();
   /// Has the message delivered over the host's present connection.
-  void transmit(Host& host, const std::function<void()>& deliver);
+  void transmit(Host& host, std::function<void()> deliver);
   void note_whole_deployments();
 
   // opening.cpp: the cluster as it is at the start.

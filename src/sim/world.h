@@ -35,12 +35,13 @@ class World {
   [[nodiscard]] Time now() const { return now_; }
   /// Tasks of one moment run in the order in which they were given.
   void after(Duration delay, std::function<void()> task) { tasks_[now_ + delay].push_back(std::move(task)); }
-  /// Runs the task when the message arrives, which may be late, twice or never.
-  void transmit(const std::function<void()>& arrive) {
+  /// Sends a message over the network. `arrive` runs when it arrives, which may be late or never. If the message is
+  /// repeated, a copy of `arrive` runs too.
+  void transmit(std::function<void()> arrive) {
     if (random_.percent(network.lost_percent)) return;
-    for (int copies = random_.percent(network.repeated_percent) ? 2 : 1; copies > 0; --copies) {
-      after(Duration(random_.below(network.delay.count() + 1)), arrive);
-    }
+    const auto delay = [&] { return Duration(random_.below(network.delay.count() + 1)); };
+    if (random_.percent(network.repeated_percent)) after(delay(), arrive);
+    after(delay(), std::move(arrive));
   }
   [[nodiscard]] bool network_is_sound() const {
     return network.lost_percent == 0 && network.repeated_percent == 0 && network.delay == Duration{};

@@ -1,5 +1,6 @@
 #include "agent/pod/reconciler.h"
 
+#include "agent/pod/gpus.h"
 #include "agent_fixture.h"
 #include "os/directories.h"
 

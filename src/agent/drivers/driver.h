@@ -9,13 +9,16 @@
 #include <utility>
 #include <vector>
 
-#include "model/names.h"
+#include "lifecycle/ending.h"
 #include "model/quantity.h"
 #include "model/result.h"
 #include "model/time.h"
 #include "net/loop.h"
 
 namespace berth::agent {
+
+using lifecycle::Ending;
+using lifecycle::Outcome;
 
 class ProcessTable;
 
@@ -65,19 +68,6 @@ struct Launch {
   std::vector<std::string> directories;
   /// Empty is SIGTERM.
   std::string stop_signal;
-};
-
-enum class Outcome {
-  Succeeded,
-  Failed,
-  /// It went down with the machine, through no fault of its own. Of a command: nothing is known.
-  Lost,
-};
-
-struct Ending {
-  Outcome outcome = Outcome::Lost;
-  std::string reason;
-  Time at;
 };
 
 struct Consumption {
@@ -137,6 +127,3 @@ class PodDriver {
 };
 
 }  // namespace berth::agent
-
-template <>
-inline constexpr auto berth::kNames<berth::agent::Outcome> = berth::names("succeeded", "failed", "lost");

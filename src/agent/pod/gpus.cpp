@@ -10,31 +10,24 @@
 namespace berth::agent {
 namespace {
 
-/// Bounds the work for a capacity that is a slip of the hand.
+/// Bounds the work for a mistyped capacity.
 constexpr std::int64_t kMostDevices = 1 << 16;
 
 }  // namespace
 
-Gpus::Gpus(std::int64_t capacity) : capacity_(capacity) {
+std::vector<std::string> gpu_devices(std::int64_t capacity) {
+  std::vector<std::string> devices;
   const char* visible = std::getenv(kGpuVariable);
   if (visible == nullptr) {
-    for (std::int64_t i = 0; i < std::min(capacity, kMostDevices); ++i) devices_.push_back(std::to_string(i));
-    return;
+    for (std::int64_t i = 0; i < std::min(capacity, kMostDevices); ++i) devices.push_back(std::to_string(i));
+    return devices;
   }
   for (const std::string& device : split(visible, ',')) {
-    if (std::ssize(devices_) < capacity && std::ranges::count(devices_, device) == 0) devices_.push_back(device);
+    if (std::ssize(devices) < capacity && std::ranges::count(devices, device) == 0) devices.push_back(device);
   }
-  if (std::ssize(devices_) < capacity)
-    spdlog::warn("this node offers {}, and {} names only {}", counted(capacity, "GPU"), kGpuVariable, devices_.size());
-}
-
-std::vector<std::string> Gpus::choose(std::int64_t count, const std::set<std::string>& taken) const {
-  std::vector<std::string> chosen;
-  for (const std::string& device : devices_) {
-    if (!taken.contains(device)) chosen.push_back(device);
-    if (std::ssize(chosen) == count) return chosen;
-  }
-  return {};
+  if (std::ssize(devices) < capacity)
+    spdlog::warn("this node offers {}, and {} names only {}", counted(capacity, "GPU"), kGpuVariable, devices.size());
+  return devices;
 }
 
 }  // namespace berth::agent

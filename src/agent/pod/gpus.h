@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -9,18 +8,8 @@ namespace berth::agent {
 
 constexpr const char* kGpuVariable = "CUDA_VISIBLE_DEVICES";
 
-/// The devices that a node hands out: the first of those in the agent's own kGpuVariable, or else those from 0 up.
-class Gpus {
- public:
-  explicit Gpus(std::int64_t capacity);
-
-  [[nodiscard]] bool any() const { return capacity_ > 0; }
-  /// Empty where too few are free.
-  [[nodiscard]] std::vector<std::string> choose(std::int64_t count, const std::set<std::string>& taken) const;
-
- private:
-  std::int64_t capacity_;
-  std::vector<std::string> devices_;
-};
+/// The devices of a node that offers `capacity` GPUs: the first that many in the agent's own kGpuVariable, or, if that
+/// is not set, the numbers from 0 up. Logs a warning if the variable names too few.
+[[nodiscard]] std::vector<std::string> gpu_devices(std::int64_t capacity);
 
 }  // namespace berth::agent

@@ -2,53 +2,52 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "agent/drivers/driver.h"
-#include "model/spec.h"
+#include "lifecycle/health.h"
 #include "net/http.h"
 #include "net/loop.h"
 
 namespace berth::agent {
 
-/// Judges the health of one run of a pod. A check that fails while the driver is not available counts for nothing.
+/// Runs the health check of one run of a pod, whenever its HealthJudge asks. Destroying it abandons the probe that is
+/// under way.
 class HealthMonitor {
  public:
-  struct Subject {
-    std::optional<HealthCheck> check;
-    /// What a command check runs beside.
+  /// How to reach the run.
+  struct Target {
+    /// A command check runs with its user, environment and directory.
     Launch launch;
-    /// The host's port for the pod's first, or 0.
+    /// The host port of the pod's first port, or 0 if it has none.
     int port = 0;
-    Time started_at;
-    /// It was found healthy before this monitor was made.
-    bool passed = false;
-    /// Whether the pod itself may have taken a connection to `port`, and not just a proxy in front of it.
+    /// False if a connection to `port` can only have been accepted by a proxy in front of the pod.
     std::function<bool()> may_listen;
   };
-  /// Each is called at most once, and may destroy the monitor.
+  /// Each is called at most once, from the loop, and may destroy the monitor.
   struct Handlers {
     std::function<void()> on_healthy;
     std::function<void(const std::string& reason)> on_unhealthy;
   };
 
-  HealthMonitor(net::Loop& loop, PodDriver& driver, Subject subject, Handlers handlers);
+  HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, Target target, Handlers handlers);
 
  private:
-  using Verdict = net::Outcome<void>;
+  using ProbeResult = net::Outcome<void>;
 
+  void follow(const lifecycle::HealthJudge::Step& step);
   void probe();
   void probe_command();
   void probe_http(const net::Address& address);
-  void probe_later();
-  void judge(const Verdict& verdict);
+  void on_result(const ProbeResult& result);
 
   net::Loop& loop_;
   PodDriver& driver_;
-  Subject subject_;
+  std::optional<HealthCheck> check_;
+  Target target_;
   Handlers handlers_;
-  int failures_ = 0;
+  lifecycle::HealthJudge judge_;
+  /// Until the next probe, or until a command has taken too long.
   net::Timer timer_;
   std::unique_ptr<net::Pending> probing_;
 };

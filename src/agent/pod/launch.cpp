@@ -1,5 +1,6 @@
 #include "agent/pod/launch.h"
 
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 
@@ -78,7 +79,7 @@ void expand(Launch& launch, Environment& own, Expansion expansion) {
 
 }  // namespace
 
-Result<> check_order(const PodOrder& order) {
+Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods& pods) {
   if (!order.pod) return invalid("its order says nothing of what to run");
   if (!is_safe_name(order.name)) return invalid("{} is not a pod's name", quote(order.name));
   for (const Mount& mount : order.pod->volumes) {
@@ -86,6 +87,8 @@ Result<> check_order(const PodOrder& order) {
       return invalid("{} is not a volume's name", quote(mount.name));
   }
   if (order.pod->binds() && order.volume == 0) return invalid("its order gives its volumes no id");
+  if (std::ranges::any_of(pods, [&](const auto& other) { return other.second.order().name == order.name; }))
+    return invalid("another pod on this node has its name");
   return {};
 }
 

@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "agent/drivers/driver.h"
-#include "model/protocol.h"
+#include "lifecycle/node_lifecycle.h"
 #include "os/directories.h"
 
 namespace berth::agent {
 
-/// Refuses an order that is incomplete, or whose names are not safe as parts of a path.
-[[nodiscard]] Result<> check_order(const PodOrder& order);
+/// Refuses an order that is incomplete, whose names are not safe as parts of a path, or whose directory would be that
+/// of one of `pods`.
+[[nodiscard]] Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods& pods);
 
 /// Where a pod finds itself on this node.
 struct Site {

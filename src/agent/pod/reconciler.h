@@ -3,8 +3,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
-#include <set>
 #include <vector>
 
 #include "agent/drivers/engine_options.h"
@@ -12,8 +10,8 @@
 
 namespace berth::agent {
 
-/// Makes the node's pods and volumes match the latest assignment. Until it has one, it starts no new pod and stops
-/// none.
+/// Makes the node's pods and volumes match the latest assignment, by driving a NodeLifecycle with the real clock, disk
+/// and drivers. Destroying it leaves the pods running.
 class Reconciler {
  public:
   using Pods = std::map<PodId, std::unique_ptr<PodRunner>>;
@@ -22,44 +20,34 @@ class Reconciler {
   Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, const EngineOptions& engine,
              std::function<void()> on_change);
 
-  /// Finds the pods of an earlier agent.
+  /// Takes over the pods that an earlier agent left in the data directory. Fails if a record is damaged.
   [[nodiscard]] Result<> adopt_pods();
   void assign(Assignment assignment);
 
-  /// Without its sequence and revision.
+  /// The caller fills in its sequence and revision.
   [[nodiscard]] Report report() const;
-  /// Of the pods that are not stopping, without the values of their secrets.
-  [[nodiscard]] std::vector<PodOrder> orders() const;
+  /// The orders of the pods that are not stopping, without the values of their secrets.
+  [[nodiscard]] std::vector<PodOrder> orders() const { return lifecycle_.orders(); }
   /// Calls `done` once, now or from the loop, when the pod's log files are as current as they can be.
   void refresh_logs(const std::string& pod_name, std::function<void()> done);
-  [[nodiscard]] const Pods& pods() const { return pods_; }
+  [[nodiscard]] const Pods& pods() const { return runners_; }
   [[nodiscard]] const Volumes& volumes() const { return volumes_; }
 
  private:
   void reconcile_soon();
   void reconcile();
-  void stop_unlisted();
-  void remove_gone();
-  void admit(const PodOrder& order);
-  void start_unblocked();
-  [[nodiscard]] bool blocks(const PodRunner& leaving, const PodOrder& order) const;
-  void delete_volumes();
-  [[nodiscard]] std::set<int> taken_ports() const;
-  [[nodiscard]] std::set<std::string> taken_gpus() const;
+  void carry_out(const lifecycle::Effects& effects);
 
   Volumes volumes_;
   std::unique_ptr<PodDriver> processes_;
   std::unique_ptr<PodDriver> containers_;
-  Host host_;
+  lifecycle::NodeLifecycle lifecycle_;
+  NodeContext context_;
   std::function<void()> on_change_;
-  std::optional<Assignment> assignment_;
-  /// The ids in the assignment's `run`.
-  std::set<PodId> listed_;
-  Pods pods_;
-  /// Why these orders cannot be carried out at all.
-  std::map<PodId, std::string> rejected_;
-  net::Timer soon_;
-  bool due_ = false;
+  /// One for each pod of `lifecycle_`.
+  Pods runners_;
+  net::Timer reconcile_timer_;
+  bool reconcile_due_ = false;
 };
 
 }  // namespace berth::agent

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lifecycle/pod_record.h"
+
+namespace berth::lifecycle {
+
+/// Decides when one run of a pod is probed, and whether it is healthy. A driver makes one on `StartChecks`, runs the
+/// probes, and passes each verdict to the PodLifecycle.
+class HealthJudge {
+ public:
+  enum class Verdict { None, Healthy, Unhealthy };
+
+  /// What the driver must do next.
+  struct Step {
+    /// The run is found healthy at most once. After `Unhealthy` nothing more is due.
+    Verdict verdict = Verdict::None;
+    /// Why it is unhealthy.
+    std::string reason;
+    /// Run the pod's health check now, and answer with `on_passed`, `on_failed` or `on_inconclusive`.
+    bool probe = false;
+    /// Call `on_timer` after this long.
+    std::optional<Duration> wait;
+  };
+
+  HealthJudge(const PodRecord& pod, Time now);
+
+  [[nodiscard]] Step begin() const;
+  [[nodiscard]] Step on_timer() const;
+  [[nodiscard]] Step on_passed();
+  /// A failure while the driver is not available, such as with the container engine down, is not the pod's. It also
+  /// clears the count of failures.
+  [[nodiscard]] Step on_failed(const std::string& cause, bool driver_available, Time now);
+  /// The probe's result could not be learned. The count of failures stays as it is.
+  [[nodiscard]] Step on_inconclusive() const { return {.wait = interval()}; }
+
+ private:
+  [[nodiscard]] Duration interval() const;
+
+  std::optional<HealthCheck> check_;
+  Time started_at_;
+  bool has_passed_;
+  int failures_in_a_row_ = 0;
+};
+
+}  // namespace berth::lifecycle

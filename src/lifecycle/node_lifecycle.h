@@ -1,0 +1,86 @@
+#pragma once
+
+#include <limits>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lifecycle/pod_lifecycle.h"
+#include "model/result.h"
+
+namespace berth::lifecycle {
+
+/// The decisions of one node: which pods an assignment adds and stops, which must wait for which, and what is reported.
+///
+/// It is a pure state machine, with no clock, file, socket or thread. Each input returns the effects that the caller
+/// must carry out, and what comes of those is given back as further inputs, most of them to `pod(id)`. The real agent
+/// drives it with processes and containers, and the simulator with simulated programs.
+///
+///     node.assign(assignment);
+///     carry_out(node.reconcile(now));
+///     carry_out(node.start_ready(now));
+///     send(node.statuses());
+///
+/// Until its first assignment it stops no pod, and launches only the restarts of those that it has adopted.
+class NodeLifecycle {
+ public:
+  using Pods = std::map<PodId, PodLifecycle>;
+
+  struct Options {
+    /// The GPU devices to hand out. Without a list, pods get no devices and wait for none.
+    std::optional<std::vector<std::string>> gpus;
+    /// Refuses an order that the driver could never carry out beside those pods. Null accepts all.
+    Result<> (*check_order)(const PodOrder& order, const Pods& pods) = nullptr;
+  };
+
+  NodeLifecycle() = default;
+  explicit NodeLifecycle(Options options) : options_(std::move(options)) {}
+
+  /// Takes over a pod that an earlier agent stored. This must come before the first assignment.
+  [[nodiscard]] Effects adopt(PodRecord record, Time now);
+  /// Replaces the assignment. The next `reconcile` acts on it.
+  void assign(Assignment assignment);
+  /// Stops the pods that are not assigned, removes those that have stopped, adds the new ones, and deletes volumes.
+  /// It may be called at any time.
+  [[nodiscard]] Effects reconcile(Time now);
+  /// Launches up to `limit` of the pods that have nothing to wait for. Call it after the effects of `reconcile`.
+  [[nodiscard]] Effects start_ready(Time now, int limit = std::numeric_limits<int>::max());
+
+  /// The pod must be in `pods`. The reference is valid until a `reconcile` returns `Remove` for it.
+  [[nodiscard]] PodLifecycle& pod(PodId id) { return pods_.at(id); }
+  [[nodiscard]] const Pods& pods() const { return pods_; }
+  /// What to report to the server.
+  [[nodiscard]] std::vector<PodStatus> statuses() const;
+  /// The orders of the pods that are not stopping, without the values of their secrets.
+  [[nodiscard]] std::vector<PodOrder> orders() const;
+  /// The host ports that pods hold or will hold, whether or not they listen yet.
+  [[nodiscard]] std::set<int> taken_ports() const;
+
+ private:
+  void stop_unassigned(Time now, Effects& effects);
+  void remove_stopped(Effects& effects);
+  void add_assigned(Effects& effects);
+  void delete_volumes(Effects& effects) const;
+
+  [[nodiscard]] bool is_assigned(PodId id) const;
+  /// Whether the server still reserves the room of a pod that it has told to stop.
+  [[nodiscard]] bool keeps_its_room(PodId id) const;
+  /// Whether a pod that is stopping must be gone before the order may start.
+  [[nodiscard]] bool blocks(const PodLifecycle& stopping, const PodOrder& order) const;
+  /// If too few are free, the pod gets none, and its status says that it waits.
+  [[nodiscard]] bool acquire_gpus(PodLifecycle& pod, Effects& effects) const;
+  /// If a value is missing, the pod's status says that it waits.
+  [[nodiscard]] static bool has_secrets(PodLifecycle& pod, Effects& effects);
+
+  Options options_;
+  std::optional<Assignment> assignment_;
+  /// The ids in the assignment's `run`, sorted.
+  std::vector<PodId> assigned_;
+  Pods pods_;
+  /// Why `check_order` refused these orders.
+  std::map<PodId, std::string> refused_;
+};
+
+}  // namespace berth::lifecycle

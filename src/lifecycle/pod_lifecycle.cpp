@@ -1,0 +1,199 @@
+#include "lifecycle/pod_lifecycle.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "model/restart.h"
+
+namespace berth::lifecycle {
+
+using Do = Effect::Type;
+
+void PodLifecycle::begin(Effects& effects) {
+  emit(effects, Do::Add);
+  update_secrets(std::exchange(record_.order.secrets, {}), effects);
+  in_inherited_backoff_ = order().inherited.in_a_row > 0;
+  if (in_inherited_backoff_) emit(effects, Do::SetTimer, backoff(order().inherited.in_a_row));
+}
+
+void PodLifecycle::resume(Time now, Effects& effects) {
+  stored_ = true;
+  if (!record_.running) return await_restart(now, effects);
+  starting_ = record_.launching;
+  emit(effects, Do::Attach);
+  if (stopping() || !record_.condemned.empty()) {
+    terminate_when_due(now, effects);
+  } else if (!starting_) {
+    emit(effects, Do::StartChecks);
+  }
+}
+
+void PodLifecycle::update_secrets(const std::map<std::string, std::string>& secrets, Effects& effects) {
+  if (secrets.empty()) return;
+  const auto before = order().secrets;
+  for (const std::string& name : order().pod->secrets) {
+    if (const auto given = secrets.find(name); given != secrets.end()) record_.order.secrets[name] = given->second;
+  }
+  if (stored_ && order().secrets != before) emit(effects, Do::Save);
+}
+
+void PodLifecycle::wait_for(const std::string& what, Effects& effects) {
+  const std::string reason = "waits for " + what;
+  if (std::exchange(record_.status.reason, reason) != reason) emit(effects, Do::Report);
+}
+
+bool PodLifecycle::awaits_launch() const {
+  return status().state == PodState::Creating && !record_.running && !in_inherited_backoff_;
+}
+
+void PodLifecycle::launch(Time now, Effects& effects) {
+  if (std::exchange(record_.started, true)) ++record_.status.restarts;
+  if (status().state == PodState::Creating && status().restarts == 0) record_.status.reason.clear();
+  record_.running = starting_ = stored_ = true;
+  record_.started_at = now;
+  record_.restart_at.reset();
+  // A process runs as soon as it is launched, so storing it as running spares a second write.
+  record_.launching = order().pod->driver() == Driver::Container;
+  if (!record_.launching) record_.status.state = PodState::Running;
+  emit(effects, Do::Launch);
+  emit(effects, Do::Report);
+}
+
+void PodLifecycle::stop(bool may_delay, Time now, Effects& effects) {
+  const bool cuts_delay_short = !may_delay && record_.signal_at;
+  if (stopping() && !cuts_delay_short) return;
+  if (!stopping()) emit(effects, Do::LogStopping);
+  emit(effects, Do::CancelTimer);
+  emit(effects, Do::StopChecks);
+  const bool may_have_clients = status().healthy && !status().ports.empty();
+  record_.signal_at = may_delay && may_have_clients ? std::optional(now + stop_delay()) : std::nullopt;
+  record_.restart_at.reset();
+  record_.status.state = PodState::Stopping;
+  record_.status.healthy = false;
+  if (!record_.running) return emit(effects, Do::Report);
+  save_and_report(effects);
+  terminate_when_due(now, effects);
+}
+
+Effects PodLifecycle::on_timer(Time now) {
+  Effects effects;
+  if (std::exchange(in_inherited_backoff_, false)) {
+    emit(effects, Do::Reconcile);
+  } else if (record_.restart_at) {
+    launch(now, effects);
+  } else if (stopping() && record_.running) {
+    emit(effects, Do::Terminate);
+  }
+  return effects;
+}
+
+Effects PodLifecycle::on_progress(const std::string& progress) {
+  Effects effects;
+  if (stopping() || status().reason == progress) return effects;
+  record_.status.state = PodState::Creating;
+  record_.status.reason = progress;
+  emit(effects, Do::Report);
+  return effects;
+}
+
+Effects PodLifecycle::on_started(Time now) {
+  Effects effects;
+  if (stopping() || !std::exchange(starting_, false)) return effects;
+  emit(effects, Do::LogStarted);
+  emit(effects, Do::StartChecks);
+  if (!std::exchange(record_.launching, false)) return effects;
+  // Progress is of no more interest, but the cause of the last crash is shown until the pod is healthy.
+  if (status().state == PodState::Creating) record_.status.reason.clear();
+  record_.status.state = PodState::Running;
+  record_.started_at = now;
+  save_and_report(effects);
+  return effects;
+}
+
+Effects PodLifecycle::on_healthy(Time now) {
+  Effects effects;
+  record_.status.healthy = true;
+  record_.status.reason.clear();
+  record_.healthy_since = now;
+  save_and_report(effects);
+  return effects;
+}
+
+Effects PodLifecycle::on_unhealthy(const std::string& reason) {
+  Effects effects;
+  record_.status.healthy = false;
+  record_.status.reason = record_.condemned = reason;
+  save_and_report(effects);
+  emit(effects, Do::Terminate);
+  return effects;
+}
+
+Effects PodLifecycle::on_exited() {
+  Effects effects;
+  emit(effects, Do::StopChecks);
+  if (std::exchange(record_.status.healthy, false)) emit(effects, Do::Report);
+  return effects;
+}
+
+Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
+  Effects effects;
+  emit(effects, Do::StopChecks);
+  record_.running = starting_ = false;
+  const bool never_ran = std::exchange(record_.launching, false);
+  if (stopping()) {
+    emit(effects, Do::Reconcile);
+    return effects;
+  }
+
+  const std::string condemned = std::exchange(record_.condemned, {});
+  const Ending counted = condemned.empty() ? ending : Ending{Outcome::Failed, condemned, ending.at};
+  record_.status.reason = counted.reason;
+  record_.status.healthy = false;
+  if (counted.outcome == Outcome::Lost) {
+    record_.status.state = PodState::Creating;
+    if (never_ran) record_.started = false;  // The next launch repeats this one, and is not a restart.
+  } else {
+    apply_restart_policy(counted);
+  }
+  record_.healthy_since.reset();
+  emit(effects, Do::LogEnded);
+  await_restart(now, effects);
+  save_and_report(effects);
+  const bool freed_gpus = !record_.gpus.empty() && !holds_gpus();
+  if (awaits_launch() || freed_gpus) emit(effects, Do::Reconcile);
+  return effects;
+}
+
+void PodLifecycle::apply_restart_policy(const Ending& ending) {
+  RestartState policy{record_.forgiven};
+  const Duration healthy_for = ending.at - record_.healthy_since.value_or(ending.at);
+  const auto wait = policy.ended(order(), record_.status, ending.outcome == Outcome::Succeeded, healthy_for);
+  record_.forgiven = policy.forgiven;
+  if (wait) record_.restart_at = ending.at + *wait;
+}
+
+// The two waits below are capped, because the clock may have been set back since their deadlines were stored.
+
+void PodLifecycle::await_restart(Time now, Effects& effects) const {
+  if (!record_.restart_at) return;
+  emit(effects, Do::SetTimer, std::min(*record_.restart_at - now, backoff(std::numeric_limits<int>::max())));
+}
+
+void PodLifecycle::terminate_when_due(Time now, Effects& effects) const {
+  if (!record_.signal_at) return emit(effects, Do::Terminate);
+  emit(effects, Do::SetTimer, std::min(*record_.signal_at - now, stop_delay()));
+}
+
+void PodLifecycle::save_and_report(Effects& effects) const {
+  emit(effects, Do::Save);
+  emit(effects, Do::Report);
+}
+
+void PodLifecycle::emit(Effects& effects, Effect::Type type, Duration delay) const {
+  constexpr std::size_t kUsualMost = 4;
+  effects.reserve(kUsualMost);
+  effects.push_back({type, order().id, delay});
+}
+
+}  // namespace berth::lifecycle

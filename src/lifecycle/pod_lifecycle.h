@@ -1,0 +1,82 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "lifecycle/effects.h"
+#include "lifecycle/ending.h"
+#include "lifecycle/pod_record.h"
+
+namespace berth::lifecycle {
+
+/// The decisions about one pod: its starts, restarts, back-off and stop. A NodeLifecycle owns it, and decides when it
+/// may first start and when it must stop. The public inputs tell it what has become of its program.
+///
+///     Creating -> Running -> Succeeded or Failed
+///                 Running -> Restarting or CrashLoopBackoff -> Running
+///                 Running -> Creating                        (the run was lost with the machine)
+///     any state -> Stopping -> removed
+class PodLifecycle {
+ public:
+  explicit PodLifecycle(PodRecord record) : record_(std::move(record)) {}
+
+  /// The timer that it last set has fired.
+  [[nodiscard]] Effects on_timer(Time now);
+  /// The host ports that the driver chose during a launch, by the pod's port. It keeps them across restarts.
+  void on_ports_chosen(std::map<int, int> ports) { record_.status.ports = std::move(ports); }
+  /// What a launch is doing or waiting for, such as pulling an image.
+  [[nodiscard]] Effects on_progress(const std::string& progress);
+  /// The program is running.
+  [[nodiscard]] Effects on_started(Time now);
+  [[nodiscard]] Effects on_healthy(Time now);
+  [[nodiscard]] Effects on_unhealthy(const std::string& reason);
+  /// The program has exited, and the driver is still clearing up. A driver may skip this and call only `on_ended`.
+  [[nodiscard]] Effects on_exited();
+  /// Nothing of the run is left.
+  [[nodiscard]] Effects on_ended(const Ending& ending, Time now);
+
+  [[nodiscard]] const PodRecord& record() const { return record_; }
+  [[nodiscard]] const PodOrder& order() const { return record_.order; }
+  [[nodiscard]] const PodStatus& status() const { return record_.status; }
+  [[nodiscard]] bool stopping() const { return status().state == PodState::Stopping; }
+
+ private:
+  friend class NodeLifecycle;
+
+  // The inputs that come from the NodeLifecycle.
+  /// For a pod that is new on this node.
+  void begin(Effects& effects);
+  /// For a pod whose record an earlier agent stored.
+  void resume(Time now, Effects& effects);
+  /// Keeps the values for the next launch. A secret that is left out keeps the value that it had.
+  void update_secrets(const std::map<std::string, std::string>& secrets, Effects& effects);
+  /// Shows in the status why it cannot start yet.
+  void wait_for(const std::string& what, Effects& effects);
+  void give_gpus(std::vector<std::string> devices) { record_.gpus = std::move(devices); }
+  void launch(Time now, Effects& effects);
+  /// With `may_delay`, a pod that clients may be using is terminated only after its `stop_delay`. A later call without
+  /// it cuts the delay short.
+  void stop(bool may_delay, Time now, Effects& effects);
+
+  /// Whether it waits for the node to launch it: at first, and after a lost run. It launches its own restarts.
+  [[nodiscard]] bool awaits_launch() const;
+  [[nodiscard]] bool gone() const { return stopping() && !record_.running; }
+  [[nodiscard]] bool holds_gpus() const { return !record_.gpus.empty() && status().state <= PodState::Stopping; }
+
+  [[nodiscard]] Duration stop_delay() const { return order().pod->stop_delay.value_or(kStopDelay); }
+  void terminate_when_due(Time now, Effects& effects) const;
+  void apply_restart_policy(const Ending& ending);
+  void await_restart(Time now, Effects& effects) const;
+  void save_and_report(Effects& effects) const;
+  void emit(Effects& effects, Effect::Type type, Duration delay = {}) const;
+
+  PodRecord record_;
+  /// The back-off that it inherited from the pods it replaced is not over.
+  bool in_inherited_backoff_ = false;
+  /// It has been launched, and `on_started` is still to come.
+  bool starting_ = false;
+  /// Its record has been stored, and so must be kept up to date.
+  bool stored_ = false;
+};
+
+}  // namespace berth::lifecycle
