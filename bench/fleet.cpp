@@ -6,7 +6,7 @@
 // JSON that counts the agents that are not silenced and what they hold:
 //
 //   status       does nothing else
-//   silence N    N more nodes beat a last time, all together, and are never heard again
+//   silence N    N more nodes send a last heartbeat, all together, and then nothing
 //   reconnect    every node drops its connection and dials again at once
 
 #include <fmt/core.h>
@@ -36,11 +36,11 @@ constexpr Duration kShortestPause = 100ms;
 constexpr Duration kLongestPause = 2s;
 constexpr std::int64_t kCpuStep = 100;
 constexpr std::int64_t kMemoryStep = 32 << 20;
-constexpr int kBeatsPerWaver = 6;
+constexpr int kBeatsPerUseChange = 6;
 constexpr Duration kTimeToHealthy = 1s;
 
 /// What the agents share.
-struct Site {
+struct SharedState {
   net::Loop loop;
   net::Address server;
   std::string token;
@@ -52,19 +52,24 @@ struct Site {
   std::int64_t between(std::int64_t low, std::int64_t high) { return std::uniform_int_distribution(low, high)(random); }
 };
 
-/// The agent's side of the protocol, with pods that start at once and never fail.
+/// The agent's side of the protocol, with pods that start at once and never fail. It has no NodeLifecycle, so that the
+/// load generator takes as little as possible of the machine that it shares with the server.
 class HollowAgent {
  public:
-  HollowAgent(Site& site, Machine machine)
-      : site_(site), machine_(std::move(machine)), beat_(site.loop), ripen_(site.loop), retry_(site.loop) {}
+  HollowAgent(SharedState& shared, Machine machine)
+      : shared_(shared),
+        machine_(std::move(machine)),
+        heartbeat_timer_(shared.loop),
+        healthy_timer_(shared.loop),
+        retry_timer_(shared.loop) {}
 
   void connect() {
     hang_up();
     const std::string id = "fleet-" + machine_.name;
     const net::Request request{
         .path = split(kAgentPath, '/'),
-        .headers = {{"authorization", "Bearer " + site_.token}, {std::string(kAgentIdHeader), id}}};
-    socket_ = net::connect_web_socket(site_.loop, site_.server, request,
+        .headers = {{"authorization", "Bearer " + shared_.token}, {std::string(kAgentIdHeader), id}}};
+    socket_ = net::connect_web_socket(shared_.loop, shared_.server, request,
                                       {.on_message = [this](const std::string& text) { receive(text); },
                                        .on_close = [this](const std::string& cause) { retry(cause); }},
                                       [this](const net::Response& response) { retry(response.body); });
@@ -75,7 +80,7 @@ class HollowAgent {
     beat({});
     if (socket_) socket_->close();
     hang_up();
-    ripen_.cancel();
+    healthy_timer_.cancel();
   }
 
   /// It has had an assignment on this connection.
@@ -85,18 +90,18 @@ class HollowAgent {
  private:
   void hang_up() {
     socket_.reset();
-    beat_.cancel();
-    retry_.cancel();
+    heartbeat_timer_.cancel();
+    retry_timer_.cancel();
     interval_ = {};
     report_.sequence = report_.revision = 0;
   }
 
   void retry(const std::string& cause) {
-    ++site_.failures;
-    site_.failure = cause;
+    ++shared_.failures;
+    shared_.failure = cause;
     hang_up();
-    const Duration pause(site_.between(std::max(kShortestPause, pause_ / 2).count(), pause_.count()));
-    retry_.set(pause, [this] { connect(); });
+    const Duration pause(shared_.between(std::max(kShortestPause, pause_ / 2).count(), pause_.count()));
+    retry_timer_.set(pause, [this] { connect(); });
     pause_ = std::min(2 * pause_, kLongestPause);
   }
 
@@ -112,14 +117,14 @@ class HollowAgent {
     pause_ = kShortestPause;
     cluster_ = assignment.cluster;
     report_.revision = assignment.revision;
-    hold(assignment.run);
+    run_pods(assignment.run);
     report();
     // Real agents did not all start together, so the second beat comes at a time of its own.
     if (std::exchange(interval_, assignment.heartbeat) != assignment.heartbeat && connected())
-      beat(Duration(site_.between(1, interval_.count())));
+      beat(Duration(shared_.between(1, interval_.count())));
   }
 
-  void hold(const std::vector<PodOrder>& orders) {
+  void run_pods(const std::vector<PodOrder>& orders) {
     std::vector<PodStatus> pods;
     pods.reserve(orders.size());
     for (const PodOrder& order : orders) {
@@ -130,7 +135,7 @@ class HollowAgent {
     std::ranges::sort(pods, {}, &PodStatus::id);
     report_.pods = std::move(pods);
     if (std::ranges::all_of(report_.pods, &PodStatus::healthy)) return;
-    ripen_.set(kTimeToHealthy, [this] {
+    healthy_timer_.set(kTimeToHealthy, [this] {
       for (PodStatus& pod : report_.pods) pod.healthy = true;
       report();
     });
@@ -142,9 +147,9 @@ class HollowAgent {
   }
 
   void beat(Duration until_next) {
-    beat_.set(until_next, [this] { beat(interval_); });
-    if (site_.between(1, kBeatsPerWaver) == 1) raised_ = !raised_;
-    const std::int64_t steps = raised_ ? 2 : 1;
+    heartbeat_timer_.set(until_next, [this] { beat(interval_); });
+    if (shared_.between(1, kBeatsPerUseChange) == 1) use_is_high_ = !use_is_high_;
+    const std::int64_t steps = use_is_high_ ? 2 : 1;
     const Resources used{.cpu = {steps * kCpuStep}, .memory = {steps * kMemoryStep}};
     send({.heartbeat = Heartbeat{.sequence = report_.sequence, .used = used}});
   }
@@ -153,41 +158,41 @@ class HollowAgent {
     if (socket_) socket_->send(encode(message));
   }
 
-  Site& site_;
+  SharedState& shared_;
   Machine machine_;
   std::string cluster_;
-  /// The last that was sent, with its pods in order of id.
+  /// The last report that was sent, with its pods in order of id.
   Report report_;
   Duration interval_{};
   Duration pause_ = kShortestPause;
-  bool raised_ = false;
+  bool use_is_high_ = false;
   std::shared_ptr<net::WebSocket> socket_;
-  net::Timer beat_;
-  net::Timer ripen_;
-  net::Timer retry_;
+  net::Timer heartbeat_timer_;
+  net::Timer healthy_timer_;
+  net::Timer retry_timer_;
 };
 
 /// The agents, and the commands on standard input.
 class Console {
  public:
-  Console(Site& site, std::vector<NodeSpec> nodes) : site_(site) {
-    for (NodeSpec& node : nodes) agents_.emplace_back(site, std::move(node.machine)).connect();
+  Console(SharedState& shared, std::vector<NodeSpec> nodes) : shared_(shared) {
+    for (NodeSpec& node : nodes) agents_.emplace_back(shared, std::move(node.machine)).connect();
     listen();
   }
 
  private:
   void listen() {
     watch_.reset();
-    watch_.emplace(site_.loop, STDIN_FILENO, [this] { site_.loop.post([this] { read_input(); }); });
+    watch_.emplace(shared_.loop, STDIN_FILENO, [this] { shared_.loop.post([this] { read_input(); }); });
   }
 
   void read_input() {
     std::array<char, 256> bytes{};
     const ssize_t count = read(STDIN_FILENO, bytes.data(), bytes.size());
-    if (count <= 0) return site_.loop.stop();
+    if (count <= 0) return shared_.loop.stop();
     for (const char byte : std::string_view(bytes.data(), count)) {
       if (byte == '\n') {
-        fmt::print("{}\n", obey(std::exchange(line_, {})) ? status() : R"({"error": "unknown command"})");
+        fmt::print("{}\n", execute(std::exchange(line_, {})) ? status() : R"({"error": "unknown command"})");
       } else {
         line_ += byte;
       }
@@ -196,7 +201,7 @@ class Console {
     listen();
   }
 
-  bool obey(std::string_view command) {
+  bool execute(std::string_view command) {
     constexpr std::string_view kSilence = "silence ";
     if (command == "reconnect") {
       for (HollowAgent& agent : agents_) agent.connect();
@@ -219,12 +224,13 @@ class Console {
       pods += agent.pods().size();
       healthy += std::ranges::count_if(agent.pods(), &PodStatus::healthy);
     }
-    if (!site_.failure.empty()) fmt::print(stderr, "fleet: lost a connection: {}\n", std::exchange(site_.failure, {}));
+    if (!shared_.failure.empty())
+      fmt::print(stderr, "fleet: lost a connection: {}\n", std::exchange(shared_.failure, {}));
     return fmt::format(R"({{"nodes": {}, "connected": {}, "pods": {}, "healthy": {}, "failures": {}}})", agents_.size(),
-                       std::ranges::count_if(agents_, &HollowAgent::connected), pods, healthy, site_.failures);
+                       std::ranges::count_if(agents_, &HollowAgent::connected), pods, healthy, shared_.failures);
   }
 
-  Site& site_;
+  SharedState& shared_;
   std::deque<HollowAgent> agents_;
   std::string line_;
   std::optional<net::Watch> watch_;
@@ -255,11 +261,11 @@ Result<> run(std::string_view address, const std::string& nodes_file, std::strin
       });
   if (!ready) return ready;
 
-  Site site{.server = *server, .token = token};
-  Console console(site, std::move(nodes.nodes()));
-  net::Timer end(site.loop);
-  end.set(std::chrono::seconds(most), [&] { site.loop.stop(); });
-  site.loop.run();
+  SharedState shared{.server = *server, .token = token};
+  Console console(shared, std::move(nodes.nodes()));
+  net::Timer end(shared.loop);
+  end.set(std::chrono::seconds(most), [&] { shared.loop.stop(); });
+  shared.loop.run();
   return {};
 }
 

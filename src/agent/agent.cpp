@@ -14,8 +14,8 @@ namespace berth::agent {
 namespace {
 
 constexpr Duration kDefaultHeartbeat = 5s;
-/// With a leader that does not answer heartbeats.
-constexpr Duration kLeastPatience = 2s;
+/// The shortest silence after which the agent gives up on a leader that should answer its heartbeats.
+constexpr Duration kShortestSilenceLimit = 2s;
 
 /// The agent's side of the protocol.
 class NodeAgent final : public Agent {
@@ -24,49 +24,49 @@ class NodeAgent final : public Agent {
       : loop_(loop),
         options_(std::move(options)),
         data_(std::move(data)),
-        node_(loop, *data_, options_.machine, options_.engine, [this] { on_change(); }),
+        reconciler_(loop, *data_, options_.machine, options_.engine, [this] { on_change(); }),
         sampler_(data_->root()),
         usage_(options_.budgets),
         heartbeat_timer_(loop),
         done_timer_(loop) {}
 
   Result<> begin() {
-    if (auto adopted = node_.adopt_pods(); !adopted) return adopted;
+    if (auto adopted = reconciler_.adopt_pods(); !adopted) return adopted;
     // After the pods, so that the first hello already tells of those that ended while no agent ran.
     const net::Headers credentials{{"authorization", "Bearer " + options_.token},
                                    {std::string(kAgentIdHeader), data_->identity().agent}};
     uplink_.emplace(loop_, options_.servers, credentials,
-                    Uplink::Handlers{.on_connecting = [this] { say_hello(); },
+                    Uplink::Handlers{.on_connecting = [this] { send_hello(); },
                                      .on_message = [this](FromServer message) { receive(std::move(message)); },
                                      .on_refused = [this](const std::string& why) { return on_refused(why); }});
     return {};
   }
 
  private:
-  /// What starts over with each connection.
-  struct Conversation {
-    /// The last that was sent.
+  /// The state that is reset with each connection.
+  struct Connection {
+    /// The last report that was sent.
     Report report;
-    /// Of the assignment that is being followed, once there is one.
+    /// The revision of the assignment that is being followed, once there is one.
     std::optional<std::uint64_t> revision;
     Duration heartbeat{};
   };
 
-  void say_hello(bool with_orders = false) {
+  void send_hello(bool with_orders = false) {
     heartbeat_timer_.cancel();
-    conversation_ = {.report = node_.report()};
-    options_.machine.runs_containers = conversation_.report.runs_containers.value_or(false);
+    connection_ = {.report = reconciler_.report()};
+    options_.machine.runs_containers = connection_.report.runs_containers.value_or(false);
     const Identity& identity = data_->identity();
     uplink_->send({.hello = Hello{.agent = identity.agent,
                                   .cluster = identity.cluster,
                                   .machine = options_.machine,
-                                  .report = conversation_.report,
-                                  .orders = with_orders ? std::optional(node_.orders()) : std::nullopt}});
+                                  .report = connection_.report,
+                                  .orders = with_orders ? std::optional(reconciler_.orders()) : std::nullopt}});
   }
 
   void receive(FromServer message) {
     if (message.removed) return leave();
-    if (message.wants_orders) return say_hello(/*with_orders=*/true);
+    if (message.wants_orders) return send_hello(/*with_orders=*/true);
     if (message.log) return answer(*message.log);
     if (!message.assignment) return;
     if (const Result<> ours = join(message.assignment->cluster); !ours) return uplink_->retry(ours.error().message);
@@ -74,12 +74,12 @@ class NodeAgent final : public Agent {
     if (term != 0 && term < latest_term_) return uplink_->retry("another server has taken over from it");
     latest_term_ = term;
     accepted_ = true;
-    uplink_->settle();
+    uplink_->mark_accepted();
     follow(std::move(*message.assignment));
   }
 
   void answer(const LogQuery& query) {
-    node_.refresh_logs(query.pod, [this, query] { uplink_->send({.log = read_log(*data_, query)}); });
+    reconciler_.refresh_logs(query.pod, [this, query] { uplink_->send({.log = read_log(*data_, query)}); });
   }
 
   Result<> join(const std::string& cluster) {
@@ -91,41 +91,41 @@ class NodeAgent final : public Agent {
   }
 
   void follow(Assignment assignment) {
-    if (assignment.revision < conversation_.revision) return send(node_.report());
-    conversation_.revision = assignment.revision;
+    if (assignment.revision < connection_.revision) return send(reconciler_.report());
+    connection_.revision = assignment.revision;
     const Duration heartbeat = assignment.heartbeat > 0ms ? assignment.heartbeat : kDefaultHeartbeat;
-    uplink_->expect_word_every(assignment.term == 0 ? 0ms : std::max(kLeastPatience, 3 * heartbeat));
-    node_.assign(std::move(assignment));
-    send(node_.report());
-    if (std::exchange(conversation_.heartbeat, heartbeat) != heartbeat) beat();
+    uplink_->set_silence_limit(assignment.term == 0 ? 0ms : std::max(kShortestSilenceLimit, 3 * heartbeat));
+    reconciler_.assign(std::move(assignment));
+    send(reconciler_.report());
+    if (std::exchange(connection_.heartbeat, heartbeat) != heartbeat) send_heartbeat();
   }
 
   void on_change() {
     if (leaving_) return finish_leaving();
-    Report report = node_.report();
-    if (report.pods != conversation_.report.pods || report.volumes != conversation_.report.volumes ||
-        report.runs_containers != conversation_.report.runs_containers)
+    Report report = reconciler_.report();
+    if (report.pods != connection_.report.pods || report.volumes != connection_.report.volumes ||
+        report.runs_containers != connection_.report.runs_containers)
       send(std::move(report));
   }
 
   void send(Report report) {
-    report.sequence = conversation_.report.sequence + 1;
-    report.revision = conversation_.revision.value_or(0);
-    conversation_.report = std::move(report);
-    uplink_->send({.report = conversation_.report});
+    report.sequence = connection_.report.sequence + 1;
+    report.revision = connection_.revision.value_or(0);
+    connection_.report = std::move(report);
+    uplink_->send({.report = connection_.report});
   }
 
-  void beat() {
-    heartbeat_timer_.set(conversation_.heartbeat, [this] { beat(); });
+  void send_heartbeat() {
+    heartbeat_timer_.set(connection_.heartbeat, [this] { send_heartbeat(); });
     on_change();  // Nothing announces a volume that was deleted by hand.
-    if (const auto sample = sampler_.take(node_)) heartbeat_ = usage_.update(*sample);
-    heartbeat_.sequence = conversation_.report.sequence;
+    if (const auto sample = sampler_.take(reconciler_)) heartbeat_ = usage_.update(*sample);
+    heartbeat_.sequence = connection_.report.sequence;
     uplink_->send({.heartbeat = heartbeat_});
   }
 
-  /// An agent that has work, or has had it, outlasts a server that is wrong for a while.
+  /// Returns whether to keep trying. An agent that has pods, or was accepted before, treats a refusal as temporary.
   bool on_refused(const std::string& why) {
-    if (accepted_ || !node_.pods().empty()) return true;
+    if (accepted_ || !reconciler_.pods().empty()) return true;
     finish(fail(ErrorCode::Unauthorized, "{}", why));
     return false;
   }
@@ -135,17 +135,17 @@ class NodeAgent final : public Agent {
     uplink_->close();
     heartbeat_timer_.cancel();
     leaving_ = true;
-    node_.assign({});
+    reconciler_.assign({});
     finish_leaving();
   }
 
   void finish_leaving() {
-    if (!node_.pods().empty()) return;
+    if (!reconciler_.pods().empty()) return;
     leaving_ = false;
     finish(data_->join(""));
   }
 
-  /// From a timer, because `on_done` may destroy the agent.
+  /// Calls `on_done` from a timer, because it may destroy the agent.
   void finish(Result<> result) {
     if (!options_.on_done) return;
     done_timer_.set(
@@ -155,15 +155,15 @@ class NodeAgent final : public Agent {
   net::Loop& loop_;
   AgentOptions options_;
   std::unique_ptr<DataDir> data_;
-  Reconciler node_;
+  Reconciler reconciler_;
   Sampler sampler_;
   Usage usage_;
   Heartbeat heartbeat_;
-  Conversation conversation_;
+  Connection connection_;
   std::optional<Uplink> uplink_;
   net::Timer heartbeat_timer_;
   net::Timer done_timer_;
-  /// By any server, since this agent started.
+  /// Whether any server has accepted this agent since it started.
   bool accepted_ = false;
   bool leaving_ = false;
   std::uint64_t latest_term_ = 0;

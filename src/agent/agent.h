@@ -18,17 +18,18 @@
 namespace berth {
 
 struct AgentOptions {
-  /// Tried in turn.
+  /// The agent tries each in turn until one accepts it.
   std::vector<net::Address> servers;
   std::string token;
   std::filesystem::path data_dir;
-  /// As `detect_machine` found it, with what the user set on top.
+  /// What `detect_machine` found, with the user's overrides applied.
   Machine machine;
   /// Called once, when the agent has nothing more to do: with an error if it was refused, else because its node was
   /// removed.
   std::function<void(Result<>)> on_done;
   EngineOptions engine;
-  /// The capacities that the user set, which are for pods alone.
+  /// The dimensions whose capacity the user set. Such a capacity is for pods alone, so other programs do not count
+  /// against it.
   std::set<Dimension> budgets;
 };
 
@@ -38,7 +39,8 @@ struct AgentOptions {
 /// Makes this machine match its assignment. Destroying it leaves the pods running, for the next agent to find.
 class Agent {
  public:
-  /// Takes the data directory, finds the pods that are running, and starts to connect.
+  /// Locks the data directory, adopts the pods that are running, and starts to connect. Fails if the directory is in
+  /// use, damaged or of another format.
   [[nodiscard]] static Result<std::unique_ptr<Agent>> start(net::Loop& loop, AgentOptions options);
 
   virtual ~Agent() = default;

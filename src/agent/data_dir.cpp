@@ -35,19 +35,19 @@ Result<Identity> load_or_make_identity(const fs::path& root) {
   return identity;
 }
 
-/// A pod may leave directories that even their owner cannot change as they are.
-void unlock_tree(const fs::path& path) {
+/// A pod may leave directories without write permission, which even their owner cannot empty.
+void make_tree_writable(const fs::path& path) {
   std::error_code ignored;
   if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
   fs::permissions(path, fs::perms::owner_all, ignored);
-  for (const fs::path& entry : entries_of(path)) unlock_tree(entry);
+  for (const fs::path& entry : entries_of(path)) make_tree_writable(entry);
 }
 
 void delete_tree(const fs::path& path) {
   std::error_code failure;
   fs::remove_all(path, failure);
   if (failure == std::errc::permission_denied) {
-    unlock_tree(path);
+    make_tree_writable(path);
     fs::remove_all(path, failure);
   }
   if (failure) spdlog::warn("cannot delete {}: {}", path.string(), failure.message());
@@ -88,7 +88,7 @@ Result<> DataDir::join(const std::string& cluster) {
   return replace_file(root_ / kIdentityFile, encode(joined)).map([&] { identity_ = joined; });
 }
 
-void DataDir::admit_other_users() const {
+void DataDir::allow_traversal() const {
   std::error_code ignored;
   fs::permissions(root_, fs::perms::group_exec | fs::perms::others_exec, fs::perm_options::add, ignored);
 }

@@ -16,10 +16,11 @@ namespace berth::agent {
 ///     lock, identity.json
 ///     pods/NAME/      pod.json, work/, scratch/VOLUME/, the logs, and the driver's files
 ///     volumes/ID/     volume.json and VOLUME/
-///     logs/NAME/      the logs of the pods that went last
+///     logs/NAME/      the logs of the most recently removed pods
 ///     trash/          what is being deleted
 class DataDir {
  public:
+  /// Creates the directory if it is missing. Fails if another agent holds it, or if it is of another format.
   [[nodiscard]] static Result<std::unique_ptr<DataDir>> open(const fs::path& path);
 
   DataDir(fs::path root, Descriptor lock, Identity identity);
@@ -30,13 +31,14 @@ class DataDir {
   [[nodiscard]] fs::path logs() const { return root_ / "logs"; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
 
-  /// An empty id leaves the cluster.
+  /// Stores the id of the cluster that the agent belongs to. An empty id means none.
   [[nodiscard]] Result<> join(const std::string& cluster);
-  /// Lets other users pass through, though not look around, so that a pod of theirs can reach its own directories.
-  void admit_other_users() const;
-  /// Takes the directory away at once, and deletes it off the loop, as it may be large.
+  /// Lets other users traverse the directory without listing it, so that a pod that runs as another user can reach its
+  /// own directories.
+  void allow_traversal() const;
+  /// Moves the directory to `trash/` at once, and deletes it on another thread, as it may be large.
   [[nodiscard]] Result<> discard(const fs::path& directory);
-  /// Discards a pod's directory, but for its logs.
+  /// Keeps a pod's logs under `logs/`, and discards the rest of its directory.
   [[nodiscard]] Result<> retire(const fs::path& pod_dir);
 
  private:
@@ -46,7 +48,7 @@ class DataDir {
   Descriptor lock_;
   Identity identity_;
   RetiredLogs retired_{logs()};
-  /// The last deletion, which waits for the one before it.
+  /// The latest deletion. Each waits for the one before it.
   std::future<void> deleting_;
 };
 

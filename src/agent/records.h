@@ -9,14 +9,16 @@
 #include "os/directories.h"
 #include "os/whole_file.h"
 
-// What an agent keeps in its data directory. These and the drivers' records are encoded as `formats/codec.h` describes.
+// The records in an agent's data directory. These and the drivers' records are encoded as `formats/codec/codec.h`
+// describes.
 namespace berth::agent {
 
 struct Identity {
-  /// Of the whole directory.
+  /// The version of the stored format, for the whole directory.
   int format = 0;
+  /// The agent's id, drawn at random when the directory is created.
   std::string agent;
-  /// Empty until it has joined one.
+  /// The id of its cluster. Empty until it has joined one.
   std::string cluster;
 };
 

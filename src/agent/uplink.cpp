@@ -35,8 +35,8 @@ void Uplink::send(const FromAgent& message) {
   if (socket_) socket_->send(encode(message));
 }
 
-void Uplink::settle() {
-  if (std::exchange(settled_, true)) return;
+void Uplink::mark_accepted() {
+  if (std::exchange(accepted_, true)) return;
   spdlog::info("connected to {}", servers_[current_].url());
   pause_ = kShortestPause;
   logged_.clear();
@@ -46,7 +46,7 @@ void Uplink::retry(const std::string& problem) {
   const std::string line = fmt::format("{}: {}", servers_[current_].url(), problem);
   if (logged_.insert(line).second) spdlog::warn("{}; trying again", line);
   socket_.reset();
-  settled_ = false;
+  accepted_ = false;
   current_ = (current_ + 1) % servers_.size();
   // Jitter keeps the agents of a server that has just come back from all arriving at once.
   std::uniform_int_distribution jittered(std::max(kShortestPause, pause_ / 2).count(), pause_.count());
@@ -54,15 +54,15 @@ void Uplink::retry(const std::string& problem) {
   pause_ = std::min(2 * pause_, kLongestPause);
 }
 
-void Uplink::expect_word_every(Duration patience) {
-  patience_ = patience;
-  await_word();
+void Uplink::set_silence_limit(Duration limit) {
+  silence_limit_ = limit;
+  restart_silence_timer();
 }
 
-void Uplink::await_word() {
+void Uplink::restart_silence_timer() {
   if (!socket_) return;
-  if (patience_ == Duration{}) return timer_.cancel();
-  timer_.set(patience_, [this] { retry("it has fallen silent"); });
+  if (silence_limit_ == Duration{}) return timer_.cancel();
+  timer_.set(silence_limit_, [this] { retry("it has fallen silent"); });
 }
 
 void Uplink::close() {
@@ -76,7 +76,7 @@ void Uplink::connect() {
                                     {.on_message = [this](const std::string& text) { receive(text); },
                                      .on_close = [this](const std::string& cause) { retry(cause); }},
                                     [this](const net::Response& response) { on_declined(response); });
-  await_word();
+  restart_silence_timer();
   handlers_.on_connecting();
 }
 
@@ -84,7 +84,7 @@ void Uplink::receive(const std::string& text) {
   Result<FromServer> message = decode<FromServer>(text);
   if (!message) return retry("cannot read its message: " + printable(message.error().message));
   if (!message->refused.empty()) return refused(printable(message->refused));
-  await_word();
+  restart_silence_timer();
   handlers_.on_message(std::move(*message));
 }
 

@@ -18,29 +18,29 @@ class Uplink {
   struct Handlers {
     /// A new connection is being made, and what is sent now is its first message.
     std::function<void()> on_connecting;
-    /// Anything but a refusal.
+    /// Gets every message except a refusal.
     std::function<void(FromServer)> on_message;
-    /// A server will not have this agent. Returns whether to go on trying.
+    /// A server has refused this agent. Returns whether to keep trying.
     std::function<bool(const std::string& why)> on_refused;
   };
 
   /// The first attempt is made from the loop.
   Uplink(net::Loop& loop, std::vector<net::Address> servers, net::Headers credentials, Handlers handlers);
 
-  /// Dropped where there is no connection.
+  /// The message is dropped if there is no connection.
   void send(const FromAgent& message);
-  /// The server has accepted this agent, so the next attempt, if one is needed, comes soon.
-  void settle();
-  /// Hangs up and tries the next server. A problem is logged once for each spell without a server.
+  /// Call this once the server has accepted the agent. It resets the pause between attempts to the shortest.
+  void mark_accepted();
+  /// Hangs up and tries the next server. Each distinct problem is logged once, until a server accepts the agent again.
   void retry(const std::string& problem);
-  /// From now on, a server that says nothing for so long is left for the next. 0 waits for ever.
-  void expect_word_every(Duration patience);
-  /// For good.
+  /// If a server sends nothing for this long, the next one is tried. 0 waits for ever.
+  void set_silence_limit(Duration limit);
+  /// Hangs up, and makes no further attempt.
   void close();
 
  private:
   void connect();
-  void await_word();
+  void restart_silence_timer();
   void receive(const std::string& text);
   void on_declined(const net::Response& response);
   void refused(const std::string& why);
@@ -53,10 +53,10 @@ class Uplink {
   std::shared_ptr<net::WebSocket> socket_;
   net::Timer timer_;
   Duration pause_;
-  Duration patience_{};
+  Duration silence_limit_{};
   std::minstd_rand random_{std::random_device()()};
   std::set<std::string> logged_;
-  bool settled_ = false;
+  bool accepted_ = false;
 };
 
 }  // namespace berth::agent

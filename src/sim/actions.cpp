@@ -61,7 +61,7 @@ std::string describe(const Action& action, const std::vector<std::string>& nodes
 void Simulation::perform(const Action& action) {
   if (action.verb == Verb::Expect) {
     for (const Expectation& expectation : action.expectations) {
-      const Verdict verdict = judge(*this, expectation);
+      const Verdict verdict = check_expectation(*this, expectation);
       remark(verdict.met ? "expectation_met" : "expectation_failed", verdict.message);
     }
     return;
@@ -77,7 +77,7 @@ void Simulation::perform(const Action& action) {
     return;
   }
 
-  for (const std::string& name : nodes) befall(action, *by_name_.at(name));
+  for (const std::string& name : nodes) apply_fault(action, *by_name_.at(name));
   for (const NodeSpec& node : action.joining) {
     connect(add_host(node));
     if (!cluster_ || cluster_->find_node(node.machine.name) == nullptr) continue;
@@ -87,7 +87,7 @@ void Simulation::perform(const Action& action) {
     });
   }
   if (action.verb == Verb::RestartServer) stop_server(action.span);
-  if (action.verb == Verb::FailStore) store_mended_ = world_.now() + action.span;
+  if (action.verb == Verb::FailStore) store_fails_until_ = world_.now() + action.span;
   if (action.verb == Verb::Network) world_.network = action.network;
   if (action.verb == Verb::Crash) {
     world_.crashing[{action.deployment, action.number}] = action.span;
@@ -109,7 +109,7 @@ std::vector<std::string> Simulation::chosen_nodes(const Action& action) const {
   return names;
 }
 
-void Simulation::befall(const Action& action, Host& host) {
+void Simulation::apply_fault(const Action& action, Host& host) {
   switch (action.verb) {
     case Verb::Kill:
       host.agent.power_off();
@@ -125,7 +125,7 @@ void Simulation::befall(const Action& action, Host& host) {
     case Verb::Use: host.agent.set_used(action.used); break;
     default: return host.agent.set_broken(action.verb == Verb::Break);
   }
-  if (cluster_) beat(host);
+  if (cluster_) send_heartbeat(host);
 }
 
 Result<> Simulation::request(const Action& action) {

@@ -53,7 +53,7 @@ std::string measure(Simulation& simulation, const Expectation& expectation) {
 
 }  // namespace
 
-Verdict judge(Simulation& simulation, const Expectation& expectation) {
+Verdict check_expectation(Simulation& simulation, const Expectation& expectation) {
   std::string what(name_of(expectation.measure));
   if (!expectation.subject.empty())
     what += fmt::format(

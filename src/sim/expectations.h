@@ -11,7 +11,8 @@ struct Verdict {
   std::string message;
 };
 
-/// Pods that run are counted on the machines. All else is as the server has stored it.
-[[nodiscard]] Verdict judge(Simulation& simulation, const Expectation& expectation);
+/// Compares an expectation with the simulation as it is now. Running pods are counted on the simulated machines, and
+/// all else is read from what the server has stored.
+[[nodiscard]] Verdict check_expectation(Simulation& simulation, const Expectation& expectation);
 
 }  // namespace berth

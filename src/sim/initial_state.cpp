@@ -7,7 +7,7 @@
 
 namespace berth {
 
-void Simulation::open(const Scenario& scenario) {
+void Simulation::set_up(const Scenario& scenario) {
   stored_.header = {.cluster = "simulated", .revision = 1, .config = scenario.config};
   for (const NodeSpec& node : scenario.nodes) {
     Host& host = add_host(node);
@@ -26,13 +26,13 @@ void Simulation::open(const Scenario& scenario) {
     if (const auto declared = declare(*cluster_, spec); !declared) remark("refused", declared.error().message);
   }
 
-  // Pods that are in place were placed before the start, so that makes no events.
-  const std::size_t told = cluster_->notifications().events.size();
-  for (const PlacedPod& placed : scenario.pods) seat(placed);
+  // The scenario's `pods` were placed before the start, so the events of placing them are dropped.
+  const std::size_t events_so_far = cluster_->notifications().events.size();
+  for (const PlacedPod& placed : scenario.pods) place_initial_pod(placed);
   if (cluster_->changed()) cluster_->changes().apply_to(stored_);
-  Notifications news = cluster_->commit();
-  news.events.resize(told);
-  events_ = std::move(news.events);
+  Notifications notifications = cluster_->commit();
+  notifications.events.resize(events_so_far);
+  events_ = std::move(notifications.events);
   for (const Spec& spec : scenario.deployments) never_whole_.insert(spec.key());
   for (Host& host : hosts_) {
     const NodeEntry& node = cluster_->node(host.agent.machine().name);
@@ -44,14 +44,14 @@ void Simulation::open(const Scenario& scenario) {
   note_whole_deployments();
 }
 
-void Simulation::seat(const PlacedPod& placed) {
+void Simulation::place_initial_pod(const PlacedPod& placed) {
   const DeploymentEntry* entry = cluster_->find_deployment(placed.deployment);
   if (entry == nullptr) return;
   const NodeEntry& node = cluster_->node(placed.node);
   Pod pod = new_pod(*cluster_, entry->record, placed.replica, Cause::Deploy);
   if (entry->record.spec.kind == Kind::System) pod.home = placed.node;
-  const Pod& seated = cluster_->put(std::move(pod));
-  if (!placed.pending && node.record.status != NodeStatus::Dead) return start_pod(*cluster_, seated, node);
+  const Pod& stored = cluster_->put(std::move(pod));
+  if (!placed.pending && node.record.status != NodeStatus::Dead) return start_pod(*cluster_, stored, node);
   if (entry->record.spec.pod.binds())
     cluster_->put(
         Volume{cluster_->next_serial(), placed.deployment, placed.replica, {}, placed.node, VolumeState::Present});

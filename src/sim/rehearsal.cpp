@@ -25,9 +25,9 @@ std::map<std::string, std::vector<std::string>> nodes_by_value(const Snapshot& c
   return groups;
 }
 
-/// Whether the deployment has as much as it had. A system pod is not missed on a node that is gone, nor a batch pod
-/// that has finished.
-bool is_whole(Simulation& simulation, const Loss::Casualty& casualty, int finished_before) {
+/// Whether the deployment runs as many pods as before the loss. A system pod on a lost node does not count as missing,
+/// nor does a batch pod that has finished.
+bool has_recovered(Simulation& simulation, const Loss::Casualty& casualty, int finished_before) {
   Cluster* cluster = simulation.cluster();
   const int running = simulation.world().uptimes[casualty.deployment].running;
   const DeploymentEntry* entry = cluster == nullptr ? nullptr : cluster->find_deployment(casualty.deployment);
@@ -73,9 +73,9 @@ Loss rehearse(Simulation& simulation, const std::string& label, const std::strin
       Loss::Casualty& casualty = watch.first;
       const Uptime& uptime = world.uptimes[key];
       if (uptime.running >= casualty.before && casualty.recovered) continue;
-      const bool was_whole = std::exchange(casualty.recovered, is_whole(simulation, casualty, watch.second));
+      const bool had_recovered = std::exchange(casualty.recovered, has_recovered(simulation, casualty, watch.second));
       if (!casualty.recovered) casualty.least = std::min(casualty.least, uptime.running);
-      if (!was_whole) casualty.recovery = time - start;
+      if (!had_recovered) casualty.recovery = time - start;
     }
   }
 

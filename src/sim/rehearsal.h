@@ -9,7 +9,7 @@
 
 namespace berth {
 
-/// What comes of losing all the nodes that have one value of a label.
+/// The result of losing all the nodes that have one value of a label.
 struct Loss {
   /// A deployment that lost pods.
   struct Casualty {
@@ -19,7 +19,7 @@ struct Loss {
     int least;
     int after;
     bool recovered;
-    /// From the loss until it was whole again, where it was.
+    /// If it recovered, how long that took.
     Duration recovery{};
     /// Why it went down, or did not recover.
     std::string reason;
@@ -33,6 +33,7 @@ struct Loss {
 };
 
 /// Runs the scenario once for each value of the label, and at its end cuts the power of the nodes with that value.
+/// Fails if no node has the label.
 [[nodiscard]] Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string& label,
                                                   std::uint64_t seed, Kernel kernel);
 

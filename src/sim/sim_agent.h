@@ -75,12 +75,13 @@ class SimAgent {
   void later(const Process& process, Duration delay, Step step);
 
   World& world_;
+  /// Next to the machine's name, since every heartbeat of every node reads both.
+  Heartbeat heartbeat_;
   Machine machine_;
   std::function<void()> on_change_;
   bool powered_ = true;
   bool broken_ = false;
   std::uint64_t last_token_ = 0;
-  Heartbeat heartbeat_;
   std::uint64_t revision_ = 0;
   lifecycle::NodeLifecycle lifecycle_;
   /// One for each pod of `lifecycle_`.

@@ -15,21 +15,21 @@ constexpr Duration kRetryAfter = 1s;
 
 Simulation::Simulation(const Scenario& scenario, std::uint64_t seed, Kernel kernel, Observer* observer)
     : scenario_(scenario), options_{.seed = seed, .kernel = kernel}, observer_(observer), world_(scenario, seed) {
-  open(scenario);
-  world_.after(stored_.header.config.liveness.heartbeat, [this] { beat(); });
+  set_up(scenario);
+  world_.after(stored_.header.config.liveness.heartbeat, [this] { send_heartbeats(); });
 }
 
 void Simulation::advance_to(Duration time) {
   const Time end(time);
   const auto& actions = scenario_.actions;
   while (true) {
-    const Time by_itself =
-        std::min(world_.next_task(), !cluster_ ? Time::max() : retry_.value_or(next_alarm(*cluster_)));
+    const Time next_internal =
+        std::min(world_.next_task(), !cluster_ ? Time::max() : retry_commit_at_.value_or(next_alarm(*cluster_)));
     const Time next_action = next_action_ < actions.size() ? Time(actions[next_action_].at) : Time::max();
-    if (std::min(by_itself, next_action) > end) break;
+    if (std::min(next_internal, next_action) > end) break;
     // All that is due at a moment comes before that moment's event.
-    if (by_itself <= next_action) {
-      step(std::max(by_itself, world_.now()));
+    if (next_internal <= next_action) {
+      step(std::max(next_internal, world_.now()));
     } else {
       step(next_action);
       perform(actions[next_action_++]);
@@ -76,14 +76,14 @@ int Simulation::moves() const {
 
 Simulation::Host& Simulation::add_host(const NodeSpec& node) {
   Host& host = hosts_.emplace_back(world_, node, [this, index = hosts_.size()] {
-    if (!std::exchange(hosts_[index].has_news, true)) with_news_.push_back(&hosts_[index]);
+    if (!std::exchange(hosts_[index].has_changes, true)) changed_hosts_.push_back(&hosts_[index]);
   });
   host.agent.set_used(node.used);
   return *(by_name_[node.machine.name] = &host);
 }
 
 void Simulation::start_server() {
-  if (cluster_ || world_.now() < server_due_) return;
+  if (cluster_ || world_.now() < server_down_until_) return;
   cluster_ = std::make_unique<Cluster>(stored_, options_, world_.now());
   remark("scenario", "the server is back");
   for (Host& host : hosts_) connect(host);
@@ -91,34 +91,34 @@ void Simulation::start_server() {
 
 void Simulation::stop_server(Duration span) {
   cluster_.reset();
-  retry_.reset();
-  greeted_.clear();
+  retry_commit_at_.reset();
+  uncommitted_hellos_.clear();
   for (Host& host : hosts_) host.connection = 0;
-  server_due_ = std::max(server_due_, world_.now() + span);
+  server_down_until_ = std::max(server_down_until_, world_.now() + span);
   world_.after(span, [this] { start_server(); });
 }
 
 bool Simulation::commit() {
   settle(*cluster_);
   const bool changed = cluster_->changed();
-  const bool fails = changed && world_.now() < store_mended_;
-  retry_ = fails ? std::optional(world_.now() + kRetryAfter) : std::nullopt;
-  Notifications news;
+  const bool fails = changed && world_.now() < store_fails_until_;
+  retry_commit_at_ = fails ? std::optional(world_.now() + kRetryAfter) : std::nullopt;
+  Notifications notifications;
   if (fails) {
     cluster_->roll_back();
-    for (Host* host : greeted_) host->connection = 0;
+    for (Host* host : uncommitted_hellos_) host->connection = 0;
   } else {
     if (changed) cluster_->changes().apply_to(stored_);
-    news = cluster_->commit();
+    notifications = cluster_->commit();
   }
-  greeted_.clear();
-  if (changed && observer_ != nullptr) observer_->on_commit(*this, news);
-  for (const std::string& node : news.nodes) address(node);
-  for (const Event& event : news.events) {
+  uncommitted_hellos_.clear();
+  if (changed && observer_ != nullptr) observer_->on_commit(*this, notifications);
+  for (const std::string& node : notifications.nodes) send_assignment(node);
+  for (const Event& event : notifications.events) {
     if (event.type == EventType::DeploymentCreated && !world_.uptimes[event.deployment].was_whole)
       never_whole_.insert(event.deployment);
   }
-  std::ranges::move(news.events, std::back_inserter(events_));
+  std::ranges::move(notifications.events, std::back_inserter(events_));
   if (changed) note_whole_deployments();
   return !fails;
 }
@@ -135,7 +135,7 @@ void Simulation::note_whole_deployments() {
   });
 }
 
-void Simulation::address(const std::string& node) {
+void Simulation::send_assignment(const std::string& node) {
   const auto found = by_name_.find(node);
   if (found == by_name_.end() || found->second->connection == 0) return;
   Host& host = *found->second;
@@ -155,31 +155,31 @@ void Simulation::connect(Host& host) {
   if (!cluster_ || !host.agent.powered() || !host.linked || host.connection != 0) return;
   if (!on_hello(*cluster_, host.agent.hello())) return;
   host.connection = ++connections_;
-  greeted_.push_back(&host);
+  uncommitted_hellos_.push_back(&host);
   cluster_->set_used(cluster_->node(host.agent.machine().name), host.agent.heartbeat().used);
 }
 
-void Simulation::beat() {
-  world_.after(stored_.header.config.liveness.heartbeat, [this] { beat(); });
+void Simulation::send_heartbeats() {
+  world_.after(stored_.header.config.liveness.heartbeat, [this] { send_heartbeats(); });
   if (!cluster_) return;
-  for (Host& host : hosts_) beat(host);
+  for (Host& host : hosts_) send_heartbeat(host);
 }
 
-void Simulation::beat(Host& host) {
+void Simulation::send_heartbeat(Host& host) {
   if (host.connection == 0) return connect(host);
   const auto arrive = [this, &host](const Heartbeat& heartbeat) {
     NodeEntry* node = cluster_->find_node(host.agent.machine().name, host.node);
     if (node != nullptr && on_heartbeat(*cluster_, *node, heartbeat)) cluster_->queue_assignment(*node);
   };
-  if (!world_.network_is_sound())
+  if (!world_.network_is_perfect())
     return transmit(host, [arrive, heartbeat = host.agent.heartbeat()] { arrive(heartbeat); });
   if (host.linked) arrive(host.agent.heartbeat());  // Most messages by far are these, so they skip the queue.
 }
 
 void Simulation::send_reports() {
-  if (with_news_.empty()) return;
-  for (Host* host : std::exchange(with_news_, {})) {
-    host->has_news = false;
+  if (changed_hosts_.empty()) return;
+  for (Host* host : std::exchange(changed_hosts_, {})) {
+    host->has_changes = false;
     if (host->connection == 0) continue;
     transmit(*host, [this, host, report = host->agent.report()] {
       if (NodeEntry* node = cluster_->find_node(host->agent.machine().name)) on_report(*cluster_, *node, report);

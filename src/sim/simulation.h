@@ -13,7 +13,7 @@
 
 namespace berth {
 
-/// A line of the timeline that is the scenario's doing and not the cluster's.
+/// A line of the timeline that comes from the scenario, and is not an event of the cluster.
 struct Remark {
   Time at;
   /// `scenario`, `refused`, `expectation_met` or `expectation_failed`.
@@ -23,14 +23,15 @@ struct Remark {
   std::size_t position;
 };
 
-/// The server's own decisions, driven by a made-up clock, store, network and agents.
+/// Plays a scenario: the real control code, driven by a simulated clock, store, network and agents. The same scenario
+/// and seed always give the same run.
 class Simulation {
  public:
-  /// For those who check a run from outside.
+  /// Hooks for tests that check a run as it goes.
   struct Observer {
     virtual ~Observer() = default;
-    /// After each commit, with what it had to tell; and after each that failed, with nothing.
-    virtual void on_commit(Simulation& /*simulation*/, const Notifications& /*news*/) {}
+    /// After each commit that changed something. If it failed, the notifications are empty.
+    virtual void on_commit(Simulation& /*simulation*/, const Notifications& /*notifications*/) {}
     /// After a request has been stored and acknowledged.
     virtual void on_acknowledged(Simulation& /*simulation*/, const Action& /*action*/) {}
     /// After agents have acted.
@@ -42,15 +43,17 @@ class Simulation {
     Host(World& world, const NodeSpec& spec, std::function<void()> on_change)
         : agent(world, spec.machine, std::move(on_change)) {}
 
-    SimAgent agent;
-    /// Whether messages pass.
+    /// False while the machine is cut off from the server.
     bool linked = true;
     /// Its node was removed, and its agent has exited.
     bool retired = false;
     /// 0 without a connection. A message of an earlier connection never arrives.
     std::uint64_t connection = 0;
-    bool has_news = false;
+    /// Whether it is in `changed_hosts_`.
+    bool has_changes = false;
+    /// A hint that spares the cluster a look-up by name at each heartbeat.
     NodeId node = kNoNode;
+    SimAgent agent;
   };
 
   /// The scenario and the observer must outlive it.
@@ -60,9 +63,9 @@ class Simulation {
 
   /// Plays the scenario's events, and all that follows from them, up to and including that time.
   void run_until(Duration time);
-  /// The same, but the clock stays at the last thing that happened, so that pausing here changes nothing.
+  /// The same, but the clock stays at the last thing that happened, so that pausing here does not change the run.
   void advance_to(Duration time);
-  /// Does one more thing, now.
+  /// Performs an action that is not in the scenario, at the current time.
   void perform(const Action& action);
 
   /// Null while the server is down.
@@ -86,23 +89,23 @@ class Simulation {
   Host& add_host(const NodeSpec& node);
   void start_server();
   void stop_server(Duration span);
-  /// Settles and stores. Returns whether that worked.
+  /// Lets the cluster reconcile, and stores its changes. Returns false if the store failed, and they were rolled back.
   bool commit();
-  void address(const std::string& node);
+  void send_assignment(const std::string& node);
   void connect(Host& host);
-  void beat();
-  void beat(Host& host);
+  void send_heartbeats();
+  void send_heartbeat(Host& host);
   void send_reports();
-  /// Has the message delivered over the host's present connection.
+  /// Sends a message over the host's current connection. `deliver` runs if it arrives while that connection lasts.
   void transmit(Host& host, std::function<void()> deliver);
   void note_whole_deployments();
 
-  // opening.cpp: the cluster as it is at the start.
-  void open(const Scenario& scenario);
-  void seat(const PlacedPod& placed);
+  // initial_state.cpp: the cluster as it is at the start.
+  void set_up(const Scenario& scenario);
+  void place_initial_pod(const PlacedPod& placed);
 
   // actions.cpp: the scenario's events.
-  void befall(const Action& action, Host& host);
+  void apply_fault(const Action& action, Host& host);
   Result<> request(const Action& action);
   Result<> request(const Action& action, const std::string& node);
   [[nodiscard]] std::vector<std::string> chosen_nodes(const Action& action) const;
@@ -118,19 +121,22 @@ class Simulation {
 
   Snapshot stored_;
   std::unique_ptr<Cluster> cluster_;
-  Time server_due_;
-  Time store_mended_;
+  Time server_down_until_;
+  Time store_fails_until_;
   /// When a commit that failed is tried again.
-  std::optional<Time> retry_;
-  std::vector<Host*> greeted_;
+  std::optional<Time> retry_commit_at_;
+  /// The hosts that have connected since the last commit. If the next fails, they must connect again.
+  std::vector<Host*> uncommitted_hellos_;
 
   std::deque<Host> hosts_;
   std::unordered_map<std::string, Host*> by_name_;
-  std::vector<Host*> with_news_;
+  /// The hosts that send a report at the end of this step.
+  std::vector<Host*> changed_hosts_;
   std::uint64_t connections_ = 0;
 
   std::vector<Event> events_;
   std::vector<Remark> remarks_;
+  /// The deployments that have not yet had all their replicas healthy at once.
   std::set<std::string> never_whole_;
 };
 

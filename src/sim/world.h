@@ -13,7 +13,7 @@ namespace berth {
 /// How many pods of a deployment are really alive and healthy, whatever the server believes.
 struct Uptime {
   int running = 0;
-  /// Whether all of its replicas have been, which starts the reckoning of `least` and `most`.
+  /// Whether all of its replicas have been healthy at once. `least` and `most` are tracked from then on.
   bool was_whole = false;
   int least = 0;
   int most = 0;
@@ -26,7 +26,7 @@ struct Uptime {
   }
 };
 
-/// What the made-up server and the made-up agents share: the clock, the network, and how programs behave.
+/// What the simulated server and agents share: the clock with its queue of tasks, the network, and how programs behave.
 class World {
  public:
   World(const Scenario& scenario, std::uint64_t seed)
@@ -43,12 +43,13 @@ class World {
     if (random_.percent(network.repeated_percent)) after(delay(), arrive);
     after(delay(), std::move(arrive));
   }
-  [[nodiscard]] bool network_is_sound() const {
+  [[nodiscard]] bool network_is_perfect() const {
     return network.lost_percent == 0 && network.repeated_percent == 0 && network.delay == Duration{};
   }
 
   [[nodiscard]] Time next_task() const { return tasks_.empty() ? Time::max() : tasks_.begin()->first; }
-  /// Moves the clock on, and runs the tasks that were due by then. Those that they add wait for the next call.
+  /// Moves the clock to `to`, which must not be after `next_task`, and runs the tasks that are due. Tasks that they add
+  /// wait for the next call.
   void advance(Time to) {
     now_ = to;
     if (next_task() > to) return;
@@ -64,10 +65,11 @@ class World {
     return std::nullopt;
   }
 
+  /// As in the Scenario.
   Duration start_time;
   Duration batch_time;
   Network network;
-  /// By deployment and version, where 0 is every version.
+  /// How long after each start pods crash, by deployment and version. Version 0 is every version.
   std::map<std::pair<std::string, int>, Duration> crashing;
   /// By deployment.
   std::map<std::string, Uptime> uptimes;

@@ -89,9 +89,9 @@ TEST_F(PodLimits, TouchNothingWithoutTheControllers) {
 TEST_F(PodLimits, TellOfAKillForMemory) {
   start_in("/berth.service");
   put(running / "memory.events", "max 9\noom 1\noom_kill 0\n");
-  EXPECT_FALSE(Cgroup::of(pod).has_killed_for_memory());
+  EXPECT_FALSE(Cgroup::of(pod).has_oom_killed());
   put(running / "memory.events", "max 9\noom 1\noom_kill 1\n");
-  EXPECT_TRUE(Cgroup::of(pod).has_killed_for_memory());
+  EXPECT_TRUE(Cgroup::of(pod).has_oom_killed());
 }
 
 TEST_F(PodLimits, NeverTakeAnotherCgroupForAPods) {

@@ -5,8 +5,8 @@
 
 namespace berth::test {
 
-/// A scenario, as the text of a file: a cluster, its deployments, and faults and requests among one another.
-/// By its last event the faults have stopped, and its end leaves hours for the cluster to settle.
+/// Generates the YAML of a scenario: a cluster, its deployments, and a mix of faults and requests. After its last event
+/// no fault is left, and its end leaves hours for the cluster to settle.
 [[nodiscard]] std::string generate_scenario(std::uint64_t seed);
 
 }  // namespace berth::test

@@ -13,7 +13,7 @@ void require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
   if (!holds) throw Violation(fmt::format(text, std::forward<Args>(args)...));
 }
 
-/// What the pods of one machine take.
+/// Adds up what the pods of one machine take, and throws as soon as that is more than it has.
 class Load {
  public:
   void add(const PodTemplate& pod, VolumeId volume, const Machine& machine) {
@@ -196,7 +196,7 @@ void check_memory(Cluster& cluster, const Snapshot& stored) {
 void check_settled(Simulation& simulation) {
   const Snapshot& stored = simulation.stored();
   Cluster& cluster = simulation.final_cluster();
-  const auto is_broken = [&](const std::string& key) {
+  const auto has_crashing_version = [&](const std::string& key) {
     const Deployment& deployment = stored.deployments.at(key);
     return std::ranges::any_of(deployment.templates, [&](const auto& version) {
       return simulation.world().crashes_after(key, version.first).has_value();
@@ -210,7 +210,7 @@ void check_settled(Simulation& simulation) {
                                     simulation.world().crashes_after(entry.second.deployment, entry.second.version)) ||
                                    (entry.second.crashes.total > 0 &&
                                     entry.second.since > simulation.world().now() - 1h &&
-                                    is_broken(entry.second.deployment));
+                                    has_crashing_version(entry.second.deployment));
                           }) ||
       std::ranges::any_of(stored.deployments, [&](const auto& entry) {
         return entry.second.wants_pods() &&
@@ -241,9 +241,9 @@ void check_settled(Simulation& simulation) {
   for (const auto& [key, deployment] : stored.deployments) {
     require(!deployment.removed, "not settled: {} is still being removed", key);
     const bool counted = !deployment.stopped && deployment.spec.kind != Kind::System;
-    const bool outgrown = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
-    require(!counted || outgrown || holders[key] == deployment.spec.replicas, "not settled: {} has {} replicas", key,
-            holders[key]);
+    const bool scaled_down_batch = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
+    require(!counted || scaled_down_batch || holders[key] == deployment.spec.replicas,
+            "not settled: {} has {} replicas", key, holders[key]);
   }
   for (const Simulation::Host& host : simulation.hosts()) {
     for (const auto& [id, process] : host.agent.processes()) {
@@ -254,7 +254,7 @@ void check_settled(Simulation& simulation) {
   }
 }
 
-void Invariants::on_commit(Simulation& simulation, const Notifications& /*news*/) {
+void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifications*/) {
   const Snapshot& stored = simulation.stored();
   check_memory(*simulation.cluster(), stored);
   check_capacity(stored);
@@ -284,24 +284,25 @@ void Invariants::on_acknowledged(Simulation& simulation, const Action& action) {
       open_[node] = action.verb == Verb::Uncordon;
     if (action.verb == Verb::RemoveNode) open_.erase(node);
   }
-  // A node that is forgotten may come back as a new one.
+  // A node that was removed may join again as a new one, without its cordon.
   std::erase_if(open_, [&](const auto& node) {
     return !simulation.stored().nodes.contains(node.first) || simulation.stored().nodes.at(node.first).leaving;
   });
-  check_promises(simulation.stored());
+  check_acknowledged(simulation.stored());
 }
 
-void Invariants::check_promises(const Snapshot& stored) const {
-  for (const auto& [key, promise] : deployments_) {
+void Invariants::check_acknowledged(const Snapshot& stored) const {
+  for (const auto& [key, acknowledged] : deployments_) {
     const auto found = stored.deployments.find(key);
     const bool exists = found != stored.deployments.end() && !found->second.removed;
-    require(exists != promise.removed, "lost: {} should {}exist", key, promise.removed ? "not " : "");
+    require(exists != acknowledged.removed, "lost: {} should {}exist", key, acknowledged.removed ? "not " : "");
     if (!exists) continue;
     const Deployment& deployment = found->second;
-    require(promise.replicas.value_or(deployment.spec.replicas) == deployment.spec.replicas, "lost: the replicas of {}",
+    require(acknowledged.replicas.value_or(deployment.spec.replicas) == deployment.spec.replicas,
+            "lost: the replicas of {}", key);
+    require(acknowledged.stopped.value_or(deployment.stopped) == deployment.stopped, "lost: the stop or start of {}",
             key);
-    require(promise.stopped.value_or(deployment.stopped) == deployment.stopped, "lost: the stop or start of {}", key);
-    require(promise.rules.value_or(deployment.spec.rules) == deployment.spec.rules, "lost: the rules of {}", key);
+    require(acknowledged.rules.value_or(deployment.spec.rules) == deployment.spec.rules, "lost: the rules of {}", key);
   }
   for (const auto& [name, open] : open_) {
     require(stored.nodes.contains(name) && (stored.nodes.at(name).scheduling == Scheduling::Open) == open,

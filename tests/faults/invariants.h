@@ -13,12 +13,12 @@ struct Violation : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Each throws Violation. They work from the stored records and the made-up machines, and not from the control code's
-// own indexes.
+// Each check throws Violation. They work from the stored records and the simulated machines, and not from the control
+// code's own indexes.
 
 /// No node's live pods take more than it has, share a host port, or share a volume.
 void check_capacity(const Snapshot& stored);
-/// The same for the programs that really run.
+/// The same for the programs that are running on the simulated machines.
 void check_machines(const Simulation& simulation);
 /// A pod that was just started is where the hard rules allow.
 void check_placements(const Snapshot& before, const Snapshot& after);
@@ -29,16 +29,17 @@ void check_memory(Cluster& cluster, const Snapshot& stored);
 /// Nothing is under way, what runs is what is recorded, and no pending pod fits.
 void check_settled(Simulation& simulation);
 
-/// Runs those checks at every step, and holds the cluster to each request that it acknowledged.
+/// Runs those checks at every step, and checks that no acknowledged request is ever lost.
 class Invariants : public Simulation::Observer {
  public:
-  void on_commit(Simulation& simulation, const Notifications& news) override;
+  void on_commit(Simulation& simulation, const Notifications& notifications) override;
   void on_acknowledged(Simulation& simulation, const Action& action) override;
   void on_agents_changed(Simulation& simulation) override { check_machines(simulation); }
-  void check_promises(const Snapshot& stored) const;
+  void check_acknowledged(const Snapshot& stored) const;
 
  private:
-  struct Promise {
+  /// What the acknowledged requests have set for one deployment.
+  struct Acknowledged {
     std::optional<int> replicas;
     std::optional<bool> stopped;
     bool removed = false;
@@ -46,8 +47,8 @@ class Invariants : public Simulation::Observer {
   };
 
   std::optional<Snapshot> before_;
-  std::map<std::string, Promise> deployments_;
-  /// Whether each node was last told to be open.
+  std::map<std::string, Acknowledged> deployments_;
+  /// By node: true if its last acknowledged request was an uncordon, false if a cordon or a drain.
   std::map<std::string, bool> open_;
 };
 

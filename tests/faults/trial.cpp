@@ -14,7 +14,7 @@ std::optional<std::string> run_trial(Source source, std::uint64_t seed, Ending e
   try {
     simulation.emplace(*scenario, seed, Kernel::vector(), &invariants);
     simulation->run_until(scenario->end());
-    invariants.check_promises(simulation->stored());
+    invariants.check_acknowledged(simulation->stored());
     if (ending == Ending::Settled) check_settled(*simulation);
   } catch (const std::exception& error) {
     return fmt::format("at {}: {}", spell(simulation ? simulation->world().now().time_since_epoch() : Duration{}),

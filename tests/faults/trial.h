@@ -8,6 +8,7 @@
 
 namespace berth::test {
 
+/// What a scenario must look like at its end.
 enum class Ending {
   /// The scenario leaves time to settle, and that is checked too.
   Settled,

@@ -22,15 +22,16 @@ using lifecycle::Outcome;
 
 class ProcessTable;
 
-/// A path of the host, as a container sees it.
+/// A path of the host that is mounted in a container.
 struct Bind {
   std::string source;
   std::string target;
   bool readonly = false;
 
-  /// The two ways to give it to an engine. Podman joins the fields of the first with commas and parses them again.
-  [[nodiscard]] bool fits_a_list() const { return (source + target).find_first_of(",\"") == std::string::npos; }
-  [[nodiscard]] bool fits_a_pair() const { return (source + target).find(':') == std::string::npos; }
+  /// Whether it can be written in the engine's `Mounts` or `Binds`. Podman joins the fields of the first with commas
+  /// and parses them again, and the second separates them with colons.
+  [[nodiscard]] bool fits_mounts() const { return (source + target).find_first_of(",\"") == std::string::npos; }
+  [[nodiscard]] bool fits_binds() const { return (source + target).find(':') == std::string::npos; }
 };
 
 /// The part of a Launch that only a container has.
@@ -42,13 +43,13 @@ struct ContainerLaunch {
   std::map<int, int> published;
   std::vector<Bind> binds;
   bool gpus = false;
-  /// For `execute`, which keeps the time itself so that a slow engine does not count against the command.
+  /// The timeout of `execute`. The driver measures it, so that a slow engine does not count against the command.
   Duration time_limit{};
-  /// They follow the launch's command, or the image's entrypoint.
+  /// Arguments that follow the launch's command, or the image's entrypoint.
   std::vector<std::string> args;
 };
 
-/// A pod's program, with everything about it decided.
+/// All that a driver needs to start a pod's program.
 struct Launch {
   std::vector<std::string> command;
   /// The whole environment.
@@ -64,12 +65,13 @@ struct Launch {
   std::optional<ContainerLaunch> container;
   /// The command of its health check.
   std::vector<std::string> check;
-  /// To make in `work_dir`, in this order.
+  /// Directories to create in `work_dir`, in this order.
   std::vector<std::string> directories;
   /// Empty is SIGTERM.
   std::string stop_signal;
 };
 
+/// What a run has used.
 struct Consumption {
   /// Since the run started.
   Duration cpu_time{};
@@ -81,13 +83,13 @@ struct Consumption {
 
 using OnEnd = std::function<void(const Ending&)>;
 
-/// What a run tells before its `on_end`. None of them may destroy it.
-struct Milestones {
+/// What a run reports before its `on_end`. None of these may destroy the run.
+struct RunEvents {
   /// What the start is doing or waiting for.
   std::function<void(const std::string& progress)> on_progress;
   /// The program has been found running.
   std::function<void()> on_start;
-  /// The program has ended, and what it left is being cleared away. It may be told more than once.
+  /// The program has exited, and the driver is clearing up after it. It may be called more than once.
   std::function<void()> on_exit;
 };
 
@@ -96,15 +98,15 @@ class Run {
  public:
   virtual ~Run() = default;
 
-  /// Asks the program to end, and ends it once its grace is over. Asking again does not extend the grace.
+  /// Sends the launch's `stop_signal`, and SIGKILL after its `stop_grace`. Calling it again does not extend the grace.
   virtual void stop() = 0;
   [[nodiscard]] virtual Consumption measure(const ProcessTable& processes) = 0;
 
-  /// To be called before the loop runs again. A run that has started by the time it is returned tells of none.
-  virtual void watch(const Milestones& /*milestones*/) {}
+  /// Call this before the loop runs again. A run that has already started when the driver returns it reports no events.
+  virtual void watch(const RunEvents& /*events*/) {}
   /// Calls `done` once, now or later, when the pod's log files are as current as they can be.
   virtual void refresh_logs(std::function<void()> done) { std::exchange(done, nullptr)(); }
-  /// False where it is known that nothing of the run listens on the port, as the run itself numbers it.
+  /// False only if it is known that the run does not listen on the port, which is the pod's port and not the host's.
   [[nodiscard]] virtual bool may_listen(int /*port*/) const { return true; }
 };
 
@@ -114,7 +116,8 @@ class PodDriver {
  public:
   virtual ~PodDriver() = default;
 
-  /// While it is not, its runs wait, and nothing can be concluded about them.
+  /// False while the driver cannot reach what runs its pods, such as a container engine. Its runs then wait, and their
+  /// state is unknown.
   [[nodiscard]] virtual bool available() const { return true; }
   /// Forgets the last run, so that `adopt` cannot take its ending for that of the next.
   virtual void reset(const std::filesystem::path& dir) = 0;

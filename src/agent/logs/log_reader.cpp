@@ -17,13 +17,13 @@ namespace {
 
 constexpr std::int64_t kLongestCharacter = 4;
 
-/// One of a pod's log files, as long as it was when it was opened. One that is not there is empty.
+/// One of a pod's log files, with the size that it had when it was opened. A missing file reads as empty.
 struct LogFile {
   Descriptor file{-1};
   std::int64_t size = 0;
   std::uint64_t inode = 0;
-  /// Zero where the file system does not keep it.
-  statx_timestamp born{};
+  /// When the file was created. Zero if the file system does not record it.
+  statx_timestamp created{};
 
   [[nodiscard]] std::string read(std::int64_t from, std::int64_t to) const {
     from = std::clamp<std::int64_t>(from, 0, size);
@@ -32,27 +32,28 @@ struct LogFile {
     return text;
   }
 
-  /// Renaming does not change it. Inodes are reused, so it also holds the birth and an FNV-1a hash of what came last.
+  /// A cursor identifies the file by its inode, so that it survives rotation. Inodes are reused, so it also holds the
+  /// time of creation and an FNV-1a hash of the bytes before the offset.
   [[nodiscard]] std::string cursor_at(std::int64_t offset) const {
     std::uint64_t hash = 0xcbf29ce484222325;
     for (const unsigned char byte : read(offset - 256, offset)) hash = (hash ^ byte) * 0x100000001b3;
-    return fmt::format("{}-{:x}-{:x}-{:x}-{:x}", offset, inode, born.tv_sec, born.tv_nsec, hash);
+    return fmt::format("{}-{:x}-{:x}-{:x}-{:x}", offset, inode, created.tv_sec, created.tv_nsec, hash);
   }
 };
 
-/// Follows no link of either kind, and does not wait on a FIFO.
+/// A pod can write in its directory, so this refuses symbolic and hard links, and does not block on a FIFO.
 Result<LogFile> open_log(const Descriptor& dir, std::string_view name) {
   Descriptor file(openat(dir.get(), std::string(name).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   if (!file && errno == ENOENT) return LogFile{};
-  struct statx facts {};
-  if (!file || statx(file.get(), "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &facts) != 0)
+  struct statx info {};
+  if (!file || statx(file.get(), "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, &info) != 0)
     return cannot("read", name);
-  if (!S_ISREG(facts.stx_mode) || facts.stx_nlink > 1) return invalid("{} is not a plain file", name);
-  return LogFile{std::move(file), static_cast<std::int64_t>(facts.stx_size), facts.stx_ino,
-                 (facts.stx_mask & STATX_BTIME) != 0 ? facts.stx_btime : statx_timestamp{}};
+  if (!S_ISREG(info.stx_mode) || info.stx_nlink > 1) return invalid("{} is not a plain file", name);
+  return LogFile{std::move(file), static_cast<std::int64_t>(info.stx_size), info.stx_ino,
+                 (info.stx_mask & STATX_BTIME) != 0 ? info.stx_btime : statx_timestamp{}};
 }
 
-/// The output that is kept, as one text.
+/// The two log files, read as one text.
 struct Output {
   LogFile older;
   LogFile newer;
@@ -92,7 +93,7 @@ Result<Output> open_output(const Descriptor& dir) {
 }
 
 /// How many bytes at the end begin a character and do not finish it.
-std::int64_t unfinished(std::string_view text) {
+std::int64_t partial_character_bytes(std::string_view text) {
   for (std::int64_t have = 1; have < kLongestCharacter && have <= std::ssize(text); ++have) {
     const int length = std::countl_one(static_cast<unsigned char>(text[text.size() - have]));
     if (length != 1) return length > have && length <= kLongestCharacter ? have : 0;
@@ -103,7 +104,8 @@ std::int64_t unfinished(std::string_view text) {
 /// A last line counts with or without its newline.
 std::int64_t start_of_tail(const Output& output, int lines) {
   constexpr std::int64_t kBlock = 64 << 10;
-  if (lines <= 0) return output.size() - unfinished(output.read(output.size() - kLongestCharacter, output.size()));
+  if (lines <= 0)
+    return output.size() - partial_character_bytes(output.read(output.size() - kLongestCharacter, output.size()));
   for (std::int64_t end = output.size() - 1; end > 0; end -= kBlock) {
     const std::int64_t begin = std::max<std::int64_t>(0, end - kBlock);
     const std::string block = output.read(begin, end);
@@ -135,7 +137,7 @@ Result<LogPage> read_page(const DataDir& data, const LogQuery& query) {
   const std::int64_t end = *start + static_cast<std::int64_t>(kLogPageBytes);
   LogPage page{.text = output->read(*start, end), .more = end < output->size()};
   page.ended = retired && !page.more;
-  if (!page.ended) page.text.resize(page.text.size() - unfinished(page.text));
+  if (!page.ended) page.text.resize(page.text.size() - partial_character_bytes(page.text));
   page.cursor = output->cursor_at(*start + std::ssize(page.text));
   return page;
 }

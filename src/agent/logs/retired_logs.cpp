@@ -14,7 +14,7 @@ constexpr std::array kFiles{kOlderLogFile, kLogFile};
 
 }  // namespace
 
-RetiredLogs::RetiredLogs(fs::path directory, Room room) : directory_(std::move(directory)), room_(room) {
+RetiredLogs::RetiredLogs(fs::path directory, Limits limits) : directory_(std::move(directory)), limits_(limits) {
   std::vector<std::pair<fs::file_time_type, fs::path>> found;
   std::error_code ignored;
   for (const fs::path& dir : entries_of(directory_)) found.emplace_back(fs::last_write_time(dir, ignored), dir);
@@ -25,13 +25,13 @@ RetiredLogs::RetiredLogs(fs::path directory, Room room) : directory_(std::move(d
 void RetiredLogs::take(const fs::path& pod_dir) {
   const fs::path dir = directory_ / pod_dir.filename();
   std::error_code ignored;
-  // Where it has none, an agent may have moved them here just before it died.
+  // If the pod has no log, an earlier agent may have moved it here just before dying, so what is here is kept.
   if (is_there(pod_dir / kLogFile)) fs::remove_all(dir, ignored);
   if (!make_directory(dir)) return;
   for (const std::string_view file : kFiles) fs::rename(pod_dir / file, dir / file, ignored);
   std::erase_if(kept_, [&](const Entry& entry) { return entry.dir.native() == dir.native(); });
   add(dir);
-  make_room();
+  enforce_limits();
 }
 
 void RetiredLogs::add(const fs::path& dir) {
@@ -42,10 +42,10 @@ void RetiredLogs::add(const fs::path& dir) {
   kept_.push_back({dir, size});
 }
 
-void RetiredLogs::make_room() {
+void RetiredLogs::enforce_limits() {
   Bytes total;
   for (const Entry& entry : kept_) total.value += entry.size.value;
-  for (; kept_.size() > room_.pods || total > room_.size; kept_.pop_front()) {
+  for (; kept_.size() > limits_.pods || total > limits_.size; kept_.pop_front()) {
     std::error_code ignored;
     fs::remove_all(kept_.front().dir, ignored);
     total.value -= kept_.front().size.value;

@@ -8,17 +8,17 @@
 
 namespace berth::agent {
 
-/// Keeps the output of the pods that went last, in a directory for each. The oldest go first.
+/// Keeps the logs of removed pods, in a directory for each. When a limit is passed, the oldest are deleted.
 class RetiredLogs {
  public:
-  struct Room {
+  struct Limits {
     std::size_t pods = 0;
     Bytes size;
   };
-  static constexpr Room kRoom{1000, {256 << 20}};
+  static constexpr Limits kLimits{1000, {256 << 20}};
 
-  /// Reads the directory, which it never does again.
-  explicit RetiredLogs(fs::path directory, Room room = kRoom);
+  /// Lists the directory once, and from then on tracks its contents in memory.
+  explicit RetiredLogs(fs::path directory, Limits limits = kLimits);
 
   /// Moves a pod's logs here, in place of those of an earlier pod of its name.
   void take(const fs::path& pod_dir);
@@ -30,10 +30,10 @@ class RetiredLogs {
   };
 
   void add(const fs::path& dir);
-  void make_room();
+  void enforce_limits();
 
   fs::path directory_;
-  Room room_;
+  Limits limits_;
   /// Oldest first.
   std::deque<Entry> kept_;
 };

@@ -8,7 +8,7 @@
 
 namespace berth::agent {
 
-/// A pod's output, in its directory.
+/// The files that hold a pod's output, in its directory.
 constexpr std::string_view kLogFile = "output.log";
 constexpr std::string_view kOlderLogFile = "output.log.1";
 /// The most that each of the two holds.

@@ -11,12 +11,12 @@ namespace berth::agent {
 namespace {
 
 /// How near a link is to the wire, nearest first.
-enum class Layer { Hardware, WayOut, Virtual, Inner };
+enum class Layer { Hardware, LeavesNamespace, Virtual, Member };
 
 Layer layer_of(const Link& link) {
   if (link.kind.empty() || link.kind == "ipoib") return Layer::Hardware;
-  if (link.member) return Layer::Inner;
-  return link.leads_out ? Layer::WayOut : Layer::Virtual;
+  if (link.member) return Layer::Member;
+  return link.leads_out ? Layer::LeavesNamespace : Layer::Virtual;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::vector<Link> read_links() {
 }
 
 Bytes LinkMeter::advance(const std::vector<Link>& links) {
-  Layer nearest = Layer::Inner;
+  Layer nearest = Layer::Member;
   for (const Link& link : links) nearest = std::min(nearest, layer_of(link));
   const std::map<int, Bytes> before = std::exchange(seen_, {});
   Bytes moved;

@@ -8,7 +8,7 @@ namespace berth::agent {
 
 /// What the whole machine has in use, by pods and by everything else.
 struct MachineUse {
-  /// Since it booted, over all of its processors.
+  /// Since boot, summed over all processors.
   Duration cpu_time{};
   /// Without what the kernel can reclaim.
   Bytes memory;
@@ -18,7 +18,7 @@ struct MachineUse {
 
 [[nodiscard]] MachineUse read_machine_use(const fs::path& data_dir);
 
-/// The space that a directory and everything in it takes. It can take long, and is safe on any thread.
+/// The disk space that a directory and its contents take. It can be slow, and is safe on any thread.
 [[nodiscard]] Bytes size_of_tree(const fs::path& directory);
 
 }  // namespace berth::agent

@@ -7,14 +7,14 @@
 #include <optional>
 #include <string_view>
 
-// Asks the kernel for its tables. They are those of this process's network namespace, which is not true of /sys.
+// Reads the kernel's tables over netlink. Unlike /sys, it always shows this process's network namespace.
 namespace berth::agent::netlink {
 
-/// Calls `each` with the body of every message of the answer. Where the kernel refuses, there are none.
+/// Calls `each` with the body of every message of the answer. If the kernel refuses, it is never called.
 void dump(int protocol, std::uint16_t type, std::string_view request,
           const std::function<void(std::string_view)>& each);
 
-/// The value of one of a run of attributes.
+/// Finds the value of an attribute in a sequence of attributes.
 [[nodiscard]] std::optional<std::string_view> attribute(std::string_view attributes, std::uint16_t type);
 
 template <class Struct>
@@ -30,7 +30,7 @@ template <class Struct>
   return value;
 }
 
-/// What follows so many bytes and their padding.
+/// The bytes that follow the first `count` and their alignment padding.
 [[nodiscard]] std::string_view after(std::string_view bytes, std::size_t count);
 
 }  // namespace berth::agent::netlink

@@ -51,7 +51,7 @@ std::vector<Process> ProcessTable::descendants(pid_t root) const {
   std::vector<Process> found;
   const auto add_children = [&](pid_t parent) {
     for (auto [child, end] = children_.equal_range(parent); child != end; ++child) {
-      // The table is not read at one instant, so a reused id could close a circle.
+      // The table is not read at one instant, so a reused id could form a cycle.
       if (child->second != root) found.push_back(processes_.at(child->second));
     }
   };
@@ -67,7 +67,7 @@ const SocketTraffic& ProcessTable::tcp_traffic() const {
 }
 
 Bytes memory_of(const std::vector<Process>& processes) {
-  // Shares cost a walk of the page tables, and a lone process has nobody to share with.
+  // The proportional size costs a walk of the page tables, and a single process shares with no other of its pod.
   if (processes.size() == 1) return {resident(processes.front().pid)};
   Bytes total;
   for (const Process& process : processes) total.value += proportional(process.pid);

@@ -17,11 +17,11 @@ struct Process {
   pid_t parent = 0;
   pid_t session = 0;
   bool zombie = false;
-  /// With that of the children that it has waited for.
+  /// Includes the CPU time of the children that it has waited for.
   Duration cpu_time{};
 };
 
-/// The machine's processes, as /proc showed them when it was made.
+/// A snapshot of the machine's processes, read from /proc when it is constructed.
 class ProcessTable {
  public:
   ProcessTable();
@@ -29,7 +29,7 @@ class ProcessTable {
   [[nodiscard]] const std::map<pid_t, Process>& all() const { return processes_; }
   /// Parents before their children.
   [[nodiscard]] std::vector<Process> descendants(pid_t root) const;
-  /// Read when it is first asked for.
+  /// Read from the kernel at the first call.
   [[nodiscard]] const SocketTraffic& tcp_traffic() const;
 
  private:
@@ -38,7 +38,7 @@ class ProcessTable {
   mutable std::optional<SocketTraffic> tcp_traffic_;
 };
 
-/// What the processes hold besides the page cache. A page that several share is counted once.
+/// The memory that the processes use, without the page cache. A page that several share is counted once.
 [[nodiscard]] Bytes memory_of(const std::vector<Process>& processes);
 
 /// The amount on the line `KEY: N kB` of a file in /proc, or 0.

@@ -18,7 +18,8 @@ BitsPerSecond rate(Bytes traffic, Duration elapsed) {
   return {elapsed > 0ms ? std::max<std::int64_t>(traffic.value, 0) * 8000 / elapsed.count() : 0};
 }
 
-/// A driver gives 0 until it has a figure, and an adopted run's first figure holds all of its past.
+/// A driver reports 0 until it has a reading, and an adopted run's first reading covers its whole life, so the first
+/// step up from 0 is not counted.
 Bytes traffic_between(const Consumption& before, const Consumption& after) {
   return {before.traffic.value > 0 ? after.traffic.value - before.traffic.value : 0};
 }

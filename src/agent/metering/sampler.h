@@ -17,7 +17,8 @@ class Sampler {
  public:
   explicit Sampler(fs::path data_dir);
 
-  /// Nothing where the last sample is too recent for a rate to mean anything. The first shows no CPU or network.
+  /// Returns nothing if the last sample is too recent for a meaningful rate. The first sample shows no CPU or network
+  /// use.
   [[nodiscard]] std::optional<Sample> take(const Reconciler& node);
 
  private:
@@ -34,7 +35,7 @@ class Sampler {
   std::map<PodId, Consumption> consumed_;
   Sizes sizes_;
   Steady::time_point next_sizing_;
-  /// Directories are walked off the loop.
+  /// The measurement of directory sizes that is under way, on another thread.
   std::future<Sizes> sizing_;
 };
 

@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint32_t kConnected = 1U << 1 | 1U << 4 | 1U << 5 | 1U << 8 | 1U << 9 | 1U << 11;
 
 /// A connection to one of the machine's own addresses goes over loopback too.
-bool stays_here(const inet_diag_msg& socket) {
+bool is_local(const inet_diag_msg& socket) {
   const auto in_loopback_net = [](std::uint32_t address) { return ntohl(address) >> 24 == IN_LOOPBACKNET; };
   if (std::ranges::equal(socket.id.idiag_src, socket.id.idiag_dst)) return true;
   if (socket.idiag_family == AF_INET) return in_loopback_net(socket.id.idiag_dst[0]);
@@ -32,7 +32,7 @@ SocketTraffic read_tcp_traffic() {
   SocketTraffic traffic;
   const auto add = [&](std::string_view message) {
     const auto socket = netlink::read<inet_diag_msg>(message);
-    if (socket.idiag_inode == 0 || stays_here(socket)) return;
+    if (socket.idiag_inode == 0 || is_local(socket)) return;
     const auto info = netlink::read<tcp_info>(
         netlink::attribute(netlink::after(message, sizeof socket), INET_DIAG_INFO).value_or(""));
     traffic[socket.idiag_inode] = {static_cast<std::int64_t>(info.tcpi_bytes_acked + info.tcpi_bytes_received)};

@@ -13,13 +13,13 @@ namespace berth::agent {
 /// What each socket has sent and received, by its inode.
 using SocketTraffic = std::map<std::uint64_t, Bytes>;
 
-/// Of the open TCP connections to other machines.
+/// The traffic of the open TCP connections to other machines.
 [[nodiscard]] SocketTraffic read_tcp_traffic();
-/// The inodes of those that a process has open.
+/// The inodes of the sockets that a process has open.
 [[nodiscard]] std::set<std::uint64_t> sockets_of(pid_t pid);
 
-/// Adds up the traffic of one pod's sockets as they come and go. What a socket moves between the last look and its
-/// closing is missed.
+/// Adds up the traffic of one pod's sockets as they open and close. What a socket carries between the last update and
+/// its closing is missed.
 class SocketMeter {
  public:
   void update(const std::set<std::uint64_t>& held, const SocketTraffic& traffic);

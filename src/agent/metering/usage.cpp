@@ -9,11 +9,12 @@ namespace {
 constexpr Duration kSmoothing = 15s;
 constexpr std::int64_t kMebibyte = 1 << 20;
 constexpr std::int64_t kMegabit = 1'000'000;
-/// By dimension.
+/// The steps to which figures are rounded, by dimension.
 constexpr std::array<std::int64_t, kDimensions.size()> kNodeSteps{100, 32 * kMebibyte, 128 * kMebibyte, 10 * kMegabit};
 constexpr std::array<std::int64_t, kDimensions.size()> kPodSteps{20, 4 * kMebibyte, 32 * kMebibyte, kMegabit};
-/// In steps. More than a half, so that it does not flicker; less than one, so that it gets back to 0.
-constexpr double kStickiness = 0.75;
+/// How far, in steps, the average must move from the figure shown before that changes. More than a half, so that it
+/// does not flicker; less than one, so that it can return to 0.
+constexpr double kHysteresis = 0.75;
 
 }  // namespace
 
@@ -21,7 +22,7 @@ std::int64_t Gauge::update(std::int64_t amount, Duration elapsed, std::int64_t s
   const double weight = average_ < 0 ? 1 : 1 - std::exp(-seconds(elapsed) / seconds(kSmoothing));
   average_ += weight * (static_cast<double>(amount) - average_);
   const double steps = average_ / static_cast<double>(step);
-  if (std::abs(steps - static_cast<double>(shown_)) > kStickiness) shown_ = std::llround(steps);
+  if (std::abs(steps - static_cast<double>(shown_)) > kHysteresis) shown_ = std::llround(steps);
   return shown_ * step;
 }
 

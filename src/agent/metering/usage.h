@@ -20,12 +20,13 @@ struct PodSample {
 struct Sample {
   /// Since the last sample.
   Duration elapsed{};
-  /// With the pods' use.
+  /// The whole machine's use, pods included.
   Resources machine;
   std::vector<PodSample> pods;
 };
 
-/// A moving average, in whole steps, that holds still while the truth wavers around the edge of one.
+/// A moving average, rounded to whole steps. It has hysteresis, so that a value near the edge of a step does not flip
+/// back and forth.
 class Gauge {
  public:
   std::int64_t update(std::int64_t amount, Duration elapsed, std::int64_t step);
@@ -35,12 +36,13 @@ class Gauge {
   std::int64_t shown_ = 0;
 };
 
+/// Smooths successive samples, and works out the use that no request covers.
 class Usage {
  public:
-  /// Other programs do not count against the resources whose capacity is a budget for pods.
+  /// In the dimensions of `budgets` the capacity is for pods alone, so other programs' use is not reported.
   explicit Usage(std::set<Dimension> budgets = {}) : budgets_(std::move(budgets)) {}
 
-  /// Without its sequence.
+  /// The caller fills in the sequence.
   [[nodiscard]] Heartbeat update(const Sample& sample);
 
  private:

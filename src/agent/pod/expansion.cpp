@@ -6,7 +6,7 @@
 namespace berth::agent {
 namespace {
 
-/// Past these, references stay as they are. Linux starts no program with that much.
+/// Past these limits, references stay as they are. Linux starts no program with that much text.
 constexpr std::size_t kMostAdded = 8 * limits::kMebibyte;
 constexpr int kDeepestReference = 4;
 

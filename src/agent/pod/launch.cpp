@@ -24,31 +24,31 @@ std::string volume_variable(std::string name) {
   return "VOLUME_" + name;
 }
 
-void add_identity(Environment& env, const PodOrder& order, const Site& site) {
+void add_identity(Environment& env, const PodOrder& order, const PodContext& context) {
   env["BERTH_POD"] = order.name;
-  env["BERTH_NODE"] = site.node;
+  env["BERTH_NODE"] = context.node;
   env["BERTH_DEPLOYMENT"] = name_in(order.deployment);
   env["BERTH_PROJECT"] = project_in(order.deployment);
   env["BERTH_REPLICA"] = std::to_string(order.replica);
 }
 
-void add_ports(Launch& launch, Environment& defaults, const PodTemplate& pod, const Site& site) {
-  const bool published = launch.container && !site.host_network;
-  if (published) launch.container->published = site.ports;
-  for (const auto& [port, host] : site.ports) {
+void add_ports(Launch& launch, Environment& defaults, const PodTemplate& pod, const PodContext& context) {
+  const bool published = launch.container && !context.host_network;
+  if (published) launch.container->published = context.ports;
+  for (const auto& [port, host] : context.ports) {
     const std::string own = std::to_string(published ? port : host);
     launch.env[fmt::format("PORT_{}", port)] = own;
     launch.env[fmt::format("HOST_PORT_{}", port)] = std::to_string(host);
-    // A deployment that can refer to its ports may say itself which one PORT is.
+    // With `expand`, a PORT under `env` is kept, since it can name one of the other ports.
     if (!pod.ports.empty() && port == pod.ports.front().port) (pod.expand ? defaults : launch.env)["PORT"] = own;
   }
 }
 
-void add_volumes(Launch& launch, const PodTemplate& pod, const Site& site) {
+void add_volumes(Launch& launch, const PodTemplate& pod, const PodContext& context) {
   for (const Mount& mount : pod.volumes) {
     std::string source = mount.path;  // A process sees the host's paths where they are.
     if (!mount.name.empty()) {
-      source = (mount.binds() ? site.volume_dir : site.pod_dir / "scratch") / mount.name;
+      source = (mount.binds() ? context.volume_dir : context.pod_dir / "scratch") / mount.name;
       launch.volumes.push_back(source);
       launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
     }
@@ -56,12 +56,12 @@ void add_volumes(Launch& launch, const PodTemplate& pod, const Site& site) {
   }
 }
 
-void add_gpus(Launch& launch, Environment& defaults, const Site& site) {
-  if (site.gpus.empty()) {
-    if (site.has_gpus) defaults.emplace(kGpuVariable, "");
+void add_gpus(Launch& launch, Environment& defaults, const PodContext& context) {
+  if (context.gpus.empty()) {
+    if (context.has_gpus) defaults.emplace(kGpuVariable, "");
     return;
   }
-  launch.env[kGpuVariable] = join(site.gpus, ",");
+  launch.env[kGpuVariable] = join(context.gpus, ",");
   if (!launch.container) return;
   launch.container->gpus = true;
   defaults.emplace("NVIDIA_VISIBLE_DEVICES", "all");  // For NVIDIA's hook, where the engine has no device requests.
@@ -92,18 +92,18 @@ Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods
   return {};
 }
 
-Launch launch_for(const PodOrder& order, const Site& site) {
+Launch launch_for(const PodOrder& order, const PodContext& context) {
   const PodTemplate& pod = *order.pod;
   Launch launch{.command = pod.command,
                 .user = pod.user,
-                .work_dir = site.pod_dir / "work",
+                .work_dir = context.pod_dir / "work",
                 .stop_grace = pod.stop_grace,
                 .cpu_limit = pod.resources.cpu,
                 .memory_limit = pod.resources.memory,
                 .directories = pod.directories,
                 .stop_signal = pod.stop_signal};
   if (pod.healthcheck) launch.check = pod.healthcheck->command;
-  // What the deployment's own env replaces; launch.env first gathers what replaces that.
+  // In order of precedence, the environment is what `launch.env` gathers here, the deployment's `env`, and `defaults`.
   Environment defaults;
   if (pod.driver() == Driver::Container) {
     launch.container = {.image = pod.image, .pod = order.name, .args = pod.args};
@@ -115,10 +115,10 @@ Launch launch_for(const PodOrder& order, const Site& site) {
                 {"LANG", inherited("LANG", "C.UTF-8")}};
   }
   for (const auto& [name, value] : order.secrets) launch.env[name] = value;
-  add_identity(launch.env, order, site);
-  add_ports(launch, defaults, pod, site);
-  add_volumes(launch, pod, site);
-  add_gpus(launch, defaults, site);
+  add_identity(launch.env, order, context);
+  add_ports(launch, defaults, pod, context);
+  add_volumes(launch, pod, context);
+  add_gpus(launch, defaults, context);
   Environment own = pod.env;
   if (pod.expand) expand(launch, own, Expansion(launch.env, pod.env, defaults, order.node));
   launch.env.merge(own);

@@ -14,20 +14,23 @@ namespace berth::agent {
 /// of one of `pods`.
 [[nodiscard]] Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods& pods);
 
-/// Where a pod finds itself on this node.
-struct Site {
+/// What a launch needs to know besides the order: the node, and what the pod has been given on it.
+struct PodContext {
   std::string node;
   fs::path pod_dir;
-  /// Holds its binding volumes.
+  /// The directory of its named volumes, except the scratch ones.
   fs::path volume_dir;
+  /// Host ports, by the pod's port.
   std::map<int, int> ports;
   /// Containers share the host's network, and so listen on host ports as processes do.
   bool host_network = false;
-  /// Whether the node has any, and those that are the pod's.
+  /// Whether the node has any GPUs.
   bool has_gpus = false;
+  /// The pod's own devices.
   std::vector<std::string> gpus;
 };
 
-[[nodiscard]] Launch launch_for(const PodOrder& order, const Site& site);
+/// Works out the pod's command, environment, mounts and limits. The order must have passed `check_order`.
+[[nodiscard]] Launch launch_for(const PodOrder& order, const PodContext& context);
 
 }  // namespace berth::agent

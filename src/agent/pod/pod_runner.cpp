@@ -81,7 +81,7 @@ Result<> PodRunner::prepare() {
     if (auto set = set_access(volume, spec.driver()); !set) return set;
   }
   if (launch.container) return {};
-  if (!spec.user.empty()) node_.data.admit_other_users();
+  if (!spec.user.empty()) node_.data.allow_traversal();
   return make_private_directory(launch.work_dir);
 }
 

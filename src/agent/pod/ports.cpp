@@ -11,22 +11,23 @@ namespace {
 
 constexpr int kLowest = 20000;
 constexpr int kHighest = 65535;
-constexpr int kEnough = 1000;
+constexpr int kSmallestRange = 1000;
+constexpr int kPortAttempts = 1000;
 
 std::uniform_int_distribution<int> candidates() {
   int first = 32768;
   int last = 60999;
   std::istringstream(read_file("/proc/sys/net/ipv4/ip_local_port_range").value_or("")) >> first >> last;
-  if (first - kLowest >= kEnough) return std::uniform_int_distribution(kLowest, first - 1);
-  if (kHighest - last >= kEnough) return std::uniform_int_distribution(last + 1, kHighest);
-  return std::uniform_int_distribution(kLowest, kHighest);  // The kernel has left no room.
+  if (first - kLowest >= kSmallestRange) return std::uniform_int_distribution(kLowest, first - 1);
+  if (kHighest - last >= kSmallestRange) return std::uniform_int_distribution(last + 1, kHighest);
+  return std::uniform_int_distribution(kLowest, kHighest);  // The ephemeral range leaves too few.
 }
 
 /// At random, so that several agents on one machine seldom choose alike.
 Result<int> free_port(net::Loop& loop, const std::set<int>& taken) {
   std::random_device random;
   auto draw = candidates();
-  for (int attempt = 0; attempt < kEnough; ++attempt) {
+  for (int attempt = 0; attempt < kPortAttempts; ++attempt) {
     const int port = draw(random);
     if (!taken.contains(port) && net::is_port_free(loop, static_cast<std::uint16_t>(port))) return port;
   }

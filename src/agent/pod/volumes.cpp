@@ -12,7 +12,7 @@
 namespace berth::agent {
 namespace {
 
-/// No volume's name has a dot.
+/// It cannot collide with a volume's directory, since no volume's name has a dot.
 constexpr std::string_view kRecordFile = "volume.json";
 
 }  // namespace
@@ -70,7 +70,7 @@ Result<> set_access(const fs::path& volume, Driver driver) {
   std::error_code ignored;
   if (driver == Driver::Container) {
     if (chmod(parent.c_str(), 0700) != 0) return cannot("protect", parent.string());
-    // Only until it is used: a database may insist on the mode that it has set.
+    // Only while it is empty: a database may insist on the mode that it has set.
     if (fs::is_empty(volume, ignored)) fs::permissions(volume, fs::perms::all, ignored);
   } else if (fs::status(parent, ignored).permissions() == fs::perms::owner_all) {
     for (const fs::path& sibling : entries_of(parent)) {

@@ -14,12 +14,13 @@ class Volumes {
  public:
   explicit Volumes(DataDir& data);
 
-  /// Makes those of the pod's that are not there yet.
+  /// Creates the pod's volumes that do not exist yet. Fails if the directory of their id holds another replica's data.
   [[nodiscard]] Result<> provide(const PodOrder& order);
+  /// Deletes the data. A failure is logged.
   void remove(VolumeId id);
 
   [[nodiscard]] fs::path path_of(VolumeId id) const { return data_.volumes() / std::to_string(id); }
-  /// Those that exist now.
+  /// The volumes whose directories exist now.
   [[nodiscard]] std::vector<Volume> present() const;
 
  private:
@@ -27,8 +28,9 @@ class Volumes {
   std::map<VolumeId, Volume> volumes_;
 };
 
-/// Sets who may use a volume's directory. For a container anyone may, whatever user the image has, and the parent keeps
-/// the host's other users out. For a process the parent lets them through, and the directory keeps them out.
+/// Sets the permissions of a volume's directory and its parent. A container's volume is open to all, since the image
+/// may have any user, and the parent keeps the host's other users out. A process's volume is its user's alone, and the
+/// parent lets every user through.
 [[nodiscard]] Result<> set_access(const fs::path& volume, Driver driver);
 
 }  // namespace berth::agent

@@ -44,7 +44,7 @@ Json filter_for(const std::string& owner) {
 
 void add_binds(Json& host, const std::vector<Bind>& binds) {
   for (const Bind& bind : binds) {
-    if (bind.fits_a_list()) {
+    if (bind.fits_mounts()) {
       host["Mounts"].push_back(
           {{"Type", "bind"}, {"Source", bind.source}, {"Target", bind.target}, {"ReadOnly", bind.readonly}});
     } else {

@@ -18,10 +18,11 @@ namespace berth::agent::api {
                                   const EngineOptions& options);
 [[nodiscard]] net::Request list(const std::string& owner);
 [[nodiscard]] net::Request events(const std::string& owner, Time since);
-/// With its anonymous volumes, whether or not it runs.
+/// Removes the container and its anonymous volumes, whether or not it runs.
 [[nodiscard]] net::Request remove(const std::string& container);
 [[nodiscard]] net::Request create_exec(const std::string& container, const std::vector<std::string>& command);
-/// The answer lasts as long as the command. Podman is minutes late to notice the end of one that is detached.
+/// The response stays open until the command ends. It is not detached, because Podman is then minutes late to notice
+/// the end.
 [[nodiscard]] net::Request start_exec(const std::string& exec);
 
 enum class Phase { Created, Running, Ended };
@@ -32,7 +33,7 @@ struct Container {
   /// Empty for one that no agent made.
   std::string owner;
   Phase phase = Phase::Running;
-  /// These are not in a list.
+  /// `containers_in` leaves the members from here on at zero.
   int pid = 0;
   int exit_code = 0;
   bool out_of_memory = false;
@@ -64,7 +65,7 @@ struct PullStep {
 /// The name of the container that an event has made, started, ended or removed. Empty for any other event.
 [[nodiscard]] std::string subject_of_event(std::string_view line);
 [[nodiscard]] PullStep pull_step_in(std::string_view line);
-/// Why a request was refused, fit to be shown.
+/// Why a request was refused, safe to show to a user.
 [[nodiscard]] std::string message_in(const net::Response& response);
 /// An RFC 3339 time, to the millisecond. None for the year 1, which stands for never.
 [[nodiscard]] std::optional<Time> time_in(std::string_view text);

@@ -8,7 +8,7 @@
 namespace berth::agent {
 
 Result<> prepare_binds(std::vector<Bind>& binds, const fs::path& pod_dir) {
-  const auto expressible = [](const Bind& bind) { return bind.fits_a_list() || bind.fits_a_pair(); };
+  const auto expressible = [](const Bind& bind) { return bind.fits_mounts() || bind.fits_binds(); };
   int links = 0;
   for (Bind& bind : binds) {
     // The engine may reach what the agent may not.

@@ -19,13 +19,14 @@
 namespace berth::agent {
 namespace {
 
-/// Makes up for events that never come.
-constexpr Duration kSurveyInterval = 30s;
-constexpr Duration kSurveyDelay = 2s;
-/// Between two requests for stats, whichever containers they are for: each costs an engine some milliseconds.
-constexpr Duration kStatsPace = 2s;
+/// Containers are listed this often, in case an event was missed.
+constexpr Duration kResyncInterval = 30s;
+constexpr Duration kResyncDelay = 2s;
+/// The time between two requests for stats, whichever containers they are for: each costs an engine some milliseconds.
+constexpr Duration kStatsSpacing = 2s;
 
-/// The id admits an agent to its cluster, and anyone who may use the engine can read labels.
+/// The label that marks an agent's containers. It is a hash, because the id admits an agent to its cluster, and anyone
+/// who may use the engine can read labels.
 std::string owner_for(const std::string& agent_id) {
   const std::string text = "berth.agent " + agent_id;
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
@@ -38,9 +39,9 @@ class ContainerDriver final : public PodDriver {
   ContainerDriver(net::Loop& loop, EngineOptions options, const std::string& agent_id, std::function<void()> on_change)
       : engine_(loop, std::move(options), owner_for(agent_id),
                 {.on_change = std::move(on_change),
-                 .on_gap = [this] { survey(); },
+                 .on_events_missed = [this] { resync(); },
                  .on_event = [this](const std::string& name) { on_event(name); }}),
-        survey_timer_(loop),
+        resync_timer_(loop),
         stats_timer_(loop) {}
 
   [[nodiscard]] bool available() const override { return engine_.answers(); }
@@ -78,20 +79,20 @@ class ContainerDriver final : public PodDriver {
 
  private:
   void on_event(const std::string& name) {
-    if (const auto run = runs_.find(name); run != runs_.end()) return run->second->look();
-    // It may be one that an earlier agent asked for just before it died.
-    if (!std::exchange(survey_due_, true)) survey_timer_.set(kSurveyDelay, [this] { survey(); });
+    if (const auto run = runs_.find(name); run != runs_.end()) return run->second->refresh();
+    // An unknown container may be one that an earlier agent asked for just before it died.
+    if (!std::exchange(resync_due_, true)) resync_timer_.set(kResyncDelay, [this] { resync(); });
   }
 
   /// Compares the engine's list with the runs.
-  void survey() {
-    survey_due_ = false;
-    survey_timer_.cancel();
+  void resync() {
+    resync_due_ = false;
+    resync_timer_.cancel();
     if (!engine_.answers()) return;
     read_stats();
-    survey_ = engine_.ask(api::list(engine_.owner()), [this](const Reply& reply) {
+    resync_call_ = engine_.ask(api::list(engine_.owner()), [this](const Reply& reply) {
       const auto containers = reply ? api::containers_in(reply->body) : std::nullopt;
-      if (!survey_due_) survey_timer_.set(containers ? kSurveyInterval : kSurveyDelay, [this] { survey(); });
+      if (!resync_due_) resync_timer_.set(containers ? kResyncInterval : kResyncDelay, [this] { resync(); });
       if (containers) compare(*containers);
     });
   }
@@ -104,7 +105,7 @@ class ContainerDriver final : public PodDriver {
       if (!runs_.contains(container.name)) remove_leftover(container);
     }
     for (const auto& [name, run] : runs_) {
-      if (!run->at_rest() || !running.contains(name)) run->look();
+      if (!run->is_steady() || !running.contains(name)) run->refresh();
     }
   }
 
@@ -116,10 +117,10 @@ class ContainerDriver final : public PodDriver {
     });
   }
 
-  /// Of one container, in turn.
+  /// Reads the stats of one container, taking each in turn.
   void read_stats() {
     if (!engine_.answers()) return;
-    stats_timer_.set(kStatsPace, [this] { read_stats(); });
+    stats_timer_.set(kStatsSpacing, [this] { read_stats(); });
     auto next = runs_.upper_bound(last_read_);
     for (std::size_t tries = runs_.size(); tries > 0; --tries, ++next) {
       if (next == runs_.end()) next = runs_.begin();
@@ -129,12 +130,12 @@ class ContainerDriver final : public PodDriver {
     }
   }
 
-  ContainerRun::Roll runs_;
+  ContainerRun::Index runs_;
   Engine engine_;
-  net::Timer survey_timer_;
-  bool survey_due_ = false;
-  std::unique_ptr<net::Pending> survey_;
-  /// By the containers' ids.
+  net::Timer resync_timer_;
+  bool resync_due_ = false;
+  std::unique_ptr<net::Pending> resync_call_;
+  /// The removals under way, by the containers' ids.
   std::map<std::string, std::unique_ptr<net::Pending>> removals_;
   net::Timer stats_timer_;
   std::string last_read_;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr Duration kRetry = 1s;
 constexpr Duration kStatsInterval = 3s;
-/// Output that an engine cannot give must not keep its container for ever.
+/// After this many failed tries at copying a container's output, the container is removed anyway.
 constexpr int kMostDrains = 3;
 
 Ending lost() { return {Outcome::Lost, "its container was gone", now()}; }
@@ -29,10 +29,10 @@ const std::string& current_boot() {
   return boot;
 }
 
-ContainerRun::ContainerRun(const Engine& engine, Roll& roll, fs::path dir, ContainerRecord record,
+ContainerRun::ContainerRun(const Engine& engine, Index& index, fs::path dir, ContainerRecord record,
                            std::optional<Launch> launch, OnEnd on_end)
     : engine_(engine),
-      roll_(roll),
+      index_(index),
       dir_(std::move(dir)),
       record_(std::move(record)),
       launch_(std::move(launch)),
@@ -40,23 +40,23 @@ ContainerRun::ContainerRun(const Engine& engine, Roll& roll, fs::path dir, Conta
       output_(engine, dir_, record_.name),
       may_exist_(!launch_ && !record_.name.empty()),
       timer_(engine.loop()) {
-  roll_[record_.name] = this;
-  look();
+  index_[record_.name] = this;
+  refresh();
 }
 
-ContainerRun::~ContainerRun() { roll_.erase(record_.name); }
+ContainerRun::~ContainerRun() { index_.erase(record_.name); }
 
 void ContainerRun::stop() {
   if (std::exchange(stopping_, true)) return;
   if (std::exchange(pull_, nullptr)) busy_ = false;
-  look();
+  refresh();
 }
 
 Consumption ContainerRun::measure(const ProcessTable& /*processes*/) {
   return meter_ ? meter_->show(now()) : Consumption{};
 }
 
-void ContainerRun::watch(const Milestones& milestones) { milestones_ = milestones; }
+void ContainerRun::watch(const RunEvents& events) { events_ = events; }
 
 void ContainerRun::refresh_logs(std::function<void()> done) {
   if (!may_exist_ || !engine_.answers()) return done();
@@ -67,9 +67,9 @@ bool ContainerRun::may_listen(int port) const {
   return !container_ || listens_in_container(*container_, port).value_or(true);
 }
 
-void ContainerRun::look() {
+void ContainerRun::refresh() {
   stale_ = true;
-  look_after({});
+  inspect_after({});
 }
 
 bool ContainerRun::read_stats() {
@@ -88,7 +88,7 @@ bool ContainerRun::read_stats() {
   return true;
 }
 
-void ContainerRun::look_after(Duration pause) {
+void ContainerRun::inspect_after(Duration pause) {
   if (!busy_) timer_.set(stale_ ? Duration() : pause, [this] { inspect(); });
 }
 
@@ -97,13 +97,13 @@ void ContainerRun::inspect() {
   if (!may_exist_ && (stopping_ || !launch_)) return finish(lost());
   if (!engine_.answers()) {
     refusal_.clear();
-    if (!may_exist_) milestones_.on_progress("waits for the container engine");
-    return look_after(kRetry);
+    if (!may_exist_) events_.on_progress("waits for the container engine");
+    return inspect_after(kRetry);
   }
   ask({.path = {"containers", record_.name, "json"}}, [this](const net::Response& response) {
     if (response.status == 404) return on_absent();
     const std::optional<api::Container> container = api::container_in(response.body);
-    if (!container) return look_after(kRetry);
+    if (!container) return inspect_after(kRetry);
     if (container->owner != engine_.owner()) return finish(lost());
     on_present(*container);
   });
@@ -114,10 +114,10 @@ void ContainerRun::ask(net::Request request, std::function<void(const net::Respo
   timer_.cancel();
   call_ = engine_.ask(std::move(request), [this, then = std::move(then)](const Reply& reply) {
     busy_ = false;
-    if (stale_) look();
+    if (stale_) refresh();
     if (reply) return then(*reply);
     refusal_.clear();
-    look_after(kRetry);
+    inspect_after(kRetry);
   });
 }
 
@@ -129,14 +129,14 @@ void ContainerRun::on_absent() {
 }
 
 void ContainerRun::on_present(const api::Container& container) {
-  // A refusal to make it, when it is there, was of a second try while the first was still going.
+  // If creating it was refused and yet it exists, the refusal was of a retry while the first request was still going.
   if (std::exchange(launch_, std::nullopt)) refusal_.clear();
-  if (record_.ending) return conclude(*record_.ending);
+  if (record_.ending) return wind_up(*record_.ending);
   if (container.phase == api::Phase::Running) return on_running(container);
-  if (!refusal_.empty()) return conclude({Outcome::Failed, refusal_, now()});
-  if (record_.boot != current_boot()) return conclude({Outcome::Lost, "went down with the machine", now()});
-  if (container.phase == api::Phase::Ended) return conclude(judge(container));
-  if (stopping_ || container_ || container.started_at) return conclude(lost());
+  if (!refusal_.empty()) return wind_up({Outcome::Failed, refusal_, now()});
+  if (record_.boot != current_boot()) return wind_up({Outcome::Lost, "went down with the machine", now()});
+  if (container.phase == api::Phase::Ended) return wind_up(ending_of_container(container));
+  if (stopping_ || container_ || container.started_at) return wind_up(lost());
   start();
 }
 
@@ -145,7 +145,7 @@ void ContainerRun::on_running(const api::Container& container) {
   const bool first = !std::exchange(container_, container);
   if (first) meter_.emplace(container.started_at.value_or(now()));
   if (stopping_) return signal();
-  if (first) milestones_.on_start();
+  if (first) events_.on_start();
 }
 
 void ContainerRun::create() {
@@ -153,7 +153,7 @@ void ContainerRun::create() {
   ask(api::create(record_.name, engine_.owner(), *launch_, engine_.options()), [this](const net::Response& response) {
     if (response.status == 404 && !pulled_ && !stopping_) return pull();
     if (response.status >= 400) refusal_ = "cannot create its container: " + api::message_in(response);
-    look();
+    refresh();
   });
 }
 
@@ -162,44 +162,44 @@ void ContainerRun::pull() {
   may_exist_ = false;
   timer_.cancel();
   const std::string& image = launch_->container->image;
-  milestones_.on_progress("pulling " + image);
+  events_.on_progress("pulling " + image);
   const auto done = [this, image](const Result<>& result) {
     busy_ = false;
     pulled_ = result.has_value();
-    if (pulled_) milestones_.on_progress("pulled " + image);
+    if (pulled_) events_.on_progress("pulled " + image);
     const bool unanswered = !result && result.error().code == ErrorCode::Unavailable;
     if (!result && !unanswered) refusal_ = result.error().message;
-    look_after(unanswered ? kRetry : Duration());
+    inspect_after(unanswered ? kRetry : Duration());
     pull_.reset();
   };
-  pull_ = std::make_unique<ImagePull>(engine_, image, ImagePull::Handlers{milestones_.on_progress, done});
+  pull_ = std::make_unique<ImagePull>(engine_, image, ImagePull::Handlers{events_.on_progress, done});
 }
 
 void ContainerRun::start() {
   ask({.method = "POST", .path = {"containers", record_.name, "start"}}, [this](const net::Response& response) {
     if (response.status >= 400) refusal_ = "cannot start its container: " + api::message_in(response);
-    look();
+    refresh();
   });
 }
 
 void ContainerRun::signal() {
   // The clock may have been set back.
   if (record_.kill_at) record_.kill_at = std::min(*record_.kill_at, now() + record_.stop_grace);
-  if (record_.kill_at && now() < *record_.kill_at) return look_after(*record_.kill_at - now());
+  if (record_.kill_at && now() < *record_.kill_at) return inspect_after(*record_.kill_at - now());
   net::Request request{.method = "POST",
                        .path = {"containers", record_.name, "kill"},
                        .query = {{"signal", record_.kill_at               ? "SIGKILL"
                                             : record_.stop_signal.empty() ? "SIGTERM"
                                                                           : record_.stop_signal}}};
   ask(std::move(request), [this](const net::Response& /*any*/) {
-    if (record_.kill_at) return look_after(kRetry);
+    if (record_.kill_at) return inspect_after(kRetry);
     record_.kill_at = now() + record_.stop_grace;
     save();
-    look_after(std::min(record_.stop_grace, kRetry));
+    inspect_after(std::min(record_.stop_grace, kRetry));
   });
 }
 
-Ending ContainerRun::judge(const api::Container& container) const {
+Ending ContainerRun::ending_of_container(const api::Container& container) const {
   // Podman gives -1 where it has lost track of the process.
   if (container.exit_code < 0) return lost();
   Ending ending = ending_for(container.exit_code, std::min(container.finished_at.value_or(now()), now()));
@@ -213,23 +213,23 @@ Ending ContainerRun::judge(const api::Container& container) const {
   return ending;
 }
 
-void ContainerRun::conclude(Ending ending) {
+void ContainerRun::wind_up(Ending ending) {
   if (!record_.ending) {
     record_.ending = std::move(ending);
     save();
   }
-  milestones_.on_exit();
+  events_.on_exit();
   busy_ = true;
   timer_.cancel();
   output_.drain([this](bool whole) {
     busy_ = false;
     if (whole || ++drains_ >= kMostDrains) return remove();
-    look_after(kRetry);
+    inspect_after(kRetry);
   });
 }
 
 void ContainerRun::remove() {
-  // One that the engine will not remove has ended all the same, and is tried again as a leftover.
+  // If the engine will not remove it, the run ends anyway, and the driver later removes it as a leftover.
   ask(api::remove(record_.name), [this](const net::Response& /*any*/) { finish(*record_.ending); });
 }
 

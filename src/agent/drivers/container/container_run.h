@@ -11,36 +11,37 @@
 
 namespace berth::agent {
 
-/// One container, from the pull of its image to its removal. Each step follows from what the engine says of it just
-/// then, so a request that got no answer, or an agent that died, costs no more than another look.
+/// One container, from the pull of its image to its removal. Each step is decided from a fresh inspection of the
+/// container, so an unanswered request or a restarted agent needs only another inspection.
 class ContainerRun final : public Run {
  public:
-  /// By the containers' names. A run is in it for as long as it exists.
-  using Roll = std::map<std::string, ContainerRun*>;
+  /// The runs, by their containers' names. Each adds itself when constructed, and removes itself when destroyed.
+  using Index = std::map<std::string, ContainerRun*>;
 
-  /// The record is stored already. Without a launch, the container is one that an earlier agent made or meant to.
-  ContainerRun(const Engine& engine, Roll& roll, fs::path dir, ContainerRecord record, std::optional<Launch> launch,
+  /// The record must be stored already. Without a launch, it adopts a container that an earlier agent created or was
+  /// about to.
+  ContainerRun(const Engine& engine, Index& index, fs::path dir, ContainerRecord record, std::optional<Launch> launch,
                OnEnd on_end);
   ~ContainerRun() override;
 
   void stop() override;
   Consumption measure(const ProcessTable& processes) override;
-  void watch(const Milestones& milestones) override;
+  void watch(const RunEvents& events) override;
   void refresh_logs(std::function<void()> done) override;
   [[nodiscard]] bool may_listen(int port) const override;
 
-  /// Asks the engine about the container, once the request that is under way is over.
-  void look();
-  /// Takes a reading for `measure`, if it runs and the last is old. Returns whether it does.
+  /// Inspects the container, as soon as no other request is under way.
+  void refresh();
+  /// Requests a reading for `measure`, if the container runs and the last reading is old. Returns whether it did.
   bool read_stats();
 
-  /// It was running at the last look, and waits for nothing.
-  [[nodiscard]] bool at_rest() const { return container_ && !stopping_ && !record_.ending; }
+  /// Whether it was running at the last inspection, and is not being stopped.
+  [[nodiscard]] bool is_steady() const { return container_ && !stopping_ && !record_.ending; }
   [[nodiscard]] const fs::path& dir() const { return dir_; }
 
  private:
   void inspect();
-  void look_after(Duration pause);
+  void inspect_after(Duration pause);
   void ask(net::Request request, std::function<void(const net::Response&)> then);
   void on_absent();
   void on_present(const api::Container& container);
@@ -49,32 +50,35 @@ class ContainerRun final : public Run {
   void pull();
   void start();
   void signal();
-  [[nodiscard]] Ending judge(const api::Container& container) const;
-  void conclude(Ending ending);
+  [[nodiscard]] Ending ending_of_container(const api::Container& container) const;
+  /// Stores the ending, copies the rest of the output, and removes the container.
+  void wind_up(Ending ending);
   void remove();
   void finish(const Ending& ending);
   void save() const;
 
   const Engine& engine_;
-  Roll& roll_;
+  Index& index_;
   fs::path dir_;
   ContainerRecord record_;
   /// Dropped once the container is known to exist.
   std::optional<Launch> launch_;
   OnEnd on_end_;
-  Milestones milestones_;
+  RunEvents events_;
   OutputCopier output_;
   /// Set once it has been seen to run.
   std::optional<api::Container> container_;
   std::optional<Meter> meter_;
   Time stats_at_;
-  /// What the engine refused. It counts only if the engine answers the next look, and so was not going down.
+  /// The engine's last refusal. It fails the run only if the engine answers the next inspection, and so was not just
+  /// shutting down.
   std::string refusal_;
   bool may_exist_;
   bool pulled_ = false;
   bool stopping_ = false;
-  /// A request is under way, after which `stale_` asks for a look.
+  /// A request is under way.
   bool busy_ = false;
+  /// The container must be inspected again after that request.
   bool stale_ = false;
   int drains_ = 0;
   net::Timer timer_;

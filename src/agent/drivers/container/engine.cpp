@@ -40,7 +40,8 @@ void Engine::on_ping(const Reply& reply) {
   const bool answered = reply && reply->status == 200;
   timer_.set(answered ? kPingInterval : kPingIntervalWhileAway, [this] { ping(); });
   if (answered) {
-    // Its own version, since engines drop old ones, and what is used here is in all from 1.41 on.
+    // Requests name the engine's own API version, since engines drop old ones, and all from 1.41 on have what is used
+    // here.
     const auto version = reply->headers.find("api-version");
     version_ = version == reply->headers.end() ? "" : version->second;
   } else {
@@ -69,9 +70,9 @@ void Engine::follow_events() {
     if (!reply || reply->status == 200) timer_.set(kPingIntervalWhileAway, [this] { ping(); });
     events_.reset();
   };
-  // From a moment ago, so that it overlaps with what `on_gap` finds out.
+  // From a moment ago, so that it overlaps with what `on_events_missed` finds out.
   events_ = call(api::events(owner_, now() - 1s), {.patience = kPatience, .on_data = on_data, .done = done});
-  handlers_.on_gap();
+  handlers_.on_events_missed();
 }
 
 }  // namespace berth::agent

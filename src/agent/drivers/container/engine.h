@@ -13,18 +13,18 @@ namespace berth::agent {
 /// An error means that the engine gave no answer, so nothing is known.
 using Reply = net::Outcome<net::Response>;
 
-/// The line to a container engine. It keeps track of whether the engine answers, and follows its events.
+/// The connection to a container engine. It keeps track of whether the engine answers, and follows its events.
 class Engine {
  public:
-  /// An engine that starts many containers at once is slow with each.
+  /// The timeout of a request. An engine that starts many containers at once is slow with each.
   static constexpr Duration kPatience = 2min;
 
   struct Handlers {
     /// `answers` has changed.
     std::function<void()> on_change;
     /// The engine answers, and events may have been missed.
-    std::function<void()> on_gap;
-    /// Something has become of the container with this name.
+    std::function<void()> on_events_missed;
+    /// The container with this name was created, started, ended or removed.
     std::function<void(const std::string& name)> on_event;
   };
 
@@ -32,7 +32,8 @@ class Engine {
   Engine(net::Loop& loop, EngineOptions options, std::string owner, Handlers handlers);
 
   [[nodiscard]] bool answers() const { return answers_.value_or(false); }
-  /// Only an answer to a ping tells the version of the API, so these are for when it `answers`.
+  /// These send a request: `call` can stream the response, and `ask` returns it whole. Use them only while the engine
+  /// `answers`, since the API's version comes from its answer to a ping.
   [[nodiscard]] std::unique_ptr<net::Pending> call(net::Request request, net::CallOptions options) const;
   [[nodiscard]] std::unique_ptr<net::Pending> ask(net::Request request, std::function<void(Reply)> done) const;
 

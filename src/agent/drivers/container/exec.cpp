@@ -6,7 +6,7 @@
 namespace berth::agent {
 namespace {
 
-/// For an engine that was held up to notice that the command has ended.
+/// Extra time for a slow engine to notice that the command has ended.
 constexpr Duration kCatchUp = 500ms;
 
 }  // namespace

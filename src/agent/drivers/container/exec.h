@@ -4,8 +4,8 @@
 
 namespace berth::agent {
 
-/// A command inside a running container. It is `Lost` where the engine did not say how it went. The API has no way to
-/// kill one, so it may outlive this.
+/// A command inside a running container. Its outcome is `Lost` if the engine did not report a result. The API has no
+/// way to kill a command, so it may outlive this object.
 class Exec final : public net::Pending {
  public:
   Exec(const Engine& engine, const std::string& container, const std::vector<std::string>& command, Duration time_limit,

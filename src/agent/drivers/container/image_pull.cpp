@@ -20,12 +20,12 @@ ImagePull::ImagePull(const Engine& engine, std::string image, Handlers handlers)
       .method = "POST", .path = {"images", "create"}, .query = {{"fromImage", name.repository}, {"tag", name.version}}};
   if (!login.header.empty()) request.headers["x-registry-auth"] = std::move(login.header);
   call_ = engine.call(std::move(request), {.patience = 2 * kPullStalledAfter,
-                                           .on_data = [this](std::string_view piece) { return take(piece); },
+                                           .on_data = [this](std::string_view piece) { return on_data(piece); },
                                            .done = [this](const Reply& reply) { finish(reply); }});
-  expect_progress();
+  restart_stall_timer();
 }
 
-bool ImagePull::take(std::string_view piece) {
+bool ImagePull::on_data(std::string_view piece) {
   for (const std::string& line : lines_.feed(piece)) {
     const api::PullStep step = api::pull_step_in(line);
     error_ = step.error;
@@ -37,25 +37,25 @@ bool ImagePull::take(std::string_view piece) {
       layer.received = step.complete ? layer.size : step.received;
       if (!step.complete && layer.received == before) continue;
     }
-    expect_progress();
+    restart_stall_timer();
   }
-  if (Steady::now() - told_at_ >= kProgressInterval) tell_progress();
+  if (Steady::now() - reported_at_ >= kProgressInterval) report_progress();
   return true;
 }
 
-void ImagePull::tell_progress() {
+void ImagePull::report_progress() {
   Layer all;
   for (const auto& [id, layer] : layers_) {
     all.received.value += std::min(layer.received, layer.size).value;
     all.size.value += layer.size.value;
   }
   if (all.size.value <= 0) return;
-  told_at_ = Steady::now();
+  reported_at_ = Steady::now();
   handlers_.on_progress(
       fmt::format("pulling {}: {}% of {}", image_, all.received.value * 100 / all.size.value, describe(all.size)));
 }
 
-void ImagePull::expect_progress() {
+void ImagePull::restart_stall_timer() {
   stall_.set(kPullStalledAfter, [this] {
     error_ = fmt::format("no progress for {}", spell(kPullStalledAfter));
     finish(net::Response());

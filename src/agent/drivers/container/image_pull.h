@@ -11,7 +11,7 @@ namespace berth::agent {
 class ImagePull final : public net::Pending {
  public:
   struct Handlers {
-    /// Every few seconds at most.
+    /// Called at most every few seconds.
     std::function<void(const std::string& progress)> on_progress;
     /// May destroy the pull. The error is `Unavailable` where the engine went away.
     std::function<void(const Result<>&)> done;
@@ -27,10 +27,10 @@ class ImagePull final : public net::Pending {
     Bytes size;
   };
 
-  /// Whether the pull goes on.
-  bool take(std::string_view piece);
-  void tell_progress();
-  void expect_progress();
+  /// Returns whether the pull goes on.
+  bool on_data(std::string_view piece);
+  void report_progress();
+  void restart_stall_timer();
   void finish(const Reply& reply);
 
   std::string image_;
@@ -39,7 +39,7 @@ class ImagePull final : public net::Pending {
   std::string error_;
   api::Lines lines_;
   std::map<std::string, Layer> layers_;
-  Steady::time_point told_at_ = Steady::now();
+  Steady::time_point reported_at_ = Steady::now();
   net::Timer stall_;
   std::unique_ptr<net::Pending> call_;
 };

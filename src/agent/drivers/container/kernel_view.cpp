@@ -8,7 +8,7 @@
 namespace berth::agent {
 namespace {
 
-/// The lines of /proc/PID/cgroup that name the container. With none, the process is some other.
+/// The lines of /proc/PID/cgroup that name the container. If there are none, that id is another process here.
 std::vector<std::string> cgroups_of(const api::Container& container) {
   std::vector<std::string> lines = split(read_file(fmt::format("/proc/{}/cgroup", container.pid)).value_or(""), '\n');
   std::erase_if(lines, [&](const std::string& line) { return line.find(container.id) == std::string::npos; });

@@ -4,13 +4,14 @@
 
 #include "agent/drivers/container/api.h"
 
-// What the kernel shows of a running container, and an engine does not. Each gives none unless the container's first
-// process is visible here, which it is not where the engine is in a virtual machine or the agent in a container.
+// Facts about a running container that engines do not report, read from /proc and /sys. Each function returns none
+// unless the container's first process is visible here. It is not if the engine is in a virtual machine, or the agent
+// in a container.
 namespace berth::agent {
 
 /// Whether any of its sockets listens on the TCP port.
 [[nodiscard]] std::optional<bool> listens_in_container(const api::Container& container, int port);
-/// Without shared memory.
+/// The size of its page cache, without shared memory.
 [[nodiscard]] std::optional<Bytes> page_cache_of(const api::Container& container);
 
 }  // namespace berth::agent

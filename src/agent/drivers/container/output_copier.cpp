@@ -16,7 +16,7 @@ constexpr std::size_t kBatch = 64 << 10;
 constexpr std::size_t kHeader = 8;
 /// The stream in which Docker tells of its own errors.
 constexpr char kEngineStream = 3;
-constexpr Duration kReaderPatience = 2s;
+constexpr Duration kReaderTimeout = 2s;
 constexpr Duration kStalledAfter = 30s;
 
 std::string_view stamp_of(std::string_view frame) { return frame.substr(0, frame.find(' ')); }
@@ -33,9 +33,9 @@ OutputCopier::OutputCopier(const Engine& engine, fs::path dir, std::string conta
       stall_(engine.loop()) {}
 
 void OutputCopier::refresh(std::function<void()> done) {
-  if (readers_.empty()) readers_timer_.set(kReaderPatience, [this] { release_readers(); });
+  if (readers_.empty()) readers_timer_.set(kReaderTimeout, [this] { release_readers(); });
   readers_.push_back(std::move(done));
-  again_ = call_ != nullptr;
+  copy_again_ = call_ != nullptr;
   if (!call_) begin();
 }
 
@@ -51,14 +51,14 @@ void OutputCopier::release_readers() {
 }
 
 void OutputCopier::begin() {
-  again_ = false;
-  partial_.clear();
-  held_.clear();
-  seen_ = bookmark_;
+  copy_again_ = false;
+  partial_frame_.clear();
+  skipped_.clear();
+  resume_at_ = bookmark_;
   net::Request request{.path = {"containers", container_, "logs"},
                        .query = {{"stdout", "true"}, {"stderr", "true"}, {"timestamps", "true"}}};
   // A second early, because engines differ in whether `since` is inclusive.
-  if (seen_.second > 0) request.query["since"] = std::to_string(seen_.second - 1);
+  if (resume_at_.second > 0) request.query["since"] = std::to_string(resume_at_.second - 1);
   const auto on_data = [this](std::string_view piece) {
     take(piece);
     return true;
@@ -71,8 +71,8 @@ void OutputCopier::begin() {
 
 void OutputCopier::take(std::string_view piece) {
   stall_.set(kStalledAfter, [this] { end(false); });
-  partial_ += piece;
-  std::string_view rest = partial_;
+  partial_frame_ += piece;
+  std::string_view rest = partial_frame_;
   while (rest.size() >= kHeader) {
     std::uint32_t size = 0;
     std::memcpy(&size, rest.data() + kHeader - sizeof size, sizeof size);
@@ -81,35 +81,35 @@ void OutputCopier::take(std::string_view piece) {
     if (rest.front() != kEngineStream) take_frame(rest.substr(kHeader, size));
     rest.remove_prefix(kHeader + size);
   }
-  partial_.erase(0, partial_.size() - rest.size());
+  partial_frame_.erase(0, partial_frame_.size() - rest.size());
 }
 
 void OutputCopier::take_frame(std::string_view frame) {
   const std::optional<Time> time = api::time_in(stamp_of(frame));
   if (!time) return;
   const std::int64_t second = time->time_since_epoch() / 1s;
-  if (second < seen_.second) return;
-  if (second == seen_.second && seen_.frames > 0) return seek(frame);
+  if (second < resume_at_.second) return;
+  if (second == resume_at_.second && resume_at_.frames > 0) return seek(frame);
   give_up_seeking();
   accept(frame, second);
 }
 
 void OutputCopier::seek(std::string_view frame) {
-  held_.emplace_back(frame);
-  const bool counted_out = std::ssize(held_) == seen_.frames;
+  skipped_.emplace_back(frame);
+  const bool counted_out = std::ssize(skipped_) == resume_at_.frames;
   const bool unique = stamp_of(frame).find('.') != std::string_view::npos;
-  if (hash_of(frame) == seen_.last && (counted_out || unique)) {
-    bookmark_.frames = std::ssize(std::exchange(held_, {}));
-    seen_.frames = 0;
+  if (hash_of(frame) == resume_at_.last && (counted_out || unique)) {
+    bookmark_.frames = std::ssize(std::exchange(skipped_, {}));
+    resume_at_.frames = 0;
   } else if (counted_out) {
     give_up_seeking();
   }
 }
 
 void OutputCopier::give_up_seeking() {
-  if (std::exchange(seen_.frames, 0) == 0 || held_.empty()) return;
+  if (std::exchange(resume_at_.frames, 0) == 0 || skipped_.empty()) return;
   bookmark_.frames = 0;
-  for (const std::string& frame : std::exchange(held_, {})) accept(frame, seen_.second);
+  for (const std::string& frame : std::exchange(skipped_, {})) accept(frame, resume_at_.second);
 }
 
 void OutputCopier::accept(std::string_view frame, std::int64_t second) {
@@ -129,10 +129,10 @@ void OutputCopier::end(bool whole) {
   stall_.cancel();
   call_.reset();
   if (whole) give_up_seeking();
-  held_.clear();
+  skipped_.clear();
   flush();
   const auto drained = std::exchange(drained_, nullptr);
-  if (whole && again_ && !drained) return begin();
+  if (whole && copy_again_ && !drained) return begin();
   release_readers();
   if (drained) drained(whole);
 }

@@ -8,7 +8,8 @@
 
 namespace berth::agent {
 
-/// Copies a container's output from the engine to the pod's log, carrying on where any agent last stopped.
+/// Copies a container's output from the engine to the pod's log. A stored Bookmark lets it resume where this agent or
+/// an earlier one stopped.
 class OutputCopier {
  public:
   OutputCopier(const Engine& engine, fs::path dir, std::string container);
@@ -36,16 +37,17 @@ class OutputCopier {
   /// Includes `text_`, which is not yet in the log.
   Bookmark bookmark_;
   std::string text_;
-  /// The start of a frame.
-  std::string partial_;
-  /// Where this copy began. It has no `frames` once that place has been passed.
-  Bookmark seen_;
-  /// The frames of that second so far. They are new after all if the engine has dropped the place.
-  std::vector<std::string> held_;
+  /// The start of a frame whose rest has not arrived.
+  std::string partial_frame_;
+  /// The bookmark at the start of this copy. Its `frames` is set to 0 once that place has been passed.
+  Bookmark resume_at_;
+  /// The frames of the bookmark's second that were skipped as already copied. If the bookmarked frame never comes,
+  /// because the engine has rotated it away, they are copied after all.
+  std::vector<std::string> skipped_;
   std::vector<std::function<void()>> readers_;
   std::function<void(bool)> drained_;
   /// The copy under way may be too old for a reader that came after it began.
-  bool again_ = false;
+  bool copy_again_ = false;
   net::Timer readers_timer_;
   net::Timer stall_;
   std::unique_ptr<net::Pending> call_;

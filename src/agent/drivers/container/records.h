@@ -30,9 +30,9 @@ struct ContainerRecord {
 
 /// How much of a container's output is in the pod's log. Podman stamps it only to the second.
 struct Bookmark {
-  /// Since the epoch: the latest that any frame had.
+  /// The latest timestamp of any frame that was copied, in seconds since the epoch.
   std::int64_t second = 0;
-  /// The frames of that second.
+  /// How many frames of that second were copied.
   std::int64_t frames = 0;
   /// A hash of the last of them.
   std::uint64_t last = 0;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view kHub = "docker.io";
 
-/// Of a key of the file, which may be a URL. Docker Hub has several names.
+/// The registry that a key of `config.json` means. The key may be a URL, and Docker Hub has several names.
 std::string registry_of(std::string_view key) {
   if (const std::size_t scheme = key.find("://"); scheme != std::string_view::npos) key.remove_prefix(scheme + 3);
   const std::string host = lower(key.substr(0, key.find('/')));

@@ -20,11 +20,11 @@ struct ImageName {
 struct RegistryLogin {
   /// The value of X-Registry-Auth. Empty where there are no credentials.
   std::string header;
-  /// Why there are none, where the user may think that there are. It holds nothing secret.
+  /// Why there are no credentials, if the user may think that there are. It holds nothing secret.
   std::string caveat;
 };
 
-/// By `config.json` in the directory, as it is now.
+/// Looks the registry up in `config.json` in the directory, which is read anew at each call.
 [[nodiscard]] RegistryLogin login_for(const std::string& registry, const std::filesystem::path& docker_config);
 
 }  // namespace berth::agent

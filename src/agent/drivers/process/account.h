@@ -16,7 +16,8 @@ struct Account {
   std::vector<gid_t> groups;
 };
 
-/// The account that a program must switch to, to run as `user`, a name or a number. None where it has that one already.
+/// The account to switch to in order to run as `user`, a name or a number. None if no switch is needed. Fails if there
+/// is no such user, or if the agent is not root.
 [[nodiscard]] Result<std::optional<Account>> account_for(const std::string& user);
 
 }  // namespace berth::agent

@@ -13,10 +13,10 @@
 namespace berth::agent {
 namespace {
 
-/// With the cgroups that a pod has made below it. False while it is busy.
+/// Also removes the cgroups that a pod has made below it. Returns false while it is busy.
 bool remove_tree(const fs::path& directory) {
   if (rmdir(directory.c_str()) == 0 || errno != EBUSY) return true;
-  // That file is in v2 alone, since Linux 5.14.
+  // `cgroup.kill` exists only in v2, since Linux 5.14.
   if (!set_control(directory / "cgroup.kill", "1")) {
     for (const pid_t member : members_of(directory)) kill(member, SIGKILL);
   }
@@ -50,7 +50,7 @@ Result<> Cgroup::record(const fs::path& pod_dir, const std::vector<fs::path>& di
   return replace_file(pod_dir / shim::kCgroupFile, text, Survives::Crash);
 }
 
-Result<std::vector<Descriptor>> Cgroup::entrances() const {
+Result<std::vector<Descriptor>> Cgroup::open_member_files() const {
   std::vector<Descriptor> files;
   for (const fs::path& directory : directories_) {
     // Moving one thread, which only v1 offers, spares the kernel a lock that takes milliseconds.
@@ -60,7 +60,7 @@ Result<std::vector<Descriptor>> Cgroup::entrances() const {
   return files;
 }
 
-bool Cgroup::has_killed_for_memory() const {
+bool Cgroup::has_oom_killed() const {
   return std::ranges::any_of(directories_, [](const fs::path& directory) {
     return counts_a_kill(directory / "memory.events") || counts_a_kill(directory / "memory.oom_control");
   });
@@ -76,7 +76,7 @@ bool Cgroup::remove() const {
 std::vector<pid_t> members_of(const fs::path& directory) {
   std::vector<pid_t> members;
   for (const std::string& line : split(read_file(directory / "cgroup.procs").value_or(""), '\n')) {
-    // One in another namespace is listed as 0.
+    // A process in another PID namespace is listed as 0.
     if (const auto pid = to_integer(line).value_or(0); pid > 0) members.push_back(static_cast<pid_t>(pid));
   }
   return members;

@@ -11,19 +11,19 @@ namespace berth::agent {
 /// The cgroup of one run: a directory in each hierarchy that limits it, and none where it has no limits.
 class Cgroup {
  public:
-  /// Of the directories' names. No other directory is ever emptied or removed.
+  /// Every directory's name starts with this. No other directory is ever emptied or removed.
   static constexpr std::string_view kPrefix = "berth-pod-";
 
-  /// The one that is recorded in a pod's directory.
+  /// The cgroup that is recorded in a pod's directory.
   [[nodiscard]] static Cgroup of(const fs::path& pod_dir);
-  /// Comes before the directories are made, so that none exists which the next agent would not find.
+  /// Call this before making the directories, so that none exists that the next agent would not find.
   [[nodiscard]] static Result<> record(const fs::path& pod_dir, const std::vector<fs::path>& directories);
 
   [[nodiscard]] const std::vector<fs::path>& directories() const { return directories_; }
-  /// A process with one thread enters by writing "0" to each.
-  [[nodiscard]] Result<std::vector<Descriptor>> entrances() const;
-  [[nodiscard]] bool has_killed_for_memory() const;
-  /// Kills what is in it, and removes it and its record. False while something has yet to die: try again.
+  /// A single-threaded process joins the cgroup by writing "0" to each of these.
+  [[nodiscard]] Result<std::vector<Descriptor>> open_member_files() const;
+  [[nodiscard]] bool has_oom_killed() const;
+  /// Kills its processes, and removes it and its record. Returns false while any is still alive; call it again later.
   [[nodiscard]] bool remove() const;
 
  private:

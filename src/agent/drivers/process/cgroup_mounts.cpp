@@ -12,7 +12,7 @@ bool lists(std::string_view text, char separator, std::string_view word) {
   return std::ranges::count(split(text, separator), word) > 0;
 }
 
-/// From the lines `ID:CONTROLLERS:PATH`. That of v2 names no controller.
+/// Reads the lines `ID:CONTROLLERS:PATH` of /proc/PID/cgroup. The line for v2 names no controller.
 std::optional<fs::path> path_in_hierarchy(const fs::path& self, std::string_view controller, bool unified) {
   for (const std::string& line : split(read_file(self / "cgroup").value_or(""), '\n')) {
     const std::size_t first = line.find(':') + 1;

@@ -27,17 +27,17 @@ Result<> make_cgroup(const fs::path& directory) {
   return mkdir(directory.c_str(), 0755) == 0 || errno == EEXIST ? Result<>() : cannot("make", directory.string());
 }
 
-bool names(const fs::path& file, std::string_view controller) {
+bool lists_controller(const fs::path& file, std::string_view controller) {
   return std::ranges::count(split(read_file(file).value_or(""), ' '), controller) > 0;
 }
 
 /// Gives the children of a v2 cgroup the controller.
-Result<> hand_down(const fs::path& parent, std::string_view controller) {
+Result<> enable_for_children(const fs::path& parent, std::string_view controller) {
   const fs::path subtree = parent / "cgroup.subtree_control";
-  if (names(subtree, controller)) return {};
-  if (!names(parent / "cgroup.controllers", controller))
+  if (lists_controller(subtree, controller)) return {};
+  if (!lists_controller(parent / "cgroup.controllers", controller))
     return invalid("{} has not been given that controller", parent.string());
-  // The root alone has no type, and may keep its processes.
+  // Only the root cgroup has no `cgroup.type`, and only it may keep its processes.
   if (is_there(parent / "cgroup.type")) {
     const fs::path leaf = parent / Limiter::kAgentCgroup;
     if (auto made = make_cgroup(leaf); !made) return made;
@@ -80,7 +80,7 @@ Limiter::Limiter(const fs::path& self) {
 }
 
 Limiter::~Limiter() {
-  if (handed_down_ && !service_.empty()) std::ignore = set(service_ / "cgroup.subtree_control", "-memory -cpu");
+  if (enabled_controllers_ && !service_.empty()) std::ignore = set(service_ / "cgroup.subtree_control", "-memory -cpu");
 }
 
 void Limiter::prepare(const fs::path& pod_dir, const Launch& launch) {
@@ -97,7 +97,7 @@ void Limiter::prepare(const fs::path& pod_dir, const Launch& launch) {
   const Result<> recorded = Cgroup::record(pod_dir, directories);
   for (const Controller* controller : needed) {
     const Result<> limited = recorded.and_then([&] { return limit(*controller, name, launch); });
-    if (!limited) complain(*controller, limited.error());
+    if (!limited) warn_once(*controller, limited.error());
   }
 }
 
@@ -109,7 +109,7 @@ void Limiter::renew(const fs::path& pod_dir, const Launch& launch) {
           controller->parent->directory != directory.parent_path())
         continue;
       if (auto limited = limit(*controller, directory.filename(), launch); !limited)
-        complain(*controller, limited.error());
+        warn_once(*controller, limited.error());
     }
   }
 }
@@ -125,16 +125,16 @@ Result<> Limiter::limit(const Controller& controller, const fs::path& name, cons
   if (!controller.parent) return invalid("no cgroup hierarchy has that controller");
   const auto& [parent, unified] = *controller.parent;
   if (unified) {
-    if (auto handed = hand_down(parent, controller.name); !handed) return handed;
-    handed_down_ = true;
+    if (auto enabled = enable_for_children(parent, controller.name); !enabled) return enabled;
+    enabled_controllers_ = true;
   }
   if (auto made = make_cgroup(parent / name); !made) return made;
   return &controller == &memory_ ? limit_memory(parent / name, unified, launch.memory_limit)
                                  : limit_cpu(parent / name, unified, launch.cpu_limit);
 }
 
-void Limiter::complain(const Controller& controller, const Error& error) {
-  if (std::exchange(complained_, true)) return;
+void Limiter::warn_once(const Controller& controller, const Error& error) {
+  if (std::exchange(warned_, true)) return;
   spdlog::warn("cannot set limits, so processes may use more than they ask for ({}: {})", controller.name,
                error.message);
 }

@@ -8,19 +8,20 @@
 
 namespace berth::agent {
 
-/// Makes the cgroups that limit pods, below the one that the agent was started in. Where it may not, it logs why,
-/// once, and the pods run without.
+/// Makes the cgroups that limit pods, below the one that the agent was started in. If it is not allowed to, it logs
+/// why, once, and the pods run without limits.
 ///
-/// In v2 a cgroup that hands controllers down may hold no process, so those in it are moved to a child, kAgentCgroup.
-/// An agent that is started in that child (by systemd's `DelegateSubgroup=`, say) makes the cgroups beside it.
+/// In v2 a cgroup that enables controllers for its children may hold no process, so its processes are moved to a child,
+/// kAgentCgroup. An agent that is started in that child (by systemd's `DelegateSubgroup=`, say) makes the cgroups
+/// beside it.
 class Limiter {
  public:
   static constexpr std::string_view kAgentCgroup = "berth-agent";
 
   /// `self` is this process's directory in /proc.
   explicit Limiter(const fs::path& self = "/proc/self");
-  /// Where systemd will start the next agent in the cgroup of the service, that must be able to hold a process again.
-  /// So there the controllers are taken back, and the limits lapse until `renew`.
+  /// Under systemd the next agent starts in the service's cgroup, which must then be able to hold a process. So there
+  /// this disables the controllers again, and the limits lapse until the next agent calls `renew`.
   ~Limiter();
   Limiter(const Limiter&) = delete;
   Limiter& operator=(const Limiter&) = delete;
@@ -39,14 +40,14 @@ class Limiter {
 
   [[nodiscard]] std::vector<const Controller*> needed_by(const Launch& launch) const;
   [[nodiscard]] Result<> limit(const Controller& controller, const fs::path& name, const Launch& launch);
-  void complain(const Controller& controller, const Error& error);
+  void warn_once(const Controller& controller, const Error& error);
 
   Controller memory_{"memory"};
   Controller cpu_{"cpu"};
   /// The v2 cgroup of the systemd service that this process was started in, if it was.
   fs::path service_;
-  bool handed_down_ = false;
-  bool complained_ = false;
+  bool enabled_controllers_ = false;
+  bool warned_ = false;
 };
 
 }  // namespace berth::agent

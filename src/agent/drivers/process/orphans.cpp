@@ -22,10 +22,11 @@ bool is_marked(pid_t pid, const fs::path& dir) {
          std::string::npos;
 }
 
-/// The session finds those that have rewritten their environment, and the mark those that have left the session.
+/// Both tests are needed: a process may have rewritten its environment, or left the session.
 bool is_orphan(const Process& process, const OrphanSearch& search) {
   const bool in_session = search.session != 0 && process.session == search.session;
-  return (in_session && (search.fresh || works_in(process.pid, search.dir))) || is_marked(process.pid, search.dir);
+  return (in_session && (search.shim_just_died || works_in(process.pid, search.dir))) ||
+         is_marked(process.pid, search.dir);
 }
 
 }  // namespace

@@ -6,22 +6,24 @@
 
 #include "os/directories.h"
 
-// A shim that is killed takes its program with it, but not that program's children. They must go before the pod starts
-// again.
+// When a shim is killed its program dies too, but that program's children live on as orphans. They must be killed
+// before the pod starts again.
 namespace berth::agent {
 
 /// Set to the pod's directory in the environment of its processes.
 constexpr std::string_view kMarkVariable = "BERTH_POD_DIR";
 
+/// How to recognise one pod's orphans.
 struct OrphanSearch {
+  /// The pod's directory.
   fs::path dir;
-  /// The id that the shim had, or 0.
+  /// The shim's process id, which is also the id of the pod's session, or 0 if it is unknown.
   pid_t session = 0;
-  /// The shim died just now, so its id cannot have gone to another session since.
-  bool fresh = false;
+  /// The shim died just now, so its id cannot have been reused by another session.
+  bool shim_just_died = false;
 };
 
-/// Sends SIGKILL to what is left of the pod. Returns whether anything was.
+/// Sends SIGKILL to the pod's remaining processes. Returns whether there were any.
 bool kill_orphans(const OrphanSearch& search);
 
 }  // namespace berth::agent

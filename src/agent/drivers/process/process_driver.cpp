@@ -27,9 +27,11 @@ namespace {
 
 constexpr Duration kOrphanPoll = 20ms;
 
-/// Fails with ENXIO where no shim lives. Otherwise it signals an error as soon as the shim has gone.
-Descriptor open_lifeline(const fs::path& dir) { return open_file(dir / shim::kControlFile, O_WRONLY | O_NONBLOCK); }
+/// Opens the shim's FIFO for writing. That fails with ENXIO if no shim is alive. Otherwise the descriptor polls with an
+/// error as soon as the shim has exited.
+Descriptor open_control_pipe(const fs::path& dir) { return open_file(dir / shim::kControlFile, O_WRONLY | O_NONBLOCK); }
 
+/// The agent's handle on one shim.
 class ProcessRun final : public Run {
  public:
   ProcessRun(net::Loop& loop, fs::path dir, bool adopted, OnEnd on_end)
@@ -38,7 +40,7 @@ class ProcessRun final : public Run {
   }
 
   void stop() override {
-    // Being a reader too rules out SIGPIPE, and if the shim has gone nobody reads the byte.
+    // Opening it for reading too rules out SIGPIPE. If the shim has exited, the byte is simply never read.
     const Descriptor control = open_file(dir_ / shim::kControlFile, O_RDWR | O_NONBLOCK);
     if (!write_all(control, "s") && watch_) timer_.set(kRetry, [this] { stop(); });
   }
@@ -65,11 +67,11 @@ class ProcessRun final : public Run {
   }
 
   void find_shim() {
-    lifeline_ = open_lifeline(dir_);
-    if (lifeline_) {
-      watch_.emplace(loop_, lifeline_.get(), [this] { on_shim_gone(/*witnessed=*/true); });
+    control_pipe_ = open_control_pipe(dir_);
+    if (control_pipe_) {
+      watch_.emplace(loop_, control_pipe_.get(), [this] { on_shim_gone(/*just_now=*/true); });
     } else if (errno == ENXIO || errno == ENOENT) {
-      timer_.set({}, [this] { on_shim_gone(/*witnessed=*/!adopted_); });
+      timer_.set({}, [this] { on_shim_gone(/*just_now=*/!adopted_); });
     } else {  // Running out of descriptors says nothing about the shim.
       timer_.set(kRetry, [this] { find_shim(); });
     }
@@ -79,19 +81,19 @@ class ProcessRun final : public Run {
     return static_cast<pid_t>(to_integer(trim(read_file(dir_ / shim::kShimPidFile).value_or(""))).value_or(0));
   }
 
-  void on_shim_gone(bool witnessed) {
+  void on_shim_gone(bool just_now) {
     watch_.reset();
-    lifeline_ = Descriptor();
+    control_pipe_ = Descriptor();
     if (const auto ending = load<Ending>(dir_ / shim::kEndingFile)) return finish(*ending);
-    sweep({dir_, recorded_shim(), witnessed});
+    clear_orphans({dir_, recorded_shim(), just_now});
   }
 
-  void sweep(const OrphanSearch& search) {
-    if (kill_orphans(search)) return timer_.set(kOrphanPoll, [this, search] { sweep(search); });
+  void clear_orphans(const OrphanSearch& search) {
+    if (kill_orphans(search)) return timer_.set(kOrphanPoll, [this, search] { clear_orphans(search); });
     unlink((dir_ / shim::kPidFile).c_str());
     unlink((dir_ / shim::kShimPidFile).c_str());
-    finish(search.fresh ? Ending{Outcome::Failed, "its shim died", now()}
-                        : Ending{Outcome::Lost, "its process was gone", now()});
+    finish(search.shim_just_died ? Ending{Outcome::Failed, "its shim died", now()}
+                                 : Ending{Outcome::Lost, "its process was gone", now()});
   }
 
   void finish(const Ending& ending) {
@@ -105,12 +107,12 @@ class ProcessRun final : public Run {
   pid_t shim_ = 0;
   SocketMeter sockets_;
   OnEnd on_end_;
-  Descriptor lifeline_;
+  Descriptor control_pipe_;
   std::optional<net::Watch> watch_;
   net::Timer timer_;
 };
 
-/// A child of the agent itself, and its process group.
+/// A health check command: a child of the agent itself, with its process group.
 class Command final : public net::Pending {
  public:
   Command(net::Loop& loop, pid_t child, Descriptor exited, OnEnd on_end)
@@ -121,7 +123,7 @@ class Command final : public net::Pending {
     if (child_ != 0) reap(child_);
   }
 
-  /// Until the child is waited for, its id cannot name another group.
+  /// Kills the group and then waits for the child. In that order, the id cannot have been reused by another group.
   static int reap(pid_t child) {
     kill(-child, SIGKILL);
     int status = 0;
@@ -155,7 +157,7 @@ class ProcessDriver final : public PodDriver {
   void reset(const fs::path& dir) override { unlink((dir / shim::kEndingFile).c_str()); }
 
   Result<std::unique_ptr<Run>> start(const fs::path& dir, const Launch& launch, OnEnd on_end) override {
-    if (open_lifeline(dir)) return fail(ErrorCode::Conflict, "an earlier run of it is still going");
+    if (open_control_pipe(dir)) return fail(ErrorCode::Conflict, "an earlier run of it is still going");
     if (auto given = give_directories_to_user(launch); !given) return propagate(given);
     Launch marked = launch;
     marked.env[std::string(kMarkVariable)] = dir.string();

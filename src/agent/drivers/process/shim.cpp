@@ -39,7 +39,7 @@ Descriptor catch_signals() {
   return Descriptor(signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
-/// Every orphan of the pod becomes the subreaper's child, so once it has no child, nothing is left.
+/// The shim is a subreaper, so every orphan of the pod becomes its child. Once it has no child, nothing is left.
 void kill_descendants() {
   while (waitpid(-1, nullptr, WNOHANG) >= 0) {
     const std::vector<Process> left = ProcessTable().descendants(getpid());
@@ -50,7 +50,7 @@ void kill_descendants() {
   }
 }
 
-/// Sees one run of a pod's program through to its end.
+/// Supervises one run of a pod's program: starts it, copies its output, stops it on request, and kills what it leaves.
 class Shim {
  public:
   Shim(fs::path dir, Launch launch)
@@ -78,19 +78,20 @@ class Shim {
     const Descriptor input(ends[1]);
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
     fchmod(input.get(), 0622);  // A program of another user may open /dev/stdout.
-    if (auto noted = note_pid(shim::kShimPidFile, getpid()); !noted) return noted;
+    if (auto written = write_pid(shim::kShimPidFile, getpid()); !written) return written;
     const Result<pid_t> program = spawn(launch_, input, cgroup_);
     if (!program) return propagate(program);
     program_ = *program;
-    std::ignore = note_pid(shim::kPidFile, program_);  // Only people read it.
+    std::ignore = write_pid(shim::kPidFile, program_);  // Only people read it.
     return {};
   }
 
-  Result<> note_pid(std::string_view file, pid_t pid) {
+  Result<> write_pid(std::string_view file, pid_t pid) {
     return replace_file(dir_ / file, fmt::format("{}\n", pid), Survives::Crash);
   }
 
-  /// A shell dies of SIGTERM at once, so in a stop the rest of its group keeps the grace too.
+  /// After a stop, the run lasts until the whole process group has exited or the grace is over. A shell dies of SIGTERM
+  /// at once, and its children still need their time.
   [[nodiscard]] bool is_over() const {
     if (!kill_at_) return ending_.has_value();
     return Steady::now() >= *kill_at_ || (ending_ && kill(-program_, 0) != 0);
@@ -99,13 +100,13 @@ class Shim {
   void await_event() {
     std::array<pollfd, 3> watched{
         {{signals_.get(), POLLIN}, {kill_at_ ? -1 : shim::kControlDescriptor, POLLIN}, {output_.get(), POLLIN}}};
-    if (poll(watched.data(), watched.size(), patience()) <= 0) return;
+    if (poll(watched.data(), watched.size(), poll_timeout()) <= 0) return;
     if (watched[0].revents != 0) take_signals();
     if (watched[1].revents != 0) stop();
     if (watched[2].revents != 0) copy_output();
   }
 
-  [[nodiscard]] int patience() const {
+  [[nodiscard]] int poll_timeout() const {
     if (!kill_at_) return -1;
     return static_cast<int>(
         std::clamp<std::int64_t>(std::chrono::ceil<Duration>(*kill_at_ - Steady::now()).count(), 0, INT_MAX));
@@ -113,7 +114,7 @@ class Shim {
 
   void take_signals() {
     for (signalfd_siginfo caught{}; read(signals_.get(), &caught, sizeof caught) > 0;) {
-      // This is how a machine shuts down, and the program is not to be blamed for it.
+      // A signal to the shim itself usually means that the machine is shutting down, which is no fault of the program.
       if (caught.ssi_signo != SIGCHLD && !kill_at_) {
         interrupted_ = true;
         stop();
@@ -121,15 +122,15 @@ class Shim {
     }
     int status = 0;
     for (pid_t child = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
-      if (child == program_) ending_ = judge(status);
+      if (child == program_) ending_ = ending_for_status(status);
     }
   }
 
-  [[nodiscard]] Ending judge(int status) const {
+  [[nodiscard]] Ending ending_for_status(int status) const {
     Ending ending = ending_of(status);
-    if (ending.outcome != Outcome::Failed || !cgroup_.has_killed_for_memory()) return ending;
+    if (ending.outcome != Outcome::Failed || !cgroup_.has_oom_killed()) return ending;
     const std::string why = fmt::format("killed for using more than its {} of memory", describe(launch_.memory_limit));
-    // The second is how a shell passes on the death of its command.
+    // A shell whose command was killed exits with 128 plus the signal.
     const bool killed = WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == 128 + SIGKILL;
     ending.reason = killed ? why : fmt::format("{}, after a process was {}", ending.reason, why);
     return ending;
@@ -142,7 +143,7 @@ class Shim {
     kill(-program_, SIGCONT);
   }
 
-  /// Whether there was any.
+  /// Returns whether there was any output.
   bool copy_output() {
     std::array<char, 16 << 10> block;
     const ssize_t count = read(output_.get(), block.data(), block.size());
@@ -168,14 +169,15 @@ int supervise(const fs::path& dir) {
   Result<Launch> launch = load<Launch>(dir / shim::kLaunchFile);
   const Ending ending =
       launch ? Shim(dir, std::move(*launch)).run() : Ending{Outcome::Failed, launch.error().message, now()};
-  std::ignore = Cgroup::of(dir).remove();  // The agent sees to one that is still busy.
+  std::ignore = Cgroup::of(dir).remove();  // If it is still busy, the agent removes it.
   if (!replace_file(dir / shim::kEndingFile, encode(ending))) return 1;
   unlink((dir / shim::kPidFile).c_str());
   unlink((dir / shim::kShimPidFile).c_str());
   return 0;
 }
 
-/// Returns in the nursery once the agent has gone, and in each shim at the end of its run.
+/// The launcher's main loop. It returns in the launcher once the agent has exited, and in each shim at the end of its
+/// run.
 int fork_shims() {
   prctl(PR_SET_NAME, "berth-nursery");
   std::signal(SIGCHLD, SIG_IGN);  // No zombies.
@@ -188,7 +190,7 @@ int fork_shims() {
       continue;
     }
     std::signal(SIGCHLD, SIG_DFL);
-    static_assert(shim::kControlDescriptor == kLauncherDescriptor, "the one closes the other");
+    static_assert(shim::kControlDescriptor == kLauncherDescriptor, "dup3 must also close the launcher's socket");
     if (setsid() < 0 || dup3(request->control.get(), shim::kControlDescriptor, O_CLOEXEC) < 0) return 1;
     request->control = Descriptor();
     return supervise(request->dir);

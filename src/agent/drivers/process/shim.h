@@ -2,18 +2,19 @@
 
 #include <string_view>
 
-// How an agent and the shim of one run find each other. These files are in the pod's directory.
+// A shim is a small process that supervises one run of a pod's program and outlives the agent. The two communicate
+// through these files in the pod's directory.
 namespace berth::agent::shim {
 
-/// A FIFO. The shim is its only reader, so it has one exactly as long as the shim lives, whatever becomes of process
-/// ids. Any byte written to it means "stop".
+/// A FIFO whose only reader is the shim. So it has a reader exactly as long as the shim lives, even if process ids are
+/// reused. Any byte written to it means "stop".
 constexpr std::string_view kControlFile = "control";
-/// The shim is born with the FIFO open as this, so there is no moment in which it lives and cannot be found.
+/// The shim starts with the FIFO open as this descriptor, so there is no moment in which it lives and cannot be found.
 constexpr int kControlDescriptor = 3;
 
 /// The Launch, written by the agent.
 constexpr std::string_view kLaunchFile = "launch.json";
-/// The directories of the run's cgroup, one to a line, written by the agent. It is there for as long as they may be.
+/// The directories of the run's cgroup, one to a line, written by the agent. The file exists for as long as they may.
 constexpr std::string_view kCgroupFile = "cgroups";
 /// The Ending, written by the shim once nothing of the run is left.
 constexpr std::string_view kEndingFile = "exit.json";

@@ -18,7 +18,7 @@
 namespace berth::agent {
 namespace {
 
-/// A text, and room for one descriptor. It points into itself, so it must stay where it is made.
+/// A socket message with a text and room for one descriptor. It points into itself, so it must not be moved or copied.
 struct Packet {
   explicit Packet(std::string initial) : text(std::move(initial)) {}
 
@@ -39,7 +39,7 @@ bool send_request(const Descriptor& socket, const ShimRequest& request) {
   return TEMP_FAILURE_RETRY(sendmsg(socket.get(), &packet.message, MSG_NOSIGNAL)) > 0;
 }
 
-/// None of the agent's, which may hold its token, but for what this program needs in order to load.
+/// The agent's environment may hold its token, so the shim gets only what the binary needs in order to load.
 std::vector<std::string> shim_environment() {
   const char* libraries = std::getenv("LD_LIBRARY_PATH");
   if (libraries == nullptr) return {};
@@ -54,7 +54,7 @@ Result<> ShimLauncher::start_shim(const fs::path& dir) {
   const ShimRequest request{dir, open_file(fifo, O_RDWR)};
   if (!request.control) return cannot("open", fifo.string());
   if (socket_ && send_request(socket_, request)) return {};
-  dismiss();
+  stop();
   if (auto started = start(); !started) return started;
   return send_request(socket_, request) ? Result<>() : cannot("start", "the pod's shim");
 }
@@ -88,7 +88,7 @@ Result<> ShimLauncher::start() {
   return {};
 }
 
-void ShimLauncher::dismiss() {
+void ShimLauncher::stop() {
   if (!socket_) return;
   socket_ = Descriptor();
   TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));

@@ -7,39 +7,40 @@
 #include "os/descriptor.h"
 #include "os/directories.h"
 
-// Loading this program costs most of a megabyte that cannot be shared. So an agent runs it again just once, as the
-// nursery, which forks every shim. The nursery ends with the agent, and the shims do not need it.
+// Loading this binary costs most of a megabyte that cannot be shared. So an agent executes it again only once, as the
+// shim launcher (`berth-nursery` in `ps`), which forks every shim. The launcher exits with the agent, and the shims do
+// not need it.
 namespace berth::agent {
 
 struct ShimRequest {
-  /// The pod's.
+  /// The pod's directory.
   fs::path dir;
   /// Its control FIFO, open for reading.
   Descriptor control;
 };
 
-/// The agent's side. It starts the process when it is first needed, and again if it has died.
+/// The agent's handle on the launcher process, which it starts when first needed, and again if it has died.
 class ShimLauncher {
  public:
   ShimLauncher() = default;
-  ~ShimLauncher() { dismiss(); }
+  ~ShimLauncher() { stop(); }
   ShimLauncher(const ShimLauncher&) = delete;
   ShimLauncher& operator=(const ShimLauncher&) = delete;
 
-  /// Does not wait. The FIFO has a reader from now on, as a descriptor on its way stays open.
+  /// Does not wait for the shim. The pod's FIFO has a reader from now on, because a descriptor in transit stays open.
   [[nodiscard]] Result<> start_shim(const fs::path& dir);
 
  private:
   [[nodiscard]] Result<> start();
-  void dismiss();
+  void stop();
 
   Descriptor socket_;
   pid_t process_ = 0;
 };
 
-/// The nursery is born with its socket open as this.
+/// The launcher starts with its socket open as this descriptor.
 constexpr int kLauncherDescriptor = 3;
-/// The nursery's side. None once the agent has gone.
+/// In the launcher: waits for the next request. Returns none once the agent has exited.
 [[nodiscard]] std::optional<ShimRequest> await_shim_request();
 
 }  // namespace berth::agent

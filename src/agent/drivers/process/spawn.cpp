@@ -20,14 +20,14 @@ namespace {
 
 enum class Step { Prepare, Enter, JoinCgroup, SwitchUser, ReachVolumes, Execute };
 
-/// What a child tells its parent when it cannot become the program.
-struct Mishap {
+/// What the child writes to its parent if it cannot execute the program.
+struct SpawnFailure {
   Step step;
   int error;
 };
 
 /// Made before the fork: the parent may have threads, so the child must not allocate.
-struct Plan {
+struct SpawnPlan {
   const Launch& launch;
   const std::optional<Account>& account;
   const std::vector<Descriptor>& cgroup;
@@ -55,19 +55,19 @@ bool switch_to(const Account& account) {
 }
 
 /// Returns only on failure, with the step that failed.
-Step become_program(Plan& plan) {
+Step exec_program(SpawnPlan& plan) {
   reset_signals();
   if (setpgid(0, 0) != 0 || !redirect(plan.output)) return Step::Prepare;
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
   if (chdir(plan.launch.work_dir.c_str()) != 0) return Step::Enter;
-  for (const Descriptor& entrance : plan.cgroup) {
-    if (!write_all(entrance, "0")) return Step::JoinCgroup;
+  for (const Descriptor& member_file : plan.cgroup) {
+    if (!write_all(member_file, "0")) return Step::JoinCgroup;
   }
   if (plan.account && !switch_to(*plan.account)) return Step::SwitchUser;
   for (const std::string& volume : plan.launch.volumes) {
     if (access(volume.c_str(), X_OK) != 0) return Step::ReachVolumes;
   }
-  // As the pod's user, who may have left links here in an earlier run. One that is there already is as good.
+  // Made as the pod's user, since an earlier run may have left links here. A directory that exists is no error.
   for (const std::string& directory : plan.launch.directories) mkdir(directory.c_str(), 0700);
   // After the switch of user, which would clear it.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != plan.parent) return Step::Prepare;
@@ -76,10 +76,10 @@ Step become_program(Plan& plan) {
   return Step::Execute;
 }
 
-tl::unexpected<Error> explain(const Mishap& mishap, const Launch& launch) {
+tl::unexpected<Error> explain(const SpawnFailure& failure, const Launch& launch) {
   const std::string command = quote(launch.command.front());
-  errno = mishap.error;
-  switch (mishap.step) {
+  errno = failure.error;
+  switch (failure.step) {
     case Step::Enter: return cannot("enter", launch.work_dir);
     case Step::JoinCgroup: return cannot("set the limits of", command);
     case Step::SwitchUser: return cannot("run as", quote(launch.user));
@@ -103,11 +103,11 @@ Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup
   if (launch.command.empty()) return invalid("it has no command");
   const auto account = account_for(launch.user);
   if (!account) return propagate(account);
-  const auto entrances = cgroup.entrances();
-  if (!entrances) return propagate(entrances);
+  const auto member_files = cgroup.open_member_files();
+  if (!member_files) return propagate(member_files);
   const std::vector<std::string> environment = assignments_of(launch.env);
-  Plan plan{launch,       *account, *entrances, pointers_to(launch.command), pointers_to(environment),
-            output.get(), getpid()};
+  SpawnPlan plan{launch,       *account, *member_files, pointers_to(launch.command), pointers_to(environment),
+                 output.get(), getpid()};
 
   // A successful exec closes the pipe with nothing in it.
   std::array<int, 2> ends{};
@@ -117,14 +117,14 @@ Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup
   const pid_t child = fork();
   if (child < 0) return explain({Step::Prepare, errno}, launch);
   if (child == 0) {
-    const Mishap mishap{become_program(plan), errno};
-    _exit(write(to_parent.get(), &mishap, sizeof mishap) < 0 ? 2 : 1);
+    const SpawnFailure failure{exec_program(plan), errno};
+    _exit(write(to_parent.get(), &failure, sizeof failure) < 0 ? 2 : 1);
   }
   to_parent = Descriptor();
-  Mishap mishap{};
-  if (TEMP_FAILURE_RETRY(read(from_child.get(), &mishap, sizeof mishap)) <= 0) return child;
+  SpawnFailure failure{};
+  if (TEMP_FAILURE_RETRY(read(from_child.get(), &failure, sizeof failure)) <= 0) return child;
   TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
-  return explain(mishap, launch);
+  return explain(failure, launch);
 }
 
 }  // namespace berth::agent
