@@ -66,7 +66,7 @@ void PodLifecycle::stop(bool may_delay, Time now, Effects& effects) {
   if (!stopping()) emit(effects, Do::LogStopping);
   emit(effects, Do::CancelTimer);
   emit(effects, Do::StopChecks);
-  const bool may_have_clients = status().healthy && !status().ports.empty();
+  const bool may_have_clients = status().healthy && !order().pod->ports.empty();
   record_.signal_at = may_delay && may_have_clients ? std::optional(now + stop_delay()) : std::nullopt;
   record_.restart_at.reset();
   record_.status.state = PodState::Stopping;

@@ -26,14 +26,14 @@ std::map<std::string, std::vector<std::string>> nodes_by_value(const Snapshot& c
 }
 
 /// Whether the deployment runs as many pods as before the loss. A system pod on a lost node does not count as missing,
-/// nor does a batch pod that has finished.
+/// nor does a pod that has finished.
 bool has_recovered(Simulation& simulation, const Loss::Casualty& casualty, int finished_before) {
   Cluster* cluster = simulation.cluster();
   const int running = simulation.world().uptimes[casualty.deployment].running;
   const DeploymentEntry* entry = cluster == nullptr ? nullptr : cluster->find_deployment(casualty.deployment);
   if (entry == nullptr || entry->record.spec.kind == Kind::Service) return running >= casualty.before;
   const Progress progress = progress_of(*cluster, *entry);
-  return entry->record.spec.kind == Kind::System ? running >= progress.replicas
+  return entry->record.spec.kind == Kind::System ? running + progress.succeeded >= progress.replicas
                                                  : running + progress.succeeded - finished_before >= casualty.before;
 }
 

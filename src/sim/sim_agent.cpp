@@ -9,7 +9,9 @@ namespace {
 constexpr Duration kStopTime = 1s;
 
 /// Whether the program exits by itself once its work is done.
-bool runs_to_completion(const PodOrder& order) { return order.kind == Kind::Batch; }
+bool runs_to_completion(const PodOrder& order) {
+  return order.kind == Kind::Batch || (order.kind == Kind::System && order.pod->restart == RestartPolicy::OnFailure);
+}
 
 }  // namespace
 
