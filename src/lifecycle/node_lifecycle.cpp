@@ -1,6 +1,7 @@
 #include "lifecycle/node_lifecycle.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/text.h"
 
@@ -54,16 +55,23 @@ void NodeLifecycle::remove_stopped(Effects& effects) {
 
 void NodeLifecycle::add_assigned(Effects& effects) {
   refused_.clear();
-  for (const PodOrder& order : assignment_->run) {
-    if (const auto known = pods_.find(order.id); known != pods_.end()) {
-      known->second.update_secrets(order.secrets, effects);
-    } else if (const Result<> checked = options_.check_order ? options_.check_order(order, pods_) : Result<>();
-               !checked) {
-      refused_[order.id] = checked.error().message;
-    } else {
-      pods_.try_emplace(order.id, PodRecord{.order = order, .status = {.id = order.id}}).first->second.begin(effects);
-    }
+  for (PodOrder& order : std::exchange(assignment_->run, {})) {
+    if (!take_order(order, effects)) assignment_->run.push_back(std::move(order));
   }
+}
+
+bool NodeLifecycle::take_order(PodOrder& order, Effects& effects) {
+  const PodId id = order.id;
+  if (const auto known = pods_.find(id); known != pods_.end()) {
+    known->second.update_secrets(order.secrets, effects);
+    return !known->second.stopping();
+  }
+  if (const Result<> checked = options_.check_order ? options_.check_order(order, pods_) : Result<>(); !checked) {
+    refused_[id] = checked.error().message;
+    return false;
+  }
+  pods_.try_emplace(id, PodRecord{.order = std::move(order), .status = {.id = id}}).first->second.begin(effects);
+  return true;
 }
 
 void NodeLifecycle::delete_volumes(Effects& effects) const {

@@ -62,6 +62,9 @@ class NodeLifecycle {
   void stop_unassigned(Time now, Effects& effects);
   void remove_stopped(Effects& effects);
   void add_assigned(Effects& effects);
+  /// Adds the order's pod, or updates it. Returns false, and leaves the order as it is, if it must be tried again: it
+  /// is refused, or its pod is still stopping.
+  [[nodiscard]] bool take_order(PodOrder& order, Effects& effects);
   void delete_volumes(Effects& effects) const;
 
   [[nodiscard]] bool is_assigned(PodId id) const;
@@ -75,8 +78,9 @@ class NodeLifecycle {
   [[nodiscard]] static bool has_secrets(PodLifecycle& pod, Effects& effects);
 
   Options options_;
+  /// Its `run` keeps only the orders that have not been taken yet.
   std::optional<Assignment> assignment_;
-  /// The ids in the assignment's `run`, sorted.
+  /// The ids of all the pods that it says to run, sorted.
   std::vector<PodId> assigned_;
   Pods pods_;
   /// Why `check_order` refused these orders.
