@@ -1,6 +1,8 @@
 #include "agent/pod/reconciler.h"
 
+#include "agent/pod/gpus.h"
 #include "agent_fixture.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 namespace {

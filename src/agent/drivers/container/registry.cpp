@@ -5,14 +5,15 @@
 #include "formats/base64.h"
 #include "formats/json.h"
 #include "model/text.h"
-#include "os/files.h"
+#include "os/directories.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
 
 constexpr std::string_view kHub = "docker.io";
 
-/// Of a key of the file, which may be a URL. Docker Hub has several names.
+/// The registry that a key of `config.json` means. The key may be a URL, and Docker Hub has several names.
 std::string registry_of(std::string_view key) {
   if (const std::size_t scheme = key.find("://"); scheme != std::string_view::npos) key.remove_prefix(scheme + 3);
   const std::string host = lower(key.substr(0, key.find('/')));

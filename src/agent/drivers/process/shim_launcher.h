@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+
+#include "os/descriptor.h"
+#include "os/directories.h"
+
+// Loading this binary costs most of a megabyte that cannot be shared. So an agent executes it again only once, as the
+// shim launcher (`berth-nursery` in `ps`), which forks every shim. The launcher exits with the agent, and the shims do
+// not need it.
+namespace berth::agent {
+
+struct ShimRequest {
+  /// The pod's directory.
+  fs::path dir;
+  /// Its control FIFO, open for reading.
+  Descriptor control;
+};
+
+/// The agent's handle on the launcher process, which it starts when first needed, and again if it has died.
+class ShimLauncher {
+ public:
+  ShimLauncher() = default;
+  ~ShimLauncher() { stop(); }
+  ShimLauncher(const ShimLauncher&) = delete;
+  ShimLauncher& operator=(const ShimLauncher&) = delete;
+
+  /// Does not wait for the shim. The pod's FIFO has a reader from now on, because a descriptor in transit stays open.
+  [[nodiscard]] Result<> start_shim(const fs::path& dir);
+
+ private:
+  [[nodiscard]] Result<> start();
+  void stop();
+
+  Descriptor socket_;
+  pid_t process_ = 0;
+};
+
+/// The launcher starts with its socket open as this descriptor.
+constexpr int kLauncherDescriptor = 3;
+/// In the launcher: waits for the next request. Returns none once the agent has exited.
+[[nodiscard]] std::optional<ShimRequest> await_shim_request();
+
+}  // namespace berth::agent
