@@ -1,17 +1,17 @@
 """The rows that show how good the placements are, beside what they cost."""
 
 import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
 from figure import Figure
-from rig import HERE, Rig, strategy_for
+from rig import Rig, strategy_for
 from rows_deciding import deciding_ms, peer_deciding_ms, place
 from workloads import Json
-
-OPENB = HERE.parents[1] / "shared/data/openb"
 
 
 def rack_gap(nodes: list[Json], chosen: list[Json]) -> float:
@@ -50,12 +50,12 @@ def quality(rig: Rig) -> Iterator[Figure]:
         yield Figure(f"{workload}: {what}", unit, flaw(rig, workload, plan), None,
                      *rig.from_peers(workload, partial(flaw, rig, workload)))
         yield Figure(f"{workload}: deciding", "ms", span, None, *rig.from_peers(workload, peer_deciding_ms))
-    if not OPENB.is_dir():
-        print(f"  the openb trace is not in {OPENB}", file=sys.stderr)
+    if not (folder := os.environ.get("BERTH_OPENB_DIR")):
+        print("  left out: BERTH_OPENB_DIR does not name the folder of the openb trace", file=sys.stderr)
         return
+    files = Path(folder, "openb_node_list_all_node.csv"), Path(folder, "openb_pod_list_default.csv")
     for strategy in ("spread", "binpack"):
-        span, plan = place(rig, (OPENB / "openb_node_list_all_node.csv", OPENB / "openb_pod_list_default.csv"),
-                           "--strategy", strategy)
+        span, plan = place(rig, files, "--strategy", strategy)
         yield Figure(f"openb, {strategy}: pending", "pods", plan["stats"]["pending"],
                      note=f"{plan['stats']['placed']:,} placed")
         yield Figure(f"openb, {strategy}: deciding", "ms", span)

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Check that the includes between the folders of src/ point one way.
+"""Check that the includes between the folders of src/, and between the rooms of a folder, point one way.
 
 Usage: check_layers.py SRC. The linker cannot hold this rule, because all the folders share one include path.
 """
@@ -7,6 +7,7 @@ Usage: check_layers.py SRC. The linker cannot hold this rule, because all the fo
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # A folder may include those listed for it, and whatever they may include.
@@ -62,6 +63,24 @@ def faults(source: Path, file: Path) -> Iterator[str]:
             yield f"{file}:{number}: {header} brings in Asio or Beast, which only net/ may include"
 
 
+def part_of(path: Path) -> str:
+    """The room that a file of src/ is in or, for a file outside the rooms of its folder, the file and its header."""
+    return "/".join(path.with_suffix("").parts[:2])
+
+
+def cycles(source: Path, files: list[Path]) -> Iterator[str]:
+    """No room, and no file outside a room, may depend on itself through others."""
+    uses: dict[str, set[str]] = {}
+    for file in files:
+        part = part_of(file.relative_to(source))
+        headers = (Path(header) for _, header in includes(file) if (source / header).is_file())
+        uses.setdefault(part, set()).update(set(map(part_of, headers)) - {part})
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        yield f"{source}: these include each other: {' -> '.join(reversed(error.args[1]))}"
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -69,7 +88,7 @@ def main() -> None:
     files = sorted(file for file in source.rglob("*") if file.suffix in (".h", ".cpp"))
     if not files:
         sys.exit(f"{source}: holds no C++ files")
-    if found := [fault for file in files for fault in faults(source, file)]:
+    if found := [*(fault for file in files for fault in faults(source, file)), *cycles(source, files)]:
         sys.exit("\n".join(found))
     print(f"The includes of {len(files)} files point one way.")
 

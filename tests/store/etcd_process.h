@@ -9,7 +9,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "agent/drivers/spawn.h"
+#include "os/argv.h"
+#include "os/descriptor.h"
 #include "store/etcd/election.h"
 
 namespace berth {
@@ -35,7 +36,7 @@ class EtcdProcess {
     posix_spawn_file_actions_t files;
     posix_spawn_file_actions_init(&files);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    if (posix_spawnp(&process_, "etcd", &files, nullptr, agent::pointers_to(words).data(), nullptr) != 0) process_ = 0;
+    if (posix_spawnp(&process_, "etcd", &files, nullptr, pointers_to(words).data(), nullptr) != 0) process_ = 0;
     posix_spawn_file_actions_destroy(&files);
   }
   ~EtcdProcess() {
@@ -68,7 +69,7 @@ class EtcdProcess {
     return ntohs(address.sin_port);
   }
 
-  std::vector<agent::Descriptor> reservations_;
+  std::vector<Descriptor> reservations_;
   etcd::Settings settings_;
   pid_t process_ = 0;
   std::optional<etcd::Election> election_;
