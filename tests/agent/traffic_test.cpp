@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "agent/metering/links.h"
-#include "agent/metering/sockets.h"
+#include "agent/kernel/links.h"
+#include "agent/kernel/sockets.h"
 
 namespace berth::agent {
 namespace {

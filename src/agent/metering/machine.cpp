@@ -5,8 +5,8 @@
 
 #include <sstream>
 
+#include "agent/kernel/process_table.h"
 #include "agent/metering/detect_machine.h"
-#include "agent/metering/process_table.h"
 #include "model/text.h"
 #include "os/whole_file.h"
 

@@ -1,7 +1,7 @@
 #include "agent/metering/sampler.h"
 
+#include "agent/kernel/process_table.h"
 #include "agent/metering/machine.h"
-#include "agent/metering/process_table.h"
 
 namespace berth::agent {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "agent/metering/links.h"
+#include "agent/kernel/links.h"
 #include "agent/metering/usage.h"
 #include "agent/pod/reconciler.h"
 #include "os/directories.h"

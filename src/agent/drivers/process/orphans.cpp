@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "agent/metering/process_table.h"
+#include "agent/kernel/process_table.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {

@@ -14,7 +14,7 @@
 #include "agent/drivers/process/shim.h"
 #include "agent/drivers/process/shim_launcher.h"
 #include "agent/drivers/process/spawn.h"
-#include "agent/metering/process_table.h"
+#include "agent/kernel/process_table.h"
 #include "agent/records.h"
 #include "model/text.h"
 #include "os/descriptor.h"

@@ -1,4 +1,4 @@
-#include "agent/metering/sockets.h"
+#include "agent/kernel/sockets.h"
 
 #include <linux/inet_diag.h>
 #include <linux/netlink.h>
@@ -6,7 +6,7 @@
 #include <linux/tcp.h>
 #include <netinet/in.h>
 
-#include "agent/metering/netlink.h"
+#include "agent/kernel/netlink.h"
 #include "model/text.h"
 #include "os/directories.h"
 

@@ -1,4 +1,4 @@
-#include "agent/metering/netlink.h"
+#include "agent/kernel/netlink.h"
 
 #include <linux/netlink.h>
 #include <sys/socket.h>

@@ -1,11 +1,11 @@
-#include "agent/metering/links.h"
+#include "agent/kernel/links.h"
 
 #include <linux/rtnetlink.h>
 #include <net/if.h>
 
 #include <utility>
 
-#include "agent/metering/netlink.h"
+#include "agent/kernel/netlink.h"
 
 namespace berth::agent {
 namespace {

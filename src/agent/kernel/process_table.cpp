@@ -1,4 +1,4 @@
-#include "agent/metering/process_table.h"
+#include "agent/kernel/process_table.h"
 
 #include <cstdlib>
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "agent/metering/sockets.h"
+#include "agent/kernel/sockets.h"
 #include "model/quantity.h"
 #include "model/time.h"
 
