@@ -1,4 +1,4 @@
-# Bundles web/ and puts it, with the descriptions in api/, inside the server's layer.
+# Bundles web/ and puts it, with api/openapi.json, inside the server's layer.
 
 option(BERTH_DASHBOARD "Build the dashboard and the HTML reports (needs Node.js and npm)" ON)
 
@@ -35,4 +35,18 @@ set_source_files_properties(
   ${PROJECT_SOURCE_DIR}/src/server/assets.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
              COMPILE_DEFINITIONS "BERTH_WEB_DIR=\"${bundle}\";BERTH_API_DIR=\"${api}\""
-             OBJECT_DEPENDS "${bundle}/app.js;${bundle}/app.css;${api}/openapi.json;${api}/deployment.schema.json")
+             OBJECT_DEPENDS "${bundle}/app.js;${bundle}/app.css;${api}/openapi.json")
+
+# The repository keeps what `berth schema` prints, for editors that point into it. The build refreshes that copy, and
+# writes to the source tree only when a key has changed.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(schema ${PROJECT_BINARY_DIR}/deployment.schema.json)
+  add_custom_command(
+    OUTPUT ${schema}
+    COMMAND berth schema > ${schema}
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${schema} ${api}/deployment.schema.json
+    DEPENDS berth
+    COMMENT "Refreshing api/deployment.schema.json"
+    VERBATIM)
+  add_custom_target(berth_schema ALL DEPENDS ${schema})
+endif()

@@ -5,7 +5,7 @@
 namespace berth {
 namespace {
 
-/// Runs one of OpenSSL's two block coders, with that much room for its output.
+/// Runs one of OpenSSL's two block coders, with `room` bytes for its output.
 std::string recode(int (*coder)(unsigned char*, const unsigned char*, int), std::string_view input, std::size_t room) {
   std::string output(room, '\0');
   const int size = coder(reinterpret_cast<unsigned char*>(output.data()),
@@ -20,7 +20,7 @@ std::string to_base64(std::string_view bytes) { return recode(EVP_EncodeBlock, b
 
 std::string from_base64(std::string_view text) {
   std::string bytes = recode(EVP_DecodeBlock, text, text.size());
-  const std::size_t padding = text.size() - (text.find_last_not_of('=') + 1);  // OpenSSL decodes it as zeros.
+  const std::size_t padding = text.size() - (text.find_last_not_of('=') + 1);  // OpenSSL decodes padding as zeros.
   bytes.resize(bytes.size() - std::min(padding, bytes.size()));
   return bytes;
 }

@@ -11,9 +11,9 @@ using Json = nlohmann::ordered_json;
 
 /// On one line, unless `indent` is given. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string dump(const Json& value, int indent = -1);
-/// A discarded value where the text is not JSON.
+/// Where the text is not JSON, the result's `is_discarded()` is true.
 [[nodiscard]] Json parse_or_discard(std::string_view text);
-/// A score without the noise in its last digits.
+/// Rounds a score to nine decimals, so that floating-point noise does not show in output.
 [[nodiscard]] double tidy(double score);
 
 }  // namespace berth

@@ -11,4 +11,3 @@
 BERTH_EMBED(script, BERTH_WEB_DIR "/app.js")
 BERTH_EMBED(style, BERTH_WEB_DIR "/app.css")
 BERTH_EMBED(openapi, BERTH_API_DIR "/openapi.json")
-BERTH_EMBED(deployment_schema, BERTH_API_DIR "/deployment.schema.json")

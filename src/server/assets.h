@@ -10,6 +10,5 @@ namespace berth::assets {
 [[nodiscard]] std::string_view style();
 
 [[nodiscard]] std::string_view openapi();
-[[nodiscard]] std::string_view deployment_schema();
 
 }  // namespace berth::assets

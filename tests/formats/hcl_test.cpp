@@ -17,7 +17,7 @@ class Writer {
 
   Datum value(int depth) {
     switch (below(depth > 0 ? 6 : 4)) {
-      case 0: return below(3) == 0 ? Datum() : Datum::of(below(2) == 0);
+      case 0: return below(3) == 0 ? Datum() : Datum::boolean(below(2) == 0);
       case 1: return Datum::number((static_cast<Datum::Number>(below(2'000'000)) - 1'000'000) / (1U << below(4)));
       case 2:
       case 3: return text();
@@ -88,8 +88,8 @@ TEST(Hcl, AnyValueReadsBackHoweverItIsWritten) {
     Writer writer(seed);
     const Datum value = writer.value(3);
     const std::string source = writer.write(value);
-    Surroundings surroundings;
-    const Datum read = Evaluator(surroundings, nullptr).evaluate(parse_expression(source, surroundings.allowance));
+    Context context;
+    const Datum read = Evaluator(context, nullptr).evaluate(parse_expression(source, context.allowance));
     ASSERT_EQ(read.to_json(), value.to_json()) << "seed " << seed << ": " << source;
   }
 }

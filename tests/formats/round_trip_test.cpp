@@ -3,16 +3,17 @@
 #include <gtest/gtest.h>
 
 #include "formats/codec/codec.h"
+#include "formats/members.h"
 #include "formats/reading.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/write.h"
+#include "model/credentials.h"
 
 namespace berth {
 namespace {
 
 constexpr std::int64_t kGiB = 1 << 30;
 
-// In these, every member differs from its default and from zero.
 Spec full_spec() {
   const PodTemplate pod{"nginx:1.27",
                         {"./server", "--fast"},
@@ -26,7 +27,11 @@ Spec full_spec() {
                         5,
                         20s,
                         HealthCheck{"/health", false, {}, 11s, 6s, 4, 6min},
-                        5s};
+                        5s,
+                        {"--port", "80"},
+                        true,
+                        {},
+                        "SIGINT"};
   const Rules rules{{"east", "west-*"},
                     "gpu",
                     {{"cpu.numcores", Operator::GreaterOrEqual, {"8"}}, {"rack", Operator::IsSet, {}}},
@@ -45,8 +50,6 @@ Spec full_spec() {
 Machine full_machine() {
   return {"n1", "east", "gpu", {{"rack", "r1"}}, {{1500}, {kGiB}, {0}, {1000}, {{"gpu", 2}}}, 30, false};
 }
-Volume full_volume() { return {7, "shop/web", 2, {"data"}, "n1", VolumeState::Missing}; }
-PodStatus full_status() { return {1, PodState::Running, true, 2, {3, 4}, "why", {{80, 31022}}}; }
 
 Config full_config() {
   return {{{Preset::Binpack, true, {1, 2, 3, 4, 5, 0.1}}, false, 20, 0.5, 7s, 8, 9, {kGiB}, 12.5},
@@ -58,7 +61,7 @@ Record again(const Record& record) {
   return decode<Record>(encode(record)).value();
 }
 
-TEST(ReadSpecs, EveryKeyReachesItsMember) {
+TEST(ReadSpecs, KeysReachTheMembersOfTheirNames) {
   const auto specs = specs_in({"f", R"(
 project: shop
 name: web
@@ -77,6 +80,9 @@ restart: never
 retries: 5
 stop_grace: 20s
 stop_delay: 5s
+stop_signal: SIGINT
+args: [--port, 80]
+expand: true
 healthcheck: {path: /health, interval: 11s, timeout: 6s, retries: 4, start_period: 6m}
 update: {max_surge: 2, max_unavailable: 1, min_healthy: 15s, deadline: 20m, auto_revert: false}
 movable: false
@@ -141,7 +147,7 @@ TEST(WriteYaml, AwkwardTextSurvivesAsAKeyAndAsAValue) {
 
 TEST(WriteNode, ReadsBackUnchangedAsJsonAndAsYaml) {
   const NodeSpec node{
-      full_machine(), {{250}, {1024}, {}, {}, {{"gpu", 1}}}, 12, {2.5, Time(-15min)}, NodeStatus::NotReady, true};
+      full_machine(), {{250}, {1024}, {2048}, {}, {{"gpu", 1}}}, 12, {2.5, Time(-15min)}, NodeStatus::NotReady, true};
   for (const std::string& text : {dump(write_node(node)), to_yaml(write_node(node))}) {
     const NodeSpec read = nodes_in({"f", text}).at(0);
     EXPECT_TRUE(std::tie(read.machine, read.used, read.pods, read.status, read.cordoned) ==
@@ -149,6 +155,12 @@ TEST(WriteNode, ReadsBackUnchangedAsJsonAndAsYaml) {
         << text;
     EXPECT_NEAR(read.failures.at(Time{}), node.failures.at(Time{}), 1e-5);
   }
+  // A nodes file does not give an address, which only an agent reports.
+  NodeSpec with_address = node;
+  with_address.machine.address = "10.0.0.1";
+  members::Coverage coverage;
+  coverage.add(with_address);
+  EXPECT_EQ(coverage.never_changed(), std::vector<std::string>()) << "Set these in the node above.";
 }
 
 TEST(WriteConfig, ReadsBackUnchanged) {
@@ -160,114 +172,24 @@ TEST(WriteConfig, ReadsBackUnchanged) {
   }
 }
 
-TEST(Codec, KeepsEveryMemberOfTheStoredRecords) {
-  const Header header{"cluster", 1, 2, full_config(), {{"a", "b"}}};
-  const Node node{
-      full_machine(), {{"rack", ""}},  "agent", Role::Master, NodeStatus::Dead, Scheduling::Draining, Time(5s), true,
-      true,           {0.1, Time(6s)}, 3};
-  const Pod pod{1ULL << 63,
-                "shop/web",
-                2,
-                3,
-                PodState::Stopping,
-                Cause::Drain,
-                "n1",
-                "n2",
-                "why",
-                Time(4s),
-                5,
-                6,
-                Time(7s),
-                8,
-                {9, 10},
-                {11, 12},
-                {{"n3", Time(13s)}},
-                {{80, 31022}},
-                true,
-                14,
-                15,
-                Time(16s),
-                true,
-                true,
-                true};
-  EXPECT_TRUE(again(header) == header);
-  EXPECT_TRUE(again(node) == node);
-  EXPECT_TRUE(again(pod) == pod);
-  EXPECT_TRUE(again(full_volume()) == full_volume());
-}
+template <class Record>
+class CodecOf : public testing::Test {};
+using EncodedTypes = testing::Types<Header, Credentials, SealedSecret, Tally, Node, Deployment, Pod, Volume, Event,
+                                    Decision, Row<Event>, Row<Decision>, FromAgent, FromServer>;
+TYPED_TEST_SUITE(CodecOf, EncodedTypes);
 
-TEST(Codec, KeepsEveryMemberOfADeployment) {
-  Deployment given{full_spec(),
-                   1,
-                   2,
-                   3,
-                   {{2, std::make_shared<PodTemplate>(full_spec().pod)}},
-                   {1, 2},
-                   Rollout::Failed,
-                   "why",
-                   Time(4s),
-                   Time(5s),
-                   true,
-                   true};
-  given.spec.pod.healthcheck = HealthCheck{.tcp = true, .command = {"true"}};
-  const auto members = [](const Deployment& d) {
-    return std::tie(d.spec, d.serial, d.version, d.highest_version, d.pod(2), d.completed, d.rollout, d.failure,
-                    d.watched_until, d.stalled_since, d.stopped, d.removed);
-  };
-  const Deployment read = again(given);
-  EXPECT_TRUE(members(read) == members(given));
-}
-
-TEST(Codec, KeepsEveryMemberOfTheHistory) {
-  const Event event{Time(1s), EventType::PodMoved, "n1", "shop/web", "web-1", "moved", Cause::Deploy};
-  const auto of_event = [](const Event& e) {
-    return std::tuple(e.at, e.type, e.node, e.deployment, e.pod, e.message, e.cause);
-  };
-  EXPECT_TRUE(of_event(again(event)) == of_event(event));
-
-  const Standing standing{"n1", true, true, 1, 2, 1.0 / 3, 4, {{"rack", 0.1}}, 5, 0.63385, {1, 2, 3, 4, 5, 6}, 7};
-  const Decision decision{Time(1s),    "web-1", "shop/web",      "n1", 0.0, Cause::Scale, 12ns,
-                          Kind::Batch, true,    {{standing}, 7}, "why"};
-  const auto of_decision = [](const Decision& d) {
-    return std::tuple(d.at, d.pod, d.deployment, d.node, d.score, d.cause, d.duration, d.kind, d.ruled, d.explanation,
-                      d.reason);
-  };
-  EXPECT_TRUE(of_decision(again(decision)) == of_decision(decision));
-}
-
-TEST(Codec, KeepsEveryMemberOfAnAgentsMessages) {
-  const Report report{1, 2, {full_status()}, {full_volume()}};
-  const Resources used = full_spec().pod.resources;
-  const FromAgent read =
-      again(FromAgent{Hello{3, "agent", "cluster", full_machine(), report}, report, Heartbeat{4, used, {{5, used}}}});
-  const auto members = [](const Report& r) { return std::tie(r.sequence, r.revision, r.pods, r.volumes); };
-  const Hello& hello = read.hello.value();
-  EXPECT_TRUE(std::tie(hello.protocol, hello.agent, hello.cluster, hello.machine) ==
-              std::make_tuple(3, "agent", "cluster", full_machine()));
-  EXPECT_TRUE(members(hello.report) == members(report));
-  EXPECT_TRUE(members(read.report.value()) == members(report));
-  const Heartbeat& beat = read.heartbeat.value();
-  EXPECT_TRUE(beat.sequence == 4 && beat.used == used && beat.above_request.at(0).id == 5 &&
-              beat.above_request.at(0).use == used);
-}
-
-TEST(Codec, KeepsEveryMemberOfAServersMessages) {
-  const PodOrder order{1,      "web-1", "shop/web", 2, Kind::Batch, std::make_shared<PodTemplate>(full_spec().pod),
-                       {3, 4}, 5};
-  const Assignment assignment{"cluster", 6, 7s, {order}, {8}, {9}};
-  const auto members = [](const Assignment& a) {
-    const PodOrder& o = a.run.at(0);
-    return std::tie(a.cluster, a.revision, a.heartbeat, a.stopping, a.delete_volumes, o.id, o.name, o.deployment,
-                    o.replica, o.kind, *o.pod, o.inherited, o.volume);
-  };
-  const FromServer read = again(FromServer{assignment, "no", true});
-  EXPECT_TRUE(members(read.assignment.value()) == members(assignment));
-  EXPECT_TRUE(read.refused == "no" && read.removed);
+TYPED_TEST(CodecOf, KeepsEveryMember) {
+  TypeParam record;
+  int next = 0;
+  members::fill(record, next);
+  EXPECT_TRUE(members::same(again(record), record)) << encode(record);
+  EXPECT_FALSE(members::same(TypeParam(), record));
 }
 
 TEST(Codec, AZeroDoesNotComeBackAsTheDefault) {
   const Node node{.reported = {"", "", "", {}, {}, 0, false}};
   const Pod pod{.healthy_since = Time{}};
+  EXPECT_EQ(again(Decision{.score = 0.0}).score, 0.0);
   const Deployment deployment{
       .spec = {.replicas = 0, .rules = {.strategy = Preset::Spread}, .update = {0, 0, 0s, 0s, false}},
       .rollout = Rollout::Complete};

@@ -1,4 +1,4 @@
-// libFuzzer's way in. The build names the target.
+// libFuzzer's entry point. The build defines BERTH_FUZZ_TARGET as one of the functions in `targets.h`.
 
 #include <cstddef>
 #include <cstdint>

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-// What must hold of each parser for any text at all. Each throws where it does not, and returns whether the text was
-// accepted. libFuzzer drives them through `scripts/fuzz`, and the tests through seeded mutations.
+// Properties that each parser must have for any input. Each throws where one is broken, and returns whether the text
+// was accepted. libFuzzer drives them through `scripts/fuzz`, and the tests through seeded mutations.
 namespace berth::fuzz {
 
 bool hcl(std::string_view text);

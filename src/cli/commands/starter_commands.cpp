@@ -5,9 +5,9 @@
 
 #include "cli/terminal/present.h"
 #include "cli/terminal/terminal.h"
+#include "formats/spec/deployment_schema.h"
 #include "formats/spec/read_template.h"
 #include "model/text.h"
-#include "server/assets.h"
 
 namespace berth::cli {
 namespace {
@@ -56,7 +56,7 @@ Result<int> init_command(const Arguments& arguments) {
 }
 
 Result<int> schema_command(const Arguments& /*arguments*/) {
-  fmt::print("{}", assets::deployment_schema());
+  fmt::print("{}\n", dump(deployment_schema(), 2));
   return kDone;
 }
 

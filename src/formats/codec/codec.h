@@ -10,7 +10,8 @@
 
 // The form in which records are stored and in which a server and its agents talk: JSON, with the names of the members
 // as keys. A member that is zero or empty is left out, and an unknown key is ignored, so members may be added.
-// Renaming one changes the format.
+// Renaming one changes the format. It is independent of the tables in `formats/spec/`, so that the keys that users
+// write can change without a migration.
 namespace berth {
 
 /// Entries of a log that are stored together.
@@ -19,7 +20,8 @@ struct Row {
   std::vector<Entry> row;
 };
 
-/// Defined for the records of a Snapshot, for Event and Decision, and for each kind of message.
+/// These link only for a type that is named in a BERTH_CODEC. Decoding fails on text that is not JSON, or that gives a
+/// member a value of the wrong type.
 template <class Record>
 void encode_onto(std::string& text, const Record& record);
 template <class Record>

@@ -10,7 +10,7 @@
 namespace berth::fields {
 namespace {
 
-/// A parser keeps the room that its largest text needed, so a longer one gets a parser of its own.
+/// A simdjson parser never shrinks its buffers, so text longer than this gets a parser that is then freed.
 constexpr std::size_t kLongestForTheSharedParser = 256 << 10;
 
 template <class Number>

@@ -20,7 +20,8 @@ namespace berth::fields {
 
 using Element = simdjson::dom::element;
 
-/// Its `each` visits every member, with its name in quotes and a colon.
+/// Specialised by BERTH_FIELDS. `each(record, visit)` calls `visit(label, member)` for every member, where the label is
+/// the JSON text before the value, such as `"name":`.
 template <class T>
 struct Members;
 
@@ -36,11 +37,11 @@ void save_text(std::string& out, std::string_view text);
 void save_number(std::string& out, std::int64_t number);
 void save_number(std::string& out, std::uint64_t number);
 void save_number(std::string& out, double number);
-/// Ends a list or an object, each of whose entries has left a comma behind it.
+/// Ends a list or an object, dropping the comma after its last entry.
 void close(std::string& out, char bracket);
-/// Hands the parsed text to `read`, which throws at what it cannot take.
+/// Hands the parsed text to `read`, and turns any exception that it throws into an error.
 Result<> read_json(std::string_view text, void (*read)(Element, void*), void* record);
-/// Whether the object has the member.
+/// Sets `member` and returns true if the object has the key.
 bool find(simdjson::dom::object object, std::string_view name, Element& member);
 
 template <class T>

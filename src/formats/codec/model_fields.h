@@ -17,7 +17,8 @@ BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
 BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports);
 
-// These are made in this folder, and no other may make them again.
+// Instantiated in `codec_messages.cpp`. Another file that includes this header cannot see the messages' members, and
+// must link to those definitions.
 extern template void encode_onto(std::string&, const FromAgent&);
 extern template Result<> decode_into(FromServer&, std::string_view);
 

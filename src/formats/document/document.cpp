@@ -54,22 +54,22 @@ std::string Document::place(const Value& value) const {
   for (const Value& root : roots_) {
     if (find_path(root, &value, path)) break;
   }
-  // The line already tells which entry of the file it is.
+  // A top-level index is dropped, since the line number already identifies the entry.
   if (path.starts_with('[')) path.erase(0, path.find(']') + 1);
   if (path.starts_with('.')) path.erase(0, 1);
   return path.empty() ? position(value.offset) : position(value.offset) + ": " + path;
 }
 
 void DocumentBuilder::key(std::string_view text, std::size_t offset) {
-  keyed_ = true;
-  key_ = keep(text);
+  has_key_ = true;
+  key_ = copy_to_arena(text);
   key_offset_ = offset;
 }
 
 void DocumentBuilder::scalar(std::string_view text, std::size_t offset, Value::Type type) {
-  Value value{.text = keep(text), .type = type};
-  name(value, offset);
-  count(value, open_.size(), offset);
+  Value value{.text = copy_to_arena(text), .type = type};
+  set_key_and_offset(value, offset);
+  count_against_limits(value, open_.size(), offset);
   add(value);
 }
 
@@ -80,8 +80,8 @@ void DocumentBuilder::quoted(std::string_view text, std::size_t offset) {
 
 void DocumentBuilder::open(Value::Type type, std::size_t offset) {
   Value value{.type = type};
-  name(value, offset);
-  count(value, open_.size(), offset);
+  set_key_and_offset(value, offset);
+  count_against_limits(value, open_.size(), offset);
   open_.push_back({value, unfinished_.size(), {}});
 }
 
@@ -101,51 +101,49 @@ void DocumentBuilder::close() {
 
 void DocumentBuilder::repeat(const Value& value, std::size_t offset) {
   Value again = value;
-  name(again, offset);
-  count(again, open_.size(), offset);
+  set_key_and_offset(again, offset);
+  count_against_limits(again, open_.size(), offset);
   add(again);
 }
 
-void DocumentBuilder::refuse(std::size_t offset, std::string_view cause) const {
-  throw Refused{fmt::format("{}: {}", document_.position(offset), cause)};
-}
+void DocumentBuilder::refuse(std::size_t offset, std::string_view cause) { throw Refused{offset, std::string(cause)}; }
 
-void DocumentBuilder::check_values(std::size_t values, std::size_t offset) const {
+void DocumentBuilder::check_values(std::size_t values, std::size_t offset) {
   if (values > limits::kValues) refuse(offset, "more than the limit of 10,000,000 values, with aliases expanded");
 }
 
-void DocumentBuilder::check_depth(std::size_t depth, std::size_t offset) const {
+void DocumentBuilder::check_depth(std::size_t depth, std::size_t offset) {
   if (depth > limits::kDepth) refuse(offset, "nested deeper than the limit of 64");
 }
 
-std::string_view DocumentBuilder::keep(std::string_view text) {
+std::string_view DocumentBuilder::copy_to_arena(std::string_view text) {
   if (text.empty()) return {};
   auto* copy = static_cast<char*>(document_.arena_->allocate(text.size(), 1));
   std::memcpy(copy, text.data(), text.size());
   return {copy, text.size()};
 }
 
-void DocumentBuilder::name(Value& value, std::size_t offset) {
+void DocumentBuilder::set_key_and_offset(Value& value, std::size_t offset) {
   if (wants_key()) refuse(offset, "a key must be text");
-  value.key = keyed_ ? key_ : std::string_view();
-  value.offset = static_cast<std::uint32_t>(keyed_ ? key_offset_ : offset);
-  keyed_ = false;
+  value.key = has_key_ ? key_ : std::string_view();
+  value.offset = static_cast<std::uint32_t>(has_key_ ? key_offset_ : offset);
+  has_key_ = false;
 }
 
 void DocumentBuilder::add(const Value& value) { (open_.empty() ? document_.roots_ : unfinished_).push_back(value); }
 
-void DocumentBuilder::count(const Value& value, std::size_t depth, std::size_t offset) {
+void DocumentBuilder::count_against_limits(const Value& value, std::size_t depth, std::size_t offset) {
   check_values(++values_, offset);
   bytes_ += value.key.size() + value.text.size();
   if (bytes_ > limits::kJsonOrCsvBytes) refuse(offset, "more than the limit of 256 MiB of text, with aliases expanded");
   if (value.type >= Value::Type::List) check_depth(depth + 1, offset);
-  for (const Value& child : value.children()) count(child, depth + 1, offset);
+  for (const Value& child : value.children()) count_against_limits(child, depth + 1, offset);
 }
 
 void DocumentBuilder::merge_last() {
   const Value source = unfinished_.back();
   unfinished_.pop_back();
-  // Other readers disagree on which of two would win.
+  // A second `<<` in one map is refused, because YAML readers disagree on which would win.
   if (!open_.back().merged.empty()) document_.duplicates_.push_back(source);
   for (const Value& map : source.is_list() ? source.children() : std::span(&source, 1)) {
     if (!map.is_map()) refuse(source.offset, "<< takes a map, or a list of maps");
@@ -179,11 +177,11 @@ void DocumentBuilder::finish_map(const Open& map) {
   drop_duplicates(map.first_child,
                   [&](std::string_view key, std::span<const Value> /*earlier*/) { return keys.insert(key).second; });
 
-  // An alias has paid for one copy of its members. A merge inside a merge makes another.
+  // An alias was counted once against the limits when it was added. A nested merge copies its members again.
   const auto is_merged = [](const Open& outer) { return outer.value.key == "<<"; };
   const bool copied_again = !map.merged.empty() && (is_merged(map) || std::ranges::any_of(open_, is_merged));
   for (const Value& other : map.merged) {
-    if (copied_again) count(other, 0, map.value.offset);
+    if (copied_again) count_against_limits(other, 0, map.value.offset);
     for (const Value& member : other.children()) {
       if (keys.insert(member.key).second) unfinished_.push_back(member);
     }

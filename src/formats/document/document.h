@@ -17,15 +17,16 @@ namespace berth {
 struct Value {
   enum class Type : std::uint8_t { Null, Scalar, List, Map };
 
-  /// Where it is a member of a map.
+  /// Empty unless it is a member of a map.
   std::string_view key;
   std::string_view text;
+  /// The items of a list or the members of a map, which the Document owns.
   const Value* first = nullptr;
   std::uint32_t size = 0;
-  /// Of its key, or else of itself, in the source.
+  /// The byte in the source at which its key starts, or the value itself if it has no key.
   std::uint32_t offset = 0;
   Type type = Type::Null;
-  /// Whether a scalar was written so that it is text, whatever it looks like.
+  /// Whether a scalar was quoted or tagged as a string, so that it is text even if it looks like a number.
   bool quoted = false;
   /// Whether YAML gave it an anchor.
   bool anchored = false;
@@ -50,21 +51,21 @@ class Document {
   /// One for each YAML document; else one.
   [[nodiscard]] const std::vector<Value>& roots() const { return roots_; }
 
-  /// Leaves it with none, for a builder to give it others. The values stay good.
+  /// Removes the roots, so that a builder can add new ones. The old values stay valid while the document lives.
   [[nodiscard]] std::vector<Value> take_roots() { return std::exchange(roots_, {}); }
-  /// Members whose key their map had already. They are left out of it, and a Reader reports them.
+  /// Members that repeat a key of their map. They are left out of the map, and a Reader reports them.
   [[nodiscard]] const std::vector<Value>& duplicates() const { return duplicates_; }
 
   /// `file:line:column`. Takes time in proportion to the file.
   [[nodiscard]] std::string position(std::size_t offset) const;
-  /// The position, and the keys that lead to the value.
+  /// The position, and the keys that lead to the value. The value is found by its address, so pass no copy.
   [[nodiscard]] std::string place(const Value& value) const;
 
  private:
   friend class DocumentBuilder;
 
   std::string name_;
-  // Behind pointers, so that moving the document leaves the views into them good.
+  // Behind pointers, so that moving the document leaves the views into them valid.
   std::unique_ptr<std::string> source_;
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
   std::vector<Value> roots_;
@@ -76,7 +77,10 @@ class Document {
 class DocumentBuilder {
  public:
   struct Refused {
-    std::string message;
+    std::size_t offset = 0;
+    std::string cause;
+    /// `file:line:column`, in place of the offset, from a parser that counts lines itself.
+    std::string position;
   };
 
   explicit DocumentBuilder(Document& document) : document_(document) {}
@@ -87,19 +91,19 @@ class DocumentBuilder {
   void quoted(std::string_view text, std::size_t offset);
   void open(Value::Type type, std::size_t offset);
   void close();
-  /// Adds a value again without copying what it holds.
+  /// Adds a value again, for a YAML alias. Its children are shared and not copied.
   void repeat(const Value& value, std::size_t offset);
-  /// Takes back the value just added, a map or a list of maps, and gives the open map those of their members that it
-  /// does not set itself.
+  /// YAML's `<<`. Removes the value just added, a map or a list of maps, and merges their members into the open map.
+  /// The open map's own members take precedence.
   void merge_last();
 
   /// The value that was last finished.
   [[nodiscard]] Value& last() { return open_.empty() ? document_.roots_.back() : unfinished_.back(); }
-  [[nodiscard]] bool wants_key() const { return !open_.empty() && open_.back().value.is_map() && !keyed_; }
-  [[noreturn]] void refuse(std::size_t offset, std::string_view cause) const;
-  /// Refuses what is past a limit. A parser that counts ahead is spared building all that comes before.
-  void check_values(std::size_t values, std::size_t offset) const;
-  void check_depth(std::size_t depth, std::size_t offset) const;
+  [[nodiscard]] bool wants_key() const { return !open_.empty() && open_.back().value.is_map() && !has_key_; }
+  [[noreturn]] static void refuse(std::size_t offset, std::string_view cause);
+  /// Each throws past its limit. A parser may call them while it scans ahead, to refuse a file before building it.
+  static void check_values(std::size_t values, std::size_t offset);
+  static void check_depth(std::size_t depth, std::size_t offset);
 
  private:
   struct Open {
@@ -108,10 +112,10 @@ class DocumentBuilder {
     std::vector<Value> merged;
   };
 
-  std::string_view keep(std::string_view text);
-  void name(Value& value, std::size_t offset);
+  std::string_view copy_to_arena(std::string_view text);
+  void set_key_and_offset(Value& value, std::size_t offset);
   void add(const Value& value);
-  void count(const Value& value, std::size_t depth, std::size_t offset);
+  void count_against_limits(const Value& value, std::size_t depth, std::size_t offset);
   template <class IsNew>
   void drop_duplicates(std::size_t first_child, IsNew is_new);
   void finish_map(const Open& map);
@@ -119,7 +123,7 @@ class DocumentBuilder {
   Document& document_;
   std::vector<Open> open_;
   std::vector<Value> unfinished_;
-  bool keyed_ = false;
+  bool has_key_ = false;
   std::string_view key_;
   std::size_t key_offset_ = 0;
   std::size_t values_ = 0;

@@ -15,7 +15,7 @@ constexpr std::size_t kSampleBytes = 4096;
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
-/// The separator that the first lines hold most of. A decimal comma never outnumbers the separator beside it.
+/// The separator that appears on most of the first lines. The comma loses a tie, as it may be a decimal mark.
 char separator_of(std::string_view text) {
   const std::string_view sample = text.substr(0, kSampleBytes);
   constexpr std::array<char, 3> kSeparators{'\t', ';', ','};
@@ -39,7 +39,7 @@ char separator_of(std::string_view text) {
 }
 
 /// Counts a large file first, because building ten million values only to refuse them takes seconds.
-void check_cells(std::string_view text, char separator, const DocumentBuilder& builder) {
+void check_cells(std::string_view text, char separator) {
   std::size_t values = 1;
   std::size_t in_row = 2;
   bool filled = false;
@@ -56,7 +56,7 @@ void check_cells(std::string_view text, char separator, const DocumentBuilder& b
     } else if (c != ' ') {
       filled = true;
     }
-    if (filled && values + in_row > limits::kValues) builder.check_values(values + in_row, i);
+    if (filled && values + in_row > limits::kValues) DocumentBuilder::check_values(values + in_row, i);
   }
 }
 
@@ -71,9 +71,9 @@ std::string cleaned(std::string_view cell) {
   return text;
 }
 
-/// libcsv's callbacks only gather, because an exception must not pass through C.
+/// Collects a row for the builder, which libcsv's callbacks cannot call because an exception must not pass through C.
 struct CsvRow {
-  /// Those that are not empty, with their columns.
+  /// The cells that are not empty, with their columns.
   std::vector<std::pair<std::size_t, std::string>> cells;
   std::size_t width = 0;
   bool finished = false;
@@ -120,7 +120,7 @@ void parse_csv(Document& document) {
   csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
 
   DocumentBuilder builder(document);
-  if (text.size() > limits::kValues) check_cells(text, separator, builder);
+  if (text.size() > limits::kValues) check_cells(text, separator);
   builder.open(Value::Type::List, 0);
   CsvRow row;
   std::size_t row_start = 0;
@@ -135,13 +135,14 @@ void parse_csv(Document& document) {
     const std::size_t taken =
         csv_parse(&parser, text.data() + offset, end - offset, CsvRow::on_cell, CsvRow::on_end, &row);
     if (taken != end - offset) {
-      builder.refuse(offset + taken, "a stray quote; put the whole cell in quotes and double any quote inside it");
+      DocumentBuilder::refuse(offset + taken,
+                              "a stray quote; put the whole cell in quotes and double any quote inside it");
     }
     offset = end;
     if (row.finished) row.move_to(builder, std::exchange(row_start, offset));
   }
   if (csv_fini(&parser, CsvRow::on_cell, CsvRow::on_end, &row) != 0)
-    builder.refuse(row_start, "a quote is never closed");
+    DocumentBuilder::refuse(row_start, "a quote is never closed");
   row.move_to(builder, row_start);
   builder.close();
 }

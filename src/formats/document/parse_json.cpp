@@ -50,7 +50,7 @@ class JsonWalker {
 };
 
 /// simdjson takes six times the size of the text before it gives the first value, so a large file is counted first.
-void check_limits(std::string_view text, const DocumentBuilder& builder) {
+void check_limits(std::string_view text) {
   std::size_t values = 0;
   std::size_t depth = 0;
   bool expected = true;
@@ -60,9 +60,9 @@ void check_limits(std::string_view text, const DocumentBuilder& builder) {
     if (c == ']' || c == '}') {
       if (depth > 0) --depth;
     } else if (expected) {
-      builder.check_values(++values, i);
+      DocumentBuilder::check_values(++values, i);
     }
-    if (c == '[' || c == '{') builder.check_depth(++depth, i);
+    if (c == '[' || c == '{') DocumentBuilder::check_depth(++depth, i);
     expected = c == ',' || c == '[' || c == '{';
     if (c != '"') continue;
     for (++i; i < text.size() && text[i] != '"'; ++i) {
@@ -72,24 +72,24 @@ void check_limits(std::string_view text, const DocumentBuilder& builder) {
 }
 
 /// simdjson is the fast reader, but says neither where a fault is nor what was expected there.
-[[noreturn]] void refuse_syntax(const Document& document, const DocumentBuilder& builder) {
+[[noreturn]] void refuse_syntax(const Document& document) {
   try {
     std::ignore = Json::parse(document.source(), [](int, Json::parse_event_t, Json&) { return false; });
   } catch (const Json::parse_error& error) {
     std::string_view cause = error.what();
     cause.remove_prefix(cause.find(": ") + 2);
-    builder.refuse(error.byte - 1, "not valid JSON: " + printable(cause.substr(0, 200)));
+    DocumentBuilder::refuse(error.byte - 1, "not valid JSON: " + printable(cause.substr(0, 200)));
   } catch (const Json::exception&) {
-    builder.refuse(0, "not valid JSON: a number is out of range");
+    DocumentBuilder::refuse(0, "not valid JSON: a number is out of range");
   }
-  builder.refuse(0, "expected a JSON object or list");
+  DocumentBuilder::refuse(0, "expected a JSON object or list");
 }
 
 }  // namespace
 
 void parse_json(Document& document) {
   DocumentBuilder builder(document);
-  if (document.source().size() > 2 * limits::kValues) check_limits(document.source(), builder);
+  if (document.source().size() > 2 * limits::kValues) check_limits(document.source());
   try {
     const simdjson::padded_string padded(document.source());
     ondemand::parser parser;
@@ -97,9 +97,9 @@ void parse_json(Document& document) {
     JsonWalker(builder, padded.data()).walk(root.get_value());
     if (root.current_location().error() == simdjson::OUT_OF_BOUNDS) return;
   } catch (const simdjson::simdjson_error& error) {
-    if (error.error() == simdjson::MEMALLOC) builder.refuse(0, "there is not enough memory to read this file");
+    if (error.error() == simdjson::MEMALLOC) DocumentBuilder::refuse(0, "there is not enough memory to read this file");
   }
-  refuse_syntax(document, builder);
+  refuse_syntax(document);
 }
 
 bool is_json(std::string_view text) { return Json::accept(text); }

@@ -43,8 +43,8 @@ class YamlWalker {
   [[nodiscard]] std::size_t offset() const { return offset_; }
 
  private:
-  /// What to do with a value once it is whole.
-  struct Purpose {
+  /// What to do with a value once it is complete.
+  struct Pending {
     std::string anchor;
     bool merges = false;
   };
@@ -52,23 +52,23 @@ class YamlWalker {
   /// To YAML, `operator: !=` is an empty value with a tag, which would mean the default operator.
   void check_tag(std::string_view tag) const {
     if (tag.empty() || (tag.starts_with("tag:yaml.org,2002:") && !tag.ends_with(":binary"))) return;
-    builder_.refuse(offset_,
-                    fmt::format("YAML reads {} as a tag; put a value that starts with ! in quotes", quote(tag)));
+    DocumentBuilder::refuse(
+        offset_, fmt::format("YAML reads {} as a tag; put a value that starts with ! in quotes", quote(tag)));
   }
 
-  Purpose purpose(fy_token* anchor) { return {std::string(text_of(anchor)), std::exchange(after_merge_key_, false)}; }
+  Pending pending(fy_token* anchor) { return {std::string(text_of(anchor)), std::exchange(after_merge_key_, false)}; }
 
-  void finish(const Purpose& purpose) {
-    if (!purpose.anchor.empty()) {
-      anchors_[purpose.anchor] = builder_.last();
+  void finish(const Pending& todo) {
+    if (!todo.anchor.empty()) {
+      anchors_[todo.anchor] = builder_.last();
       builder_.last().anchored = true;
     }
-    if (purpose.merges) builder_.merge_last();
+    if (todo.merges) builder_.merge_last();
   }
 
   void open(Value::Type type, fy_token* anchor) {
     builder_.open(type, offset_);
-    open_.push_back(purpose(anchor));
+    open_.push_back(pending(anchor));
   }
 
   void close() {
@@ -90,28 +90,28 @@ class YamlWalker {
     } else {
       builder_.quoted(text, offset_);
     }
-    finish(purpose(anchor));
+    finish(pending(anchor));
   }
 
   void alias(std::string_view name) {
     const auto found = anchors_.find(std::string(name));
     if (found == anchors_.end())
-      builder_.refuse(offset_, fmt::format("no anchor {} is defined above this", quote(name)));
+      DocumentBuilder::refuse(offset_, fmt::format("no anchor {} is defined above this", quote(name)));
     if (builder_.wants_key() && found->second.is_scalar()) return builder_.key(found->second.text, offset_);
     builder_.repeat(found->second, offset_);
-    finish(purpose(nullptr));
+    finish(pending(nullptr));
   }
 
   DocumentBuilder& builder_;
   std::size_t offset_ = 0;
   bool after_merge_key_ = false;
-  std::vector<Purpose> open_;
+  std::vector<Pending> open_;
   std::map<std::string, Value> anchors_;
 };
 
 enum class Extent { Whole, Start };
 
-/// The start of a file is read only for what the builder refuses in it, as its syntax is cut short.
+/// With Extent::Start the text is a prefix of the file, so syntax errors are ignored and only the limits are checked.
 void walk_yaml(Document& document, Extent extent) {
   fy_diag_cfg quiet{};
   fy_diag_cfg_default(&quiet);
@@ -136,19 +136,21 @@ void walk_yaml(Document& document, Extent extent) {
 
   void* cursor = nullptr;
   if (const fy_diag_error* error = fy_diag_errors_iterate(diag.get(), &cursor)) {
-    // It comes with text pasted from a web page, cannot be seen, and trips the parser lines later.
+    // A no-break space comes with text pasted from a web page. It is invisible, and the parser fails lines later.
     if (const std::size_t space = document.source().find(":\xc2\xa0"); space != std::string::npos) {
-      builder.refuse(space + 1, "not valid YAML: a no-break space follows the colon; type an ordinary space");
+      DocumentBuilder::refuse(space + 1, "not valid YAML: a no-break space follows the colon; type an ordinary space");
     }
-    throw DocumentBuilder::Refused{fmt::format("{}:{}:{}: not valid YAML: {}", document.name(), error->line,
-                                               error->column, printable(trim(error->msg)))};
+    throw DocumentBuilder::Refused{.cause = "not valid YAML: " + printable(trim(error->msg)),
+                                   .position = fmt::format("{}:{}:{}", document.name(), error->line, error->column)};
   }
   if (!fy_parser_get_stream_error(parser.get())) return;
-  builder.refuse(walker.offset(), errno == ENOMEM ? "there is not enough memory to read this as YAML; save it as JSON"
-                                                  : "not valid YAML");
+  DocumentBuilder::refuse(walker.offset(), errno == ENOMEM
+                                               ? "there is not enough memory to read this as YAML; save it as JSON"
+                                               : "not valid YAML");
 }
 
-/// Where brackets are open far beyond the limit, or npos. Only a guess, as they may be in a comment or in text.
+/// The offset at which brackets nest far beyond the limit, or npos. It is a guess: they may be in a comment or a
+/// string.
 std::size_t runaway_brackets(std::string_view text) {
   constexpr std::size_t kRunaway = 16 * limits::kDepth;
   std::size_t depth = 0;
@@ -170,8 +172,8 @@ std::size_t runaway_brackets(std::string_view text) {
 
 }  // namespace
 
-// Brackets might turn out to be a key, so libfyaml holds back all that is inside them, at 500 bytes a value. The two
-// cases in which that comes to gigabytes are kept from it.
+// A bracketed collection might turn out to be a key, so libfyaml buffers all of it, at 500 bytes a value. That comes
+// to gigabytes for runaway nesting and for a large JSON file, so both are dealt with before it sees the whole text.
 void parse_yaml(Document& document) {
   const std::string& text = document.source();
   if (const std::size_t end = runaway_brackets(text); end != std::string_view::npos) {

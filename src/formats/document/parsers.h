@@ -4,7 +4,8 @@
 
 #include "formats/document/document.h"
 
-// Each fills the document from its source, and throws DocumentBuilder::Refused. `source.h` is their way in.
+// Each fills the document from its source, and throws DocumentBuilder::Refused. Call them through `parse` in
+// `source.h`, which checks the text first and returns an error.
 namespace berth {
 
 void parse_json(Document& document);

@@ -13,13 +13,12 @@ namespace {
 
 constexpr std::size_t kMostShown = 30;
 constexpr std::size_t kLongestName = 253;
-constexpr int kMostCountable = 1'000'000'000;
 
 std::string_view kind_of(const Value& value) {
   return value.is_map() ? "a map" : value.is_list() ? "a list" : "a single value";
 }
 
-std::string squeezed(std::string_view text) {
+std::string without_case_or_separators(std::string_view text) {
   std::string word = lower(text);
   std::erase_if(word, [](char c) { return c == '_' || c == '-' || c == ' '; });
   return word;
@@ -55,7 +54,7 @@ Result<> Reader::result() const {
   return invalid("{}\n{}: and {} more", messages_, document_.name(), problems_ - kMostShown);
 }
 
-bool Reader::map(const Value& value, Keys known) {
+bool Reader::map(const Value& value, std::span<const std::string_view> known) {
   for (const Value& member : members(value)) {
     if (std::ranges::find(known, member.key) != known.end()) continue;
     if (member.anchored && member.key.starts_with("x-")) continue;
@@ -118,29 +117,8 @@ bool Reader::read(const Value& value, int& number, int least, int most) {
 
 bool Reader::read_name(const Value& value, std::string& name) { return parse(value, name, check_name); }
 
-void Reader::read(const Value& value, Resources& resources) {
-  for (const Value& member : members(value)) read_resource(member, resources);
-}
-
-void Reader::read_resource(const Value& member, Resources& resources) {
-  const auto d = named<Dimension>(member.key);
-  if (!d) return read_countable(member, resources);
-  parse(member, resources[*d], [&](std::string_view text) { return parse_amount(*d, text); });
-}
-
-void Reader::read_countable(const Value& value, Resources& resources) {
-  if (const auto name = check_countable_name(value.key); !name) return problem(value, name.error().message);
-  int count = 0;
-  const auto whole = [&](std::string_view text) -> Result<int> {
-    auto number = parse_whole(text, 0, kMostCountable);
-    if (number || value.key == "gpu") return number;
-    return invalid("not cpu, memory, disk or network, so it is counted in whole units, and {}", number.error().message);
-  };
-  if (parse(value, count, whole) && count > 0) resources.countable[std::string(value.key)] = count;
-}
-
 Result<std::size_t> Reader::choice(std::string_view text, std::span<const std::string_view> options) {
-  const auto found = std::ranges::find(options, squeezed(text), squeezed);
+  const auto found = std::ranges::find(options, without_case_or_separators(text), without_case_or_separators);
   if (found != options.end()) return found - options.begin();
   return invalid("must be {} or {}, not {}", fmt::join(options.first(options.size() - 1), ", "), options.back(),
                  quote(text));
@@ -185,11 +163,11 @@ Result<> check_countable_name(std::string_view name) {
   const std::string word = lower(name);
   const auto other = kOtherWords.find(word);
   const std::string_view meant = other != kOtherWords.end() ? other->second : nearest(word, kKnown);
-  // tpu and npu are one letter from cpu, and are meant.
+  // tpu and npu are one letter from cpu, but are real resources.
   const bool accelerator = word.size() == 3 && word.ends_with("pu") && word != meant;
-  const bool slip =
+  const bool misspelt =
       edit_distance(word, meant) <= (meant.size() > 4 ? 2U : 1U) || word.starts_with(std::string(meant) + '_');
-  if (other == kOtherWords.end() && (accelerator || !slip)) return {};
+  if (other == kOtherWords.end() && (accelerator || !misspelt)) return {};
   return invalid("unknown key {}; did you mean \"{}\"?", quote(name), meant);
 }
 

@@ -15,7 +15,8 @@
 namespace berth {
 
 /// Reads typed values out of a document, and gathers what is wrong so that the user gets all of it at once.
-/// Each `read` leaves its target alone where the value is absent or bad.
+/// Each `read` returns whether it set its target, which it leaves alone where the value is absent or bad. The document
+/// must outlive the reader.
 class Reader {
  public:
   using Keys = std::initializer_list<std::string_view>;
@@ -33,7 +34,8 @@ class Reader {
 
   /// Whether the value is a map. Reports any other value that is present, and any key that is not `known`, unless it
   /// starts with `x-` and holds an anchor.
-  bool map(const Value& value, Keys known);
+  bool map(const Value& value, std::span<const std::string_view> known);
+  bool map(const Value& value, Keys known) { return map(value, std::span(known.begin(), known.size())); }
   /// The members of a map with keys of the user's choosing.
   std::span<const Value> members(const Value& value);
   /// The items of a list. A lone value counts as a list of one.
@@ -48,12 +50,8 @@ class Reader {
   bool read(const Value& value, Duration& span) { return parse(value, span, parse_duration); }
   /// Text that is not empty, is at most 253 bytes long and has no control characters.
   bool read_name(const Value& value, std::string& name);
-  /// A map of `cpu`, `memory`, `disk`, `network` and countable resources.
-  void read(const Value& value, Resources& resources);
-  /// One member of such a map.
-  void read_resource(const Value& member, Resources& resources);
 
-  /// By a function from text to a Result.
+  /// Reads a single value with a function from text to a Result, and reports that function's error.
   template <class T, class Parse>
   bool parse(const Value& value, T& target, Parse parser) {
     if (!scalar(value)) return false;
@@ -66,6 +64,7 @@ class Reader {
     return parsed.has_value();
   }
 
+  /// Reads one of the names of an enumeration.
   template <class Enum>
   bool choose(const Value& value, Enum& target) {
     return parse(value, target, [](std::string_view text) {
@@ -79,18 +78,18 @@ class Reader {
  private:
   bool scalar(const Value& value);
   void record(const std::string& place, std::string_view cause);
-  void read_countable(const Value& value, Resources& resources);
 
   const Document& document_;
   std::size_t problems_ = 0;
   std::string messages_;
 };
 
+/// The rule of `Reader::read_name`.
 [[nodiscard]] Result<std::string> check_name(std::string_view text);
 [[nodiscard]] Result<std::int64_t> parse_amount(Dimension dimension, std::string_view text);
 [[nodiscard]] Result<bool> parse_flag(std::string_view text);
 [[nodiscard]] Result<int> parse_whole(std::string_view text, int least, int most);
-/// Refuses a name that is more likely a slip for `cpu`, `memory`, `disk`, `network` or `gpu`.
+/// Refuses a name that is more likely a misspelling of `cpu`, `memory`, `disk`, `network` or `gpu`.
 [[nodiscard]] Result<> check_countable_name(std::string_view name);
 
 }  // namespace berth

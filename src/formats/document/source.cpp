@@ -70,7 +70,7 @@ Format Source::resolved_format() const {
   static const RE2 kJob(
       R"(^(?:\s|(?:#|//).*|(?s:/\*.*?\*/))*?(?m:^)\s*(?:(?:job|variable)\s*"?[^\n:{]*|variables\s*|locals\s*)\{)");
   if (RE2::PartialMatch(body.substr(0, limits::kMebibyte), kJob)) return Format::HCL;
-  // A header, under any lines of title. YAML would have had a colon or a comment by then.
+  // A line with a CSV separator, perhaps below a title. YAML would have a colon or a comment before that line ends.
   static const RE2 kTable(R"(^[^:#,;\t]*[,;\t][^:#\r\n]*(?:[\r\n]|$))");
   return RE2::PartialMatch(body.substr(0, limits::kMebibyte), kTable) ? Format::CSV : Format::YAML;
 }
@@ -95,7 +95,8 @@ Result<Document> parse(Source source) {
   try {
     (format == Format::JSON ? parse_json : format == Format::CSV ? parse_csv : parse_yaml)(*document);
   } catch (const DocumentBuilder::Refused& refused) {
-    return invalid("{}", refused.message);
+    return invalid("{}: {}", refused.position.empty() ? document->position(refused.offset) : refused.position,
+                   refused.cause);
   }
   return document;
 }

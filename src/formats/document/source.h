@@ -15,7 +15,6 @@ enum class Format {
   CSV,
   /// A Nomad job, which only SpecReader takes.
   HCL,
-
 };
 
 /// Text that a user wrote, and what to call it in a message.
@@ -26,12 +25,13 @@ struct Source {
 
   /// `-` is standard input. The ending of the name gives the format.
   [[nodiscard]] static Result<Source> read(const std::string& path);
-  /// Settles `Detect`.
+  /// The format to parse it in, judged from the text where `format` is Detect, or is HCL and the text is JSON.
   [[nodiscard]] Format resolved_format() const;
 };
 
 /// A document with no values yet, if the text is UTF-8 and within its limit.
 [[nodiscard]] Result<Document> check_text(Source source);
+/// Fails on HCL, on an empty file, on bad syntax and past a limit, with a message that starts with the name.
 [[nodiscard]] Result<Document> parse(Source source);
 
 }  // namespace berth

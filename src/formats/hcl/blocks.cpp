@@ -1,4 +1,4 @@
-// The evaluator's part that makes blocks into values.
+// The part of Evaluator that turns blocks into maps.
 
 #include "formats/hcl/evaluator.h"
 #include "model/text.h"
@@ -12,15 +12,15 @@ Datum Evaluator::evaluate(const Block& block, std::vector<Fault>& faults) {
 }
 
 Datum Evaluator::body(const Block& block, const Datum& label, std::vector<Fault>& faults) {
-  Allowance& allowance = surroundings_.allowance;
+  Allowance& allowance = context_.allowance;
   allowance.take_steps(2 + block.attributes.size() + block.blocks.size(), block.offset);
   allowance.take_bytes(label.bytes());
   Datum::Map members;
   if (label) members.emplace(kLabel, label);
   for (const Attribute& attribute : block.attributes) {
     allowance.take_bytes(attribute.name.size());
-    gathering(faults, surroundings_, attribute.offset,
-              [&] { members.emplace(attribute.name, evaluate(attribute.value).at(attribute.offset)); });
+    collect_fault(faults, context_, attribute.offset,
+                  [&] { members.emplace(attribute.name, evaluate(attribute.value).at(attribute.offset)); });
   }
   std::map<std::string_view, Datum::List> inner;
   for (const Block& child : block.blocks) {
@@ -29,7 +29,7 @@ Datum Evaluator::body(const Block& block, const Datum& label, std::vector<Fault>
     } else if (child.labels.size() != 1) {
       faults.push_back({child.offset, "dynamic takes one label: the type of block to make"});
     } else {
-      gathering(faults, surroundings_, child.offset, [&] { expand(child, inner[child.labels.front()], faults); });
+      collect_fault(faults, context_, child.offset, [&] { expand(child, inner[child.labels.front()], faults); });
     }
   }
   for (auto& [type, made] : inner) {
@@ -52,7 +52,7 @@ void Evaluator::expand(const Block& dynamic, Datum::List& made, std::vector<Faul
     fault(dynamic.offset, "dynamic takes for_each and one content block, and may have labels and iterator");
   }
   each(evaluate(*collection), [&](const Datum& key, const Datum& value) {
-    surroundings_.allowance.take_steps(4);
+    context_.allowance.take_steps(4);
     const Binding binding(*this, iterator != nullptr ? iterator->text : dynamic.labels.front(),
                           Datum::Map{{"key", key}, {"value", value}});
     const Datum given = labels != nullptr ? evaluate(*labels) : Datum::List{};

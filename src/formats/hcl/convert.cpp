@@ -39,8 +39,8 @@ Datum convert(const Datum& value, const Expression& type) {
   if (type.kind == Expression::Kind::Call && type.parts.size() == 1)
     return convert_collection(value, name, type.parts.front()).at(value.offset());
   if (name == "string") return value.type() == Datum::Type::Text ? value : Datum(value.text()).at(value.offset());
-  if (name == "number") return Datum::number(value.amount()).at(value.offset());
-  if (name == "bool") return Datum::of(value.truth()).at(value.offset());
+  if (name == "number") return Datum::number(value.as_number()).at(value.offset());
+  if (name == "bool") return Datum::boolean(value.as_bool()).at(value.offset());
   if ((name == "list" && value.is_list()) || (name == "map" && value.is_map())) return value;
   fault(type.offset, "not a type; write string, number, bool, list(...), set(...), map(...), object({{...}}) or any");
 }

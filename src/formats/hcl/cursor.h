@@ -6,10 +6,12 @@
 
 namespace berth::hcl {
 
-/// A place in the source, shared by the parsers of bodies, expressions and templates.
+/// A position in the source, shared by the parsers of bodies, expressions and templates. It owns neither the source nor
+/// the allowance. Whatever meets bad syntax throws Fault.
 class Cursor {
  public:
-  /// While it lives the cursor is one level deeper, where a line's end may or may not end an expression.
+  /// Enters one level of nesting for its lifetime, and throws Fault past the limit of depth. `lines_matter` says
+  /// whether a newline ends an expression at that level.
   class Nested {
    public:
     Nested(Cursor& cursor, bool lines_matter);
@@ -29,7 +31,7 @@ class Cursor {
   [[nodiscard]] bool lines_matter() const { return lines_matter_; }
   void advance(std::size_t bytes) { offset_ += bytes; }
 
-  /// Passes spaces and comments, and line ends unless they matter. Returns the next byte, or 0 at the end.
+  /// Skips spaces and comments, and line ends unless they matter. Returns the next byte, or 0 at the end.
   char peek() { return skip(!lines_matter_); }
   char skip(bool lines_too);
   bool take(std::string_view symbol);
@@ -41,7 +43,7 @@ class Cursor {
   [[noreturn]] void expected(std::string_view what);
 
   void charge(std::size_t steps) { allowance_.take_steps(steps, offset_); }
-  /// Starts here, and is charged for.
+  /// A new expression at the current offset, charged to the allowance.
   [[nodiscard]] Expression node(Expression::Kind kind, std::string text = "");
 
  private:
@@ -53,9 +55,9 @@ class Cursor {
 };
 
 [[nodiscard]] Expression read_expression(Cursor& in);
-/// After `for`: the names and the collection.
+/// Reads the names and the collection that follow the keyword `for`.
 [[nodiscard]] Expression read_for_head(Cursor& in, Expression::Kind kind);
-/// At the opening quote, and at `<<`.
+/// The cursor must be at the opening quote, or for a heredoc at `<<`.
 [[nodiscard]] Expression read_quoted(Cursor& in);
 [[nodiscard]] Expression read_heredoc(Cursor& in);
 

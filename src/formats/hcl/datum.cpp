@@ -14,11 +14,11 @@
 namespace berth::hcl {
 namespace {
 
-/// 2^63. Past it digits would be lost in silence.
+/// 2^63. A larger number would silently lose digits.
 constexpr Datum::Number kLargestNumber = 9223372036854775808.0L;
 constexpr std::size_t kLongestNumber = 400;
 
-/// With the characters of markup escaped, as Nomad has them.
+/// A JSON string with `<`, `>` and `&` escaped, as Nomad writes it.
 std::string json_text(const std::string& text) {
   std::string out;
   for (const char c : dump(text)) {
@@ -54,13 +54,13 @@ struct Datum::Content {
 
   explicit Content(std::string text) : held(std::move(text)), bytes(std::get<std::string>(held).size()) {}
   explicit Content(List items) : held(std::move(items)) {
-    for (const Datum& item : std::get<List>(held)) weigh(item, 0);
+    for (const Datum& item : std::get<List>(held)) add_size_of(item, 0);
   }
   explicit Content(Map members) : held(std::move(members)) {
-    for (const auto& [key, member] : std::get<Map>(held)) weigh(member, key.size());
+    for (const auto& [key, member] : std::get<Map>(held)) add_size_of(member, key.size());
   }
 
-  void weigh(const Datum& part, std::size_t key_bytes) {
+  void add_size_of(const Datum& part, std::size_t key_bytes) {
     values += part.values();
     bytes += part.bytes() + key_bytes;
     depth = std::max(depth, (part.content_ ? part.content_->depth : 0) + 1);
@@ -74,7 +74,7 @@ Datum::Datum(std::string text) : content_(std::make_shared<Content>(std::move(te
 Datum::Datum(List items) : content_(std::make_shared<Content>(std::move(items))), type_(Type::List) {}
 Datum::Datum(Map members) : content_(std::make_shared<Content>(std::move(members))), type_(Type::Map) {}
 
-Datum Datum::of(bool truth) {
+Datum Datum::boolean(bool truth) {
   Datum flag = number(truth ? 1 : 0);
   flag.type_ = Type::Bool;
   return flag;
@@ -117,22 +117,22 @@ void Datum::refuse(std::string_view wanted) const {
   fault(0, "expected {}, not {}", wanted, type_ == Type::Text ? quote(text()) : std::string(kind()));
 }
 
-bool Datum::truth() const {
+bool Datum::as_bool() const {
   if (type_ == Type::Bool) return number_ != 0;
   const std::string word = type_ == Type::Text && bytes() <= 5 ? text() : "";
   if (word != "true" && word != "false" && word != "1" && word != "0") refuse("true or false");
   return word == "true" || word == "1";
 }
 
-Datum::Number Datum::amount() const {
+Datum::Number Datum::as_number() const {
   if (type_ == Type::Number) return number_;
   if (type_ != Type::Text || bytes() > kLongestNumber || !to_number(text())) refuse("a number");
   return number(std::strtold(text().c_str(), nullptr)).number_;
 }
 
-std::int64_t Datum::whole() const {
-  // A product such as 0.1 * 30 is exact in HCL, and is a hair off here.
-  const Number exact = amount();
+std::int64_t Datum::as_integer() const {
+  // A product such as 0.1 * 30 is exact in HCL, but has a small rounding error here.
+  const Number exact = as_number();
   const Number nearest = std::round(exact);
   if (std::abs(exact - nearest) > 1e-12L) fault(0, "expected a whole number, not {}", text());
   return static_cast<std::int64_t>(nearest);

@@ -12,7 +12,8 @@
 
 namespace berth::hcl {
 
-/// A value of HCL. It never changes, so a copy shares what it holds.
+/// A typed value that an HCL expression evaluates to, unlike a document's Value, whose scalars are all text. It is
+/// immutable, so copies share their content and are cheap.
 class Datum {
  public:
   enum class Type : std::uint8_t { Null, Bool, Number, Text, List, Set, Map };
@@ -22,12 +23,12 @@ class Datum {
   using Map = std::map<std::string, Datum, std::less<>>;
 
   Datum() = default;
-  // Those that hold others throw Fault past the limits of size and depth.
+  // A list or a map throws Fault past the limits of size and depth.
   Datum(std::string text);
   Datum(const char* text) : Datum(std::string(text)) {}
   Datum(List items);
   Datum(Map members);
-  [[nodiscard]] static Datum of(bool truth);
+  [[nodiscard]] static Datum boolean(bool truth);
   [[nodiscard]] static Datum number(Number value);
   /// Sorted, with each value once.
   [[nodiscard]] static Datum set(List items);
@@ -42,16 +43,16 @@ class Datum {
   [[nodiscard]] std::string_view kind() const;
 
   // Each converts as HCL does, and throws Fault where it cannot.
-  [[nodiscard]] bool truth() const;
-  [[nodiscard]] Number amount() const;
-  [[nodiscard]] std::int64_t whole() const;
+  [[nodiscard]] bool as_bool() const;
+  [[nodiscard]] Number as_number() const;
+  [[nodiscard]] std::int64_t as_integer() const;
   [[nodiscard]] std::string text() const;
   [[nodiscard]] const List& items() const;
   [[nodiscard]] const Map& members() const;
   /// Null where there is no such member.
   [[nodiscard]] Datum operator[](std::string_view key) const;
 
-  /// How many values and bytes of text it stands for, with all that is shared counted each time.
+  /// How many values and bytes of text it holds, counting shared content each time that it appears.
   [[nodiscard]] std::size_t values() const;
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] std::string to_json() const;
@@ -60,8 +61,9 @@ class Datum {
   bool operator==(const Datum& other) const { return compare(other) == 0; }
   bool operator<(const Datum& other) const { return compare(other) < 0; }
 
-  /// Where in the file it was written; 0 if it was not.
+  /// Where in the file it was written; 0 for a computed value.
   [[nodiscard]] std::uint32_t offset() const { return offset_; }
+  /// A copy with that offset.
   [[nodiscard]] Datum at(std::size_t offset) const;
 
  private:

@@ -16,12 +16,12 @@
 namespace berth::hcl {
 namespace {
 
-/// Of starting a parser, a digest or the random source.
+/// The charge for starting a parser, a digest or the random source.
 constexpr std::size_t kStepsToSetUp = 50;
 
 template <const EVP_MD* (*Algorithm)()>
-Datum digest(Arguments a, Surroundings& surroundings) {
-  surroundings.allowance.take_steps(kStepsToSetUp);
+Datum digest(Arguments a, Context& context) {
+  context.allowance.take_steps(kStepsToSetUp);
   const std::string text = a[0].text();
   std::array<unsigned char, EVP_MAX_MD_SIZE> sum{};
   unsigned size = 0;
@@ -47,24 +47,24 @@ Datum typed(const Value& value, Allowance& allowance) {
   if (value.quoted) return text;
   // As in YAML 1.1, which Nomad follows.
   const std::string word = lower(value.text.substr(0, 6));
-  if (word == "true" || word == "yes" || word == "y" || word == "on") return Datum::of(true);
-  if (word == "false" || word == "no" || word == "n" || word == "off") return Datum::of(false);
-  return to_number(value.text) ? Datum::number(text.amount()) : text;
+  if (word == "true" || word == "yes" || word == "y" || word == "on") return Datum::boolean(true);
+  if (word == "false" || word == "no" || word == "n" || word == "off") return Datum::boolean(false);
+  return to_number(value.text) ? Datum::number(text.as_number()) : text;
 }
 
-Datum decoded(std::string text, Format format, Surroundings& surroundings) {
-  surroundings.allowance.take_steps(10 * kStepsToSetUp + text.size());
+Datum decoded(std::string text, Format format, Context& context) {
+  context.allowance.take_steps(10 * kStepsToSetUp + text.size());
   const auto document = parse({"the text", std::move(text), format});
   if (!document)
     throw Fault{0, document.error().message, document.error().message.find("the limit of") != std::string::npos};
   if (!document->duplicates().empty()) fault(0, "the key {} is given twice", quote(document->duplicates().front().key));
   if (document->roots().empty()) return {};
-  return typed(document->roots().front(), surroundings.allowance);
+  return typed(document->roots().front(), context.allowance);
 }
 
-Datum from_json(Arguments a, Surroundings& surroundings) {
-  // In a list, since a file's root cannot be a scalar.
-  const Datum list = decoded(fmt::format("[{}]", a[0].text()), Format::JSON, surroundings);
+Datum from_json(Arguments a, Context& context) {
+  // Wrapped in a list, since `parse` does not take a scalar as the root.
+  const Datum list = decoded(fmt::format("[{}]", a[0].text()), Format::JSON, context);
   if (list.items().size() != 1) fault(0, "jsondecode: expected one value");
   return list.items().front();
 }
@@ -95,8 +95,8 @@ void yaml_onto(std::string& out, const Datum& value, std::size_t indent, Allowan
   }
 }
 
-Datum url_encoded(Arguments a, Surroundings& surroundings) {
-  surroundings.allowance.take_bytes(8 * a[0].bytes());
+Datum url_encoded(Arguments a, Context& context) {
+  context.allowance.take_bytes(8 * a[0].bytes());
   std::string out;
   for (const char c : a[0].text()) {
     if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '-' || c == '_' || c == '.' || c == '~' || c == ' ') {
@@ -108,7 +108,7 @@ Datum url_encoded(Arguments a, Surroundings& surroundings) {
   return out;
 }
 
-Datum from_base64_text(Arguments a, Surroundings& /*surroundings*/) {
+Datum from_base64_text(Arguments a, Context& /*context*/) {
   std::string text = from_base64(a[0].text());
   if ((text.empty() && a[0].bytes() > 0) || !is_utf8(text)) fault(0, "base64decode: this is not text in base64");
   return text;
@@ -117,7 +117,6 @@ Datum from_base64_text(Arguments a, Surroundings& /*surroundings*/) {
 }  // namespace
 
 Functions encoding_functions() {
-  using S = Surroundings;
   return {
       {"md5", {1, 1, digest<EVP_md5>}},
       {"sha1", {1, 1, digest<EVP_sha1>}},
@@ -125,23 +124,23 @@ Functions encoding_functions() {
       {"sha512", {1, 1, digest<EVP_sha512>}},
       {"urlencode", {1, 1, url_encoded}},
       {"base64decode", {1, 1, from_base64_text}},
-      {"base64encode", {1, 1, [](Arguments a, S&) -> Datum { return to_base64(a[0].text()); }}},
+      {"base64encode", {1, 1, [](Arguments a, Context&) -> Datum { return to_base64(a[0].text()); }}},
       {"jsondecode", {1, 1, from_json}},
-      {"jsonencode", {1, 1, [](Arguments a, S& s) -> Datum { return s.encoded(a[0]); }}},
-      {"yamldecode", {1, 1, [](Arguments a, S& s) { return decoded(a[0].text(), Format::YAML, s); }}},
+      {"jsonencode", {1, 1, [](Arguments a, Context& context) -> Datum { return context.charged_json(a[0]); }}},
+      {"yamldecode", {1, 1, [](Arguments a, Context& context) { return decoded(a[0].text(), Format::YAML, context); }}},
       {"yamlencode",
        {1, 1,
-        [](Arguments a, S& s) -> Datum {
-          s.allowance.take_bytes(8 * a[0].bytes());
-          s.allowance.take_steps(4 * a[0].values());
+        [](Arguments a, Context& context) -> Datum {
+          context.allowance.take_bytes(8 * a[0].bytes());
+          context.allowance.take_steps(4 * a[0].values());
           std::string out;
-          yaml_onto(out, a[0], 0, s.allowance);
+          yaml_onto(out, a[0], 0, context.allowance);
           return out;
         }}},
       {"uuidv4",
        {0, 0,
-        [](Arguments, S& s) -> Datum {
-          s.allowance.take_steps(kStepsToSetUp);
+        [](Arguments, Context& context) -> Datum {
+          context.allowance.take_steps(kStepsToSetUp);
           return to_string(boost::uuids::random_generator()());
         }}},
   };

@@ -10,7 +10,7 @@
 namespace berth::hcl {
 namespace {
 
-/// Of expressions and the locals that they call on, which keeps the stack small.
+/// How deep expressions, and the locals that they refer to, may nest. It keeps the stack from overflowing.
 constexpr std::size_t kDeepestEvaluation = 600;
 
 Datum arithmetic(std::string_view symbol, Datum::Number left, Datum::Number right) {
@@ -21,28 +21,34 @@ Datum arithmetic(std::string_view symbol, Datum::Number left, Datum::Number righ
     if (right == 0) fault(0, "division by zero");
     return Datum::number(symbol == "/" ? left / right : std::fmod(left, right));
   }
-  if (left == right) return Datum::of(symbol.ends_with('='));
-  return Datum::of((left < right) == symbol.starts_with('<'));
+  if (left == right) return Datum::boolean(symbol.ends_with('='));
+  return Datum::boolean((left < right) == symbol.starts_with('<'));
 }
 
 Datum left_for_run_time(std::string_view reference) { return fmt::format("${{{}}}", trim(reference)); }
 
 }  // namespace
 
+Evaluator Evaluator::without_references(Context& context, std::string_view subject) {
+  return {context, [subject](std::string_view space, const std::string& /*name*/) -> Datum {
+            fault(0, "{} cannot refer to {}", subject, space);
+          }};
+}
+
 Datum Evaluator::evaluate(const Expression& expression) {
-  surroundings_.allowance.take_steps(1, expression.offset);
+  context_.allowance.take_steps(1, expression.offset);
   const auto leave = [](std::size_t* depth) { --*depth; };
   const std::unique_ptr<std::size_t, decltype(leave)> deeper(&++depth_, leave);
   if (depth_ > kDeepestEvaluation)
     throw Fault{expression.offset, "expressions and locals call on each other deeper than the limit of 600", true};
-  // Set and not caught here, as catching and throwing again at every level would make a fault slow.
-  const std::uint32_t outer = std::exchange(surroundings_.evaluating, expression.offset);
+  // A fault takes its offset from the context, since catching and rethrowing it at every level would be slow.
+  const std::uint32_t outer = std::exchange(context_.current_offset, expression.offset);
   Datum value = compute(expression);
-  surroundings_.evaluating = outer;
+  context_.current_offset = outer;
   return value;
 }
 
-Datum Evaluator::evaluate_apart(const Expression& expression) {
+Datum Evaluator::evaluate_in_file_scope(const Expression& expression) {
   auto hidden = std::exchange(bindings_, {});
   const auto restore = [&](Evaluator* self) { self->bindings_ = std::move(hidden); };
   const std::unique_ptr<Evaluator, decltype(restore)> guard(this, restore);
@@ -52,7 +58,7 @@ Datum Evaluator::evaluate_apart(const Expression& expression) {
 Datum Evaluator::compute(const Expression& expression) {
   using Kind = Expression::Kind;
   const std::vector<Expression>& parts = expression.parts;
-  surroundings_.allowance.take_bytes(expression.text.size());
+  context_.allowance.take_bytes(expression.text.size());
   switch (expression.kind) {
     case Kind::Number: return Datum::number(std::strtold(expression.text.c_str(), nullptr));
     case Kind::Text: return expression.text;
@@ -71,10 +77,10 @@ Datum Evaluator::compute(const Expression& expression) {
     case Kind::Map: return map(expression);
     case Kind::Call: return call(expression);
     case Kind::Unary:
-      return expression.text == "!" ? Datum::of(!evaluate(parts[0]).truth())
-                                    : Datum::number(-evaluate(parts[0]).amount());
+      return expression.text == "!" ? Datum::boolean(!evaluate(parts[0]).as_bool())
+                                    : Datum::number(-evaluate(parts[0]).as_number());
     case Kind::Chain: return chain(expression);
-    case Kind::Conditional: return evaluate(parts[evaluate(parts[0]).truth() ? 1 : 2]);
+    case Kind::Conditional: return evaluate(parts[evaluate(parts[0]).as_bool() ? 1 : 2]);
     case Kind::Path: return path(expression);
     case Kind::Spread: return evaluate(parts[0]);
     default: return loop(expression);
@@ -83,7 +89,7 @@ Datum Evaluator::compute(const Expression& expression) {
 
 void Evaluator::append(std::string& text, const Datum& value) {
   const std::string piece = value.text();
-  surroundings_.allowance.take_bytes(piece.size());
+  context_.allowance.take_bytes(piece.size());
   text += piece;
 }
 
@@ -95,7 +101,7 @@ const Datum* Evaluator::bound(std::string_view name) const {
 
 Datum Evaluator::name(const Expression& expression) {
   const std::string& word = expression.text;
-  if (word == "true" || word == "false") return Datum::of(word == "true");
+  if (word == "true" || word == "false") return Datum::boolean(word == "true");
   if (word == "null") return {};
   if (const Datum* value = bound(word)) return *value;
   if (word == "var" || word == "local") fault(0, "name one, as in {}.NAME", word);
@@ -108,32 +114,32 @@ Datum Evaluator::map(const Expression& expression) {
     const Expression& key = expression.parts[i];
     std::string text;
     append(text, evaluate(key));
-    const Datum value = evaluate(expression.parts[i + 1]).at(surroundings_.in_own_file ? key.offset : 0);
+    const Datum value = evaluate(expression.parts[i + 1]).at(context_.in_job_file ? key.offset : 0);
     if (!members.emplace(text, value).second) fault(key.offset, "the key {} is given twice", quote(text));
   }
   return members;
 }
 
-Datum Evaluator::attempt(const Expression& expression) {
-  const bool asks = expression.text == "can";
+Datum Evaluator::try_or_can(const Expression& expression) {
+  const bool is_can = expression.text == "can";
   for (const Expression& choice : expression.parts) {
     try {
       const Datum value = evaluate(choice);
-      return asks ? Datum::of(true) : value;
+      return is_can ? Datum::boolean(true) : value;
     } catch (const Fault& caught) {
       if (caught.past_limit) throw;
-      surroundings_.allowance.take_steps(kStepsOfAFault);
+      context_.allowance.take_steps(kStepsOfAFault);
     }
   }
-  if (!asks) fault(expression.offset, "try: none of its arguments has a value");
-  return Datum::of(false);
+  if (!is_can) fault(expression.offset, "try: none of its arguments has a value");
+  return Datum::boolean(false);
 }
 
 Datum Evaluator::call(const Expression& expression) {
-  if (expression.text == "try" || expression.text == "can") return attempt(expression);
+  if (expression.text == "try" || expression.text == "can") return try_or_can(expression);
   if (expression.text == "convert" && expression.parts.size() == 2) {
     const Datum value = evaluate(expression.parts[0]);
-    surroundings_.charge(value);
+    context_.charge(value);
     return convert(value, expression.parts[1]);
   }
   Datum::List arguments;
@@ -143,10 +149,10 @@ Datum Evaluator::call(const Expression& expression) {
       arguments.push_back(value);
       continue;
     }
-    surroundings_.allowance.take_steps(value.items().size());
+    context_.allowance.take_steps(value.items().size());
     arguments.insert(arguments.end(), value.items().begin(), value.items().end());
   }
-  return call_function(expression.text, arguments, surroundings_);
+  return call_function(expression.text, arguments, context_);
 }
 
 Datum Evaluator::chain(const Expression& expression) {
@@ -154,15 +160,15 @@ Datum Evaluator::chain(const Expression& expression) {
   for (const Expression& step : std::span(expression.parts).subspan(1)) {
     const std::string& symbol = step.text;
     if (symbol == "&&" || symbol == "||") {
-      value = Datum::of(value.truth() == (symbol == "||") ? value.truth() : evaluate(step.parts[0]).truth());
+      value = Datum::boolean(value.as_bool() == (symbol == "||") ? value.as_bool() : evaluate(step.parts[0]).as_bool());
       continue;
     }
     const Datum right = evaluate(step.parts[0]);
     if (symbol == "==" || symbol == "!=") {
-      surroundings_.charge(right);
-      value = Datum::of((value == right) == (symbol == "=="));
+      context_.charge(right);
+      value = Datum::boolean((value == right) == (symbol == "=="));
     } else {
-      value = arithmetic(symbol, value.amount(), right.amount());
+      value = arithmetic(symbol, value.as_number(), right.as_number());
     }
   }
   return value;
@@ -184,14 +190,14 @@ Datum Evaluator::follow(Datum value, std::span<const Expression> steps) {
   while (!steps.empty()) {
     const Expression& step = steps.front();
     steps = steps.subspan(1);
-    surroundings_.allowance.take_steps(1);
+    context_.allowance.take_steps(1);
     if (step.kind != Expression::Kind::Splat) {
       const Datum key = step.kind == Expression::Kind::Member ? Datum(step.text) : evaluate(step.parts[0]);
-      surroundings_.charge(key);
+      context_.charge(key);
       value = entry_of(value, key);
       continue;
     }
-    // `[*]` carries all that follows into each item, and `.*` only the names.
+    // `[*]` applies all the following steps to each item, and `.*` only the member accesses.
     const auto carried = [&](const Expression& next) {
       return step.text == "[" || next.kind == Expression::Kind::Member;
     };
@@ -209,14 +215,14 @@ Datum Evaluator::follow(Datum value, std::span<const Expression> steps) {
 
 void Evaluator::each(const Datum& collection, const Visit& visit) {
   if (collection.is_map()) {
-    surroundings_.allowance.take_steps(collection.members().size());
+    context_.allowance.take_steps(collection.members().size());
     for (const auto& [key, member] : collection.members()) {
-      surroundings_.allowance.take_bytes(key.size());
+      context_.allowance.take_bytes(key.size());
       visit(key, member);
     }
     return;
   }
-  surroundings_.allowance.take_steps(collection.items().size());
+  context_.allowance.take_steps(collection.items().size());
   Datum::Number index = 0;
   for (const Datum& item : collection.items())
     visit(collection.type() == Datum::Type::Set ? item : Datum::number(index++), item);
@@ -231,7 +237,7 @@ Datum Evaluator::loop(const Expression& expression) {
   each(evaluate(parts[2]), [&](const Datum& key, const Datum& item) {
     const Binding key_name(*this, parts[0].text, key);
     const Binding item_name(*this, parts[1].text, item);
-    if (!evaluate(parts[3]).truth()) return;
+    if (!evaluate(parts[3]).as_bool()) return;
     const Datum value = evaluate(parts[4]);
     if (expression.kind == Expression::Kind::ForList) return items.push_back(value);
     if (expression.kind == Expression::Kind::ForText) return append(text, value);

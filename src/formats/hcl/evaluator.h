@@ -11,22 +11,27 @@
 
 namespace berth::hcl {
 
-/// The member of an evaluated block that holds its label.
+/// The key, which is empty, under which an evaluated block holds its label.
 constexpr std::string_view kLabel;
 
 /// Gives expressions and blocks their values. A name that it does not know is a reference for run time, and stays the
 /// text `${name}`.
 class Evaluator {
  public:
-  /// The value of `var.NAME` or `local.NAME`, by those two words. Throws Fault where there is none.
+  /// Gives the value of `var.NAME` or `local.NAME`; `space` is `var` or `local`. Throws Fault where there is none.
   using Lookup = std::function<Datum(std::string_view space, const std::string& name)>;
 
-  Evaluator(Surroundings& surroundings, Lookup lookup) : surroundings_(surroundings), lookup_(std::move(lookup)) {}
+  Evaluator(Context& context, Lookup lookup) : context_(context), lookup_(std::move(lookup)) {}
+
+  /// For values from outside the job, which may not use its variables or locals. The fault at such a reference names
+  /// `subject`, which must outlive the evaluator.
+  [[nodiscard]] static Evaluator without_references(Context& context, std::string_view subject);
 
   /// Throws Fault.
   [[nodiscard]] Datum evaluate(const Expression& expression);
-  /// The same, out of sight of the loops that are under way.
-  [[nodiscard]] Datum evaluate_apart(const Expression& expression);
+  /// The same, with the variables of enclosing `for` and `dynamic` loops hidden: for a variable's or a local's
+  /// definition.
+  [[nodiscard]] Datum evaluate_in_file_scope(const Expression& expression);
   /// A map of its attributes, and of a list of maps for each type of block in it, `dynamic` ones expanded. What fails
   /// is added to `faults` and left out; only a fault past a limit is thrown.
   [[nodiscard]] Datum evaluate(const Block& block, std::vector<Fault>& faults);
@@ -40,7 +45,7 @@ class Evaluator {
   Datum name(const Expression& expression);
   Datum map(const Expression& expression);
   Datum call(const Expression& expression);
-  Datum attempt(const Expression& expression);
+  Datum try_or_can(const Expression& expression);
   Datum chain(const Expression& expression);
   Datum path(const Expression& expression);
   Datum follow(Datum value, std::span<const Expression> steps);
@@ -50,13 +55,13 @@ class Evaluator {
   void expand(const Block& dynamic, Datum::List& made, std::vector<Fault>& faults);
   Datum body(const Block& block, const Datum& label, std::vector<Fault>& faults);
 
-  Surroundings& surroundings_;
+  Context& context_;
   Lookup lookup_;
   std::vector<std::pair<std::string_view, Datum>> bindings_;
   std::size_t depth_ = 0;
 };
 
-/// Gives a name a value for as long as it lives.
+/// Binds a loop's variable for its own lifetime.
 class Evaluator::Binding {
  public:
   Binding(Evaluator& evaluator, std::string_view name, Datum value) : bindings_(evaluator.bindings_) {
@@ -70,16 +75,16 @@ class Evaluator::Binding {
   std::vector<std::pair<std::string_view, Datum>>& bindings_;
 };
 
-/// Runs the step, and adds its fault to the others unless that is past a limit.
+/// Runs the step, and adds any Fault that it throws to `faults`. A fault past a limit is thrown on.
 template <class Step>
-void gathering(std::vector<Fault>& faults, Surroundings& surroundings, std::uint32_t offset, Step step) {
-  surroundings.evaluating = offset;
+void collect_fault(std::vector<Fault>& faults, Context& context, std::uint32_t offset, Step step) {
+  context.current_offset = offset;
   try {
     step();
   } catch (Fault& caught) {
-    if (caught.offset == 0) caught.offset = surroundings.evaluating;
+    if (caught.offset == 0) caught.offset = context.current_offset;
     if (caught.past_limit) throw;
-    surroundings.allowance.take_steps(kStepsOfAFault, offset);
+    context.allowance.take_steps(kStepsOfAFault, offset);
     faults.push_back(std::move(caught));
   }
 }

@@ -9,12 +9,12 @@
 
 namespace berth::hcl {
 
-/// Thrown at what is wrong with a file.
+/// The exception for an error in an HCL file. It is caught within `formats/` and becomes a message.
 struct Fault {
   /// 0 where the thrower does not know; the evaluator then gives the expression's.
   std::size_t offset = 0;
   std::string cause;
-  /// It ends the reading, and `try` does not catch it.
+  /// Whether a limit was passed. Such a fault stops the reading, and HCL's `try` does not catch it.
   bool past_limit = false;
 };
 
@@ -27,7 +27,8 @@ template <class... Args>
   throw Fault{offset, "nested deeper than the limit of 64", true};
 }
 
-/// The work that a file may cause. It is charged before the work is done.
+/// A budget of steps and of bytes of text for one file, so that a small file cannot take unbounded time or memory.
+/// Callers charge it before they do the work. It throws a Fault when it is spent.
 class Allowance {
  public:
   Allowance() = default;

@@ -15,43 +15,43 @@ namespace {
 
 constexpr std::size_t kStepsOfAFile = 100;
 
-std::filesystem::path path_to_visit(const Datum& path, Surroundings& surroundings) {
-  // Past a limit, so that `try` cannot turn the refusal into a quiet other value.
-  if (!surroundings.may_read_files)
+std::filesystem::path path_to_visit(const Datum& path, Context& context) {
+  // Marked as past a limit, so that `try` cannot silently replace the refusal with its fallback.
+  if (!context.may_read_files)
     throw Fault{0, "a job that is sent to a server cannot read files; deploy it with `berth deploy`", true};
-  surroundings.allowance.take_steps(kStepsOfAFile);
+  context.allowance.take_steps(kStepsOfAFile);
   const std::string text = path.text();
   const char* home = std::getenv("HOME");
   return text.starts_with("~/") && home != nullptr ? home + text.substr(1) : text;
 }
 
-std::string contents(Arguments a, Surroundings& surroundings) {
-  const std::filesystem::path path = path_to_visit(a[0], surroundings);
+std::string contents(Arguments a, Context& context) {
+  const std::filesystem::path path = path_to_visit(a[0], context);
   std::error_code error;
-  // It fails on a pipe or a device, which might never end.
+  // This fails for a pipe or a device, which is wanted: reading one might never end.
   const std::size_t size = std::filesystem::file_size(path, error);
   if (error) fault(0, "{} cannot be read from the working directory: {}", quote(a[0].text()), error.message());
-  surroundings.allowance.take_bytes(size);
+  context.allowance.take_bytes(size);
   auto source = Source::read(std::filesystem::path(".") / path);
   if (!source) fault(0, "{}", source.error().message);
   return std::move(source->text);
 }
 
-Datum text_of_file(Arguments a, Surroundings& surroundings) {
-  std::string text = contents(a, surroundings);
+Datum text_of_file(Arguments a, Context& context) {
+  std::string text = contents(a, context);
   if (!is_utf8(text)) fault(0, "{} is not UTF-8 text; read it with filebase64", quote(a[0].text()));
   return text;
 }
 
-Datum matching_files(Arguments a, Surroundings& surroundings) {
-  const std::filesystem::path root = path_to_visit(a[0], surroundings);
+Datum matching_files(Arguments a, Context& context) {
+  const std::filesystem::path root = path_to_visit(a[0], context);
   const std::string pattern = a[1].text();
   const bool any_depth = pattern.find("**") != std::string::npos;
   const std::string at_top = pattern.starts_with("**/") ? pattern.substr(3) : pattern;
   Datum::List found;
   std::error_code error;
   for (std::filesystem::recursive_directory_iterator entry(root, error), end; entry != end; entry.increment(error)) {
-    surroundings.allowance.take_steps(kStepsOfAFile);
+    context.allowance.take_steps(kStepsOfAFile);
     if (!any_depth && entry.depth() >= std::ranges::count(pattern, '/')) entry.disable_recursion_pending();
     const std::string name = entry->path().lexically_relative(root);
     const auto matches = [&](const std::string& p) {
@@ -63,7 +63,7 @@ Datum matching_files(Arguments a, Surroundings& surroundings) {
 }
 
 /// With no `.`, `..` or closing slash.
-std::filesystem::path cleaned(const std::filesystem::path& path) {
+std::filesystem::path normalised(const std::filesystem::path& path) {
   const std::filesystem::path normal = path.empty() ? "." : path.lexically_normal();
   return normal.has_filename() ? normal : normal.parent_path();
 }
@@ -71,34 +71,34 @@ std::filesystem::path cleaned(const std::filesystem::path& path) {
 }  // namespace
 
 Functions file_functions() {
-  using S = Surroundings;
   return {
       {"file", {1, 1, text_of_file}},
-      {"filebase64", {1, 1, [](Arguments a, S& s) -> Datum { return to_base64(contents(a, s)); }}},
+      {"filebase64", {1, 1, [](Arguments a, Context& context) -> Datum { return to_base64(contents(a, context)); }}},
       {"fileset", {2, 2, matching_files}},
       {"fileexists",
        {1, 1,
-        [](Arguments a, S& s) {
+        [](Arguments a, Context& context) {
           std::error_code absent;
-          return Datum::of(std::filesystem::is_regular_file(path_to_visit(a[0], s), absent));
+          return Datum::boolean(std::filesystem::is_regular_file(path_to_visit(a[0], context), absent));
         }}},
-      {"pathexpand", {1, 1, [](Arguments a, S& s) -> Datum { return path_to_visit(a[0], s).string(); }}},
+      {"pathexpand",
+       {1, 1, [](Arguments a, Context& context) -> Datum { return path_to_visit(a[0], context).string(); }}},
       {"abspath",
        {1, 1,
-        [](Arguments a, S& s) -> Datum {
-          return cleaned(std::filesystem::current_path() / path_to_visit(a[0], s)).string();
+        [](Arguments a, Context& context) -> Datum {
+          return normalised(std::filesystem::current_path() / path_to_visit(a[0], context)).string();
         }}},
       {"basename",
        {1, 1,
-        [](Arguments a, S& s) -> Datum {
-          s.allowance.take_steps(a[0].bytes());
-          return cleaned(a[0].text()).filename().string();
+        [](Arguments a, Context& context) -> Datum {
+          context.allowance.take_steps(a[0].bytes());
+          return normalised(a[0].text()).filename().string();
         }}},
       {"dirname",
        {1, 1,
-        [](Arguments a, S& s) -> Datum {
-          s.allowance.take_steps(a[0].bytes());
-          return cleaned(std::filesystem::path(a[0].text()).parent_path()).string();
+        [](Arguments a, Context& context) -> Datum {
+          context.allowance.take_steps(a[0].bytes());
+          return normalised(std::filesystem::path(a[0].text()).parent_path()).string();
         }}},
   };
 }

@@ -33,8 +33,8 @@ std::string formatted(const Verb& verb, const Datum& value) {
   const std::string c_form = fmt::format("%{}{}{}{}", verb.flags, verb.width, verb.precision, verb.letter);
   switch (verb.letter) {
     case 'v': return padded(verb, value.type() == Datum::Type::Text && !verb.has('#') ? value.text() : value.to_json());
-    case 't': return padded(verb, value.truth() ? "true" : "false");
-    case 'b': return padded(verb, fmt::format("{:b}", value.whole()));
+    case 't': return padded(verb, value.as_bool() ? "true" : "false");
+    case 'b': return padded(verb, fmt::format("{:b}", value.as_integer()));
     case 'q': return padded(verb, Datum(value.text()).to_json());
     case 's': {
       if (verb.precision.empty()) return padded(verb, value.text());
@@ -45,17 +45,17 @@ std::string formatted(const Verb& verb, const Datum& value) {
     case 'o':
     case 'x':
     case 'X':
-      if (value.whole() < 0) return '-' + fmt::sprintf(c_form, -value.whole());
+      if (value.as_integer() < 0) return '-' + fmt::sprintf(c_form, -value.as_integer());
       [[fallthrough]];
-    case 'd': return fmt::sprintf(c_form, value.whole());
-    default: return fmt::sprintf(c_form, static_cast<double>(value.amount()));
+    case 'd': return fmt::sprintf(c_form, value.as_integer());
+    default: return fmt::sprintf(c_form, static_cast<double>(value.as_number()));
   }
 }
 
-Datum format_text(Arguments a, Surroundings& surroundings) {
+Datum format_text(Arguments a, Context& context) {
   static const RE2 kVerb(R"(%([-+# 0]*)(\d{0,4})(\.\d{0,2})?(?:\[([1-9]\d{0,5})\])?([vtbqsoxXdeEfgG%]))");
   const std::string pattern = a[0].text();
-  surroundings.allowance.take_bytes(pattern.size());
+  context.allowance.take_bytes(pattern.size());
   std::string out;
   std::size_t next = 1;
   for (re2::StringPiece rest(pattern); !rest.empty();) {
@@ -67,32 +67,32 @@ Datum format_text(Arguments a, Surroundings& surroundings) {
     Verb verb;
     if (!RE2::Consume(&rest, kVerb, &verb.flags, &verb.width, &verb.precision, &verb.index, &verb.letter))
       fault(0, "format: {} does not start with a verb such as %s or %d", quote({rest.data(), rest.size()}));
-    surroundings.allowance.take_steps(10);
+    context.allowance.take_steps(10);
     if (verb.letter == '%') {
       out += '%';
       continue;
     }
     if (!verb.index.empty()) next = std::stoul(verb.index);
     if (next >= a.size()) fault(0, "format: there are more verbs than values");
-    surroundings.charge(a[next]);
-    surroundings.allowance.take_bytes(verb.least() + 8 * a[next].bytes());
+    context.charge(a[next]);
+    context.allowance.take_bytes(verb.least() + 8 * a[next].bytes());
     out += formatted(verb, a[next++]);
   }
   return out;
 }
 
-Datum format_list(Arguments a, Surroundings& surroundings) {
+Datum format_list(Arguments a, Context& context) {
   const auto list = std::ranges::find_if(a.subspan(1), &Datum::is_list);
   const std::size_t rows = list == a.end() ? 1 : list->items().size();
   Datum::List lines;
   for (std::size_t row = 0; row < rows; ++row) {
-    surroundings.allowance.take_steps(a.size());
+    context.allowance.take_steps(a.size());
     Datum::List values;
     for (const Datum& argument : a) {
       if (argument.is_list() && argument.items().size() != rows) fault(0, "formatlist: the lists differ in length");
       values.push_back(argument.is_list() ? argument.items()[row] : argument);
     }
-    lines.push_back(format_text(values, surroundings));
+    lines.push_back(format_text(values, context));
   }
   return lines;
 }

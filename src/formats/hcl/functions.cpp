@@ -20,10 +20,10 @@ const Functions& all_functions() {
 
 }  // namespace
 
-Datum call_function(const std::string& name, Arguments arguments, Surroundings& surroundings) {
+Datum call_function(const std::string& name, Arguments arguments, Context& context) {
   const auto found = all_functions().find(name);
   if (found == all_functions().end()) {
-    surroundings.allowance.take_steps(10 * kStepsOfAFault);
+    context.allowance.take_steps(10 * kStepsOfAFault);
     std::vector<std::string_view> known;
     for (const auto& entry : all_functions()) known.push_back(entry.first);
     const std::string_view meant = nearest(name, known);
@@ -32,15 +32,15 @@ Datum call_function(const std::string& name, Arguments arguments, Surroundings& 
                                           : "write out its result, or pass that with --var");
   }
   const Function& function = found->second;
-  if (arguments.size() < function.least || arguments.size() > function.most) {
-    const bool few = arguments.size() < function.least;
+  if (arguments.size() < function.least_arguments || arguments.size() > function.most_arguments) {
+    const bool few = arguments.size() < function.least_arguments;
     fault(0, "{} takes at {} {}", name, few ? "least" : "most",
-          counted(static_cast<std::int64_t>(few ? function.least : function.most), "argument"));
+          counted(static_cast<std::int64_t>(few ? function.least_arguments : function.most_arguments), "argument"));
   }
-  if (function.picks) return function.call(arguments, surroundings);
-  for (const Datum& argument : arguments) surroundings.charge(argument);
-  Datum result = function.call(arguments, surroundings);
-  surroundings.charge(result);
+  if (function.constant_cost) return function.call(arguments, context);
+  for (const Datum& argument : arguments) context.charge(argument);
+  Datum result = function.call(arguments, context);
+  context.charge(result);
   return result;
 }
 
@@ -51,7 +51,7 @@ Datum entry_of(const Datum& collection, const Datum& key) {
     return found->second;
   }
   if (!collection.is_list()) fault(0, "{} has no member {}", collection.kind(), quote(key.text()));
-  const auto index = static_cast<std::size_t>(key.whole());
+  const auto index = static_cast<std::size_t>(key.as_integer());
   if (index >= collection.items().size())
     fault(0, "there is no item {} in a list of {}", key.text(), collection.items().size());
   return collection.items()[index];

@@ -7,7 +7,7 @@
 namespace berth::hcl {
 namespace {
 
-/// Of an attribute or a block, which is filed by its name several times over.
+/// The charge for an attribute or a block, whose name goes into several maps before the file is read.
 constexpr std::size_t kStepsOfAnItem = 8;
 
 std::string read_label(Cursor& in, std::string_view wanted) {

@@ -26,7 +26,7 @@ constexpr std::array<Infix, 13> kInfixes{{{"||", 1},
                                           {"/", 6},
                                           {"%", 6}}};
 
-/// Of precedence 0 where none comes next.
+/// The operator that comes next, without taking it. Its precedence is 0 where there is none.
 Infix next_infix(Cursor& in) {
   const char next = in.peek();
   for (const Infix& infix : kInfixes) {
@@ -35,14 +35,14 @@ Infix next_infix(Cursor& in) {
   return {};
 }
 
-Expression around(Cursor& in, Form kind, Expression first) {
+Expression wrap(Cursor& in, Form kind, Expression first) {
   Expression outer = in.node(kind);
   outer.offset = first.offset;
   outer.parts.push_back(std::move(first));
   return outer;
 }
 
-/// Where the digits from there end.
+/// The position after the run of digits that starts at `from`.
 std::size_t past_digits(std::string_view text, std::size_t from) {
   while (from < text.size() && text[from] >= '0' && text[from] <= '9') ++from;
   return std::min(from, text.size());
@@ -64,7 +64,7 @@ Expression read_number(Cursor& in, bool whole) {
 
 Expression read_spreadable(Cursor& in) {
   Expression value = read_expression(in);
-  return in.take("...") ? around(in, Form::Spread, std::move(value)) : std::move(value);
+  return in.take("...") ? wrap(in, Form::Spread, std::move(value)) : std::move(value);
 }
 
 Expression read_for(Cursor& in, Form kind, std::string_view closing) {
@@ -171,9 +171,9 @@ Expression read_operand(Cursor& in) {
   Expression term = read_term(in);
   const auto goes_on = [&] { return in.peek() == '[' || (in.peek() == '.' && !in.rest().starts_with("...")); };
   if (!goes_on()) return term;
-  Expression path = around(in, Form::Path, std::move(term));
+  Expression path = wrap(in, Form::Path, std::move(term));
   while (goes_on()) path.parts.push_back(read_step(in));
-  // As typed, for a reference that is left for the node to resolve.
+  // The source text is kept, since a reference that is not `var` or `local` is passed on for the agent to fill in.
   if (path.parts[0].kind == Form::Name) {
     const std::size_t length = in.offset() - path.offset;
     path.text.assign(in.rest().data() - length, length);
@@ -181,11 +181,11 @@ Expression read_operand(Cursor& in) {
   return path;
 }
 
-/// Takes the operators that bind tighter than `above`.
+/// Reads operands joined by operators of a higher precedence than `above`.
 Expression read_chain(Cursor& in, int above) {
   Expression left = read_operand(in);
   for (Infix infix = next_infix(in); infix.precedence > above;) {
-    left = around(in, Form::Chain, std::move(left));
+    left = wrap(in, Form::Chain, std::move(left));
     for (const int level = infix.precedence; infix.precedence == level; infix = next_infix(in)) {
       Expression step = in.node(Form::Step, std::string(infix.symbol));
       in.advance(infix.symbol.size());
@@ -202,7 +202,7 @@ Expression read_expression(Cursor& in) {
   Expression first = read_chain(in, 0);
   if (!in.take("?")) return first;
   const Cursor::Nested inside(in, in.lines_matter());
-  Expression choice = around(in, Form::Conditional, std::move(first));
+  Expression choice = wrap(in, Form::Conditional, std::move(first));
   choice.parts.push_back(read_expression(in));
   in.expect(":");
   choice.parts.push_back(read_expression(in));

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kBlank = " \t\r\n";
 
-/// Text never runs past the end of a line, since `~` and `<<-` work line by line.
+/// Literal text, an interpolation or a directive. Text is cut at each newline, since `~` and `<<-` work line by line.
 struct Piece {
   enum class Role { Text, Value, If, Else, EndIf, For, EndFor };
   Role role;
@@ -163,7 +163,7 @@ class TemplateReader {
     return choice;
   }
 
-  /// Up to the end, or to a directive that closes something.
+  /// Joins the next pieces into one expression, stopping at the end or at `else`, `endif` or `endfor`.
   Expression fold() {
     Expression joined{Expression::Kind::Template, start_};
     std::vector<Expression>& parts = joined.parts;

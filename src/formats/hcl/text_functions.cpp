@@ -11,11 +11,11 @@
 namespace berth::hcl {
 namespace {
 
-/// A pattern is compiled at each call.
+/// The charge for compiling a regular expression, which is done at each call.
 constexpr std::size_t kStepsOfAPattern = 200;
 
-std::u32string letters_of(const Datum& text, Surroundings& surroundings) {
-  surroundings.allowance.take_bytes(8 * text.bytes());
+std::u32string letters_of(const Datum& text, Context& context) {
+  context.allowance.take_bytes(8 * text.bytes());
   return from_utf8(text.text());
 }
 
@@ -32,14 +32,14 @@ locale_t unicode() {
 }
 
 template <wint_t (*Change)(wint_t, locale_t)>
-Datum change_case(Arguments a, Surroundings& surroundings) {
-  std::u32string letters = letters_of(a[0], surroundings);
+Datum change_case(Arguments a, Context& context) {
+  std::u32string letters = letters_of(a[0], context);
   for (char32_t& letter : letters) letter = Change(letter, unicode());
   return text_from(letters);
 }
 
-Datum title_case(Arguments a, Surroundings& surroundings) {
-  std::u32string letters = letters_of(a[0], surroundings);
+Datum title_case(Arguments a, Context& context) {
+  std::u32string letters = letters_of(a[0], context);
   bool in_word = false;
   for (char32_t& letter : letters) {
     if (!std::exchange(in_word, letter == '_' || iswalnum_l(letter, unicode()) != 0))
@@ -48,15 +48,15 @@ Datum title_case(Arguments a, Surroundings& surroundings) {
   return text_from(letters);
 }
 
-/// As Go splits: an empty separator parts every letter.
-std::vector<std::string> pieces_of(const Datum& whole, const std::string& separator, Surroundings& surroundings) {
+/// Splits as Go does: an empty separator gives each character alone.
+std::vector<std::string> pieces_of(const Datum& whole, const std::string& separator, Context& context) {
   std::vector<std::string> pieces;
   const auto add = [&](std::string piece) {
-    surroundings.allowance.take_steps(1);
+    context.allowance.take_steps(1);
     pieces.push_back(std::move(piece));
   };
   if (separator.empty()) {
-    for (const char32_t letter : letters_of(whole, surroundings)) add(to_utf8(letter));
+    for (const char32_t letter : letters_of(whole, context)) add(to_utf8(letter));
     return pieces;
   }
   const std::string text = whole.text();
@@ -70,29 +70,29 @@ std::vector<std::string> pieces_of(const Datum& whole, const std::string& separa
   return pieces;
 }
 
-Datum joined(const std::vector<std::string>& pieces, const std::string& separator, Surroundings& surroundings) {
-  surroundings.allowance.take_bytes(pieces.size() * separator.size());
+Datum joined(const std::vector<std::string>& pieces, const std::string& separator, Context& context) {
+  context.allowance.take_bytes(pieces.size() * separator.size());
   return join(pieces, separator);
 }
 
-Datum join_lists(Arguments a, Surroundings& surroundings) {
+Datum join_lists(Arguments a, Context& context) {
   std::vector<std::string> pieces;
   for (const Datum& list : a.subspan(1)) {
     for (const Datum& item : list.items()) pieces.push_back(item.text());
   }
-  return joined(pieces, a[0].text(), surroundings);
+  return joined(pieces, a[0].text(), context);
 }
 
-Datum replace_text(Arguments a, Surroundings& surroundings) {
-  std::vector<std::string> pieces = pieces_of(a[0], a[1].text(), surroundings);
+Datum replace_text(Arguments a, Context& context) {
+  std::vector<std::string> pieces = pieces_of(a[0], a[1].text(), context);
   if (a[1].text().empty()) {
     pieces.emplace_back();
     pieces.emplace(pieces.begin());
   }
-  return joined(pieces, a[2].text(), surroundings);
+  return joined(pieces, a[2].text(), context);
 }
 
-/// `$1`, `${1}`, `$name` and `$$` in a replacement.
+/// Expands `$1`, `${1}`, `$name` and `$$` in a replacement.
 std::string fill_in(const std::string& replacement, const RE2& pattern, std::span<const re2::StringPiece> groups,
                     Allowance& allowance) {
   static const RE2 kReference(R"((?s)(.*?)\$(?:(\$)|(\w+)|\{(\w+)\}))");
@@ -117,8 +117,8 @@ std::string fill_in(const std::string& replacement, const RE2& pattern, std::spa
   return out.append(rest.begin(), rest.end());
 }
 
-Datum replace_pattern(Arguments a, Surroundings& surroundings) {
-  Allowance& allowance = surroundings.allowance;
+Datum replace_pattern(Arguments a, Context& context) {
+  Allowance& allowance = context.allowance;
   RE2::Options options(RE2::Quiet);
   options.set_max_mem(limits::kMebibyte);
   allowance.take_steps(kStepsOfAPattern + 10 * a[1].bytes());
@@ -147,25 +147,25 @@ Datum replace_pattern(Arguments a, Surroundings& surroundings) {
   return out.append(text, copied);
 }
 
-Datum part_of_text(Arguments a, Surroundings& surroundings) {
-  const std::u32string letters = letters_of(a[0], surroundings);
+Datum part_of_text(Arguments a, Context& context) {
+  const std::u32string letters = letters_of(a[0], context);
   const auto size = static_cast<std::int64_t>(letters.size());
-  const std::int64_t start = std::clamp(a[1].whole() + (a[1].whole() < 0 ? size : 0), std::int64_t{0}, size);
-  return text_from(letters.substr(start, a[2].whole() < 0 ? size : a[2].whole()));
+  const std::int64_t start = std::clamp(a[1].as_integer() + (a[1].as_integer() < 0 ? size : 0), std::int64_t{0}, size);
+  return text_from(letters.substr(start, a[2].as_integer() < 0 ? size : a[2].as_integer()));
 }
 
-Datum trim_letters(Arguments a, Surroundings& surroundings) {
-  std::u32string letters = letters_of(a[0], surroundings);
-  const std::u32string unwanted = letters_of(a.size() > 1 ? a[1] : " \t\n\v\f\r", surroundings);
-  surroundings.allowance.take_bytes(letters.size() * unwanted.size());
+Datum trim_letters(Arguments a, Context& context) {
+  std::u32string letters = letters_of(a[0], context);
+  const std::u32string unwanted = letters_of(a.size() > 1 ? a[1] : " \t\n\v\f\r", context);
+  context.allowance.take_bytes(letters.size() * unwanted.size());
   letters.erase(letters.find_last_not_of(unwanted) + 1);
   return text_from(letters.erase(0, letters.find_first_not_of(unwanted)));
 }
 
-Datum indent_lines(Arguments a, Surroundings& surroundings) {
-  const auto width = static_cast<std::size_t>(std::max(a[0].whole(), std::int64_t{0}));
-  surroundings.allowance.take_bytes(width);
-  return joined(pieces_of(a[1], "\n", surroundings), '\n' + std::string(width, ' '), surroundings);
+Datum indent_lines(Arguments a, Context& context) {
+  const auto width = static_cast<std::size_t>(std::max(a[0].as_integer(), std::int64_t{0}));
+  context.allowance.take_bytes(width);
+  return joined(pieces_of(a[1], "\n", context), '\n' + std::string(width, ' '), context);
 }
 
 }  // namespace
@@ -184,37 +184,37 @@ Functions text_functions() {
       {"indent", {2, 2, indent_lines}},
       {"split",
        {2, 2,
-        [](Arguments a, Surroundings& s) -> Datum {
-          const std::vector<std::string> pieces = pieces_of(a[1], a[0].text(), s);
+        [](Arguments a, Context& context) -> Datum {
+          const std::vector<std::string> pieces = pieces_of(a[1], a[0].text(), context);
           return Datum::List(pieces.begin(), pieces.end());
         }}},
-      {"strlen", {1, 1, [](Arguments a, Surroundings& s) { return Datum::number(letters_of(a[0], s).size()); }}},
+      {"strlen", {1, 1, [](Arguments a, Context& context) { return Datum::number(letters_of(a[0], context).size()); }}},
       {"strrev",
        {1, 1,
-        [](Arguments a, Surroundings& s) {
-          std::u32string letters = letters_of(a[0], s);
+        [](Arguments a, Context& context) {
+          std::u32string letters = letters_of(a[0], context);
           std::ranges::reverse(letters);
           return text_from(letters);
         }}},
       {"chomp",
        {1, 1,
-        [](Arguments a, Surroundings&) -> Datum {
+        [](Arguments a, Context&) -> Datum {
           const std::string text = a[0].text();
           return text.substr(0, text.find_last_not_of("\r\n") + 1);
         }}},
       {"trimprefix",
        {2, 2,
-        [](Arguments a, Surroundings&) -> Datum {
+        [](Arguments a, Context&) -> Datum {
           return a[0].text().substr(a[0].text().starts_with(a[1].text()) ? a[1].text().size() : 0);
         }}},
       {"trimsuffix",
        {2, 2,
-        [](Arguments a, Surroundings&) -> Datum {
+        [](Arguments a, Context&) -> Datum {
           const std::string text = a[0].text();
           return text.substr(0, text.size() - (text.ends_with(a[1].text()) ? a[1].text().size() : 0));
         }}},
-      {"tostring", {1, 1, [](Arguments a, Surroundings&) -> Datum { return a[0] ? a[0].text() : a[0]; }}},
-      {"tobool", {1, 1, [](Arguments a, Surroundings&) { return a[0] ? Datum::of(a[0].truth()) : a[0]; }}},
+      {"tostring", {1, 1, [](Arguments a, Context&) -> Datum { return a[0] ? a[0].text() : a[0]; }}},
+      {"tobool", {1, 1, [](Arguments a, Context&) { return a[0] ? Datum::boolean(a[0].as_bool()) : a[0]; }}},
   };
 }
 

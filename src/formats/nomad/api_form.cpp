@@ -18,7 +18,8 @@ const Value& member_named(const Value& map, std::string_view name) {
 
 const Value& job_in(const Value& root) { return member_named(root, "job") ? member_named(root, "job") : root; }
 
-/// Empty for what a Nomad server adds to a job.
+/// The name that a member of a block of that type has in HCL. Empty for one to drop, such as the state that a Nomad
+/// server adds to a job.
 std::string hcl_key(std::string_view type, const Value& member) {
   static const std::map<std::string_view, std::string_view> kRenamed{{"taskgroups", "group"},
                                                                      {"tasks", "task"},
@@ -82,7 +83,21 @@ std::string hcl_key(std::string_view type, const Value& member) {
   return std::string(member.key);
 }
 
-Datum renamed(std::string_view type, const Value& value) {
+/// Only the minimum of a scaling policy is read, as the group's count where it has none.
+Datum scaling_with_hcl_keys(const Datum& policy) {
+  if (policy.is_list()) {
+    Datum::List policies;
+    for (const Datum& item : policy.items()) policies.push_back(scaling_with_hcl_keys(item));
+    return Datum(std::move(policies)).at(policy.offset());
+  }
+  if (policy["min"] || !policy["Min"]) return policy;
+  Datum::Map members = policy.members();
+  members["min"] = policy["Min"];
+  members.erase("Min");
+  return Datum(std::move(members)).at(policy.offset());
+}
+
+Datum with_hcl_keys(std::string_view type, const Value& value) {
   if (!value.is_map()) return Datum::from(value);
   Datum::Map members;
   std::map<std::string, Datum::List> blocks;
@@ -90,11 +105,11 @@ Datum renamed(std::string_view type, const Value& value) {
     const std::string key = member && (!member.is_map() || member.size > 0) ? hcl_key(type, member) : "";
     if (key.empty()) continue;
     if (std::ranges::count(vocabulary_of(type).blocks, key) == 0) {
-      members[key] = Datum::from(member);
+      members[key] = key == "scaling" ? scaling_with_hcl_keys(Datum::from(member)) : Datum::from(member);
       continue;
     }
     for (const Value& item : member.is_list() ? member.children() : std::span(&member, 1))
-      blocks[key].push_back(renamed(key, item));
+      blocks[key].push_back(with_hcl_keys(key, item));
   }
   for (auto& [key, items] : blocks) members[key] = std::move(items);
   return Datum(std::move(members)).at(value.offset);
@@ -104,6 +119,6 @@ Datum renamed(std::string_view type, const Value& value) {
 
 bool is_api_form(const Value& root) { return root.is_map() && member_named(job_in(root), "taskgroups"); }
 
-Datum from_api_form(const Value& root) { return renamed("job", job_in(root)); }
+Datum from_api_form(const Value& root) { return with_hcl_keys("job", job_in(root)); }
 
 }  // namespace berth::nomad

@@ -11,17 +11,19 @@ namespace berth::nomad {
 
 struct NamedPort {
   std::string label;
-  /// What the pod listens on, which is also the port's key; and the host's, or 0 for any.
+  /// The number that the pod listens on, by which Berth identifies the port.
   std::int64_t inner = 0;
+  /// 0 takes any free port of the host.
   std::int64_t host = 0;
   std::uint32_t offset = 0;
 };
 
+/// One group of a job, and what the steps have made of it so far.
 struct Group {
   const Stanza& job;
   const Stanza& stanza;
   std::vector<Stanza> tasks;
-  /// The one that the pod runs. Absent where there is none.
+  /// The task that the pod runs. Absent where there is none.
   Stanza main;
   /// Whether the job has other groups.
   bool has_siblings = false;
@@ -32,25 +34,26 @@ struct Group {
 
   [[nodiscard]] bool is_container() const { return main.text("driver") == "docker" || main.text("driver") == "podman"; }
   [[nodiscard]] bool is_batch() const { return job.text("type") == "batch" || job.text("type") == "sysbatch"; }
-  /// With the references that are the same for every pod filled in.
-  [[nodiscard]] std::string settled(const std::string& text) const;
+  /// Replaces each `${NAME}` that `env` defines. Other references are left as they are.
+  [[nodiscard]] std::string interpolate(const std::string& text) const;
 };
 
-/// As it would be typed, at that place in the job.
+/// The value as text, at an offset in the job so that a message about it names that line.
 template <class T>
-[[nodiscard]] Datum written(std::uint32_t offset, const T& value) {
+[[nodiscard]] Datum text_at(std::uint32_t offset, const T& value) {
   return Datum(fmt::format("{}", value)).at(offset);
 }
 
 [[nodiscard]] std::string job_id(const Stanza& job);
 
-struct Ask {
+/// What a task requests, with Nomad's defaults. A megahertz counts as a millicore.
+struct TaskResources {
   std::int64_t millicores = 0;
   std::int64_t mebibytes = 0;
 };
-[[nodiscard]] Ask ask_of(const Stanza& task);
+[[nodiscard]] TaskResources resources_of(const Stanza& task);
 
-// In this order.
+// The steps run in this order, as later ones use what earlier ones set.
 void add_resources(Group& group);
 void add_rules(Group& group);
 void find_ports(Group& group);

@@ -9,10 +9,10 @@
 namespace berth::nomad {
 namespace {
 
-/// Far more than an image's name or a path can be.
-constexpr std::size_t kLongestSettled = 8192;
+/// The most text that `interpolate` inserts, which is far more than an image's name or a path needs.
+constexpr std::size_t kMostInterpolated = 8192;
 
-/// Under its own name, for references, and under one that a shell can read.
+/// Sets the variable under its own name, for references, and under a name that a shell accepts.
 void set_variable(Datum::Map& env, std::string name, const Datum& value) {
   env[name] = value;
   std::ranges::replace_if(
@@ -36,13 +36,13 @@ void add_port_variables(Datum::Map& env, const NamedPort& port) {
 
 }  // namespace
 
-std::string Group::settled(const std::string& text) const {
+std::string Group::interpolate(const std::string& text) const {
   std::size_t added = 0;
   return fill_references(text, [&](const std::string& name) -> std::optional<std::string> {
     const auto found = env.find(name);
     if (found == env.end()) return std::nullopt;
     added += found->second.bytes();
-    return added > kLongestSettled ? std::nullopt : std::optional(found->second.text());
+    return added > kMostInterpolated ? std::nullopt : std::optional(found->second.text());
   });
 }
 
@@ -52,7 +52,7 @@ void add_environment(Group& group) {
     return first.empty() ? second : first;
   };
   const std::string name = either(job.text("name"), job_id(job));
-  const Ask ask = ask_of(group.main);
+  const TaskResources task_resources = resources_of(group.main);
   const bool container = group.is_container();
   Datum::Map& env = group.env = {
       {"NOMAD_JOB_ID", job_id(job)},
@@ -66,8 +66,8 @@ void add_environment(Group& group) {
       {"NOMAD_SHORT_ALLOC_ID", "${BERTH_POD}"},
       {"NOMAD_ALLOC_INDEX", "${BERTH_REPLICA}"},
       {"NOMAD_ALLOC_NAME", fmt::format("{}.{}[${{BERTH_REPLICA}}]", job_id(job), group.stanza.label())},
-      {"NOMAD_CPU_LIMIT", std::to_string(ask.millicores)},
-      {"NOMAD_MEMORY_LIMIT", std::to_string(ask.mebibytes)},
+      {"NOMAD_CPU_LIMIT", std::to_string(task_resources.millicores)},
+      {"NOMAD_MEMORY_LIMIT", std::to_string(task_resources.mebibytes)},
       {"NOMAD_ALLOC_DIR", container ? "${VOLUME_ALLOC}" : "${BERTH_WORK_DIR}/alloc"},
       {"NOMAD_TASK_DIR", container ? "${VOLUME_LOCAL}" : "${BERTH_WORK_DIR}/local"},
       {"NOMAD_SECRETS_DIR", container ? "${VOLUME_SECRETS}" : "${BERTH_WORK_DIR}/secrets"},
@@ -83,7 +83,7 @@ void add_environment(Group& group) {
   }
   for (const auto& [key, value] : group.main.pairs("env")) env[key] = value;
   group.deployment["env"] = env;
-  group.deployment["expand"] = Datum::of(true);
+  group.deployment["expand"] = Datum::boolean(true);
 }
 
 }  // namespace berth::nomad

@@ -7,51 +7,50 @@
 namespace berth::nomad {
 
 void add_restart(Group& group) {
-  const Stanza restart = group.main.block("restart").over(group.stanza.block("restart"));
+  const Stanza restart = group.main.block("restart").inheriting(group.stanza.block("restart"));
   const auto attempts = restart.whole("attempts");
   const std::string mode = restart.text("mode");
   if (!mode.empty() && mode != "fail" && mode != "delay") restart.problem("mode", "must be fail or delay");
   if (group.job.text("type") == "batch") {
     if (mode == "delay")
-      restart.vital("mode", "a batch pod is tried `attempts` more times and then fails; write mode = \"fail\"");
-    if (attempts) group.deployment["retries"] = written(restart.offset(), *attempts);
+      restart.unsupported("mode", "a batch pod is tried `attempts` more times and then fails; write mode = \"fail\"");
+    if (attempts) group.deployment["retries"] = text_at(restart.offset(), *attempts);
     return;
   }
-  // A task that runs out of attempts is placed afresh, so it is kept running unless that is off too.
-  const Stanza reschedule = group.stanza.block("reschedule").over(group.job.block("reschedule"));
-  const bool placed_afresh =
-      !reschedule["unlimited"] || reschedule.flag("unlimited") || reschedule.whole("attempts") > 0;
-  if (attempts == 0 && mode != "delay" && (group.is_batch() || !placed_afresh)) {
+  // Nomad reschedules a task that runs out of attempts, so the pod is restarted unless rescheduling is off too.
+  const Stanza reschedule = group.stanza.block("reschedule").inheriting(group.job.block("reschedule"));
+  const bool reschedules = !reschedule["unlimited"] || reschedule.flag("unlimited") || reschedule.whole("attempts") > 0;
+  if (attempts == 0 && mode != "delay" && (group.is_batch() || !reschedules)) {
     group.deployment["restart"] = "never";
     return;
   }
   if (group.is_batch()) group.deployment["restart"] = "on_failure";
-  if (attempts && mode != "delay") restart.idle("attempts");
+  if (attempts && mode != "delay") restart.ignored("attempts");
 }
 
 void add_update(Group& group) {
-  const Stanza update = group.stanza.block("update").over(group.job.block("update"));
+  const Stanza update = group.stanza.block("update").inheriting(group.job.block("update"));
   const std::int64_t canaries = update.whole("canary").value_or(0);
   if (canaries > 0 && !update.flag("auto_promote"))
-    update.vital("canary",
-                 "Berth does not wait for canaries to be promoted; add auto_promote = true, or take this out");
+    update.unsupported("canary",
+                       "Berth does not wait for canaries to be promoted; add auto_promote = true, or take this out");
   if (update.text("health_check") == "manual")
-    update.vital("health_check", "Berth judges health itself; take this out");
-  if (update.text("health_check") == "task_states") update.idle("health_check");
+    update.unsupported("health_check", "Berth judges health itself; take this out");
+  if (update.text("health_check") == "task_states") update.ignored("health_check");
   if (group.job.text("type") == "batch" && !update) return;
 
   // Without canaries Nomad stops a task before it starts the next, which a job may rely on. 0 is all at once.
   const std::int64_t together = update.whole("max_parallel").value_or(1);
   const std::int64_t most = together > 0 ? together : limits::kReplicas;
-  Datum::Map policy{{"max_surge", written(0, canaries)},
-                    {"max_unavailable", written(0, canaries > 0 ? 0 : most)},
-                    {"auto_revert", Datum::of(update.flag("auto_revert"))}};
+  Datum::Map policy{{"max_surge", text_at(0, canaries)},
+                    {"max_unavailable", text_at(0, canaries > 0 ? 0 : most)},
+                    {"auto_revert", Datum::boolean(update.flag("auto_revert"))}};
   if (const auto span = update.duration("min_healthy_time")) policy["min_healthy"] = spell(*span);
   const auto progress = update.duration("progress_deadline");
   const auto deadline = progress > 0s ? progress : update.duration("healthy_deadline");
   if (deadline > 0s) policy["deadline"] = spell(*deadline);
   if (progress > 0s && update["healthy_deadline"] && !group.deployment.contains("healthcheck"))
-    update.idle("healthy_deadline");
+    update.ignored("healthy_deadline");
   group.deployment["update"] = Datum(std::move(policy)).at(update.offset());
 }
 

@@ -6,7 +6,7 @@
 namespace berth::nomad {
 namespace {
 
-/// Berth knows a port by the number that the pod listens on, so one that has none is given the next from here.
+/// Berth identifies a port by the number that the pod listens on. Ports that have none are numbered from here.
 constexpr std::int64_t kFirstMadeUpPort = 20000;
 
 std::vector<Stanza> networks_of(const Group& group) {
@@ -23,10 +23,10 @@ NamedPort port_in(const Stanza& port, const Stanza& port_map, bool container) {
   const std::int64_t to = port_map[label] ? port_map.whole(label).value_or(0) : port.whole("to", -1).value_or(0);
   if (label.empty()) port.problem("", "needs a label, as in port \"http\" {}");
   if (!port.text("host_network").empty() && port.text("host_network") != "default")
-    port.vital("host_network", "Berth opens a port on every address of its node");
+    port.unsupported("host_network", "Berth opens a port on every address of its node");
   if (!container && to > 0 && to != host)
-    port.vital("to", "a process listens on the host's port itself; take this out, and have it use NOMAD_PORT_" +
-                         printable(label));
+    port.unsupported("to", "a process listens on the host's port itself; take this out, and have it use NOMAD_PORT_" +
+                               printable(label));
   return {label, to > 0 ? to : host, host, port.offset()};
 }
 
@@ -34,18 +34,18 @@ NamedPort port_in(const Stanza& port, const Stanza& port_map, bool container) {
 
 void find_ports(Group& group) {
   const Stanza port_map("port_map", Datum(group.main.block("config").pairs("port_map")).at(group.main.offset()),
-                        group.job.notes());
+                        group.job.diagnostics());
   std::set<std::int64_t> inner;
   std::set<std::int64_t> outer;
   for (const Stanza& network : networks_of(group)) {
     if (const std::string mode = network.text("mode"); !mode.empty() && mode != "host" && mode != "bridge")
-      network.vital("mode", "Berth has no networks of its own; use host or bridge");
-    if (network.text("mode") == "bridge" && !group.is_container()) network.idle("mode");
+      network.unsupported("mode", "Berth has no networks of its own; use host or bridge");
+    if (network.text("mode") == "bridge" && !group.is_container()) network.ignored("mode");
     for (const Stanza& stanza : network.blocks("port")) {
       NamedPort port = port_in(stanza, port_map, group.is_container());
       const bool again = port.host != 0 && !outer.insert(port.host).second;
       if (again || (port.inner != 0 && !inner.insert(port.inner).second)) {
-        stanza.vital("", "another port of the group has the same number, and Berth maps each number once");
+        stanza.unsupported("", "another port of the group has the same number, and Berth maps each number once");
         port.inner = 0;
       }
       if (!again) group.ports.push_back(std::move(port));
@@ -61,7 +61,7 @@ void find_ports(Group& group) {
 void add_ports(Group& group) {
   Datum::List ports;
   for (const NamedPort& port : group.ports)
-    ports.push_back(written(port.offset,
+    ports.push_back(text_at(port.offset,
                             port.host == 0 ? std::to_string(port.inner) : fmt::format("{}:{}", port.host, port.inner)));
   group.deployment["ports"] = std::move(ports);
 }

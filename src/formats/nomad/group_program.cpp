@@ -15,17 +15,17 @@ namespace {
 constexpr auto kProcessKeys = names("command", "args");
 constexpr auto kContainerKeys =
     names("command", "args", "image", "entrypoint", "ports", "port_map", "volumes", "mount", "mounts", "network_mode");
-constexpr auto kIdleKeys = names("labels", "logging", "force_pull", "image_pull_timeout", "auth_soft_fail",
-                                 "advertise_ipv6_address", "cpu_hard_limit", "cpu_cfs_period");
+constexpr auto kIgnoredKeys = names("labels", "logging", "force_pull", "image_pull_timeout", "auth_soft_fail",
+                                    "advertise_ipv6_address", "cpu_hard_limit", "cpu_cfs_period");
 
-void audit_config(const Stanza& config, std::span<const std::string_view> read) {
+void check_config_keys(const Stanza& config, std::span<const std::string_view> read) {
   if (!config) return;
   for (const auto& [key, value] : config.body().members()) {
     if (std::ranges::count(read, key) > 0 || is_blank(value)) continue;
-    if (std::ranges::count(kIdleKeys, key) > 0) {
-      config.idle(key);
+    if (std::ranges::count(kIgnoredKeys, key) > 0) {
+      config.ignored(key);
     } else {
-      config.vital(
+      config.unsupported(
           key, key == "auth"
                    ? "Berth takes a registry's password from the node; log in there, and take this out"
                    : "Berth has no such setting, so the task would run differently; take it out if it can do without");
@@ -54,8 +54,8 @@ class Volumes {
       const std::string mode = parts.size() > 2 ? parts[2] : "rw";
       if (parts.size() < 2 || parts.size() > 3 || (mode != "rw" && mode != "ro") ||
           !bind(parts[0], parts[1], mode == "ro"))
-        config.vital("volumes",
-                     "Berth mounts an absolute path of the host, as in /srv/data:/data or /etc/site:/site:ro");
+        config.unsupported("volumes",
+                           "Berth mounts an absolute path of the host, as in /srv/data:/data or /etc/site:/site:ro");
     }
     for (const std::string_view key : {"mount", "mounts"}) {
       for (const Stanza& mount : config.blocks(key)) {
@@ -64,8 +64,8 @@ class Volumes {
         });
         if (!plain || mount.text("type") != "bind" ||
             !bind(mount.text("source"), mount.text("target"), mount.flag("readonly")))
-          mount.vital("",
-                      "Berth mounts only type = \"bind\", from an absolute path of the host, with no other options");
+          mount.unsupported(
+              "", "Berth mounts only type = \"bind\", from an absolute path of the host, with no other options");
       }
     }
   }
@@ -74,20 +74,20 @@ class Volumes {
   Datum finish() {
     for (const std::string name : {"alloc", "local", "secrets"}) {
       const std::string mount = fmt::format("/{}{}", targets_.contains('/' + name) ? "nomad-" : "", name);
-      volumes_.emplace_back(Datum::Map{{"name", name}, {"mount", mount}, {"scratch", Datum::of(true)}});
+      volumes_.emplace_back(Datum::Map{{"name", name}, {"mount", mount}, {"scratch", Datum::boolean(true)}});
     }
     return std::move(volumes_);
   }
 
  private:
   bool bind(const std::string& from, const std::string& to, bool readonly) {
-    const std::string source = group_.settled(from);
-    const std::string target = group_.settled(to);
+    const std::string source = group_.interpolate(from);
+    const std::string target = group_.interpolate(to);
     const auto absolute = [](const std::string& path) {
       return path.starts_with('/') && path.find("${") == std::string::npos && printable(path) == path;
     };
     if (!absolute(source) || !absolute(target) || !targets_.insert(target).second) return false;
-    volumes_.emplace_back(Datum::Map{{"path", source}, {"mount", target}, {"readonly", Datum::of(readonly)}});
+    volumes_.emplace_back(Datum::Map{{"path", source}, {"mount", target}, {"readonly", Datum::boolean(readonly)}});
     return true;
   }
 
@@ -97,20 +97,20 @@ class Volumes {
 };
 
 void add_container(Group& group, const Stanza& config) {
-  audit_config(config, kContainerKeys);
-  std::string image = group.settled(config.text("image"));
+  check_config_keys(config, kContainerKeys);
+  std::string image = group.interpolate(config.text("image"));
   for (const std::string_view scheme : {"docker://", "https://"}) {
     if (image.starts_with(scheme)) image.erase(0, scheme.size());
   }
   if (const auto name = parse_image(image)) {
-    group.deployment["image"] = written(config["image"].offset(), *name);
+    group.deployment["image"] = text_at(config["image"].offset(), *name);
   } else {
-    config.vital("image", name.error().message);
+    config.unsupported("image", name.error().message);
   }
   group.deployment["command"] = words_of(config, "entrypoint");
   group.deployment["args"] = command_and_arguments(config);
   if (const std::string mode = config.text("network_mode"); !mode.empty() && mode != "bridge")
-    config.vital("network_mode", "an agent's --container-network sets this for all its containers; take it out");
+    config.unsupported("network_mode", "an agent's --container-network sets this for all its containers; take it out");
 
   const std::vector<std::string> listed = config.texts("ports");
   const std::set<std::string> published(listed.begin(), listed.end());
@@ -121,7 +121,7 @@ void add_container(Group& group, const Stanza& config) {
 
   for (const NamedPort& port : group.ports) {
     if (!published.contains(port.label) && group.tasks.size() == 1)
-      config.notes().remark(
+      config.diagnostics().warning(
           port.offset, fmt::format("the port {} is published, though config.ports leaves it out", quote(port.label)));
   }
 }
@@ -129,15 +129,15 @@ void add_container(Group& group, const Stanza& config) {
 void add_stopping(Group& group) {
   const Stanza& task = group.main;
   group.deployment["stop_grace"] =
-      written(task["kill_timeout"].offset(), spell(task.duration("kill_timeout").value_or(5s)));
+      text_at(task["kill_timeout"].offset(), spell(task.duration("kill_timeout").value_or(5s)));
   const Duration delay =
       task.duration("shutdown_delay").value_or(0s) + group.stanza.duration("shutdown_delay").value_or(0s);
-  if (delay > 0s) group.deployment["stop_delay"] = written(task.offset(), spell(delay));
+  if (delay > 0s) group.deployment["stop_delay"] = text_at(task.offset(), spell(delay));
   const std::string signal = task.text("kill_signal");
   if (signal_named(signal)) {
     group.deployment["stop_signal"] = signal;
   } else if (!signal.empty()) {
-    task.vital("kill_signal", "is not a signal of Linux; write it like SIGINT");
+    task.unsupported("kill_signal", "is not a signal of Linux; write it like SIGINT");
   } else if (!group.is_container()) {
     group.deployment["stop_signal"] = "SIGINT";
   }
@@ -157,16 +157,16 @@ void add_program(Group& group) {
     group.deployment["volumes"] = volumes.finish();
 
   } else if (driver == "exec" || driver == "raw_exec") {
-    audit_config(config, kProcessKeys);
+    check_config_keys(config, kProcessKeys);
     group.deployment["directories"] =
         Datum::List{"local", "secrets", "tmp", "alloc", "alloc/data", "alloc/logs", "alloc/tmp"};
     if (!config.text("command").empty()) group.deployment["command"] = command_and_arguments(config);
   } else if (task) {
-    task.vital("driver", fmt::format("Berth has docker, podman, exec and raw_exec, and not {}", quote(driver)));
+    task.unsupported("driver", fmt::format("Berth has docker, podman, exec and raw_exec, and not {}", quote(driver)));
   }
   if (driver == "exec") {
     group.deployment.emplace("user", "nobody");
-    task.notes().idle(task["driver"].offset(), "the chroot of exec");
+    task.diagnostics().ignored(task["driver"].offset(), "the chroot of exec");
   }
   add_stopping(group);
 }

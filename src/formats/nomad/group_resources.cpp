@@ -4,12 +4,12 @@
 namespace berth::nomad {
 namespace {
 
-constexpr std::int64_t kUsualMegahertz = 100;
-constexpr std::int64_t kUsualMebibytes = 300;
+constexpr std::int64_t kDefaultMegahertz = 100;
+constexpr std::int64_t kDefaultMebibytes = 300;
 
 }  // namespace
 
-Ask ask_of(const Stanza& task) {
+TaskResources resources_of(const Stanza& task) {
   const Stanza resources = task.block("resources");
   const std::int64_t cores = resources.whole("cores").value_or(0);
   const std::int64_t megahertz = resources.whole("cpu").value_or(0);
@@ -17,16 +17,16 @@ Ask ask_of(const Stanza& task) {
   if (cores > 0 && megahertz > 0) resources.problem("cores", "a task asks for either cpu or cores");
   return {cores > 0       ? cores * 1000
           : megahertz > 0 ? megahertz
-                          : kUsualMegahertz,
-          memory > 0 ? memory : kUsualMebibytes};
+                          : kDefaultMegahertz,
+          memory > 0 ? memory : kDefaultMebibytes};
 }
 
 void add_resources(Group& group) {
-  Ask sum;
+  TaskResources sum;
   std::map<std::string, std::int64_t> devices;
   for (const Stanza& task : group.tasks) {
-    const Ask ask = ask_of(task);
-    sum = {sum.millicores + ask.millicores, sum.mebibytes + ask.mebibytes};
+    const TaskResources task_resources = resources_of(task);
+    sum = {sum.millicores + task_resources.millicores, sum.mebibytes + task_resources.mebibytes};
     for (const Stanza& device : task.block("resources").blocks("device")) {
       // `type`, `vendor/type` or `vendor/type/model`.
       const std::vector<std::string> parts = split(device.label(), '/');
@@ -37,15 +37,15 @@ void add_resources(Group& group) {
       const std::string& type = parts[parts.size() > 1 ? 1 : 0];
       devices[type] += device.whole("count").value_or(1);
       if (type != "gpu" || (parts.size() > 1 && parts[0] != "nvidia"))
-        device.vital("", "Berth counts any device, and hands only NVIDIA GPUs to a pod");
+        device.unsupported("", "Berth counts any device, and hands only NVIDIA GPUs to a pod");
     }
   }
   const Stanza resources = group.main.block("resources");
-  Datum::Map asked{{"cpu", written(resources["cpu"].offset(), fmt::format("{}m", sum.millicores))},
-                   {"memory", written(resources["memory"].offset(), fmt::format("{}Mi", sum.mebibytes))}};
+  Datum::Map asked{{"cpu", text_at(resources["cpu"].offset(), fmt::format("{}m", sum.millicores))},
+                   {"memory", text_at(resources["memory"].offset(), fmt::format("{}Mi", sum.mebibytes))}};
   const Stanza disk = group.stanza.block("ephemeral_disk");
-  if (const auto size = disk.whole("size")) asked["disk"] = written(disk.offset(), fmt::format("{}Mi", *size));
-  for (const auto& [type, count] : devices) asked.emplace(type, written(0, count));
+  if (const auto size = disk.whole("size")) asked["disk"] = text_at(disk.offset(), fmt::format("{}Mi", *size));
+  for (const auto& [type, count] : devices) asked.emplace(type, text_at(0, count));
   group.deployment["resources"] = Datum(std::move(asked)).at(resources.offset());
 }
 

@@ -26,15 +26,17 @@ Comparison comparison_in(const Stanza& rule) {
   return found;
 }
 
-/// `counts` is whether its values are only told apart, as by a spread. Nothing where the attribute is no label.
-std::optional<std::string> label_for(const std::string& attribute, bool counts) {
-  if (attribute == "${node.unique.id}") return counts ? "node" : "unique.id";
+/// The node label for an attribute, or nothing where it is not one. `only_groups` is set where the label only groups
+/// nodes, as in a spread, so that the node's name can stand in for its id.
+std::optional<std::string> label_for(const std::string& attribute, bool only_groups) {
+  if (attribute == "${node.unique.id}") return only_groups ? "node" : "unique.id";
   if (attribute == "${device.model}") return "model";
   const auto label = label_of(attribute);
   return label && attribute.starts_with("${") ? std::optional(*label) : std::nullopt;
 }
 
-/// Nomad names processors as Go does, and an agent as the kernel does.
+/// Nomad names architectures as Go does (amd64) and Berth as the kernel does (x86_64), so the test is made to match
+/// both.
 void add_kernel_names(Datum::Map& condition, const Comparison& comparison) {
   const auto op = operator_named(comparison.op);
   const bool listed = op == Operator::Equal || op == Operator::NotEqual || op == Operator::SetContainsAny;
@@ -59,7 +61,7 @@ class RuleGatherer {
     for (const Stanza& rule : level.blocks("constraint")) take_constraint(rule, level.type() == "job");
     for (const Stanza& rule : level.blocks("affinity")) {
       auto affinity = condition(rule, comparison_in(rule));
-      if (!affinity) rule.idle("");
+      if (!affinity) rule.ignored("");
       if (!affinity) continue;
       (*affinity)["weight"] = rule["weight"];
       affinities_.push_back(Datum(std::move(*affinity)).at(rule.offset()));
@@ -73,12 +75,12 @@ class RuleGatherer {
     add_constraint(device, {{"attribute", "model"}, {"value", join(std::span(parts).subspan(2), "/")}});
   }
 
-  /// Of two over one label, the first is kept.
+  /// Of two spreads over one label, the first is kept.
   void take_spreads(const Stanza& level) {
     for (const Stanza& rule : level.blocks("spread")) {
       const auto label = label_for(rule.text("attribute"), true);
       if (!label || !spread_labels_.insert(*label).second) {
-        rule.idle("");
+        rule.ignored("");
         continue;
       }
       Datum::Map targets;
@@ -86,10 +88,10 @@ class RuleGatherer {
       std::int64_t sum = 0;
       for (const Stanza& target : stanzas) sum += target.whole("percent").value_or(0);
       for (const Stanza& target : stanzas) {
-        // `*` is every other value, and those share what the targets leave in any case.
-        if (target.label() == "*" && sum != 100) target.idle("percent");
+        // `*` stands for every other value. Berth gives those whatever the other targets leave of 100.
+        if (target.label() == "*" && sum != 100) target.ignored("percent");
         if (target.label() == "*") continue;
-        const Datum percent = written(target.offset(), target.whole("percent").value_or(0));
+        const Datum percent = text_at(target.offset(), target.whole("percent").value_or(0));
         if (!targets.emplace(target.label(), percent).second) target.problem("", "is given twice; keep one");
       }
       Datum::Map spread{{"attribute", *label}, {"weight", rule["weight"]}, {"targets", std::move(targets)}};
@@ -112,13 +114,14 @@ class RuleGatherer {
     if (symmetric && !comparison.attribute.starts_with("${")) std::swap(comparison.attribute, comparison.value);
     const auto label = label_for(comparison.attribute, false);
     if (!label || comparison.value.starts_with("${")) return std::nullopt;
-    Datum::Map made{{"attribute", *label}, {"operator", written(rule["operator"].offset(), comparison.op)}};
+    Datum::Map made{{"attribute", *label}, {"operator", text_at(rule["operator"].offset(), comparison.op)}};
     if (comparison.op != "is_set" && comparison.op != "is_not_set")
-      made["value"] = written(rule["value"].offset(), comparison.value);
+      made["value"] = text_at(rule["value"].offset(), comparison.value);
     if (label == "cpu.arch") add_kernel_names(made, comparison);
     if (comparison.attribute.starts_with("${meta.") && (label == "node" || label == "datacenter" || label == "pool"))
-      rule.notes().remark(rule.offset(), fmt::format("{} is read as Berth's own label \"{}\", which every node has",
-                                                     comparison.attribute, *label));
+      rule.diagnostics().warning(
+          rule.offset(),
+          fmt::format("{} is read as Berth's own label \"{}\", which every node has", comparison.attribute, *label));
     return made;
   }
 
@@ -137,14 +140,14 @@ class RuleGatherer {
     } else if (auto constraint = condition(rule, comparison)) {
       return add_constraint(rule, std::move(*constraint));
     }
-    rule.vital("", "Berth compares one label of a node, such as ${meta.rack}, with a fixed value");
+    rule.unsupported("", "Berth compares one label of a node, such as ${meta.rack}, with a fixed value");
   }
 
   void cap(const Stanza& rule, const std::string& label, std::int64_t most, bool of_job) {
     Datum& earlier = caps_[label];
-    if (!earlier || earlier.whole() > most) earlier = written(rule.offset(), most);
+    if (!earlier || earlier.as_integer() > most) earlier = text_at(rule.offset(), most);
     if (of_job && group_.has_siblings) {
-      rule.notes().vital(
+      rule.diagnostics().unsupported(
           rule.offset(), "constraint across groups",
           "Berth keeps the pods of one group apart, and not those of different groups; move it into each group");
     }
@@ -164,7 +167,7 @@ void add_rules(Group& group) {
   const std::vector<std::string> datacenters = group.job.texts("datacenters");
   if (std::ranges::count(datacenters, "*") == 0) group.deployment["datacenters"] = group.job["datacenters"];
   if (!group.job.text("node_pool").empty()) group.deployment["node_pool"] = group.job["node_pool"];
-  group.deployment["prefer_distinct_nodes"] = Datum::of(true);
+  group.deployment["prefer_distinct_nodes"] = Datum::boolean(true);
 
   RuleGatherer rules(group);
   rules.take(group.job);

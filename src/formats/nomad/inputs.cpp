@@ -10,14 +10,12 @@ namespace {
 constexpr std::string_view kVariablePrefix = "NOMAD_VAR_";
 constexpr std::string_view kVarOption = "--var";
 
-/// The file's values. Its JSON is read as the map that it also is in HCL, which keeps the types of its scalars.
-hcl::Datum::Map values_in(const std::string& source, hcl::Surroundings& surroundings) {
-  hcl::Evaluator evaluator(surroundings, [](std::string_view space, const std::string& /*name*/) -> hcl::Datum {
-    hcl::fault(0, "a file of variables cannot refer to {}", space);
-  });
+/// The values in a file of variables. JSON is parsed as an HCL map, which keeps the types of its scalars.
+hcl::Datum::Map values_in(const std::string& source, hcl::Context& context) {
+  auto evaluator = hcl::Evaluator::without_references(context, "a file of variables");
   if (trim(source).starts_with('{'))
-    return evaluator.evaluate(hcl::parse_expression(source, surroundings.allowance)).members();
-  const hcl::Block file = hcl::parse_body(source, surroundings.allowance);
+    return evaluator.evaluate(hcl::parse_expression(source, context.allowance)).members();
+  const hcl::Block file = hcl::parse_body(source, context.allowance);
   if (!file.blocks.empty())
     hcl::fault(file.blocks.front().offset, "a file of variables holds only lines of name = value");
   hcl::Datum::Map values;
@@ -43,12 +41,12 @@ Result<> JobInputs::add_file(const std::string& path) {
     return check_text(std::move(source));
   });
   if (!document) return propagate(document);
-  hcl::Surroundings surroundings{.may_read_files = may_read_files_, .in_own_file = false};
+  hcl::Context context{.may_read_files = may_read_files_, .in_job_file = false};
   try {
-    for (auto& [name, value] : values_in(document->source(), surroundings))
+    for (auto& [name, value] : values_in(document->source(), context))
       given_[name] = {std::move(value), document->name()};
   } catch (const hcl::Fault& fault) {
-    return invalid("{}: {}", document->position(fault.offset != 0 ? fault.offset : surroundings.evaluating),
+    return invalid("{}: {}", document->position(fault.offset != 0 ? fault.offset : context.current_offset),
                    fault.cause);
   }
   return {};
@@ -72,7 +70,7 @@ Result<> JobInputs::check_taken(std::vector<std::string>& warnings) const {
   std::map<std::string, std::vector<std::string>> by_file;
   for (const auto& [name, given] : given_) {
     if (declared_.contains(name)) continue;
-    if (!given.typed_in) by_file[given.origin].push_back(printable(name));
+    if (!given.is_raw_text) by_file[given.origin].push_back(printable(name));
     if (given.origin != kVarOption) continue;
     const std::vector<std::string_view> known(declared_.begin(), declared_.end());
     return invalid("{}: no job declares a variable {}{}", kVarOption, quote(name),

@@ -10,15 +10,16 @@
 
 namespace berth {
 
-/// What a Nomad job may draw on besides its own text. As made, nothing: no variable is set and no file can be read.
+/// What a Nomad job may use besides its own text: values for its variables, and this machine's files. A new JobInputs
+/// sets no variable and allows no file.
 class JobInputs {
  public:
   struct Given {
     hcl::Datum value;
-    /// For a message.
+    /// Where the value came from, for messages: a file, an environment variable or `--var`.
     std::string origin;
-    /// It is text from a command line, which for a list or a map is an expression.
-    bool typed_in = false;
+    /// Whether it is raw text from `--var` or the environment, to be parsed if the variable is a list or a map.
+    bool is_raw_text = false;
   };
 
   void allow_files() { may_read_files_ = true; }
@@ -27,14 +28,15 @@ class JobInputs {
   // A later value replaces an earlier one.
   /// Takes each `NOMAD_VAR_name=value`, from a list that ends in null.
   void add_environment(const char* const* environment);
-  /// HCL or JSON.
+  /// A file of variables, in HCL or JSON.
   Result<> add_file(const std::string& path);
   /// `name=value`.
   Result<> add(const std::string& assignment);
 
-  /// For a variable that a job declares. Null where it is not given.
+  /// Records that a job declares the variable, and returns its value, or null where none is given.
   [[nodiscard]] const Given* take(const std::string& name);
-  /// Once all jobs are read. Fails on a `--var` that none declares, and warns of such a variable in a file.
+  /// To be called once all jobs are read. Fails on a `--var` that none declares, and warns of such a variable in a
+  /// file.
   Result<> check_taken(std::vector<std::string>& warnings) const;
 
  private:

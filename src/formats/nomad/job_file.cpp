@@ -25,12 +25,11 @@ class JobFile {
  public:
   JobFile(std::string_view source, JobInputs& inputs)
       : inputs_(inputs),
-        surroundings_{.may_read_files = inputs.may_read_files()},
-        file_(hcl::parse_body(source, surroundings_.allowance)),
-        evaluator_(surroundings_,
-                   [this](std::string_view space, const std::string& name) { return find(space, name); }) {}
+        context_{.may_read_files = inputs.may_read_files()},
+        file_(hcl::parse_body(source, context_.allowance)),
+        evaluator_(context_, [this](std::string_view space, const std::string& name) { return find(space, name); }) {}
 
-  Datum evaluate(Notes& notes) {
+  Datum evaluate(Diagnostics& diagnostics) {
     hcl::Block jobs{.attributes = std::move(file_.attributes)};
     for (hcl::Block& block : file_.blocks) {
       if (block.type == "job") {
@@ -45,16 +44,16 @@ class JobFile {
     Datum evaluated;
     gather(0, [&] { evaluated = evaluator_.evaluate(jobs, faults_); });
     for (hcl::Fault& fault : faults_) {
-      if (!fault.cause.empty()) notes.problem(fault.offset, "", std::move(fault.cause));
+      if (!fault.cause.empty()) diagnostics.problem(fault.offset, "", std::move(fault.cause));
     }
-    // What is left of a job that has lost a value would only give more errors that follow from the first.
+    // After a fault the job is incomplete, and reading on would only report errors that follow from that fault.
     return faults_.empty() ? evaluated : Datum();
   }
 
  private:
   template <class Step>
   void gather(std::uint32_t offset, Step step) {
-    hcl::gathering(faults_, surroundings_, offset, step);
+    hcl::collect_fault(faults_, context_, offset, step);
   }
 
   void define(std::string_view space, const std::string& name, Definition definition) {
@@ -91,7 +90,7 @@ class JobFile {
     const hcl::Expression* message = rule.find("error_message");
     if (rule.type != "validation" || condition == nullptr || message == nullptr)
       hcl::fault(rule.offset, "the only block in a variable is validation, with condition and error_message");
-    if (!evaluator_.evaluate(*condition).truth())
+    if (!evaluator_.evaluate(*condition).as_bool())
       hcl::fault(rule.offset, "the variable is not valid: {}",
                  printable(evaluator_.evaluate(*message).text().substr(0, 500)));
   }
@@ -100,7 +99,7 @@ class JobFile {
     auto& known = definitions_[space == "var" ? "var" : "local"];
     const auto found = known.find(name);
     if (found == known.end()) {
-      surroundings_.allowance.take_steps(20 * known.size());
+      context_.allowance.take_steps(20 * known.size());
       std::vector<std::string_view> others;
       for (const auto& entry : known) others.push_back(std::string_view(entry.first).substr(0, 80));
       hcl::fault(0, "{}.{} is not declared{}", space, printable(name.substr(0, 80)),
@@ -109,12 +108,12 @@ class JobFile {
     Definition& definition = found->second;
     if (definition.result) return *definition.result;
     if (std::exchange(definition.begun, true)) {
-      // Unless this is the first fault, it may be one that has been told already.
+      // A definition that failed earlier also arrives here. The empty cause keeps it from being reported twice.
       hcl::fault(definition.offset, "{}",
                  faults_.empty() ? fmt::format("{}.{} depends on itself", space, printable(name)) : "");
     }
     return *(definition.result =
-                 space == "var" ? variable(name, definition) : evaluator_.evaluate_apart(*definition.value));
+                 space == "var" ? variable(name, definition) : evaluator_.evaluate_in_file_scope(*definition.value));
   }
 
   Datum variable(const std::string& name, const Definition& definition) {
@@ -122,10 +121,11 @@ class JobFile {
     if (given == nullptr && definition.value == nullptr)
       hcl::fault(definition.offset, "the variable {} has no value; give one with --var {}=VALUE", quote(name),
                  printable(name));
-    const Datum usual = definition.value != nullptr ? evaluator_.evaluate_apart(*definition.value) : Datum();
+    const Datum default_value =
+        definition.value != nullptr ? evaluator_.evaluate_in_file_scope(*definition.value) : Datum();
     try {
-      const Datum value = given != nullptr ? from_outside(*given, definition.type, usual) : usual;
-      surroundings_.charge(value);
+      const Datum value = given != nullptr ? from_outside(*given, definition.type, default_value) : default_value;
+      context_.charge(value);
       return definition.type != nullptr ? hcl::convert(value, *definition.type) : value;
     } catch (const hcl::Fault& fault) {
       throw hcl::Fault{definition.offset,
@@ -135,25 +135,23 @@ class JobFile {
     }
   }
 
-  /// A variable that states no type has that of its default.
-  Datum from_outside(const JobInputs::Given& given, const hcl::Expression* type, const Datum& usual) {
+  /// Converts a value given from outside the job. A variable that states no type has that of its default.
+  Datum from_outside(const JobInputs::Given& given, const hcl::Expression* type, const Datum& default_value) {
     const bool nests = type != nullptr
                            ? type->kind == hcl::Expression::Kind::Call || type->text == "list" || type->text == "map"
-                           : usual.is_list() || usual.is_map();
-    if (given.typed_in && nests) {
-      hcl::Surroundings apart{.allowance = surroundings_.allowance, .in_own_file = false};
-      hcl::Evaluator alone(apart, [](std::string_view space, const std::string& /*name*/) -> Datum {
-        hcl::fault(0, "it cannot refer to {}", space);
-      });
-      return alone.evaluate(hcl::parse_expression(given.value.text(), apart.allowance));
+                           : default_value.is_list() || default_value.is_map();
+    if (given.is_raw_text && nests) {
+      hcl::Context own_context{.allowance = context_.allowance, .in_job_file = false};
+      return hcl::Evaluator::without_references(own_context, "it")
+          .evaluate(hcl::parse_expression(given.value.text(), own_context.allowance));
     }
     if (type != nullptr || !given.value) return given.value;
-    if (usual.type() == Datum::Type::Number) return Datum::number(given.value.amount());
-    return usual.type() == Datum::Type::Bool ? Datum::of(given.value.truth()) : given.value;
+    if (default_value.type() == Datum::Type::Number) return Datum::number(given.value.as_number());
+    return default_value.type() == Datum::Type::Bool ? Datum::boolean(given.value.as_bool()) : given.value;
   }
 
   JobInputs& inputs_;
-  hcl::Surroundings surroundings_;
+  hcl::Context context_;
   hcl::Block file_;
   hcl::Evaluator evaluator_;
   std::map<std::string_view, std::map<std::string, Definition>> definitions_;
@@ -164,8 +162,8 @@ class JobFile {
 
 }  // namespace
 
-hcl::Datum evaluate_file(std::string_view source, JobInputs& inputs, Notes& notes) {
-  return JobFile(source, inputs).evaluate(notes);
+hcl::Datum evaluate_file(std::string_view source, JobInputs& inputs, Diagnostics& diagnostics) {
+  return JobFile(source, inputs).evaluate(diagnostics);
 }
 
 }  // namespace berth::nomad

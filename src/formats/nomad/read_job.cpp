@@ -29,17 +29,17 @@ Datum dns_name(const Stanza& stanza, const std::string& name) {
   if (safe.empty()) {
     stanza.problem("",
                    fmt::format("needs a name with a letter from a to z or a digit, as in {} \"web\"", stanza.type()));
-    return written(stanza.offset(), fmt::format("unnamed-{}", stanza.offset()));
+    return text_at(stanza.offset(), fmt::format("unnamed-{}", stanza.offset()));
   }
   if (safe != name)
-    stanza.notes().remark(
+    stanza.diagnostics().warning(
         stanza.offset(), fmt::format("the {} {} is named {}, to be DNS-safe", stanza.type(), quote(name), quote(safe)));
-  return written(stanza.offset(), safe);
+  return text_at(stanza.offset(), safe);
 }
 
 Stanza main_task(const Stanza& group, const std::vector<Stanza>& tasks) {
   if (tasks.empty()) {
-    group.notes().vital(group.offset(), "group without a task", "there is nothing to run");
+    group.diagnostics().unsupported(group.offset(), "group without a task", "there is nothing to run");
     return group.block("task");
   }
   auto main = std::ranges::find_if(tasks, [](const Stanza& task) { return task.flag("leader"); });
@@ -47,7 +47,7 @@ Stanza main_task(const Stanza& group, const std::vector<Stanza>& tasks) {
   if (main == tasks.end()) main = tasks.begin();
   for (const Stanza& task : tasks) {
     if (&task == &*main) continue;
-    task.notes().vital(
+    task.diagnostics().unsupported(
         task.offset(), "task " + quote(task.label()),
         fmt::format("a pod runs one task, here {}; give this one a group of its own", quote(main->label())));
   }
@@ -60,10 +60,10 @@ void add_identity(Group& group) {
   deployment["project"] = dns_name(job, job_id(job));
   deployment["name"] = dns_name(group.stanza, group.stanza.label());
   const std::string type = job.text("type");
-  if (!type.empty()) deployment["kind"] = written(job["type"].offset(), type == "sysbatch" ? "system" : type);
+  if (!type.empty()) deployment["kind"] = text_at(job["type"].offset(), type == "sysbatch" ? "system" : type);
   if (!is_blank(job["priority"])) deployment["priority"] = job["priority"];
   const Stanza scaling = group.stanza.block("scaling");
-  deployment["replicas"] = group.stanza["count"] ? group.stanza["count"] : scaling[scaling["min"] ? "min" : "Min"];
+  deployment["replicas"] = group.stanza["count"] ? group.stanza["count"] : scaling["min"];
 }
 
 Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings) {
@@ -81,7 +81,7 @@ std::vector<Stanza> groups_of(const Stanza& job) {
   std::vector<Stanza> groups = job.blocks("group");
   for (const Stanza& task : job.blocks("task")) {
     const Datum group = Datum::Map{{std::string(hcl::kLabel), task.label()}, {"task", task.body()}};
-    groups.emplace_back("group", group.at(task.offset()), job.notes());
+    groups.emplace_back("group", group.at(task.offset()), job.diagnostics());
   }
   return groups;
 }
@@ -102,7 +102,7 @@ void build(DocumentBuilder& builder, const Datum& value, std::size_t offset) {
   builder.close();
 }
 
-/// Each group repeats what the job says for all of them.
+/// Charges for rewriting a job. What it says outside its groups is copied into each, and so is charged for each.
 void charge(hcl::Allowance& allowance, const Stanza& job) {
   allowance.take_steps(2 * job.body().values(), job.offset());
   const std::size_t shared_values = job.body().values() - job["group"].values() - job["task"].values() + 2;
@@ -115,17 +115,18 @@ void charge(hcl::Allowance& allowance, const Stanza& job) {
 
 void rewrite(DocumentBuilder& builder, const Stanza& job, bool written_by_nomad) {
   const std::vector<Stanza> groups = groups_of(job);
-  audit(job, written_by_nomad);
+  check_keys(job, written_by_nomad);
   if (groups.empty()) job.problem("", "has no group");
   for (const Stanza& group : groups) build(builder, deployment_of(job, group, groups.size() > 1), group.offset());
 }
 
-/// HCL's own JSON syntax, in which a job is under its name.
-Datum from_plain_json(const Value& root, Notes& notes) {
+/// Reads HCL's own JSON syntax, in which a job is keyed by its name.
+Datum from_plain_json(const Value& root, Diagnostics& diagnostics) {
   Datum file = Datum::from(root);
   for (const char* key : {"variable", "variables", "locals"}) {
     if (!file[key]) continue;
-    notes.problem(file[key].offset(), key, "is read only in HCL; `nomad job run -output` gives JSON that needs none");
+    diagnostics.problem(file[key].offset(), key,
+                        "is read only in HCL; `nomad job run -output` gives JSON that needs none");
     return {};
   }
   return file;
@@ -140,29 +141,30 @@ bool is_job(const Document& document) {
   return is_api_form(root) || (root["job"] && !root["name"]) || root["Job"];
 }
 
-void rewrite_job(Document& document, JobInputs& inputs, Notes& notes) {
+void rewrite_job(Document& document, JobInputs& inputs, Diagnostics& diagnostics) {
   const std::vector<Value> roots = document.take_roots();
   const bool api_form = !roots.empty() && (is_api_form(roots.front()) || roots.front()["Job"]);
   try {
     const Stanza file("job",
                       api_form        ? Datum::Map{{"job", from_api_form(roots.front())}}
-                      : roots.empty() ? evaluate_file(document.source(), inputs, notes)
-                                      : from_plain_json(roots.front(), notes),
-                      notes);
+                      : roots.empty() ? evaluate_file(document.source(), inputs, diagnostics)
+                                      : from_plain_json(roots.front(), diagnostics),
+                      diagnostics);
     if (!file) return;
     for (const auto& [key, value] : file.body().members()) {
       if (key != "job") file.problem(key, "stands outside any job; a file of variables goes after --var-file");
     }
     DocumentBuilder builder(document);
-    // What is written out may take its time, and only what is generated is held to the limit.
+    // The budget grows with the file, so that the limit stops what loops generate and not a job that is simply long.
     hcl::Allowance allowance(kStepsOfAByte * std::min(document.source().size(), limits::kYamlBytes));
     const std::vector<Stanza> jobs = file.blocks("job");
     for (const Stanza& job : jobs) charge(allowance, job);
     for (const Stanza& job : jobs) rewrite(builder, job, api_form);
   } catch (const hcl::Fault& fault) {
-    notes.problem(fault.offset, "", fault.cause);
+    diagnostics.problem(fault.offset, "", fault.cause);
   } catch (const DocumentBuilder::Refused& refused) {
-    notes.problem(0, "", refused.message.substr(refused.message.rfind(": ") + 2));
+    // A limit that the rewritten deployments pass is the fault of the whole file, not of one line.
+    diagnostics.problem(0, "", refused.cause);
   }
 }
 

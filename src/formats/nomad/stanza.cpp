@@ -14,14 +14,14 @@ namespace {
 /// Every figure of a job is far below this, so sums and changes of unit cannot overflow.
 constexpr std::int64_t kLargestFigure = 1'000'000'000;
 
-Datum placed_within(const Datum& part, const Datum& whole) {
+Datum inherit_offset(const Datum& part, const Datum& whole) {
   return part.offset() == 0 ? part.at(whole.offset()) : part;
 }
 
 Datum::List one_or_more(const Datum& value) {
   if (!value.is_list()) return value ? Datum::List{value} : Datum::List{};
   Datum::List items;
-  for (const Datum& item : value.items()) items.push_back(placed_within(item, value));
+  for (const Datum& item : value.items()) items.push_back(inherit_offset(item, value));
   return items;
 }
 
@@ -38,7 +38,7 @@ Duration go_duration(const Datum& value) {
                                                       {"s", 1},     {"m", 60},    {"h", 3600}};
   const std::string text = value.text();
   const auto nanoseconds = to_integer(text);
-  // Less than a millisecond is no one's timeout, but seconds that lack their unit.
+  // A bare number below a millisecond is almost surely meant as seconds.
   if (nanoseconds > 0 && nanoseconds < 1'000'000)
     hcl::fault(0, "{0} would be nanoseconds; write \"{0}s\" for seconds", text);
   double total = static_cast<double>(nanoseconds.value_or(0)) * 1e-9;
@@ -82,14 +82,14 @@ std::vector<Stanza> Stanza::blocks(std::string_view key) const {
     for (const Datum& item : one_or_more(value)) {
       if (!item.is_map()) hcl::fault(0, "expected a block, not {}", item.kind());
       if (!takes_label(key) || !is_keyed_by_label(item)) {
-        found.emplace_back(key, item, *notes_);
+        found.emplace_back(key, item, *diagnostics_);
         continue;
       }
       for (const auto& [name, bodies] : item.members()) {
-        for (const Datum& one : one_or_more(placed_within(bodies, item))) {
+        for (const Datum& one : one_or_more(inherit_offset(bodies, item))) {
           Datum::Map members = one.members();
           members.emplace(hcl::kLabel, name);
-          found.emplace_back(key, Datum(std::move(members)).at(one.offset()), *notes_);
+          found.emplace_back(key, Datum(std::move(members)).at(one.offset()), *diagnostics_);
         }
       }
     }
@@ -100,16 +100,16 @@ std::vector<Stanza> Stanza::blocks(std::string_view key) const {
 Stanza Stanza::block(std::string_view key) const {
   const std::vector<Stanza> found = blocks(key);
   if (found.size() > 1) found[1].problem("", "is given twice; keep one");
-  return found.empty() ? Stanza(key, Datum().at(offset()), *notes_) : found.front();
+  return found.empty() ? Stanza(key, Datum().at(offset()), *diagnostics_) : found.front();
 }
 
-Stanza Stanza::over(const Stanza& other) const {
+Stanza Stanza::inheriting(const Stanza& other) const {
   if (!*this || !other) return other ? other : *this;
   Datum::Map members = other.body_.members();
   for (const auto& [key, member] : body_.members()) {
     if (member) members[key] = member;
   }
-  return {type_, Datum(std::move(members)).at(offset()), *notes_};
+  return {type_, Datum(std::move(members)).at(offset()), *diagnostics_};
 }
 
 std::string Stanza::text(std::string_view key) const {
@@ -125,14 +125,14 @@ std::vector<std::string> Stanza::texts(std::string_view key) const {
 }
 
 bool Stanza::flag(std::string_view key) const {
-  return attempt(key, [](const Datum& value) { return value.truth(); });
+  return attempt(key, [](const Datum& value) { return value.as_bool(); });
 }
 
 std::optional<std::int64_t> Stanza::whole(std::string_view key, std::int64_t least) const {
   return attempt(key, [&](const Datum& value) {
-    if (value.whole() < least) hcl::fault(0, "must be at least {}, not {}", least, value.text());
-    if (value.whole() > kLargestFigure) hcl::fault(0, "{} is above the limit of {}", value.text(), kLargestFigure);
-    return std::optional(value.whole());
+    if (value.as_integer() < least) hcl::fault(0, "must be at least {}, not {}", least, value.text());
+    if (value.as_integer() > kLargestFigure) hcl::fault(0, "{} is above the limit of {}", value.text(), kLargestFigure);
+    return std::optional(value.as_integer());
   });
 }
 
@@ -166,15 +166,15 @@ std::vector<std::uint32_t> Stanza::offsets(std::string_view key) const {
 }
 
 void Stanza::problem(std::string_view key, std::string cause) const {
-  notes_->problem(offsets(key).front(), subject(key), std::move(cause));
+  diagnostics_->problem(offsets(key).front(), subject(key), std::move(cause));
 }
 
-void Stanza::idle(std::string_view key) const {
-  for (const std::uint32_t where : offsets(key)) notes_->idle(where, subject(key));
+void Stanza::ignored(std::string_view key) const {
+  for (const std::uint32_t where : offsets(key)) diagnostics_->ignored(where, subject(key));
 }
 
-void Stanza::vital(std::string_view key, const std::string& cause) const {
-  for (const std::uint32_t where : offsets(key)) notes_->vital(where, subject(key), cause);
+void Stanza::unsupported(std::string_view key, const std::string& cause) const {
+  for (const std::uint32_t where : offsets(key)) diagnostics_->unsupported(where, subject(key), cause);
 }
 
 }  // namespace berth::nomad

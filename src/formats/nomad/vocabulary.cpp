@@ -10,7 +10,7 @@ namespace {
 
 bool has(const Vocabulary::Words& words, std::string_view word) { return std::ranges::count(words, word) > 0; }
 
-std::string why_vital(std::string_view key) {
+std::string why_unsupported(std::string_view key) {
   static const std::map<std::string_view, std::string_view> kAdvice{
       {"template", "Berth renders no templates; put the values under env, or the file in the image or on the host"},
       {"artifact", "Berth downloads nothing; put the file in an image, or on the host"},
@@ -37,7 +37,8 @@ std::string why_vital(std::string_view key) {
 
 Vocabulary::Words Vocabulary::all() const {
   Words words;
-  for (const Words* some : {&blocks, &read, &idle, &vital}) words.insert(words.end(), some->begin(), some->end());
+  for (const Words* some : {&blocks, &read, &ignored, &unsupported})
+    words.insert(words.end(), some->begin(), some->end());
   return words;
 }
 
@@ -77,7 +78,7 @@ const Vocabulary& vocabulary_of(std::string_view type) {
       {"ephemeral_disk", {{}, {"size"}, {}, {"sticky", "migrate"}}},
       {"network", {{"port"}, {"mode"}, {"mbits", "device", "cidr", "ip"}, {"dns", "hostname", "cni"}}},
       {"port", {{}, {"label", "static", "to", "host_network"}, {}, {"ignore_collision"}}},
-      // What names a service is noted as its registration.
+      // `add_check` reports a service's registration as a whole, so its keys count as read.
       {"service",
        {{"check", "check_restart"},
         {"name", "port", "provider", "tags", "canary_tags", "enable_tag_override", "address", "address_mode", "meta",
@@ -106,21 +107,22 @@ bool takes_label(std::string_view type) {
   return type == "job" || type == "group" || type == "task" || type == "port" || type == "target" || type == "device";
 }
 
-void audit(const Stanza& stanza, bool written_by_nomad) {
+void check_keys(const Stanza& stanza, bool written_by_nomad) {
   const Vocabulary& words = vocabulary_of(stanza.type());
   for (const auto& [key, value] : stanza.body().members()) {
     if (key.empty() || has(words.read, key)) continue;
     if (has(words.blocks, key)) {
-      for (const Stanza& inner : stanza.blocks(key)) audit(inner, written_by_nomad);
-    } else if (!has(words.idle, key) && !has(words.vital, key) && !written_by_nomad) {
-      stanza.problem(key, fmt::format("a {} has no such key; did you mean \"{}\"?", stanza.type(),
-                                      stanza.notes().are_many() ? words.read.front() : nearest(key, words.all())));
+      for (const Stanza& inner : stanza.blocks(key)) check_keys(inner, written_by_nomad);
+    } else if (!has(words.ignored, key) && !has(words.unsupported, key) && !written_by_nomad) {
+      stanza.problem(key,
+                     fmt::format("a {} has no such key; did you mean \"{}\"?", stanza.type(),
+                                 stanza.diagnostics().are_many() ? words.read.front() : nearest(key, words.all())));
     } else if (is_blank(value)) {
       continue;
-    } else if (has(words.idle, key)) {
-      stanza.idle(key);
+    } else if (has(words.ignored, key)) {
+      stanza.ignored(key);
     } else {
-      stanza.vital(key, why_vital(key));
+      stanza.unsupported(key, why_unsupported(key));
     }
   }
 }

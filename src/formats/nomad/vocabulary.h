@@ -13,11 +13,12 @@ struct Vocabulary {
 
   /// Blocks that are read, and have a vocabulary of their own.
   Words blocks;
-  /// Keys that are read. Their reader notes any value that it cannot honour.
+  /// Keys that are read. Their reader reports any value that it cannot honour.
   Words read;
-  /// The job runs the same without these, and not without those.
-  Words idle;
-  Words vital;
+  /// Keys without which the job runs the same.
+  Words ignored;
+  /// Keys without which it would run differently.
+  Words unsupported;
 
   [[nodiscard]] Words all() const;
 };
@@ -25,8 +26,8 @@ struct Vocabulary {
 [[nodiscard]] const Vocabulary& vocabulary_of(std::string_view type);
 [[nodiscard]] bool takes_label(std::string_view type);
 
-/// Notes every key of the block, and of those in it, that is not read. One that Nomad does not have is a problem where
-/// a person wrote the job; where Nomad did, it is something of a later Nomad's.
-void audit(const Stanza& stanza, bool written_by_nomad);
+/// Reports every key of the block, and of the blocks in it, that is not read. An unknown key is an error where a person
+/// wrote the job. Where Nomad wrote it, the key is taken to come from a later Nomad, and counts as unsupported.
+void check_keys(const Stanza& stanza, bool written_by_nomad);
 
 }  // namespace berth::nomad

@@ -7,7 +7,7 @@
 
 namespace berth {
 
-/// The nodes without the label have the value null.
+/// How the pods lie over the values of each spread's label. The entry for nodes that lack the label has a null value.
 [[nodiscard]] inline Json write_balances(std::span<const SpreadBalance> balances) {
   Json out = Json::array();
   for (const SpreadBalance& balance : balances) {

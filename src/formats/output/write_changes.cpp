@@ -7,12 +7,13 @@
 namespace berth {
 namespace {
 
+/// The value before and after, by dotted key.
 using Sides = std::map<std::string, std::array<Json, 2>>;
 
-void lay_out(const Json& map, const std::string& prefix, std::size_t side, Sides& sides) {
+void flatten_into(const Json& map, const std::string& prefix, std::size_t side, Sides& sides) {
   for (const auto& member : map.items()) {
     if (member.value().is_object()) {
-      lay_out(member.value(), prefix + member.key() + '.', side, sides);
+      flatten_into(member.value(), prefix + member.key() + '.', side, sides);
     } else {
       sides[prefix + member.key()][side] = member.value();
     }
@@ -23,8 +24,9 @@ void lay_out(const Json& map, const std::string& prefix, std::size_t side, Sides
 
 Json write_changes(const Spec& before, const Spec& after) {
   Sides sides;
-  lay_out(write_spec(before), "", 0, sides);
-  lay_out(write_spec(after), "", 1, sides);
+  flatten_into(write_spec(before), "", 0, sides);
+  flatten_into(write_spec(after), "", 1, sides);
+  // A change of scale shows both numbers, even where one is the default.
   sides["replicas"] = {before.replicas, after.replicas};
   Json changes = Json::array();
   for (const auto& [key, values] : sides) {

@@ -5,7 +5,8 @@
 
 namespace berth {
 
-/// All but its time, which a server and a simulation tell differently. Subjects that do not apply are left out.
+/// The caller adds the time, which a server and a simulation write differently. An empty pod, deployment or node is
+/// left out.
 [[nodiscard]] inline Json write_event(const Event& event) {
   Json out{{"type", name_of(event.type)}};
   if (!event.pod.empty()) out["pod"] = event.pod;

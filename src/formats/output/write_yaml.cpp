@@ -1,10 +1,14 @@
 // Written by hand because the event emitter of libfyaml 0.7 mangles lists of maps and trims quoted text.
 
+#include "formats/output/write_yaml.h"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <utility>
 
-#include "formats/spec/write.h"
+#include "model/names.h"
 #include "model/text.h"
 
 namespace berth {

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/document/table.h"
+#include "formats/document/csv_table.h"
+#include "formats/spec/node_keys.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -10,51 +11,6 @@ namespace berth {
 namespace {
 
 constexpr std::size_t kLongestLabel = 4096;
-
-void read_status(Reader& in, const Value& value, NodeSpec& node) {
-  constexpr auto kStatuses = names("ready", "not_ready", "dead", "cordoned");
-  std::size_t index = 0;
-  in.parse(value, index, [&](std::string_view text) { return Reader::choice(text, kStatuses); });
-  node.cordoned = kStatuses[index] == "cordoned";
-  if (!node.cordoned) node.status = static_cast<NodeStatus>(index);
-}
-
-void read_labels(Reader& in, const Value& value, Machine& machine) {
-  for (const Value& label : in.members(value["labels"])) {
-    std::string text(label.text);  // `zone: null` is the word, as typed.
-    in.read(label, text);
-    if (label.key == "datacenter" || label.key == "pool") {
-      if (const Value& twin = value[label.key]; twin && twin.text != text)
-        in.problem(label, fmt::format("differs from the node's {}, {}", label.key, quote(twin.text)));
-    }
-    if (const auto set = set_label(machine, label.key, text); !set) in.problem(label, set.error().message);
-  }
-}
-
-NodeSpec read_node(Reader& in, const Value& value) {
-  NodeSpec node;
-  Machine& machine = node.machine;
-  in.read_name(in.required(value, "name"), machine.name);
-  in.read_name(value["datacenter"], machine.datacenter);
-  in.read_name(value["pool"], machine.pool);
-  read_labels(in, value, machine);
-  const Value& resources = in.required(value, "resources");
-  if (resources.is_map()) {
-    in.required(resources, "cpu");
-    in.required(resources, "memory");
-  }
-  in.read(resources, machine.capacity);
-  in.read(value["used"], node.used);
-  in.read(value["max_pods"], machine.max_pods, 0, kMostPodsOnANode);
-  in.read(value["pods"], node.pods, 0, kMostPodsOnANode);
-  for (const Value& failure : in.items(value["failures"])) {
-    if (Duration age; in.read(failure, age)) node.failures.add(Time{} - age);
-  }
-  read_status(in, value["status"], node);
-  in.read(value["cordoned"], node.cordoned);
-  in.read(value["containers"], machine.runs_containers);
-  return node;
-}
 
 /// Adds the list's nodes to the total, and reports where that passes the limit.
 bool count_nodes(Reader& in, const Value& list, std::size_t& total) {
@@ -70,7 +26,7 @@ bool count_nodes(Reader& in, const Value& list, std::size_t& total) {
 
 const Value& node_list(const Value& root) { return root.is_map() && !root["name"] ? root["nodes"] : root; }
 
-/// Beside `nodes` there is no other key to misspell, so any key may hold an anchor.
+/// Checks the map around a `nodes` list. It has no other key to misspell, so an anchor's key need not start with `x-`.
 void check_wrapper(Reader& in, const Value& root) {
   if (!root["nodes"] || !std::ranges::all_of(root.children(), [](const Value& member) {
         return member.anchored || member.key == "nodes";
@@ -78,13 +34,13 @@ void check_wrapper(Reader& in, const Value& root) {
     in.map(root, {"nodes"});
 }
 
-/// Those of the name, the CPU and the memory.
-std::vector<std::size_t> required_columns(Reader& in, const Table& table) {
+/// The columns of the name, the CPU and the memory. Reports any that is missing.
+std::vector<std::size_t> required_columns(Reader& in, const CsvTable& table) {
   const auto& columns = table.columns();
   std::vector<std::size_t> required{table.name_column()};
   for (const auto& [needed, titles] :
        {std::pair("cpu", "cpu or cpu_milli"), std::pair("memory", "memory or memory_mib")}) {
-    const auto found = std::ranges::find(columns, needed, &Table::Column::resource);
+    const auto found = std::ranges::find(columns, needed, &CsvTable::Column::resource);
     if (found == columns.end()) {
       in.problem_at(table.header_offset(), "header",
                     fmt::format("no column gives the nodes' {}; call one {}", needed, titles));
@@ -107,7 +63,7 @@ Result<> NodeReader::add(Source source) {
     add_table(in);
     return in.result();
   }
-  // All documents are counted before the first makes its million nodes.
+  // Every document is counted first, so that a file over the limit is refused before any node is made.
   std::size_t total = nodes_.size();
   for (const Value& root : document->roots()) {
     if (!count_nodes(in, node_list(root), total)) return in.result();
@@ -129,10 +85,8 @@ void NodeReader::add(Reader& in, const Value& list) {
   }
 
   for (const Value& value : in.items(list)) {
-    if (!in.map(value, {"name", "labels", "resources", "count", "datacenter", "pool", "used", "max_pods", "pods",
-                        "failures", "status", "cordoned", "containers"}))
-      continue;
-    NodeSpec node = read_node(in, value);
+    NodeSpec node;
+    if (!keys::node_keys().read(in, value, node)) continue;
     Result<> admitted;
     if (int count = 0; in.read(value["count"], count, 0, limits::kNodes) && !node.machine.name.empty()) {
       const std::string stem = node.machine.name;
@@ -148,7 +102,7 @@ void NodeReader::add(Reader& in, const Value& list) {
 }
 
 void NodeReader::add_table(Reader& in) {
-  Table table(in, {"name", "sn", "node", "hostname"});
+  CsvTable table(in, {"name", "sn", "node", "hostname"});
   if (!table.has_header()) return;
   if (nodes_.size() + table.rows().size() > limits::kNodes)
     return in.problem_at(0, "rows", "more than the limit of 1,000,000 nodes");
@@ -157,17 +111,17 @@ void NodeReader::add_table(Reader& in) {
   const auto max_pods = table.find("max_pods");
   std::vector<std::string> labels;
   labels.reserve(columns.size());
-  for (const Table::Column& column : columns) labels.push_back(join(split(lower(column.title), ' '), "_"));
+  for (const CsvTable::Column& column : columns) labels.push_back(join(split(lower(column.title), ' '), "_"));
 
   for (const Value& row : table.rows()) {
-    if (!table.fits(row)) continue;
+    if (!table.check_width(row)) continue;
     NodeSpec node;
     for (const std::size_t i : required) table.require(row, i);
     table.read_resources(row, node.machine.capacity);
     for (std::size_t i = 0; i < row.size; ++i) {
-      const std::string_view text = Table::cell(row, i);
+      const std::string_view text = CsvTable::cell(row, i);
       if (text.empty()) continue;
-      const Table::Column& column = columns[i];
+      const CsvTable::Column& column = columns[i];
       if (i == table.name_column()) {
         table.parse(row, i, node.machine.name, check_name);
       } else if (i == max_pods) {
@@ -183,7 +137,7 @@ void NodeReader::add_table(Reader& in) {
 }
 
 Result<> NodeReader::admit(NodeSpec node) {
-  if (node.machine.name.empty()) return {};  // That has been reported.
+  if (node.machine.name.empty()) return {};  // The missing or bad name is already reported.
   if (!names_.insert(node.machine.name).second)
     return invalid("there is already a node called {}; rename one, or take it out", quote(node.machine.name));
   nodes_.push_back(std::move(node));

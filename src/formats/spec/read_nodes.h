@@ -16,6 +16,7 @@ constexpr int kMostPodsOnANode = 10'000'000;
 /// Gathers nodes, and refuses a name that is given twice.
 class NodeReader {
  public:
+  /// YAML, JSON or CSV. Fails with all the file's problems.
   Result<> add(Source source);
   /// A list of nodes inside another document.
   void add(Reader& in, const Value& list);

@@ -19,7 +19,8 @@ Labels read_label_changes(Reader& in, const Value& map) {
   for (const Value& label : in.members(map)) {
     std::string& value = labels[std::string(label.key)];
     in.read(label, value);
-    Machine scratch{.name = value + '?'};  // Not the value, so that no change to `node` passes.
+    // Its name differs from the value, so that `set_label` refuses every change to the label `node`.
+    Machine scratch{.name = value + '?'};
     if (const auto set = set_label(scratch, label.key, value); !set) in.problem(label, set.error().message);
   }
   return labels;

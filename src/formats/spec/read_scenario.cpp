@@ -6,7 +6,8 @@
 
 #include "formats/spec/read_config.h"
 #include "formats/spec/read_requests.h"
-#include "formats/spec/scenario_cast.h"
+#include "formats/spec/resource_keys.h"
+#include "formats/spec/scenario_inventory.h"
 #include "model/event.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -29,14 +30,14 @@ std::optional<Enum> read_key(Reader& in, const Value& member) {
 
 class ScenarioReader {
  public:
-  ScenarioReader(Reader& in, ScenarioCast& cast) : in_(in), cast_(cast) {}
+  ScenarioReader(Reader& in, ScenarioInventory& inventory) : in_(in), inventory_(inventory) {}
 
   Scenario read(const Value& root) {
     Scenario scenario;
     if (!in_.map(root, {"nodes", "config", "deployments", "pods", "start_time", "batch_time", "events", "until"}))
       return scenario;
-    scenario.nodes = cast_.bring_nodes(in_.required(root, "nodes"));
-    scenario.deployments = cast_.bring_deployments(root["deployments"]);
+    scenario.nodes = inventory_.add_nodes(in_.required(root, "nodes"));
+    scenario.deployments = inventory_.add_deployments(root["deployments"]);
     if (const auto config = with_file({}, {}, read_settings(in_, root["config"]))) {
       scenario.config = *config;
     } else if (in_.problems() == 0) {
@@ -69,8 +70,8 @@ class ScenarioReader {
     for (const Value& item : in_.items(list)) {
       if (!in_.map(item, {"deployment", "replica", "node", "pending"})) continue;
       PlacedPod& pod = scenario.pods.emplace_back();
-      pod.deployment = cast_.deployment(in_.required(item, "deployment"));
-      pod.node = cast_.node(in_.required(item, "node"));
+      pod.deployment = inventory_.deployment(in_.required(item, "deployment"));
+      pod.node = inventory_.node(in_.required(item, "node"));
       in_.read(in_.required(item, "replica"), pod.replica, 0, limits::kReplicas);
       in_.read(item["pending"], pod.pending);
       if (!seen.emplace(pod.deployment, pod.replica).second)
@@ -96,8 +97,8 @@ class ScenarioReader {
   void read_action(const Value& value, Action& action) {
     switch (action.verb) {
       case Verb::Use: return read_use(value, action);
-      case Verb::Join: action.joining = cast_.bring_nodes(value); return;
-      case Verb::Deploy: action.specs = cast_.bring_deployments(value); return;
+      case Verb::Join: action.joining = inventory_.add_nodes(value); return;
+      case Verb::Deploy: action.specs = inventory_.add_deployments(value); return;
       case Verb::Set: action.settings = read_settings(in_, value); return;
       case Verb::RestartServer:
       case Verb::FailStore: read_time(value, action.span); return;
@@ -105,33 +106,35 @@ class ScenarioReader {
       case Verb::Stop:
       case Verb::Start:
       case Verb::Restart:
-      case Verb::Rollback: action.deployment = cast_.deployment(value); return;
+      case Verb::Rollback: action.deployment = inventory_.deployment(value); return;
       case Verb::Crash:
       case Verb::Scale:
       case Verb::Remove:
       case Verb::Migrate: return read_deployment_action(value, action);
       case Verb::Rebalance:
-        if (in_.map(value, {"source"})) action.node = cast_.node(value["source"]);
+        if (in_.map(value, {"source"})) action.node = inventory_.node(value["source"]);
         return;
       case Verb::Drain:
         action.drain = read_drain_options(in_, value);
-        return cast_.select(value, action, {"deadline", "force", "keep_pods"});
-      case Verb::RemoveNode: in_.read(value["force"], action.drastic); return cast_.select(value, action, {"force"});
+        return inventory_.select(value, action, {"deadline", "force", "keep_pods"});
+      case Verb::RemoveNode:
+        in_.read(value["force"], action.drastic);
+        return inventory_.select(value, action, {"force"});
       case Verb::Label:
         if (!in_.map(value, {"node", "labels"})) return;
-        if (in_.required(value, "node")) cast_.select(value["node"], action);
+        if (in_.required(value, "node")) inventory_.select(value["node"], action);
         action.labels = read_label_changes(in_, in_.required(value, "labels"));
-        return cast_.note_labels(action.labels);
+        return inventory_.add_labels(action.labels);
       case Verb::Expect: return read_expectations(value, action);
-      default: return cast_.select(value, action);
+      default: return inventory_.select(value, action);
     }
   }
 
   void read_use(const Value& value, Action& action) {
     if (in_.members(value).empty()) return;
-    if (in_.required(value, "node")) cast_.select(value["node"], action);
+    if (in_.required(value, "node")) inventory_.select(value["node"], action);
     for (const Value& member : value.children()) {
-      if (member.key != "node") in_.read_resource(member, action.used);
+      if (member.key != "node") keys::ResourceMap::read_member(in_, value, member, action.used);
     }
   }
 
@@ -145,7 +148,7 @@ class ScenarioReader {
   void read_deployment_action(const Value& value, Action& action) {
     const Verb verb = action.verb;
     if (verb == Verb::Remove && value.is_scalar()) {
-      action.deployment = cast_.deployment(value);
+      action.deployment = inventory_.deployment(value);
       return;
     }
     const bool is_map = verb == Verb::Crash   ? in_.map(value, {"deployment", "name", "version", "after"})
@@ -154,12 +157,12 @@ class ScenarioReader {
                             ? in_.map(value, {"deployment", "name", "volumes"})
                             : in_.map(value, {"deployment", "name", "replica", "target", "discard_volumes"});
     if (!is_map) return;
-    action.deployment = cast_.deployment(value["name"] ? value["name"] : in_.required(value, "deployment"));
+    action.deployment = inventory_.deployment(value["name"] ? value["name"] : in_.required(value, "deployment"));
     if (verb == Verb::Scale) in_.read(in_.required(value, "replicas"), action.number, 0, limits::kReplicas);
     if (verb == Verb::Migrate) in_.read(in_.required(value, "replica"), action.number, 0, limits::kReplicas);
     in_.read(value["version"], action.number, 1, kAny);
     read_time(value["after"], action.span);
-    action.node = cast_.node(value["target"]);
+    action.node = inventory_.node(value["target"]);
     in_.read(value[verb == Verb::Remove ? "volumes" : "discard_volumes"], action.drastic);
   }
 
@@ -177,8 +180,8 @@ class ScenarioReader {
     const bool of_node = measure == Measure::Status || measure == Measure::Scheduling || measure == Measure::PodsOn;
     if (measure == Measure::Events) read_key<EventType>(in_, item);
     const std::string subject = measure == Measure::Events ? std::string(item.key)
-                                : of_node                  ? cast_.node(item, item.key)
-                                                           : cast_.deployment(item, item.key);
+                                : of_node                  ? inventory_.node(item, item.key)
+                                                           : inventory_.deployment(item, item.key);
     if (measure == Measure::Spread) {
       for (const Value& label : in_.members(item))
         expectations.push_back({measure, subject, std::string(label.key), counts_in(label)});
@@ -214,7 +217,7 @@ class ScenarioReader {
   }
 
   Reader& in_;
-  ScenarioCast& cast_;
+  ScenarioInventory& inventory_;
 };
 
 }  // namespace
@@ -233,8 +236,8 @@ Result<Scenario> read_scenario(Source source, const std::filesystem::path& direc
         "scenario's `deployments`",
         document->name());
   Reader in(*document);
-  ScenarioCast cast(in, directory, warnings, inputs);
-  Scenario scenario = ScenarioReader(in, cast).read(document->roots().front());
+  ScenarioInventory inventory(in, directory, warnings, inputs);
+  Scenario scenario = ScenarioReader(in, inventory).read(document->roots().front());
   return in.result().map([&] { return std::move(scenario); });
 }
 

@@ -9,7 +9,8 @@ namespace berth {
 
 class JobInputs;
 
-/// The files that it names are found from `directory`.
+/// Reads a scenario for `berth simulate`, and fails with all its problems. The files that it names are found from
+/// `directory`.
 [[nodiscard]] Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
                                              std::vector<std::string>& warnings, JobInputs* inputs = nullptr);
 

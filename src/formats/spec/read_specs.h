@@ -25,6 +25,7 @@ class SpecReader {
   /// Without `inputs`, a Nomad job has only its own text: nothing that it says makes Berth read a file.
   explicit SpecReader(Purpose purpose, JobInputs* inputs = nullptr) : purpose_(purpose), inputs_(inputs) {}
 
+  /// YAML, JSON, CSV or a Nomad job. Fails with all the file's problems, after which `specs` may hold partial ones.
   Result<> add(Source source);
   /// Reads them all, and fails with the problems of all.
   Result<> add_files(const std::vector<std::string>& paths);
@@ -43,7 +44,7 @@ class SpecReader {
   JobInputs* inputs_;
   std::vector<Spec> specs_;
   std::vector<std::string> warnings_;
-  /// The file that gave each key.
+  /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
   std::int64_t replicas_ = 0;
 };

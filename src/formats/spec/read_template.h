@@ -3,15 +3,14 @@
 #include "formats/document/reader.h"
 #include "model/spec.h"
 
+// Parsers of the names in a spec that commands and routes also take. Each returns the text, or says what is wrong.
 namespace berth {
 
-/// Reads the keys of a deployment that say what its pods run and need.
-void read_template(Reader& in, const Value& deployment, Kind kind, PodTemplate& pod);
-
+/// A reference to a container image, such as `nginx:1.27`.
 [[nodiscard]] Result<std::string> parse_image(std::string_view text);
 /// Lower-case letters, digits and inner hyphens, 63 at most.
 [[nodiscard]] Result<std::string> parse_dns_name(std::string_view text);
-/// Letters, digits and underscores, not starting with a digit.
+/// Letters, digits, underscores and hyphens, not starting with a digit or a hyphen.
 [[nodiscard]] Result<std::string> parse_variable_name(std::string_view text);
 
 }  // namespace berth

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <string>
-
 #include "formats/json.h"
+#include "formats/output/write_yaml.h"
 #include "model/config.h"
 #include "model/explanation.h"
 #include "model/node.h"
@@ -14,11 +13,8 @@ namespace berth {
 [[nodiscard]] Json write_spec(const Spec& spec);
 [[nodiscard]] Json write_node(const NodeSpec& node);
 [[nodiscard]] Json write_resources(const Resources& resources);
-/// With every key.
+/// Unlike the others, it writes defaults too.
 [[nodiscard]] Json write_config(const Config& config);
 [[nodiscard]] Json write_explanation(const Explanation& explanation);
-
-/// In block style.
-[[nodiscard]] std::string to_yaml(const Json& value);
 
 }  // namespace berth

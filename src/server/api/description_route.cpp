@@ -1,15 +1,13 @@
-#include <boost/algorithm/string/replace.hpp>
-
+#include "formats/spec/deployment_schema.h"
 #include "server/api/route.h"
 #include "server/assets.h"
 
 namespace berth {
 namespace {
 
-/// The form of a deployment is described once, for editors, and joined to the routes here.
+/// `api/openapi.json` refers to the parts of the deployment schema, which are added to it here.
 Reply get_description(Call& /*call*/) {
-  const Json schema = parse_or_discard(boost::algorithm::replace_all_copy(std::string(assets::deployment_schema()),
-                                                                          "#/$defs/", "#/components/schemas/"));
+  const Json schema = deployment_schema("#/components/schemas/");
   Json description = parse_or_discard(assets::openapi());
   description["info"]["version"] = BERTH_VERSION;
   description["components"]["schemas"].update(schema.at("$defs"));

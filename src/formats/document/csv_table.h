@@ -10,8 +10,9 @@
 
 namespace berth {
 
-/// A CSV file as a header and rows, with the columns that hold resources understood.
-class Table {
+/// A parsed CSV file as a header and rows. It recognises the columns that hold resources by their titles, and reports
+/// problems to the Reader, which must outlive it.
+class CsvTable {
  public:
   struct Column {
     /// As typed.
@@ -20,12 +21,12 @@ class Table {
     std::string key;
     /// `cpu`, `memory`, `disk`, `network` or `gpu`; empty for any other column.
     std::string resource;
-    /// From the title, for cells that have none.
+    /// The unit that the title names, which applies to cells that are bare numbers.
     std::string unit;
   };
 
   /// The header is the first row that has one of `name_keys`; anything above it is a title.
-  Table(Reader& reader, std::initializer_list<std::string_view> name_keys);
+  CsvTable(Reader& reader, std::initializer_list<std::string_view> name_keys);
 
   [[nodiscard]] bool has_header() const { return !columns_.empty(); }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
@@ -36,8 +37,8 @@ class Table {
   /// Empty where the row is too short.
   [[nodiscard]] static std::string_view cell(const Value& row, std::size_t column);
 
-  /// Reports a row with more cells than the header, of which none can be trusted to be in its column.
-  bool fits(const Value& row);
+  /// Reports a row that has more cells than the header, and returns false: its cells may be in the wrong columns.
+  bool check_width(const Value& row);
   /// Reports the cell if it is empty.
   void require(const Value& row, std::size_t column);
   /// Reads a cell that is not empty, by a function from text to a Result.
@@ -68,7 +69,7 @@ class Table {
   std::size_t header_offset_ = 0;
   std::size_t name_column_ = 0;
   std::vector<std::size_t> resource_columns_;
-  /// Whether the file comes from where the comma is the decimal mark, so that a point may part thousands.
+  /// Whether the file uses the comma as its decimal mark, in which case a point may separate thousands.
   bool decimal_commas_ = false;
 };
 

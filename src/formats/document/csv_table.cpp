@@ -1,4 +1,4 @@
-#include "formats/document/table.h"
+#include "formats/document/csv_table.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -22,7 +22,7 @@ std::string key_of(std::string_view title) {
 }
 
 /// Finds the resource and its unit in a title such as `memory_mib` or `Memory (GB)`.
-void understand(Table::Column& column) {
+void detect_resource(CsvTable::Column& column) {
   static const RE2 kCpuTitle(
       "(?:num_?|total_)?(?:v?cpus?|cores)(?:_?(?:in_)?(?:cores?|vcpus?|count|(m|mhz|mcpu|milli|millicores?)))?");
   static const RE2 kSizeTitle(
@@ -30,7 +30,7 @@ void understand(Table::Column& column) {
       "ytes))?");
   static const RE2 kRateTitle("network(?:_(?:speed|bandwidth))?(?:_?(?:in_)?([kmg])(?:bits?|bps|bit_s))?");
   static const RE2 kGpuTitle("(?:num_?)?gpus?(?:_?count)?");
-  // The key has lost what tells a share from an amount, and bytes a second from bits.
+  // Percentages and bytes a second are not amounts that Berth takes. Only the title, not the key, still shows them.
   if (column.title.find('%') != std::string_view::npos || column.title.find("Bps") != std::string_view::npos) return;
   std::string word;
   std::string unit;
@@ -49,6 +49,8 @@ void understand(Table::Column& column) {
   }
 }
 
+/// Removes thousands separators and makes a decimal comma a point. Fails on a number such as 1,234 that reads both
+/// ways.
 Result<std::string> plain_number(std::string_view text, bool point_may_group) {
   std::string number(text);
   if (text.find_first_not_of("0123456789") == std::string_view::npos) return number;
@@ -77,11 +79,11 @@ Result<std::string> plain_number(std::string_view text, bool point_may_group) {
 
 }  // namespace
 
-Table::Table(Reader& reader, std::initializer_list<std::string_view> name_keys) : reader_(reader) {
+CsvTable::CsvTable(Reader& reader, std::initializer_list<std::string_view> name_keys) : reader_(reader) {
   const auto all = reader.document().roots().front().children();
   const auto widest = all.empty() ? 0 : std::ranges::max(all, {}, &Value::size).size;
   for (std::size_t row = 0; row < all.size(); ++row) {
-    // A title may be the very word that heads the name column, but it stands alone on its row.
+    // A row with a single cell is the sheet's title, even if it reads "name".
     if (widest > 1 && std::ranges::count_if(all[row].children(), &Value::is_scalar) == 1) continue;
     for (const std::string_view wanted : name_keys) {
       const auto cells = all[row].children();
@@ -99,7 +101,7 @@ Table::Table(Reader& reader, std::initializer_list<std::string_view> name_keys) 
                     fmt::format("no column is called \"{}\"", fmt::join(name_keys, "\" or \"")));
 }
 
-void Table::read_header(const Value& header) {
+void CsvTable::read_header(const Value& header) {
   header_offset_ = header.offset;
   const std::string_view line = std::string_view(reader_.document().source()).substr(header.offset);
   const bool semicolons = line.substr(0, line.find_first_of("\r\n")).find(';') != std::string_view::npos;
@@ -107,7 +109,7 @@ void Table::read_header(const Value& header) {
   for (const Value& title : header.children()) {
     Column& column = columns_.emplace_back(Column{title.text, key_of(title.text), "", ""});
     if (column.key.empty()) continue;
-    understand(column);
+    detect_resource(column);
     const auto [earlier, fresh] = seen.emplace(column.resource.empty() ? column.key : column.resource, column.title);
     if (!fresh) {
       problem(header, columns_.size() - 1, fmt::format("gives the same as the column {}", quote(earlier->second)));
@@ -118,7 +120,7 @@ void Table::read_header(const Value& header) {
   decimal_commas_ = semicolons || has_decimal_comma();
 }
 
-bool Table::has_decimal_comma() const {
+bool CsvTable::has_decimal_comma() const {
   static const RE2 kDecimal(R"((?:0,\d+|[\d.]+,(?:\d{1,2}|\d{4,}))(?:[^\d.,].*)?)");
   return std::ranges::any_of(rows_, [&](const Value& row) {
     return std::ranges::any_of(resource_columns_, [&](std::size_t column) {
@@ -128,7 +130,7 @@ bool Table::has_decimal_comma() const {
   });
 }
 
-bool Table::fits(const Value& row) {
+bool CsvTable::check_width(const Value& row) {
   const auto surplus = row.children().subspan(std::min<std::size_t>(row.size, columns_.size()));
   if (std::ranges::none_of(surplus, &Value::is_scalar)) return true;
   reader_.problem_at(row.offset, "row",
@@ -137,11 +139,11 @@ bool Table::fits(const Value& row) {
   return false;
 }
 
-void Table::require(const Value& row, std::size_t column) {
+void CsvTable::require(const Value& row, std::size_t column) {
   if (cell(row, column).empty()) problem(row, column, "is empty; fill it in, or take the row out");
 }
 
-void Table::refuse_totals() {
+void CsvTable::refuse_totals() {
   constexpr auto kWords = names("total", "totals", "grand_total", "sum");
   if (rows_.size() < 2 || std::ranges::count(kWords, key_of(cell(rows_.back(), name_column_))) == 0) return;
   problem(rows_.back(), name_column_,
@@ -149,26 +151,26 @@ void Table::refuse_totals() {
   rows_ = rows_.first(rows_.size() - 1);
 }
 
-std::optional<std::size_t> Table::find(std::string_view key) const {
+std::optional<std::size_t> CsvTable::find(std::string_view key) const {
   const auto found = std::ranges::find(columns_, key, &Column::key);
   return found == columns_.end() ? std::nullopt : std::optional<std::size_t>(found - columns_.begin());
 }
 
-std::string_view Table::cell(const Value& row, std::size_t column) {
+std::string_view CsvTable::cell(const Value& row, std::size_t column) {
   return column < row.size ? row.first[column].text : "";
 }
 
-void Table::problem(const Value& row, std::size_t column, std::string_view cause) {
+void CsvTable::problem(const Value& row, std::size_t column, std::string_view cause) {
   reader_.problem_at(row.offset, fmt::format("column {}", quote(columns_[column].title)), cause);
 }
 
-bool Table::read_whole(const Value& row, std::size_t column, int& number, int most) {
+bool CsvTable::read_whole(const Value& row, std::size_t column, int& number, int most) {
   return parse(row, column, number, [&](std::string_view text) {
     return plain_number(text, true).and_then([&](const std::string& plain) { return parse_whole(plain, 0, most); });
   });
 }
 
-void Table::read_resources(const Value& row, Resources& resources) {
+void CsvTable::read_resources(const Value& row, Resources& resources) {
   for (const std::size_t i : resource_columns_) {
     const Column& column = columns_[i];
     if (const auto d = named<Dimension>(column.resource)) {

@@ -1,4 +1,4 @@
-#include "formats/spec/scenario_cast.h"
+#include "formats/spec/scenario_inventory.h"
 
 #include <algorithm>
 
@@ -10,7 +10,7 @@
 namespace berth {
 
 template <class Gatherer>
-void ScenarioCast::gather(Gatherer& gatherer, const Value& value) {
+void ScenarioInventory::gather(Gatherer& gatherer, const Value& value) {
   const auto items = value.is_list() ? value.children() : std::span(&value, 1);
   if (std::ranges::none_of(items, &Value::is_scalar)) return gatherer.add(in_, value);
   for (const Value& item : items) {
@@ -24,20 +24,20 @@ void ScenarioCast::gather(Gatherer& gatherer, const Value& value) {
   }
 }
 
-std::vector<NodeSpec> ScenarioCast::bring_nodes(const Value& value) {
+std::vector<NodeSpec> ScenarioInventory::add_nodes(const Value& value) {
   NodeReader reader;
   gather(reader, value);
   for (const NodeSpec& node : reader.nodes()) {
     if (!nodes_.insert(node.machine.name).second)
       in_.problem(value, fmt::format("there is already a node called {}", quote(node.machine.name)));
-    note_labels(node.machine.labels);
-    note_labels({{"datacenter", node.machine.datacenter}, {"pool", node.machine.pool}});
+    add_labels(node.machine.labels);
+    add_labels({{"datacenter", node.machine.datacenter}, {"pool", node.machine.pool}});
   }
   if (nodes_.size() > limits::kNodes) in_.problem(value, "more than the limit of 1,000,000 nodes");
   return std::move(reader.nodes());
 }
 
-std::vector<Spec> ScenarioCast::bring_deployments(const Value& value) {
+std::vector<Spec> ScenarioInventory::add_deployments(const Value& value) {
   SpecReader reader(Purpose::Plan, inputs_);
   gather(reader, value);
   for (const Spec& spec : reader.specs()) deployments_[spec.name].insert(spec.key());
@@ -45,21 +45,21 @@ std::vector<Spec> ScenarioCast::bring_deployments(const Value& value) {
   return std::move(reader.specs());
 }
 
-void ScenarioCast::note_labels(const Labels& labels) { labels_.insert(labels.begin(), labels.end()); }
+void ScenarioInventory::add_labels(const Labels& labels) { labels_.insert(labels.begin(), labels.end()); }
 
-std::string ScenarioCast::text_of(const Value& value) {
+std::string ScenarioInventory::text_of(const Value& value) {
   std::string text;
   in_.read(value, text);
   return text;
 }
 
-std::string ScenarioCast::node(const Value& where, std::string_view name) {
+std::string ScenarioInventory::node(const Value& where, std::string_view name) {
   if (!name.empty() && !nodes_.contains(name))
     in_.problem(where, fmt::format("there is no node {} by then", quote(name)));
   return std::string(name);
 }
 
-std::string ScenarioCast::deployment(const Value& where, std::string_view name) {
+std::string ScenarioInventory::deployment(const Value& where, std::string_view name) {
   if (name.empty()) return "";
   const auto found = deployments_.find(name_in(name));
   const bool qualified = name.find('/') != std::string_view::npos;
@@ -72,7 +72,7 @@ std::string ScenarioCast::deployment(const Value& where, std::string_view name) 
   return qualified ? std::string(name) : *found->second.begin();
 }
 
-void ScenarioCast::select(const Value& value, Action& action, Reader::Keys others) {
+void ScenarioInventory::select(const Value& value, Action& action, Reader::Keys others) {
   const std::size_t before = in_.problems();
   const Value& names = value.is_map() ? value["node"] : value;
   if (names.is_map()) return select(names, action);

@@ -1,0 +1,111 @@
+#include "formats/helyos/spellings.h"
+
+#include <algorithm>
+
+#include "formats/keys/syntax.h"
+#include "formats/spec/deployment_keys.h"
+#include "formats/spec/pod_keys.h"
+#include "model/text.h"
+
+namespace berth::helyos {
+namespace {
+
+using keys::Definitions;
+using keys::Key;
+using keys::KeyTable;
+
+const Key<Spec>& own_key(std::string_view name) { return *keys::deployment_keys().find(name); }
+
+/// The `deployment` block, which holds nothing but Berth's `name`.
+const KeyTable<Spec>& name_block_keys() {
+  static const KeyTable<Spec> kKeys({}, {own_key("name")});
+  return kKeys;
+}
+
+void read_name_from_either_place(Reader& in, const Value& deployment, Spec& spec) {
+  static const Key<Spec>& name = own_key("name");
+  const Value& block = deployment["deployment"];
+  if (!block) return name.read_from(in, deployment, spec);
+  if (deployment["name"]) in.problem(block, "the name is given twice; keep either name or deployment.name");
+  name_block_keys().read(in, block, spec);
+}
+
+/// Helyos ignores a health check that has no port to check, where Berth refuses it.
+void drop_check_without_port(Reader& in, const Value& deployment, Spec& spec) {
+  static const Key<Spec>& healthcheck = own_key("healthcheck");
+  if (keys::lacks_port_to_check(deployment, spec.pod) && deployment["deployment"]) spec.pod.healthcheck.reset();
+  healthcheck.check(in, deployment, spec);
+}
+
+/// The `network` block, which asks for a route through Helyos's proxy.
+struct PublicRoute {
+  bool is_public = false;
+  std::string domain;
+  bool https = false;
+};
+
+struct Domain : keys::Text {
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}}; }
+};
+
+const KeyTable<PublicRoute>& route_keys() {
+  static const KeyTable<PublicRoute> kKeys(
+      {}, {
+              keys::key<keys::Flag, &PublicRoute::is_public>("public", "Not used."),
+              keys::key<Domain, &PublicRoute::domain>("domain", "Not used.").read_after("https"),
+              keys::key<keys::Flag, &PublicRoute::https>("https", "Not used."),
+          });
+  return kKeys;
+}
+
+/// A row that only makes a block known and describes it. `Keys` returns the block's table.
+template <auto Keys>
+Key<Spec> block_key(std::string_view name, std::string_view description) {
+  return {.name = name, .description = description, .schema = [](Definitions& definitions) {
+            return Keys().schema(definitions);
+          }};
+}
+
+KeyTable<Spec> with_helyos_spellings(const KeyTable<Spec>& own) {
+  KeyTable<Spec>::Rows rows = own.rows();
+  const auto row = [&](std::string_view name) { return std::ranges::find(rows, name, &Key<Spec>::name); };
+  row("name")->is_required = false;
+  row("name")->read = nullptr;
+  row("name")->check = read_name_from_either_place;
+  row("healthcheck")->check = drop_check_without_port;
+  rows.insert(row("name") + 1, block_key<name_block_keys>("deployment", "Helyos's place for the name."));
+  rows.insert(row("ports") + 1,
+              block_key<route_keys>(
+                  "network", "Helyos's public route, which only gets a warning. Bandwidth goes under resources."));
+
+  KeyTable<Spec>::Options options = own.options();
+  options.one_of_json = R"([{"required": ["name"]}, {"required": ["deployment"]}])";
+  options.suggested_first.insert(std::ranges::find(options.suggested_first, "kind"), "deployment");
+  return {std::move(options), std::move(rows)};
+}
+
+}  // namespace
+
+const KeyTable<Spec>& deployment_keys() {
+  static const KeyTable<Spec> kKeys = with_helyos_spellings(keys::deployment_keys());
+  return kKeys;
+}
+
+void report_unused(Reader& in, const Value& deployment, const Spec& spec, std::vector<std::string>& warnings) {
+  const auto warn = [&](std::string_view text) {
+    warnings.push_back(fmt::format("{}: {}: {}", in.document().name(), short_key(spec.key()), text));
+  };
+  const Value& network = deployment["network"];
+  if (network.is_scalar()) {
+    in.problem(network, "bandwidth goes under resources, as in resources: {network: 50mbit}");
+  } else if (PublicRoute route; network && route_keys().read(in, network, route)) {
+    warn(fmt::format(
+        "the network block is not used, as Berth provides no public route{}; point a reverse proxy at the addresses "
+        "that `berth services` lists, or fix a host port, as in ports: [\"8443:443\"] (docs/services.md)",
+        route.domain.empty() ? "" : " for " + quote(route.domain)));
+  }
+  if (!spec.pod.healthcheck && deployment["healthcheck"])
+    warn("the healthcheck is not used, as there is no port to check");
+}
+
+}  // namespace berth::helyos

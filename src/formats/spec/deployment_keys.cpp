@@ -1,0 +1,91 @@
+#include "formats/spec/deployment_keys.h"
+
+#include "formats/keys/syntax.h"
+#include "formats/spec/pod_keys.h"
+#include "formats/spec/read_template.h"
+#include "formats/spec/rule_keys.h"
+#include "model/limits.h"
+
+namespace berth::keys {
+namespace {
+
+using ReplicaCount = Whole<0, limits::kReplicas>;
+
+struct DnsName : Parsed<parse_dns_name> {
+  static Json schema(Definitions& definitions) {
+    return definitions.add("dnsName", json_literal(R"({
+      "type": ["string", "integer"], "minimum": 0, "pattern": "^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$"
+    })"));
+  }
+};
+
+void check_update(Reader& in, const Value& map, UpdatePolicy& update) {
+  if (update.max_surge == 0 && update.max_unavailable == 0)
+    in.problem(map, "max_surge and max_unavailable are both 0, so no pod could ever be moved");
+  if (update.deadline <= update.min_healthy) {
+    in.problem(map, fmt::format("the deadline ({}) must be longer than min_healthy ({})", spell(update.deadline),
+                                spell(update.min_healthy)));
+  }
+}
+
+const KeyTable<UpdatePolicy>& update_keys() {
+  static const KeyTable<UpdatePolicy> kKeys(
+      {.name = "update", .check = check_update},
+      {
+          key<ReplicaCount, &UpdatePolicy::max_surge>("max_surge", "Live pods beyond the replicas."),
+          key<ReplicaCount, &UpdatePolicy::max_unavailable>("max_unavailable", "Replicas that may lack a healthy pod."),
+          key<TimeSpan, &UpdatePolicy::min_healthy>("min_healthy",
+                                                    "How long a new pod must be healthy before the old one stops."),
+          key<TimeSpan, &UpdatePolicy::deadline>("deadline", "When a move is given up."),
+          key<Flag, &UpdatePolicy::auto_revert>("auto_revert",
+                                                "Whether a failed update returns to the last good version."),
+      });
+  return kKeys;
+}
+
+void check_replicas(Reader& in, const Value& deployment, Spec& spec) {
+  if (spec.kind == Kind::System && spec.replicas != 1)
+    in.problem(deployment["replicas"], "a system deployment has one pod on every eligible node; take this out");
+}
+
+KeyTable<Spec>::Rows general_keys() {
+  return {
+      key<DnsName, &Spec::project>("project", "Groups deployments and their secrets."),
+      key<DnsName, &Spec::name>("name", "Unique in its project.").examples(R"(["web"])").required(),
+      key<Choice<Kind>, &Spec::kind>(
+          "kind", "A batch runs to completion. A system deployment has a pod on every eligible node.")
+          .then([](Reader& /*in*/, const Value& /*deployment*/, Spec& spec) { set_defaults_of(spec.kind, spec); }),
+      key<ReplicaCount, &Spec::replicas>("replicas", "How many pods to run. Not for system deployments.")
+          .then(check_replicas),
+      key<Whole<1, 100>, &Spec::priority>("priority",
+                                          "The higher is placed first. 70 by default for a system deployment."),
+  };
+}
+
+}  // namespace
+
+const KeyTable<Spec>& deployment_keys() {
+  static const KeyTable<Spec> kKeys({.name = "deployment",
+                                     .schema_json = R"({
+         "description": "A program, how many copies of it to run, and where.",
+         "patternProperties": {"^x-": {"description": "Only holds a YAML anchor."}}
+       })",
+                                     .suggested_first = {"name", "project", "kind", "image", "command", "args",
+                                                         "expand", "directories", "stop_signal"}},
+                                    joined<Spec>({
+                                        general_keys(),
+                                        pod_keys(),
+                                        {key<Nested<update_keys>, &Spec::update>(
+                                             "update", "The budget of updates, drains, migrations and rebalancing.")
+                                             .read_after("movable")},
+                                        rule_keys(),
+                                    }));
+  return kKeys;
+}
+
+void set_defaults_of(Kind kind, Spec& spec) {
+  if (kind == Kind::System) spec.priority = kSystemPriority;
+  if (kind == Kind::Batch) spec.pod.restart = RestartPolicy::OnFailure;
+}
+
+}  // namespace berth::keys

@@ -1,0 +1,270 @@
+#include "formats/spec/pod_keys.h"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/keys/syntax.h"
+#include "formats/spec/read_template.h"
+#include "formats/spec/resource_keys.h"
+#include "formats/spec/volume_keys.h"
+#include "model/signals.h"
+#include "model/text.h"
+
+namespace berth::keys {
+namespace {
+
+constexpr int kHighestPort = 65535;
+constexpr int kMostRetries = 1'000'000;
+
+struct Image : Parsed<parse_image> {
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^[A-Za-z0-9._/:@-]+$"}}; }
+};
+
+/// A list of words, or a string for the shell.
+struct Command : ListOf<Text> {
+  static bool read(Reader& in, const Value& value, std::vector<std::string>& command) {
+    if (value.is_scalar()) command = {"/bin/sh", "-c"};
+    ListOf::read(in, value, command);
+    if (command.empty() || command.front().empty() || (value.is_scalar() && trim(value.text).empty()))
+      in.problem(value, "cannot be empty");
+    return true;
+  }
+  static Json schema(Definitions& definitions) {
+    Json command = json_literal(R"({
+      "anyOf": [{"type": "array", "minItems": 1}, {"type": ["string", "boolean"], "pattern": "\\S"}],
+      "examples": [["./server", "--fast"]]
+    })");
+    command["anyOf"][0]["items"] = Text::schema(definitions);
+    return definitions.add("command", std::move(command));
+  }
+};
+
+struct Environment {
+  using Variables = std::map<std::string, std::string>;
+
+  static bool read(Reader& in, const Value& map, Variables& env) {
+    for (const Value& variable : in.members(map)) {
+      if (variable.key.empty() || variable.key.find_first_of(std::string_view("=\0", 2)) != std::string_view::npos)
+        in.problem(variable, "is not a variable's name");
+      // A null keeps its text, so that `X: null` sets X to "null".
+      std::string& text = env[std::string(variable.key)] = variable.text;
+      in.read(variable, text);
+    }
+    return map.is_map();
+  }
+  static Json write(const Variables& env) { return env; }
+  static Json schema(Definitions& /*definitions*/) {
+    return json_literal(R"({
+      "type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]},
+      "propertyNames": {"pattern": "^[^=]+$"}
+    })");
+  }
+};
+
+struct VariableName : Parsed<parse_variable_name> {
+  static Json schema(Definitions& definitions) {
+    return definitions.add("variable",
+                           {{"type", "string"}, {"pattern", "^[A-Za-z_][A-Za-z0-9_-]*$"}, {"maxLength", 253}});
+  }
+};
+
+void read_secrets(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
+  ListOf<VariableName>::read(in, list, spec.pod.secrets, [&](const Value& item, const std::string& name) {
+    if (spec.pod.env.contains(name)) in.problem(item, fmt::format("{} is set under env too", quote(name)));
+  });
+}
+
+Result<std::string> parse_directory(std::string_view text) {
+  if (!text.starts_with('/') && text.find("..") == std::string_view::npos) return check_name(text);
+  return invalid("{} is not within the working directory; write it like cache or cache/images", quote(text));
+}
+
+struct Directory : Parsed<parse_directory> {
+  static Json schema(Definitions& definitions) {
+    return definitions.add("directory",
+                           json_literal(R"({"type": "string", "pattern": "^[^/]", "not": {"pattern": "\\.\\."}})"));
+  }
+};
+
+void read_directories(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
+  if (!spec.pod.image.empty()) return in.problem(list, "is for processes; give a container a scratch volume");
+  ListOf<Directory>::read(in, list, spec.pod.directories);
+}
+
+Result<Port> parse_port(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  const auto inner = parse_whole(text.substr(colon + 1), 1, kHighestPort);
+  const auto host = colon == std::string_view::npos ? 0 : parse_whole(text.substr(0, colon), 1, kHighestPort);
+  if (!inner || !host)
+    return invalid("{} is not a port from 1 to 65535; write 80, or \"8443:443\" to fix the host's", quote(text));
+  return Port{*inner, *host};
+}
+
+struct PortMapping : Parsed<parse_port> {
+  static Json write(const Port& port) {
+    return port.host == 0 ? Json(port.port) : Json(fmt::format("{}:{}", port.host, port.port));
+  }
+  static Json schema(Definitions& definitions) {
+    return definitions.add("port", json_literal(R"({
+      "type": ["integer", "string"], "minimum": 1, "maximum": 65535, "pattern": "^([0-9]{1,5}:)?[0-9]{1,5}$"
+    })"));
+  }
+};
+
+struct PortList : ListOf<PortMapping> {
+  static bool read(Reader& in, const Value& list, std::vector<Port>& ports) {
+    std::set<int> inner;
+    std::set<int> outer;
+    return ListOf::read(in, list, ports, [&](const Value& item, const Port& port) {
+      if (!inner.insert(port.port).second) in.problem(item, fmt::format("port {} is listed twice", port.port));
+      if (port.host != 0 && !outer.insert(port.host).second)
+        in.problem(item, fmt::format("host port {} is listed twice", port.host));
+    });
+  }
+};
+
+struct Restart : Choice<RestartPolicy> {
+  static Json schema(Definitions& definitions) {
+    Json choices = Choice::schema(definitions);
+    choices["enum"].push_back("onfailure");
+    return choices;
+  }
+};
+
+void check_restart(Reader& in, const Value& deployment, Spec& spec) {
+  if (spec.kind == Kind::Batch && spec.pod.restart == RestartPolicy::Always)
+    in.problem(deployment["restart"], "a batch deployment runs to completion; use on_failure or never");
+}
+
+/// Only a batch uses `retries`. Elsewhere it is checked and dropped, so that changing it makes no new version.
+void read_retries(Reader& in, const Value& /*deployment*/, const Value& value, Spec& spec) {
+  int retries = 0;
+  if (Whole<0, kMostRetries>::read(in, value, retries) && spec.kind == Kind::Batch) spec.pod.retries = retries;
+}
+
+/// The member holds SIGTERM as empty text.
+constexpr std::string_view kDefaultSignal = "SIGTERM";
+
+Result<std::string> parse_signal(std::string_view text) {
+  if (!signal_named(text)) return invalid("{} is not a signal; write it like SIGINT", quote(text));
+  return std::string(text == kDefaultSignal ? "" : text);
+}
+
+struct Signal : Parsed<parse_signal> {
+  static Json write(const std::string& signal) { return signal.empty() ? kDefaultSignal : std::string_view(signal); }
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^SIG[A-Z0-9]+$"}}; }
+};
+
+struct StopDelay : Optional<TimeSpan> {
+  static Json write(const std::optional<Duration>& delay) { return TimeSpan::write(delay.value_or(kStopDelay)); }
+};
+
+Result<std::string> parse_url_path(std::string_view text) {
+  if (text.starts_with('/') && std::ranges::all_of(text, [](char c) { return c > ' ' && c < 0x7f; }))
+    return std::string(text);
+  return invalid("{} is not the path of a URL; write it like /health", quote(text));
+}
+
+struct UrlPath : Parsed<parse_url_path> {
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^/[!-~]*$"}}; }
+};
+
+struct PositiveTimeSpan : TimeSpan {
+  static bool read(Reader& in, const Value& value, Duration& span) {
+    if (!TimeSpan::read(in, value, span)) return false;
+    if (span <= Duration{}) in.problem(value, "must be above 0");
+    return true;
+  }
+};
+
+bool has_one_probe(const Value& map, const HealthCheck& check) {
+  return (map["path"] ? 1 : 0) + (check.tcp ? 1 : 0) + (map["command"] ? 1 : 0) == 1;
+}
+
+void check_probe(Reader& in, const Value& map, HealthCheck& check) {
+  if (!has_one_probe(map, check)) in.problem(map, "needs exactly one of path, tcp: true and command");
+}
+
+const KeyTable<HealthCheck>& healthcheck_keys() {
+  static const KeyTable<HealthCheck> kKeys(
+      {.name = "healthcheck", .check = check_probe, .one_of_json = R"([
+         {"required": ["path"]}, {"required": ["tcp"], "properties": {"tcp": {"const": true}}}, {"required": ["command"]}
+       ])"},
+      {
+          key<UrlPath, &HealthCheck::path>("path", "Asked for over HTTP, on the first port.")
+              .examples(R"(["/health"])"),
+          key<Flag, &HealthCheck::tcp>("tcp", "Connects to the first port."),
+          key<Command, &HealthCheck::command>("command", "Passes by exiting with 0."),
+          key<PositiveTimeSpan, &HealthCheck::interval>("interval", "Between checks."),
+          key<PositiveTimeSpan, &HealthCheck::timeout>("timeout", "Of one check."),
+          key<Whole<1, kMostRetries>, &HealthCheck::retries>("retries", "Failures in a row that count as a crash."),
+          key<TimeSpan, &HealthCheck::start_period>("start_period", "How long a new pod has to pass."),
+      });
+  return kKeys;
+}
+
+void check_port_of_healthcheck(Reader& in, const Value& deployment, Spec& spec) {
+  if (!lacks_port_to_check(deployment, spec.pod)) return;
+  in.problem(deployment["healthcheck"], "checks the pod's first port, and there are no ports");
+  spec.pod.healthcheck.reset();
+}
+
+template <class Syntax, auto Member>
+Key<Spec> pod_key(std::string_view name, std::string_view description) {
+  return key<Syntax, &Spec::pod, Member>(name, description);
+}
+
+}  // namespace
+
+KeyTable<Spec>::Rows pod_keys() {
+  return {
+      pod_key<Image, &PodTemplate::image>("image",
+                                          "Makes the pod a container. Without it, command runs as a plain process.")
+          .examples(R"(["nginx:1.27"])"),
+      pod_key<Command, &PodTemplate::command>(
+          "command", "A list runs as it is. A string runs under /bin/sh -c. A server needs this or an image."),
+      pod_key<ListOf<Text>, &PodTemplate::args>("args", "Words that follow command, or the entrypoint of the image."),
+      pod_key<Environment, &PodTemplate::env>("env", "Environment variables.").examples(R"([{"MODE": "production"}])"),
+      pod_key<Flag, &PodTemplate::expand>("expand", "Fills in references such as ${PORT} and ${meta.rack}."),
+      pod_key<ListOf<Directory>, &PodTemplate::directories>("directories",
+                                                            "Made in the working directory of a process, in order.")
+          .examples(R"([["cache", "cache/images"]])")
+          .read_by(read_directories)
+          .read_after("stop_signal"),
+      pod_key<ListOf<VariableName>, &PodTemplate::secrets>("secrets",
+                                                           "Variables whose values come from `berth secret set`.")
+          .examples(R"([["DATABASE_URL"]])")
+          .read_by(read_secrets)
+          .read_after("env"),
+      pod_key<Name, &PodTemplate::user>("user", "The user that the pod runs as.").examples(R"(["nobody"])"),
+      pod_key<PortList, &PodTemplate::ports>("ports", "80 gets a free host port; \"8443:443\" fixes host port 8443.")
+          .examples(R"([[80, "8443:443"]])"),
+      pod_key<ListOf<Nested<mount_keys>>, &PodTemplate::volumes>(
+          "volumes", "Named volumes, which Berth keeps, and paths of the host.")
+          .examples(R"([[{"name": "data", "mount": "/data"}]])")
+          .read_by(read_volumes),
+      pod_key<ResourceMap, &PodTemplate::resources>("resources",
+                                                    "What each pod reserves. cpu and memory are limits too."),
+      pod_key<Restart, &PodTemplate::restart>(
+          "restart", "When a pod that has exited runs again. on_failure by default for a batch.")
+          .then(check_restart),
+      pod_key<Whole<0, kMostRetries>, &PodTemplate::retries>("retries", "How often a failed batch pod is run again.")
+          .read_by(read_retries),
+      pod_key<TimeSpan, &PodTemplate::stop_grace>("stop_grace", "How long a pod has to stop before it is killed."),
+      pod_key<Signal, &PodTemplate::stop_signal>("stop_signal", "What asks a pod to stop.")
+          .examples(R"(["SIGINT", "SIGQUIT", "SIGHUP"])"),
+      pod_key<StopDelay, &PodTemplate::stop_delay>(
+          "stop_delay", "How long a healthy pod with ports runs on after it has left the list of services."),
+      pod_key<Optional<Nested<healthcheck_keys>>, &PodTemplate::healthcheck>(
+          "healthcheck", "Exactly one of path, tcp: true and command.")
+          .then(check_port_of_healthcheck),
+  };
+}
+
+bool lacks_port_to_check(const Value& deployment, const PodTemplate& pod) {
+  if (!pod.healthcheck || !pod.ports.empty()) return false;
+  const Value& map = deployment["healthcheck"];
+  return has_one_probe(map, *pod.healthcheck) && !map["command"];
+}
+
+}  // namespace berth::keys

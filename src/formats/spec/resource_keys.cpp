@@ -1,0 +1,97 @@
+#include "formats/spec/resource_keys.h"
+
+#include "formats/keys/syntax.h"
+
+namespace berth::keys {
+namespace {
+
+constexpr int kMostCountable = 1'000'000'000;
+
+template <auto Parse>
+struct Amount : Parsed<Parse> {
+  template <class Unit>
+  static Json write(Quantity<Unit> amount) {
+    return amount.value > 0 ? Json(spell(amount)) : Json();
+  }
+};
+
+struct Cores : Parsed<parse_cpu> {
+  static Json write(Millicores cpu) {
+    if (cpu.value <= 0) return {};
+    return cpu.value % 1000 == 0 ? Json(cpu.value / 1000) : Json(static_cast<double>(cpu.value) / 1000);
+  }
+  static Json schema(Definitions& /*definitions*/) {
+    return json_literal(R"json({
+      "type": ["number", "string"], "minimum": 0, "pattern": "^([0-9]+\\.?[0-9]*|\\.[0-9]+) *(m|cores?)?$"
+    })json");
+  }
+};
+
+struct Size : Amount<parse_size> {
+  static Json schema(Definitions& definitions) {
+    return definitions.add("size", json_literal(R"json({
+      "type": ["string", "integer"], "minimum": 0, "maximum": 0,
+      "pattern": "^(0|([0-9]+\\.?[0-9]*|\\.[0-9]+) *([bB]|[kKmMgGtTpP][iI]?[bB]?))$", "examples": ["256m", "1.5g"]
+    })json"));
+  }
+};
+
+struct Rate : Amount<parse_rate> {
+  static Json schema(Definitions& /*definitions*/) {
+    return json_literal(R"json({
+      "type": ["string", "integer"], "minimum": 0, "maximum": 0,
+      "pattern": "^(0|([0-9]+\\.?[0-9]*|\\.[0-9]+) *[kKmMgGtT]?([bB]it(s|/s)?|bps))$"
+    })json");
+  }
+};
+
+const KeyTable<Resources>& dimension_keys() {
+  static const KeyTable<Resources> kKeys(
+      {}, {
+              key<Cores, &Resources::cpu>("cpu", "Cores, or millicores.").examples(R"([0.5, "500m"])"),
+              key<Size, &Resources::memory>("memory", "Always binary: 256m is 256 MiB."),
+              key<Size, &Resources::disk>("disk", "Always binary: 10g is 10 GiB."),
+              key<Rate, &Resources::network>("network", "Decimal bits a second.").examples(R"(["50mbit", "1gbit"])"),
+          });
+  return kKeys;
+}
+
+void read_countable(Reader& in, const Value& value, Resources& resources) {
+  if (const auto name = check_countable_name(value.key); !name) return in.problem(value, name.error().message);
+  int count = 0;
+  const auto whole = [&](std::string_view text) -> Result<int> {
+    auto number = parse_whole(text, 0, kMostCountable);
+    if (number || value.key == "gpu") return number;
+    return invalid("not cpu, memory, disk or network, so it is counted in whole units, and {}", number.error().message);
+  };
+  if (in.parse(value, count, whole) && count > 0) resources.countable[std::string(value.key)] = count;
+}
+
+}  // namespace
+
+bool ResourceMap::read(Reader& in, const Value& map, Resources& resources) {
+  for (const Value& member : in.members(map)) read_member(in, map, member, resources);
+  return map.is_map();
+}
+
+void ResourceMap::read_member(Reader& in, const Value& map, const Value& member, Resources& resources) {
+  const Key<Resources>* dimension = dimension_keys().find(member.key);
+  if (dimension == nullptr) return read_countable(in, member, resources);
+  dimension->read(in, map, member, resources);
+}
+
+Json ResourceMap::write(const Resources& resources) {
+  Json map = dimension_keys().write(resources);
+  for (const auto& [name, count] : resources.countable) map[name] = count;
+  return map;
+}
+
+Json ResourceMap::schema(Definitions& definitions) {
+  const Json count = Whole<0, kMostCountable>::schema(definitions);
+  Json map = dimension_keys().schema(definitions);
+  map["properties"]["gpu"] = describe_key(count, "Whole GPUs.", "", {});
+  map["additionalProperties"] = describe_key(count, "Whole units of anything that nodes count.", "", {});
+  return definitions.add("resources", std::move(map));
+}
+
+}  // namespace berth::keys

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "formats/keys/key_table.h"
+#include "model/resources.h"
+
+namespace berth::keys {
+
+/// The syntax of a map of resources: `cpu`, `memory`, `disk` and `network`, and any other key as a count of units.
+/// Amounts that are 0 or undeclared are not written.
+struct ResourceMap {
+  static bool read(Reader& in, const Value& map, Resources& resources);
+  /// One member of the map, for a caller whose map has other keys too.
+  static void read_member(Reader& in, const Value& map, const Value& member, Resources& resources);
+  static Json write(const Resources& resources);
+  static Json schema(Definitions& definitions);
+};
+
+}  // namespace berth::keys

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "formats/keys/key_table.h"
+#include "model/spec.h"
+
+namespace berth::keys {
+
+/// The keys of one entry under a deployment's `volumes`.
+[[nodiscard]] const KeyTable<Mount>& mount_keys();
+
+/// Reads the entries, and reports a name or a mount point that is used twice. The image must have been read.
+void read_volumes(Reader& in, const Value& deployment, const Value& list, Spec& spec);
+
+}  // namespace berth::keys
