@@ -70,7 +70,8 @@ class SpecGenerator {
 TEST(KeyTables, EveryMemberOfASpecIsReadAndWrittenBack) {
   SpecGenerator generator(1);
   members::Coverage coverage;
-  for (int i = 0; i < 300; ++i) {
+  // It goes on while a member is still unset, so that a key that is seldom valid does not fail by chance.
+  for (int i = 0; i < 150 || (i < 5000 && !coverage.never_changed().empty()); ++i) {
     const std::string typed = dump(generator.deployment());
     const Spec spec = specs_in({"f", typed}).at(0);
     for (const std::string& text : {dump(write_spec(spec)), to_yaml(write_spec(spec))})

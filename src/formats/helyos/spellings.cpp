@@ -25,7 +25,7 @@ const KeyTable<Spec>& name_block_keys() {
 void read_name_from_either_place(Reader& in, const Value& deployment, Spec& spec) {
   static const Key<Spec>& name = own_key("name");
   const Value& block = deployment["deployment"];
-  if (!block) return name.read_from(in, deployment, spec);
+  if (!block) return name.read_from(in, deployment, &deployment["name"], spec);
   if (deployment["name"]) in.problem(block, "the name is given twice; keep either name or deployment.name");
   name_block_keys().read(in, block, spec);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <initializer_list>
 #include <string>
@@ -50,9 +52,13 @@ struct Key {
     return with(&Key::write, function).with(&Key::is_default, nullptr);
   }
 
-  void read_from(Reader& in, const Value& map, Owner& owner) const {
-    const Value& value = is_required ? in.required(map, name) : map[name];
-    if (value && read != nullptr) read(in, map, value, owner);
+  /// `value` is this key's member of the map, or null where the map has none.
+  void read_from(Reader& in, const Value& map, const Value* value, Owner& owner) const {
+    if (value != nullptr && *value) {
+      if (read != nullptr) read(in, map, *value, owner);
+    } else if (is_required) {
+      in.required(map, name);
+    }
     if (check != nullptr) check(in, map, owner);
   }
 
@@ -128,8 +134,21 @@ class KeyTable {
 
   /// Returns whether the value is a map. Problems go to the reader, and a bad value leaves its member as it was.
   bool read(Reader& in, const Value& map, Owner& owner) const {
-    if (!in.map(map, known_)) return false;
-    for (const Key<Owner>& row : reading_order_) row.read_from(in, map, owner);
+    if (!map.is_map()) return in.map(map, known_);
+    // A map has few of the keys, so finding each member's row is faster than looking for each row's member.
+    boost::container::small_vector<const Value*, kUsualMostRows> given(reading_order_.size());
+    bool all_known = true;
+    for (const Value& member : map.children()) {
+      const auto row = std::ranges::find(reading_order_, member.key, &Key<Owner>::name);
+      if (row == reading_order_.end()) {
+        all_known = false;
+      } else {
+        given[row - reading_order_.begin()] = &member;
+      }
+    }
+    if (!all_known) in.map(map, known_);
+    auto value = given.begin();
+    for (const Key<Owner>& row : reading_order_) row.read_from(in, map, *value++, owner);
     if (options_.check != nullptr) options_.check(in, map, owner);
     return true;
   }
@@ -157,6 +176,9 @@ class KeyTable {
   }
 
  private:
+  /// A table of more rows than this allocates memory for each map that it reads.
+  static constexpr std::size_t kUsualMostRows = 64;
+
   void queue_rows_after(std::string_view previous) {
     for (const Key<Owner>& row : rows_) {
       if (row.previous_key != previous) continue;

@@ -188,7 +188,9 @@ void check_probe(Reader& in, const Value& map, HealthCheck& check) {
 const KeyTable<HealthCheck>& healthcheck_keys() {
   static const KeyTable<HealthCheck> kKeys(
       {.name = "healthcheck", .check = check_probe, .one_of_json = R"([
-         {"required": ["path"]}, {"required": ["tcp"], "properties": {"tcp": {"const": true}}}, {"required": ["command"]}
+         {"required": ["path"]},
+         {"required": ["tcp"], "properties": {"tcp": {"const": true}}},
+         {"required": ["command"]}
        ])"},
       {
           key<UrlPath, &HealthCheck::path>("path", "Asked for over HTTP, on the first port.")
