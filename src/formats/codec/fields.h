@@ -183,11 +183,24 @@ Result<> decode_into(Record& record, std::string_view text) {
 
 #define BERTH_VISIT_MEMBER(unused, record, member) visit("\"" BOOST_PP_STRINGIZE(member) "\":", (record).member);
 
-/// Lists the members that are encoded. To be used in the namespace `berth`.
-#define BERTH_FIELDS(Type, ...)                                                                \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of names.
+#define BERTH_UNPARENTHESISE(...) __VA_ARGS__
+
+/// Lists every member of a struct, in the order in which they are encoded. To be used in the namespace `berth`.
+/// A list that lacks a member, or has one twice, fails to compile at the structured binding.
+#define BERTH_FIELDS(Type, ...) BERTH_DEFINE_MEMBERS(Type, (__VA_ARGS__), __VA_ARGS__)
+
+/// The same for a struct with members that are deliberately not encoded, which `skipped` lists in parentheses.
+#define BERTH_FIELDS_EXCEPT(Type, skipped, ...) \
+  BERTH_DEFINE_MEMBERS(Type, (BERTH_UNPARENTHESISE skipped, __VA_ARGS__), __VA_ARGS__)
+
+#define BERTH_DEFINE_MEMBERS(Type, all, ...)                                                   \
   template <>                                                                                  \
   struct fields::Members<Type> {                                                               \
     static constexpr bool kDescribed = true;                                                   \
+    static void must_list_every_member(const Type& listed_struct) {                            \
+      [[maybe_unused]] const auto& [BERTH_UNPARENTHESISE all] = listed_struct;                 \
+    }                                                                                          \
     template <class Record, class Visit>                                                       \
     static void each(Record& record, const Visit& visit) {                                     \
       BOOST_PP_SEQ_FOR_EACH(BERTH_VISIT_MEMBER, record, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
@@ -195,7 +208,6 @@ Result<> decode_into(Record& record, std::string_view text) {
   }
 
 /// Defines `encode` and `decode` for the type.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define BERTH_CODEC(Type)                               \
   template void encode_onto(std::string&, const Type&); \
   template Result<> decode_into(Type&, std::string_view)
