@@ -20,7 +20,8 @@ namespace berth::fields {
 
 using Element = simdjson::dom::element;
 
-/// Its `each` visits every member, with its name in quotes and a colon.
+/// Specialised by BERTH_FIELDS. `each(record, visit)` calls `visit(label, member)` for every member, where the label is
+/// the JSON text before the value, such as `"name":`.
 template <class T>
 struct Members;
 
@@ -36,11 +37,11 @@ void save_text(std::string& out, std::string_view text);
 void save_number(std::string& out, std::int64_t number);
 void save_number(std::string& out, std::uint64_t number);
 void save_number(std::string& out, double number);
-/// Ends a list or an object, each of whose entries has left a comma behind it.
+/// Ends a list or an object, dropping the comma after its last entry.
 void close(std::string& out, char bracket);
-/// Hands the parsed text to `read`, which throws at what it cannot take.
+/// Hands the parsed text to `read`, and turns any exception that it throws into an error.
 Result<> read_json(std::string_view text, void (*read)(Element, void*), void* record);
-/// Whether the object has the member.
+/// Sets `member` and returns true if the object has the key.
 bool find(simdjson::dom::object object, std::string_view name, Element& member);
 
 template <class T>
@@ -182,11 +183,24 @@ Result<> decode_into(Record& record, std::string_view text) {
 
 #define BERTH_VISIT_MEMBER(unused, record, member) visit("\"" BOOST_PP_STRINGIZE(member) "\":", (record).member);
 
-/// Lists the members that are encoded. To be used in the namespace `berth`.
-#define BERTH_FIELDS(Type, ...)                                                                \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists of names.
+#define BERTH_UNPARENTHESISE(...) __VA_ARGS__
+
+/// Lists every member of a struct, in the order in which they are encoded. To be used in the namespace `berth`.
+/// A list that lacks a member, or has one twice, fails to compile at the structured binding.
+#define BERTH_FIELDS(Type, ...) BERTH_DEFINE_MEMBERS(Type, (__VA_ARGS__), __VA_ARGS__)
+
+/// The same for a struct with members that are deliberately not encoded, which `skipped` lists in parentheses.
+#define BERTH_FIELDS_EXCEPT(Type, skipped, ...) \
+  BERTH_DEFINE_MEMBERS(Type, (BERTH_UNPARENTHESISE skipped, __VA_ARGS__), __VA_ARGS__)
+
+#define BERTH_DEFINE_MEMBERS(Type, all, ...)                                                   \
   template <>                                                                                  \
   struct fields::Members<Type> {                                                               \
     static constexpr bool kDescribed = true;                                                   \
+    static void must_list_every_member(const Type& listed_struct) {                            \
+      [[maybe_unused]] const auto& [BERTH_UNPARENTHESISE all] = listed_struct;                 \
+    }                                                                                          \
     template <class Record, class Visit>                                                       \
     static void each(Record& record, const Visit& visit) {                                     \
       BOOST_PP_SEQ_FOR_EACH(BERTH_VISIT_MEMBER, record, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
@@ -194,7 +208,6 @@ Result<> decode_into(Record& record, std::string_view text) {
   }
 
 /// Defines `encode` and `decode` for the type.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define BERTH_CODEC(Type)                               \
   template void encode_onto(std::string&, const Type&); \
   template Result<> decode_into(Type&, std::string_view)
