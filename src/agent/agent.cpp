@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "agent/data_dir.h"
-#include "agent/logs/log_reader.h"
+#include "agent/log_reader.h"
 #include "agent/metering/sampler.h"
 #include "agent/metering/usage.h"
 #include "agent/pod/reconciler.h"

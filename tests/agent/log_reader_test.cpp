@@ -1,4 +1,4 @@
-#include "agent/logs/log_reader.h"
+#include "agent/log_reader.h"
 
 #include <sys/stat.h>
 

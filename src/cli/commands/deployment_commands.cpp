@@ -8,7 +8,7 @@
 #include "cli/reports/listings.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
-#include "formats/spec/read_template.h"
+#include "formats/spec/parse_names.h"
 #include "formats/spec/write.h"
 #include "model/limits.h"
 #include "model/text.h"

@@ -3,10 +3,11 @@
 #include <cerrno>
 #include <cstring>
 
-#include "cli/terminal/present.h"
+#include "cli/commands/commands.h"
+#include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/spec/deployment_schema.h"
-#include "formats/spec/read_template.h"
+#include "formats/spec/parse_names.h"
 #include "model/text.h"
 
 namespace berth::cli {
@@ -42,7 +43,7 @@ Result<int> init_command(const Arguments& arguments) {
       fmt::format(kStarter, name, image.empty() ? kStarterCommand : fmt::format("image: \"{}\"", image));
   const std::string path = arguments.get("FILE", "berth.yaml");
   if (path == "-")
-    return present(arguments, Json{{"text", spec}}, [&](const Json& /*view*/) { fmt::print("{}", spec); });
+    return print_result(arguments, Json{{"text", spec}}, [&](const Json& /*view*/) { fmt::print("{}", spec); });
 
   std::FILE* file = std::fopen(path.c_str(), "wx");
   if (file == nullptr && errno == EEXIST)
@@ -51,8 +52,8 @@ Result<int> init_command(const Arguments& arguments) {
   const bool written = file != nullptr && std::fputs(spec.c_str(), file) >= 0;
   if (file == nullptr || std::fclose(file) != 0 || !written)
     return fail(ErrorCode::Unavailable, "{}: cannot be written: {}", printable(path), std::strerror(errno));
-  return present(arguments, Json{{"file", path}, {"name", name}},
-                 [&](const Json& /*view*/) { say("Wrote {0}. Edit it, and then run `berth deploy {0}`.", path); });
+  return print_result(arguments, Json{{"file", path}, {"name", name}},
+                      [&](const Json& /*view*/) { say("Wrote {0}. Edit it, and then run `berth deploy {0}`.", path); });
 }
 
 Result<int> schema_command(const Arguments& /*arguments*/) {

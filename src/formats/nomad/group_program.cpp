@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/nomad/group.h"
-#include "formats/spec/read_template.h"
+#include "formats/spec/parse_names.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/signals.h"

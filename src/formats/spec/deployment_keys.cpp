@@ -1,8 +1,8 @@
 #include "formats/spec/deployment_keys.h"
 
 #include "formats/keys/syntax.h"
+#include "formats/spec/parse_names.h"
 #include "formats/spec/pod_keys.h"
-#include "formats/spec/read_template.h"
 #include "formats/spec/rule_keys.h"
 #include "model/limits.h"
 

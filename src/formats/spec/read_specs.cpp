@@ -3,7 +3,7 @@
 #include "formats/document/csv_table.h"
 #include "formats/helyos/spellings.h"
 #include "formats/nomad/read_job.h"
-#include "formats/spec/read_template.h"
+#include "formats/spec/parse_names.h"
 #include "model/limits.h"
 #include "model/text.h"
 

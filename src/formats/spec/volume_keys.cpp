@@ -4,7 +4,7 @@
 #include <set>
 
 #include "formats/keys/syntax.h"
-#include "formats/spec/read_template.h"
+#include "formats/spec/parse_names.h"
 #include "model/text.h"
 
 namespace berth::keys {

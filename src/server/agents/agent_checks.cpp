@@ -1,7 +1,7 @@
 #include "server/agents/agent_checks.h"
 
+#include "formats/spec/parse_names.h"
 #include "formats/spec/read_nodes.h"
-#include "formats/spec/read_template.h"
 #include "model/limits.h"
 
 namespace berth {

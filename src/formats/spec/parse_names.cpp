@@ -1,4 +1,4 @@
-#include "formats/spec/read_template.h"
+#include "formats/spec/parse_names.h"
 
 #include <algorithm>
 #include <cctype>
