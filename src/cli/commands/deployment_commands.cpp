@@ -8,7 +8,7 @@
 #include "cli/reports/listings.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
-#include "formats/spec/parse_names.h"
+#include "formats/keys/parse_names.h"
 #include "formats/spec/write.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -82,14 +82,11 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
 }
 
 /// Nomad stops a group that has been taken out of its job. Berth removes nothing unasked.
-void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>& specs) {
-  std::set<std::string> jobs;
-  std::set<std::string> keys;
-  for (const Spec& spec : specs) {
-    if (spec.pod.env.contains("NOMAD_JOB_ID")) jobs.insert(spec.project);
-    keys.insert(spec.key());
-  }
+void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>& specs,
+                            const std::set<std::string>& jobs) {
   if (jobs.empty()) return;
+  std::set<std::string> keys;
+  for (const Spec& spec : specs) keys.insert(spec.key());
   for (const Json& view : Client(arguments).get({"deployments"}).value_or(Json::array())) {
     const std::string key = full_name(view, "name");
     if (jobs.contains(text(view.at("project"))) && !keys.contains(key))
@@ -98,9 +95,10 @@ void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>&
 }
 
 Result<int> deploy_command(const Arguments& arguments) {
-  return chosen_specs(arguments, Purpose::Run).and_then([&](const std::vector<Spec>& specs) {
+  std::set<std::string> jobs;
+  return chosen_specs(arguments, Purpose::Run, &jobs).and_then([&](const std::vector<Spec>& specs) {
     return submit(arguments, specs).map([&](int status) {
-      warn_of_dropped_groups(arguments, specs);
+      warn_of_dropped_groups(arguments, specs, jobs);
       return status;
     });
   });

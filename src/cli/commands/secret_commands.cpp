@@ -3,7 +3,7 @@
 #include "cli/terminal/output.h"
 #include "cli/terminal/prompt.h"
 #include "cli/terminal/terminal.h"
-#include "formats/spec/parse_names.h"
+#include "formats/keys/parse_names.h"
 #include "model/text.h"
 
 namespace berth::cli {

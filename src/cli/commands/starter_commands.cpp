@@ -6,8 +6,8 @@
 #include "cli/commands/commands.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
+#include "formats/keys/parse_names.h"
 #include "formats/spec/deployment_schema.h"
-#include "formats/spec/parse_names.h"
 #include "model/text.h"
 
 namespace berth::cli {

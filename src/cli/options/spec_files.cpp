@@ -30,7 +30,8 @@ Result<JobInputs> chosen_inputs(const Arguments& arguments) {
   return inputs;
 }
 
-Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose) {
+Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose,
+                                       std::set<std::string>* job_projects) {
   auto inputs = chosen_inputs(arguments);
   if (!inputs) return propagate(inputs);
   SpecReader reader(purpose, &*inputs);
@@ -38,6 +39,7 @@ Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpo
   std::vector<std::string> warnings = reader.warnings();
   if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);
   for (const std::string& warning : warnings) warn(warning);
+  if (job_projects != nullptr) *job_projects = reader.job_projects();
   return std::move(reader.specs());
 }
 

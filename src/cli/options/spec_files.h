@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "cli/command.h"
@@ -14,7 +15,8 @@ namespace berth::cli {
 [[nodiscard]] Parameter var_file_option();
 
 [[nodiscard]] Result<JobInputs> chosen_inputs(const Arguments& arguments);
-/// Reads the files, and prints their warnings.
-[[nodiscard]] Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose);
+/// Reads the files, and prints their warnings. `job_projects`, if given, gets the projects that came from Nomad jobs.
+[[nodiscard]] Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose,
+                                                     std::set<std::string>* job_projects = nullptr);
 
 }  // namespace berth::cli

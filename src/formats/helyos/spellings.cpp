@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "formats/keys/deployment_keys.h"
+#include "formats/keys/pod_keys.h"
 #include "formats/keys/syntax.h"
-#include "formats/spec/deployment_keys.h"
-#include "formats/spec/pod_keys.h"
 #include "model/text.h"
 
 namespace berth::helyos {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/keys/parse_names.h"
 #include "formats/nomad/group.h"
-#include "formats/spec/parse_names.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/signals.h"

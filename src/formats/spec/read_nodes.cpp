@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/document/csv_table.h"
-#include "formats/spec/node_keys.h"
+#include "formats/keys/node_keys.h"
 #include "model/limits.h"
 #include "model/text.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "formats/keys/resource_keys.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/read_requests.h"
-#include "formats/spec/resource_keys.h"
 #include "formats/spec/scenario_inventory.h"
 #include "model/event.h"
 #include "model/limits.h"

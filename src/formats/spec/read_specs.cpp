@@ -2,8 +2,8 @@
 
 #include "formats/document/csv_table.h"
 #include "formats/helyos/spellings.h"
+#include "formats/keys/parse_names.h"
 #include "formats/nomad/read_job.h"
-#include "formats/spec/parse_names.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -63,7 +63,9 @@ void SpecReader::add_job(Reader& in, Document& document) {
   std::ranges::move(diagnostics.report(in, purpose_ == Purpose::Run), std::back_inserter(warnings_));
   // A job that is refused for its driver is not also told that it lacks a command.
   const Purpose purpose = std::exchange(purpose_, in.problems() > 0 ? Purpose::Plan : purpose_);
+  const std::size_t first = specs_.size();
   for (const Value& root : document.roots()) add(in, root);
+  for (std::size_t i = first; i < specs_.size(); ++i) job_projects_.insert(specs_[i].project);
   purpose_ = purpose;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -34,6 +35,8 @@ class SpecReader {
 
   [[nodiscard]] std::vector<Spec>& specs() { return specs_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  /// The projects whose deployments came from Nomad jobs.
+  [[nodiscard]] const std::set<std::string>& job_projects() const { return job_projects_; }
 
  private:
   void add_table(Reader& in);
@@ -44,6 +47,7 @@ class SpecReader {
   JobInputs* inputs_;
   std::vector<Spec> specs_;
   std::vector<std::string> warnings_;
+  std::set<std::string> job_projects_;
   /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
   std::int64_t replicas_ = 0;

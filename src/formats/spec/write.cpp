@@ -1,8 +1,8 @@
 #include "formats/spec/write.h"
 
-#include "formats/spec/deployment_keys.h"
-#include "formats/spec/node_keys.h"
-#include "formats/spec/resource_keys.h"
+#include "formats/keys/deployment_keys.h"
+#include "formats/keys/node_keys.h"
+#include "formats/keys/resource_keys.h"
 #include "model/text.h"
 
 namespace berth {

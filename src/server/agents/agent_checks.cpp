@@ -1,6 +1,6 @@
 #include "server/agents/agent_checks.h"
 
-#include "formats/spec/parse_names.h"
+#include "formats/keys/parse_names.h"
 #include "formats/spec/read_nodes.h"
 #include "model/limits.h"
 

@@ -1,4 +1,4 @@
-#include "formats/spec/parse_names.h"
+#include "formats/keys/parse_names.h"
 #include "model/text.h"
 #include "server/api/route.h"
 #include "server/api/views.h"

@@ -1,4 +1,4 @@
-#include "formats/spec/resource_keys.h"
+#include "formats/keys/resource_keys.h"
 
 #include "formats/keys/syntax.h"
 

@@ -1,12 +1,12 @@
-#include "formats/spec/pod_keys.h"
+#include "formats/keys/pod_keys.h"
 
 #include <algorithm>
 #include <set>
 
+#include "formats/keys/parse_names.h"
+#include "formats/keys/resource_keys.h"
 #include "formats/keys/syntax.h"
-#include "formats/spec/parse_names.h"
-#include "formats/spec/resource_keys.h"
-#include "formats/spec/volume_keys.h"
+#include "formats/keys/volume_keys.h"
 #include "model/signals.h"
 #include "model/text.h"
 

@@ -1,4 +1,4 @@
-#include "formats/spec/rule_keys.h"
+#include "formats/keys/rule_keys.h"
 
 #include <fmt/format.h>
 

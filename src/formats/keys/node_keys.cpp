@@ -1,11 +1,11 @@
-#include "formats/spec/node_keys.h"
+#include "formats/keys/node_keys.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "formats/keys/resource_keys.h"
 #include "formats/keys/syntax.h"
 #include "formats/spec/read_nodes.h"
-#include "formats/spec/resource_keys.h"
 #include "model/text.h"
 
 namespace berth::keys {

@@ -1,10 +1,10 @@
-#include "formats/spec/volume_keys.h"
+#include "formats/keys/volume_keys.h"
 
 #include <algorithm>
 #include <set>
 
+#include "formats/keys/parse_names.h"
 #include "formats/keys/syntax.h"
-#include "formats/spec/parse_names.h"
 #include "model/text.h"
 
 namespace berth::keys {

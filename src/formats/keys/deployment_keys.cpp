@@ -1,9 +1,9 @@
-#include "formats/spec/deployment_keys.h"
+#include "formats/keys/deployment_keys.h"
 
+#include "formats/keys/parse_names.h"
+#include "formats/keys/pod_keys.h"
+#include "formats/keys/rule_keys.h"
 #include "formats/keys/syntax.h"
-#include "formats/spec/parse_names.h"
-#include "formats/spec/pod_keys.h"
-#include "formats/spec/rule_keys.h"
 #include "model/limits.h"
 
 namespace berth::keys {
