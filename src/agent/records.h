@@ -3,7 +3,6 @@
 #include <string>
 #include <string_view>
 
-#include "agent/drivers/driver.h"
 #include "formats/codec/codec.h"
 #include "lifecycle/pod_record.h"
 #include "os/directories.h"

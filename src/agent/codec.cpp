@@ -1,6 +1,8 @@
-#include "agent/records.h"
+// The stored encoding of every record in an agent's data directory.
 
 #include "agent/drivers/container/records.h"
+#include "agent/drivers/driver.h"
+#include "agent/records.h"
 #include "formats/codec/model_fields.h"
 
 namespace berth {
