@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/keys/node_values.h"
 #include "formats/keys/resource_keys.h"
 #include "formats/keys/syntax.h"
-#include "formats/spec/read_nodes.h"
 #include "model/text.h"
 
 namespace berth::keys {

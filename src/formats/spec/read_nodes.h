@@ -7,11 +7,10 @@
 
 #include "formats/document/reader.h"
 #include "formats/document/source.h"
+#include "formats/keys/node_values.h"
 #include "model/node.h"
 
 namespace berth {
-
-constexpr int kMostPodsOnANode = 10'000'000;
 
 /// Gathers nodes, and refuses a name that is given twice.
 class NodeReader {
@@ -30,11 +29,5 @@ class NodeReader {
   std::vector<NodeSpec> nodes_;
   boost::unordered_flat_set<std::string, std::hash<std::string>> names_;
 };
-
-/// Checks a label and sets it. `datacenter` and `pool` set those members.
-Result<> set_label(Machine& machine, std::string_view key, std::string_view value);
-
-/// A host name or an IP address, without a port.
-[[nodiscard]] Result<std::string> parse_host(std::string_view text);
 
 }  // namespace berth
