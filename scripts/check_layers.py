@@ -69,12 +69,16 @@ def part_of(path: Path) -> str:
 
 
 def cycles(source: Path, files: list[Path]) -> Iterator[str]:
-    """No room, and no file outside a room, may depend on itself through others."""
+    """No room, and no file outside a room, may depend on itself through others.
+
+    A room called `internal` is exempt: it holds the private halves of its folder's public classes.
+    """
     uses: dict[str, set[str]] = {}
     for file in files:
         part = part_of(file.relative_to(source))
         headers = (Path(header) for _, header in includes(file) if (source / header).is_file())
-        uses.setdefault(part, set()).update(set(map(part_of, headers)) - {part})
+        if not part.endswith("/internal"):
+            uses.setdefault(part, set()).update(set(map(part_of, headers)) - {part})
     try:
         TopologicalSorter(uses).prepare()
     except CycleError as error:
