@@ -1,4 +1,4 @@
-#include "formats/output/write_changes.h"
+#include "formats/spec/write_changes.h"
 
 #include <map>
 
