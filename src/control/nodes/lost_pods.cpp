@@ -9,17 +9,9 @@
 namespace berth {
 namespace {
 
-/// Measured use is not held against it: much of that may be its own.
-bool has_place(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry& node) {
-  const Occupancy& occupancy = cluster.occupancy(node);
-  Resources reserved = occupancy.reserved;
-  reserved.add(cluster.template_of(pod).resources);
-  const auto too_much = [&](Dimension d) { return occupancy.declares(d) && reserved[d] > occupancy.capacity[d]; };
-  const auto too_many = [&](const auto& countable) {
-    return countable.second > occupancy.capacity.count(countable.first);
-  };
-  if (std::ranges::any_of(kDimensions, too_much) || std::ranges::any_of(reserved.countable, too_many)) return false;
-  if (occupancy.pods >= occupancy.max_pods) return false;
+/// Whether the returning node still has room for the pod, and its volume or else no hard rule against it.
+bool may_keep(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry& node) {
+  if (!cluster.fleet().has_room_to_keep(node.id, cluster.template_of(pod))) return false;
   if (pod.volume != 0) {
     const Volume* volume = cluster.binding(pod.deployment, pod.replica);
     return volume != nullptr && volume->id == pod.volume && volume->state != VolumeState::Missing;
@@ -44,7 +36,7 @@ void take_back(Cluster& cluster, const Pod& pod, const NodeEntry& node, bool sti
     PlacementView view(cluster, entry, pod.version);
     std::optional<PlacementView::Without> stand_in;
     if (holder != nullptr) stand_in.emplace(view, *holder, PlacementView::Without::Extent::RulesAndRoom);
-    if (!has_place(cluster, view, pod, node)) return;
+    if (!may_keep(cluster, view, pod, node)) return;
   }
   if (holder != nullptr) cluster.erase(*holder);
   cluster.edit(pod, [&](Pod& kept) {

@@ -24,21 +24,14 @@ class PendingPods {
         stopping_(roster.stopping) {}
 
   void place(const std::vector<const Pod*>& pods) {
-    std::vector<const Pod*> interchangeable;
-    for (const Pod* pod : pods) {
-      const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
-      if (pod->arriving && !budget_.may_add_pod()) continue;  // Its old pod is still stopping.
-      if (const NodeEntry* node = own_node(cluster_, *pod, volume); node != nullptr && place_on(*pod, *node, volume))
-        continue;
-      if (pod->left.empty() && !pod->arriving) {
-        interchangeable.push_back(pod);
-      } else if (auto choice = view_.choose(pod->left)) {
-        start(*pod, *choice);
-      } else {
-        unplaced_.push_back(pod);
-      }
+    const auto place_one = [&](const Pod* pod) { place_or_put_aside(*pod); };
+    if (pass_.spec().kind == Kind::System) {
+      const auto home_of = [&](const Pod* pod) { return view_.ranking().fleet().find(pod->home); };
+      place_system_pods(view_.ranking(), pods, home_of, place_one);
+    } else {
+      std::ranges::for_each(pods, place_one);
     }
-    place_interchangeable(interchangeable);
+    place_interchangeable(interchangeable_);
     preempt_or_wait();
   }
 
@@ -47,6 +40,21 @@ class PendingPods {
   PlacementView& view() { return view_; }
 
  private:
+  /// Places a pod that has a node of its own or nodes to avoid. Any other is put aside, to be placed with its like.
+  void place_or_put_aside(const Pod& pod) {
+    if (pod.arriving && !budget_.may_add_pod()) return;  // Its old pod is still stopping.
+    const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
+    if (const NodeEntry* node = own_node(cluster_, pod, volume); node != nullptr && place_on(pod, *node, volume))
+      return;
+    if (pod.left.empty() && !pod.arriving) {
+      interchangeable_.push_back(&pod);
+    } else if (auto choice = view_.choose(pod.left)) {
+      start(pod, *choice);
+    } else {
+      unplaced_.push_back(&pod);
+    }
+  }
+
   void start(const Pod& pod, Choice& choice) {
     if (pod.arriving) budget_.add_pod();
     view_.record(pod, &choice);
@@ -142,6 +150,7 @@ class PendingPods {
   PlacementView view_;
   Budget budget_;
   int stopping_;
+  std::vector<const Pod*> interchangeable_;
   std::vector<const Pod*> unplaced_;
 };
 
