@@ -54,17 +54,19 @@ enum class EventType {
   SecretChanged,
   TokenChanged,
   LeaderChanged,
+  NodeWarning,
+  PodOutOfMemory,
 };
 template <>
-inline constexpr auto kNames<EventType> =
-    names("node_joined", "node_ready", "node_not_ready", "node_dead", "node_cordoned", "node_uncordoned",
-          "node_labelled", "node_draining", "node_drained", "node_removed", "mass_failure_hold", "deployment_created",
-          "deployment_changed", "deployment_scaled", "deployment_stopped", "deployment_started", "deployment_removed",
-          "update_started", "update_completed", "update_failed", "update_reverting", "pod_placed", "pod_pending",
-          "pod_healthy", "pod_crashed", "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved",
-          "pod_preempted", "move_blocked", "move_given_up", "rebalance", "volume_missing", "config_changed",
-          "pod_progress", "pod_recovered", "node_engine", "secret_changed", "token_changed", "leader_changed");
-static_assert(name_of(EventType::LeaderChanged) == "leader_changed");
+inline constexpr auto kNames<EventType> = names(
+    "node_joined", "node_ready", "node_not_ready", "node_dead", "node_cordoned", "node_uncordoned", "node_labelled",
+    "node_draining", "node_drained", "node_removed", "mass_failure_hold", "deployment_created", "deployment_changed",
+    "deployment_scaled", "deployment_stopped", "deployment_started", "deployment_removed", "update_started",
+    "update_completed", "update_failed", "update_reverting", "pod_placed", "pod_pending", "pod_healthy", "pod_crashed",
+    "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved", "pod_preempted", "move_blocked",
+    "move_given_up", "rebalance", "volume_missing", "config_changed", "pod_progress", "pod_recovered", "node_engine",
+    "secret_changed", "token_changed", "leader_changed", "node_warning", "pod_out_of_memory");
+static_assert(name_of(EventType::PodOutOfMemory) == "pod_out_of_memory");
 
 /// Something that happened or was decided, and why. The subjects that do not apply are empty.
 struct Event {

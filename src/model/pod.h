@@ -85,6 +85,16 @@ struct Pod {
   bool lost = false;
   /// It has finished for good, and goes on standing for its replica so that the replica is not run again.
   bool conclusive = false;
+  /// Unset in the records of a release that did not keep it. See `created_at`.
+  std::optional<Time> created;
+  /// As its agent last reported them: see PodStatus.
+  int failed_checks = 0;
+  bool unconfirmed = false;
+  int memory_kills = 0;
+  /// When `failed_checks` last rose.
+  std::optional<Time> check_failed_at;
+
+  [[nodiscard]] Time created_at() const { return created.value_or(since); }
 
   /// Given to a node, and not yet told to stop.
   [[nodiscard]] bool active() const { return state > PodState::Pending && state < PodState::Stopping; }

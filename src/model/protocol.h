@@ -65,6 +65,12 @@ struct PodStatus {
   Crashes crashes;
   std::string reason;
   std::map<int, int> ports;
+  /// The health checks that it has failed while it counted as healthy, over all its runs.
+  int failed_checks = 0;
+  /// It is healthy, but has not passed two checks in a row since it started or last failed one.
+  bool unconfirmed = false;
+  /// Its processes that were killed for memory while the pod ran on, over all its runs.
+  int memory_kills = 0;
 
   bool operator==(const PodStatus&) const = default;
 };
@@ -79,6 +85,9 @@ struct Report {
   std::vector<Volume> volumes;
   /// Whether its container engine answers. If unset, what the hello said still holds.
   std::optional<bool> runs_containers;
+  /// Faults on the node that need a person, such as a damaged record. Each is listed for as long as it holds, and the
+  /// server makes an event of it once.
+  std::vector<std::string> warnings;
 };
 
 /// An agent's first message on each connection.

@@ -3,7 +3,7 @@
 namespace berth {
 
 BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes, term);
-BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers);
+BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers, warnings);
 BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders);
 BERTH_FIELDS(PodUse, id, use);
 BERTH_FIELDS(Heartbeat, sequence, used, above_request);
