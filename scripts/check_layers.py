@@ -18,11 +18,11 @@ USES: dict[str, list[str]] = {
     "control": ["placement"],
     "lifecycle": ["model"],
     "os": ["model"],
-    "formats": ["os"],
+    "formats": ["model"],
     "store": ["formats", "net"],
     "sim": ["control", "lifecycle"],
-    "server": ["control", "store"],
-    "agent": ["formats", "lifecycle", "net"],
+    "server": ["control", "os", "store"],
+    "agent": ["formats", "os", "lifecycle", "net"],
     "cli": ["agent", "server", "sim"],
 }
 # Slow to compile, so they stay behind the small headers of net/.

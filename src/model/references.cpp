@@ -26,6 +26,4 @@ std::string node_fact(const std::string& name) {
   return name.find('.') == std::string::npos ? "" : label_of(fmt::format("${{{}}}", name)).value_or("");
 }
 
-std::string variable_behind(std::string_view name) { return name == "node.region" ? "NOMAD_REGION" : ""; }
-
 }  // namespace berth

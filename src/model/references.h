@@ -17,8 +17,4 @@ constexpr std::string_view kNodeAddress = "node.address";
 /// The label that a reference such as `meta.rack` means, or kNodeAddress. Empty where it means neither.
 [[nodiscard]] std::string node_fact(const std::string& name);
 
-/// The variable of the deployment's own `env` that a reference stands for, or empty. A node has no region, so a
-/// deployment that was translated from a Nomad job carries its job's.
-[[nodiscard]] std::string variable_behind(std::string_view name);
-
 }  // namespace berth

@@ -12,14 +12,15 @@ namespace berth {
 
 /// The part of a node's rank that depends on the node alone: a pod placed on another node cannot change it.
 struct Merit {
-  /// Two lines in one number: kNotPreferred unless it is the preferred node, plus the anti-affinity group's pods on it.
+  /// Packs two criteria: kNotPreferred unless it is the preferred node, plus the anti-affinity group's pods on it.
   std::int32_t lead = 0;
   /// The summed weights of the affinities that it matches.
   std::int16_t affinity = 0;
+  /// Penalties: one for already holding a replica, and one for recent failures.
   std::int16_t marks = 0;
   /// The resource score.
   double score = 0;
-  /// Two lines in one number: its count of pods, then the position of its name. See `Fleet::order`.
+  /// Packs two criteria: its count of pods, then the position of its name. See `Fleet::order`.
   double order = 0;
   NodeId node = kNoNode;
 
@@ -58,14 +59,14 @@ struct Step {
   static constexpr bool kDependsOnSpreads = !std::is_null_pointer_v<decltype(InRank)>;
 
   /// The member of a Merit or a Rank that is compared.
-  template <class Place>
-  static constexpr auto& of(Place& place) {
-    if constexpr (std::is_same_v<std::remove_const_t<Place>, Merit>) {
-      return place.*InMerit;
+  template <class MeritOrRank>
+  static constexpr auto& of(MeritOrRank& value) {
+    if constexpr (std::is_same_v<std::remove_const_t<MeritOrRank>, Merit>) {
+      return value.*InMerit;
     } else if constexpr (kDependsOnSpreads) {
-      return place.*InRank;
+      return value.*InRank;
     } else {
-      return place.merit.*InMerit;
+      return value.merit.*InMerit;
     }
   }
 
@@ -97,8 +98,8 @@ struct Outcome {
 };
 
 /// Compares two Merits or two Ranks, from step number `At` on.
-template <Scope Within, std::size_t At = 0, class Place>
-[[gnu::always_inline]] constexpr Outcome compare(const Place& a, const Place& b) {
+template <Scope Within, std::size_t At = 0, class MeritOrRank>
+[[gnu::always_inline]] constexpr Outcome compare(const MeritOrRank& a, const MeritOrRank& b) {
   using This = std::tuple_element_t<At, Steps>;
   if constexpr (At + 1 == std::tuple_size_v<Steps>) {
     return {This::better(This::of(a), This::of(b)), This::kLine};
@@ -111,15 +112,15 @@ template <Scope Within, std::size_t At = 0, class Place>
 }
 
 /// Negates what each step compares, from step number `At` on.
-template <Scope Within, std::size_t At = 0, class Place>
-constexpr void negate(Place& place) {
+template <Scope Within, std::size_t At = 0, class MeritOrRank>
+constexpr void negate(MeritOrRank& value) {
   if constexpr (At < std::tuple_size_v<Steps>) {
     using This = std::tuple_element_t<At, Steps>;
     if constexpr (in_scope<This>(Within)) {
-      auto& value = This::of(place);
-      value = static_cast<std::remove_reference_t<decltype(value)>>(-value);
+      auto& member = This::of(value);
+      member = static_cast<std::remove_reference_t<decltype(member)>>(-member);
     }
-    negate<Within, At + 1>(place);
+    negate<Within, At + 1>(value);
   }
 }
 

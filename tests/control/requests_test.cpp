@@ -182,6 +182,22 @@ TEST(Journal, UndoesEveryKindOfRecordThoughOneWasCreatedAndErased) {
   EXPECT_NO_THROW(test::check_memory(cluster, world.simulation().stored()));
 }
 
+TEST(Journal, ADryRunDoesNotMakeABlockedMoveBeReportedAgain) {
+  TwoNodes world("[{name: web, replicas: 2, resources: {cpu: 3}}]");
+  Cluster& cluster = world.cluster();
+  drain(cluster, cluster.node("n-1"), {});
+  world.simulation().run_until(2min);
+  for (const auto& [node, force] : {std::pair("n-2", false), std::pair("n-1", true)}) {
+    const Cluster::Savepoint before = cluster.savepoint();
+    drain(cluster, cluster.node(node), {.force = force});
+    settle(cluster);
+    EXPECT_FALSE(cluster.events_since(before).empty());
+    cluster.roll_back(before);
+    settle(cluster);
+    EXPECT_FALSE(cluster.changed()) << node;
+  }
+}
+
 TEST(LoseEach, TellsWhatGoesDownAndWhatDoesNotRecover) {
   const Scenario scenario = scenario_of(R"(
 nodes:

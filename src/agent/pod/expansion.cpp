@@ -1,5 +1,6 @@
 #include "agent/pod/expansion.h"
 
+#include "formats/nomad/job_references.h"
 #include "model/limits.h"
 #include "model/references.h"
 
@@ -22,7 +23,7 @@ std::string Expansion::fill(const std::string& text, const std::string& own_name
     if (const std::string* value = name != own_name && depth < kDeepestReference ? take(written_, name) : nullptr)
       return fill(*value, name, depth + 1);
     if (const std::string* value = take(defaults_, name)) return *value;
-    const std::string variable = variable_behind(name);
+    const std::string variable = nomad::variable_of_job_reference(name);
     const std::string* value = variable.empty() ? take(node_, node_fact(name)) : take(written_, variable);
     return value != nullptr ? std::optional(*value) : std::nullopt;
   });

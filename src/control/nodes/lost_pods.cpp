@@ -9,7 +9,7 @@
 namespace berth {
 namespace {
 
-/// Whether the returning node still has room for the pod, and its volume or else no hard rule against it.
+/// Whether the returning node still has room for the pod, and either holds its volume or breaks no hard rule.
 bool may_keep(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry& node) {
   if (!cluster.fleet().has_room_to_keep(node.id, cluster.template_of(pod))) return false;
   if (pod.volume != 0) {

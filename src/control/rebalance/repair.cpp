@@ -107,7 +107,7 @@ void repair_rules(RebalancePlan& plan) {
     for (bool moved = true; moved;) {
       std::vector<MovablePod> pods = plan.movable_of(entry);
       sort_worst_first(plan, pods);
-      // A move changes who is worst off, so the order holds only for pods that were as badly off as the first to move.
+      // A move changes the ranks, so this round moves only pods that rank as badly as the first one that it moved.
       moved = false;
       std::optional<Rank> level;
       for (const MovablePod& movable : pods) {

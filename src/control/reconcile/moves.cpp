@@ -36,7 +36,7 @@ class Mover {
       if (!is_out_of_budget(old) || !pass_.reached(pod.since + pass_.spec().update.deadline)) return;
       obstacle = kNoBudget;
     } else {
-      // A move that was planned later may count on room that this one has yet to make, so its hold is no obstacle.
+      // Room that is reserved by moves planned later is ignored, since they may depend on this one to free it.
       std::list<PlacementView::Without> holds;
       for (const Pod* other : cluster_.pods(node.pods)) {
         if (other->held() && other->replaces != 0 && other->id >= pod.id)
@@ -176,7 +176,7 @@ class Mover {
   std::set<std::vector<ValueId>> searched_in_vain_;
 };
 
-/// Where an update has no old pod left to move and none of its new pods fits anywhere, one of those; else null.
+/// Returns a pending pod of an update that is stuck, with no old pod left and no new pod that fits; or null.
 const Pod* stranded_by_update(const ReconcilePass& pass, const Roster& roster) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout != Rollout::Updating || !deployment.watched_until || deployment.completed.empty())
@@ -199,7 +199,7 @@ void report_blocked(ReconcilePass& pass, Mover& mover, const std::vector<DueMove
     if (pass.status.blocked.empty()) pass.status.blocked = move.pod->name() + ' ' + message;
     if (!known) pass.cluster.note(EventType::MoveBlocked, *move.pod, message);
   }
-  pass.status.blocked_reported = std::move(warned);
+  pass.cluster.set_blocked_reported(pass.spec().key(), std::move(warned));
 }
 
 }  // namespace
@@ -210,7 +210,7 @@ void start_moves(ReconcilePass& pass) {
   const std::vector<DueMove> due = due_moves(pass, roster);
   pass.status.blocked.clear();
   bool stalled = false;
-  if (due.empty()) pass.status.blocked_reported.clear();
+  if (due.empty() && !pass.status.blocked_reported.empty()) pass.cluster.set_blocked_reported(pass.spec().key(), {});
   if (!due.empty() || std::ranges::any_of(roster.incoming, &Pod::pending)) {
     pass.watches_health = true;
     Mover mover(pass, roster);

@@ -24,7 +24,7 @@ class PendingPods {
         stopping_(roster.stopping) {}
 
   void place(const std::vector<const Pod*>& pods) {
-    const auto place_one = [&](const Pod* pod) { place_or_put_aside(*pod); };
+    const auto place_one = [&](const Pod* pod) { place_or_queue(*pod); };
     if (pass_.spec().kind == Kind::System) {
       const auto home_of = [&](const Pod* pod) { return view_.ranking().fleet().find(pod->home); };
       place_system_pods(view_.ranking(), pods, home_of, place_one);
@@ -40,8 +40,8 @@ class PendingPods {
   PlacementView& view() { return view_; }
 
  private:
-  /// Places a pod that has a node of its own or nodes to avoid. Any other is put aside, to be placed with its like.
-  void place_or_put_aside(const Pod& pod) {
+  /// Places a pod that has a node of its own or nodes to avoid. Any other is queued, to be placed in one batch.
+  void place_or_queue(const Pod& pod) {
     if (pod.arriving && !budget_.may_add_pod()) return;  // Its old pod is still stopping.
     const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
     if (const NodeEntry* node = own_node(cluster_, pod, volume); node != nullptr && place_on(pod, *node, volume))

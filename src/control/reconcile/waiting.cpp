@@ -5,7 +5,8 @@ namespace {
 
 constexpr Duration kUseCheckInterval = 1s;
 
-/// Takes those nodes off the agenda, and returns the ones that take pods. Deployments that hold room on any become due.
+/// Clears the nodes that have gained room from the agenda, and returns those that take pods. Deployments that hold room
+/// on any become due.
 std::vector<NodeId> take_nodes_with_more_room(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
   std::vector<NodeId> freed;

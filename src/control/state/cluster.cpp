@@ -50,6 +50,11 @@ void Cluster::set_used(const NodeEntry& node, const Resources& used) {
   tables_.nodes.set_used(node.id, used);
 }
 
+void Cluster::set_blocked_reported(const std::string& deployment, std::set<PodId> pods) {
+  std::set<PodId>& reported = status_of(deployment).blocked_reported;
+  if (reported != pods) replaced_blocked_reports_.emplace_back(deployment, std::exchange(reported, std::move(pods)));
+}
+
 void Cluster::note(EventType type, const Pod& pod, std::string message) {
   outbox_.add(Event{now_, type, pod.node, pod.deployment, pod.name(), std::move(message), pod.cause});
 }
@@ -81,6 +86,7 @@ Notifications Cluster::commit() {
   }
   journal_.clear();
   reporters_.clear();
+  replaced_blocked_reports_.clear();
   for (const std::string& name : notifications().nodes) {
     if (const NodeEntry* node = find_node(name)) contact(*node).assigned_revision = header_.revision;
   }
@@ -95,7 +101,9 @@ void Cluster::roll_back() {
   }
 }
 
-Cluster::Savepoint Cluster::savepoint() { return {header_, journal_.savepoint(), outbox_.savepoint(), sampler_}; }
+Cluster::Savepoint Cluster::savepoint() {
+  return {header_, journal_.savepoint(), outbox_.savepoint(), replaced_blocked_reports_.size(), sampler_};
+}
 
 void Cluster::roll_back(const Savepoint& savepoint) {
   journal_.undo_to(savepoint.journal, [&](auto& table, const auto& key, auto* record) {
@@ -114,8 +122,12 @@ void Cluster::roll_back(const Savepoint& savepoint) {
     if (entry == nullptr) continue;
     ReconcileStatus& status = status_of(event.deployment);
     status.pending_reported_up_to = std::min(status.pending_reported_up_to, header_.serial);
-    if (event.type == EventType::MoveBlocked) status.blocked_reported.clear();
+
     agenda_.mark_due(entry->record);
+  }
+  for (; replaced_blocked_reports_.size() > savepoint.blocked_reports; replaced_blocked_reports_.pop_back()) {
+    auto& [key, pods] = replaced_blocked_reports_.back();
+    if (find_deployment(key) != nullptr) status_of(key).blocked_reported = std::move(pods);
   }
   outbox_.roll_back(savepoint.outbox);
 }

@@ -22,7 +22,7 @@
 
 namespace berth {
 
-/// The state of a cluster. It has no clock, socket or file. The functions in the other rooms of `control/` decide what
+/// The state of a cluster. It has no clock, socket or file. The functions in the rest of `control/` decide what
 /// changes; whoever drives them stores `changes()`, and then calls `commit`, or `roll_back` if storing failed.
 ///
 /// Records are handed out read-only, and change only through `put`, `edit` and `erase`, which journal the change.
@@ -44,6 +44,7 @@ class Cluster {
     Header header;
     std::size_t journal = 0;
     Outbox::Savepoint outbox;
+    std::size_t blocked_reports = 0;
     /// Restored too, so that under `node_limit` a request ranks the same sample of nodes as its dry run.
     std::optional<Sampler> sampler;
   };
@@ -132,6 +133,8 @@ class Cluster {
   [[nodiscard]] ReconcileStatus& status_of(const std::string& deployment) {
     return tables_.deployments.at(deployment).status;
   }
+  /// Sets `ReconcileStatus::blocked_reported`. A rollback drops events, so it undoes this too.
+  void set_blocked_reported(const std::string& deployment, std::set<PodId> pods);
   void set_used(const NodeEntry& node, const Resources& used);
   /// Notes that the pending changes include the node's report, so that it is asked for again if they are not stored.
   void depend_on_report(const NodeEntry& node) { reporters_.insert(node.name()); }
@@ -176,6 +179,8 @@ class Cluster {
   Sampler sampler_;
   /// The nodes whose reports are among the pending changes.
   std::set<std::string> reporters_;
+  /// What `set_blocked_reported` has replaced since the last commit, oldest first.
+  std::vector<std::pair<std::string, std::set<PodId>>> replaced_blocked_reports_;
 };
 
 template <class Record>

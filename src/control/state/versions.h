@@ -3,7 +3,7 @@
 #include "model/deployment.h"
 #include "model/pod.h"
 
-// Which version a replica should run. No other file compares a pod's version with its deployment's.
+// Which version a replica should run. Reconciling asks these, and does not compare version numbers itself.
 namespace berth {
 
 /// Whether the pod has the version that a new pod of its replica would get.

@@ -16,6 +16,7 @@ std::string_view summary_of(const Deployment& record, const Progress& progress) 
   return progress.healthy + progress.succeeded < progress.replicas ? "starting" : "healthy";
 }
 
+/// The order differs from the summary's: that names what is going on now, and this what can no longer mend by waiting.
 DeploymentOutcome outcome_of(const Deployment& record, const Progress& progress, int ready) {
   if (record.rollout == Rollout::Failed) return DeploymentOutcome::UpdateFailed;
   if (record.stopped) return DeploymentOutcome::Stopped;
