@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(berth_fault_testing STATIC faults/generator.cpp faults/invariants.cpp faults/trial.cpp)
+add_library(berth_fault_testing STATIC faults/dry_runs.cpp faults/generator.cpp faults/invariants.cpp faults/trial.cpp)
 target_include_directories(berth_fault_testing PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(berth_fault_testing PUBLIC berth::sim berth::formats)
 target_compile_definitions(berth_fault_testing PUBLIC BERTH_SCENARIO_DIR="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")

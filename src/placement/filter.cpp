@@ -8,6 +8,9 @@ Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod)
     eligible_.keep(*passing);
     gates_.push_back({refusal, std::move(passing)});
   };
+  for (const Port& port : pod.ports) {
+    if (port.host != 0) fleet.track_port(port.host);
+  }
   LabelIndex& labels = fleet.labels();
   if (rules.node_pool != "all") require({Check::Pool}, labels.matching({"pool", Operator::Equal, {rules.node_pool}}));
   if (!rules.datacenters.empty()) require({Check::Datacenter}, labels.matching(in_datacenters(rules.datacenters)));

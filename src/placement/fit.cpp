@@ -59,6 +59,17 @@ std::optional<Refusal> Fleet::short_of_room(NodeId node, const PodTemplate& pod)
 
 bool Fleet::has_room(NodeId node, const PodTemplate& pod) const { return !short_of_room(node, pod); }
 
+std::size_t Fleet::room_for_copies(NodeId node, const PodTemplate& pod) const {
+  if (!has_room(node, pod)) return 0;
+  if (std::ranges::any_of(pod.ports, &Port::host)) return 1;
+  double copies = nodes_[node].pod_limit - nodes_[node].pods;
+  first_unmet_resource(pod.resources, [&](const auto& resource, std::int64_t amount) {
+    if (amount > 0) copies = std::min(copies, room_column(resource)[node] / static_cast<double>(amount));
+    return true;
+  });
+  return static_cast<std::size_t>(copies);
+}
+
 bool Fleet::has_room_to_keep(NodeId node, const PodTemplate& pod) const {
   const Occupancy& occupancy = nodes_[node];
   return !first_unmet_need(*this, pod, on_node(node), [&](const auto& resource, std::int64_t amount) {

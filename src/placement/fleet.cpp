@@ -75,6 +75,7 @@ void Fleet::remove(NodeId node) {
   by_name_.erase(place);
   by_name_value_[labels_.names().of(node)] = kNoNode;
   labels_.clear(node);
+  drawn_ports_.erase(node);
   for (auto& [port, use] : ports_) {
     use.nodes.set(node, false);
     use.holders.erase(node);
@@ -111,10 +112,33 @@ void Fleet::reserve(NodeId node, const PodTemplate& pod, int times) {
   refresh_countable(node, pod.resources);
   for (const Port& port : pod.ports) {
     if (port.host == 0) continue;
-    PortUse& use = ports_[port.host];
-    const bool held = (use.holders[node] += times) != 0;
-    use.nodes.set(node, held);
-    if (!held) use.holders.erase(node);
+    track_port(port.host);
+    count_holder(ports_[port.host], node, times);
+  }
+}
+
+void Fleet::count_holder(PortUse& use, NodeId node, int times) {
+  const bool held = (use.holders[node] += times) != 0;
+  use.nodes.set(node, held);
+  if (!held) use.holders.erase(node);
+}
+
+void Fleet::hold_drawn_port(NodeId node, int port, bool held) {
+  std::vector<int>& drawn = drawn_ports_[node];
+  if (held) {
+    drawn.push_back(port);
+  } else {
+    drawn.erase(std::ranges::find(drawn, port));
+  }
+  if (const auto use = ports_.find(port); use != ports_.end()) count_holder(use->second, node, held ? 1 : -1);
+}
+
+void Fleet::track_port(int port) {
+  const auto [use, is_new] = ports_.try_emplace(port);
+  if (!is_new) return;
+  for (const auto& [node, drawn] : drawn_ports_) {
+    if (const auto holders = std::ranges::count(drawn, port))
+      count_holder(use->second, node, static_cast<int>(holders));
   }
 }
 

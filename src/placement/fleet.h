@@ -43,6 +43,11 @@ class Fleet {
   /// Takes the resources, the host ports and a pod slot `times` over. A negative number gives them back.
   void reserve(NodeId node, const PodTemplate& pod, int times = 1);
   void release(NodeId node, const PodTemplate& pod) { reserve(node, pod, -1); }
+  /// Takes or gives back a host port that was drawn for a pod, where its template leaves the choice to the node.
+  void hold_drawn_port(NodeId node, int port, bool held);
+  /// Makes `holding_port` count drawn ports for this number. `reserve` and Filter call it for each fixed port.
+  /// Most drawn numbers are never asked for, and a set of nodes for each of them would take a lot of memory.
+  void track_port(int port);
 
   [[nodiscard]] const SchedulingConfig& config() const { return config_; }
   [[nodiscard]] const Kernel& kernel() const { return kernel_; }
@@ -68,8 +73,10 @@ class Fleet {
   /// The first of a pod slot, the resources and the host ports that the node lacks for a new pod.
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node, const PodTemplate& pod) const;
   [[nodiscard]] bool has_room(NodeId node, const PodTemplate& pod) const;
-  /// The same for a pod that may be running there already. Headroom and measured use are not held against it, since
-  /// much of that use may be its own.
+  /// How many such pods the node has room for.
+  [[nodiscard]] std::size_t room_for_copies(NodeId node, const PodTemplate& pod) const;
+  /// Like `has_room`, for a pod that may be running there already. Headroom and measured use are not held against it,
+  /// since much of that use may be its own.
   [[nodiscard]] bool has_room_to_keep(NodeId node, const PodTemplate& pod) const;
   /// A bit for each node of the block that has a pod slot and the host ports. A `Probe` tests the resources.
   [[nodiscard]] std::uint64_t with_slot_and_ports(std::size_t block, const PodTemplate& pod) const;
@@ -92,6 +99,7 @@ class Fleet {
   [[nodiscard]] const double* room_column(Dimension d) const { return room_[d].data(); }
   [[nodiscard]] const double* room_column(const std::string& countable) const;
   [[nodiscard]] std::vector<Term> needs_of(const Resources& request) const;
+  static void count_holder(PortUse& use, NodeId node, int times);
   void grow();
   void refresh(NodeId node);
   void refresh_countable(NodeId node, const Resources& changed);
@@ -113,6 +121,7 @@ class Fleet {
   NodeSet failing_;
   NodeSet none_;
   std::map<int, PortUse> ports_;
+  std::unordered_map<NodeId, std::vector<int>> drawn_ports_;
 
   std::array<std::vector<double>, kDimensions.size()> room_;
   /// An undeclared capacity is infinity, here and in `room_`.

@@ -72,7 +72,8 @@ void Simulation::perform(const Action& action) {
   remark("scenario", describe(action, nodes));
   if (action.verb >= Verb::Deploy) {
     Result<> done = cluster_ ? Result<>() : fail(ErrorCode::Unavailable, "the server is down");
-    if (done) done = request(action);
+    if (done && observer_ != nullptr) observer_->before_request(*this, action);
+    if (std::vector<PlannedMove> plan; done) done = request(action, plan);
     if (cluster_ && !commit()) done = fail(ErrorCode::Unavailable, "the change could not be stored");
     if (!done) return remark("refused", done.error().message);
     if (observer_ != nullptr) observer_->on_acknowledged(*this, action);
@@ -130,7 +131,7 @@ void Simulation::apply_fault(const Action& action, Host& host) {
   if (cluster_) send_heartbeat(host);
 }
 
-Result<> Simulation::request(const Action& action) {
+Result<> Simulation::request(const Action& action, std::vector<PlannedMove>& plan) {
   Cluster& cluster = *cluster_;
   if (action.verb == Verb::Deploy) return deploy(cluster, action.specs).map(kIgnore);
   if (action.verb == Verb::Set) return change_settings(cluster, action.settings);
@@ -139,7 +140,7 @@ Result<> Simulation::request(const Action& action) {
   if (action.deployment.empty()) {
     std::vector<std::string> refusals;
     for (const std::string& node : chosen_nodes(action)) {
-      if (const auto done = request(action, node); !done) refusals.push_back(done.error().message);
+      if (const auto done = request(action, node, plan); !done) refusals.push_back(done.error().message);
     }
     return refusals.empty() ? Result<>() : fail(ErrorCode::Conflict, "{}", join(refusals, "; "));
   }
@@ -162,12 +163,12 @@ Result<> Simulation::request(const Action& action) {
   }
 }
 
-Result<> Simulation::request(const Action& action, const std::string& node) {
+Result<> Simulation::request(const Action& action, const std::string& node, std::vector<PlannedMove>& plan) {
   Cluster& cluster = *cluster_;
   const auto entry = require_node(cluster, node);
   if (!entry) return propagate(entry);
   if (action.verb == Verb::RemoveNode) return remove_node(cluster, **entry, action.drastic).map(kIgnore);
-  if (action.verb == Verb::Drain) drain(cluster, **entry, action.drain);
+  if (action.verb == Verb::Drain) std::ranges::move(drain(cluster, **entry, action.drain), std::back_inserter(plan));
   if (action.verb == Verb::Cordon) cordon(cluster, **entry);
   if (action.verb == Verb::Uncordon) uncordon(cluster, **entry);
   if (action.verb == Verb::Label) relabel(cluster, **entry, action.labels);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "control/requests/summary.h"
+
 namespace berth {
 namespace {
 
@@ -32,10 +34,14 @@ std::string measure(Simulation& simulation, const Expectation& expectation) {
     case Measure::Running: return std::to_string(simulation.running()[subject]);
     case Measure::LeastRunning: return std::to_string(simulation.world().uptimes[subject].least);
     case Measure::MostRunning: return std::to_string(simulation.world().uptimes[subject].most);
-    case Measure::Pending:
+    case Measure::Pending: {
+      const DeploymentEntry* entry =
+          simulation.cluster() == nullptr ? nullptr : simulation.cluster()->find_deployment(subject);
+      if (entry != nullptr) return std::to_string(progress_of(*simulation.cluster(), *entry).pending);
       return count(stored.pods, [&](const auto& pod) {
         return pod.second.deployment == subject && pod.second.pending() && pod.second.replaces == 0;
       });
+    }
     case Measure::Version:
       return deployment == stored.deployments.end() ? "removed" : std::to_string(deployment->second.version);
     case Measure::Spread: return spread_of(simulation, expectation);

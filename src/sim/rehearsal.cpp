@@ -1,5 +1,7 @@
 #include "sim/rehearsal.h"
 
+#include <optional>
+
 #include "control/reconcile/pending_reasons.h"
 #include "control/requests/summary.h"
 #include "model/text.h"
@@ -48,11 +50,30 @@ std::string explain(Cluster& cluster, const Loss::Casualty& casualty, const std:
   return fmt::format("{} in {}", casualty.before == 1 ? "its only pod was" : "all its pods were", lost);
 }
 
+/// For a deployment with no healthy pod, before the loss or after it. Nullopt where it should have none: it is stopped,
+/// has no replicas, or has finished.
+std::optional<std::string> why_nothing_runs(Cluster& cluster, const DeploymentEntry& entry) {
+  const Progress progress = progress_of(cluster, entry);
+  if (!entry.record.wants_pods() || progress.succeeded + progress.failed >= progress.replicas) return std::nullopt;
+  if (progress.first_pending != nullptr)
+    return "it was not running before the loss either: " +
+           PendingReasons(cluster, entry).of(*progress.first_pending).message;
+  if (entry.record.spec.kind == Kind::Batch && progress.crashing == 0) return std::nullopt;  // It is between two pods.
+  return "it was not running before the loss either: its pods do not stay healthy";
+}
+
 Loss rehearse(Simulation& simulation, const std::string& label, const std::string& value,
               const std::vector<std::string>& nodes) {
   World& world = simulation.world();
   Cluster& cluster = simulation.final_cluster();
   const Duration start = world.now().time_since_epoch();
+  // The server cannot tell a silent node from a dead one, so its pods are not counted on.
+  std::vector<std::string> silent;
+  for (const Simulation::Host& host : simulation.hosts()) {
+    if (!host.linked) silent.push_back(host.agent.machine().name);
+  }
+  if (!silent.empty()) simulation.perform({.verb = Verb::Kill, .nodes = silent});
+
   std::map<std::string, std::pair<Loss::Casualty, int>> watched;
   for (auto& [key, uptime] : world.uptimes) {
     const DeploymentEntry* entry = cluster.find_deployment(key);
@@ -90,6 +111,11 @@ Loss rehearse(Simulation& simulation, const std::string& label, const std::strin
     casualty.after = world.uptimes[key].running;
     casualty.reason = explain(cluster, casualty, fmt::format("{} {}", label, value), evicted.contains(key));
     loss.casualties.push_back(std::move(casualty));
+  }
+  for (const auto& [key, entry] : cluster.deployments()) {
+    if (watched.contains(key) || world.uptimes[key].running > 0) continue;
+    if (auto reason = why_nothing_runs(cluster, entry))
+      loss.casualties.push_back({key, 0, 0, 0, false, {}, std::move(*reason)});
   }
   return loss;
 }

@@ -11,7 +11,7 @@ namespace berth {
 
 /// The result of losing all the nodes that have one value of a label.
 struct Loss {
-  /// A deployment that lost pods.
+  /// A deployment that lost pods, or that has none running before the loss or after it.
   struct Casualty {
     std::string deployment;
     /// Its running pods: before the loss, at the worst, and once the cluster has settled.

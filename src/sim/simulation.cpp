@@ -4,6 +4,7 @@
 
 #include "control/nodes/agents.h"
 #include "control/reconcile/roster.h"
+#include "control/requests/clock.h"
 #include "control/settle.h"
 
 namespace berth {
@@ -85,6 +86,7 @@ Simulation::Host& Simulation::add_host(const NodeSpec& node) {
 void Simulation::start_server() {
   if (cluster_ || world_.now() < server_down_until_) return;
   cluster_ = std::make_unique<Cluster>(stored_, options_, world_.now());
+  if (!events_.empty()) resume_after_downtime(*cluster_, events_.back().at);
   remark("scenario", "the server is back");
   for (Host& host : hosts_) connect(host);
 }

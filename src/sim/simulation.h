@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "control/reconcile/destination.h"
 #include "control/state/cluster.h"
 #include "model/result.h"
 #include "sim/sim_agent.h"
@@ -32,6 +33,8 @@ class Simulation {
     virtual ~Observer() = default;
     /// After each commit that changed something. If it failed, the notifications are empty.
     virtual void on_commit(Simulation& /*simulation*/, const Notifications& /*notifications*/) {}
+    /// Before a request is made of a server that is up.
+    virtual void before_request(Simulation& /*simulation*/, const Action& /*action*/) {}
     /// After a request has been stored and acknowledged.
     virtual void on_acknowledged(Simulation& /*simulation*/, const Action& /*action*/) {}
     /// After agents have acted.
@@ -67,6 +70,9 @@ class Simulation {
   void advance_to(Duration time);
   /// Performs an action that is not in the scenario, at the current time.
   void perform(const Action& action);
+
+  /// Makes the request of the cluster, and commits nothing. The moves that a drain announces are added to `plan`.
+  Result<> request(const Action& action, std::vector<PlannedMove>& plan);
 
   /// Null while the server is down.
   [[nodiscard]] Cluster* cluster() { return cluster_.get(); }
@@ -106,8 +112,7 @@ class Simulation {
 
   // actions.cpp: the scenario's events.
   void apply_fault(const Action& action, Host& host);
-  Result<> request(const Action& action);
-  Result<> request(const Action& action, const std::string& node);
+  Result<> request(const Action& action, const std::string& node, std::vector<PlannedMove>& plan);
   [[nodiscard]] std::vector<std::string> chosen_nodes(const Action& action) const;
   void remark(std::string_view type, std::string message) {
     remarks_.push_back({world_.now(), type, std::move(message), events_.size()});

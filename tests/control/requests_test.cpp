@@ -198,6 +198,142 @@ TEST(Journal, ADryRunDoesNotMakeABlockedMoveBeReportedAgain) {
   }
 }
 
+/// What the node's agent would report, with `change` applied to each pod's status.
+template <class Change>
+void report(Cluster& cluster, const std::string& name, Change change, Report report = {}) {
+  const NodeEntry& node = cluster.node(name);
+  report.sequence = node.contact.sequence + 1;
+  report.revision = cluster.header().revision;
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    if (pod->active())
+      change(*pod, report.pods.emplace_back(PodStatus{pod->id, pod->state, pod->healthy(), 0, {}, "", pod->ports}));
+  }
+  on_report(cluster, node, report);
+  settle(cluster);
+}
+
+std::vector<std::string> messages(const Cluster& cluster, EventType type) {
+  std::vector<std::string> found;
+  for (const Event& event : cluster.notifications().events) {
+    if (event.type == type) found.push_back(event.message);
+  }
+  return found;
+}
+
+TEST(Report, AFailedCheckStartsMinHealthyAfreshAndASecondCheckMustPass) {
+  TwoNodes world("[{name: web, node_preference: n-1}]");
+  Cluster& cluster = world.cluster();
+  const PodId old = world.pod("web").id;
+  ASSERT_TRUE(deploy(cluster, specs_of("{name: web, node_preference: n-1, env: {V: 2}}")));
+  const auto after = [&](Duration wait, int failed_checks, bool unconfirmed) {
+    cluster.set_time(cluster.now() + wait);
+    report(cluster, "n-1", [&](const Pod& pod, PodStatus& status) {
+      if (pod.id != old)
+        status = {.id = pod.id,
+                  .state = PodState::Running,
+                  .healthy = true,
+                  .failed_checks = failed_checks,
+                  .unconfirmed = unconfirmed};
+    });
+    return cluster.pod(old).active();
+  };
+  EXPECT_TRUE(after(0s, 0, true));
+  EXPECT_TRUE(after(11s, 0, true));
+  EXPECT_TRUE(after(1s, 1, true));
+  EXPECT_TRUE(after(9s, 1, false));
+  EXPECT_FALSE(after(1s, 1, false));
+}
+
+TEST(Report, APortThatWasDrawnIsGivenToNoOtherPod) {
+  TwoNodes world("[{name: web, ports: [80], node_preference: n-1}]");
+  Cluster& cluster = world.cluster();
+  const auto draws = [&](int port) {
+    report(cluster, "n-1", [&](const Pod& pod, PodStatus& status) {
+      if (pod.deployment == "default/web") status.ports = {{80, port}};
+    });
+  };
+  draws(30000);
+  ASSERT_TRUE(deploy(cluster, specs_of("[{name: a, ports: ['30000:80'], node_preference: n-1}, {name: b, ports: "
+                                       "['30001:80'], node_preference: n-1}]")));
+  EXPECT_EQ(world.pod("a").node, "n-2");
+  EXPECT_EQ(world.pod("b").node, "n-1");
+
+  draws(30001);  // The agent drew it again before it heard of b.
+  EXPECT_EQ(world.pod("b").node, "n-2");
+  EXPECT_TRUE(world.pod("web").active());
+}
+
+TEST(Report, WarningsAndKillsForMemoryAreEachToldOnce) {
+  TwoNodes world("[{name: web}]");
+  for (int i = 0; i < 2; ++i)
+    report(world.cluster(), "n-1", [](const Pod& /*pod*/, PodStatus& status) { status.memory_kills = 1; },
+           {.warnings = {"a record is damaged"}});
+  EXPECT_THAT(messages(world.cluster(), EventType::NodeWarning), testing::ElementsAre("a record is damaged"));
+  EXPECT_THAT(messages(world.cluster(), EventType::PodOutOfMemory),
+              testing::ElementsAre(HasSubstr("1 of its processes")));
+}
+
+TEST(Report, AVolumeOfAnotherClusterIsNotTakenForTheOneWithItsId) {
+  TwoNodes world("[{name: db, volumes: [{name: data}]}]");
+  Cluster& cluster = world.cluster();
+  const VolumeId id = world.pod("db").volume;
+  report(cluster, "n-1", [](const Pod& /*pod*/, PodStatus& status) { status.state = PodState::Creating; },
+         {.volumes = {{id, "other/cache", 3}}});
+  EXPECT_EQ(cluster.volumes().at(id).state, VolumeState::Missing);
+  EXPECT_TRUE(world.pod("db").pending());
+  EXPECT_THAT(messages(cluster, EventType::NodeWarning),
+              testing::ElementsAre(HasSubstr("other/cache replica 3, from another cluster")));
+}
+
+TEST(Drain, ItsPlanSaysWhatIsStoppedAndWhatCannotStart) {
+  TwoNodes forced("[{name: job, kind: batch}]");
+  const auto stopped = drain(forced.cluster(), forced.cluster().node("n-1"), {.force = true});
+  ASSERT_EQ(stopped.size(), 1);
+  EXPECT_TRUE(stopped[0].stopped && stopped[0].blocked);
+
+  TwoNodes silent("[{name: web}]");
+  silent.simulation().perform({.verb = Verb::Disconnect, .nodes = {"n-1"}});
+  silent.simulation().run_until(105s);
+  const auto waiting = drain(silent.cluster(), silent.cluster().node("n-1"), {});
+  ASSERT_EQ(waiting.size(), 1);
+  EXPECT_TRUE(waiting[0].blocked && waiting[0].to.empty());
+  EXPECT_THAT(waiting[0].reason, HasSubstr("n-1 is not ready"));
+}
+
+TEST(Start, OfAFailedBatchSaysWhatToUseInstead) {
+  TwoNodes world("[{name: job, kind: batch, retries: 0}]");
+  world.simulation().perform({.verb = Verb::Break, .nodes = {"n-1"}});
+  world.simulation().run_until(2min);
+  EXPECT_THAT(world.refusal(start(world.cluster(), world.cluster().deployment("default/job").record)),
+              HasSubstr("`berth restart job`"));
+}
+
+TEST(Rollback, SaysThatSecretsAreNotTakenBackAndKeepsTheFailedPod) {
+  TwoNodes world("[{name: web, secrets: [PASSWORD]}]");
+  world.simulation().perform({.verb = Verb::Crash, .deployment = "default/web", .number = 2});
+  world.simulation().perform({.verb = Verb::Restart, .deployment = "default/web"});
+  world.simulation().run_until(3min);
+  const DeploymentEntry& web = world.cluster().deployment("default/web");
+  EXPECT_EQ(web.record.version, 1);
+  EXPECT_THAT(web.record.failure, testing::AllOf(HasSubstr("secrets are not taken back"), HasSubstr("PASSWORD")));
+  EXPECT_EQ(Roster(world.cluster(), web).finished.at(0)->version, 2);
+}
+
+TEST(LoseEach, NamesWhatNeverRanAndDoesNotCountOnSilentNodes) {
+  const Scenario scenario = scenario_of(R"(
+nodes:
+  - {name: a, labels: {rack: a}, resources: {cpu: 4, memory: 8g}}
+  - {name: b, labels: {rack: b}, resources: {cpu: 4, memory: 8g}, status: not_ready}
+deployments: [{name: huge, resources: {cpu: 64}}, {name: web, replicas: 2}]
+pods: [{deployment: web, replica: 0, node: a}, {deployment: web, replica: 1, node: b}])");
+  const Loss loss = lose_each(scenario, "rack", 0, Kernel::vector()).value().at(0);
+  ASSERT_EQ(loss.casualties.size(), 2);
+  EXPECT_EQ(std::tuple(loss.casualties[0].deployment, loss.casualties[0].before, loss.casualties[0].recovered),
+            std::tuple("default/web", 1, false));
+  EXPECT_FALSE(loss.casualties[1].recovered);
+  EXPECT_THAT(loss.casualties[1].reason, HasSubstr("it was not running before the loss either"));
+}
+
 TEST(LoseEach, TellsWhatGoesDownAndWhatDoesNotRecover) {
   const Scenario scenario = scenario_of(R"(
 nodes:

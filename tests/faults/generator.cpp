@@ -102,7 +102,7 @@ class Generator {
       deployment.pod += sometimes(20, "volumes: [{name: data}]");
     }
     std::string text = '{' + deployment.fixed + deployment.pod;
-    if (!deployment.system) text += fmt::format(", replicas: {}", random_.between(1, 6));
+    if (!deployment.system) text += fmt::format(", replicas: {}", random_.percent(3) ? 0 : random_.between(1, 6));
     text += sometimes(35, fmt::format("priority: {}", pick({10, 30, 90})));
     text += sometimes(
         35, fmt::format("spreads: [{{attribute: rack{}}}]", pick({"", "", ", max_skew: 1", ", targets: {r1: 60}"})));
@@ -117,6 +117,9 @@ class Generator {
     }
     return text + '}';
   }
+
+  /// Rarely, far more than fit, so that most have no pod. Such a seed takes a hundred times as long.
+  int replicas_to_scale_to() { return random_.below(1000) == 0 ? 1'000'000 : random_.between(0, 8); }
 
   std::string fault() {
     const std::string victim = node();
@@ -152,7 +155,7 @@ class Generator {
       case 2:
       case 3: return "deploy: " + spec(deployments_[random_.below(deployments_.size())]);
       case 4: return "deploy: " + new_deployment();
-      case 5: return fmt::format("scale: {{name: {}, replicas: {}}}", name, random_.between(0, 8));
+      case 5: return fmt::format("scale: {{name: {}, replicas: {}}}", name, replicas_to_scale_to());
       case 6:
       case 7: return fmt::format("drain: {{node: {}{}}}", host, pick({"", "", ", force: true", ", deadline: 30s"}));
       case 8: return fmt::format("{}: {}", pick({"cordon", "uncordon", "uncordon"}), host);

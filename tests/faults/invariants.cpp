@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "control/reconcile/pending_reasons.h"
+#include "control/requests/rebalance_request.h"
 #include "model/text.h"
+#include "control/reconcile/waiting_replicas.h"
+#include <utility>
 
 namespace berth::test {
 namespace {
-
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
-  if (!holds) throw Violation(fmt::format(text, std::forward<Args>(args)...));
-}
 
 /// Adds up what the pods of one machine take, and throws as soon as that is more than it has.
 class Load {
@@ -223,7 +221,9 @@ void check_settled(Simulation& simulation) {
   }
 
   std::map<std::string, int> holders;
+  std::map<std::string, int> pending;
   for (const auto& [id, pod] : stored.pods) {
+    if (pod.pending()) ++pending[pod.deployment];
     if ((pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0) ++holders[pod.deployment];
     if (crashing) continue;
     require(pod.state != PodState::Stopping && !pod.arriving, "not settled: {} is still {}", pod.name(),
@@ -243,7 +243,8 @@ void check_settled(Simulation& simulation) {
     require(!deployment.removed, "not settled: {} is still being removed", key);
     const bool counted = !deployment.stopped && deployment.spec.kind != Kind::System;
     const bool scaled_down_batch = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
-    require(!counted || scaled_down_batch || holders[key] == deployment.spec.replicas,
+    const bool rest_wait = holders[key] < deployment.spec.replicas && std::cmp_greater_equal(pending[key], kMostWaitingPods);
+    require(!counted || scaled_down_batch || rest_wait || holders[key] == deployment.spec.replicas,
             "not settled: {} has {} replicas", key, holders[key]);
   }
   for (const Simulation::Host& host : simulation.hosts()) {
@@ -253,6 +254,26 @@ void check_settled(Simulation& simulation) {
               process.order.name);
     }
   }
+}
+
+void check_second_rebalance(Simulation& simulation) {
+  const std::size_t first_event = simulation.events().size();
+  simulation.perform({.verb = Verb::Rebalance});
+  if (simulation.events().size() == first_event) return;
+  simulation.run_until(simulation.world().now().time_since_epoch() + 20min);
+  // Anything but those moves, such as a pending pod that takes the freed room, may leave more to do.
+  const auto is_part_of_it = [](const Event& event) {
+    return event.type == EventType::Rebalance || event.type == EventType::PodHealthy ||
+           event.type == EventType::PodStopping || event.type == EventType::MoveGivenUp ||
+           event.cause == Cause::Rebalance;
+  };
+  const auto events = std::span(simulation.events()).subspan(first_event);
+  if (!std::ranges::all_of(events, is_part_of_it) ||
+      std::ranges::count(events, EventType::PodCrashed, &Event::type) > 0)
+    return;
+  const auto again = rebalance(simulation.final_cluster(), "");
+  for (const PlannedMove& move : again->moves)
+    require(false, "not balanced: a second rebalance moves {} to {}: {}", move.pod, move.to, move.reason);
 }
 
 void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifications*/) {
@@ -274,7 +295,10 @@ void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifi
   before_ = stored;
 }
 
+void Invariants::before_request(Simulation& simulation, const Action& action) { dry_run_.emplace(simulation, action); }
+
 void Invariants::on_acknowledged(Simulation& simulation, const Action& action) {
+  dry_run_->check_against_real(simulation);
   for (const Spec& spec : action.specs) deployments_[spec.key()] = {spec.replicas, false, false, spec.rules};
   if (action.verb == Verb::Scale) deployments_[action.deployment].replicas = action.number;
   if (action.verb == Verb::Stop || action.verb == Verb::Start)

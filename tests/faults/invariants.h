@@ -1,10 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <map>
 #include <set>
 #include <stdexcept>
 #include <string>
 
+#include "faults/dry_runs.h"
 #include "sim/simulation.h"
 
 namespace berth::test {
@@ -12,6 +15,11 @@ namespace berth::test {
 struct Violation : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
+  if (!holds) throw Violation(fmt::format(text, std::forward<Args>(args)...));
+}
 
 // Each check throws Violation. They work from the stored records and the simulated machines, and not from the control
 // code's own indexes.
@@ -28,11 +36,15 @@ void check_budgets(const Snapshot& before, const Snapshot& after);
 void check_memory(Cluster& cluster, const Snapshot& stored);
 /// Nothing is under way, what runs is what is recorded, and no pending pod fits.
 void check_settled(Simulation& simulation);
+/// Rebalances a settled cluster, lets the moves finish, and checks that rebalancing again would move nothing.
+void check_second_rebalance(Simulation& simulation);
 
-/// Runs those checks at every step, and checks that no acknowledged request is ever lost.
+/// Runs those checks at every step, and checks that no acknowledged request is ever lost, and that each does what
+/// its dry run said.
 class Invariants : public Simulation::Observer {
  public:
   void on_commit(Simulation& simulation, const Notifications& notifications) override;
+  void before_request(Simulation& simulation, const Action& action) override;
   void on_acknowledged(Simulation& simulation, const Action& action) override;
   void on_agents_changed(Simulation& simulation) override { check_machines(simulation); }
   void check_acknowledged(const Snapshot& stored) const;
@@ -47,6 +59,7 @@ class Invariants : public Simulation::Observer {
   };
 
   std::optional<Snapshot> before_;
+  std::optional<DryRun> dry_run_;
   std::map<std::string, Acknowledged> deployments_;
   /// By node: true if its last acknowledged request was an uncordon, false if a cordon or a drain.
   std::map<std::string, bool> open_;

@@ -15,7 +15,10 @@ std::optional<std::string> run_trial(Source source, std::uint64_t seed, Ending e
     simulation.emplace(*scenario, seed, Kernel::vector(), &invariants);
     simulation->run_until(scenario->end());
     invariants.check_acknowledged(simulation->stored());
-    if (ending == Ending::Settled) check_settled(*simulation);
+    if (ending == Ending::Settled) {
+      check_settled(*simulation);
+      check_second_rebalance(*simulation);
+    }
   } catch (const std::exception& error) {
     return fmt::format("at {}: {}", spell(simulation ? simulation->world().now().time_since_epoch() : Duration{}),
                        error.what());

@@ -1,5 +1,7 @@
 #include "control/nodes/agents.h"
 
+#include <algorithm>
+
 #include "control/nodes/lost_pods.h"
 #include "control/nodes/recovery.h"
 #include "control/nodes/statuses.h"
@@ -58,6 +60,21 @@ void take_engine_status(Cluster& cluster, const NodeEntry& node, bool answers) {
                answers ? "its container engine answers" : "its container engine is away, so it gets no new containers");
 }
 
+/// Makes an event of each warning that the node's last report did not have.
+void take_warnings(Cluster& cluster, const NodeEntry& node, const Report& report) {
+  constexpr std::size_t kMostWarnings = 20;
+  constexpr std::size_t kLongestWarning = 500;
+  std::vector<std::string> warnings = report.warnings;
+  std::ranges::move(foreign_volume_warnings(cluster, report, node), std::back_inserter(warnings));
+  warnings.resize(std::min(warnings.size(), kMostWarnings));
+  for (std::string& warning : warnings) {
+    warning = printable(warning.substr(0, kLongestWarning));
+    if (std::ranges::count(node.contact.warnings, warning) == 0)
+      cluster.note(EventType::NodeWarning, node.name(), warning);
+  }
+  cluster.contact(node).warnings = std::move(warnings);
+}
+
 void take_report(Cluster& cluster, const NodeEntry& node, const Report& report) {
   cluster.depend_on_report(node);
   AgentContact& contact = cluster.contact(node);
@@ -69,6 +86,7 @@ void take_report(Cluster& cluster, const NodeEntry& node, const Report& report) 
     }
   }
   if (report.runs_containers) take_engine_status(cluster, node, *report.runs_containers);
+  take_warnings(cluster, node, report);
   take_statuses(cluster, node, report);
 }
 

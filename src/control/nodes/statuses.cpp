@@ -1,5 +1,6 @@
 #include "control/nodes/statuses.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "control/reconcile/arrivals.h"
@@ -45,6 +46,7 @@ void conclude(Cluster& cluster, const Pod& pod, PodState state) {
 
 void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
   const int new_crashes = status.crashes.total - pod.crashes.total;
+  const int new_memory_kills = status.memory_kills - pod.memory_kills;
   const bool healthy = status.healthy && status.state == PodState::Running;
   const bool stayed_healthy = healthy && pod.healthy() && status.restarts == pod.restarts && new_crashes <= 0;
   const bool first_healthy = healthy && !pod.healthy() && status.crashes.total == 0;
@@ -63,11 +65,39 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.crashes = status.crashes;
     record.reason = reason;
     record.ports = status.ports;
+    if (status.failed_checks > record.failed_checks) record.check_failed_at = cluster.now();
+    record.failed_checks = status.failed_checks;
+    record.unconfirmed = status.unconfirmed;
+    record.memory_kills = status.memory_kills;
   });
   if (progressed) cluster.note(EventType::PodProgress, pod, reason);
   if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);
+  if (new_memory_kills > 0) {
+    cluster.note(EventType::PodOutOfMemory, pod,
+                 fmt::format("{} of its processes {} killed on {} for lack of memory", new_memory_kills,
+                             new_memory_kills == 1 ? "was" : "were", pod.node));
+  }
   if (new_crashes > 0) note_crashes(cluster, pod, new_crashes);
   if (status.state == PodState::Succeeded || status.state == PodState::Failed) conclude(cluster, pod, status.state);
+}
+
+/// A pod may be placed for a fixed host port before the server hears that another pod has just drawn that port.
+/// The pod that has the port keeps it, and the other is placed again.
+void replace_pods_without_their_port(Cluster& cluster, const NodeEntry& node) {
+  for (const Pod* waiting : cluster.pods(node.pods)) {
+    if (waiting->state != PodState::Creating) continue;
+    for (const Port& port : cluster.template_of(*waiting).ports) {
+      const auto has_drawn_it = [&](PodId id) {
+        const Pod& other = cluster.pod(id);
+        return other.active() && other.id != waiting->id &&
+               std::ranges::count(drawn_ports(other, cluster.template_of(other)), port.host) > 0;
+      };
+      if (port.host == 0 || std::ranges::none_of(node.pods, has_drawn_it)) continue;
+      if (waiting->replaces == 0) std::ignore = ensure_successor(cluster, *waiting, waiting->cause);
+      stop_pod(cluster, *waiting, fmt::format("another pod took host port {} first", port.host));
+      return replace_pods_without_their_port(cluster, node);  // Stopping it may have changed the node's list.
+    }
+  }
 }
 
 }  // namespace
@@ -87,6 +117,8 @@ void take_statuses(Cluster& cluster, const NodeEntry& node, const Report& report
         finish_pod(cluster, *pod, PodState::Stopped, pod->reason);
     }
   }
+  if (std::ranges::any_of(report.pods, [](const PodStatus& status) { return !status.ports.empty(); }))
+    replace_pods_without_their_port(cluster, node);
 }
 
 }  // namespace berth

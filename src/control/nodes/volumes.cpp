@@ -9,9 +9,13 @@ void set_state(Cluster& cluster, const Volume& volume, VolumeState state) {
   cluster.edit(volume, [&](Volume& record) { record.state = state; });
 }
 
+bool is_same_volume(const Volume& known, const Volume& reported, const NodeEntry& node) {
+  return known.node == node.name() && known.deployment == reported.deployment && known.replica == reported.replica;
+}
+
 /// Marks the volume missing. Its pod is left alone if it is running, but is not allowed to start on an empty disk.
 void lose_volume(Cluster& cluster, const NodeEntry& node, const Volume& volume, const Report& report) {
-  if (volume.state == VolumeState::Present) {
+  if (volume.state != VolumeState::Missing) {
     set_state(cluster, volume, VolumeState::Missing);
     cluster.note(EventType::VolumeMissing, node.name(),
                  fmt::format("no longer has the volume of {} replica {}, which waits for it",
@@ -44,8 +48,15 @@ void take_volumes(Cluster& cluster, const NodeEntry& node, const Report& report)
                                                                                       : VolumeState::Abandoned;
       cluster.raise_serial(adopted.id);
       cluster.put(std::move(adopted));
-    } else if (absent.erase(reported.id) > 0 && known->second.binds()) {
-      set_state(cluster, known->second, VolumeState::Present);
+    } else if (absent.erase(reported.id) > 0) {
+      const Volume& volume = known->second;
+      if (is_same_volume(volume, reported, node)) {
+        if (volume.binds()) set_state(cluster, volume, VolumeState::Present);
+      } else if (volume.binds()) {
+        lose_volume(cluster, node, volume, report);
+      } else if (std::ranges::none_of(node.pods, [&](PodId id) { return cluster.pod(id).volume == volume.id; })) {
+        cluster.erase(volume);  // Otherwise the node could be told to delete the other cluster's data.
+      }
     }
   }
   for (const VolumeId id : absent) {
@@ -62,6 +73,19 @@ void take_volumes(Cluster& cluster, const NodeEntry& node, const Report& report)
       if (std::ranges::none_of(node.pods, is_user)) cluster.erase(volume);
     }
   }
+}
+
+std::vector<std::string> foreign_volume_warnings(const Cluster& cluster, const Report& report, const NodeEntry& node) {
+  std::vector<std::string> warnings;
+  for (const Volume& reported : report.volumes) {
+    const Volume* known = find_in(cluster.volumes(), reported.id);
+    if (known == nullptr || is_same_volume(*known, reported, node)) continue;
+    warnings.push_back(
+        fmt::format("it has volume {}, of {} replica {}, from another cluster; this cluster uses that id already, so "
+                    "the data is left alone. Move it out of the agent's data directory",
+                    reported.id, short_key(reported.deployment), reported.replica));
+  }
+  return warnings;
 }
 
 void delete_volumes(Cluster& cluster, const std::string& deployment) {

@@ -34,16 +34,21 @@ std::optional<Rank> MoveTrial::rank_if_allowed(NodeId node) {
   if (!config.strategy.packs() &&
       plan_.load().utilisation_with(node, movable_.load) > config.rebalance_threshold + kRoundingError)
     return std::nullopt;
-  const bool stays_after_all = plan_.cluster().node(node).name() == movable_.pod->node;
-  if (stays_after_all) return there;
+
+  const Cluster& cluster = plan_.cluster();
+  const Pod& pod = *movable_.pod;
+  using Extent = PlacementView::Without::Extent;
   std::list<PlacementView::Without> gone;
-  if (movable_.pod->replaced_by != 0) gone.emplace_back(view_, *movable_.pod, PlacementView::Without::Extent::AllRules);
+  // A pod that already has a planned move may not wait for other moves, since those may be waiting for its room.
+  // For the same reason it may stay where it is only if that room has not been promised.
+  if (pod.replaced_by != 0) {
+    gone.emplace_back(view_, pod, cluster.node(node).name() == pod.node ? Extent::RulesAndRoom : Extent::AllRules);
+    return ranking().refusal(node) ? std::nullopt : std::optional(there);
+  }
   const auto refusal = ranking().refusal(node);
   if (!refusal || !refusal->is_for_room()) return refusal ? std::nullopt : std::optional(there);
-  // The move may wait for the room of the pods that are leaving the node.
-  for (const Pod* pod : plan_.cluster().pods(plan_.cluster().node(node).pods)) {
-    if (is_departing(*pod)) gone.emplace_back(view_, *pod, PlacementView::Without::Extent::RulesAndRoom);
-  }
+  for (const Pod* other : pods_to_wait_for(cluster, view_.deployment(), cluster.node(node)))
+    gone.emplace_back(view_, *other, Extent::RulesAndRoom);
   return ranking().refusal(node) ? std::nullopt : std::optional(there);
 }
 

@@ -117,6 +117,13 @@ void empty_nodes(RebalancePlan& plan) {
   }
 }
 
+/// Whether the timer may move pods for load. With few pods, uneven load is to be expected.
+bool has_enough_pods(Cluster& cluster) {
+  int pods = 0;
+  for (const NodeEntry* node : cluster.nodes()) pods += cluster.occupancy(*node).pods;
+  return pods >= cluster.config().scheduling.min_instances_for_rebalance;
+}
+
 }  // namespace
 
 void relieve(RebalancePlan& plan, NodeId node, double goal, std::string_view goal_name) {
@@ -133,13 +140,15 @@ void relieve(RebalancePlan& plan, NodeId node, double goal, std::string_view goa
 }
 
 void plan_moves(RebalancePlan& plan) {
+  const bool by_request = plan.limits().trigger() == RebalanceTrigger::Request;
+  const bool relieves = by_request || has_enough_pods(plan.cluster());
   const bool packs = plan.cluster().config().scheduling.strategy.packs();
   // One kind of move can make another possible, so they are tried in turn until a round finds none.
   for (int round = 0; round < kMostRounds; ++round) {
     const std::size_t before = plan.steps();
     repair_rules(plan);
-    if (!packs) relieve_overloaded(plan);
-    if (plan.limits().trigger() == RebalanceTrigger::Request) (packs ? empty_nodes : even_load)(plan);
+    if (!packs && relieves) relieve_overloaded(plan);
+    if (by_request) (packs ? empty_nodes : even_load)(plan);
     if (plan.steps() == before) return;
   }
 }
@@ -147,9 +156,6 @@ void plan_moves(RebalancePlan& plan) {
 void rebalance_by_timer(Cluster& cluster) {
   std::optional<std::uint64_t>& balanced_at = cluster.checks().balanced_at;
   if (!cluster.changed() && balanced_at == cluster.header().revision) return;
-  int pods = 0;
-  for (const NodeEntry* node : cluster.nodes()) pods += cluster.occupancy(*node).pods;
-  if (pods < cluster.config().scheduling.min_instances_for_rebalance) return;
   RebalancePlan plan(cluster, RebalanceTrigger::Timer);
   plan_moves(plan);
   plan.announce();

@@ -1,5 +1,8 @@
 #include "control/reconcile/arrivals.h"
 
+#include <optional>
+
+#include "control/reconcile/hard_rules.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/rollout.h"
 #include "model/restart.h"
@@ -21,7 +24,15 @@ void finish_move(Cluster& cluster, const Pod& pod) {
   });
 }
 
-void check_arrival(ReconcilePass& pass, const Pod& pod) {
+/// Whether the pod has been healthy for `min_healthy` with no failed check, and a second check has borne out the first.
+bool has_proved_healthy(ReconcilePass& pass, const Pod& pod) {
+  if (!pod.healthy() || pod.unconfirmed) return false;
+  const Time steady_since = std::max(*pod.healthy_since, pod.check_failed_at.value_or(Time{}));
+  return pass.reached(steady_since + pass.spec().update.min_healthy);
+}
+
+/// `forbidden` is filled in when it is first needed, and is shared by the arrivals of one pass.
+void check_arrival(ReconcilePass& pass, const Pod& pod, std::optional<std::map<PodId, std::string>>& forbidden) {
   Cluster& cluster = pass.cluster;
   const UpdatePolicy policy = pass.spec().update;
   if (!has_wanted_version(pass.deployment(), pod)) {
@@ -41,7 +52,13 @@ void check_arrival(ReconcilePass& pass, const Pod& pod) {
   const bool heard = node != nullptr && node->record.status == NodeStatus::Ready;
   if (heard && !node->contact.reported)
     return;  // The server has just started; the first report triggers another check.
-  if (heard && pod.healthy() && pass.reached(*pod.healthy_since + policy.min_healthy)) return finish_move(cluster, pod);
+  if (heard && has_proved_healthy(pass, pod)) {
+    // The rules or the node's labels may have changed since the move began. The old pod is not given up for a new one
+    // that would have to leave at once.
+    if (pod.replaces != 0 && !forbidden) forbidden = forbidden_pods(cluster, pass.deployment(), *pass.roster());
+    const std::string* rule = pod.replaces != 0 ? find_in(*forbidden, pod.id) : nullptr;
+    return rule != nullptr ? give_up_move(cluster, pod, *rule, false) : finish_move(cluster, pod);
+  }
   if (pass.reached(pod.since + policy.deadline)) {
     give_up_move(cluster, pod,
                  fmt::format("it was not healthy for {} within the deadline of {}", spell(policy.min_healthy),
@@ -54,7 +71,8 @@ void check_arrival(ReconcilePass& pass, const Pod& pod) {
 
 void check_arrivals(ReconcilePass& pass) {
   const auto roster = pass.roster();
-  for (const PodId id : roster->arriving) check_arrival(pass, pass.cluster.pod(id));
+  std::optional<std::map<PodId, std::string>> forbidden;
+  for (const PodId id : roster->arriving) check_arrival(pass, pass.cluster.pod(id), forbidden);
   if (!roster->arriving.empty()) pass.watches_health = true;
 }
 

@@ -10,7 +10,8 @@ namespace berth {
 void check_arrivals(ReconcilePass& pass);
 
 /// Gives up the move of which this is the new pod. The old pod stays, if it has not been stopped.
-/// `at_fault` says that the new pod itself failed. Its update then fails; for another kind of move its node is avoided.
+/// `at_fault` says that the new pod or its node is to blame. Its update then fails; for another kind of move its node
+/// is avoided.
 void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool at_fault);
 
 }  // namespace berth

@@ -6,6 +6,9 @@
 
 namespace berth {
 
+/// Why no move can start where `Budget::is_exhausted`.
+constexpr const char* kNoBudget = "max_surge is 0, and replicas that are not healthy use up max_unavailable";
+
 /// How many more moves a deployment's `max_surge` and `max_unavailable` allow. Updates, drains, migrations and
 /// rebalancing all share this one budget.
 class Budget {

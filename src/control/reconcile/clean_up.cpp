@@ -27,7 +27,9 @@ void erase_finished_pods(ReconcilePass& pass) {
     if (pod->lost && may_return(pass, roster, *pod)) continue;
     const bool listed_while_stopped = pod->state == PodState::Stopped && deployment.stopped && !deployment.removed;
     if (listed_while_stopped) continue;
-    if (deployment.removed || pod->state == PodState::Stopped || ++kept > kFinishedPodsKept ||
+    // The output of a failed update's pods shows why it failed.
+    const bool is_of_interest = pod->state != PodState::Stopped || has_failed_version(deployment, *pod);
+    if (deployment.removed || !is_of_interest || ++kept > kFinishedPodsKept ||
         pass.reached(pod->since + kFinishedPodsKeptFor)) {
       cluster.erase(*pod);
     } else if (pod->lost) {

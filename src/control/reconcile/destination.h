@@ -19,6 +19,8 @@ struct PlannedMove {
   std::string reason;
   /// Whether it cannot be moved, as opposed to need not be.
   bool blocked = false;
+  /// Whether a forced drain stops it because it cannot be moved.
+  bool stopped = false;
 };
 
 /// The first check that keeps the new pod off the node.

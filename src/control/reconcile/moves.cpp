@@ -9,6 +9,7 @@
 #include "control/reconcile/due_moves.h"
 #include "control/reconcile/pending_reasons.h"
 #include "control/reconcile/pod_steps.h"
+#include "control/reconcile/preemption.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -17,8 +18,8 @@ namespace {
 /// How long a node on which a move was given up is left alone, even where it is the only one that fits.
 constexpr Duration kRetryAfter = 1min;
 
-constexpr const char* kNoBudget = "max_surge is 0, and replicas that are not healthy use up max_unavailable";
-
+/// Explaining a blocked move, or making room for it, costs a scan of the fleet. So a pass looks into only this many.
+constexpr std::size_t kMostMovesLookedInto = 20;
 using Extent = PlacementView::Without::Extent;
 
 /// Starts the moves of one deployment, within its budget.
@@ -43,12 +44,16 @@ class Mover {
           holds.emplace_back(view_, *other, Extent::RulesAndRoom);
       }
       const auto refusal = move_refusal(cluster_, view_, old, node);
-      const bool for_room = refusal && refusal->is_for_room() && has_departing_pods(cluster_, node);
+      const auto is_other = [&](const Pod* leaving) { return leaving != &old; };
+      const bool for_room = refusal && refusal->is_for_room() &&
+                            std::ranges::any_of(pods_to_wait_for(cluster_, pass_.deployment(), node), is_other);
       if (for_room && !pass_.reached(pod.since + pass_.spec().update.deadline)) return pass_.await(Awaits::AnyChange);
       if (refusal) obstacle = view_.describe(node, *refusal);
     }
     if (obstacle.empty()) return launch(pod, old, budget_.may_surge());
-    view_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "it could not start: " + obstacle, false); });
+    // Rebalancing would plan the same move again at once, so it must avoid the node for a while.
+    const bool avoid_node = pod.cause == Cause::Rebalance && obstacle != kNoBudget;
+    view_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "it could not start: " + obstacle, avoid_node); });
   }
 
   /// Returns false where the move has nowhere to go, and true where it has started or only waits for the budget.
@@ -94,6 +99,31 @@ class Mover {
     return true;
   }
 
+  /// The last resort of an update or a drain: evicts pods of lower priority. Returns whether the move has begun.
+  bool make_room(const DueMove& move) {
+    const Pod& old = *move.pod;
+    if (move.cause == Cause::Rule || !budget_.may_move(old)) return false;
+    const NodeEntry& here = cluster_.node(old.node);
+    const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
+    NodeSet avoided = recently_failed_nodes(old);
+    if (volume == nullptr && old.home.empty()) {
+      NodeSet others = avoided;
+      others.set(here.id);
+      if (const auto eviction = find_eviction(old, Extent::AllRules, nullptr, others)) {
+        preemptor_.evict(*eviction,
+                         plan_move(cluster_, view_, old, given_node(view_.ranking(), eviction->node->id), move.cause));
+        return true;
+      }
+    }
+    if (move.cause != Cause::Update || (volume != nullptr && volume->node != old.node)) return false;
+    const auto eviction = find_eviction(old, Extent::RulesAndRoom, &here, avoided);
+    if (!eviction) return false;
+    const Pod& next = plan_move(cluster_, view_, old, given_node(view_.ranking(), here.id), Cause::Update);
+    preemptor_.evict(*eviction, next);
+    launch(next, old, false);
+    return true;
+  }
+
   [[nodiscard]] bool idle() const { return budget_.idle(); }
   /// Whether the budget forbids the move although no other move is using it, so that waiting may never help.
   [[nodiscard]] bool is_out_of_budget(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
@@ -122,6 +152,13 @@ class Mover {
  private:
   [[nodiscard]] bool is_bound(const Pod& old) {
     return binding_of(cluster_, old, view_.ranking().demand().pod) != nullptr;
+  }
+
+  std::optional<Eviction> find_eviction(const Pod& old, Extent extent, const NodeEntry* only, const NodeSet& excluded) {
+    const PlacementView::Without leaving(view_, old, extent);
+    auto eviction = preemptor_.find(only, excluded);
+    // Without victims the room is coming anyway, and the move is tried again once it has.
+    return eviction && !eviction->victims.empty() ? eviction : std::nullopt;
   }
 
   NodeSet recently_failed_nodes(const Pod& old) {
@@ -173,6 +210,7 @@ class Mover {
   Cluster& cluster_;
   PlacementView view_;
   Budget budget_;
+  Preemptor preemptor_{cluster_, view_};
   std::set<std::vector<ValueId>> searched_in_vain_;
 };
 
@@ -185,11 +223,10 @@ const Pod* stranded_by_update(const ReconcilePass& pass, const Roster& roster) {
                                                                                         : nullptr;
 }
 
-/// Sends one event for each pod that cannot move. Finding the reason costs a scan, so only the first few are reported.
+/// Sends one event for each pod that cannot move.
 void report_blocked(ReconcilePass& pass, Mover& mover, const std::vector<DueMove>& blocked) {
-  constexpr std::size_t kMostReported = 20;
   std::set<PodId> warned;
-  for (const DueMove& move : std::span(blocked).first(std::min(blocked.size(), kMostReported))) {
+  for (const DueMove& move : std::span(blocked).first(std::min(blocked.size(), kMostMovesLookedInto))) {
     warned.insert(move.pod->id);
     const bool known = pass.status.blocked_reported.contains(move.pod->id);
     if (known && !pass.status.blocked.empty()) continue;
@@ -222,16 +259,23 @@ void start_moves(ReconcilePass& pass) {
     const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
     std::erase_if(blocked, [&](const DueMove& move) {
       const Pod& pod = *move.pod;
-      if (is_update(move) && !mover.is_out_of_budget(pod) &&
-          (mover.return_to_volume(pod) || mover.replace_in_place(pod)))
-        return true;
-      const bool forced = pass.cluster.node(pod.node).record.drain_forced && pod.home.empty();
-      if (forced) mover.force(pod);
+      return is_update(move) && !mover.is_out_of_budget(pod) &&
+             (mover.return_to_volume(pod) || mover.replace_in_place(pod));
+    });
+    // Pods are evicted for one move at a time, and only when no other move could yet free the room.
+    if (!blocked.empty() && may_preempt(pass.cluster, pass.spec()) && mover.idle() && pass.roster()->incoming.empty()) {
+      const auto tried = std::span(blocked).first(std::min(blocked.size(), kMostMovesLookedInto));
+      const auto begun = std::ranges::find_if(tried, [&](const DueMove& move) { return mover.make_room(move); });
+      if (begun != tried.end()) blocked.erase(blocked.begin() + (begun - tried.begin()));
+    }
+    std::erase_if(blocked, [&](const DueMove& move) {
+      const bool forced = pass.cluster.node(move.pod->node).record.drain_forced && move.pod->home.empty();
+      if (forced) mover.force(*move.pod);
       return forced;
     });
     if (!blocked.empty()) pass.await(Awaits::AnyChange);
     // A move that is under way may yet free the room.
-    if (!mover.idle()) std::erase_if(blocked, is_update);
+    if (!mover.idle() || !pass.roster()->incoming.empty()) std::erase_if(blocked, is_update);
     stalled = std::ranges::any_of(blocked, [&](const DueMove& move) {
       return is_update(move) && !is_skipped_by_updates(pass.cluster, *move.pod);
     });

@@ -133,15 +133,20 @@ class PendingPods {
     pass_.await(may_evict ? Awaits::AnyChange : Awaits::Room, nodes);
     if (!may_evict || (nodes && nodes->count() == 0)) return;
     bool fits_nowhere = false;
+    Preemptor preemptor(cluster_, view_);
     std::erase_if(unplaced_, [&](const Pod* pod) {
       const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
       const NodeEntry* only = own_node(cluster_, *pod, volume);
       const bool waits_for_data = volume != nullptr && volume->state == VolumeState::Missing;
       if (pod->arriving || pod->held() || waits_for_data || (fits_nowhere && only == nullptr)) return false;
-      const NodeEntry* node = preempt(cluster_, view_, *pod, only);
-      if (node != nullptr) hold(*pod, node->name());
-      fits_nowhere = fits_nowhere || (node == nullptr && only == nullptr);
-      return node != nullptr;
+      const std::optional<Eviction> eviction = preemptor.find(only);
+      if (!eviction) {
+        fits_nowhere = fits_nowhere || only == nullptr;
+        return false;
+      }
+      hold(*pod, eviction->node->name());
+      preemptor.evict(*eviction, *pod);
+      return true;
     });
   }
 
@@ -172,7 +177,7 @@ void place_pending(ReconcilePass& pass) {
   const auto first_new = std::ranges::find_if(pending.unplaced(), is_new);
   if (first_new == pending.unplaced().end()) return;
   const Pod& pod = **first_new;
-  const auto count = std::ranges::count_if(pending.unplaced(), is_new);
+  const auto count = std::ranges::count_if(pending.unplaced(), is_new) + pass.status.replicas_without_pod;
   const std::string reason = PendingReasons(pass.cluster, pass.entry).of(pod).message;
   pass.status.pending_reported_up_to = pass.cluster.header().serial;
   pass.cluster.note(EventType::PodPending, pod, fmt::format("{} pending: {}", counted(count, "replica"), reason));

@@ -81,7 +81,10 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
   node_ = view.cluster_.node(pod.node).id;
   presence_ = view.presence_of(pod);
   if (extent == Extent::SoftRules) presence_.live = 0;
-  if (extent == Extent::RulesAndRoom) reserved_ = &view.cluster_.template_of(pod);
+  if (extent == Extent::RulesAndRoom) {
+    reserved_ = &view.cluster_.template_of(pod);
+    drawn_ports_ = drawn_ports(pod, *reserved_);
+  }
   apply(-1);
 }
 
@@ -89,6 +92,7 @@ void PlacementView::Without::apply(int times) {
   if (node_ == kNoNode) return;
   ranking_.count(node_, {presence_.live * times, presence_.staying * times, presence_.group * times});
   if (reserved_ != nullptr) ranking_.fleet().reserve(node_, *reserved_, times);
+  for (const int port : drawn_ports_) ranking_.fleet().hold_drawn_port(node_, port, times > 0);
 }
 
 std::optional<Refusal> PlacementView::refusal(const NodeEntry& node, bool bound) const {

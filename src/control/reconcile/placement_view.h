@@ -65,6 +65,7 @@ class PlacementView {
     NodeId node_ = kNoNode;
     Presence presence_;
     const PodTemplate* reserved_ = nullptr;
+    std::vector<int> drawn_ports_;
   };
 
   /// The first check that the node fails. A replica that is `bound` to the node may run there even if it is the master.

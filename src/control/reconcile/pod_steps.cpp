@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/state/versions.h"
 #include "model/restart.h"
 
 namespace berth {
@@ -54,7 +55,8 @@ Pod new_pod(Cluster& cluster, const Deployment& deployment, int replica, Cause c
           .replica = replica,
           .version = deployment.version_to_run(),
           .cause = cause,
-          .since = cluster.now()};
+          .since = cluster.now(),
+          .created = cluster.now()};
 }
 
 Pod successor_of(Cluster& cluster, const Pod& pod, Cause cause) {
@@ -152,12 +154,27 @@ const NodeEntry* own_node(const Cluster& cluster, const Pod& pod, const Volume* 
 }
 
 bool is_skipped_by_updates(const Cluster& cluster, const Pod& pod) {
-  return !pod.home.empty() && pod.active() && cluster.node(pod.node).record.scheduling != Scheduling::Open;
+  if (!pod.active() || (pod.home.empty() && pod.volume == 0)) return false;
+  if (cluster.node(pod.node).record.scheduling == Scheduling::Open) return false;
+  return !pod.home.empty() || wanted_template(cluster.owner(pod)).binds();
 }
 
 bool in_use(const Cluster& cluster, const Volume& volume) {
   return std::ranges::any_of(cluster.node(volume.node).pods,
                              [&](PodId id) { return cluster.pod(id).live() && cluster.pod(id).volume == volume.id; });
+}
+
+std::vector<const Pod*> pods_to_wait_for(const Cluster& cluster, const Deployment& deployment, const NodeEntry& node) {
+  std::vector<const Pod*> pods;
+  for (const PodId id : node.pods) {
+    if (const Pod& pod = cluster.pod(id); is_departing(pod)) pods.push_back(&pod);
+  }
+  const auto& caps = deployment.spec.rules.max_per;
+  if (caps.size() == caps.count("node")) return pods;
+  for (const PodId id : cluster.deployment(deployment.spec.key()).pods) {
+    if (const Pod& pod = cluster.pod(id); is_departing(pod) && pod.node != node.name()) pods.push_back(&pod);
+  }
+  return pods;
 }
 
 bool has_departing_pods(const Cluster& cluster, const NodeEntry& node) {

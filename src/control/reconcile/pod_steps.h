@@ -44,10 +44,15 @@ void unlink_move(Cluster& cluster, const Pod& pod);
 [[nodiscard]] inline bool is_departing(const Pod& pod) {
   return pod.state == PodState::Stopping || pod.replaced_by != 0;
 }
-/// A system pod on a cordoned node cannot be replaced. It is updated when the node opens, and no update waits for it.
+/// A system pod or a pod with a volume cannot be replaced while its node is cordoned. It is updated when the node
+/// opens, and no update waits for it.
 [[nodiscard]] bool is_skipped_by_updates(const Cluster& cluster, const Pod& pod);
 /// Whether a live pod has the volume.
 [[nodiscard]] bool in_use(const Cluster& cluster, const Volume& volume);
+/// The departing pods whose going could let a pod of the deployment onto the node: any on that node and, where the
+/// deployment has `max_per`, its own on other nodes.
+[[nodiscard]] std::vector<const Pod*> pods_to_wait_for(const Cluster& cluster, const Deployment& deployment,
+                                                       const NodeEntry& node);
 /// Whether pods that are on their way out of the node may yet make room there.
 [[nodiscard]] bool has_departing_pods(const Cluster& cluster, const NodeEntry& node);
 [[nodiscard]] bool has_stopping_pods(const Cluster& cluster, const NodeEntry& node);

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "control/reconcile/pod_steps.h"
+#include "placement/scan.h"
 
 namespace berth {
 namespace {
@@ -17,26 +18,26 @@ constexpr int kSearchSteps = 256;
 using IgnoredPods = std::list<PlacementView::Without>;
 constexpr auto kGone = PlacementView::Without::Extent::RulesAndRoom;
 
-struct Eviction {
-  const NodeEntry* node = nullptr;
-  std::vector<const Pod*> victims;
+/// An eviction, with what it is compared on.
+struct Option {
+  Eviction eviction;
   int highest_priority = 0;
+  int harm = 0;
   Rank rank;
 
-  [[nodiscard]] bool beats(const Eviction& other) const {
-    const auto cost = std::pair(highest_priority, victims.size());
-    const auto other_cost = std::pair(other.highest_priority, other.victims.size());
-    return cost != other_cost ? cost < other_cost : rank.beats(other.rank);
+  [[nodiscard]] auto cost() const { return std::tuple(highest_priority, eviction.victims.size(), harm); }
+  [[nodiscard]] bool beats(const Option& other) const {
+    return cost() != other.cost() ? cost() < other.cost() : rank.beats(other.rank);
   }
 };
 
 /// Finds the pods to evict from one node: of the lowest priorities that suffice, and as few as it can.
 class VictimSearch {
  public:
-  VictimSearch(Cluster& cluster, PlacementView& view, const NodeEntry& node)
-      : cluster_(cluster), view_(view), node_(node) {}
+  VictimSearch(Cluster& cluster, PlacementView& view, Preemptor& preemptor, const NodeEntry& node)
+      : cluster_(cluster), view_(view), preemptor_(preemptor), node_(node) {}
 
-  std::optional<Eviction> run(const Eviction* best_so_far) {
+  std::optional<Option> run(const Option* best_so_far) {
     const int ceiling = std::min(view_.deployment().spec.priority - kPriorityGap,
                                  best_so_far != nullptr ? best_so_far->highest_priority : 100);
     IgnoredPods stopping;  // Their room will be free without evicting anything.
@@ -46,20 +47,22 @@ class VictimSearch {
       if (pod->active() && pod->volume == 0 && pod->home.empty() && priority(pod) <= ceiling) candidates.push_back(pod);
     }
     if (!keep_lowest_priorities_that_suffice(candidates)) return std::nullopt;
-    std::ranges::stable_sort(candidates, std::greater(), [&](const Pod* pod) { return usefulness(*pod); });
+    sort_most_useful_first(candidates);
 
     Eviction eviction{&node_, greedy(candidates)};
     std::vector<const Pod*> chosen;
     while (eviction.victims.size() > 1 && find_set(candidates, eviction.victims.size() - 1, chosen)) {
       eviction.victims = std::exchange(chosen, {});
     }
-    IgnoredPods evicted;
-    for (const Pod* victim : eviction.victims) {
-      evicted.emplace_back(view_, *victim, kGone);
-      eviction.highest_priority = std::max(eviction.highest_priority, priority(victim));
+    Option option{std::move(eviction)};
+    for (const Pod* victim : option.eviction.victims) {
+      option.highest_priority = std::max(option.highest_priority, priority(victim));
+      option.harm += preemptor_.harm_of_evicting(*victim);
     }
-    eviction.rank = view_.ranking().rank(node_.id);
-    return eviction;
+    IgnoredPods evicted;
+    for (const Pod* victim : option.eviction.victims) evicted.emplace_back(view_, *victim, kGone);
+    option.rank = view_.ranking().rank(node_.id);
+    return option;
   }
 
  private:
@@ -79,6 +82,16 @@ class VictimSearch {
     }
     candidates.resize(taken);
     return true;
+  }
+
+  /// Of equally useful pods, those whose eviction does least harm come first.
+  void sort_most_useful_first(std::vector<const Pod*>& candidates) {
+    std::vector<std::pair<std::pair<double, int>, const Pod*>> keyed;
+    keyed.reserve(candidates.size());
+    for (const Pod* pod : candidates)
+      keyed.emplace_back(std::pair(-usefulness(*pod), preemptor_.harm_of_evicting(*pod)), pod);
+    std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
+    std::ranges::transform(keyed, candidates.begin(), [](const auto& entry) { return entry.second; });
   }
 
   /// How much of what is lacking the pod would free.
@@ -128,6 +141,7 @@ class VictimSearch {
 
   Cluster& cluster_;
   PlacementView& view_;
+  Preemptor& preemptor_;
   const NodeEntry& node_;
   int steps_ = 0;
 };
@@ -150,30 +164,52 @@ bool may_preempt(const Cluster& cluster, const Spec& spec) {
   return cluster.tables().deployments.lowest_priority() <= spec.priority - kPriorityGap;
 }
 
-const NodeEntry* preempt(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry* only) {
-  std::optional<Eviction> best;
+int Preemptor::harm_of_evicting(const Pod& pod) {
+  const auto [entry, is_new] = prospects_.try_emplace(pod.deployment);
+  Prospects& prospects = entry->second;
+  if (is_new) {
+    const DeploymentEntry& owner = cluster_.deployment(pod.deployment);
+    PlacementView view(cluster_, owner);
+    for (const Rank& rank : scan_for_best(view.ranking(), 2, {})) prospects.other_places.push_back(rank.merit.node);
+    prospects.has_one_pod_left =
+        std::ranges::none_of(owner.pods, [&](PodId id) { return id != pod.id && cluster_.pod(id).active(); });
+  }
+  const auto is_elsewhere = [&](NodeId node) { return cluster_.node(node).name() != pod.node; };
+  // A pod that fits nowhere else stays down, which is worse than a short gap for a last replica.
+  return (std::ranges::any_of(prospects.other_places, is_elsewhere) ? 0 : 2) + (prospects.has_one_pod_left ? 1 : 0);
+}
+
+std::optional<Eviction> Preemptor::find(const NodeEntry* only, const NodeSet& excluded) {
+  std::optional<Option> best;
   const auto consider = [&](const NodeEntry& node) {
-    auto found = VictimSearch(cluster, view, node).run(best ? &*best : nullptr);
+    if (excluded.has(node.id)) return;
+    auto found = VictimSearch(cluster_, view_, *this, node).run(best ? &*best : nullptr);
     if (found && (!best || found->beats(*best))) best = std::move(found);
   };
   if (only == nullptr) {
-    view.ranking().filter().eligible().for_each([&](NodeId id) { consider(cluster.node(id)); });
+    view_.ranking().filter().eligible().for_each([&](NodeId id) { consider(cluster_.node(id)); });
   } else if (only->takes_pods()) {
     consider(*only);
   }
-  if (!best || must_wait(cluster, *best)) return nullptr;
+  if (!best || must_wait(cluster_, best->eviction)) return std::nullopt;
+  return std::move(best->eviction);
+}
 
-  for (const Pod* victim : best->victims) {
+void Preemptor::evict(const Eviction& eviction, const Pod& pod) {
+  for (const Pod* victim : eviction.victims) {
     const std::string why = fmt::format("evicted for {}, whose priority is {} to its {}", pod.name(),
-                                        view.deployment().spec.priority, cluster.owner(*victim).spec.priority);
-    cluster.note(EventType::PodPreempted, *victim, why);
-    view.update({victim->id, victim->replaces}, [&] {
-      if (victim->replaces == 0) std::ignore = ensure_successor(cluster, *victim, Cause::Preempted);
-      stop_pod(cluster, *victim, why);
-      cluster.edit(*victim, [](Pod& stopping) { stopping.evicted = true; });
+                                        view_.deployment().spec.priority, cluster_.owner(*victim).spec.priority);
+    cluster_.note(EventType::PodPreempted, *victim, why);
+    view_.update({victim->id, victim->replaces}, [&] {
+      if (victim->replaces == 0) std::ignore = ensure_successor(cluster_, *victim, Cause::Preempted);
+      stop_pod(cluster_, *victim, why);
+      cluster_.edit(*victim, [](Pod& stopping) { stopping.evicted = true; });
     });
+    prospects_.erase(victim->deployment);
   }
-  return best->node;
+  cluster_.note(EventType::PodReserved, pod,
+                fmt::format("replica {} starts on {} once the pods that make way for it have stopped", pod.replica,
+                            eviction.node->name()));
 }
 
 }  // namespace berth

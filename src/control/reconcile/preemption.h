@@ -1,5 +1,10 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "control/reconcile/placement_view.h"
 
 namespace berth {
@@ -7,8 +12,37 @@ namespace berth {
 /// Whether any deployment's priority is low enough for this one to evict its pods.
 [[nodiscard]] bool may_preempt(const Cluster& cluster, const Spec& spec);
 
-/// Evicts pods of lower priority so that the pending pod fits once they have stopped, on `only` if that is given.
-/// Returns the node, where the caller holds the room; or null, having evicted nothing.
-[[nodiscard]] const NodeEntry* preempt(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry* only);
+/// The pods that must leave one node for a new pod to fit there.
+struct Eviction {
+  const NodeEntry* node = nullptr;
+  /// Empty where the pods that are already stopping make enough room.
+  std::vector<const Pod*> victims;
+};
+
+/// Makes room for the pods of one deployment by evicting pods of lower priority. Use one for one pass only.
+class Preemptor {
+ public:
+  Preemptor(Cluster& cluster, PlacementView& view) : cluster_(cluster), view_(view) {}
+
+  /// The least harmful eviction: on `only` if that is given, and else on any eligible node that is not `excluded`.
+  /// Nullopt where none helps, or where a victim's deployment is still losing pods on another node. It changes nothing.
+  [[nodiscard]] std::optional<Eviction> find(const NodeEntry* only, const NodeSet& excluded = {});
+  /// Stops the victims, whose replicas are placed again. `pod` must be pending, with its room held on the node.
+  void evict(const Eviction& eviction, const Pod& pod);
+  /// What evicting the pod would cost its deployment. Lower is less.
+  [[nodiscard]] int harm_of_evicting(const Pod& pod);
+
+ private:
+  /// What is known of a possible victim's deployment.
+  struct Prospects {
+    /// Up to two nodes that have room for one of its pods, so that one is not the victim's own.
+    std::vector<NodeId> other_places;
+    bool has_one_pod_left;
+  };
+
+  Cluster& cluster_;
+  PlacementView& view_;
+  std::map<std::string, Prospects> prospects_;
+};
 
 }  // namespace berth

@@ -1,12 +1,14 @@
 #include "control/reconcile/replicas.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "control/reconcile/free_replica_numbers.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "control/reconcile/scale_down.h"
 #include "control/reconcile/system_pods.h"
+#include "control/reconcile/waiting_replicas.h"
 
 namespace berth {
 namespace {
@@ -41,7 +43,8 @@ void update_without_moves(ReconcilePass& pass) {
   }
 }
 
-void match_count(ReconcilePass& pass) {
+/// `were_without_pod` is how many replicas the last pass left without a pod.
+void match_count(ReconcilePass& pass, int were_without_pod) {
   const auto shared_roster = pass.roster();
   const Roster& roster = *shared_roster;
   const auto wanted = static_cast<std::size_t>(pass.spec().replicas);
@@ -49,21 +52,30 @@ void match_count(ReconcilePass& pass) {
   if (roster.holders.size() == wanted) return;
   FreeReplicaNumbers numbers(roster);
   const Cause cause = roster.holders.empty() ? Cause::Deploy : Cause::Scale;
-  for (std::size_t count = roster.holders.size(); count < wanted; ++count) {
+  const std::size_t missing = wanted - roster.holders.size();
+  const std::size_t created = pods_to_create(pass, roster, missing);
+  for (std::size_t i = 0; i < created; ++i)
     pass.cluster.put(new_pod(pass.cluster, pass.deployment(), numbers.next(), cause));
-  }
+  pass.status.replicas_without_pod = static_cast<int>(missing - created);
+
+  // Replicas that had no pod were counted in an earlier event, so getting one does not make them news.
+  const bool all_reported = std::ranges::none_of(
+      roster.holders, [&](const Pod* pod) { return pod->homeless() && pod->id > pass.status.pending_reported_up_to; });
+  if (std::cmp_less_equal(missing, were_without_pod) && all_reported)
+    pass.status.pending_reported_up_to = pass.cluster.header().serial;
 }
 
 }  // namespace
 
 void match_replicas(ReconcilePass& pass) {
+  const int were_without_pod = std::exchange(pass.status.replicas_without_pod, 0);
   if (!pass.deployment().wants_pods()) return stop_everything(pass);
   if (pass.deployment().recovered) return;
   update_without_moves(pass);
   if (pass.spec().kind == Kind::System) {
     match_system_pods(pass);
   } else {
-    match_count(pass);
+    match_count(pass, were_without_pod);
   }
 }
 

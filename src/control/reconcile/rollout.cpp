@@ -3,6 +3,7 @@
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "model/restart.h"
+#include "model/text.h"
 
 namespace berth {
 namespace {
@@ -16,9 +17,42 @@ bool has_rolled_out(const Cluster& cluster, const Deployment& deployment, const 
   };
   if (std::ranges::any_of(roster.holders, under_way) || std::ranges::any_of(roster.incoming, under_way)) return false;
   if (deployment.rollout == Rollout::Reverting) return true;
+  if (deployment.spec.kind != Kind::System && deployment.spec.replicas == 0) return true;
   return std::ranges::any_of(roster.holders, [&](const Pod* pod) {
     return has_latest_version(deployment, *pod) && (pod->healthy() || pod->state == PodState::Succeeded);
   });
+}
+
+/// A restart completes a version that runs the same as the last. Of a run of those only the last two are kept: one to
+/// return to if the restart fails late, and no more, so that restarts do not push out the versions that differ.
+void add_completed_version(Deployment& record) {
+  std::vector<int>& completed = record.completed;
+  const auto is_the_same = [&](int version) { return record.pod(version) == record.spec.pod; };
+  if (completed.size() >= 2 && std::all_of(completed.end() - 2, completed.end(), is_the_same))
+    completed.erase(completed.end() - 2);
+  completed.push_back(record.version);
+  if (completed.size() > kVersionsKept) completed.erase(completed.begin());
+}
+
+/// Secrets have no versions, so going back to a version does not bring back the values that it ran with.
+std::string secrets_caveat(const PodTemplate& pod) {
+  if (pod.secrets.empty()) return "";
+  return fmt::format(
+      "; secrets are not taken back, so its pods get the present value of {} when they next start (`berth secret set` "
+      "changes it)",
+      printable(join(pod.secrets, ", ")));
+}
+
+/// Returns to the last of `record.completed`.
+void return_to_last_completed(Cluster& cluster, Deployment record) {
+  record.version = record.completed.back();
+  record.spec.pod = record.pod(record.version);
+  record.rollout = Rollout::Reverting;
+  record.watched_until.reset();
+  record.stalled_since.reset();
+  cluster.note(EventType::UpdateReverting, record,
+               fmt::format("returning to version {}{}", record.version, secrets_caveat(record.spec.pod)));
+  cluster.put(std::move(record));
 }
 
 }  // namespace
@@ -50,8 +84,7 @@ void advance_rollout(ReconcilePass& pass) {
                       fmt::format("version {} is rolled out", deployment.version));
   }
   pass.cluster.edit(deployment, [&](Deployment& record) {
-    if (record.rollout == Rollout::Updating) record.completed.push_back(record.version);
-    if (record.completed.size() > kVersionsKept) record.completed.erase(record.completed.begin());
+    if (record.rollout == Rollout::Updating) add_completed_version(record);
     if (record.watched_until) record.watched_until = pass.now();
     record.rollout = Rollout::Complete;
   });
@@ -72,29 +105,33 @@ void fail_update(Cluster& cluster, const Deployment& deployment, const std::stri
   cluster.edit(deployment, [&](Deployment& record) {
     std::erase(record.completed, record.version);
     record.rollout = Rollout::Failed;
-    record.failure = fmt::format("version {} failed: {}", record.version, why);
+    record.failure = fmt::format("version {} failed: {}{}", record.version, why,
+                                 record.completed.empty() ? "" : secrets_caveat(wanted_template(record)));
     record.watched_until.reset();
     record.stalled_since.reset();
   });
   cluster.note(EventType::UpdateFailed, deployment, deployment.failure);
-  if (deployment.spec.update.auto_revert)
-    std::ignore = revert(cluster, deployment);  // There may be nothing to revert to.
+  if (deployment.spec.update.auto_revert && !deployment.completed.empty())
+    return_to_last_completed(cluster, deployment);
 }
 
 Result<> revert(Cluster& cluster, const Deployment& deployment) {
+  if (deployment.rollout == Rollout::Reverting) return {};
+  const std::string key = deployment.spec.key();
   Deployment record = deployment;
-  if (record.rollout == Rollout::Reverting) return {};
-  std::erase(record.completed, record.version);
-  if (record.completed.empty()) {
-    return fail(ErrorCode::Conflict, "{} has no earlier version that completed", short_key(record.spec.key()));
-  }
-  record.version = record.completed.back();
-  record.spec.pod = record.pod(record.version);
-  record.rollout = Rollout::Reverting;
-  record.watched_until.reset();
-  record.stalled_since.reset();
-  cluster.note(EventType::UpdateReverting, record, fmt::format("returning to version {}", record.version));
-  cluster.put(std::move(record));
+  std::vector<int>& completed = record.completed;
+  std::erase(completed, record.version);
+  if (completed.empty()) return fail(ErrorCode::Conflict, "{} has no earlier version that completed", short_key(key));
+
+  const auto differs = [&](int version) { return record.pod(version) != record.spec.pod; };
+  const auto last_different = std::find_if(completed.rbegin(), completed.rend(), differs);
+  if (last_different == completed.rend() && record.rollout == Rollout::Complete)
+    return fail(ErrorCode::Conflict, "{} has only been restarted, and has no earlier version that differs",
+                short_key(key));
+  // A failed update goes back one step only, as `auto_revert` would have taken it.
+  if (last_different != completed.rend() && record.rollout != Rollout::Failed)
+    completed.erase(last_different.base(), completed.end());
+  return_to_last_completed(cluster, std::move(record));
   return {};
 }
 

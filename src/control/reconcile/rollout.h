@@ -21,7 +21,8 @@ void fail_update_if_crashing(Cluster& cluster, const Pod& pod);
 /// Stops the update, and under `auto_revert` returns to the last version that completed.
 void fail_update(Cluster& cluster, const Deployment& deployment, const std::string& why);
 
-/// Returns to the last version that completed before the present one.
+/// Returns to the last completed version that differs from the present one. After a failed update, or during a restart
+/// where none differs, it returns to the last that completed.
 Result<> revert(Cluster& cluster, const Deployment& deployment);
 
 }  // namespace berth

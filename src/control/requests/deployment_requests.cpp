@@ -5,6 +5,7 @@
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/roster.h"
 #include "control/requests/lookup.h"
+#include "control/requests/summary.h"
 #include "control/settle.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -25,9 +26,10 @@ Result<> check_placed(Cluster& cluster, const std::string& key, bool changed, bo
   const Roster roster(cluster, entry);
 
   if (const auto first = std::ranges::find_if(roster.holders, &Pod::homeless); first != roster.holders.end()) {
-    return fail(ErrorCode::Conflict, "{}: {} would be left pending, so nothing was changed: {}", short_key(key),
-                counted(std::ranges::count_if(roster.holders, &Pod::homeless), "replica"),
-                PendingReasons(cluster, entry).of(**first).message);
+    return fail(
+        ErrorCode::Conflict, "{}: {} would be left pending, so nothing was changed: {}", short_key(key),
+        counted(std::ranges::count_if(roster.holders, &Pod::homeless) + entry.status.replicas_without_pod, "replica"),
+        PendingReasons(cluster, entry).of(**first).message);
   }
   if (changed && !entry.status.blocked.empty())
     return fail(ErrorCode::Conflict, "{}: nothing was changed, because {}", short_key(key), entry.status.blocked);
@@ -140,6 +142,12 @@ Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas) {
 }
 
 Result<> start(Cluster& cluster, const Deployment& deployment) {
+  const std::string key = deployment.spec.key();
+  if (const int failed = deployment.stopped ? 0 : progress_of(cluster, cluster.deployment(key)).failed; failed > 0) {
+    return fail(ErrorCode::Conflict,
+                "{0} is not stopped: {1} failed for good. `berth restart {0}` runs every replica afresh",
+                short_key(key), counted(failed, "replica"));
+  }
   const Spec spec = deployment.spec;
   return deploy(cluster, {&spec, 1}).map([](const auto& /*effects*/) {});
 }

@@ -2,52 +2,118 @@
 
 #include <algorithm>
 
+#include "control/reconcile/budget.h"
 #include "control/reconcile/pod_steps.h"
+#include "control/reconcile/preemption.h"
 #include "control/reconcile/restored.h"
+#include "control/settle.h"
 
 namespace berth {
 namespace {
 
-PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
+std::string why_volume_blocks(const Pod& pod) {
+  return fmt::format("its volume binds it to {}; `berth pod migrate {} --discard-volumes` starts it empty", pod.node,
+                     pod.name());
+}
+
+/// For a pod that the drain has told to stop.
+PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
   PlannedMove move{pod.name(), pod.deployment, pod.node};
+  if (!pod.home.empty()) {
+    move.reason = "a system pod stops last";
+    return move;
+  }
   const DeploymentEntry& entry = cluster.deployment(pod.deployment);
-  if (pod.replaced_by != 0 && cluster.pod(pod.replaced_by).node != pod.node) {
-    move.to = cluster.pod(pod.replaced_by).node;
-    move.reason = "it is already being moved";
-  } else if (entry.record.spec.kind != Kind::Service) {
-    move.reason = entry.record.spec.kind == Kind::Batch ? "a batch pod is left to finish" : "a system pod stops last";
+  const Pod* next = Roster(cluster, entry).holder(pod.replica);
+  if (next != nullptr && next->arriving) {
+    move.to = next->node;
+    move.reason = "it stops before its replacement starts";
+    return move;
+  }
+  move.blocked = move.stopped = true;
+  if (entry.record.spec.kind == Kind::Batch) {
+    move.reason = "it is a batch pod, so its replica runs again from the start";
   } else if (entry.record.recovered) {
     move.reason = kRecovered;
-    move.blocked = true;
   } else if (pod.volume != 0) {
-    move.reason = fmt::format("its volume binds it to {}; `berth pod migrate {} --discard-volumes` starts it empty",
-                              pod.node, pod.name());
-    move.blocked = true;
+    move.reason = why_volume_blocks(pod);
+  } else if (cluster.node(pod.node).record.status != NodeStatus::Ready) {
+    move.reason = pod.node + " is not ready";
   } else {
-    if (pod.replaced_by != 0) stop_pod(cluster, cluster.pod(pod.replaced_by), "");
     PlacementView view(cluster, entry);
-    auto choice = best_destination(cluster, view, pod, false);
-    move.blocked = !choice;
-    if (choice) {
-      move.to = plan_move(cluster, view, pod, std::move(*choice), Cause::Drain).node;
-    } else {
-      move.reason = no_destination(cluster, view, pod);
-    }
+    move.reason = Budget::is_exhausted(cluster, entry) ? kNoBudget : no_destination(cluster, view, pod);
   }
   return move;
 }
 
+/// Gives the move its target, evicting for it if that is what the drain will do. Returns false where there is none.
+bool find_target(Cluster& cluster, PlacementView& view, const Pod& pod, PlannedMove& move) {
+  auto choice = best_destination(cluster, view, pod, false);
+  std::optional<Eviction> eviction;
+  Preemptor preemptor(cluster, view);
+  if (!choice && may_preempt(cluster, view.deployment().spec)) {
+    const PlacementView::Without leaving(view, pod, PlacementView::Without::Extent::AllRules);
+    eviction = preemptor.find(nullptr);
+    if (eviction) choice = given_node(view.ranking(), eviction->node->id);
+  }
+  if (!choice) return false;
+  const Pod& next = plan_move(cluster, view, pod, std::move(*choice), Cause::Drain);
+  move.to = next.node;
+  if (!eviction || eviction->victims.empty()) return true;
+  preemptor.evict(*eviction, next);
+  move.reason = "pods of lower priority are evicted for it";
+  return true;
+}
+
+/// For a pod that is still running.
+PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
+  PlannedMove move{pod.name(), pod.deployment, pod.node};
+  const auto blocked = [&](std::string reason) {
+    move.reason = std::move(reason);
+    move.blocked = true;
+    return move;
+  };
+  const DeploymentEntry& entry = cluster.deployment(pod.deployment);
+  const Kind kind = entry.record.spec.kind;
+  if (pod.replaced_by != 0 && cluster.pod(pod.replaced_by).node != pod.node) {
+    move.to = cluster.pod(pod.replaced_by).node;
+    return move;
+  }
+  if (kind != Kind::Service) {
+    const bool has_deadline = cluster.node(pod.node).record.drain_deadline.has_value();
+    move.reason = kind == Kind::System ? "a system pod stops last"
+                  : has_deadline       ? "a batch pod is left to finish, and is stopped if it has not by the deadline"
+                                       : "a batch pod is left to finish";
+    return move;
+  }
+  if (entry.record.recovered) return blocked(std::string(kRecovered));
+  if (pod.volume != 0 && wanted_template(entry.record).binds()) return blocked(why_volume_blocks(pod));
+  if (cluster.node(pod.node).record.status != NodeStatus::Ready)
+    return blocked(pod.node + " is not ready, so its pods are left alone until it is back or dead");
+  if (pod.healthy() && Budget::is_exhausted(cluster, entry) &&
+      Budget(Roster(cluster, entry), entry.record.spec.update).idle())
+    return blocked(kNoBudget);
+
+  if (pod.replaced_by != 0) stop_pod(cluster, cluster.pod(pod.replaced_by), "");
+  PlacementView view(cluster, entry);
+  return find_target(cluster, view, pod, move) ? move : blocked(no_destination(cluster, view, pod));
+}
+
 }  // namespace
 
-// Every move is really planned, so that each sees the room that the others take, and then all are undone.
-std::vector<PlannedMove> plan_drain(Cluster& cluster, const NodeEntry& node) {
+std::vector<PlannedMove> settle_and_plan_drain(Cluster& cluster, const NodeEntry& node) {
   std::vector<const Pod*> pods = cluster.pods(node.pods);
   std::erase_if(pods, [](const Pod* pod) { return !pod->active() || pod->replaces != 0; });
   std::ranges::stable_sort(pods, {}, [&](const Pod* pod) { return queue_position(cluster.owner(*pod)); });
+  settle(cluster);  // Only an agent's report ends a live pod, so the pointers stay valid.
+
+  // Every move is really planned, so that each sees the room that the others take, and then all are undone.
   const Cluster::Savepoint before = cluster.savepoint();
   std::vector<PlannedMove> moves;
   moves.reserve(pods.size());
-  for (const Pod* pod : pods) moves.push_back(plan_leaving(cluster, *pod));
+  for (const Pod* pod : pods) {
+    if (pod->live()) moves.push_back(pod->active() ? plan_leaving(cluster, *pod) : describe_stopped(cluster, *pod));
+  }
   cluster.roll_back(before);
   return moves;
 }

@@ -58,7 +58,7 @@ std::vector<PlannedMove> drain(Cluster& cluster, const NodeEntry& node, const Dr
       if (options.deadline) record.drain_deadline = cluster.now() + *options.deadline;
     });
   }
-  return plan_drain(cluster, node);
+  return settle_and_plan_drain(cluster, node);
 }
 
 Result<std::vector<PlannedMove>> remove_node(Cluster& cluster, const NodeEntry& node, bool force) {

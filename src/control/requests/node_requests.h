@@ -17,7 +17,7 @@ void uncordon(Cluster& cluster, const NodeEntry& node);
 void relabel(Cluster& cluster, const NodeEntry& node, const Labels& labels);
 
 /// Cordons the node and has its pods moved. What is stopped at the deadline becomes pending.
-/// Returns where each pod would go now, or why it cannot.
+/// It settles, and returns where each pod goes, or why it cannot.
 std::vector<PlannedMove> drain(Cluster& cluster, const NodeEntry& node, const DrainOptions& options);
 /// Drains the node and then removes it. With `force` it is removed at once, and its volumes with it.
 Result<std::vector<PlannedMove>> remove_node(Cluster& cluster, const NodeEntry& node, bool force);

@@ -11,6 +11,8 @@ StateCounts count_states(Cluster& cluster) {
   StateCounts counts;
   for (const NodeEntry* node : cluster.nodes()) ++counts.nodes[static_cast<std::size_t>(node->record.status)];
   counts.pods = cluster.tables().pods.by_state();
+  for (const std::string& key : cluster.agenda().waiting)
+    counts.pods[static_cast<std::size_t>(PodState::Pending)] += cluster.deployment(key).status.replicas_without_pod;
   return counts;
 }
 
@@ -43,6 +45,10 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
     progress.first_pending = progress.unplaced > 0 ? *std::ranges::find_if(roster.holders, is_unplaced)
                                                    : *std::ranges::find_if(roster.holders, &Pod::pending);
   }
+  const int without_pod = deployment.status.replicas_without_pod;
+  progress.pending += without_pod;
+  progress.unplaced += without_pod;
+  if (record.rollout != Rollout::Failed) progress.updated += without_pod;
   return progress;
 }
 

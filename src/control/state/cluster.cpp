@@ -29,6 +29,16 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
   outbox_.take();
 }
 
+void Cluster::step_clock(Duration step) {
+  now_ += step;
+  checks_.next_liveness_check += step;
+  checks_.last_rebalance += step;
+  if (checks_.mass_failure_since) *checks_.mass_failure_since += step;
+  agenda_.next_use_check += step;
+  for (const NodeEntry* node : nodes()) contact(*node).heard += step;
+  for (const auto& [time, key] : agenda_.alarms) agenda_.mark_due(deployment(key).record);  // Each sets its alarm anew.
+}
+
 void Cluster::configure(const Config& config, const Settings& file) {
   const bool affects_placement = config.scheduling != header_.config.scheduling;
   header_.config = config;
@@ -97,7 +107,10 @@ void Cluster::roll_back() {
   roll_back({committed_header_});
   outbox_.take();
   for (const std::string& name : std::exchange(reporters_, {})) {
-    if (const NodeEntry* node = find_node(name)) contact(*node).reported = false;
+    const NodeEntry* node = find_node(name);
+    if (node == nullptr) continue;
+    contact(*node).reported = false;
+    contact(*node).warnings.clear();
   }
 }
 

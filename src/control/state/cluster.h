@@ -54,8 +54,10 @@ class Cluster {
   Cluster& operator=(const Cluster&) = delete;
 
   [[nodiscard]] Time now() const { return now_; }
-  /// Time never goes back.
+  /// An earlier time is ignored.
   void set_time(Time now) { now_ = std::max(now_, now); }
+  /// Moves the time, and the working state's times with it. See `follow_clock_step`, which moves the records' too.
+  void step_clock(Duration step);
   [[nodiscard]] const Options& options() const { return options_; }
   [[nodiscard]] ModePolicy mode() const { return ModePolicy(options_.mode); }
 

@@ -19,6 +19,8 @@ struct ReconcileStatus {
   bool watches_health = false;
   /// Why a move that is due cannot start; empty where none is blocked.
   std::string blocked;
+  /// The pending replicas that have no pod yet. See `kMostWaitingPods`.
+  int replicas_without_pod = 0;
   /// Its pods up to this id have had their `pod_pending` event.
   PodId pending_reported_up_to = 0;
   /// The pods that have had their `move_blocked` event.

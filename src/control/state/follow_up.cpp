@@ -28,7 +28,8 @@ void FollowUp::schedule(const Deployment* before, const Deployment* after) const
 void FollowUp::schedule(const Pod* before, const Pod* after) const {
   const bool both = before != nullptr && after != nullptr;
   if (both && only_progressed(*before, *after)) {
-    if (before->healthy_since == after->healthy_since) return;
+    if (!before->ports.empty() && before->ports != after->ports) agenda.room_freed.insert(before->node);
+    if (before->healthy_since == after->healthy_since && before->unconfirmed == after->unconfirmed) return;
     const DeploymentEntry& owner = tables.deployments.at(after->deployment);
     if (owner.status.watches_health) agenda.mark_due(owner.record);
     return;

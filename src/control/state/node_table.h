@@ -29,6 +29,8 @@ struct AgentContact {
   std::uint64_t applied_revision = 0;
   /// The revision of the last commit that changed the node's assignment.
   std::uint64_t assigned_revision = 0;
+  /// The warnings of its last report. Each has had its event.
+  std::vector<std::string> warnings;
   /// The measured use of the pods that use more than they asked for.
   std::map<PodId, Resources> above_request;
 };
@@ -84,6 +86,7 @@ class NodeTable : public Table<std::string, Node> {
   void set_used(NodeId id, const Resources& used);
   /// See `Fleet::reserve`.
   void reserve(NodeId id, const PodTemplate& pod, int times) { fleet_.reserve(id, pod, times); }
+  void hold_drawn_port(NodeId id, int port, bool held) { fleet_.hold_drawn_port(id, port, held); }
 
  private:
   /// `before` is null for a new node.

@@ -4,16 +4,26 @@
 
 namespace berth {
 
+std::vector<int> drawn_ports(const Pod& pod, const PodTemplate& running) {
+  std::vector<int> drawn;
+  if (!pod.live()) return drawn;
+  for (const Port& port : running.ports) {
+    if (const int* host = port.host == 0 ? find_in(pod.ports, port.port) : nullptr) drawn.push_back(*host);
+  }
+  return drawn;
+}
+
 void PodTable::set(PodId id, Pod* pod) {
   Pod* before = find_in(pods_, id);
   if (before != nullptr) --by_state_[static_cast<std::size_t>(before->state)];
   if (pod != nullptr) ++by_state_[static_cast<std::size_t>(pod->state)];
-  if (before != nullptr && pod != nullptr && only_progressed(*before, *pod)) {
+  const bool progressed = before != nullptr && pod != nullptr && only_progressed(*before, *pod);
+  if (progressed && before->ports == pod->ports) {
     *before = std::move(*pod);
     return;
   }
   DeploymentEntry& owner = deployments_.at((pod != nullptr ? pod : before)->deployment);
-  ++owner.roster_changes;
+  if (!progressed) ++owner.roster_changes;
   if (before == nullptr || pod == nullptr) set_member(owner.pods, id, pod != nullptr);
   if (before != nullptr) index_on_node(*before, owner.record, false);
   if (pod == nullptr) {
@@ -27,7 +37,10 @@ void PodTable::index_on_node(const Pod& pod, const Deployment& owner, bool prese
   if (!is_listed_on_node(pod)) return;
   NodeEntry& node = nodes_.at(pod.node);
   set_member(node.pods, pod.id, present);
-  if (takes_room(pod)) nodes_.reserve(node.id, owner.pod(pod.version), present ? 1 : -1);
+  if (!takes_room(pod)) return;
+  const PodTemplate& running = owner.pod(pod.version);
+  nodes_.reserve(node.id, running, present ? 1 : -1);
+  for (const int port : drawn_ports(pod, running)) nodes_.hold_drawn_port(node.id, port, present);
 }
 
 }  // namespace berth

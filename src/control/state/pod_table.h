@@ -2,6 +2,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <vector>
 
 #include "control/state/deployment_table.h"
 #include "control/state/node_table.h"
@@ -11,11 +12,14 @@ namespace berth {
 /// Whether the pod's request is reserved on its node.
 [[nodiscard]] inline bool takes_room(const Pod& pod) { return pod.live() || pod.held(); }
 
+/// The host ports that the pod's agent has drawn for it, as opposed to those that its template fixes.
+[[nodiscard]] std::vector<int> drawn_ports(const Pod& pod, const PodTemplate& running);
+
 /// Whether the node's entry lists the pod.
 [[nodiscard]] inline bool is_listed_on_node(const Pod& pod) { return takes_room(pod) || pod.lost; }
 
 /// Whether the pod changed only in what its agent says of it, such as its health, and did not crash or end.
-/// That is by far the commonest change, and it affects no index.
+/// That is by far the commonest change, and it affects no index unless its ports changed.
 [[nodiscard]] inline bool only_progressed(const Pod& before, const Pod& after) {
   return before.active() && after.active() && before.crashes == after.crashes && before.arriving == after.arriving &&
          before.replaces == after.replaces && before.replaced_by == after.replaced_by;

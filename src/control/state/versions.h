@@ -21,6 +21,11 @@ namespace berth {
   return pod.version == deployment.version;
 }
 
+/// Whether the pod is of an update that failed, whether or not that has been reverted since.
+[[nodiscard]] inline bool has_failed_version(const Deployment& deployment, const Pod& pod) {
+  return !deployment.failure.empty() && pod.version > deployment.version_to_run();
+}
+
 /// What a new pod of the deployment would run.
 [[nodiscard]] inline const PodTemplate& wanted_template(const Deployment& deployment) {
   return deployment.pod(deployment.version_to_run());

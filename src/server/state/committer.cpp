@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "control/nodes/liveness.h"
+#include "control/requests/clock.h"
 #include "control/settle.h"
 
 namespace berth {
@@ -30,7 +31,10 @@ Committer::Committer(net::Loop& loop, std::unique_ptr<Store> store, Stored store
       activity_(stored),
       cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
       alarm_(loop),
-      later_(loop) {}
+      later_(loop) {
+  if (const auto& events = activity_.events().entries(); !events.empty())
+    resume_after_downtime(cluster_, events.back().at);
+}
 
 Committer::~Committer() {
   for (const Waiter& waiter : waiters_)
@@ -39,6 +43,13 @@ Committer::~Committer() {
 
 Time Committer::now() const {
   return started_ + std::chrono::floor<Duration>(std::chrono::steady_clock::now() - steady_start_);
+}
+
+void Committer::follow_system_clock() {
+  const auto step = std::chrono::floor<Duration>(std::chrono::system_clock::now()) - now();
+  if (std::chrono::abs(step) < kLeastClockStep) return;
+  follow_clock_step(cluster(), step);
+  started_ += step;
 }
 
 Cluster& Committer::cluster() {
@@ -78,6 +89,7 @@ void Committer::set_alarm(Time when) {
 }
 
 Result<> Committer::commit(Batch extra) {
+  follow_system_clock();
   // A request that has just been handled has kept the server busy since the cluster's clock was set for it.
   const Time busy_since = scheduled_ && !waiters_.empty() ? cluster_.now() : now();
   const Time start = now();

@@ -53,6 +53,8 @@ class Committer {
 
  private:
   [[nodiscard]] Time now() const;
+  /// If the system's clock has been set, moves the cluster's time and all its deadlines by as much.
+  void follow_system_clock();
   Result<> store_changes(Batch batch);
   void set_alarm(Time when);
 
