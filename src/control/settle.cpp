@@ -31,7 +31,10 @@ void reconcile(Cluster& cluster, const std::string& key) {
     advance_rollout(pass);
   }
   clean_up(pass);
-  if (entry->record.removed && entry->pods.empty()) return cluster.erase(entry->record);
+  if (entry->record.removed && entry->pods.empty()) {
+    cluster.set_reported(key, {});  // So that it comes back with the record, if this is undone.
+    return cluster.erase(entry->record);
+  }
 
   Agenda& agenda = cluster.agenda();
   status.watches_health = pass.watches_health;

@@ -12,7 +12,7 @@ namespace {
 
 /// Calls `has(resource, amount)` for each Dimension and each countable resource's name, until it returns false.
 template <class HasAmount>
-std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount has) {
+[[gnu::always_inline]] inline std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount has) {
   for (const Dimension d : kDimensions) {
     if (!has(d, request[d])) return Refusal{Check::Resource, d};
   }
@@ -27,7 +27,8 @@ std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount 
 /// The same for everything that a pod takes of a node. `is_in(set, member)` is asked whether the node is in the set,
 /// or with `member` false whether it is not.
 template <class IsIn, class HasAmount>
-std::optional<Refusal> first_unmet_need(const Fleet& fleet, const PodTemplate& pod, IsIn is_in, HasAmount has) {
+[[gnu::always_inline]] inline std::optional<Refusal> first_unmet_need(const Fleet& fleet, const PodTemplate& pod,
+                                                                      IsIn is_in, HasAmount has) {
   if (!is_in(fleet.with_slot(), true)) return Refusal{Check::PodLimit};
   if (const auto refusal = first_unmet_resource(pod.resources, has)) return refusal;
   for (std::size_t i = 0; i < pod.ports.size(); ++i) {

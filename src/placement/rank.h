@@ -126,7 +126,7 @@ constexpr void negate(MeritOrRank& value) {
 
 }  // namespace rank_order
 
-inline bool Merit::beats(const Merit& other) const {
+[[gnu::always_inline]] inline bool Merit::beats(const Merit& other) const {
   return rank_order::compare<rank_order::Scope::MeritOnly>(*this, other).first_wins;
 }
 

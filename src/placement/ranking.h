@@ -75,7 +75,7 @@ class Ranking {
   [[nodiscard]] std::uint64_t skew_turn() const;
 
   [[nodiscard]] Merit merit(NodeId node) const { return merit(node, probe_.score(node)); }
-  [[nodiscard]] Merit merit(NodeId node, double score) const {
+  [[nodiscard, gnu::always_inline]] Merit merit(NodeId node, double score) const {
     Merit result{Merit::kNotPreferred,
                  affinity_.empty() ? std::int16_t{0} : affinity_[node],
                  0,

@@ -1,6 +1,7 @@
 #include "faults/dry_runs.h"
 
 #include "control/reconcile/roster.h"
+#include "control/requests/dry_run.h"
 #include "control/settle.h"
 #include "faults/invariants.h"
 #include "model/text.h"
@@ -17,24 +18,26 @@ std::vector<std::string> lines_of(std::span<const Event> events) {
 
 }  // namespace
 
-DryRun::DryRun(Simulation& simulation, const Action& action) {
+Prediction::Prediction(Simulation& simulation, const Action& action) {
   Cluster& cluster = *simulation.cluster();
   settle(cluster);
   const bool had_changes = cluster.changed();
-  const Cluster::Savepoint before = cluster.savepoint();
+
   const std::size_t uncommitted = cluster.notifications().events.size();
-  std::ignore = simulation.request(action, plan_);
-  settle(cluster);
-  events_ = lines_of(cluster.events_since(before));
-  cluster.roll_back(before);
+  {
+    const DryRun dry_run(cluster);
+    std::ignore = simulation.request(action, plan_);
+    settle(cluster);
+    events_ = lines_of(dry_run.events());
+  }
   settle(cluster);
   require(cluster.notifications().events.size() == uncommitted && cluster.changed() == had_changes,
-          "dry run: it left changes: {}", join(lines_of(cluster.events_since(before)), "; "));
+          "dry run: it left changes behind");
   if (!had_changes) check_memory(cluster, simulation.stored());
   events_before_ = simulation.events().size() + uncommitted;
 }
 
-void DryRun::check_against_real(Simulation& simulation) const {
+void Prediction::check_against_real(Simulation& simulation) const {
   const auto real = lines_of(std::span(simulation.events()).subspan(events_before_));
   require(real == events_, "dry run: it said [{}], and the request did [{}]", join(events_, "; "), join(real, "; "));
 

@@ -9,10 +9,10 @@
 namespace berth::test {
 
 /// What a dry run said that a request would do. Each check throws where it does not hold.
-class DryRun {
+class Prediction {
  public:
   /// Plays the request and undoes it, as the server does, and checks that this leaves nothing behind.
-  DryRun(Simulation& simulation, const Action& action);
+  Prediction(Simulation& simulation, const Action& action);
 
   /// To be called once the real request has been stored: it caused the same events, and treated each pod as planned.
   void check_against_real(Simulation& simulation) const;

@@ -1,12 +1,13 @@
 #include "faults/invariants.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "control/reconcile/pending_reasons.h"
+#include "control/reconcile/waiting_replicas.h"
 #include "control/requests/rebalance_request.h"
 #include "model/text.h"
-#include "control/reconcile/waiting_replicas.h"
-#include <utility>
 
 namespace berth::test {
 namespace {
@@ -243,7 +244,8 @@ void check_settled(Simulation& simulation) {
     require(!deployment.removed, "not settled: {} is still being removed", key);
     const bool counted = !deployment.stopped && deployment.spec.kind != Kind::System;
     const bool scaled_down_batch = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
-    const bool rest_wait = holders[key] < deployment.spec.replicas && std::cmp_greater_equal(pending[key], kMostWaitingPods);
+    const bool rest_wait =
+        holders[key] < deployment.spec.replicas && std::cmp_greater_equal(pending[key], kMostWaitingPods);
     require(!counted || scaled_down_batch || rest_wait || holders[key] == deployment.spec.replicas,
             "not settled: {} has {} replicas", key, holders[key]);
   }
@@ -295,10 +297,14 @@ void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifi
   before_ = stored;
 }
 
-void Invariants::before_request(Simulation& simulation, const Action& action) { dry_run_.emplace(simulation, action); }
+void Invariants::before_request(Simulation& simulation, const Action& action) {
+  constexpr std::array kHaveDryRuns{Verb::Deploy, Verb::Scale, Verb::Drain, Verb::Migrate, Verb::Rebalance};
+  prediction_.reset();
+  if (std::ranges::count(kHaveDryRuns, action.verb) > 0) prediction_.emplace(simulation, action);
+}
 
 void Invariants::on_acknowledged(Simulation& simulation, const Action& action) {
-  dry_run_->check_against_real(simulation);
+  if (prediction_) prediction_->check_against_real(simulation);
   for (const Spec& spec : action.specs) deployments_[spec.key()] = {spec.replicas, false, false, spec.rules};
   if (action.verb == Verb::Scale) deployments_[action.deployment].replicas = action.number;
   if (action.verb == Verb::Stop || action.verb == Verb::Start)

@@ -59,7 +59,7 @@ class Invariants : public Simulation::Observer {
   };
 
   std::optional<Snapshot> before_;
-  std::optional<DryRun> dry_run_;
+  std::optional<Prediction> prediction_;
   std::map<std::string, Acknowledged> deployments_;
   /// By node: true if its last acknowledged request was an uncordon, false if a cordon or a drain.
   std::map<std::string, bool> open_;

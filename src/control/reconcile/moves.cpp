@@ -228,7 +228,7 @@ void report_blocked(ReconcilePass& pass, Mover& mover, const std::vector<DueMove
   std::set<PodId> warned;
   for (const DueMove& move : std::span(blocked).first(std::min(blocked.size(), kMostMovesLookedInto))) {
     warned.insert(move.pod->id);
-    const bool known = pass.status.blocked_reported.contains(move.pod->id);
+    const bool known = pass.status.reported.blocked.contains(move.pod->id);
     if (known && !pass.status.blocked.empty()) continue;
     const std::string obstacle = mover.obstacle(move);
     const std::string message = move.cause == Cause::Update ? "cannot be updated yet: " + obstacle
@@ -236,7 +236,7 @@ void report_blocked(ReconcilePass& pass, Mover& mover, const std::vector<DueMove
     if (pass.status.blocked.empty()) pass.status.blocked = move.pod->name() + ' ' + message;
     if (!known) pass.cluster.note(EventType::MoveBlocked, *move.pod, message);
   }
-  pass.cluster.set_blocked_reported(pass.spec().key(), std::move(warned));
+  pass.mark_blocked_reported(std::move(warned));
 }
 
 }  // namespace
@@ -247,7 +247,7 @@ void start_moves(ReconcilePass& pass) {
   const std::vector<DueMove> due = due_moves(pass, roster);
   pass.status.blocked.clear();
   bool stalled = false;
-  if (due.empty() && !pass.status.blocked_reported.empty()) pass.cluster.set_blocked_reported(pass.spec().key(), {});
+  if (due.empty()) pass.mark_blocked_reported({});
   if (!due.empty() || std::ranges::any_of(roster.incoming, &Pod::pending)) {
     pass.watches_health = true;
     Mover mover(pass, roster);

@@ -35,6 +35,15 @@ struct ReconcilePass {
     if (time > now()) alarm = std::min(alarm.value_or(time), time);
     return time <= now();
   }
+  /// Notes that all its pods so far have had their `pod_pending` event.
+  void mark_pending_reported() {
+    cluster.set_reported(spec().key(), {cluster.header().serial, status.reported.blocked});
+  }
+  void mark_blocked_reported(std::set<PodId> pods) {
+    if (pods != status.reported.blocked)
+      cluster.set_reported(spec().key(), {status.reported.pending_up_to, std::move(pods)});
+  }
+
   /// Has the deployment reconciled again after such a change.
   void await(Awaits change, std::shared_ptr<const NodeSet> only_on = nullptr) {
     awaited_nodes = awaits == Awaits::Nothing ? std::move(only_on) : nullptr;

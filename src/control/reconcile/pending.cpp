@@ -173,13 +173,13 @@ void place_pending(ReconcilePass& pass) {
   PendingPods pending(pass, roster);
   pending.place(pods);
 
-  const auto is_new = [&](const Pod* pod) { return pod->id > pass.status.pending_reported_up_to; };
+  const auto is_new = [&](const Pod* pod) { return pod->id > pass.status.reported.pending_up_to; };
   const auto first_new = std::ranges::find_if(pending.unplaced(), is_new);
   if (first_new == pending.unplaced().end()) return;
   const Pod& pod = **first_new;
   const auto count = std::ranges::count_if(pending.unplaced(), is_new) + pass.status.replicas_without_pod;
   const std::string reason = PendingReasons(pass.cluster, pass.entry).of(pod).message;
-  pass.status.pending_reported_up_to = pass.cluster.header().serial;
+  pass.mark_pending_reported();
   pass.cluster.note(EventType::PodPending, pod, fmt::format("{} pending: {}", counted(count, "replica"), reason));
   pending.view().record(pod, nullptr, reason);
 }

@@ -60,9 +60,8 @@ void match_count(ReconcilePass& pass, int were_without_pod) {
 
   // Replicas that had no pod were counted in an earlier event, so getting one does not make them news.
   const bool all_reported = std::ranges::none_of(
-      roster.holders, [&](const Pod* pod) { return pod->homeless() && pod->id > pass.status.pending_reported_up_to; });
-  if (std::cmp_less_equal(missing, were_without_pod) && all_reported)
-    pass.status.pending_reported_up_to = pass.cluster.header().serial;
+      roster.holders, [&](const Pod* pod) { return pod->homeless() && pod->id > pass.status.reported.pending_up_to; });
+  if (std::cmp_less_equal(missing, were_without_pod) && all_reported) pass.mark_pending_reported();
 }
 
 }  // namespace

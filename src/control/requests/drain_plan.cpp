@@ -6,6 +6,7 @@
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/preemption.h"
 #include "control/reconcile/restored.h"
+#include "control/requests/dry_run.h"
 #include "control/settle.h"
 
 namespace berth {
@@ -108,13 +109,13 @@ std::vector<PlannedMove> settle_and_plan_drain(Cluster& cluster, const NodeEntry
   settle(cluster);  // Only an agent's report ends a live pod, so the pointers stay valid.
 
   // Every move is really planned, so that each sees the room that the others take, and then all are undone.
-  const Cluster::Savepoint before = cluster.savepoint();
+  const DryRun trial(cluster);
   std::vector<PlannedMove> moves;
   moves.reserve(pods.size());
   for (const Pod* pod : pods) {
     if (pod->live()) moves.push_back(pod->active() ? plan_leaving(cluster, *pod) : describe_stopped(cluster, *pod));
   }
-  cluster.roll_back(before);
+
   return moves;
 }
 

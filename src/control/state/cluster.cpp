@@ -25,7 +25,7 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
     }
   };
   for_each_table(load, tables_, stored);
-  for (const auto& [key, entry] : deployments()) status_of(key).pending_reported_up_to = header_.serial;
+  for (const auto& [key, entry] : deployments()) status_of(key).reported.pending_up_to = header_.serial;
   outbox_.take();
 }
 
@@ -60,9 +60,9 @@ void Cluster::set_used(const NodeEntry& node, const Resources& used) {
   tables_.nodes.set_used(node.id, used);
 }
 
-void Cluster::set_blocked_reported(const std::string& deployment, std::set<PodId> pods) {
-  std::set<PodId>& reported = status_of(deployment).blocked_reported;
-  if (reported != pods) replaced_blocked_reports_.emplace_back(deployment, std::exchange(reported, std::move(pods)));
+void Cluster::set_reported(const std::string& deployment, Reported reported) {
+  Reported& present = status_of(deployment).reported;
+  if (present != reported) replaced_reported_.emplace_back(deployment, std::exchange(present, std::move(reported)));
 }
 
 void Cluster::note(EventType type, const Pod& pod, std::string message) {
@@ -96,7 +96,7 @@ Notifications Cluster::commit() {
   }
   journal_.clear();
   reporters_.clear();
-  replaced_blocked_reports_.clear();
+  replaced_reported_.clear();
   for (const std::string& name : notifications().nodes) {
     if (const NodeEntry* node = find_node(name)) contact(*node).assigned_revision = header_.revision;
   }
@@ -115,7 +115,7 @@ void Cluster::roll_back() {
 }
 
 Cluster::Savepoint Cluster::savepoint() {
-  return {header_, journal_.savepoint(), outbox_.savepoint(), replaced_blocked_reports_.size(), sampler_};
+  return {header_, journal_.savepoint(), outbox_.savepoint(), replaced_reported_.size(), sampler_};
 }
 
 void Cluster::roll_back(const Savepoint& savepoint) {
@@ -129,18 +129,12 @@ void Cluster::roll_back(const Savepoint& savepoint) {
   journal_.savepoint();
   if (savepoint.sampler) sampler_ = *savepoint.sampler;
 
-  // Some events are sent only once. Those that are dropped here must be sent when they next apply.
-  for (const Event& event : events_since(savepoint)) {
-    const DeploymentEntry* entry = find_deployment(event.deployment);
+  for (; replaced_reported_.size() > savepoint.reported; replaced_reported_.pop_back()) {
+    auto& [key, reported] = replaced_reported_.back();
+    const DeploymentEntry* entry = find_deployment(key);
     if (entry == nullptr) continue;
-    ReconcileStatus& status = status_of(event.deployment);
-    status.pending_reported_up_to = std::min(status.pending_reported_up_to, header_.serial);
-
-    agenda_.mark_due(entry->record);
-  }
-  for (; replaced_blocked_reports_.size() > savepoint.blocked_reports; replaced_blocked_reports_.pop_back()) {
-    auto& [key, pods] = replaced_blocked_reports_.back();
-    if (find_deployment(key) != nullptr) status_of(key).blocked_reported = std::move(pods);
+    status_of(key).reported = std::move(reported);
+    agenda_.mark_due(entry->record);  // A dropped event must be sent again if it still applies.
   }
   outbox_.roll_back(savepoint.outbox);
 }

@@ -44,7 +44,7 @@ class Cluster {
     Header header;
     std::size_t journal = 0;
     Outbox::Savepoint outbox;
-    std::size_t blocked_reports = 0;
+    std::size_t reported = 0;
     /// Restored too, so that under `node_limit` a request ranks the same sample of nodes as its dry run.
     std::optional<Sampler> sampler;
   };
@@ -135,8 +135,8 @@ class Cluster {
   [[nodiscard]] ReconcileStatus& status_of(const std::string& deployment) {
     return tables_.deployments.at(deployment).status;
   }
-  /// Sets `ReconcileStatus::blocked_reported`. A rollback drops events, so it undoes this too.
-  void set_blocked_reported(const std::string& deployment, std::set<PodId> pods);
+  /// A rollback drops events, so it undoes this too.
+  void set_reported(const std::string& deployment, Reported reported);
   void set_used(const NodeEntry& node, const Resources& used);
   /// Notes that the pending changes include the node's report, so that it is asked for again if they are not stored.
   void depend_on_report(const NodeEntry& node) { reporters_.insert(node.name()); }
@@ -181,8 +181,8 @@ class Cluster {
   Sampler sampler_;
   /// The nodes whose reports are among the pending changes.
   std::set<std::string> reporters_;
-  /// What `set_blocked_reported` has replaced since the last commit, oldest first.
-  std::vector<std::pair<std::string, std::set<PodId>>> replaced_blocked_reports_;
+  /// What `set_reported` has replaced since the last commit, oldest first.
+  std::vector<std::pair<std::string, Reported>> replaced_reported_;
 };
 
 template <class Record>

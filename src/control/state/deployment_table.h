@@ -11,6 +11,16 @@
 
 namespace berth {
 
+/// Which of a deployment's pods have had the events that are sent only once.
+struct Reported {
+  /// Its pods up to this id have had their `pod_pending` event.
+  PodId pending_up_to = 0;
+  /// The pods that have had their `move_blocked` event.
+  std::set<PodId> blocked;
+
+  bool operator==(const Reported&) const = default;
+};
+
 /// What one reconciliation of a deployment leaves for the next, and for users to see. It is not stored.
 struct ReconcileStatus {
   /// When it must be reconciled again, even if nothing happens.
@@ -21,10 +31,8 @@ struct ReconcileStatus {
   std::string blocked;
   /// The pending replicas that have no pod yet. See `kMostWaitingPods`.
   int replicas_without_pod = 0;
-  /// Its pods up to this id have had their `pod_pending` event.
-  PodId pending_reported_up_to = 0;
-  /// The pods that have had their `move_blocked` event.
-  std::set<PodId> blocked_reported;
+  /// Change it with `Cluster::set_reported`.
+  Reported reported;
 };
 
 /// A deployment's record, with the index of its pods.

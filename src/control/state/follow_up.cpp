@@ -4,7 +4,8 @@ namespace berth {
 
 void FollowUp::schedule(const Node* before, const Node* after) const {
   if (after != nullptr && after->scheduling == Scheduling::Draining) agenda.drains_due.insert(after->name());
-  if (before != nullptr && after != nullptr && !differ_for_placement(*before, *after)) return;
+  const bool both = before != nullptr && after != nullptr;
+  if (both && !differ_for_placement(*before, *after) && before->drain_forced == after->drain_forced) return;
   agenda.nodes_changed = true;
   if (before == nullptr) return;
   const NodeEntry& node = tables.nodes.at(before->name());

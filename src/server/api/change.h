@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
+#include "control/requests/dry_run.h"
 #include "control/settle.h"
 #include "control/state/cluster.h"
 #include "formats/json.h"
@@ -23,18 +25,17 @@ struct ChangeOptions {
 template <class Request, class Describe>
 [[nodiscard]] Result<Json> run_change(Cluster& cluster, ChangeOptions options, Request request, Describe describe) {
   settle(cluster);  // Work that was already due is no part of this change, and must not be undone with it.
+  std::optional<DryRun> dry_run;
+  if (options.dry_run) dry_run.emplace(cluster);
   const Cluster::Savepoint before = cluster.savepoint();
   auto outcome = request();
-  if (outcome) settle(cluster);
+  if (!outcome) cluster.roll_back(before);
+  settle(cluster);
   Result<Json> answer = std::move(outcome).map(describe);
-  if (answer && !options.dry_run) return answer;
-
-  if (answer && options.lists_events) {
+  if (answer && dry_run && options.lists_events) {
     Json& events = (*answer)["events"] = Json::array();
-    for (const Event& event : cluster.events_since(before)) events.push_back(write_event(event));
+    for (const Event& event : dry_run->events()) events.push_back(write_event(event));
   }
-  cluster.roll_back(before);
-  settle(cluster);  // Recomputes what is derived from the records, such as why a deployment is blocked.
   return answer;
 }
 
