@@ -101,6 +101,8 @@ class Run {
   /// Sends the launch's `stop_signal`, and SIGKILL after its `stop_grace`. Calling it again does not extend the grace.
   virtual void stop() = 0;
   [[nodiscard]] virtual Consumption measure(const ProcessTable& processes) = 0;
+  /// The processes of this run that have been killed for memory so far.
+  [[nodiscard]] virtual int memory_kills() const { return 0; }
 
   /// Call this before the loop runs again. A run that has already started when the driver returns it reports no events.
   virtual void watch(const RunEvents& /*events*/) {}
