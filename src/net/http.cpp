@@ -57,6 +57,7 @@ std::string Address::url() const {
 }
 
 std::string target_of(const Request& request) {
+  if (!request.literal_target.empty()) return request.literal_target;
   std::string target = request.path.empty() ? "/" : "";
   for (const std::string& segment : request.path) target += '/' + encoded(segment);
   char separator = '?';

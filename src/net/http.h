@@ -55,6 +55,9 @@ struct Request {
   std::map<std::string, std::string> query;
   Headers headers;
   std::string body;
+  /// If not empty, the client sends this byte for byte in place of `path` and `query`. It must be printable ASCII
+  /// without spaces.
+  std::string literal_target;
 };
 
 struct Response {

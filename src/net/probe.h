@@ -13,7 +13,11 @@ namespace berth::net {
 [[nodiscard]] std::unique_ptr<Pending> probe(Loop& loop, const Address& address, std::chrono::milliseconds timeout,
                                              std::function<void(Outcome<void>)> done);
 
-/// Whether a program could listen on the TCP port now, on every interface.
-[[nodiscard]] bool is_port_free(Loop& loop, std::uint16_t port);
+/// Whether a port counts as free while connections of a server that has gone are still closing on it. Only a program
+/// that sets SO_REUSEADDR can listen there, and only if that server had set it too.
+enum class Lingering { Blocks, Allowed };
+
+/// Whether a program could listen on the TCP port now, on every interface, over IPv4 and IPv6.
+[[nodiscard]] bool is_port_free(Loop& loop, std::uint16_t port, Lingering lingering = Lingering::Blocks);
 
 }  // namespace berth::net
