@@ -24,7 +24,7 @@ struct Effect {
     /// Send the program its `stop_signal`, and SIGKILL after its `stop_grace`. The driver times the grace, since it
     /// must pass even if the agent dies. A repeat does not extend it. Answer with `on_ended`.
     Terminate,
-    /// Start judging the run's health. Answer with `on_healthy` and `on_unhealthy`, each at most once.
+    /// Start judging the run's health. Answer with the verdicts of a HealthJudge.
     StartChecks,
     StopChecks,
     /// Call the pod's `on_timer` after `delay`. A pod has one timer, so this replaces an earlier one.

@@ -10,7 +10,8 @@ namespace berth::lifecycle {
 enum class Outcome {
   Succeeded,
   Failed,
-  /// The program is not to blame: it went down with the machine, or its result could not be learned.
+  /// The program is not to blame: the node could not start it, it went down with the machine, or its result could not
+  /// be learned.
   Lost,
 };
 

@@ -9,13 +9,17 @@ namespace berth::lifecycle {
 namespace {
 
 constexpr Duration kFirstProbe = 100ms;
-/// The longest interval until the first pass, so that a move does not wait a whole interval for a pod that is ready.
+/// The longest interval until the first pass, and from a pass to the check that confirms it, so that a move does not
+/// wait a whole interval for a pod that is ready.
 constexpr Duration kEagerInterval = 1s;
 
 }  // namespace
 
 HealthJudge::HealthJudge(const PodRecord& pod, Time now)
-    : check_(pod.order.pod->healthcheck), started_at_(pod.started_at.value_or(now)), has_passed_(pod.status.healthy) {}
+    : check_(pod.order.pod->healthcheck),
+      started_at_(pod.started_at.value_or(now)),
+      has_passed_(pod.status.healthy),
+      unconfirmed_(pod.status.unconfirmed) {}
 
 HealthJudge::Step HealthJudge::begin() const {
   if (check_) return {.wait = kFirstProbe};
@@ -28,19 +32,31 @@ HealthJudge::Step HealthJudge::on_timer() const {
 
 HealthJudge::Step HealthJudge::on_passed() {
   failures_in_a_row_ = 0;
-  const bool first_pass = !std::exchange(has_passed_, true);
-  return {.verdict = first_pass ? Verdict::Healthy : Verdict::None, .wait = interval()};
+  const bool second_in_a_row = std::exchange(passed_last_, true);
+  if (!std::exchange(has_passed_, true)) {
+    unconfirmed_ = true;
+    return {.verdict = Verdict::FirstPass, .wait = interval()};
+  }
+  const bool confirms = second_in_a_row && std::exchange(unconfirmed_, false);
+  return {.verdict = confirms ? Verdict::Confirmed : Verdict::None, .wait = interval()};
 }
 
 HealthJudge::Step HealthJudge::on_failed(const std::string& cause, bool driver_available, Time now) {
   const bool still_starting = !has_passed_ && now - started_at_ < check_->start_period;
-  failures_in_a_row_ = driver_available && !still_starting ? failures_in_a_row_ + 1 : 0;
-  if (failures_in_a_row_ < std::max(check_->retries, 1)) return {.wait = interval()};
-  return {.verdict = Verdict::Unhealthy, .reason = "failed its health check: " + cause};
+  const bool counts = driver_available && !still_starting;
+  failures_in_a_row_ = counts ? failures_in_a_row_ + 1 : 0;
+  passed_last_ = false;
+  if (failures_in_a_row_ >= std::max(check_->retries, 1))
+    return {.verdict = Verdict::Unhealthy, .reason = "failed its health check: " + cause};
+  if (!counts || !has_passed_) return {.wait = interval()};
+  unconfirmed_ = true;
+  return {.verdict = Verdict::CheckFailed, .wait = interval()};
 }
 
 Duration HealthJudge::interval() const {
-  return has_passed_ ? check_->interval : std::min(check_->interval, kEagerInterval);
+  // Never eager after a healthy run's failure, or a short stall would use up its `retries`.
+  const bool eager = !has_passed_ || (unconfirmed_ && passed_last_);
+  return eager ? std::min(check_->interval, kEagerInterval) : check_->interval;
 }
 
 }  // namespace berth::lifecycle

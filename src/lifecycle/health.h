@@ -11,11 +11,22 @@ namespace berth::lifecycle {
 /// probes, and passes each verdict to the PodLifecycle.
 class HealthJudge {
  public:
-  enum class Verdict { None, Healthy, Unhealthy };
+  /// Each stands for one input of the PodLifecycle.
+  enum class Verdict {
+    None,
+    /// It has no check, and has run for long enough.
+    Healthy,
+    FirstPass,
+    /// It was unconfirmed, and has passed two checks in a row.
+    Confirmed,
+    /// It is healthy and has failed a check, though not yet `retries` in a row.
+    CheckFailed,
+    Unhealthy,
+  };
 
   /// What the driver must do next.
   struct Step {
-    /// The run is found healthy at most once. After `Unhealthy` nothing more is due.
+    /// The run gets `Healthy` or `FirstPass` at most once. After `Unhealthy` nothing more is due.
     Verdict verdict = Verdict::None;
     /// Why it is unhealthy.
     std::string reason;
@@ -42,6 +53,8 @@ class HealthJudge {
   std::optional<HealthCheck> check_;
   Time started_at_;
   bool has_passed_;
+  bool unconfirmed_;
+  bool passed_last_ = false;
   int failures_in_a_row_ = 0;
 };
 

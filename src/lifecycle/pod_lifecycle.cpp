@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/restart.h"
+#include "model/text.h"
 
 namespace berth::lifecycle {
 
@@ -13,8 +14,12 @@ using Do = Effect::Type;
 void PodLifecycle::begin(Effects& effects) {
   emit(effects, Do::Add);
   update_secrets(std::exchange(record_.order.secrets, {}), effects);
-  in_inherited_backoff_ = order().inherited.in_a_row > 0;
-  if (in_inherited_backoff_) emit(effects, Do::SetTimer, backoff(order().inherited.in_a_row));
+  const int crashes = order().inherited.in_a_row;
+  if (crashes <= 0) return;
+  record_.status.state = PodState::CrashLoopBackoff;
+  record_.status.reason = "waits " + spell(backoff(crashes)) + " to start, since its replica has crashed " +
+                          (crashes == 1 ? "once" : counted(crashes, "time") + " in a row");
+  delay_launch(backoff(crashes), effects);
 }
 
 void PodLifecycle::resume(Time now, Effects& effects) {
@@ -44,7 +49,7 @@ void PodLifecycle::wait_for(const std::string& what, Effects& effects) {
 }
 
 bool PodLifecycle::awaits_launch() const {
-  return status().state == PodState::Creating && !record_.running && !in_inherited_backoff_;
+  return status().state == PodState::Creating && !record_.running && !launch_delayed_;
 }
 
 void PodLifecycle::launch(Time now, Effects& effects) {
@@ -53,6 +58,7 @@ void PodLifecycle::launch(Time now, Effects& effects) {
   record_.running = starting_ = stored_ = true;
   record_.started_at = now;
   record_.restart_at.reset();
+  record_.memory_kills_in_run = 0;
   // A process runs as soon as it is launched, so storing it as running spares a second write.
   record_.launching = order().pod->driver() == Driver::Container;
   if (!record_.launching) record_.status.state = PodState::Running;
@@ -65,12 +71,13 @@ void PodLifecycle::stop(bool may_delay, Time now, Effects& effects) {
   if (stopping() && !cuts_delay_short) return;
   if (!stopping()) emit(effects, Do::LogStopping);
   emit(effects, Do::CancelTimer);
+  launch_delayed_ = false;
   emit(effects, Do::StopChecks);
   const bool may_have_clients = status().healthy && !order().pod->ports.empty();
   record_.signal_at = may_delay && may_have_clients ? std::optional(now + stop_delay()) : std::nullopt;
   record_.restart_at.reset();
   record_.status.state = PodState::Stopping;
-  record_.status.healthy = false;
+  clear_health();
   if (!record_.running) return emit(effects, Do::Report);
   save_and_report(effects);
   terminate_when_due(now, effects);
@@ -78,7 +85,8 @@ void PodLifecycle::stop(bool may_delay, Time now, Effects& effects) {
 
 Effects PodLifecycle::on_timer(Time now) {
   Effects effects;
-  if (std::exchange(in_inherited_backoff_, false)) {
+  if (std::exchange(launch_delayed_, false)) {
+    if (std::exchange(record_.status.state, PodState::Creating) != PodState::Creating) record_.status.reason.clear();
     emit(effects, Do::Reconcile);
   } else if (record_.restart_at) {
     launch(now, effects);
@@ -116,31 +124,68 @@ Effects PodLifecycle::on_healthy(Time now) {
   record_.status.healthy = true;
   record_.status.reason.clear();
   record_.healthy_since = now;
+  lost_in_a_row_ = 0;
   save_and_report(effects);
+  return effects;
+}
+
+Effects PodLifecycle::on_first_pass(Time now) {
+  record_.status.unconfirmed = true;
+  return on_healthy(now);
+}
+
+Effects PodLifecycle::on_check_failed() {
+  Effects effects;
+  if (!status().healthy) return effects;
+  ++record_.status.failed_checks;
+  record_.status.unconfirmed = true;
+  save_and_report(effects);
+  return effects;
+}
+
+Effects PodLifecycle::on_confirmed() {
+  Effects effects;
+  if (std::exchange(record_.status.unconfirmed, false)) save_and_report(effects);
+  return effects;
+}
+
+Effects PodLifecycle::on_unreachable(const std::string& reason) {
+  Effects effects;
+  if (!status().healthy && std::exchange(record_.status.reason, reason) != reason) emit(effects, Do::Report);
   return effects;
 }
 
 Effects PodLifecycle::on_unhealthy(const std::string& reason) {
   Effects effects;
-  record_.status.healthy = false;
+  if (status().healthy) ++record_.status.failed_checks;
+  clear_health();
   record_.status.reason = record_.condemned = reason;
   save_and_report(effects);
   emit(effects, Do::Terminate);
   return effects;
 }
 
+Effects PodLifecycle::on_memory_kills(int in_this_run) {
+  Effects effects;
+  if (in_this_run <= record_.memory_kills_in_run) return effects;
+  record_.status.memory_kills += in_this_run - std::exchange(record_.memory_kills_in_run, in_this_run);
+  save_and_report(effects);
+  return effects;
+}
+
 Effects PodLifecycle::on_exited() {
   Effects effects;
   emit(effects, Do::StopChecks);
-  if (std::exchange(record_.status.healthy, false)) emit(effects, Do::Report);
+  if (status().healthy) emit(effects, Do::Report);
+  clear_health();
   return effects;
 }
 
 Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
   Effects effects;
   emit(effects, Do::StopChecks);
-  record_.running = starting_ = false;
-  const bool never_ran = std::exchange(record_.launching, false);
+  const bool never_ran = record_.launching || starting_;
+  record_.running = record_.launching = starting_ = false;
   if (stopping()) {
     emit(effects, Do::Reconcile);
     return effects;
@@ -149,11 +194,15 @@ Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
   const std::string condemned = std::exchange(record_.condemned, {});
   const Ending counted = condemned.empty() ? ending : Ending{Outcome::Failed, condemned, ending.at};
   record_.status.reason = counted.reason;
-  record_.status.healthy = false;
+  clear_health();
   if (counted.outcome == Outcome::Lost) {
     record_.status.state = PodState::Creating;
     if (never_ran) record_.started = false;  // The next launch repeats this one, and is not a restart.
+    // One loss, as with a power cut, says nothing against the next launch. Further ones do.
+    if (lost_in_a_row_ > 0) delay_launch(backoff(lost_in_a_row_), effects);
+    ++lost_in_a_row_;
   } else {
+    lost_in_a_row_ = 0;
     apply_restart_policy(counted);
   }
   record_.healthy_since.reset();
@@ -163,6 +212,11 @@ Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
   const bool freed_gpus = !record_.gpus.empty() && !holds_gpus();
   if (awaits_launch() || freed_gpus) emit(effects, Do::Reconcile);
   return effects;
+}
+
+void PodLifecycle::delay_launch(Duration delay, Effects& effects) {
+  launch_delayed_ = true;
+  emit(effects, Do::SetTimer, delay);
 }
 
 void PodLifecycle::apply_restart_policy(const Ending& ending) {

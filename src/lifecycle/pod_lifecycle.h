@@ -12,9 +12,10 @@ namespace berth::lifecycle {
 /// The decisions about one pod: its starts, restarts, back-off and stop. A NodeLifecycle owns it, and decides when it
 /// may first start and when it must stop. The public inputs tell it what has become of its program.
 ///
+///     CrashLoopBackoff -> Creating                           (it has waited out the back-off of the pods it replaced)
 ///     Creating -> Running -> Succeeded or Failed
 ///                 Running -> Restarting or CrashLoopBackoff -> Running
-///                 Running -> Creating                        (the run was lost with the machine)
+///                 Running -> Creating                        (the run was lost, by the node's fault)
 ///     any state -> Stopping -> removed
 class PodLifecycle {
  public:
@@ -22,14 +23,25 @@ class PodLifecycle {
 
   /// The timer that it last set has fired.
   [[nodiscard]] Effects on_timer(Time now);
-  /// The host ports that the driver chose during a launch, by the pod's port. It keeps them across restarts.
+  /// The host ports that the driver chose during a launch, by the pod's port. They are kept between runs.
   void on_ports_chosen(std::map<int, int> ports) { record_.status.ports = std::move(ports); }
   /// What a launch is doing or waiting for, such as pulling an image.
   [[nodiscard]] Effects on_progress(const std::string& progress);
   /// The program is running.
   [[nodiscard]] Effects on_started(Time now);
+  /// It is healthy, and no check is to confirm that.
   [[nodiscard]] Effects on_healthy(Time now);
+  /// It has passed its first check, and is healthy but unconfirmed.
+  [[nodiscard]] Effects on_first_pass(Time now);
+  /// It has failed a check, and is still healthy but unconfirmed. A pod that is not healthy ignores this.
+  [[nodiscard]] Effects on_check_failed();
+  /// It has passed two checks in a row.
+  [[nodiscard]] Effects on_confirmed();
+  /// Why a run that has yet to pass its check cannot pass it as things stand.
+  [[nodiscard]] Effects on_unreachable(const std::string& reason);
   [[nodiscard]] Effects on_unhealthy(const std::string& reason);
+  /// The driver's count of the run's processes that were killed for memory. A count that is no higher changes nothing.
+  [[nodiscard]] Effects on_memory_kills(int in_this_run);
   /// The program has exited, and the driver is still clearing up. A driver may skip this and call only `on_ended`.
   [[nodiscard]] Effects on_exited();
   /// Nothing of the run is left.
@@ -65,14 +77,19 @@ class PodLifecycle {
 
   [[nodiscard]] Duration stop_delay() const { return order().pod->stop_delay.value_or(kStopDelay); }
   void terminate_when_due(Time now, Effects& effects) const;
+  void clear_health() { record_.status.healthy = record_.status.unconfirmed = false; }
+  /// Keeps the node from launching it for so long.
+  void delay_launch(Duration delay, Effects& effects);
   void apply_restart_policy(const Ending& ending);
   void await_restart(Time now, Effects& effects) const;
   void save_and_report(Effects& effects) const;
   void emit(Effects& effects, Effect::Type type, Duration delay = {}) const;
 
   PodRecord record_;
-  /// The back-off that it inherited from the pods it replaced is not over.
-  bool in_inherited_backoff_ = false;
+  /// It waits out a back-off that it inherited from the pods it replaced, or that follows a lost run.
+  bool launch_delayed_ = false;
+  /// The runs that were lost since it was last healthy or ended by itself.
+  int lost_in_a_row_ = 0;
   /// It has been launched, and `on_started` is still to come.
   bool starting_ = false;
   /// Its record has been stored, and so must be kept up to date.

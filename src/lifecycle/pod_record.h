@@ -31,6 +31,8 @@ struct PodRecord {
   std::optional<Time> signal_at;
   /// The GPU devices that it was given.
   std::vector<std::string> gpus;
+  /// How many of the status's `memory_kills` were in the latest run.
+  int memory_kills_in_run = 0;
 };
 
 }  // namespace berth::lifecycle

@@ -185,7 +185,7 @@ TEST_F(AgentPods, WaitOutAnInheritedBackoff) {
   PodOrder heir = order(1, kIdle);
   heir.inherited = {1, 1};
   assign({heir});
-  EXPECT_EQ(status(1).state, Creating);
+  EXPECT_EQ(status(1).state, CrashLoopBackoff);
   EXPECT_TRUE(reaches(1, Running));
 }
 
@@ -324,21 +324,22 @@ TEST_F(AgentPods, CrashWhenACheckHangsPastTheStartPeriod) {
 
 TEST_F(AgentPods, AreCheckedOverHttpAndTcp) {
   int answer = 302;
-  auto site = net::HttpServer::listen(
-                  loop, {.address = {"127.0.0.1", 0},
-                         .on_request =
-                             [&](const auto& exchange) {
-                               exchange->respond(
-                                   {.status = net::target_of(exchange->request()) == "/up/?deep=1" ? answer : 404});
-                             }})
-                  .value();
-  const auto checked = [&](PodId id, const HealthCheck& check) {
+  const auto respond = [&](const auto& exchange) {
+    exchange->respond({.status = net::target_of(exchange->request()) == "/up/?deep=1" ? answer : 404});
+  };
+  const auto listen = [&] {
+    return net::HttpServer::listen(loop, {.address = {"127.0.0.1", 0}, .on_request = respond}).value();
+  };
+  const auto http_site = listen();
+  auto site = listen();
+  const auto checked = [&](PodId id, int port, const HealthCheck& check) {
     return order(id, kIdle, [&](PodTemplate& pod) {
-      pod.ports = {{80, site->address().port}};
+      pod.ports = {{80, port}};
       pod.healthcheck = check;
     });
   };
-  assign({checked(1, {.path = "/up/?deep=1", .interval = 20ms}), checked(2, {.tcp = true, .interval = 20ms})});
+  assign({checked(1, http_site->address().port, {.path = "/up/?deep=1", .interval = 20ms}),
+          checked(2, site->address().port, {.tcp = true, .interval = 20ms})});
   ASSERT_TRUE(until([&] { return status(1).healthy && status(2).healthy; }));
   answer = 500;
   ASSERT_TRUE(reaches(1, Restarting));

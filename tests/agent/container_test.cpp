@@ -73,6 +73,16 @@ TEST(EngineApi, ReadsAPullInAnyPieces) {
   EXPECT_EQ(api::pull_step_in(whole[1]).error, "no space");
 }
 
+TEST(EngineApi, RepeatsNothingOfARefusalThatMayQuoteAnExpandedProgram) {
+  const auto message = [](const std::string& text) {
+    return api::message_in({.status = 500, .body = R"({"message": ")" + text + R"("})"}, "/no/${S}");
+  };
+  EXPECT_EQ(message("stat /no/value: no such file or directory"), R"("/no/${S}": no such file or directory)");
+  EXPECT_THAT(message("/no/value is odd"), testing::Not(testing::HasSubstr("value")));
+  EXPECT_TRUE(api::blames_the_disk(message("mkdir /var/lib/x: No space left on device")));
+  EXPECT_FALSE(api::blames_the_disk(message("/no/value: permission denied")));
+}
+
 TEST(Meter, AdvancesEvenlyBetweenReadings) {
   Meter meter(Time(100s));
   meter.record({.cpu_time = 5s, .traffic = {1000}}, Time(110s));

@@ -54,7 +54,9 @@ TEST_F(LifecycleOfAPod, WaitsOutTheBackoffOfThePodsThatItReplaced) {
   play(R"(
     assign 1  -> add 1, set_timer 1 4s
     assign 1
+    status 1  -> CrashLoopBackoff, "waits 4s to start, since its replica has crashed 3 times in a row"
     wait 4s   -> launch 1
+    status 1  -> Running
     failed 1  -> stop_checks 1, set_timer 1 8s, save 1)");
 }
 
@@ -72,7 +74,57 @@ TEST_F(LifecycleOfAPod, CrashesWhenUnhealthyHoweverItExits) {
     unhealthy 1  -> save 1, terminate 1
     new_agent    -> attach 1, terminate 1
     succeeded 1  -> stop_checks 1, set_timer 1 1s, save 1
-    status 1     -> Restarting, crash 1, "unwell")");
+    status 1     -> Restarting, 1 failed check, crash 1, "unwell")");
+}
+
+TEST_F(LifecycleOfAPod, CountsTheChecksThatItFailsWhileHealthyAcrossAgentsAndRuns) {
+  play(R"(
+    assign 1        -> add 1, launch 1
+    check_failed 1
+    first_pass 1    -> save 1
+    status 1        -> Running, healthy, unconfirmed
+    confirmed 1     -> save 1
+    status 1        -> Running, healthy
+    check_failed 1  -> save 1
+    new_agent       -> attach 1, start_checks 1
+    status 1        -> Running, healthy, unconfirmed, 1 failed check
+    failed 1        -> stop_checks 1, set_timer 1 1s, save 1
+    status 1        -> Restarting, 1 failed check, crash 1, "failed")");
+}
+
+TEST_F(LifecycleOfAPod, CountsEachKillForMemoryOnceAcrossAgentsAndRuns) {
+  const auto total_after = [&](int in_this_run) {
+    std::ignore = node.pod(1).on_memory_kills(in_this_run);
+    return node.pod(1).status().memory_kills;
+  };
+  play("assign 1  -> add 1, launch 1");
+  EXPECT_EQ(total_after(2), 2);
+  play(R"(
+    healthy 1  -> save 1
+    new_agent  -> attach 1, start_checks 1)");
+  EXPECT_EQ(total_after(0), 2);
+  EXPECT_EQ(total_after(3), 3);
+  play(R"(
+    failed 1  -> stop_checks 1, set_timer 1 1s, save 1
+    wait 1s   -> launch 1)");
+  EXPECT_EQ(total_after(1), 4);
+}
+
+TEST_F(LifecycleOfAPod, WhoseLaunchesAreLostBacksOffAndNeitherCrashesNorRestarts) {
+  spec(1).restart = RestartPolicy::Never;
+  play(R"(
+    assign 1   -> add 1, launch 1
+    lost 1     -> stop_checks 1, save 1, launch 1
+    lost 1     -> stop_checks 1, set_timer 1 1s, save 1
+    assign 1
+    wait 1s    -> launch 1
+    lost 1     -> stop_checks 1, set_timer 1 2s, save 1
+    status 1   -> Creating, "lost"
+    wait 2s    -> launch 1
+    started 1  -> start_checks 1
+    healthy 1  -> save 1
+    status 1   -> Running, healthy
+    lost 1     -> stop_checks 1, save 1, launch 1)");
 }
 
 TEST_F(LifecycleOfAPod, IsUnhealthyAsSoonAsItsProgramExits) {
@@ -129,7 +181,8 @@ TEST_F(LifecycleOfAPod, LostWithTheMachineStartsAgainOnlyOnceAssignedAndHasNotCr
     status 1   -> Creating, "lost"
     assign 1   -> launch 1
     status 1   -> Running, 1 restart, "lost"
-    lost 1     -> stop_checks 1, save 1, launch 1)");
+    lost 1     -> stop_checks 1, set_timer 1 1s, save 1
+    wait 1s    -> launch 1)");
 }
 
 TEST_F(LifecycleOfAPod, WithAnImageIsCreatingUntilItsContainerStarts) {

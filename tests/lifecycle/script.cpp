@@ -38,6 +38,9 @@ std::string ScriptTest::perform(const std::vector<std::string>& words) {
 Effects ScriptTest::tell_pod(const std::string& what, PodLifecycle& pod) {
   if (what == "started") return pod.on_started(now_);
   if (what == "healthy") return pod.on_healthy(now_);
+  if (what == "first_pass") return pod.on_first_pass(now_);
+  if (what == "check_failed") return pod.on_check_failed();
+  if (what == "confirmed") return pod.on_confirmed();
   if (what == "unhealthy") return pod.on_unhealthy("unwell");
   if (what == "progress") return pod.on_progress("pulling");
   if (what == "exited") return pod.on_exited();
@@ -50,6 +53,8 @@ std::string ScriptTest::status_of(PodId id) const {
   if (status == statuses.end()) return "absent";
   std::vector<std::string> parts{std::string(name_of(status->state))};
   if (status->healthy) parts.emplace_back("healthy");
+  if (status->unconfirmed) parts.emplace_back("unconfirmed");
+  if (status->failed_checks > 0) parts.push_back(counted(status->failed_checks, "failed check"));
   if (status->restarts > 0) parts.push_back(counted(status->restarts, "restart"));
   if (status->crashes.total > 0) parts.push_back(fmt::format("crash {}", status->crashes.total));
   if (!status->reason.empty()) parts.push_back(quote(status->reason));

@@ -15,6 +15,7 @@ namespace berth::lifecycle {
 ///
 ///     assign 1 2 stopping 3 delete 7    an assignment: the pods to run, those whose room is kept, volumes to delete
 ///     started 1, healthy 1, unhealthy 1, progress 1, exited 1
+///     first_pass 1, check_failed 1, confirmed 1
 ///     succeeded 1, failed 1, lost 1     the three ways in which a run ends
 ///     wait 2s                           moves the clock on, and fires the timers that are due by then
 ///     set_back 1h                       sets the clock back

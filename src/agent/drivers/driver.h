@@ -47,6 +47,9 @@ struct ContainerLaunch {
   Duration time_limit{};
   /// Arguments that follow the launch's command, or the image's entrypoint.
   std::vector<std::string> args;
+  /// The program's name as it was written, if expansion has changed it. The name that results may hold a secret, so no
+  /// message may quote it.
+  std::string written_program;
 };
 
 /// All that a driver needs to start a pod's program.
@@ -108,8 +111,10 @@ class Run {
   virtual void watch(const RunEvents& /*events*/) {}
   /// Calls `done` once, now or later, when the pod's log files are as current as they can be.
   virtual void refresh_logs(std::function<void()> done) { std::exchange(done, nullptr)(); }
-  /// False only if it is known that the run does not listen on the port, which is the pod's port and not the host's.
-  [[nodiscard]] virtual bool may_listen(int /*port*/) const { return true; }
+  /// The addresses on which a container listens on the port, which is its own and not the host's. None if unknown.
+  [[nodiscard]] virtual std::optional<std::vector<std::string>> listeners_on(int /*port*/) const {
+    return std::nullopt;
+  }
 };
 
 /// A way to run pods. It keeps what it needs in the pod's directory. Callbacks come from the loop, at most once, and
@@ -123,6 +128,7 @@ class PodDriver {
   [[nodiscard]] virtual bool available() const { return true; }
   /// Forgets the last run, so that `adopt` cannot take its ending for that of the next.
   virtual void reset(const std::filesystem::path& dir) = 0;
+  /// Fails with `Unavailable` where the node is at fault and not the pod, as with a full disk.
   [[nodiscard]] virtual Result<std::unique_ptr<Run>> start(const std::filesystem::path& dir, const Launch& launch,
                                                            OnEnd on_end) = 0;
   /// Finds the run that an earlier agent started. If it is over, `on_end` says how it went.

@@ -1,10 +1,25 @@
 #include "agent/pod/health.h"
 
 #include "agent/clock.h"
+#include "agent/pod/check_address.h"
+#include "model/text.h"
 #include "net/http_client.h"
+#include "net/interfaces.h"
+#include "net/listeners.h"
 #include "net/probe.h"
 
 namespace berth::agent {
+namespace {
+
+/// Puts a word as it was written in place of its expansion, which may hold a secret.
+std::string requote(std::string message, const std::string& expanded, const std::string& written) {
+  const std::string quoted = quote(expanded);
+  if (const std::size_t at = message.find(quoted); at != std::string::npos)
+    message.replace(at, quoted.size(), quote(written));
+  return message;
+}
+
+}  // namespace
 
 HealthMonitor::HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, Target target,
                              Handlers handlers)
@@ -24,44 +39,61 @@ void HealthMonitor::follow(const lifecycle::HealthJudge::Step& step) {
   timer_.cancel();
   if (step.probe) return probe();
   if (step.wait) timer_.set(*step.wait, [this] { follow(judge_.on_timer()); });
-  if (step.verdict == Verdict::Healthy) return std::exchange(handlers_.on_healthy, nullptr)();
-  if (step.verdict == Verdict::Unhealthy) std::exchange(handlers_.on_unhealthy, nullptr)(step.reason);
+  if (step.verdict != Verdict::None) handlers_.on_verdict(step);
 }
 
 void HealthMonitor::probe() {
   if (!check_->command.empty()) return probe_command();
   if (target_.port == 0) return on_result(tl::unexpected<std::string>("the pod has no port"));
-  const net::Address address{"127.0.0.1", static_cast<std::uint16_t>(target_.port)};
+  if (host_.empty()) {
+    const auto listeners = target_.container_listeners ? std::nullopt : net::listeners_on(target_.port);
+    host_ = listeners ? host_to_check(*listeners, target_.node_address, net::local_addresses()) : kLoopbackHost;
+  }
+  const net::Address address{host_, static_cast<std::uint16_t>(target_.port)};
   if (!check_->tcp) return probe_http(address);
-  probing_ = net::probe(loop_, address, check_->timeout, [this](const ProbeResult& result) {
-    on_result(!result || target_.may_listen() ? result : tl::unexpected<std::string>("nothing listens on its port"));
-  });
+  probing_ = net::probe(loop_, address, check_->timeout, [this](const ProbeResult& result) { on_port_result(result); });
 }
 
 void HealthMonitor::probe_command() {
   Launch launch = target_.launch;
   launch.command = launch.check;
-  if (launch.container) launch.container->time_limit = check_->timeout;
+  const std::string& written = check_->command.front();
+  if (launch.container) {
+    launch.container->time_limit = check_->timeout;
+    launch.container->written_program = written != launch.command.front() ? written : "";
+  }
   auto running = driver_.execute(launch, [this](const Ending& ending) {
     if (ending.outcome == Outcome::Lost) return follow(judge_.on_inconclusive());
     on_result(ending.outcome == Outcome::Succeeded ? ProbeResult() : tl::unexpected(ending.reason));
   });
-  if (!running) return on_result(tl::unexpected(running.error().message));
+  if (!running) return on_result(tl::unexpected(requote(running.error().message, launch.command.front(), written)));
   probing_ = std::move(*running);
   if (launch.container) return;
   timer_.set(check_->timeout, [this] { on_result(tl::unexpected<std::string>("it took too long")); });
 }
 
 void HealthMonitor::probe_http(const net::Address& address) {
-  const auto request = net::request_for(check_->path);
-  if (!request) return on_result(tl::unexpected(request.error()));
-  probing_ = net::fetch_status(loop_, address, *request, check_->timeout, [this](const net::Outcome<int>& status) {
-    if (!status) return on_result(tl::unexpected(status.error()));
+  const auto done = [this](const net::Outcome<int>& status) {
+    if (!status) return on_port_result(tl::unexpected(status.error()));
     on_result(*status >= 200 && *status < 400 ? ProbeResult() : tl::unexpected(fmt::format("HTTP status {}", *status)));
-  });
+  };
+  probing_ = net::fetch_status(loop_, address, {.literal_target = check_->path}, check_->timeout, done);
+}
+
+void HealthMonitor::on_port_result(const ProbeResult& result) {
+  const auto listeners = target_.container_listeners ? target_.container_listeners() : std::nullopt;
+  if (listeners && only_on_loopback(*listeners)) {
+    const std::string cause = fmt::format(
+        "it listens only on {} inside its container, which its host port cannot reach; have it listen on 0.0.0.0",
+        listeners->front());
+    handlers_.on_unreachable(cause);
+    return on_result(tl::unexpected(cause));
+  }
+  on_result(listeners && listeners->empty() ? tl::unexpected<std::string>("nothing listens on its port") : result);
 }
 
 void HealthMonitor::on_result(const ProbeResult& result) {
+  if (!result) host_.clear();
   follow(result ? judge_.on_passed() : judge_.on_failed(result.error(), driver_.available(), now()));
 }
 

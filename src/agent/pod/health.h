@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "agent/drivers/driver.h"
 #include "lifecycle/health.h"
@@ -21,13 +23,18 @@ class HealthMonitor {
     Launch launch;
     /// The host port of the pod's first port, or 0 if it has none.
     int port = 0;
-    /// False if a connection to `port` can only have been accepted by a proxy in front of the pod.
-    std::function<bool()> may_listen;
+    /// Empty if the agent does not know it.
+    std::string node_address;
+    /// Set only if an engine publishes the port: the addresses on which the container itself listens, if they are
+    /// known.
+    std::function<std::optional<std::vector<std::string>>()> container_listeners;
   };
-  /// Each is called at most once, from the loop, and may destroy the monitor.
+  /// They are called from the loop, and must not destroy the monitor.
   struct Handlers {
-    std::function<void()> on_healthy;
-    std::function<void(const std::string& reason)> on_unhealthy;
+    /// For each step that has a verdict.
+    std::function<void(const lifecycle::HealthJudge::Step& step)> on_verdict;
+    /// A check has failed because of where the pod listens.
+    std::function<void(const std::string& reason)> on_unreachable;
   };
 
   HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, Target target, Handlers handlers);
@@ -39,6 +46,8 @@ class HealthMonitor {
   void probe();
   void probe_command();
   void probe_http(const net::Address& address);
+  /// Corrects the result for what an engine's port proxy hides.
+  void on_port_result(const ProbeResult& result);
   void on_result(const ProbeResult& result);
 
   net::Loop& loop_;
@@ -47,6 +56,8 @@ class HealthMonitor {
   Target target_;
   Handlers handlers_;
   lifecycle::HealthJudge judge_;
+  /// Where the port was found. It is looked for again after a failure.
+  std::string host_;
   /// Until the next probe, or until a command has taken too long.
   net::Timer timer_;
   std::unique_ptr<net::Pending> probing_;

@@ -21,6 +21,8 @@ struct NodeContext {
   PodDriver& containers;
   lifecycle::NodeLifecycle& lifecycle;
   std::string node_name;
+  /// Empty unless the agent was told what to advertise.
+  std::string node_address;
   /// Containers share the host's network.
   bool host_network = false;
   bool has_gpus = false;
@@ -54,7 +56,10 @@ class PodRunner {
   [[nodiscard]] Launch launch_spec() const;
   void watch(std::unique_ptr<Run> run);
   void on_ended(const Ending& ending);
+  /// `seen` is the run's count at the last poll.
+  void poll_memory_kills(int seen);
   void start_checks();
+  void on_verdict(const lifecycle::HealthJudge::Step& step);
   [[nodiscard]] Result<> save() const;
 
   NodeContext& node_;
@@ -64,6 +69,7 @@ class PodRunner {
   std::unique_ptr<Run> run_;
   std::optional<HealthMonitor> health_;
   net::Timer timer_;
+  net::Timer memory_timer_;
 };
 
 }  // namespace berth::agent

@@ -36,10 +36,17 @@ Result<int> free_port(net::Loop& loop, const std::set<int>& taken) {
 
 }  // namespace
 
-Result<std::map<int, int>> choose_ports(net::Loop& loop, const std::vector<Port>& ports, std::set<int> taken) {
+Result<std::map<int, int>> choose_ports(net::Loop& loop, const std::vector<Port>& ports,
+                                        const std::map<int, int>& before, std::set<int> taken) {
   for (const Port& port : ports) taken.insert(port.host);
   std::map<int, int> chosen;
+  for (const auto& [port, host] : before) {
+    // The connections of its own last run may still be closing.
+    if (taken.insert(host).second && net::is_port_free(loop, static_cast<std::uint16_t>(host), net::Lingering::Allowed))
+      chosen[port] = host;
+  }
   for (const Port& port : ports) {
+    if (chosen.contains(port.port)) continue;
     const Result<int> host = port.host != 0 ? port.host : free_port(loop, taken);
     if (!host) return propagate(host);
     chosen[port.port] = *host;

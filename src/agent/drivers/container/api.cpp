@@ -17,6 +17,10 @@ constexpr std::int64_t kLeastContainerQuota = 1'000;
 /// Docker refuses less.
 constexpr std::int64_t kLeastMemory = 6 << 20;
 constexpr std::size_t kLongestMessage = 500;
+/// As Go spells these errors, in lower case. Engines pass them on in their messages.
+constexpr auto kDiskFaults = names("no space left on device", "disk quota exceeded", "input/output error");
+constexpr auto kProgramFaults = names("executable file not found", "no such file or directory", "not a directory",
+                                      "is a directory", "permission denied", "exec format error");
 
 const Json& at(const Json& json, std::initializer_list<const char*> path) {
   static const Json kNothing;
@@ -32,6 +36,14 @@ const Json& at(const Json& json, std::initializer_list<const char*> path) {
 std::string text(const Json& json) { return json.is_string() ? json.get<std::string>() : ""; }
 std::int64_t number(const Json& json) { return json.is_number_integer() ? json.get<std::int64_t>() : 0; }
 std::string shown(std::string_view message) { return printable(trim(message.substr(0, kLongestMessage))); }
+
+/// The first of the phrases that the message holds, or empty.
+std::string_view phrase_in(std::string_view message, std::span<const std::string_view> phrases) {
+  const std::string lowered = lower(message);
+  const auto found =
+      std::ranges::find_if(phrases, [&](std::string_view phrase) { return lowered.find(phrase) != std::string::npos; });
+  return found != phrases.end() ? *found : std::string_view();
+}
 
 net::Request post(std::vector<std::string> path, const Json& body) {
   return {
@@ -120,8 +132,10 @@ net::Request remove(const std::string& container) {
   return {.method = "DELETE", .path = {"containers", container}, .query = {{"force", "true"}, {"v", "true"}}};
 }
 
-net::Request create_exec(const std::string& container, const std::vector<std::string>& command) {
-  return post({"containers", container, "exec"}, {{"Cmd", command}, {"AttachStdout", true}});
+net::Request create_exec(const std::string& container, const std::vector<std::string>& command,
+                         const std::string& variable) {
+  return post({"containers", container, "exec"},
+              {{"Cmd", command}, {"Env", Json::array({variable})}, {"AttachStdout", true}});
 }
 
 net::Request start_exec(const std::string& exec) { return post({"exec", exec, "start"}, {{"Detach", false}}); }
@@ -182,6 +196,8 @@ std::optional<int> exec_status_in(std::string_view body) {
   return static_cast<int>(number(at(json, {"ExitCode"})));
 }
 
+int exec_pid_in(std::string_view body) { return static_cast<int>(number(at(parse_or_discard(body), {"Pid"}))); }
+
 std::string subject_of_event(std::string_view line) {
   static constexpr auto kActions = names("create", "start", "die", "died", "destroy", "remove");
   const Json json = parse_or_discard(line);
@@ -205,6 +221,16 @@ std::string message_in(const net::Response& response) {
   const std::string message = shown(text(at(parse_or_discard(response.body), {"message"})));
   return message.empty() ? fmt::format("the engine answered with status {}", response.status) : message;
 }
+
+std::string message_in(const net::Response& response, const std::string& written_program) {
+  if (written_program.empty()) return message_in(response);
+  std::string_view cause = phrase_in(response.body, kDiskFaults);
+  if (cause.empty()) cause = phrase_in(response.body, kProgramFaults);
+  if (cause.empty()) cause = "the engine's message is withheld, since it may hold a secret";
+  return fmt::format("{}: {}", quote(written_program), cause);
+}
+
+bool blames_the_disk(std::string_view message) { return !phrase_in(message, kDiskFaults).empty(); }
 
 std::optional<Time> time_in(std::string_view text) {
   const std::string whole(text);

@@ -20,7 +20,9 @@ namespace berth::agent::api {
 [[nodiscard]] net::Request events(const std::string& owner, Time since);
 /// Removes the container and its anonymous volumes, whether or not it runs.
 [[nodiscard]] net::Request remove(const std::string& container);
-[[nodiscard]] net::Request create_exec(const std::string& container, const std::vector<std::string>& command);
+/// `variable` is a `NAME=VALUE` to add to the container's environment.
+[[nodiscard]] net::Request create_exec(const std::string& container, const std::vector<std::string>& command,
+                                       const std::string& variable);
 /// The response stays open until the command ends. It is not detached, because Podman is then minutes late to notice
 /// the end.
 [[nodiscard]] net::Request start_exec(const std::string& exec);
@@ -62,11 +64,18 @@ struct PullStep {
 [[nodiscard]] std::string id_in(std::string_view body);
 /// None while the command runs.
 [[nodiscard]] std::optional<int> exec_status_in(std::string_view body);
+/// The id that the command's process has on the engine's machine, or 0.
+[[nodiscard]] int exec_pid_in(std::string_view body);
 /// The name of the container that an event has made, started, ended or removed. Empty for any other event.
 [[nodiscard]] std::string subject_of_event(std::string_view line);
 [[nodiscard]] PullStep pull_step_in(std::string_view line);
 /// Why a request was refused, safe to show to a user.
 [[nodiscard]] std::string message_in(const net::Response& response);
+/// The same for a request that names a program. With a `written_program`, it quotes that and a well-known cause, and
+/// none of the engine's own words, which repeat the expanded name in spellings that cannot be foreseen.
+[[nodiscard]] std::string message_in(const net::Response& response, const std::string& written_program);
+/// Whether an engine's message tells of a full or failed disk.
+[[nodiscard]] bool blames_the_disk(std::string_view message);
 /// An RFC 3339 time, to the millisecond. None for the year 1, which stands for never.
 [[nodiscard]] std::optional<Time> time_in(std::string_view text);
 

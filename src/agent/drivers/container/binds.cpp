@@ -12,7 +12,8 @@ Result<> prepare_binds(std::vector<Bind>& binds, const fs::path& pod_dir) {
   int links = 0;
   for (Bind& bind : binds) {
     // The engine may reach what the agent may not.
-    if (!is_there(bind.source) && errno != EACCES) return cannot("mount the host's path", bind.source);
+    if (!is_there(bind.source) && errno != EACCES)  // The spec names the path, so this is not the node's fault.
+      return invalid("{}", cannot("mount the host's path", bind.source).value().message);
     if (expressible(bind)) continue;
     const fs::path link = pod_dir / fmt::format("mount-{}", ++links);
     unlink(link.c_str());

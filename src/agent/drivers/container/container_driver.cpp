@@ -58,7 +58,8 @@ class ContainerDriver final : public PodDriver {
                                  .boot = current_boot(),
                                  .stop_grace = launch.stop_grace,
                                  .memory_limit = launch.memory_limit,
-                                 .stop_signal = launch.stop_signal};
+                                 .stop_signal = launch.stop_signal,
+                                 .written_program = launch.container->written_program};
     if (auto saved = replace_file(dir / kContainerFile, encode(record)); !saved) return propagate(saved);
     return std::make_unique<ContainerRun>(engine_, runs_, dir, record, std::move(prepared), std::move(on_end));
   }
@@ -72,7 +73,8 @@ class ContainerDriver final : public PodDriver {
   Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) override {
     for (const auto& [name, run] : runs_) {
       if (run->dir().filename() == launch.container->pod)
-        return std::make_unique<Exec>(engine_, name, launch.command, launch.container->time_limit, std::move(on_end));
+        return std::make_unique<Exec>(engine_, run->container().value_or(api::Container{.name = name}), launch,
+                                      std::move(on_end));
     }
     return fail(ErrorCode::NotFound, "it has no container");
   }

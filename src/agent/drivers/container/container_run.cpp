@@ -22,6 +22,10 @@ constexpr int kMostDrains = 3;
 
 Ending lost() { return {Outcome::Lost, "its container was gone", now()}; }
 
+Ending refused(const std::string& refusal) {
+  return {api::blames_the_disk(refusal) ? Outcome::Lost : Outcome::Failed, refusal, now()};
+}
+
 }  // namespace
 
 const std::string& current_boot() {
@@ -63,8 +67,10 @@ void ContainerRun::refresh_logs(std::function<void()> done) {
   output_.refresh(std::move(done));
 }
 
-bool ContainerRun::may_listen(int port) const {
-  return !container_ || listens_in_container(*container_, port).value_or(true);
+int ContainerRun::memory_kills() const { return container_ ? memory_kills_in(*container_).value_or(0) : 0; }
+
+std::optional<std::vector<std::string>> ContainerRun::listeners_on(int port) const {
+  return container_ ? listeners_in(*container_, port) : std::nullopt;
 }
 
 void ContainerRun::refresh() {
@@ -124,7 +130,7 @@ void ContainerRun::ask(net::Request request, std::function<void(const net::Respo
 void ContainerRun::on_absent() {
   if (record_.ending) return finish(*record_.ending);
   if (!launch_ || stopping_) return finish(lost());
-  if (!refusal_.empty()) return finish({Outcome::Failed, refusal_, now()});
+  if (!refusal_.empty()) return finish(refused(refusal_));
   create();
 }
 
@@ -133,7 +139,7 @@ void ContainerRun::on_present(const api::Container& container) {
   if (std::exchange(launch_, std::nullopt)) refusal_.clear();
   if (record_.ending) return wind_up(*record_.ending);
   if (container.phase == api::Phase::Running) return on_running(container);
-  if (!refusal_.empty()) return wind_up({Outcome::Failed, refusal_, now()});
+  if (!refusal_.empty()) return wind_up(refused(refusal_));
   if (record_.boot != current_boot()) return wind_up({Outcome::Lost, "went down with the machine", now()});
   if (container.phase == api::Phase::Ended) return wind_up(ending_of_container(container));
   if (stopping_ || container_ || container.started_at) return wind_up(lost());
@@ -152,7 +158,8 @@ void ContainerRun::create() {
   may_exist_ = true;
   ask(api::create(record_.name, engine_.owner(), *launch_, engine_.options()), [this](const net::Response& response) {
     if (response.status == 404 && !pulled_ && !stopping_) return pull();
-    if (response.status >= 400) refusal_ = "cannot create its container: " + api::message_in(response);
+    if (response.status >= 400)
+      refusal_ = "cannot create its container: " + api::message_in(response, record_.written_program);
     refresh();
   });
 }
@@ -177,7 +184,8 @@ void ContainerRun::pull() {
 
 void ContainerRun::start() {
   ask({.method = "POST", .path = {"containers", record_.name, "start"}}, [this](const net::Response& response) {
-    if (response.status >= 400) refusal_ = "cannot start its container: " + api::message_in(response);
+    if (response.status >= 400)
+      refusal_ = "cannot start its container: " + api::message_in(response, record_.written_program);
     refresh();
   });
 }

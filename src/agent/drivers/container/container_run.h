@@ -28,7 +28,8 @@ class ContainerRun final : public Run {
   Consumption measure(const ProcessTable& processes) override;
   void watch(const RunEvents& events) override;
   void refresh_logs(std::function<void()> done) override;
-  [[nodiscard]] bool may_listen(int port) const override;
+  [[nodiscard]] int memory_kills() const override;
+  [[nodiscard]] std::optional<std::vector<std::string>> listeners_on(int port) const override;
 
   /// Inspects the container, as soon as no other request is under way.
   void refresh();
@@ -38,6 +39,8 @@ class ContainerRun final : public Run {
   /// Whether it was running at the last inspection, and is not being stopped.
   [[nodiscard]] bool is_steady() const { return container_ && !stopping_ && !record_.ending; }
   [[nodiscard]] const fs::path& dir() const { return dir_; }
+  /// None until it has been seen to run.
+  [[nodiscard]] const std::optional<api::Container>& container() const { return container_; }
 
  private:
   void inspect();

@@ -1,8 +1,13 @@
 #include "agent/drivers/container/kernel_view.h"
 
+#include <algorithm>
 #include <fstream>
+#include <map>
 
+#include "agent/kernel/process_table.h"
 #include "model/text.h"
+#include "net/listeners.h"
+#include "os/directories.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {
@@ -15,47 +20,74 @@ std::vector<std::string> cgroups_of(const api::Container& container) {
   return lines;
 }
 
-std::optional<Bytes> cache_in(const std::string& cgroup, std::string_view all, std::string_view shared) {
-  std::optional<Bytes> cache;
-  std::int64_t amount = 0;
-  std::int64_t kept = 0;
-  std::ifstream file(cgroup + "/memory.stat");
-  for (std::string key; file >> key >> amount;) {
-    if (key == all) cache = Bytes{amount};
-    if (key == shared) kept = amount;
+/// The counters in a file of the container's memory cgroup, which has one name under cgroups v1 and another under v2.
+std::map<std::string, std::int64_t> memory_counters(const api::Container& container, std::string_view v1_file,
+                                                    std::string_view v2_file) {
+  std::ifstream file;
+  for (const std::string& line : cgroups_of(container)) {
+    const std::size_t path = line.find('/');
+    const bool v1 = line.find(":memory:") < path;
+    if (path == std::string::npos || !(v1 || line.starts_with("0::"))) continue;
+    file.open(fmt::format("/sys/fs/cgroup{}{}/{}", v1 ? "/memory" : "", line.substr(path), v1 ? v1_file : v2_file));
+    break;
   }
-  if (cache) cache->value -= kept;
-  return cache;
+  std::map<std::string, std::int64_t> counters;
+  std::int64_t amount = 0;
+  for (std::string key; file >> key >> amount;) counters[key] = amount;
+  return counters;
+}
+
+/// Empty if the process has gone, or the agent may not look into it.
+fs::path pid_namespace_of(pid_t pid) {
+  std::error_code ignored;
+  return fs::read_symlink(fmt::format("/proc/{}/ns/pid", pid), ignored);
+}
+
+bool has_variable(pid_t pid, const std::string& variable) {
+  return std::ranges::count(split(read_file(fmt::format("/proc/{}/environ", pid)).value_or(""), '\0'), variable) > 0;
 }
 
 }  // namespace
 
-std::optional<bool> listens_in_container(const api::Container& container, int port) {
-  constexpr std::string_view kListening = "0A";
+std::optional<std::vector<std::string>> listeners_in(const api::Container& container, int port) {
   if (cgroups_of(container).empty()) return std::nullopt;
-  const std::string ending = fmt::format(":{:04X}", port);
-  std::optional<bool> listens;
-  for (const char* table : {"tcp", "tcp6"}) {
-    std::ifstream file(fmt::format("/proc/{}/net/{}", container.pid, table));
-    std::string line;
-    if (std::getline(file, line)) listens = false;
-    while (std::getline(file, line)) {
-      const std::vector<std::string> columns = split(line, ' ');
-      if (columns.size() < 4 || columns[3] != kListening) break;  // Those that listen come first.
-      if (columns[1].ends_with(ending)) return true;
-    }
+  return net::listeners_on(port, fmt::format("/proc/{}", container.pid));
+}
+
+std::optional<int> memory_kills_in(const api::Container& container) {
+  const auto counters = memory_counters(container, "memory.oom_control", "memory.events");
+  const auto kills = counters.find("oom_kill");
+  return kills != counters.end() ? std::optional(static_cast<int>(kills->second)) : std::nullopt;
+}
+
+std::set<pid_t> processes_of_command(const api::Container& container, pid_t first, const std::string& variable) {
+  const fs::path inside = cgroups_of(container).empty() ? fs::path() : pid_namespace_of(container.pid);
+  if (inside.empty()) return {};
+  const ProcessTable table;
+  const auto program = table.all().find(container.pid);
+  if (program == table.all().end()) return {};
+
+  std::vector<Process> candidates;
+  std::set<pid_t> sessions;
+  for (const auto& [pid, process] : table.all()) {
+    // The session of the container's own program is spared, whatever else is true.
+    if (process.zombie || process.session == program->second.session || pid_namespace_of(pid) != inside) continue;
+    candidates.push_back(process);
+    if (pid != first && !has_variable(pid, variable)) continue;
+    sessions.insert(process.session);
+    for (const Process& descendant : table.descendants(pid)) sessions.insert(descendant.session);
   }
-  return listens;
+  std::set<pid_t> found;
+  for (const Process& process : candidates) {
+    if (sessions.contains(process.session)) found.insert(process.pid);
+  }
+  return found;
 }
 
 std::optional<Bytes> page_cache_of(const api::Container& container) {
-  for (const std::string& line : cgroups_of(container)) {
-    const std::size_t path = line.find('/');
-    if (path == std::string::npos) continue;
-    if (line.find(":memory:") < path)
-      return cache_in("/sys/fs/cgroup/memory" + line.substr(path), "total_cache", "total_shmem");
-    if (line.starts_with("0::")) return cache_in("/sys/fs/cgroup" + line.substr(path), "file", "shmem");
-  }
+  auto counters = memory_counters(container, "memory.stat", "memory.stat");
+  if (counters.contains("total_cache")) return Bytes{counters["total_cache"] - counters["total_shmem"]};
+  if (counters.contains("file")) return Bytes{counters["file"] - counters["shmem"]};
   return std::nullopt;
 }
 

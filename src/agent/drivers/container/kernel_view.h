@@ -1,16 +1,27 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "agent/drivers/container/api.h"
 
-// Facts about a running container that engines do not report, read from /proc and /sys. Each function returns none
+// Facts about a running container that engines do not report, read from /proc and /sys. Each function finds nothing
 // unless the container's first process is visible here. It is not if the engine is in a virtual machine, or the agent
 // in a container.
 namespace berth::agent {
 
-/// Whether any of its sockets listens on the TCP port.
-[[nodiscard]] std::optional<bool> listens_in_container(const api::Container& container, int port);
+/// The addresses on which its sockets listen on the TCP port.
+[[nodiscard]] std::optional<std::vector<std::string>> listeners_in(const api::Container& container, int port);
+/// How many of its processes have been killed for memory.
+[[nodiscard]] std::optional<int> memory_kills_in(const api::Container& container);
+/// The living processes of a command that was run in it: those that have `variable` in their environment or the id
+/// `first`, and all that descend from those or share their sessions. Empty if the agent may not look into them.
+[[nodiscard]] std::set<pid_t> processes_of_command(const api::Container& container, pid_t first,
+                                                   const std::string& variable);
 /// The size of its page cache, without shared memory.
 [[nodiscard]] std::optional<Bytes> page_cache_of(const api::Container& container);
 

@@ -26,6 +26,8 @@ struct ContainerRecord {
   std::optional<Ending> ending;
   /// Empty is SIGTERM.
   std::string stop_signal;
+  /// As in ContainerLaunch.
+  std::string written_program;
 };
 
 /// How much of a container's output is in the pod's log. Podman stamps it only to the second.
