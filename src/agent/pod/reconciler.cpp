@@ -29,6 +29,7 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                .containers = *containers_,
                .lifecycle = lifecycle_,
                .node_name = machine.name,
+               .node_address = machine.address,
                .host_network = engine.network == "host",
                .has_gpus = machine.capacity.count("gpu") > 0,
                .on_change = [this] { reconcile_soon(); }},
