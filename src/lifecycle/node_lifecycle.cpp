@@ -3,17 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "lifecycle/host_ports.h"
 #include "model/text.h"
 
 namespace berth::lifecycle {
-namespace {
-
-bool holds_host_port(const PodLifecycle& pod, int host_port) {
-  return std::ranges::count(pod.order().pod->ports, host_port, &Port::host) > 0 ||
-         std::ranges::any_of(pod.status().ports, [&](const auto& held) { return held.second == host_port; });
-}
-
-}  // namespace
 
 Effects NodeLifecycle::adopt(PodRecord record, Time now) {
   Effects effects;
@@ -92,6 +85,10 @@ Effects NodeLifecycle::start_ready(Time now, int limit) {
     PodLifecycle& pod = entry.second;
     if (!pod.awaits_launch()) continue;
     if (std::ranges::any_of(stopping, [&](const PodLifecycle* other) { return blocks(*other, pod.order()); })) continue;
+    if (const auto port = port_to_wait_for(pods_, pod.order())) {
+      pod.wait_for(*port, effects);
+      continue;
+    }
     if (!has_secrets(pod, effects) || !acquire_gpus(pod, effects)) continue;
     pod.launch(now, effects);
     if (--limit > 0) continue;
@@ -109,7 +106,7 @@ bool NodeLifecycle::blocks(const PodLifecycle& stopping, const PodOrder& order) 
   const PodId id = stopping.order().id;
   const bool room_given_away = !is_assigned(id) && !keeps_its_room(id);
   const bool same_volume = order.volume != 0 && order.volume == stopping.order().volume;
-  const auto is_held = [&](const Port& port) { return port.host != 0 && holds_host_port(stopping, port.host); };
+  const auto is_held = [&](const Port& port) { return port.host != 0 && has_host_port(stopping, port.host); };
   return room_given_away || same_volume || std::ranges::any_of(order.pod->ports, is_held);
 }
 
@@ -158,15 +155,6 @@ std::vector<PodOrder> NodeLifecycle::orders() const {
     if (!pod.stopping()) orders.emplace_back(pod.order()).secrets.clear();
   }
   return orders;
-}
-
-std::set<int> NodeLifecycle::taken_ports() const {
-  std::set<int> taken;
-  for (const auto& [id, pod] : pods_) {
-    for (const Port& port : pod.order().pod->ports) taken.insert(port.host);
-    for (const auto& [port, host] : pod.status().ports) taken.insert(host);
-  }
-  return taken;
 }
 
 }  // namespace berth::lifecycle

@@ -55,8 +55,6 @@ class NodeLifecycle {
   [[nodiscard]] std::vector<PodStatus> statuses() const;
   /// The orders of the pods that are not stopping, without the values of their secrets.
   [[nodiscard]] std::vector<PodOrder> orders() const;
-  /// The host ports that pods hold or will hold, whether or not they listen yet.
-  [[nodiscard]] std::set<int> taken_ports() const;
 
  private:
   void stop_unassigned(Time now, Effects& effects);

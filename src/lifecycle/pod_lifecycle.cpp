@@ -124,7 +124,7 @@ Effects PodLifecycle::on_healthy(Time now) {
   record_.status.healthy = true;
   record_.status.reason.clear();
   record_.healthy_since = now;
-  lost_in_a_row_ = 0;
+  record_.status.lost_runs = 0;
   save_and_report(effects);
   return effects;
 }
@@ -199,10 +199,10 @@ Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
     record_.status.state = PodState::Creating;
     if (never_ran) record_.started = false;  // The next launch repeats this one, and is not a restart.
     // One loss, as with a power cut, says nothing against the next launch. Further ones do.
-    if (lost_in_a_row_ > 0) delay_launch(backoff(lost_in_a_row_), effects);
-    ++lost_in_a_row_;
+    if (record_.status.lost_runs > 0) delay_launch(backoff(record_.status.lost_runs), effects);
+    ++record_.status.lost_runs;
   } else {
-    lost_in_a_row_ = 0;
+    record_.status.lost_runs = 0;
     apply_restart_policy(counted);
   }
   record_.healthy_since.reset();

@@ -88,8 +88,6 @@ class PodLifecycle {
   PodRecord record_;
   /// It waits out a back-off that it inherited from the pods it replaced, or that follows a lost run.
   bool launch_delayed_ = false;
-  /// The runs that were lost since it was last healthy or ended by itself.
-  int lost_in_a_row_ = 0;
   /// It has been launched, and `on_started` is still to come.
   bool starting_ = false;
   /// Its record has been stored, and so must be kept up to date.

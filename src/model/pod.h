@@ -91,6 +91,7 @@ struct Pod {
   int failed_checks = 0;
   bool unconfirmed = false;
   int memory_kills = 0;
+  int lost_runs = 0;
   /// When `failed_checks` last rose.
   std::optional<Time> check_failed_at;
 

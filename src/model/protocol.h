@@ -71,6 +71,8 @@ struct PodStatus {
   bool unconfirmed = false;
   /// Its processes that were killed for memory while the pod ran on, over all its runs.
   int memory_kills = 0;
+  /// Its runs in a row that failed to start, or were lost, through the node's fault. They are not crashes.
+  int lost_runs = 0;
 
   bool operator==(const PodStatus&) const = default;
 };

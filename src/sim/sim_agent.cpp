@@ -2,11 +2,16 @@
 
 #include <algorithm>
 
+#include "lifecycle/host_ports.h"
+
 namespace berth {
 namespace {
 
 /// How long a program takes to exit after its stop signal.
 constexpr Duration kStopTime = 1s;
+
+/// A simulated node draws the lowest free host port from this one on.
+constexpr int kFirstDrawnPort = 20000;
 
 /// Whether the program exits by itself once its work is done.
 bool runs_to_completion(const PodOrder& order) {
@@ -118,8 +123,28 @@ SimAgent::Process& SimAgent::add(PodId id) {
   return processes_.try_emplace(id, process).first->second;
 }
 
+void SimAgent::choose_ports(const PodOrder& order) {
+  if (order.pod->ports.empty()) return;
+  lifecycle::PodLifecycle& pod = lifecycle_.pod(order.id);
+  std::set<int> taken = lifecycle::ports_of_others(lifecycle_.pods(), order.id);
+  for (const Port& port : order.pod->ports) taken.insert(port.host);
+  std::map<int, int> chosen = pod.status().ports;
+  for (const Port& port : order.pod->ports) {
+    int& host = chosen[port.port];
+    if (port.host != 0) {
+      host = port.host;
+      continue;
+    }
+    if (taken.contains(host)) host = kFirstDrawnPort;  // 0 is among them, so a pod's first launch draws too.
+    while (taken.contains(host)) ++host;
+    taken.insert(host);
+  }
+  pod.on_ports_chosen(std::move(chosen));
+}
+
 void SimAgent::launch(Process& process) {
   process.started = world_.now();
+  choose_ports(process.order);
   plan_crash(process);
   carry_out(lifecycle_.pod(process.order.id).on_started(world_.now()));
 }

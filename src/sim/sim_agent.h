@@ -62,6 +62,7 @@ class SimAgent {
   Process& add(PodId id);
 
   // How a simulated program behaves.
+  void choose_ports(const PodOrder& order);
   void launch(Process& process);
   void start_checks(Process& process);
   void pass_checks(Process& process);

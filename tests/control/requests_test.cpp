@@ -263,6 +263,15 @@ TEST(Report, APortThatWasDrawnIsGivenToNoOtherPod) {
   EXPECT_TRUE(world.pod("web").active());
 }
 
+TEST(Report, APodThatItsNodeCannotStartGoesElsewhereWithNoCrashCounted) {
+  TwoNodes world("[{name: web}]");
+  report(world.cluster(), "n-1", [](const Pod& pod, PodStatus& status) {
+    status = {.id = pod.id, .reason = "the disk is full", .lost_runs = 3};
+  });
+  EXPECT_EQ(world.pod("web").node, "n-2");
+  EXPECT_EQ(world.pod("web").inherited, Crashes());
+}
+
 TEST(Report, WarningsAndKillsForMemoryAreEachToldOnce) {
   TwoNodes world("[{name: web}]");
   for (int i = 0; i < 2; ++i)

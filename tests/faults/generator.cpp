@@ -43,6 +43,7 @@ class Generator {
     /// The keys that never change.
     std::string fixed;
     bool system;
+    bool batch;
     int versions = 0;
     std::string pod;
   };
@@ -88,7 +89,7 @@ class Generator {
     fixed += sometimes(15, "min_healthy: 0");
     fixed += sometimes(20, "deadline: 90s") + "}";
     fixed += sometimes(20, "restart: never");
-    deployments_.push_back({fixed, kind == "system"});
+    deployments_.push_back({fixed, kind == "system", kind == "batch"});
     return spec(deployments_.back());
   }
 
@@ -98,7 +99,8 @@ class Generator {
                                    pick({"0", "0.5", "1", "1", "2"}));
       deployment.pod += sometimes(40, "memory: 2g");
       deployment.pod += sometimes(8, "gpu: 1") + "}";
-      deployment.pod += sometimes(12, "ports: ['80:80']");
+      deployment.pod += sometimes(
+          20, pick({"ports: ['80:80']", "ports: ['80:80']", "ports: [80]", "ports: [80]", "ports: ['20000:80']"}));
       deployment.pod += sometimes(20, "volumes: [{name: data}]");
     }
     std::string text = '{' + deployment.fixed + deployment.pod;
@@ -119,7 +121,10 @@ class Generator {
   }
 
   /// Rarely, far more than fit, so that most have no pod. Such a seed takes a hundred times as long.
-  int replicas_to_scale_to() { return random_.below(1000) == 0 ? 1'000'000 : random_.between(0, 8); }
+  int replicas_to_scale_to(const std::string& name) {
+    const bool would_run_for_days = deployments_[std::stoul(name.substr(1)) - 1].batch;
+    return random_.below(1000) == 0 && !would_run_for_days ? 1'000'000 : random_.between(0, 8);
+  }
 
   std::string fault() {
     const std::string victim = node();
@@ -155,7 +160,7 @@ class Generator {
       case 2:
       case 3: return "deploy: " + spec(deployments_[random_.below(deployments_.size())]);
       case 4: return "deploy: " + new_deployment();
-      case 5: return fmt::format("scale: {{name: {}, replicas: {}}}", name, replicas_to_scale_to());
+      case 5: return fmt::format("scale: {{name: {}, replicas: {}}}", name, replicas_to_scale_to(name));
       case 6:
       case 7: return fmt::format("drain: {{node: {}{}}}", host, pick({"", "", ", force: true", ", deadline: 30s"}));
       case 8: return fmt::format("{}: {}", pick({"cordon", "uncordon", "uncordon"}), host);

@@ -28,6 +28,8 @@ void require(bool holds, fmt::format_string<Args...> text, Args&&... args) {
 void check_capacity(const Snapshot& stored);
 /// The same for the programs that are running on the simulated machines.
 void check_machines(const Simulation& simulation);
+/// No two healthy pods have one host port, whether that was fixed or drawn.
+void check_ports(const Simulation& simulation);
 /// A pod that was just started is where the hard rules allow.
 void check_placements(const Snapshot& before, const Snapshot& after);
 /// Moves stay within `max_surge` and `max_unavailable`.
@@ -36,7 +38,8 @@ void check_budgets(const Snapshot& before, const Snapshot& after);
 void check_memory(Cluster& cluster, const Snapshot& stored);
 /// Nothing is under way, what runs is what is recorded, and no pending pod fits.
 void check_settled(Simulation& simulation);
-/// Rebalances a settled cluster, lets the moves finish, and checks that rebalancing again would move nothing.
+/// Rebalances a settled cluster, lets the moves finish, and checks that rebalancing again finds nothing that it
+/// could have done the first time.
 void check_second_rebalance(Simulation& simulation);
 
 /// Runs those checks at every step, and checks that no acknowledged request is ever lost, and that each does what

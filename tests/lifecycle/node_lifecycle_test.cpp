@@ -41,6 +41,24 @@ TEST_F(LifecycleOfANode, WaitsForAFixedPortThatAnotherPodDrew) {
   play(kSecondWaitsForFirst);
 }
 
+TEST_F(LifecycleOfANode, LeavesARunningPodThePortThatItDrewAndHasTheOneThatFixesItWait) {
+  order(1).name = "web-1";
+  spec(1).ports = {{80}};
+  spec(1).restart = RestartPolicy::OnFailure;
+  spec(2).ports = {{80, 20000}};
+  play(R"(
+    assign 1     -> add 1, launch 1
+    assign 1 2   -> add 2
+    status 2     -> Creating, "waits for host port 20000, which web-1 holds"
+    succeeded 1  -> stop_checks 1, save 1
+    assign 1 2   -> launch 2)");
+}
+
+TEST_F(LifecycleOfANode, StartsOnlyOneOfTwoPodsThatFixOnePort) {
+  spec(1).ports = spec(2).ports = {{80, 8080}};
+  play("assign 1 2  -> add 1, add 2, launch 1");
+}
+
 TEST_F(LifecycleOfANode, StartsAfreshAPodThatIsAssignedAgainWhileItStops) {
   play(R"(
     assign 1    -> add 1, launch 1

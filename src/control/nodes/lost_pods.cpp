@@ -92,6 +92,8 @@ void lose_pods(Cluster& cluster, const NodeEntry& node, const std::string& why, 
 void take_back_pods(Cluster& cluster, const NodeEntry& node, const Report& report) {
   std::vector<PodId> lost;
   std::ranges::copy_if(node.pods, std::back_inserter(lost), [&](PodId id) { return cluster.pod(id).lost; });
+  // A pod with a volume is kept whatever the caps, so it must count against them before the others are judged.
+  std::ranges::stable_partition(lost, [&](PodId id) { return cluster.pod(id).volume != 0; });
   for (const PodId id : lost) {
     const auto status = std::ranges::find(report.pods, id, &PodStatus::id);
     take_back(cluster, cluster.pod(id), node, status != report.pods.end() && status->state != PodState::Stopping);

@@ -69,6 +69,7 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.failed_checks = status.failed_checks;
     record.unconfirmed = status.unconfirmed;
     record.memory_kills = status.memory_kills;
+    record.lost_runs = status.lost_runs;
   });
   if (progressed) cluster.note(EventType::PodProgress, pod, reason);
   if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);

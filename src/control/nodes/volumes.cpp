@@ -9,6 +9,11 @@ void set_state(Cluster& cluster, const Volume& volume, VolumeState state) {
   cluster.edit(volume, [&](Volume& record) { record.state = state; });
 }
 
+bool has_started(const PodStatus& status) {
+  const bool waits_for_first_start = status.state == PodState::CrashLoopBackoff && status.crashes.total == 0;
+  return status.state != PodState::Creating && !waits_for_first_start;
+}
+
 bool is_same_volume(const Volume& known, const Volume& reported, const NodeEntry& node) {
   return known.node == node.name() && known.deployment == reported.deployment && known.replica == reported.replica;
 }
@@ -24,7 +29,7 @@ void lose_volume(Cluster& cluster, const NodeEntry& node, const Volume& volume, 
   for (const Pod* pod : cluster.pods(node.pods)) {
     if (!pod->active() || pod->volume != volume.id) continue;
     const auto status = std::ranges::find(report.pods, pod->id, &PodStatus::id);
-    if (status != report.pods.end() && status->state != PodState::Creating) return;
+    if (status != report.pods.end() && has_started(*status)) return;
     if (pod->replaces == 0 && pod->replaced_by == 0) {
       Pod next = successor_of(cluster, *pod, Cause::NodeDead);
       next.node = node.name();

@@ -4,7 +4,8 @@
 
 namespace berth {
 
-/// Replaces each pod that keeps crashing with one on another node, where another node fits.
+/// Replaces each pod that keeps crashing, or that its node keeps failing to start, with one on another node, where
+/// another node fits.
 void relocate_crashing_pods(ReconcilePass& pass);
 
 }  // namespace berth

@@ -43,6 +43,12 @@ class Mover {
         if (other->held() && other->replaces != 0 && other->id >= pod.id)
           holds.emplace_back(view_, *other, Extent::RulesAndRoom);
       }
+      if (!view_.ranking().caps().empty()) {
+        for (const auto roster = pass_.roster(); const Pod* other : roster->incoming) {
+          if (other->held() && other->id > pod.id && other->node != pod.node)
+            holds.emplace_back(view_, *other, Extent::Caps);
+        }
+      }
       const auto refusal = move_refusal(cluster_, view_, old, node);
       const auto is_other = [&](const Pod* leaving) { return leaving != &old; };
       const bool for_room = refusal && refusal->is_for_room() &&

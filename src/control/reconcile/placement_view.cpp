@@ -80,6 +80,7 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
   if (!takes_room(pod)) return;
   node_ = view.cluster_.node(pod.node).id;
   presence_ = view.presence_of(pod);
+  if (extent == Extent::Caps) presence_ = {.live = presence_.live};
   if (extent == Extent::SoftRules) presence_.live = 0;
   if (extent == Extent::RulesAndRoom) {
     reserved_ = &view.cluster_.template_of(pod);

@@ -45,9 +45,11 @@ class PlacementView {
   class Without {
    public:
     enum class Extent {
+      /// Only `max_per` does not count the pod. For room that is held for a later move.
+      Caps,
       /// Spreads, anti-affinity and distinct nodes do not count the pod. For a pod that is replaced on its own node.
       SoftRules,
-      /// Nor does `max_per`. For a pod that is replaced on another node.
+      /// No rule counts it. For a pod that is replaced on another node.
       AllRules,
       /// Its room is free, too. For a pod that stops first.
       RulesAndRoom,

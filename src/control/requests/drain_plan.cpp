@@ -47,6 +47,13 @@ PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
   return move;
 }
 
+/// What has already become of the pod, or nullopt if nothing has.
+std::optional<PlannedMove> describe_begun(Cluster& cluster, const Pod& pod) {
+  if (!pod.active()) return describe_stopped(cluster, pod);
+  if (pod.replaced_by == 0 || cluster.pod(pod.replaced_by).node == pod.node) return std::nullopt;
+  return PlannedMove{pod.name(), pod.deployment, pod.node, cluster.pod(pod.replaced_by).node};
+}
+
 /// Gives the move its target, evicting for it if that is what the drain will do. Returns false where there is none.
 bool find_target(Cluster& cluster, PlacementView& view, const Pod& pod, PlannedMove& move) {
   auto choice = best_destination(cluster, view, pod, false);
@@ -66,7 +73,7 @@ bool find_target(Cluster& cluster, PlacementView& view, const Pod& pod, PlannedM
   return true;
 }
 
-/// For a pod that is still running.
+/// For a pod that is still running, and whose move has not begun.
 PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
   PlannedMove move{pod.name(), pod.deployment, pod.node};
   const auto blocked = [&](std::string reason) {
@@ -76,10 +83,6 @@ PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
   };
   const DeploymentEntry& entry = cluster.deployment(pod.deployment);
   const Kind kind = entry.record.spec.kind;
-  if (pod.replaced_by != 0 && cluster.pod(pod.replaced_by).node != pod.node) {
-    move.to = cluster.pod(pod.replaced_by).node;
-    return move;
-  }
   if (kind != Kind::Service) {
     const bool has_deadline = cluster.node(pod.node).record.drain_deadline.has_value();
     move.reason = kind == Kind::System ? "a system pod stops last"
@@ -108,14 +111,16 @@ std::vector<PlannedMove> settle_and_plan_drain(Cluster& cluster, const NodeEntry
   std::ranges::stable_sort(pods, {}, [&](const Pod* pod) { return queue_position(cluster.owner(*pod)); });
   settle(cluster);  // Only an agent's report ends a live pod, so the pointers stay valid.
 
-  // Every move is really planned, so that each sees the room that the others take, and then all are undone.
+  std::vector<std::optional<PlannedMove>> begun;
+  begun.reserve(pods.size());
+  for (const Pod* pod : pods) begun.push_back(describe_begun(cluster, *pod));
+
+  // The other moves are really planned, so that each sees the room that the others take, and then all are undone.
   const DryRun trial(cluster);
   std::vector<PlannedMove> moves;
   moves.reserve(pods.size());
-  for (const Pod* pod : pods) {
-    if (pod->live()) moves.push_back(pod->active() ? plan_leaving(cluster, *pod) : describe_stopped(cluster, *pod));
-  }
-
+  for (std::size_t i = 0; i < pods.size(); ++i)
+    moves.push_back(begun[i] ? std::move(*begun[i]) : plan_leaving(cluster, *pods[i]));
   return moves;
 }
 

@@ -21,8 +21,9 @@ namespace berth {
 /// Whether the pod changed only in what its agent says of it, such as its health, and did not crash or end.
 /// That is by far the commonest change, and it affects no index unless its ports changed.
 [[nodiscard]] inline bool only_progressed(const Pod& before, const Pod& after) {
-  return before.active() && after.active() && before.crashes == after.crashes && before.arriving == after.arriving &&
-         before.replaces == after.replaces && before.replaced_by == after.replaced_by;
+  return before.active() && after.active() && before.crashes == after.crashes && before.lost_runs == after.lost_runs &&
+         before.arriving == after.arriving && before.replaces == after.replaces &&
+         before.replaced_by == after.replaced_by;
 }
 
 /// A cluster's pods, by id. It lists each pod under its deployment and its node, and reserves its room in the fleet.
