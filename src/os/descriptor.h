@@ -31,6 +31,9 @@ class Descriptor {
 /// Opens with `flags` and O_CLOEXEC. A file that this creates has mode 0600. On failure the result is false and `errno`
 /// says why.
 [[nodiscard]] Descriptor open_file(const std::filesystem::path& path, int flags);
+/// A path that leads to the open file, even if it has been deleted or lies too deep for a path of its own.
+[[nodiscard]] std::filesystem::path path_of(int descriptor);
+[[nodiscard]] inline std::filesystem::path path_of(const Descriptor& file) { return path_of(file.get()); }
 /// Repeats `write` until all of the text is written. On failure `errno` says why.
 [[nodiscard]] bool write_all(const Descriptor& file, std::string_view text);
 

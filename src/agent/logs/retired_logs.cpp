@@ -6,6 +6,7 @@
 #include <array>
 
 #include "agent/logs/rotating_log.h"
+#include "os/tree.h"
 
 namespace berth::agent {
 namespace {
@@ -26,9 +27,13 @@ void RetiredLogs::take(const fs::path& pod_dir) {
   const fs::path dir = directory_ / pod_dir.filename();
   std::error_code ignored;
   // If the pod has no log, an earlier agent may have moved it here just before dying, so what is here is kept.
-  if (is_there(pod_dir / kLogFile)) fs::remove_all(dir, ignored);
+  if (is_there(pod_dir / kLogFile)) std::ignore = remove_tree(dir);
   if (!make_directory(dir)) return;
-  for (const std::string_view file : kFiles) fs::rename(pod_dir / file, dir / file, ignored);
+  for (const std::string_view file : kFiles) {
+    // A pod may have put a directory of any size in its place.
+    if (fs::is_regular_file(fs::symlink_status(pod_dir / file, ignored)))
+      fs::rename(pod_dir / file, dir / file, ignored);
+  }
   std::erase_if(kept_, [&](const Entry& entry) { return entry.dir.native() == dir.native(); });
   add(dir);
   enforce_limits();
@@ -46,8 +51,7 @@ void RetiredLogs::enforce_limits() {
   Bytes total;
   for (const Entry& entry : kept_) total.value += entry.size.value;
   for (; kept_.size() > limits_.pods || total > limits_.size; kept_.pop_front()) {
-    std::error_code ignored;
-    fs::remove_all(kept_.front().dir, ignored);
+    std::ignore = remove_tree(kept_.front().dir);
     total.value -= kept_.front().size.value;
   }
 }

@@ -8,6 +8,7 @@
 #include "agent/kernel/process_table.h"
 #include "agent/metering/detect_machine.h"
 #include "model/text.h"
+#include "os/tree.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {
@@ -44,11 +45,9 @@ MachineUse read_machine_use(const fs::path& data_dir) {
 
 Bytes size_of_tree(const fs::path& directory) {
   Bytes total;
-  std::error_code failure;
-  fs::recursive_directory_iterator entry(directory, fs::directory_options::skip_permission_denied, failure);
-  for (; !failure && entry != fs::recursive_directory_iterator(); entry.increment(failure)) {
-    if (struct stat file{}; lstat(entry->path().c_str(), &file) == 0) total.value += file.st_blocks * S_BLKSIZE;
-  }
+  walk_tree(directory, {.on_entry = [&](int /*parent*/, const char* /*name*/, const struct stat& status) {
+              total.value += status.st_blocks * S_BLKSIZE;
+            }});
   return total;
 }
 

@@ -8,21 +8,21 @@
 #include "agent/drivers/process/shim.h"
 #include "model/text.h"
 #include "os/system_error.h"
+#include "os/tree.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
 
 /// Also removes the cgroups that a pod has made below it. Returns false while it is busy.
-bool remove_tree(const fs::path& directory) {
+bool remove_cgroup(const fs::path& directory) {
   if (rmdir(directory.c_str()) == 0 || errno != EBUSY) return true;
   // `cgroup.kill` exists only in v2, since Linux 5.14.
-  if (!set_control(directory / "cgroup.kill", "1")) {
-    for (const pid_t member : members_of(directory)) kill(member, SIGKILL);
-  }
-  for (const fs::path& entry : entries_of(directory)) {
-    if (std::error_code ignored; fs::is_directory(entry, ignored)) remove_tree(entry);
-  }
+  const bool killed = set_control(directory / "cgroup.kill", "1");
+  walk_tree(directory, {.after_directory = [&](int parent, const char* name) {
+              if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || killed) return;
+              for (const pid_t member : members_of(path_of(parent) / name)) kill(member, SIGKILL);
+            }});
   return false;
 }
 
@@ -68,7 +68,7 @@ bool Cgroup::has_oom_killed() const {
 
 bool Cgroup::remove() const {
   bool gone = true;
-  for (const fs::path& directory : directories_) gone = remove_tree(directory) && gone;
+  for (const fs::path& directory : directories_) gone = remove_cgroup(directory) && gone;
   if (gone) unlink(record_.c_str());
   return gone;
 }
