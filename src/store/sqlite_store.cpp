@@ -1,7 +1,14 @@
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/Statement.h>
 #include <SQLiteCpp/Transaction.h>
+#include <fcntl.h>
+#include <sqlite3.h>
 
+#include "model/text.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
+#include "os/system_error.h"
+#include "os/whole_file.h"
 #include "store/store.h"
 
 namespace berth {
@@ -12,12 +19,64 @@ constexpr int kApplicationId = 0x42727468;
 constexpr int kSchemaVersion = 1;
 constexpr int kBusyTimeoutMs = 1000;
 
+tl::unexpected<Error> damaged(const std::string& file, std::string_view cause) {
+  return invalid(
+      "{0} is damaged: {1}. It was left as it is. To recover, move {0}* away and start with --restore and a backup, or "
+      "put back a copy of those files. For a new cluster, give a new --data-dir",
+      file, cause);
+}
+
+tl::unexpected<Error> unreadable(const std::string& file, const SQLite::Exception& error) {
+  if (error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB)
+    return damaged(file, error.what());
+  return fail(ErrorCode::Unavailable, "{}: {}", file, error.what());
+}
+
+/// The count of commits, kept outside the database as well as in it. SQLite takes a write-ahead log that was cut short
+/// or deleted for one that ends there, and the server would then stop the pods that the lost commits had started.
+///
+/// It is written after each commit, without waiting for the disk. So it may be too low or absent, and never too high.
+class CommitCountFile {
+ public:
+  explicit CommitCountFile(const fs::path& database) : path_(database.native() + "-commits") {}
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::int64_t read() const { return to_integer(trim(read_file(path_).value_or(""))).value_or(0); }
+  void write(std::int64_t count) {
+    if (!file_) file_ = open_file(path_, O_WRONLY | O_CREAT | O_TRUNC);
+    const std::string line = fmt::format("{}\n", count);
+    std::ignore = pwrite(file_.get(), line.data(), line.size(), 0);
+  }
+
+ private:
+  std::string path_;
+  Descriptor file_;
+};
+
+/// This comes before SQLite opens the file, since that deletes the write-ahead log of an empty database.
+Result<> check_or_create_file(const fs::path& file, IfEmpty if_empty) {
+  // SQLite reads a file of one byte as empty.
+  const auto has_content = [](const fs::path& path) {
+    std::error_code failure;
+    return fs::file_size(path, failure) > 1 && !failure;
+  };
+  if (has_content(file)) return {};
+  if (if_empty == IfEmpty::Refuse || has_content(file.native() + "-wal") || CommitCountFile(file).read() > 0) {
+    return damaged(
+        file, fmt::format("it is {}, though its directory has held a cluster", is_there(file) ? "empty" : "missing"));
+  }
+  // SQLite gives its other files the same mode.
+  return is_there(file) || open_file(file, O_RDWR | O_CREAT) ? Result<>() : cannot("create", file.string());
+}
+
 class SqliteStore final : public Store {
  public:
   explicit SqliteStore(const std::filesystem::path& file)
-      : database_(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE | SQLite::OPEN_NOMUTEX, kBusyTimeoutMs) {}
+      : database_(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, kBusyTimeoutMs), count_file_(file) {
+    set_checkpoint_on_close(false);
+  }
 
-  Result<> prepare() {
+  Result<> prepare(IfEmpty if_empty) {
     const int application = database_.execAndGet("PRAGMA application_id").getInt();
     const int version = database_.execAndGet("PRAGMA user_version").getInt();
     const bool empty = database_.execAndGet("SELECT count(*) FROM sqlite_master").getInt() == 0;
@@ -26,6 +85,7 @@ class SqliteStore final : public Store {
       return invalid("{}: has schema version {} and this release knows {}; use a later release",
                      database_.getFilename(), version, kSchemaVersion);
     }
+    if (auto whole = check_nothing_is_lost(if_empty); !whole) return whole;
     database_.exec(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216; "
         "PRAGMA cache_size = -16384");
@@ -44,11 +104,11 @@ class SqliteStore final : public Store {
       SQLite::Statement rows(database_, "SELECT key, value FROM records ORDER BY key");
       while (rows.executeStep()) {
         const auto visited = visit(rows.getColumn(0).getText(), rows.getColumn(1).getText());
-        if (!visited) return invalid("{}: {}", database_.getFilename(), visited.error().message);
+        if (!visited) return damaged(database_.getFilename(), visited.error().message);
       }
       return {};
     } catch (const SQLite::Exception& error) {
-      return fail(ErrorCode::Unavailable, "{}: {}", database_.getFilename(), error.what());
+      return unreadable(database_.getFilename(), error);
     }
   }
 
@@ -63,7 +123,12 @@ class SqliteStore final : public Store {
         if (write.value) statement.bindNoCopy(2, *write.value);
         statement.exec();
       }
+      database_.exec(fmt::format(
+          "CREATE TABLE IF NOT EXISTS commits (count INTEGER); REPLACE INTO commits (rowid, count) VALUES (1, {})",
+          commits_ + 1));
       transaction.commit();
+      count_file_.write(++commits_);
+      set_checkpoint_on_close(true);
       return {};
     } catch (const SQLite::Exception& error) {
       return fail(ErrorCode::Unavailable, "the change could not be stored, and was not made: {}", error.what());
@@ -71,20 +136,44 @@ class SqliteStore final : public Store {
   }
 
  private:
+  /// Off until the first commit, so that a database which is refused stays as it was found.
+  void set_checkpoint_on_close(bool on) {
+    sqlite3_db_config(database_.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, on ? 0 : 1, nullptr);
+  }
+
+  Result<> check_nothing_is_lost(IfEmpty if_empty) {
+    const std::string& file = database_.getFilename();
+    if (database_.tableExists("commits")) commits_ = database_.execAndGet("SELECT max(count) FROM commits").getInt64();
+    const std::int64_t made = count_file_.read();
+    const bool has_records =
+        database_.tableExists("records") && database_.execAndGet("SELECT EXISTS (SELECT 1 FROM records)").getInt() != 0;
+    if (!has_records && (if_empty == IfEmpty::Refuse || commits_ < made))
+      return damaged(file, fmt::format("neither it nor {}-wal holds the cluster that its directory has held", file));
+    if (commits_ >= made) return {};
+    const Error error = damaged(file, fmt::format("it lacks its last {}, as when {}-wal is cut short or lost",
+                                                  counted(made - commits_, "commit"), file))
+                            .value();
+    return invalid("{}. To go on without those commits, and stop the pods that they started, delete {}", error.message,
+                   count_file_.path());
+  }
+
   SQLite::Database database_;
+  CommitCountFile count_file_;
+  std::int64_t commits_ = 0;
   std::optional<SQLite::Statement> put_;
   std::optional<SQLite::Statement> erase_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& file) {
+Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& file, IfEmpty if_empty) {
+  if (const auto there = check_or_create_file(file, if_empty); !there) return propagate(there);
   try {
     auto store = std::make_unique<SqliteStore>(file);
-    if (const auto prepared = store->prepare(); !prepared) return propagate(prepared);
+    if (const auto prepared = store->prepare(if_empty); !prepared) return propagate(prepared);
     return store;
   } catch (const SQLite::Exception& error) {
-    return fail(ErrorCode::Unavailable, "{}: {}", file.string(), error.what());
+    return unreadable(file, error);
   }
 }
 

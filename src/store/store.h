@@ -33,7 +33,12 @@ class Store {
   [[nodiscard]] virtual bool is_current() const { return true; }
 };
 
-/// Makes the file where there is none. Refuses one that is not Berth's, or that a later release wrote.
-[[nodiscard]] Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& file);
+/// What to do about a database that is missing or holds no records.
+enum class IfEmpty { Create, Refuse };
+
+/// Refuses a file that is damaged, is not Berth's, or that a later release wrote, and leaves it as it is. The files
+/// that it makes are readable only by their owner, and their names all start with that of `file`.
+[[nodiscard]] Result<std::unique_ptr<Store>> open_sqlite_store(const std::filesystem::path& file,
+                                                               IfEmpty if_empty = IfEmpty::Create);
 
 }  // namespace berth

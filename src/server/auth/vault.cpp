@@ -81,16 +81,17 @@ Result<std::string> Vault::key() {
 Result<std::string> Vault::read_key() const {
   const std::string path = printable(key_file_.string());
   const auto text = read_file(key_file_);
-  if (!text) {
-    return fail(ErrorCode::Unavailable,
-                "{}; it is the key of the cluster's secrets, so copy it there from the server "
-                "that made it",
-                text.error().message);
-  }
+  const auto unusable = [&](const std::string& problem) {
+    return fail(ErrorCode::Unavailable, "{}; {}", problem,
+                secrets_.empty() ? "the cluster has no secrets yet, so a new key will do: `openssl rand -hex 32`"
+                                 : "it is the key of the cluster's secrets, so copy it there from the server that "
+                                   "made it, or from secret_key in the first line of a backup");
+  };
+  if (!text) return unusable(text.error().message);
   std::string read(trim(*text));
-  if (!is_key(read)) return fail(ErrorCode::Unavailable, "{} is not a key: that is 64 hexadecimal digits", path);
+  if (!is_key(read)) return unusable(path + " is not a key: that is 64 hexadecimal digits");
   if (!secrets_.empty() && secrets_.begin()->second.key_id != id_of(read))
-    return fail(ErrorCode::Unavailable, "{} is not the key that the cluster's secrets were encrypted with", path);
+    return unusable(path + " is not the key that the cluster's secrets were encrypted with");
   return read;
 }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "model/text.h"
+#include "os/directories.h"
 #include "os/whole_file.h"
 
 namespace berth {
@@ -49,10 +50,8 @@ DataDirectory::~DataDirectory() {
   if (lock_ >= 0) ::close(lock_);
 }
 
-std::filesystem::path DataDirectory::database() const {
-  std::filesystem::path file = path_ / "berth.db";
-  if (!std::filesystem::exists(file)) ::close(open_private(file));
-  return file;
+bool DataDirectory::has_served_a_cluster() const {
+  return is_there(path_ / "admin.token") || is_there(path_ / "join.token");
 }
 
 Result<> DataDirectory::write(const std::string& name, std::string_view line) const {

@@ -22,9 +22,9 @@ class DataDirectory {
   DataDirectory& operator=(DataDirectory&&) = delete;
   ~DataDirectory();
 
-  /// The database's path. Creates the file if it is missing, readable only by its owner; SQLite gives its other files
-  /// the same mode.
-  [[nodiscard]] std::filesystem::path database() const;
+  [[nodiscard]] std::filesystem::path database() const { return path_ / "berth.db"; }
+  /// Whether it holds a file that a server writes only once its cluster is stored.
+  [[nodiscard]] bool has_served_a_cluster() const;
   [[nodiscard]] std::filesystem::path secret_key() const { return path_ / "secret.key"; }
   /// This file exists once the directory has served a cluster in etcd, after which any database in it is out of date.
   [[nodiscard]] std::filesystem::path etcd_mark() const { return path_ / kEtcdMark; }
