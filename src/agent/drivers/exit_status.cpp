@@ -28,4 +28,8 @@ Ending ending_for(int exit_code, Time at) {
   return ending;
 }
 
+Ending ending_of_failed_start(const Error& error) {
+  return {error.code == ErrorCode::Unavailable ? Outcome::Lost : Outcome::Failed, error.message, now()};
+}
+
 }  // namespace berth::agent

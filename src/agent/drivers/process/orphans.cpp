@@ -1,5 +1,8 @@
 #include "agent/drivers/process/orphans.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "agent/kernel/process_table.h"
@@ -38,6 +41,16 @@ bool kill_orphans(const OrphanSearch& search) {
     if (!process.zombie && is_orphan(process, search) && kill(pid, SIGKILL) == 0) found = true;
   }
   return found;
+}
+
+void kill_descendants() {
+  while (waitpid(-1, nullptr, WNOHANG) >= 0) {
+    const std::vector<Process> left = ProcessTable().descendants(getpid());
+    for (const Process& process : left) kill(process.pid, SIGKILL);
+    if (!left.empty()) waitpid(-1, nullptr, 0);
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
 }
 
 }  // namespace berth::agent

@@ -26,4 +26,8 @@ struct OrphanSearch {
 /// Sends SIGKILL to the pod's remaining processes. Returns whether there were any.
 bool kill_orphans(const OrphanSearch& search);
 
+/// In a shim: kills its descendants and waits for them. It is a subreaper, so every orphan below it becomes its child,
+/// and once it has no child, nothing is left.
+void kill_descendants();
+
 }  // namespace berth::agent

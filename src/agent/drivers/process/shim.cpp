@@ -14,10 +14,12 @@
 
 #include "agent/clock.h"
 #include "agent/drivers/exit_status.h"
+#include "agent/drivers/process/check_command.h"
+#include "agent/drivers/process/ending_file.h"
+#include "agent/drivers/process/orphans.h"
 #include "agent/drivers/process/shim_launcher.h"
 #include "agent/drivers/process/shim_main.h"
 #include "agent/drivers/process/spawn.h"
-#include "agent/kernel/process_table.h"
 #include "agent/logs/rotating_log.h"
 #include "agent/records.h"
 #include "model/signals.h"
@@ -39,27 +41,19 @@ Descriptor catch_signals() {
   return Descriptor(signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK));
 }
 
-/// The shim is a subreaper, so every orphan of the pod becomes its child. Once it has no child, nothing is left.
-void kill_descendants() {
-  while (waitpid(-1, nullptr, WNOHANG) >= 0) {
-    const std::vector<Process> left = ProcessTable().descendants(getpid());
-    for (const Process& process : left) kill(process.pid, SIGKILL);
-    if (!left.empty()) waitpid(-1, nullptr, 0);
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
-  }
-}
-
 /// Supervises one run of a pod's program: starts it, copies its output, stops it on request, and kills what it leaves.
 class Shim {
  public:
-  Shim(fs::path dir, Launch launch)
-      : dir_(std::move(dir)), launch_(std::move(launch)), log_(dir_ / kLogFile, kLogFileBytes) {}
+  Shim(fs::path dir, Launch launch, Cgroup cgroup)
+      : dir_(std::move(dir)),
+        launch_(std::move(launch)),
+        cgroup_(std::move(cgroup)),
+        log_(dir_ / kLogFile, kLogFileBytes) {}
 
   Ending run() {
     if (const Result<> started = start(); !started) {
       log_.append(fmt::format("berth: {}\n", started.error().message));
-      return {Outcome::Failed, started.error().message, now()};
+      return ending_of_failed_start(started.error());
     }
     while (!is_over()) await_event();
     kill_descendants();
@@ -154,7 +148,7 @@ class Shim {
 
   fs::path dir_;
   Launch launch_;
-  Cgroup cgroup_ = Cgroup::of(dir_);
+  Cgroup cgroup_;
   RotatingLog log_;
   Descriptor signals_ = catch_signals();
   Descriptor output_;
@@ -164,13 +158,25 @@ class Shim {
   bool interrupted_ = false;
 };
 
+/// A file system that copies on write needs new space even for the reserved room. A success then waits for space, until
+/// the pod is told to stop, since without it the program would run again.
+bool store_patiently(const fs::path& dir, const Ending& ending) {
+  constexpr int kPauseMs = 1000;
+  while (!store_ending(dir, ending)) {
+    if (ending.outcome != Outcome::Succeeded || (errno != ENOSPC && errno != EDQUOT)) return false;
+    if (pollfd stop{shim::kControlDescriptor, POLLIN}; poll(&stop, 1, kPauseMs) > 0) return false;
+  }
+  return true;
+}
+
 int supervise(const fs::path& dir) {
-  prctl(PR_SET_NAME, "berth-shim");
+  prctl(PR_SET_NAME, shim::kProcessName);
+  const Cgroup cgroup = Cgroup::of(dir);
   Result<Launch> launch = load<Launch>(dir / shim::kLaunchFile);
   const Ending ending =
-      launch ? Shim(dir, std::move(*launch)).run() : Ending{Outcome::Failed, launch.error().message, now()};
-  std::ignore = Cgroup::of(dir).remove();  // If it is still busy, the agent removes it.
-  if (!replace_file(dir / shim::kEndingFile, encode(ending))) return 1;
+      launch ? Shim(dir, std::move(*launch), cgroup).run() : Ending{Outcome::Lost, launch.error().message, now()};
+  std::ignore = cgroup.remove();  // If it is still busy, the agent removes it.
+  if (!store_patiently(dir, ending)) return 1;
   unlink((dir / shim::kPidFile).c_str());
   unlink((dir / shim::kShimPidFile).c_str());
   return 0;
@@ -185,14 +191,15 @@ int fork_shims() {
     const pid_t child = fork();
     if (child > 0) continue;
     if (child < 0) {
-      const Ending ending{Outcome::Failed, cannot("start", "the pod's shim").value().message, now()};
-      std::ignore = replace_file(request->dir / shim::kEndingFile, encode(ending));
+      const Ending ending = ending_of_failed_start(cannot("start", "the pod's shim").value());
+      if (!request->check) std::ignore = store_ending(request->dir, ending);
       continue;
     }
     std::signal(SIGCHLD, SIG_DFL);
     static_assert(shim::kControlDescriptor == kLauncherDescriptor, "dup3 must also close the launcher's socket");
     if (setsid() < 0 || dup3(request->control.get(), shim::kControlDescriptor, O_CLOEXEC) < 0) return 1;
     request->control = Descriptor();
+    if (request->check) return supervise_check(Descriptor(shim::kControlDescriptor), request->check);
     return supervise(request->dir);
   }
   return 0;

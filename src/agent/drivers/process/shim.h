@@ -6,6 +6,9 @@
 // through these files in the pod's directory.
 namespace berth::agent::shim {
 
+/// As `ps` shows it.
+constexpr const char* kProcessName = "berth-shim";
+
 /// A FIFO whose only reader is the shim. So it has a reader exactly as long as the shim lives, even if process ids are
 /// reused. Any byte written to it means "stop".
 constexpr std::string_view kControlFile = "control";
@@ -18,6 +21,8 @@ constexpr std::string_view kLaunchFile = "launch.json";
 constexpr std::string_view kCgroupFile = "cgroups";
 /// The Ending, written by the shim once nothing of the run is left.
 constexpr std::string_view kEndingFile = "exit.json";
+/// Disk space that the agent reserves for the Ending.
+constexpr std::string_view kEndingRoomFile = "exit.room";
 /// Written before the program starts. The shim's id is also that of the pod's session.
 constexpr std::string_view kShimPidFile = "shim.pid";
 constexpr std::string_view kPidFile = "pid";

@@ -6,8 +6,10 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
+#include <csignal>
 #include <cstring>
 
 #include "agent/drivers/process/shim.h"
@@ -18,24 +20,26 @@
 namespace berth::agent {
 namespace {
 
-/// A socket message with a text and room for one descriptor. It points into itself, so it must not be moved or copied.
+/// A socket message with a text and room for two descriptors. It points into itself, so it must not be moved or copied.
 struct Packet {
   explicit Packet(std::string initial) : text(std::move(initial)) {}
 
   std::string text;
   iovec body{text.data(), text.size()};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> rights{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(2 * sizeof(int))> rights{};
   msghdr message{.msg_iov = &body, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
 };
 
 bool send_request(const Descriptor& socket, const ShimRequest& request) {
-  Packet packet(request.dir);
+  Packet packet(request.dir.native() + '\0');  // Never empty, which would read as the end of the socket.
+  const std::array descriptors{request.control.get(), request.check.get()};
+  const std::size_t bytes = (request.check ? 2 : 1) * sizeof(int);
   cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
-  header->cmsg_len = CMSG_LEN(sizeof(int));
+  header->cmsg_len = CMSG_LEN(bytes);
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
-  const int control = request.control.get();
-  std::memcpy(CMSG_DATA(header), &control, sizeof control);
+  std::memcpy(CMSG_DATA(header), descriptors.data(), bytes);
+  packet.message.msg_controllen = CMSG_SPACE(bytes);
   return TEMP_FAILURE_RETRY(sendmsg(socket.get(), &packet.message, MSG_NOSIGNAL)) > 0;
 }
 
@@ -50,9 +54,15 @@ std::vector<std::string> shim_environment() {
 
 Result<> ShimLauncher::start_shim(const fs::path& dir) {
   const fs::path fifo = dir / shim::kControlFile;
+  if (std::error_code ignored; !fs::is_fifo(fifo, ignored)) unlink(fifo.c_str());
   if (mkfifo(fifo.c_str(), 0600) != 0 && errno != EEXIST) return cannot("make", fifo.string());
-  const ShimRequest request{dir, open_file(fifo, O_RDWR)};
+  const ShimRequest request{dir, open_file(fifo, O_RDWR), Descriptor()};
   if (!request.control) return cannot("open", fifo.string());
+  return send(request);
+}
+
+Result<> ShimLauncher::send(const ShimRequest& request) {
+  if (socket_) kill(process_, SIGCONT);  // Were it stopped, nothing would start.
   if (socket_ && send_request(socket_, request)) return {};
   stop();
   if (auto started = start(); !started) return started;
@@ -91,6 +101,7 @@ Result<> ShimLauncher::start() {
 void ShimLauncher::stop() {
   if (!socket_) return;
   socket_ = Descriptor();
+  kill(process_, SIGCONT);
   TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));
 }
 
@@ -99,9 +110,9 @@ std::optional<ShimRequest> await_shim_request() {
   const ssize_t count = TEMP_FAILURE_RETRY(recvmsg(kLauncherDescriptor, &packet.message, 0));
   const cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
   if (count <= 0 || header == nullptr || header->cmsg_type != SCM_RIGHTS) return std::nullopt;
-  int control = -1;
-  std::memcpy(&control, CMSG_DATA(header), sizeof control);
-  return ShimRequest{packet.text.substr(0, count), Descriptor(control)};
+  std::array descriptors{-1, -1};
+  std::memcpy(descriptors.data(), CMSG_DATA(header), std::min(header->cmsg_len - CMSG_LEN(0), sizeof descriptors));
+  return ShimRequest{packet.text.substr(0, count - 1), Descriptor(descriptors[0]), Descriptor(descriptors[1])};
 }
 
 }  // namespace berth::agent

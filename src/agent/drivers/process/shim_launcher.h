@@ -12,11 +12,14 @@
 // not need it.
 namespace berth::agent {
 
+/// Asks for the shim of a pod, or of a check's command.
 struct ShimRequest {
-  /// The pod's directory.
+  /// The pod's directory. A check has none.
   fs::path dir;
-  /// Its control FIFO, open for reading.
+  /// The pod's control FIFO, open for reading, or the check's socket.
   Descriptor control;
+  /// Only for a check: a file that holds its Launch.
+  Descriptor check;
 };
 
 /// The agent's handle on the launcher process, which it starts when first needed, and again if it has died.
@@ -29,6 +32,8 @@ class ShimLauncher {
 
   /// Does not wait for the shim. The pod's FIFO has a reader from now on, because a descriptor in transit stays open.
   [[nodiscard]] Result<> start_shim(const fs::path& dir);
+  /// Does not wait for the shim either.
+  [[nodiscard]] Result<> send(const ShimRequest& request);
 
  private:
   [[nodiscard]] Result<> start();

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
@@ -18,7 +19,7 @@
 namespace berth::agent {
 namespace {
 
-enum class Step { Prepare, Enter, JoinCgroup, SwitchUser, ReachVolumes, Execute };
+enum class Step { Prepare, Enter, JoinCgroup, SwitchUser, ReachVolumes, MakeDirectories, Execute };
 
 /// What the child writes to its parent if it cannot execute the program.
 struct SpawnFailure {
@@ -54,6 +55,11 @@ bool switch_to(const Account& account) {
          setuid(account.user) == 0;
 }
 
+/// Whether the error comes of a disk that is full or failing, or of a table of the kernel's that is full.
+bool is_fault_of_node(int error) {
+  return std::ranges::count(std::array{ENOSPC, EDQUOT, EROFS, EIO, EMFILE, ENFILE, EAGAIN}, error) > 0;
+}
+
 /// Returns only on failure, with the step that failed.
 Step exec_program(SpawnPlan& plan) {
   reset_signals();
@@ -68,7 +74,9 @@ Step exec_program(SpawnPlan& plan) {
     if (access(volume.c_str(), X_OK) != 0) return Step::ReachVolumes;
   }
   // Made as the pod's user, since an earlier run may have left links here. A directory that exists is no error.
-  for (const std::string& directory : plan.launch.directories) mkdir(directory.c_str(), 0700);
+  for (const std::string& directory : plan.launch.directories) {
+    if (mkdir(directory.c_str(), 0700) != 0 && is_fault_of_node(errno)) return Step::MakeDirectories;
+  }
   // After the switch of user, which would clear it.
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != plan.parent) return Step::Prepare;
   environ = plan.environment.data();  // So that the pod's own PATH finds the command.
@@ -76,7 +84,7 @@ Step exec_program(SpawnPlan& plan) {
   return Step::Execute;
 }
 
-tl::unexpected<Error> explain(const SpawnFailure& failure, const Launch& launch) {
+tl::unexpected<Error> describe_failure(const SpawnFailure& failure, const Launch& launch) {
   const std::string command = quote(launch.command.front());
   errno = failure.error;
   switch (failure.step) {
@@ -86,8 +94,16 @@ tl::unexpected<Error> explain(const SpawnFailure& failure, const Launch& launch)
     case Step::ReachVolumes:
       return cannot("reach the volumes of",
                     command + " (its user must be able to enter every directory above the agent's --data-dir)");
+    case Step::MakeDirectories: return cannot("make its directories in", launch.work_dir);
     default: return cannot("start", command);
   }
+}
+
+tl::unexpected<Error> explain(const SpawnFailure& failure, const Launch& launch) {
+  tl::unexpected<Error> error = describe_failure(failure, launch);
+  if (failure.step != Step::Prepare && failure.step != Step::JoinCgroup && !is_fault_of_node(failure.error))
+    error.value().code = ErrorCode::Invalid;
+  return error;
 }
 
 std::vector<std::string> assignments_of(const std::map<std::string, std::string>& env) {
