@@ -7,6 +7,7 @@
 #include "agent/pod/expansion.h"
 #include "agent/pod/gpus.h"
 #include "agent/safe_name.h"
+#include "model/file_names.h"
 #include "model/text.h"
 
 namespace berth::agent {
@@ -38,7 +39,7 @@ void add_ports(Launch& launch, Environment& defaults, const PodTemplate& pod, co
   for (const auto& [port, host] : context.ports) {
     const std::string own = std::to_string(published ? port : host);
     launch.env[fmt::format("PORT_{}", port)] = own;
-    launch.env[fmt::format("HOST_PORT_{}", port)] = std::to_string(host);
+    launch.env[host_port_variable(port)] = std::to_string(host);
     // With `expand`, a PORT under `env` is kept, since it can name one of the other ports.
     if (!pod.ports.empty() && port == pod.ports.front().port) (pod.expand ? defaults : launch.env)["PORT"] = own;
   }
@@ -83,14 +84,19 @@ Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods
   if (!order.pod) return invalid("its order says nothing of what to run");
   if (!is_safe_name(order.name)) return invalid("{} is not a pod's name", quote(order.name));
   for (const Mount& mount : order.pod->volumes) {
-    if (!mount.name.empty() && !is_safe_name(mount.name))
+    if (!mount.name.empty() && !is_volume_name(mount.name))
       return invalid("{} is not a volume's name", quote(mount.name));
+  }
+  for (const std::string& directory : order.pod->directories) {
+    if (!is_relative_directory(directory)) return invalid("{} is not within the working directory", quote(directory));
   }
   if (order.pod->binds() && order.volume == 0) return invalid("its order gives its volumes no id");
   if (std::ranges::any_of(pods, [&](const auto& other) { return other.second.order().name == order.name; }))
     return invalid("another pod on this node has its name");
   return {};
 }
+
+std::string host_port_variable(int port) { return fmt::format("HOST_PORT_{}", port); }
 
 Launch launch_for(const PodOrder& order, const PodContext& context) {
   const PodTemplate& pod = *order.pod;

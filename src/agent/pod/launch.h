@@ -30,6 +30,9 @@ struct PodContext {
   std::vector<std::string> gpus;
 };
 
+/// The variable that tells a pod the host port of one of its ports.
+[[nodiscard]] std::string host_port_variable(int port);
+
 /// Works out the pod's command, environment, mounts and limits. The order must have passed `check_order`.
 [[nodiscard]] Launch launch_for(const PodOrder& order, const PodContext& context);
 
