@@ -8,6 +8,7 @@
 #include <random>
 
 #include "os/system_error.h"
+#include "os/tree.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {
@@ -21,36 +22,31 @@ std::string random_id() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
 }
 
+tl::unexpected<Error> without_identity(const std::string& problem) {
+  return invalid(R"({}. To recover, put back a copy of it, or write {{"format":{}}} into it: the agent then keeps its )"
+                 "pods and volumes under a new id, which the server admits once the node is Dead or removed",
+                 problem, kFormat);
+}
+
 Result<Identity> load_or_make_identity(const fs::path& root) {
   const fs::path file = root / kIdentityFile;
-  if (!is_there(file)) {
-    if (chmod(root.c_str(), 0700) != 0) return cannot("protect", root.string());
-    if (auto saved = replace_file(file, encode(Identity{kFormat, random_id()})); !saved) return propagate(saved);
+  Result<Identity> identity = Identity{kFormat};
+  if (is_there(file)) {
+    identity = load<Identity>(file);
+  } else if (!entries_of(root / "pods").empty() || !entries_of(root / "volumes").empty()) {
+    return without_identity(file.string() + " is missing, though its directory holds pods or volumes");
+  } else if (chmod(root.c_str(), 0700) != 0) {
+    return cannot("protect", root.string());
   }
-  Result<Identity> identity = load<Identity>(file);
-  if (identity && identity->format != kFormat) {
+  if (!identity) return without_identity(identity.error().message);
+  if (identity->format == 0) return without_identity(file.string() + " is damaged: it names no format");
+  if (identity->format != kFormat) {
     return invalid("{} has format {}, and this version of berth reads only format {}", root.string(), identity->format,
                    kFormat);
   }
-  return identity;
-}
-
-/// A pod may leave directories without write permission, which even their owner cannot empty.
-void make_tree_writable(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
-  fs::permissions(path, fs::perms::owner_all, ignored);
-  for (const fs::path& entry : entries_of(path)) make_tree_writable(entry);
-}
-
-void delete_tree(const fs::path& path) {
-  std::error_code failure;
-  fs::remove_all(path, failure);
-  if (failure == std::errc::permission_denied) {
-    make_tree_writable(path);
-    fs::remove_all(path, failure);
-  }
-  if (failure) spdlog::warn("cannot delete {}: {}", path.string(), failure.message());
+  if (!identity->agent.empty()) return identity;
+  identity->agent = random_id();
+  return replace_file(file, encode(*identity)).and_then([&] { return identity; });
 }
 
 }  // namespace
@@ -95,8 +91,8 @@ void DataDir::allow_traversal() const {
 
 Result<> DataDir::discard(const fs::path& directory) {
   const fs::path target = root_ / "trash" / random_id();
-  if (rename(directory.c_str(), target.c_str()) != 0)
-    return errno == ENOENT ? Result<>() : cannot("delete", directory.string());
+  // On a full disk even a move may fail, and deleting is what makes room.
+  if (rename(directory.c_str(), target.c_str()) != 0) return remove_tree(directory);
   delete_later(target);
   return {};
 }
@@ -110,7 +106,7 @@ void DataDir::delete_later(fs::path path) {
   if (deleting_.valid() && deleting_.wait_for(0s) == std::future_status::ready) deleting_ = {};
   deleting_ = std::async(std::launch::async, [before = std::move(deleting_), path = std::move(path)]() mutable {
     if (before.valid()) before.get();
-    delete_tree(path);
+    if (const Result<> removed = remove_tree(path); !removed) spdlog::warn("{}", removed.error().message);
   });
 }
 

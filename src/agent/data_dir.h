@@ -20,7 +20,8 @@ namespace berth::agent {
 ///     trash/          what is being deleted
 class DataDir {
  public:
-  /// Creates the directory if it is missing. Fails if another agent holds it, or if it is of another format.
+  /// Creates the directory if it is missing. Fails if another agent holds it, if it is of another format, or if its
+  /// identity is damaged or lost.
   [[nodiscard]] static Result<std::unique_ptr<DataDir>> open(const fs::path& path);
 
   DataDir(fs::path root, Descriptor lock, Identity identity);

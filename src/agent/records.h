@@ -25,6 +25,8 @@ using lifecycle::PodRecord;
 
 /// In a pod's directory: its PodRecord.
 constexpr std::string_view kPodFile = "pod.json";
+/// What a damaged one is renamed to.
+constexpr std::string_view kDamagedPodFile = "pod.json.damaged";
 
 /// Reads a stored record. Fails if the file cannot be read or is damaged.
 template <class Record>

@@ -58,6 +58,70 @@ TEST_F(ReconcilerTest, PodsGetDistinctGpusAcrossARestart) {
   EXPECT_EQ(status(1).state, PodState::Stopped);
 }
 
+TEST_F(ReconcilerTest, APodWithADamagedRecordRunsOnWithItsGpusAndIsWarnedOfUntilItGoes) {
+  give({with_gpus(1, 1), with_gpus(2, 1)});
+  EXPECT_EQ(text_in(2, "work/seen"), "[1]");
+  const pid_t program = pid_in(2);
+  node.reset();
+  ASSERT_TRUE(replace_file(pod_dir(2) / kPodFile, std::string(300, '\0')));
+
+  restart();
+  give({with_gpus(1, 1), with_gpus(2, 1), with_gpus(3, 1)});
+  EXPECT_EQ(text_in(3, "work/seen"), "[2]");
+  ASSERT_TRUE(until([&] { return status(2).healthy; }));
+  EXPECT_EQ(pid_in(2), program);
+  EXPECT_EQ(read_file(pod_dir(2) / kDamagedPodFile), std::string(300, '\0'));
+  ASSERT_EQ(report.warnings.size(), 1U);
+  EXPECT_TRUE(report.warnings.front().starts_with((pod_dir(2) / kPodFile).string() + " is damaged"));
+
+  give({});
+  EXPECT_TRUE(until([&] { return report.pods.empty() && report.warnings.empty(); }));
+}
+
+TEST_F(ReconcilerTest, AnUnlistedPodWithoutARecordIsGoneBeforeAnotherStarts) {
+  give({with_gpus(1, 1)});
+  text_in(1, "work/seen");
+  const pid_t program = pid_in(1);
+  node.reset();
+  fs::remove(pod_dir(1) / kPodFile);
+
+  restart();
+  pause(50ms);
+  EXPECT_TRUE(is_alive(program));
+  give({with_gpus(2, 1)}, {1});
+  ASSERT_TRUE(reaches(2, PodState::Running));
+  EXPECT_FALSE(is_alive(program));
+  EXPECT_FALSE(is_there(pod_dir(1)));
+}
+
+TEST_F(ReconcilerTest, AnUnusedVolumeWithADamagedRecordIsKeptAndWarnedOf) {
+  ASSERT_TRUE(make_directory(dir / "volumes/7/data"));
+  ASSERT_TRUE(replace_file(dir / "volumes/7/volume.json", ""));
+  restart();
+  give({});
+  EXPECT_TRUE(report.volumes.empty());
+  ASSERT_EQ(report.warnings.size(), 1U);
+  EXPECT_NE(report.warnings.front().find(R"({"id":7,"deployment":"PROJECT/NAME","replica":N})"), std::string::npos);
+
+  ASSERT_TRUE(replace_file(dir / "volumes/7/volume.json", R"({"id":7,"deployment":"shop/web","replica":2})"));
+  restart();
+  give({order(1, "ls $VOLUME_DATA", [](PodTemplate& pod) { pod.volumes = {{.name = "data"}}; })});
+  EXPECT_EQ(status(1).state, PodState::Running);
+  EXPECT_EQ(report.volumes.size(), 1U);
+  EXPECT_TRUE(report.warnings.empty());
+}
+
+TEST_F(ReconcilerTest, TheNamesThatASpecMayHoldAreTheOnesThatRun) {
+  give({order(1, "[ -d a..b -a -d $VOLUME_PG_DATA ] && echo both >seen; exec sleep 60",
+              [](PodTemplate& pod) {
+                pod.volumes = {{.name = "pg_data"}};
+                pod.directories = {"a..b"};
+              }),
+        order(2, "true", [](PodTemplate& pod) { pod.directories = {"a/../../b"}; })});
+  EXPECT_EQ(text_in(1, "work/seen"), "both");
+  EXPECT_EQ(status(2).reason, R"("a/../../b" is not within the working directory)");
+}
+
 TEST_F(ReconcilerTest, TheAgentsOwnDevicesAreHandedOut) {
   setenv(kGpuVariable, "5,GPU-ab,7,9", 1);
   restart();

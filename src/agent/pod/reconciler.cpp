@@ -1,8 +1,13 @@
 #include "agent/pod/reconciler.h"
 
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
 #include "agent/clock.h"
 #include "agent/drivers/container/container_driver.h"
 #include "agent/drivers/process/process_driver.h"
+#include "agent/drivers/process/shim_search.h"
 #include "agent/pod/gpus.h"
 #include "agent/pod/launch.h"
 #include "agent/records.h"
@@ -13,6 +18,15 @@ namespace {
 
 /// Each start waits for the disk, so a long list is started in batches, between which heartbeats can be sent.
 constexpr int kStartsPerTurn = 16;
+/// Above every id that a pod's name can hold.
+constexpr PodId kFirstSpareId = PodId{1} << 40;
+
+Result<PodRecord> load_pod_record(const fs::path& dir) {
+  Result<PodRecord> record = load<PodRecord>(dir / kPodFile);
+  if (record && (!record->order.pod || record->order.name != dir.filename()))
+    return invalid("{} is damaged: it lacks the pod's order", (dir / kPodFile).string());
+  return record;
+}
 
 }  // namespace
 
@@ -36,29 +50,74 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
       reconcile_timer_(loop) {}
 
 Result<> Reconciler::adopt_pods() {
+  const std::map<fs::path, pid_t> shims = shims_without_fifo(context_.data.pods());
+  for (const auto& [dir, shim] : shims) {
+    if (auto made = make_directory(dir); !made) spdlog::warn("{}", made.error().message);
+  }
   for (const fs::path& dir : entries_of(context_.data.pods())) {
-    if (!is_there(dir / kPodFile)) {  // The agent died while it made the directory, before anything ran.
-      if (auto gone = context_.data.discard(dir); !gone) return gone;
-      continue;
+    if (Result<PodRecord> record = load_pod_record(dir)) {
+      adopt(std::move(*record));
+    } else if (is_there(dir / kPodFile) || shims.contains(dir) || UnrecordedPod::was_launched(dir)) {
+      set_aside(dir, record.error().message);
+    } else if (auto gone = context_.data.discard(dir); !gone) {  // The agent died before anything ran in it.
+      spdlog::warn("{}", gone.error().message);
     }
-    Result<PodRecord> record = load<PodRecord>(dir / kPodFile);
-    if (!record) return propagate(record);
-    if (!record->order.pod) return invalid("{} is damaged: it lacks the pod's order", (dir / kPodFile).string());
-    const PodId id = record->order.id;
-    const lifecycle::Effects effects = lifecycle_.adopt(std::move(*record), now());
-    runners_[id] = std::make_unique<PodRunner>(context_, id);
-    carry_out(effects);
   }
   return {};
 }
 
+void Reconciler::adopt(PodRecord record) {
+  const PodId id = record.order.id;
+  volumes_.mend(record.order);
+  const lifecycle::Effects effects = lifecycle_.adopt(std::move(record), now());
+  runners_[id] = std::make_unique<PodRunner>(context_, id);
+  carry_out(effects);
+}
+
+void Reconciler::set_aside(const fs::path& dir, const std::string& problem) {
+  const std::string name = dir.filename();
+  const bool moved = rename((dir / kPodFile).c_str(), (dir / kDamagedPodFile).c_str()) == 0;
+  warnings_[name] = fmt::format("{}; {}the pod's record is made anew from the server's", problem,
+                                moved ? fmt::format("it is set aside as {}, and ", kDamagedPodFile) : "");
+  spdlog::warn("{}", warnings_[name]);
+  unrecorded_.try_emplace(name, dir, *processes_, *containers_);
+}
+
+void Reconciler::adopt_unrecorded(const Assignment& assignment) {
+  PodId spare_id = kFirstSpareId;
+  while (!unrecorded_.empty()) {
+    const auto& [name, pod] = *unrecorded_.begin();
+    const auto order = std::ranges::find(assignment.run, name, &PodOrder::name);
+    const bool listed = order != assignment.run.end();
+    PodId id = listed ? order->id : pod_id_in(name).value_or(0);
+    if (id == 0 || runners_.contains(id)) id = spare_id++;
+    const bool usable = listed && id == order->id && check_order(*order, lifecycle_.pods());
+    std::optional<PodRecord> resumed = usable ? pod.record_to_resume(*order) : std::nullopt;
+    PodRecord record = resumed ? *resumed : pod.record_to_stop(id);
+    unrecorded_.erase(unrecorded_.begin());
+    adopt(std::move(record));
+    if (resumed) {
+      carry_out({{lifecycle::Effect::Type::Save, id}});
+    } else {
+      unknown_.insert(id);
+    }
+  }
+}
+
 void Reconciler::assign(Assignment assignment) {
+  adopt_unrecorded(assignment);
+  std::erase_if(assignment.stopping, [&](PodId id) { return unknown_.contains(id); });
   lifecycle_.assign(std::move(assignment));
   reconcile();
 }
 
 Report Reconciler::report() const {
-  return {.pods = lifecycle_.statuses(), .volumes = volumes_.present(), .runs_containers = containers_->available()};
+  Report report{.pods = lifecycle_.statuses(),
+                .volumes = volumes_.present(),
+                .runs_containers = containers_->available(),
+                .warnings = volumes_.warnings()};
+  for (const auto& [name, warning] : warnings_) report.warnings.push_back(warning);
+  return report;
 }
 
 void Reconciler::refresh_logs(const std::string& pod_name, std::function<void()> done) {
@@ -91,7 +150,10 @@ void Reconciler::carry_out(const lifecycle::Effects& effects) {
     }
     if (effect.type == Do::Add) runners_[effect.id] = std::make_unique<PodRunner>(context_, effect.id);
     runners_.at(effect.id)->carry_out(effect);
-    if (effect.type == Do::Remove) runners_.erase(effect.id);
+    if (effect.type != Do::Remove) continue;
+    warnings_.erase(runners_.at(effect.id)->dir().filename());
+    unknown_.erase(effect.id);
+    runners_.erase(effect.id);
   }
 }
 

@@ -3,10 +3,12 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "agent/drivers/engine_options.h"
 #include "agent/pod/pod_runner.h"
+#include "agent/pod/unrecorded_pod.h"
 
 namespace berth::agent {
 
@@ -20,7 +22,8 @@ class Reconciler {
   Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, const EngineOptions& engine,
              std::function<void()> on_change);
 
-  /// Takes over the pods that an earlier agent left in the data directory. Fails if a record is damaged.
+  /// Takes over the pods that an earlier agent left in the data directory. A record that is damaged is set aside
+  /// with a warning, and made anew from the first assignment.
   [[nodiscard]] Result<> adopt_pods();
   void assign(Assignment assignment);
 
@@ -34,6 +37,10 @@ class Reconciler {
   [[nodiscard]] const Volumes& volumes() const { return volumes_; }
 
  private:
+  void adopt(PodRecord record);
+  void set_aside(const fs::path& dir, const std::string& problem);
+  /// Resumes each unrecorded pod that the assignment lists, and stops the others.
+  void adopt_unrecorded(const Assignment& assignment);
   void reconcile_soon();
   void reconcile();
   void carry_out(const lifecycle::Effects& effects);
@@ -46,6 +53,12 @@ class Reconciler {
   std::function<void()> on_change_;
   /// One for each pod of `lifecycle_`.
   Pods runners_;
+  /// By name, until the first assignment.
+  std::map<std::string, UnrecordedPod> unrecorded_;
+  /// The unrecorded pods that are being stopped. What they hold is unknown, so nothing starts until they are gone.
+  std::set<PodId> unknown_;
+  /// Of records that were set aside, by the names of their pods, for as long as those are here.
+  std::map<std::string, std::string> warnings_;
   net::Timer reconcile_timer_;
   bool reconcile_due_ = false;
 };

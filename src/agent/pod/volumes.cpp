@@ -19,11 +19,16 @@ constexpr std::string_view kRecordFile = "volume.json";
 
 Volumes::Volumes(DataDir& data) : data_(data) {
   for (const fs::path& directory : entries_of(data.volumes())) {
-    if (const auto volume = load<Volume>(directory / kRecordFile)) {
+    const auto id = static_cast<VolumeId>(to_integer(directory.filename().native()).value_or(0));
+    const auto volume = load<Volume>(directory / kRecordFile);
+    if (volume && volume->id != 0) {
       volumes_[volume->id] = *volume;
-    } else {
-      spdlog::warn("{}", volume.error().message);
+      continue;
     }
+    const std::string problem =
+        volume ? (directory / kRecordFile).string() + " names no volume" : volume.error().message;
+    spdlog::warn("{}", problem);
+    if (id != 0) damaged_[id] = problem;
   }
 }
 
@@ -47,7 +52,15 @@ Result<> Volumes::provide(const PodOrder& order) {
     if (std::ranges::count(volume.names, mount.name) == 0) volume.names.push_back(mount.name);
   }
   if (known && volume == volumes_[volume.id]) return {};
-  return replace_file(record, encode(volume)).map([&] { volumes_[volume.id] = volume; });
+  return replace_file(record, encode(volume)).map([&] {
+    volumes_[volume.id] = volume;
+    damaged_.erase(volume.id);
+  });
+}
+
+void Volumes::mend(const PodOrder& order) {
+  if (!damaged_.contains(order.volume)) return;
+  if (const Result<> provided = provide(order); !provided) spdlog::warn("{}", provided.error().message);
 }
 
 void Volumes::remove(VolumeId id) {
@@ -63,6 +76,17 @@ std::vector<Volume> Volumes::present() const {
     if (is_there(path_of(id))) found.push_back(volume);
   }
   return found;
+}
+
+std::vector<std::string> Volumes::warnings() const {
+  std::vector<std::string> warnings;
+  for (const auto& [id, problem] : damaged_) {
+    if (!is_there(path_of(id))) continue;
+    warnings.push_back(fmt::format(R"({}; the data is kept. To recover, write {{"id":{},"deployment":"PROJECT/NAME",)"
+                                   R"("replica":N}} into it, as `berth volumes` lists them, and restart the agent)",
+                                   problem, id));
+  }
+  return warnings;
 }
 
 Result<> set_access(const fs::path& volume, Driver driver) {

@@ -16,16 +16,22 @@ class Volumes {
 
   /// Creates the pod's volumes that do not exist yet. Fails if the directory of their id holds another replica's data.
   [[nodiscard]] Result<> provide(const PodOrder& order);
+  /// Writes the record of the pod's volumes anew, if it was found damaged or missing.
+  void mend(const PodOrder& order);
   /// Deletes the data. A failure is logged.
   void remove(VolumeId id);
 
   [[nodiscard]] fs::path path_of(VolumeId id) const { return data_.volumes() / std::to_string(id); }
   /// The volumes whose directories exist now.
   [[nodiscard]] std::vector<Volume> present() const;
+  /// One for each directory whose record is damaged or missing. Its data is kept, and is not `present`.
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
   DataDir& data_;
   std::map<VolumeId, Volume> volumes_;
+  /// What is wrong with each record that could not be read.
+  std::map<VolumeId, std::string> damaged_;
 };
 
 /// Sets the permissions of a volume's directory and its parent. A container's volume is open to all, since the image
