@@ -86,12 +86,15 @@ TEST_F(PodLimits, TouchNothingWithoutTheControllers) {
   EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "");
 }
 
-TEST_F(PodLimits, TellOfAKillForMemory) {
+TEST_F(PodLimits, CountKillsForMemory) {
   start_in("/berth.service");
   put(running / "memory.events", "max 9\noom 1\noom_kill 0\n");
-  EXPECT_FALSE(Cgroup::of(pod).has_oom_killed());
-  put(running / "memory.events", "max 9\noom 1\noom_kill 1\n");
-  EXPECT_TRUE(Cgroup::of(pod).has_oom_killed());
+  EXPECT_EQ(Cgroup::of(pod).memory_kills(), 0);
+  put(running / "memory.events", "max 9\noom 1\noom_kill 12\noom_group_kill 0\n");
+  EXPECT_EQ(Cgroup::of(pod).memory_kills(), 12);
+  fs::remove(running / "memory.events");
+  put(running / "memory.oom_control", "oom_kill_disable 0\nunder_oom 0\noom_kill 3\n");
+  EXPECT_EQ(Cgroup::of(pod).memory_kills(), 3);
 }
 
 TEST_F(PodLimits, NeverTakeAnotherCgroupForAPods) {

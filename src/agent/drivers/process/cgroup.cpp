@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "agent/drivers/process/shim.h"
@@ -26,10 +25,12 @@ bool remove_cgroup(const fs::path& directory) {
   return false;
 }
 
-bool counts_a_kill(const fs::path& file) {
-  return std::ranges::any_of(split(read_file(file).value_or(""), '\n'), [](const std::string& line) {
-    return line.starts_with("oom_kill ") && line != "oom_kill 0";
-  });
+int kills_counted_in(const fs::path& file) {
+  constexpr std::string_view kKey = "oom_kill ";
+  for (const std::string& line : split(read_file(file).value_or(""), '\n')) {
+    if (line.starts_with(kKey)) return static_cast<int>(to_integer(line.substr(kKey.size())).value_or(0));
+  }
+  return 0;
 }
 
 }  // namespace
@@ -60,10 +61,12 @@ Result<std::vector<Descriptor>> Cgroup::open_member_files() const {
   return files;
 }
 
-bool Cgroup::has_oom_killed() const {
-  return std::ranges::any_of(directories_, [](const fs::path& directory) {
-    return counts_a_kill(directory / "memory.events") || counts_a_kill(directory / "memory.oom_control");
-  });
+int Cgroup::memory_kills() const {
+  int kills = 0;
+  // The first file is v2's, and the second v1's.
+  for (const fs::path& directory : directories_)
+    kills += kills_counted_in(directory / "memory.events") + kills_counted_in(directory / "memory.oom_control");
+  return kills;
 }
 
 bool Cgroup::remove() const {

@@ -22,7 +22,8 @@ class Cgroup {
   [[nodiscard]] const std::vector<fs::path>& directories() const { return directories_; }
   /// A single-threaded process joins the cgroup by writing "0" to each of these.
   [[nodiscard]] Result<std::vector<Descriptor>> open_member_files() const;
-  [[nodiscard]] bool has_oom_killed() const;
+  /// How many of its processes the kernel has killed for memory. 0 once it has been removed.
+  [[nodiscard]] int memory_kills() const;
   /// Kills its processes, and removes it and its record. Returns false while any is still alive; call it again later.
   [[nodiscard]] bool remove() const;
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "agent/clock.h"
@@ -46,6 +47,8 @@ Consumption ProcessRun::measure(const ProcessTable& processes) {
   for (const Process& member : members) consumption.cpu_time += member.cpu_time;
   return consumption;
 }
+
+int ProcessRun::memory_kills() const { return std::max(final_memory_kills_, cgroup_.memory_kills()); }
 
 void ProcessRun::count_traffic(const std::vector<Process>& members, const SocketTraffic& traffic) {
   if (traffic.empty()) return;
@@ -121,6 +124,7 @@ void ProcessRun::clear_orphans(const OrphanSearch& search) {
 }
 
 void ProcessRun::finish(const Ending& ending) {
+  final_memory_kills_ = memory_kills();
   if (!cgroup_.remove()) return timer_.set(kOrphanPoll, [this, ending] { finish(ending); });
   std::exchange(on_end_, nullptr)(ending);
 }

@@ -17,6 +17,7 @@ class ProcessRun final : public Run {
 
   void stop() override;
   Consumption measure(const ProcessTable& processes) override;
+  [[nodiscard]] int memory_kills() const;
 
  private:
   void count_traffic(const std::vector<Process>& members, const SocketTraffic& traffic);
@@ -39,6 +40,8 @@ class ProcessRun final : public Run {
   bool stopping_ = false;
   pid_t shim_ = 0;
   Cgroup cgroup_ = Cgroup::of(dir_);
+  /// The cgroup's count as it was removed.
+  int final_memory_kills_ = 0;
   SocketMeter sockets_;
   OnEnd on_end_;
   /// Open while the shim lives.

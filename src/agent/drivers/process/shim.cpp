@@ -122,7 +122,7 @@ class Shim {
 
   [[nodiscard]] Ending ending_for_status(int status) const {
     Ending ending = ending_of(status);
-    if (ending.outcome != Outcome::Failed || !cgroup_.has_oom_killed()) return ending;
+    if (ending.outcome != Outcome::Failed || cgroup_.memory_kills() == 0) return ending;
     const std::string why = fmt::format("killed for using more than its {} of memory", describe(launch_.memory_limit));
     // A shell whose command was killed exits with 128 plus the signal.
     const bool killed = WIFSIGNALED(status) ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == 128 + SIGKILL;
@@ -175,7 +175,8 @@ int supervise(const fs::path& dir) {
   Result<Launch> launch = load<Launch>(dir / shim::kLaunchFile);
   const Ending ending =
       launch ? Shim(dir, std::move(*launch), cgroup).run() : Ending{Outcome::Lost, launch.error().message, now()};
-  std::ignore = cgroup.remove();  // If it is still busy, the agent removes it.
+  // The agent removes one that is still busy, or that has kills for it to count.
+  if (cgroup.memory_kills() == 0) std::ignore = cgroup.remove();
   if (!store_patiently(dir, ending)) return 1;
   unlink((dir / shim::kPidFile).c_str());
   unlink((dir / shim::kShimPidFile).c_str());
