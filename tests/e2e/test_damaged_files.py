@@ -220,7 +220,7 @@ def test_a_server_goes_on_without_lost_commits_only_when_told_to(cluster):
     cluster.start_server()
     cluster.server.stop()
     cluster.restart_server()
-    cluster.deploy({"name": "late", "command": ["true"]}, wait=False)
+    cluster.deploy({"name": "late", "command": ["true"], "replicas": 0}, wait=False)
     cluster.server.kill()
     (cluster.server.data / "berth.db-wal").unlink()
     count = cluster.server.data / "berth.db-commits"

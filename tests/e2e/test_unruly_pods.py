@@ -55,7 +55,8 @@ def end(pids):
             os.kill(pid, signal.SIGKILL)
 
 
-def test_a_tree_16000_deep_is_measured_and_removed(cluster, agent):
+def test_a_tree_16000_deep_is_measured_and_removed(small_disk, cluster, agent):
+    """In memory, since some disks take a minute to free that many directories."""
     cluster.deploy({"name": "deep", "command": [sys.executable, "-c", NEST]}, wait=False)
     wait_for("the tree", lambda: list(agent.pods.glob("deep-*/work/done")))
     # A new agent measures at once. The limit protects the machine from one that would take gigabytes.
