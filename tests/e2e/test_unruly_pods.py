@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -55,13 +56,20 @@ def end(pids):
             os.kill(pid, signal.SIGKILL)
 
 
+def peak_memory(daemon):
+    """A list of one number of bytes, or of none once it has exited."""
+    lines = Path(f"/proc/{daemon.process.pid}/status").read_text().splitlines()
+    return [int(line.split()[1]) << 10 for line in lines if line.startswith("VmHWM:")]
+
+
 def test_a_tree_16000_deep_is_measured_and_removed(small_disk, cluster, agent):
     """In memory, since some disks take a minute to free that many directories."""
     cluster.deploy({"name": "deep", "command": [sys.executable, "-c", NEST]}, wait=False)
     wait_for("the tree", lambda: list(agent.pods.glob("deep-*/work/done")))
     # A new agent measures at once. The limit protects the machine from one that would take gigabytes.
     agent.kill()
-    if b"__asan_init" not in cluster.berth.binary.read_bytes():  # AddressSanitizer cannot start under a limit.
+    sanitized = b"__asan_init" in cluster.berth.binary.read_bytes()
+    if not sanitized:  # AddressSanitizer cannot start under a limit.
         agent.command = ["prlimit", f"--data={1 << 30}", *agent.command]
     agent.start()
     cluster.deploy({"name": "probe", "command": ["sleep", "600"]})
@@ -69,12 +77,18 @@ def test_a_tree_16000_deep_is_measured_and_removed(small_disk, cluster, agent):
     cluster.berth.run("rm", "deep", "--wait")
 
     wait_for("the tree to go", lambda: not os.listdir(agent.data / "trash"))
-    agent.stop()  # It waits for the measurement.
+    peaks = peak_memory(agent)
+    agent.process.terminate()  # It waits for the measurement.
+    wait_for("it to exit", lambda: peaks.extend(peak_memory(agent)) or not agent.is_running())
+    assert agent.wait() == 0
+    assert sanitized or max(peaks) < 128 << 20
 
 
 @pytest.mark.parametrize("watched", [True, False], ids=["agent running", "agent away"])
 def test_a_batch_that_exits_0_on_a_full_disk_succeeds_once(small_disk, cluster, agent, journal, tmp_path, watched):
-    cluster.deploy(journal.program("job", f"until [ -e {tmp_path}/go ]; do sleep 0.05; done", kind="batch"), wait=False)
+    # Without limits, since the record of a cgroup is deleted as the run ends, which would make room.
+    job = journal.program("job", f"until [ -e {tmp_path}/go ]; do sleep 0.05; done", kind="batch")
+    cluster.deploy(job | {"resources": {"cpu": 0, "memory": 0}}, wait=False)
     cluster.await_pods("job", 1, healthy=True)
     [shim] = pids_in(next(agent.pods.glob("job-*/shim.pid")))
     if not watched:
