@@ -2,34 +2,35 @@
 
 #include <fcntl.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "agent/drivers/process/shim.h"
 #include "model/text.h"
 #include "os/system_error.h"
+#include "os/tree.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
 
 /// Also removes the cgroups that a pod has made below it. Returns false while it is busy.
-bool remove_tree(const fs::path& directory) {
+bool remove_cgroup(const fs::path& directory) {
   if (rmdir(directory.c_str()) == 0 || errno != EBUSY) return true;
   // `cgroup.kill` exists only in v2, since Linux 5.14.
-  if (!set_control(directory / "cgroup.kill", "1")) {
-    for (const pid_t member : members_of(directory)) kill(member, SIGKILL);
-  }
-  for (const fs::path& entry : entries_of(directory)) {
-    if (std::error_code ignored; fs::is_directory(entry, ignored)) remove_tree(entry);
-  }
+  const bool killed = set_control(directory / "cgroup.kill", "1");
+  walk_tree(directory, {.after_directory = [&](int parent, const char* name) {
+              if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || killed) return;
+              for (const pid_t member : members_of(path_of(parent) / name)) kill(member, SIGKILL);
+            }});
   return false;
 }
 
-bool counts_a_kill(const fs::path& file) {
-  return std::ranges::any_of(split(read_file(file).value_or(""), '\n'), [](const std::string& line) {
-    return line.starts_with("oom_kill ") && line != "oom_kill 0";
-  });
+int kills_counted_in(const fs::path& file) {
+  constexpr std::string_view kKey = "oom_kill ";
+  for (const std::string& line : split(read_file(file).value_or(""), '\n')) {
+    if (line.starts_with(kKey)) return static_cast<int>(to_integer(line.substr(kKey.size())).value_or(0));
+  }
+  return 0;
 }
 
 }  // namespace
@@ -60,15 +61,17 @@ Result<std::vector<Descriptor>> Cgroup::open_member_files() const {
   return files;
 }
 
-bool Cgroup::has_oom_killed() const {
-  return std::ranges::any_of(directories_, [](const fs::path& directory) {
-    return counts_a_kill(directory / "memory.events") || counts_a_kill(directory / "memory.oom_control");
-  });
+int Cgroup::memory_kills() const {
+  int kills = 0;
+  // The first file is v2's, and the second v1's.
+  for (const fs::path& directory : directories_)
+    kills += kills_counted_in(directory / "memory.events") + kills_counted_in(directory / "memory.oom_control");
+  return kills;
 }
 
 bool Cgroup::remove() const {
   bool gone = true;
-  for (const fs::path& directory : directories_) gone = remove_tree(directory) && gone;
+  for (const fs::path& directory : directories_) gone = remove_cgroup(directory) && gone;
   if (gone) unlink(record_.c_str());
   return gone;
 }
