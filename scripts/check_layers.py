@@ -19,9 +19,9 @@ USES: dict[str, list[str]] = {
     "lifecycle": ["model"],
     "os": ["model"],
     "formats": ["model"],
-    "store": ["formats", "net"],
+    "store": ["formats", "net", "os"],
     "sim": ["control", "lifecycle"],
-    "server": ["control", "os", "store"],
+    "server": ["control", "store"],
     "agent": ["formats", "os", "lifecycle", "net"],
     "cli": ["agent", "server", "sim"],
 }

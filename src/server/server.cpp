@@ -41,7 +41,8 @@ class RunningServer final : public Server {
           "that only etcd knows of; give --store, or --restore a backup, or delete {} to go on all the same",
           printable(mark.string()));
     }
-    auto store = open_sqlite_store(directory_.database());
+    const IfEmpty if_empty = !backup && directory_.has_served_a_cluster() ? IfEmpty::Refuse : IfEmpty::Create;
+    auto store = open_sqlite_store(directory_.database(), if_empty);
     if (!store) return propagate(store);
     auto stored = open_cluster(**store, std::move(backup), options_.secret_key);
     if (!stored) return propagate(stored);

@@ -24,7 +24,7 @@ TEST_F(ProcessRuns, CountChildrenThatAreKilledForMemoryEvenAtTheEnd) {
 
   if (cgroups.empty()) GTEST_SKIP() << "this machine gives no cgroups";
   EXPECT_EQ(ending->outcome, Outcome::Succeeded);
-  EXPECT_EQ(dynamic_cast<ProcessRun&>(*run).memory_kills(), 2);
+  EXPECT_EQ(run->memory_kills(), 2);
   EXPECT_FALSE(is_there(cgroups.front()));
 }
 

@@ -142,3 +142,14 @@ def test_a_check_leaves_nothing_behind(cluster, agent, journal, tmp_path, comman
     finally:
         agent.kill()
         end(pids_in(file))
+
+
+def test_a_start_on_a_full_disk_is_no_crash_and_is_tried_again(small_disk, cluster, agent, journal):
+    fill(small_disk)
+    cluster.deploy(journal.program("job", "exit 0", kind="batch", retries=0), wait=False)
+    wait_for("the reason", lambda: cluster.pods("job"), lambda pods: "No space left" in str(pods))
+
+    (small_disk / "filler").unlink()
+
+    cluster.await_pods("job", 1, state="Succeeded")
+    assert len(journal.starts("job")) == 1 and not cluster.events(type="pod_crashed")

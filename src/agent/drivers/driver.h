@@ -72,6 +72,10 @@ struct Launch {
   std::vector<std::string> directories;
   /// Empty is SIGTERM.
   std::string stop_signal;
+  /// The first words of `command` and `check` as they were written. Messages about a process quote only these, since
+  /// expansion may put a secret in the others.
+  std::string written_program;
+  std::string written_check;
 };
 
 /// What a run has used.

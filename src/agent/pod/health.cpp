@@ -9,17 +9,6 @@
 #include "net/probe.h"
 
 namespace berth::agent {
-namespace {
-
-/// Puts a word as it was written in place of its expansion, which may hold a secret.
-std::string requote(std::string message, const std::string& expanded, const std::string& written) {
-  const std::string quoted = quote(expanded);
-  if (const std::size_t at = message.find(quoted); at != std::string::npos)
-    message.replace(at, quoted.size(), quote(written));
-  return message;
-}
-
-}  // namespace
 
 HealthMonitor::HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, Target target,
                              Handlers handlers)
@@ -66,7 +55,7 @@ void HealthMonitor::probe_command() {
     if (ending.outcome == Outcome::Lost) return follow(judge_.on_inconclusive());
     on_result(ending.outcome == Outcome::Succeeded ? ProbeResult() : tl::unexpected(ending.reason));
   });
-  if (!running) return on_result(tl::unexpected(requote(running.error().message, launch.command.front(), written)));
+  if (!running) return on_result(tl::unexpected(running.error().message));
   probing_ = std::move(*running);
   if (launch.container) return;
   timer_.set(check_->timeout, [this] { on_result(tl::unexpected<std::string>("it took too long")); });

@@ -120,6 +120,8 @@ Launch launch_for(const PodOrder& order, const PodContext& context) {
                 {"HOME", launch.work_dir},
                 {"LANG", inherited("LANG", "C.UTF-8")}};
   }
+  if (!launch.command.empty()) launch.written_program = launch.command.front();
+  if (!launch.check.empty()) launch.written_check = launch.check.front();
   for (const auto& [name, value] : order.secrets) launch.env[name] = value;
   add_identity(launch.env, order, context);
   add_ports(launch, defaults, pod, context);

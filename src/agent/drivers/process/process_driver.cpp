@@ -66,7 +66,9 @@ class ProcessDriver final : public PodDriver {
   }
 
   Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) override {
-    return start_check(loop_, launcher_, launch, std::move(on_end));
+    Launch check = launch;
+    check.written_program = launch.written_check;
+    return start_check(loop_, launcher_, check, std::move(on_end));
   }
 
  private:

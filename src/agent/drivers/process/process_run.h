@@ -17,7 +17,7 @@ class ProcessRun final : public Run {
 
   void stop() override;
   Consumption measure(const ProcessTable& processes) override;
-  [[nodiscard]] int memory_kills() const;
+  [[nodiscard]] int memory_kills() const override;
 
  private:
   void count_traffic(const std::vector<Process>& members, const SocketTraffic& traffic);

@@ -85,7 +85,7 @@ Step exec_program(SpawnPlan& plan) {
 }
 
 tl::unexpected<Error> describe_failure(const SpawnFailure& failure, const Launch& launch) {
-  const std::string command = quote(launch.command.front());
+  const std::string command = quote(launch.written_program);
   errno = failure.error;
   switch (failure.step) {
     case Step::Enter: return cannot("enter", launch.work_dir);
