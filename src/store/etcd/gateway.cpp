@@ -7,8 +7,11 @@
 namespace berth::etcd {
 namespace {
 
-/// A gRPC status code.
+/// gRPC status codes.
 constexpr int kResourceExhausted = 8;
+constexpr int kUnavailable = 14;
+
+constexpr Duration kVersionTimeout = 500ms;
 
 /// The gateway writes 64-bit numbers as strings, and leaves out whatever is zero or empty.
 std::int64_t number_in(Json& object, const char* member) {
@@ -46,15 +49,43 @@ Json request_of(const std::string& prefix, const Transaction& transaction) {
   return out;
 }
 
-RequestError error_in(const net::Response& response, const net::Address& member) {
-  Json body = parse_or_discard(response.body);
-  const bool explained = body.is_object() && body["error"].is_string();
-  return {
-      response.status < 500 && response.status != 408 ? RequestError::Cause::Refused : RequestError::Cause::Unanswered,
-      printable(explained ? body["error"].get<std::string>()
-                          : fmt::format("{} answers {}, {}; is that etcd's port for clients?", member.url(),
-                                        response.status, trim(response.body).substr(0, 200))),
-      explained && body["code"] == kResourceExhausted};
+/// The text of a gRPC status, which is under `message`. Up to etcd 3.5 it is under `error` too.
+std::string message_in(const Json& status) {
+  for (const char* member : {"message", "error"}) {
+    if (status.contains(member) && status[member].is_string()) return printable(status[member].get<std::string>());
+  }
+  return "";
+}
+
+/// For an answer that does not come from the gateway. etcd serves `/version` whether or not the gateway is on.
+std::string explain_plain_answer(const net::Response& response, net::Caller& caller, Duration timeout) {
+  const std::string url = caller.address().url();
+  const std::string answer =
+      fmt::format("{} answers {}, {}", url, response.status, printable(trim(response.body).substr(0, 200)));
+  const auto version = caller.fetch({.method = "GET", .path = {"version"}}, timeout);
+  if (!version || !parse_or_discard(version->body).contains("etcdserver"))
+    return answer + "; is that etcd's port for clients?";
+  if (response.status != 404) return answer;
+  return url +
+         " is etcd, but has no JSON gateway; start it with --enable-grpc-gateway (in its configuration file, "
+         "enable-grpc-gateway: true), and name its port for clients, not that for peers";
+}
+
+RequestError error_in(const net::Response& response, net::Caller& caller, Duration timeout) {
+  Json status = parse_or_discard(response.body);
+  const auto cause =
+      response.status < 500 && response.status != 408 ? RequestError::Cause::Refused : RequestError::Cause::Unanswered;
+  std::string message = message_in(status);
+  if (message.empty() || !status["code"].is_number())
+    return {cause, explain_plain_answer(response, caller, std::min(timeout, kVersionTimeout))};
+  // etcd's own errors start with its name. The others come from the connection that the gateway makes to etcd.
+  if (status["code"] == kUnavailable && caller.address().tls && !message.starts_with("etcdserver:")) {
+    message = fmt::format(
+        "the JSON gateway of {} cannot reach etcd itself ({}); it connects with etcd's --cert-file, which must allow "
+        "clientAuth as well as serverAuth, and be signed by etcd's --trusted-ca-file",
+        caller.address().url(), message);
+  }
+  return {cause, std::move(message), status["code"] == kResourceExhausted};
 }
 
 /// Decodes the body of a success. A JSON member that is missing or of the wrong type makes it an error.
@@ -63,6 +94,9 @@ auto read_answer(const Outcome<std::string>& body, Read read) -> Outcome<decltyp
   if (!body) return tl::unexpected(body.error());
   try {
     Json answer = Json::parse(*body);
+    // A stream that has begun with a 200 tells of a failure in its body.
+    if (answer.contains("error") && !message_in(answer["error"]).empty())
+      return tl::unexpected(RequestError{RequestError::Cause::Unanswered, message_in(answer["error"])});
     return read(answer);
   } catch (const Json::exception&) {
     return tl::unexpected(RequestError{RequestError::Cause::Unanswered, "unexpected answer " + quote(*body)});
@@ -79,8 +113,8 @@ Outcome<std::string> Gateway::post(const char* path, std::string body, Duration 
   auto response =
       callers_[current_].fetch({.method = "POST", .path = split(path, '/'), .body = std::move(body)}, timeout);
   if (response && response->status == 200) return std::move(response->body);
-  const net::Address& member = callers_[std::exchange(current_, (current_ + 1) % callers_.size())].address();
-  if (response) return tl::unexpected(error_in(*response, member));
+  net::Caller& caller = callers_[std::exchange(current_, (current_ + 1) % callers_.size())];
+  if (response) return tl::unexpected(error_in(*response, caller, timeout));
   return tl::unexpected(
       RequestError{response.error().never_sent ? RequestError::Cause::Unsent : RequestError::Cause::Unanswered,
                    response.error().message});
