@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <exception>
+#include <new>
 
 #include "agent/agent.h"
 #include "cli/commands/commands.h"
@@ -15,6 +16,9 @@ int main(int argc, char** argv) {
     const int status = completes ? complete({words.begin() + 1, words.end()}) : run(all_commands(), std::move(words));
     if (std::fflush(stdout) == 0) return status;
     complain({berth::ErrorCode::Unavailable, "the output could not be written"}, false);
+  } catch (const std::bad_alloc&) {
+    complain({berth::ErrorCode::Unavailable, "there is not enough memory for this; allow more, or give less input"},
+             false);
   } catch (const std::exception& error) {
     complain({berth::ErrorCode::Unavailable, error.what()}, false);
   }

@@ -59,8 +59,7 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
   const std::string& word = extra.front();
   const bool is_option = word.starts_with('-');
   const std::vector<std::string_view> views(known.begin(), known.end());
-  std::string meant(nearest(word, views));
-  if (edit_distance(word, meant) > 3 && !meant.starts_with(word)) meant.clear();
+  std::string meant(close_match(word, views));
   if (!equivalent_of(word).empty() && (is_option || !root.remaining().empty())) meant = equivalent_of(word);
   if (word == "get" && &app != &root) meant = app.get_name();
   if (known.empty() && meant.empty()) return fmt::format("unexpected argument {}; {}", quote(word), help);

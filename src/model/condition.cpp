@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 
+#include "model/pattern.h"
 #include "model/text.h"
 #include "model/version.h"
 
@@ -18,13 +19,20 @@ std::partial_ordering compare(std::string_view label, std::string_view value) {
   return left && right ? *left <=> *right : std::partial_ordering(label <=> value);
 }
 
+std::size_t cost_of_range(std::string_view range) {
+  constexpr std::size_t kCostOfACharacter = 10;
+  return std::min(kCostOfACharacter * range.size(), kTooCostly);
+}
+
 Result<LabelTest> pattern_test(const std::string& pattern) {
-  auto compiled = std::make_shared<RE2>(pattern, RE2::Quiet);
-  if (!compiled->ok()) return invalid("{} is not a valid pattern: {}", quote(pattern), printable(compiled->error()));
-  return [compiled](std::string_view label) { return RE2::PartialMatch(label, *compiled); };
+  const auto compiled = compile_pattern(pattern);
+  if (!compiled) return propagate(compiled);
+  if (!compiled->regex) return invalid("{} is too costly a pattern", quote(pattern));
+  return [regex = compiled->regex](std::string_view label) { return RE2::PartialMatch(label, *regex); };
 }
 
 Result<LabelTest> version_test(const std::string& text, VersionRange::Prereleases prereleases) {
+  if (cost_of_range(text) == kTooCostly) return invalid("{} is too long a range", quote(text));
   auto parsed = VersionRange::parse(text, prereleases);
   if (!parsed) return propagate(parsed);
   return [range = std::move(*parsed)](std::string_view label) {
@@ -81,6 +89,18 @@ Result<LabelTest> compile(const Condition& condition) {
   }
 }
 
+bool is_compiled(Operator op) { return op == Operator::Regexp || op == Operator::Version || op == Operator::Semver; }
+
+Result<std::size_t> cost_of(const Condition& condition) {
+  if (!is_compiled(condition.op) || condition.values.empty()) return 0;
+  const std::string& value = condition.values.front();
+  if (condition.op == Operator::Regexp)
+    return compile_pattern(value).map([](const CompiledPattern& compiled) { return compiled.cost; });
+  const std::size_t cost = cost_of_range(value);
+  if (cost == kTooCostly) return cost;
+  return compile(condition).map([&](const LabelTest& /*test*/) { return cost; });
+}
+
 std::string describe(const Condition& condition) {
   std::string text = fmt::format("{} {}", printable(condition.attribute), name_of(condition.op));
   if (takes_value(condition.op)) text += ' ' + quote(join(condition.values, ", "));
@@ -105,9 +125,10 @@ Result<std::string> label_of(std::string_view attribute) {
 Condition in_datacenters(std::span<const std::string> patterns) {
   const auto wild = [](const std::string& pattern) { return pattern.find('*') != std::string::npos; };
   if (std::ranges::none_of(patterns, wild)) return {"datacenter", Operator::In, {patterns.begin(), patterns.end()}};
+  static const RE2 kQuotedStar(R"(\\\*)");
   std::vector<std::string> choices;
   for (const std::string& pattern : patterns) {
-    RE2::GlobalReplace(&choices.emplace_back(RE2::QuoteMeta(pattern)), R"(\\\*)", ".*");
+    RE2::GlobalReplace(&choices.emplace_back(RE2::QuoteMeta(pattern)), kQuotedStar, ".*");
   }
   return {"datacenter", Operator::Regexp, {"^(?:" + join(choices, "|") + ")$"}};
 }

@@ -51,8 +51,12 @@ struct Condition {
 /// Whether a label's value passes.
 using LabelTest = std::function<bool(std::string_view)>;
 
-/// Fails where the pattern or the version range is malformed.
+/// Fails where the pattern or the version range is malformed, or costs `kTooCostly` (see pattern.h).
 [[nodiscard]] Result<LabelTest> compile(const Condition& condition);
+/// Whether its value is a pattern or a version range.
+[[nodiscard]] bool is_compiled(Operator op);
+/// What its pattern or version range costs, up to `kTooCostly`; 0 for other operators. Fails where that is malformed.
+[[nodiscard]] Result<std::size_t> cost_of(const Condition& condition);
 [[nodiscard]] bool passes_without_label(Operator op);
 [[nodiscard]] std::string describe(const Condition& condition);
 

@@ -132,8 +132,8 @@ Result<const Setting*> find_setting(std::string_view spelled) {
   if (key.starts_with(kWeightPrefix)) return propagate(Strategy().set_weight(key.substr(kWeightPrefix.size()), 0));
   const std::string last = key.substr(key.rfind('.') + 1);
   const auto misplaced = std::ranges::find_if(known, [&](std::string_view k) { return k.ends_with('.' + last); });
-  return invalid("unknown key {}; did you mean \"{}\"?", quote(spelled),
-                 misplaced != known.end() ? *misplaced : nearest(key, known));
+  return invalid("unknown key {}{}", quote(spelled),
+                 suggestion(misplaced != known.end() ? *misplaced : key, known, "; docs/files.md lists the keys"));
 }
 
 Result<> check_liveness(const LivenessConfig& liveness) {

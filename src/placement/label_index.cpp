@@ -53,16 +53,23 @@ std::shared_ptr<const NodeSet> LabelIndex::matching(const Condition& condition) 
   if (const auto known = matched_.find(condition); known != matched_.end()) return known->second;
   if (matched_.size() >= kMostRemembered) matched_.clear();
 
-  auto nodes = std::make_shared<NodeSet>();
-  if (const auto test = compile(condition)) {
-    const LabelColumn& values = column(condition.attribute);
-    std::vector<char> passes(values.size());
-    passes[0] = static_cast<char>(passes_without_label(condition.op));
-    for (ValueId value = 1; value < values.size(); ++value)
-      passes[value] = static_cast<char>((*test)(values.text(value)));
-    *nodes = NodeSet::where(nodes_, [&](NodeId node) { return passes[values.of(node)] != 0; });
-  }
-  return matched_[condition] = nodes;
+  const LabelColumn& values = column(condition.attribute);
+  if (!is_compiled(condition.op))
+    return matched_[condition] = std::make_shared<NodeSet>(Verdicts(condition).passing(values, nodes_));
+  if (remembered_.size() >= kMostRemembered && !remembered_.contains(condition)) remembered_.clear();
+  Verdicts& verdicts = remembered_.try_emplace(condition, condition).first->second;
+  return matched_[condition] = std::make_shared<NodeSet>(verdicts.passing(values, nodes_));
+}
+
+LabelIndex::Verdicts::Verdicts(const Condition& condition)
+    : test(compile(condition)), passes{static_cast<char>(passes_without_label(condition.op))} {}
+
+NodeSet LabelIndex::Verdicts::passing(const LabelColumn& values, NodeId nodes) {
+  if (!test) return {};
+  passes.reserve(values.size());
+  for (auto value = static_cast<ValueId>(passes.size()); value < values.size(); ++value)
+    passes.push_back(static_cast<char>((*test)(values.text(value))));
+  return NodeSet::where(nodes, [&](NodeId node) { return passes[values.of(node)] != 0; });
 }
 
 }  // namespace berth

@@ -62,10 +62,20 @@ class LabelIndex {
   [[nodiscard]] const LabelColumn& column(const std::string& label) const;
   /// The column of the label `node`.
   [[nodiscard]] const LabelColumn& names() const { return *names_; }
-  /// The nodes that pass the condition; none if it is malformed. The answer is cached.
+  /// The nodes that pass the condition; none if it is malformed or too costly. The answer is cached.
   [[nodiscard]] std::shared_ptr<const NodeSet> matching(const Condition& condition);
 
  private:
+  /// A condition's test, and what it has said of each value so far.
+  struct Verdicts {
+    Result<LabelTest> test;
+    /// By ValueId.
+    std::vector<char> passes;
+
+    explicit Verdicts(const Condition& condition);
+    [[nodiscard]] NodeSet passing(const LabelColumn& values, NodeId nodes);
+  };
+
   std::map<std::string, LabelColumn, std::less<>> columns_;
   LabelColumn* names_ = &columns_["node"];
   LabelColumn* datacenters_ = &columns_["datacenter"];
@@ -73,6 +83,8 @@ class LabelIndex {
   LabelColumn absent_;
   NodeId nodes_ = 0;
   std::map<Condition, std::shared_ptr<const NodeSet>> matched_;
+  /// For patterns and version ranges. A ValueId never changes its text, so these outlast changes to the nodes.
+  std::map<Condition, Verdicts> remembered_;
 };
 
 }  // namespace berth

@@ -145,6 +145,10 @@ TEST(Conditions, EachOperatorPassesWhatItShould) {
       {"version", {"~> 1.4.2"}, {"1.4.9"}, {"1.4.1", "1.5"}},
       {"version", {">= 1.3.0-beta"}, {"1.3.0-rc1", "1.4"}, {"1.4.0-rc1"}},
       {"semver", {">= 1.2, != 1.5"}, {"1.3.0-rc1"}, {"1.2.0-rc1", "1.5.0"}},
+      {"semver",
+       {">= 6.1-0, < 6.2-0"},
+       {"6.1.0-13-amd64", "6.1.0-0-cloud", "6.1", "6.1.9"},
+       {"6.0.9-1-amd64", "6.2.0-1-amd64"}},
       {"set_contains", {"a", "b"}, {"b, c,a"}, {"a", "ab"}},
       {"set_contains_all", {"a", "b"}, {"a,b"}, {"b"}},
       {"set_contains_any", {"a", "b"}, {"c,b"}, {"c,d"}},
@@ -164,6 +168,20 @@ TEST(Conditions, OnlyTheNegativeOnesPassANodeWithoutTheLabel) {
     if (passes_without_label(operator_named(name).value())) passing.insert(name);
   }
   EXPECT_EQ(passing, (std::set<std::string_view>{"!=", "not_in", "is_not_set"}));
+}
+
+TEST(Conditions, OneThatIsTooCostlyIsNotCompiledWhereverItComesFrom) {
+  std::string classes;
+  std::string bounds = "1";
+  for (int i = 0; i < 100'000; ++i) {
+    classes += "\\pL";
+    bounds += ",1";
+  }
+  EXPECT_FALSE(compile({"label", Operator::Regexp, {"\\pL{400}0"}}));
+  EXPECT_FALSE(compile({"label", Operator::Regexp, {'[' + classes + ']'}}));
+  EXPECT_FALSE(compile({"label", Operator::Semver, {bounds}}));
+  // Above the limit for a new deployment, but a stored one keeps its meaning.
+  EXPECT_TRUE(compile({"label", Operator::Regexp, {"^\\pL{1,30}$"}}).value()("zürich"));
 }
 
 TEST(Conditions, NomadsAttributesMeanLabels) {

@@ -36,9 +36,10 @@ std::filesystem::path local_directory() {
 
 std::string local_file(const char* name) { return std::string(trim(read_file(local_directory() / name).value_or(""))); }
 
-bool same_servers(const Login& a, const Login& b) {
-  const auto first = servers_of(a);
-  const auto second = servers_of(b);
+/// Whether the address names one of the servers that the login was saved for.
+bool is_saved_for(const Login& saved, const std::string& address) {
+  const auto first = servers_of({address, saved.token});
+  const auto second = servers_of(saved);
   return first && second &&
          std::ranges::find_first_of(*first, *second, {}, &net::Address::url, &net::Address::url) != first->end();
 }
@@ -55,7 +56,7 @@ Result<Login> chosen_login(const Arguments& arguments) {
   if (login.address.empty()) login.address = local_file("address");
   if (login.address.empty()) login.address = "127.0.0.1";
   // A saved token goes only to the server that it was saved for.
-  if (login.token.empty()) login.token = same_servers(login, *saved) ? saved->token : local_file("admin.token");
+  if (login.token.empty()) login.token = is_saved_for(*saved, login.address) ? saved->token : local_file("admin.token");
   return login;
 }
 

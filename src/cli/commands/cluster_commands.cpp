@@ -14,8 +14,19 @@
 namespace berth::cli {
 namespace {
 
+/// The server's counts take in a master's own node, which is told apart here since it is no room for pods.
+std::string tally_of_nodes(const Client& client, const Json& status) {
+  Json counts = status.at("nodes");
+  const auto master = client.get({"nodes", "master"});
+  if (!master || !is_closed_master(*master)) return tally(counts);
+  Json& count = counts[text(master->at("status"))];
+  count = std::max(0, count.get<int>() - 1);
+  return tally(counts) + ", besides the master, which takes no pods";
+}
+
 Result<int> status_command(const Arguments& arguments) {
-  return print_result(arguments, Client(arguments).get({"status"}), [](const Json& status) {
+  const Client client(arguments);
+  return print_result(arguments, client.get({"status"}), [&](const Json& status) {
     Grid grid;
     grid.add({"Server:", fmt::format("Berth {}, {} mode, cluster {}", text(status.at("version")),
                                      text(status.at("mode")), text(status.at("cluster")))});
@@ -24,7 +35,7 @@ Result<int> status_command(const Arguments& arguments) {
       grid.add({"Servers:", join(status.at("servers").get<std::vector<std::string>>(), ", ")});
     }
     grid.add({"Strategy:", fmt::format("{} ({})", text(status.at("strategy")), text(status.at("instruction_set")))});
-    grid.add({"Nodes:", tally(status.at("nodes"))});
+    grid.add({"Nodes:", tally_of_nodes(client, status)});
     grid.add({"Deployments:", text(status.at("deployments"))});
     grid.add({"Pods:", tally(status.at("pods"))});
     grid.print();
@@ -67,7 +78,7 @@ Result<int> export_command(const Arguments& arguments) {
   return print_result(arguments, Client(arguments).get({"cluster", "export"}), [](const Json& scenario) {
     const std::size_t items =
         scenario.at("nodes").size() + scenario.at("deployments").size() + scenario.at("pods").size();
-    fmt::print("{}", items <= kMostItemsAsYaml ? to_yaml(scenario) : dump(scenario) + '\n');
+    fmt::print("{}", items <= kMostItemsAsYaml ? to_yaml(scenario) : printable_json(dump(scenario)) + '\n');
   });
 }
 

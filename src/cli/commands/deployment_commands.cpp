@@ -60,7 +60,10 @@ Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
   auto reply = Client(arguments).post({"deploy"}, body, query);
   if (!reply) return propagate(reply);
 
-  for (const Json& warning : reply->at("warnings")) warn(text(warning));
+  for (const Json& warning : reply->at("warnings")) {
+    // What the server finds in reading the request was found in reading the files, and is already shown.
+    if (!text(warning).starts_with("request: ")) warn(text(warning));
+  }
   if (!arguments.json()) {
     for (const Json& view : reply->at("deployments")) {
       show_outcome(view, (dry_run ? "would be " : "") + text(view.at("result")));

@@ -40,7 +40,8 @@ class LinePrinter {
  private:
   void print() {
     if (line_.ends_with('\r') && !raw_) line_.pop_back();
-    fmt::print("{}\n", json_ ? dump({{"pod", pod_}, {"line", line_}}) : prefix_ + (raw_ ? line_ : escaped(line_)));
+    fmt::print("{}\n", json_ ? printable_json(dump({{"pod", pod_}, {"line", line_}}))
+                             : prefix_ + (raw_ ? line_ : escaped(line_)));
     line_.clear();
   }
 

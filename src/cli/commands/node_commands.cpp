@@ -36,7 +36,7 @@ Result<int> nodes_command(const Arguments& arguments) {
         return spell(Millicores{std::llround(node.at(part).at("cpu").get<double>() * 1000)});
       };
       const auto size = [&](const char* part) { return describe(Bytes{node.at(part).at("memory")}); };
-      grid.add({text(node.at("name")), text(node.at("role")), text(node.at("status")), text(node.at("scheduling")),
+      grid.add({text(node.at("name")), text(node.at("role")), text(node.at("status")), scheduling_of(node),
                 text(node.at("pods")), cores("reserved") + " of " + cores("capacity"),
                 size("reserved") + " of " + size("capacity"), percent(node.at("utilisation")), own_labels(node)});
     }
@@ -45,7 +45,7 @@ Result<int> nodes_command(const Arguments& arguments) {
 }
 
 void show_node(const Json& node) {
-  say("{} is {}", text(node.at("name")), node.contains("removed") ? "removed" : text(node.at("scheduling")));
+  say("{} is {}", text(node.at("name")), node.contains("removed") ? "removed" : scheduling_of(node));
 }
 
 void show_moves(const Json& reply) {

@@ -12,6 +12,8 @@
 #include "cli/terminal/terminal.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/read_nodes.h"
+#include "model/limits.h"
+#include "placement/filter.h"
 #include "placement/idle_rules.h"
 
 namespace berth::cli {
@@ -27,6 +29,21 @@ Result<SchedulingConfig> chosen_scheduling(const Arguments& arguments) {
     return parse_preset(name).map([](Preset chosen) { return Strategy{chosen}; });
   };
   return arguments.read("--strategy", config->scheduling.strategy, preset).map([&] { return config->scheduling; });
+}
+
+/// A system deployment has a replica for each eligible node, so only here can the replicas be counted in full.
+Result<> check_size_of_plan(Fleet& fleet, std::span<const Spec> specs, bool explain) {
+  std::size_t slots = 0;
+  fleet.open().for_each([&](NodeId node) { slots += std::max(0, fleet[node].pod_limit - fleet[node].pods); });
+  const std::size_t most = explain ? limits::kExplained : limits::kReplicas;
+  std::size_t replicas = 0;
+  for (std::size_t i = 0; i < specs.size() && slots > most && replicas <= most; ++i) {
+    const Spec& spec = specs[i];
+    replicas += spec.kind == Kind::System ? Filter(fleet, spec.rules, spec.pod).eligible().count() : spec.replicas;
+  }
+  if (replicas <= most) return {};
+  if (explain) return invalid("--explain: more than the limit of 500,000 replicas to explain");
+  return invalid("more than the limit of 10,000,000 replicas in all, with those of system deployments");
 }
 
 Result<int> place_command(const Arguments& arguments) {
@@ -55,11 +72,16 @@ Result<int> place_command(const Arguments& arguments) {
   }
 
   fleet.expect(nodes.nodes().size());
-  for (const NodeSpec& node : nodes.nodes()) fleet.add(node);
+  for (NodeSpec& node : nodes.nodes()) {
+    fleet.add(node);
+    if (!arguments.has("--html")) node.machine.labels.clear();  // The fleet has its own copy, and can use the memory.
+  }
   for (const Spec& spec : *specs) std::ranges::for_each(idle_rules(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
   std::size_t replicas = 0;
   for (const Spec& spec : *specs) replicas += spec.kind == Kind::System ? fleet.size() : spec.replicas;
+  if (const auto within = check_size_of_plan(fleet, *specs, arguments.has("--explain")); !within)
+    return propagate(within);
   const PlanOptions options{
       .seed = *seed,
       .explain = arguments.has("--explain") || (arguments.has("--html") && replicas <= kMostDecisionsReported),

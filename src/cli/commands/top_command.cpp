@@ -41,8 +41,8 @@ void show_busiest_nodes(std::vector<Json> nodes, std::size_t rows) {
       const double share = amount("capacity") > 0 ? (amount("reserved") + amount("used")) / amount("capacity") : 0;
       return fmt::format("{} {:>4}", bar(share, 10), percent(share));
     };
-    grid.add({text(node.at("name")), text(node.at("status")), text(node.at("scheduling")), text(node.at("pods")),
-              gauge("cpu"), gauge("memory")});
+    grid.add({text(node.at("name")), text(node.at("status")), scheduling_of(node), text(node.at("pods")), gauge("cpu"),
+              gauge("memory")});
   }
   grid.print();
   if (nodes.size() > rows) say("and {} more; `berth nodes` lists all", nodes.size() - rows);

@@ -1,5 +1,7 @@
 #include "cli/terminal/output.h"
 
+#include "model/text.h"
+
 namespace berth::cli {
 
 Result<int> print_result(const Arguments& arguments, const Result<Json>& reply,
@@ -13,7 +15,7 @@ Result<int> print_result(const Arguments& arguments, const Result<Json>& reply,
   return kDone;
 }
 
-void print_json(const Json& value) { fmt::print("{}\n", dump(value, 2)); }
+void print_json(const Json& value) { fmt::print("{}\n", printable_json(dump(value, 2))); }
 
 std::string text(const Json& value) {
   return value.is_string() ? value.get<std::string>() : value.is_null() ? "-" : dump(value);
@@ -27,6 +29,12 @@ std::string qualified(const Json& view, const char* member) {
 std::string full_name(const Json& view, const char* member) {
   return text(view.at("project")) + '/' + text(view.at(member));
 }
+
+bool is_closed_master(const Json& node) {
+  return node.at("role") == "master" && node.at("scheduling") == "open" && !node.value("takes_pods", true);
+}
+
+std::string scheduling_of(const Json& node) { return is_closed_master(node) ? "closed" : text(node.at("scheduling")); }
 
 std::string clock_time(const Json& time) { return text(time).substr(0, 10) + ' ' + text(time).substr(11, 8); }
 

@@ -19,6 +19,10 @@ void print_json(const Json& value);
 [[nodiscard]] std::string qualified(const Json& view, const char* member);
 /// `project/name`, even in the default project.
 [[nodiscard]] std::string full_name(const Json& view, const char* member);
+/// Whether a node's view is that of a master that is not cordoned, and yet takes no pods.
+[[nodiscard]] bool is_closed_master(const Json& node);
+/// A node's scheduling, with `closed` in place of `open` for such a master.
+[[nodiscard]] std::string scheduling_of(const Json& node);
 /// An RFC 3339 time as `2026-01-31 12:00:00`, in UTC.
 [[nodiscard]] std::string clock_time(const Json& time);
 

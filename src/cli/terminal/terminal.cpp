@@ -35,7 +35,7 @@ std::string styled(std::string_view text, std::string_view style, std::FILE* str
 std::string_view colour_of(std::string_view title, std::string_view state) {
   constexpr auto kGood = names("Running", "Ready", "Succeeded", "healthy", "finished", "present");
   constexpr auto kBad = names("Failed", "Dead", "CrashLoopBackoff", "crashing", "failed", "update failed", "missing");
-  constexpr auto kAtRest = names("open", "Stopped", "stopped");
+  constexpr auto kAtRest = names("open", "closed", "Stopped", "stopped");
   if (title != "STATE" && title != "STATUS" && title != "SCHEDULING") return "";
   if (std::ranges::count(kAtRest, state) > 0) return "";
   if (std::ranges::count(kGood, state) > 0) return kGreen;
@@ -75,7 +75,8 @@ void complain(const Error& error, bool json) {
   std::ignore = std::fflush(stdout);
   for (const std::string& line : split(error.message, '\n'))
     fmt::print(stderr, "{} {}\n", styled("error:", kRed, stderr), printable(line));
-  if (json) fmt::print("{}\n", dump({{"error", {{"code", name_of(error.code)}, {"message", error.message}}}}));
+  if (json)
+    fmt::print("{}\n", printable_json(dump({{"error", {{"code", name_of(error.code)}, {"message", error.message}}}})));
 }
 
 std::string microseconds(double amount) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/limits.h"
 #include "model/text.h"
 
 namespace berth {
@@ -82,6 +83,10 @@ Result<std::string> plain_number(std::string_view text, bool point_may_group) {
 CsvTable::CsvTable(Reader& reader, std::initializer_list<std::string_view> name_keys) : reader_(reader) {
   const auto all = reader.document().roots().front().children();
   const auto widest = all.empty() ? 0 : std::ranges::max(all, {}, &Value::size).size;
+  if (widest > limits::kColumns) {
+    reader.problem_at(std::ranges::max(all, {}, &Value::size).offset, "row", "more than the limit of 100,000 columns");
+    return;
+  }
   for (std::size_t row = 0; row < all.size(); ++row) {
     // A row with a single cell is the sheet's title, even if it reads "name".
     if (widest > 1 && std::ranges::count_if(all[row].children(), &Value::is_scalar) == 1) continue;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "model/limits.h"
 #include "model/text.h"
@@ -14,6 +15,21 @@ namespace {
 constexpr Value kAbsent;
 /// Up to this many keys, comparing each with each is faster than hashing.
 constexpr std::size_t kFewKeys = 16;
+constexpr std::size_t kMostDuplicatesKept = 100;
+/// A list longer than this is longer than any list of nodes or deployments.
+constexpr std::size_t kLongList = 1 << 20;
+
+std::size_t size_in_quotes(std::string_view text) {
+  std::size_t size = text.size() + 2;
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || c == '\n' || c == '\r' || c == '\t') {
+      size += 1;
+    } else if (static_cast<unsigned char>(c) < ' ') {
+      size += 5;
+    }
+  }
+  return size;
+}
 
 bool find_path(const Value& from, const Value* target, std::string& path) {
   if (&from == target) return true;
@@ -34,6 +50,12 @@ const Value& Value::operator[](std::string_view member) const {
   const auto members = children();
   const auto found = std::ranges::find(members, member, &Value::key);
   return found == members.end() ? kAbsent : *found;
+}
+
+std::size_t size_as_json(const Value& value) {
+  std::size_t size = (value.key.empty() ? 0 : size_in_quotes(value.key) + 1) + size_in_quotes(value.text) + 1;
+  for (const Value& child : value.children()) size += size_as_json(child);
+  return size;
 }
 
 Document::Document(std::string name, std::string source)
@@ -62,12 +84,12 @@ std::string Document::place(const Value& value) const {
 
 void DocumentBuilder::key(std::string_view text, std::size_t offset) {
   has_key_ = true;
-  key_ = copy_to_arena(text);
+  key_ = keep(text);
   key_offset_ = offset;
 }
 
 void DocumentBuilder::scalar(std::string_view text, std::size_t offset, Value::Type type) {
-  Value value{.text = copy_to_arena(text), .type = type};
+  Value value{.text = keep(text), .type = type};
   set_key_and_offset(value, offset);
   count_against_limits(value, open_.size(), offset);
   add(value);
@@ -90,10 +112,9 @@ void DocumentBuilder::close() {
   open_.pop_back();
   if (closing.value.is_map()) finish_map(closing);
   const auto children = std::span(unfinished_).subspan(closing.first_child);
-  Value* kept = std::pmr::polymorphic_allocator<Value>(document_.arena_.get()).allocate(children.size());
-  std::uninitialized_copy(children.begin(), children.end(), kept);
+
   Value value = closing.value;
-  value.first = kept;
+  value.first = keep(children);
   value.size = static_cast<std::uint32_t>(children.size());
   unfinished_.resize(closing.first_child);
   add(value);
@@ -108,16 +129,35 @@ void DocumentBuilder::repeat(const Value& value, std::size_t offset) {
 
 void DocumentBuilder::refuse(std::size_t offset, std::string_view cause) { throw Refused{offset, std::string(cause)}; }
 
+void DocumentBuilder::refuse_past_limit(std::size_t offset, std::string_view cause) {
+  throw Refused{.offset = offset, .cause = std::string(cause), .past_limit = true};
+}
+
 void DocumentBuilder::check_values(std::size_t values, std::size_t offset) {
-  if (values > limits::kValues) refuse(offset, "more than the limit of 10,000,000 values, with aliases expanded");
+  if (values > limits::kValues)
+    refuse_past_limit(offset, "more than the limit of 10,000,000 values, with aliases expanded");
 }
 
 void DocumentBuilder::check_depth(std::size_t depth, std::size_t offset) {
-  if (depth > limits::kDepth) refuse(offset, "nested deeper than the limit of 64");
+  if (depth > limits::kDepth) refuse_past_limit(offset, "nested deeper than the limit of 64");
 }
 
-std::string_view DocumentBuilder::copy_to_arena(std::string_view text) {
+const Value* DocumentBuilder::keep(std::span<const Value> children) {
+  if (children.size() > kLongList) return document_.long_lists_.emplace_back(children.begin(), children.end()).data();
+  Value* kept = std::pmr::polymorphic_allocator<Value>(document_.arena_.get()).allocate(children.size());
+  std::uninitialized_copy(children.begin(), children.end(), kept);
+  return kept;
+}
+
+void DocumentBuilder::note_duplicate(const Value& member) {
+  if (document_.duplicates_.size() < kMostDuplicatesKept) return document_.duplicates_.push_back(member);
+  ++document_.duplicates_not_kept_;
+}
+
+std::string_view DocumentBuilder::keep(std::string_view text) {
   if (text.empty()) return {};
+  const std::string_view source = document_.source();
+  if (std::less_equal()(source.begin(), text.begin()) && std::less_equal()(text.end(), source.end())) return text;
   auto* copy = static_cast<char*>(document_.arena_->allocate(text.size(), 1));
   std::memcpy(copy, text.data(), text.size());
   return {copy, text.size()};
@@ -130,12 +170,18 @@ void DocumentBuilder::set_key_and_offset(Value& value, std::size_t offset) {
   has_key_ = false;
 }
 
-void DocumentBuilder::add(const Value& value) { (open_.empty() ? document_.roots_ : unfinished_).push_back(value); }
+void DocumentBuilder::add(const Value& value) {
+  std::vector<Value>& values = open_.empty() ? document_.roots_ : unfinished_;
+  // Doubling its way to the limit would take three times the memory.
+  if (values.size() == kLongList) values.reserve(std::min(limits::kValues, document_.source().size() / 2));
+  values.push_back(value);
+}
 
 void DocumentBuilder::count_against_limits(const Value& value, std::size_t depth, std::size_t offset) {
   check_values(++values_, offset);
   bytes_ += value.key.size() + value.text.size();
-  if (bytes_ > limits::kJsonOrCsvBytes) refuse(offset, "more than the limit of 256 MiB of text, with aliases expanded");
+  if (bytes_ > limits::kJsonOrCsvBytes)
+    refuse_past_limit(offset, "more than the limit of 256 MiB of text, with aliases expanded");
   if (value.type >= Value::Type::List) check_depth(depth + 1, offset);
   for (const Value& child : value.children()) count_against_limits(child, depth + 1, offset);
 }
@@ -144,7 +190,7 @@ void DocumentBuilder::merge_last() {
   const Value source = unfinished_.back();
   unfinished_.pop_back();
   // A second `<<` in one map is refused, because YAML readers disagree on which would win.
-  if (!open_.back().merged.empty()) document_.duplicates_.push_back(source);
+  if (!open_.back().merged.empty()) note_duplicate(source);
   for (const Value& map : source.is_list() ? source.children() : std::span(&source, 1)) {
     if (!map.is_map()) refuse(source.offset, "<< takes a map, or a list of maps");
     open_.back().merged.push_back(map);
@@ -158,7 +204,7 @@ void DocumentBuilder::drop_duplicates(std::size_t first_child, IsNew is_new) {
     if (is_new(member.key, std::span(unfinished_).subspan(first_child, end - first_child))) {
       unfinished_[end++] = member;
     } else {
-      document_.duplicates_.push_back(member);
+      note_duplicate(member);
     }
   }
   unfinished_.resize(end);

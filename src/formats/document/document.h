@@ -41,6 +41,9 @@ struct Value {
   [[nodiscard]] const Value& operator[](std::string_view member) const;
 };
 
+/// About its size as JSON on one line with every scalar in quotes, its key included.
+[[nodiscard]] std::size_t size_as_json(const Value& value);
+
 /// A parsed file, which owns its values and can say where each one is.
 class Document {
  public:
@@ -55,6 +58,8 @@ class Document {
   [[nodiscard]] std::vector<Value> take_roots() { return std::exchange(roots_, {}); }
   /// Members that repeat a key of their map. They are left out of the map, and a Reader reports them.
   [[nodiscard]] const std::vector<Value>& duplicates() const { return duplicates_; }
+  /// Past the first hundred they are only counted.
+  [[nodiscard]] std::size_t duplicates_not_kept() const { return duplicates_not_kept_; }
 
   /// `file:line:column`. Takes time in proportion to the file.
   [[nodiscard]] std::string position(std::size_t offset) const;
@@ -68,8 +73,11 @@ class Document {
   // Behind pointers, so that moving the document leaves the views into them valid.
   std::unique_ptr<std::string> source_;
   std::unique_ptr<std::pmr::monotonic_buffer_resource> arena_;
+  /// The children of very long lists and maps. The arena would make its next block larger still.
+  std::vector<std::vector<Value>> long_lists_;
   std::vector<Value> roots_;
   std::vector<Value> duplicates_;
+  std::size_t duplicates_not_kept_ = 0;
 };
 
 /// Turns a parser's events into values, and enforces what every format shares: the limits, and unique keys.
@@ -81,6 +89,7 @@ class DocumentBuilder {
     std::string cause;
     /// `file:line:column`, in place of the offset, from a parser that counts lines itself.
     std::string position;
+    bool past_limit = false;
   };
 
   explicit DocumentBuilder(Document& document) : document_(document) {}
@@ -101,6 +110,7 @@ class DocumentBuilder {
   [[nodiscard]] Value& last() { return open_.empty() ? document_.roots_.back() : unfinished_.back(); }
   [[nodiscard]] bool wants_key() const { return !open_.empty() && open_.back().value.is_map() && !has_key_; }
   [[noreturn]] static void refuse(std::size_t offset, std::string_view cause);
+  [[noreturn]] static void refuse_past_limit(std::size_t offset, std::string_view cause);
   /// Each throws past its limit. A parser may call them while it scans ahead, to refuse a file before building it.
   static void check_values(std::size_t values, std::size_t offset);
   static void check_depth(std::size_t depth, std::size_t offset);
@@ -112,7 +122,10 @@ class DocumentBuilder {
     std::vector<Value> merged;
   };
 
-  std::string_view copy_to_arena(std::string_view text);
+  /// A view that lasts as long as the document. Text that is part of the source is not copied.
+  std::string_view keep(std::string_view text);
+  const Value* keep(std::span<const Value> children);
+  void note_duplicate(const Value& member);
   void set_key_and_offset(Value& value, std::size_t offset);
   void add(const Value& value);
   void count_against_limits(const Value& value, std::size_t depth, std::size_t offset);

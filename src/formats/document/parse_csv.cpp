@@ -12,6 +12,8 @@ namespace berth {
 namespace {
 
 constexpr std::size_t kSampleBytes = 4096;
+/// More than the most nodes or deployments, with their header.
+constexpr std::size_t kMostRows = 1'100'000;
 
 bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
@@ -41,6 +43,7 @@ char separator_of(std::string_view text) {
 /// Counts a large file first, because building ten million values only to refuse them takes seconds.
 void check_cells(std::string_view text, char separator) {
   std::size_t values = 1;
+  std::size_t rows = 0;
   std::size_t in_row = 2;
   bool filled = false;
   bool quoted = false;
@@ -49,6 +52,8 @@ void check_cells(std::string_view text, char separator) {
     if (c == '"') {
       quoted = !quoted;
     } else if (!quoted && is_line_end(c)) {
+      if (filled && ++rows > kMostRows)
+        DocumentBuilder::refuse_past_limit(i, "more rows than the limit of 1,000,000 nodes or deployments");
       if (std::exchange(filled, false)) values += in_row;
       in_row = 2;
     } else if (!quoted && c == separator) {
@@ -120,7 +125,7 @@ void parse_csv(Document& document) {
   csv_set_space_func(&parser, [](unsigned char c) { return static_cast<int>(c == ' '); });
 
   DocumentBuilder builder(document);
-  if (text.size() > limits::kValues) check_cells(text, separator);
+  if (text.size() > 2 * kMostRows) check_cells(text, separator);
   builder.open(Value::Type::List, 0);
   CsvRow row;
   std::size_t row_start = 0;

@@ -170,10 +170,25 @@ std::size_t runaway_brackets(std::string_view text) {
   return std::string_view::npos;
 }
 
+/// The count is a guess, as the signs may be in a comment or a string; but no deployment may hold so long a string.
+void check_long_lines(std::string_view text) {
+  std::size_t signs = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\n' || c == '\r') signs = 0;
+    if (c == '[' || c == '{' || (signs > 0 && (c == ',' || c == ':'))) ++signs;
+    if (signs > limits::kYamlSignsInALine)
+      DocumentBuilder::refuse_past_limit(i,
+                                         "more than the limit of 2,500,000 commas, colons and brackets on one line of "
+                                         "YAML; break the line, or save the file as JSON");
+  }
+}
+
 }  // namespace
 
-// A bracketed collection might turn out to be a key, so libfyaml buffers all of it, at 500 bytes a value. That comes
-// to gigabytes for runaway nesting and for a large JSON file, so both are dealt with before it sees the whole text.
+// A bracketed collection might turn out to be a key, so libfyaml buffers it to the end of the line, at 500 bytes a
+// value. That comes to gigabytes for runaway nesting, a large JSON file and a very long line, so these are dealt with
+// before it sees the whole text.
 void parse_yaml(Document& document) {
   const std::string& text = document.source();
   if (const std::size_t end = runaway_brackets(text); end != std::string_view::npos) {
@@ -182,6 +197,7 @@ void parse_yaml(Document& document) {
   }
   const bool bracketed = trim(text).starts_with('[') || trim(text).starts_with('{');
   if (bracketed && text.size() > limits::kMebibyte && is_json(text)) return parse_json(document);
+  if (text.size() > limits::kYamlSignsInALine) check_long_lines(text);
   walk_yaml(document, Extent::Whole);
 }
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include "model/limits.h"
+#include "model/pattern.h"
 #include "model/text.h"
 
 namespace berth {
@@ -13,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMostShown = 30;
 constexpr std::size_t kLongestName = 253;
+constexpr std::size_t kMostKeysListed = 15;
 
 std::string_view kind_of(const Value& value) {
   return value.is_map() ? "a map" : value.is_list() ? "a list" : "a single value";
@@ -33,15 +36,29 @@ Reader::Reader(const Document& document) : document_(document) {
            fmt::format("the key {} is given twice; {}", quote(member.key),
                        member.key == "<<" ? "merge several maps as <<: [*a, *b]" : "keep one"));
   }
+  problems_ += document.duplicates_not_kept();
 }
 
 void Reader::problem(const Value& value, std::string_view cause) {
+  if (passed_over_.contains(value.offset)) return;
   if (++problems_ <= kMostShown) record(document_.place(value), cause);
 }
 
 void Reader::problem_at(std::size_t offset, std::string_view subject, std::string_view cause) {
   if (++problems_ <= kMostShown)
     record(document_.position(offset) + (subject.empty() ? "" : ": " + printable(subject)), cause);
+}
+
+Result<std::size_t> Reader::cost_of(const Condition& condition) {
+  if (!is_compiled(condition.op) || condition.values.empty()) return 0;
+  std::pair key(condition.op, condition.values.front());
+  if (const auto known = costs_.find(key); known != costs_.end()) return known->second;
+  if (total_cost_ > limits::kPatternCostOfAFile)
+    return invalid("the patterns and version ranges of this file cost more than the limit of 1,000,000");
+  auto cost = berth::cost_of(condition);
+  total_cost_ += cost ? *cost : cost_to_parse(key.second);
+  costs_.emplace(std::move(key), cost);
+  return cost;
 }
 
 void Reader::record(const std::string& place, std::string_view cause) {
@@ -62,8 +79,8 @@ bool Reader::map(const Value& value, std::span<const std::string_view> known) {
       ++problems_;
       continue;
     }
-    problem(member, fmt::format("unknown key {}; did you mean \"{}\"?{}", quote(member.key), nearest(member.key, known),
-                                member.anchored ? " If it only holds an anchor, start it with x-" : ""));
+    problem(member, unknown_key(member.key, known) +
+                        (member.anchored ? " (if it only holds an anchor, start it with x-)" : ""));
   }
   return value.is_map();
 }
@@ -127,9 +144,14 @@ Result<std::size_t> Reader::choice(std::string_view text, std::span<const std::s
 Result<std::string> check_name(std::string_view text) {
   if (trim(text).empty()) return invalid("cannot be empty");
   if (text.size() > kLongestName) return invalid("{} is longer than the limit of {} bytes", quote(text), kLongestName);
-  std::string name = printable(text);
-  if (name != text) return invalid("{} holds a control character", quote(text));
-  return name;
+  if (has_control_character(text)) return invalid("{} holds a control character", quote(text));
+  return std::string(text);
+}
+
+std::string unknown_key(std::string_view key, std::span<const std::string_view> known) {
+  const bool few = !known.empty() && known.size() <= kMostKeysListed;
+  return "unknown key " + quote(key) +
+         suggestion(key, known, few ? fmt::format("; the keys here are {}", fmt::join(known, ", ")) : "");
 }
 
 Result<std::int64_t> parse_amount(Dimension dimension, std::string_view text) {

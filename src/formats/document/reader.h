@@ -1,12 +1,15 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "formats/document/document.h"
+#include "model/condition.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/resources.h"
@@ -28,6 +31,8 @@ class Reader {
   void problem(const Value& value, std::string_view cause);
   /// For a value that the document has no keys for, such as a cell of a table.
   void problem_at(std::size_t offset, std::string_view subject, std::string_view cause);
+  /// From here on, `problem` says nothing of the values at these offsets, whose faults are already reported.
+  void pass_over(std::set<std::size_t> offsets) { passed_over_ = std::move(offsets); }
   [[nodiscard]] std::size_t problems() const { return problems_; }
   /// Fails with every problem so far, one to a line.
   [[nodiscard]] Result<> result() const;
@@ -75,6 +80,10 @@ class Reader {
   /// The position of the text among the options, whatever its case and with or without `_` and `-`.
   [[nodiscard]] static Result<std::size_t> choice(std::string_view text, std::span<const std::string_view> options);
 
+  /// The model's `cost_of`, worked out once for each pattern. It also fails once the document's patterns together have
+  /// passed their limit.
+  [[nodiscard]] Result<std::size_t> cost_of(const Condition& condition);
+
  private:
   bool scalar(const Value& value);
   void record(const std::string& place, std::string_view cause);
@@ -82,8 +91,13 @@ class Reader {
   const Document& document_;
   std::size_t problems_ = 0;
   std::string messages_;
+  std::set<std::size_t> passed_over_;
+  std::map<std::pair<Operator, std::string>, Result<std::size_t>> costs_;
+  std::size_t total_cost_ = 0;
 };
 
+/// The message for a key that is not `known`, with the one that was meant, or else all of them if they are few.
+[[nodiscard]] std::string unknown_key(std::string_view key, std::span<const std::string_view> known);
 /// The rule of `Reader::read_name`.
 [[nodiscard]] Result<std::string> check_name(std::string_view text);
 [[nodiscard]] Result<std::int64_t> parse_amount(Dimension dimension, std::string_view text);

@@ -18,6 +18,9 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+/// Spare capacity after the text, which saves the JSON parser from making a padded copy.
+constexpr std::size_t kParserPadding = 64;
+
 std::size_t limit_for(Format format) {
   return format == Format::YAML || format == Format::HCL ? limits::kYamlBytes : limits::kJsonOrCsvBytes;
 }
@@ -47,7 +50,7 @@ Result<Source> Source::read(const std::string& path) {
   std::error_code unknown;
   if (const auto size = std::filesystem::file_size(path, unknown); !unknown) {
     if (size > limit_for(source.format)) return too_large(source.name, source.format);
-    source.text.reserve(size);
+    source.text.reserve(size + kParserPadding);
   }
   std::array<char, 1 << 16> chunk{};
   while (const std::size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
@@ -85,6 +88,11 @@ Result<Document> check_text(Source source) {
 }
 
 Result<Document> parse(Source source) {
+  bool past_limit = false;
+  return parse_noting_limit(std::move(source), past_limit);
+}
+
+Result<Document> parse_noting_limit(Source source, bool& past_limit) {
   const Format format = source.format = source.resolved_format();
   if (format == Format::HCL)
     return invalid("{}: is HCL, in which only Nomad jobs are read; write this in YAML or JSON", source.name);
@@ -95,8 +103,12 @@ Result<Document> parse(Source source) {
   try {
     (format == Format::JSON ? parse_json : format == Format::CSV ? parse_csv : parse_yaml)(*document);
   } catch (const DocumentBuilder::Refused& refused) {
+    past_limit = refused.past_limit;
     return invalid("{}: {}", refused.position.empty() ? document->position(refused.offset) : refused.position,
                    refused.cause);
+  } catch (const std::bad_alloc&) {
+    past_limit = true;
+    return invalid("{}: there is not enough memory to read this file", document->name());
   }
   return document;
 }

@@ -33,5 +33,7 @@ struct Source {
 [[nodiscard]] Result<Document> check_text(Source source);
 /// Fails on HCL, on an empty file, on bad syntax and past a limit, with a message that starts with the name.
 [[nodiscard]] Result<Document> parse(Source source);
+/// The same, and on failing sets whether the text's contents passed a limit.
+[[nodiscard]] Result<Document> parse_noting_limit(Source source, bool& past_limit);
 
 }  // namespace berth

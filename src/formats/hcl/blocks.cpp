@@ -15,12 +15,15 @@ Datum Evaluator::body(const Block& block, const Datum& label, std::vector<Fault>
   Allowance& allowance = context_.allowance;
   allowance.take_steps(2 + block.attributes.size() + block.blocks.size(), block.offset);
   allowance.take_bytes(label.bytes());
+  const std::size_t faults_before = faults.size();
   Datum::Map members;
   if (label) members.emplace(kLabel, label);
   for (const Attribute& attribute : block.attributes) {
     allowance.take_bytes(attribute.name.size());
     collect_fault(faults, context_, attribute.offset,
                   [&] { members.emplace(attribute.name, evaluate(attribute.value).at(attribute.offset)); });
+    if (members.try_emplace(attribute.name, Datum().at(attribute.offset)).second)
+      gaps_.offsets.insert(attribute.offset);
   }
   std::map<std::string_view, Datum::List> inner;
   for (const Block& child : block.blocks) {
@@ -28,8 +31,14 @@ Datum Evaluator::body(const Block& block, const Datum& label, std::vector<Fault>
       inner[child.type].push_back(evaluate(child, faults));
     } else if (child.labels.size() != 1) {
       faults.push_back({child.offset, "dynamic takes one label: the type of block to make"});
+      gaps_.lacks_blocks = true;
     } else {
-      collect_fault(faults, context_, child.offset, [&] { expand(child, inner[child.labels.front()], faults); });
+      bool expanded = false;
+      collect_fault(faults, context_, child.offset, [&] {
+        expand(child, inner[child.labels.front()], faults);
+        expanded = true;
+      });
+      gaps_.lacks_blocks |= !expanded;
     }
   }
   for (auto& [type, made] : inner) {
@@ -39,6 +48,7 @@ Datum Evaluator::body(const Block& block, const Datum& label, std::vector<Fault>
     if (!members.emplace(type, Datum(std::move(made)).at(offset)).second)
       faults.push_back({offset, fmt::format("{} is given both as a key and as a block; keep one", quote(type))});
   }
+  if (faults.size() > faults_before) gaps_.offsets.insert(block.offset);
   return Datum(std::move(members)).at(block.offset);
 }
 
@@ -59,6 +69,7 @@ void Evaluator::expand(const Block& dynamic, Datum::List& made, std::vector<Faul
     if (given.items().size() > 1) fault(labels->offset, "a block takes one label at most");
     const Datum label = given.items().empty() ? Datum() : Datum(given.items().front().text());
     made.push_back(body(dynamic.blocks.front(), label, faults).at(dynamic.offset));
+    if (gaps_.offsets.contains(dynamic.blocks.front().offset)) gaps_.offsets.insert(dynamic.offset);
   });
 }
 

@@ -54,9 +54,9 @@ Datum typed(const Value& value, Allowance& allowance) {
 
 Datum decoded(std::string text, Format format, Context& context) {
   context.allowance.take_steps(10 * kStepsToSetUp + text.size());
-  const auto document = parse({"the text", std::move(text), format});
-  if (!document)
-    throw Fault{0, document.error().message, document.error().message.find("the limit of") != std::string::npos};
+  bool past_limit = false;
+  const auto document = parse_noting_limit({"the text", std::move(text), format}, past_limit);
+  if (!document) throw Fault{0, document.error().message, past_limit};
   if (!document->duplicates().empty()) fault(0, "the key {} is given twice", quote(document->duplicates().front().key));
   if (document->roots().empty()) return {};
   return typed(document->roots().front(), context.allowance);

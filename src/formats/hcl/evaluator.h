@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,6 +14,14 @@ namespace berth::hcl {
 
 /// The key, which is empty, under which an evaluated block holds its label.
 constexpr std::string_view kLabel;
+
+/// What evaluated blocks lack because of faults.
+struct Gaps {
+  /// Of each attribute that has no value, and of the blocks around it.
+  std::set<std::size_t> offsets;
+  /// Whether a `dynamic` block could not be expanded.
+  bool lacks_blocks = false;
+};
 
 /// Gives expressions and blocks their values. A name that it does not know is a reference for run time, and stays the
 /// text `${name}`.
@@ -33,8 +42,10 @@ class Evaluator {
   /// definition.
   [[nodiscard]] Datum evaluate_in_file_scope(const Expression& expression);
   /// A map of its attributes, and of a list of maps for each type of block in it, `dynamic` ones expanded. What fails
-  /// is added to `faults` and left out; only a fault past a limit is thrown.
+  /// is added to `faults` and to `gaps`, and is null; only a fault past a limit is thrown.
   [[nodiscard]] Datum evaluate(const Block& block, std::vector<Fault>& faults);
+
+  [[nodiscard]] const Gaps& gaps() const { return gaps_; }
 
  private:
   using Visit = std::function<void(const Datum& key, const Datum& value)>;
@@ -59,6 +70,7 @@ class Evaluator {
   Lookup lookup_;
   std::vector<std::pair<std::string_view, Datum>> bindings_;
   std::size_t depth_ = 0;
+  Gaps gaps_;
 };
 
 /// Binds a loop's variable for its own lifetime.

@@ -26,10 +26,8 @@ Datum call_function(const std::string& name, Arguments arguments, Context& conte
     context.allowance.take_steps(10 * kStepsOfAFault);
     std::vector<std::string_view> known;
     for (const auto& entry : all_functions()) known.push_back(entry.first);
-    const std::string_view meant = nearest(name, known);
-    fault(0, "Berth has no function {}; {}", quote(name),
-          edit_distance(name, meant) <= 2 ? fmt::format("did you mean \"{}\"?", meant)
-                                          : "write out its result, or pass that with --var");
+    fault(0, "Berth has no function {}{}", quote(name),
+          suggestion(name, known, "; write out its result, or pass that with --var"));
   }
   const Function& function = found->second;
   if (arguments.size() < function.least_arguments || arguments.size() > function.most_arguments) {

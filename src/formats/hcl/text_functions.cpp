@@ -6,6 +6,7 @@
 #include <cwctype>
 
 #include "formats/hcl/functions.h"
+#include "model/pattern.h"
 #include "model/text.h"
 
 namespace berth::hcl {
@@ -119,13 +120,15 @@ std::string fill_in(const std::string& replacement, const RE2& pattern, std::spa
 
 Datum replace_pattern(Arguments a, Context& context) {
   Allowance& allowance = context.allowance;
-  RE2::Options options(RE2::Quiet);
-  options.set_max_mem(limits::kMebibyte);
-  allowance.take_steps(kStepsOfAPattern + 10 * a[1].bytes());
-  const RE2 pattern(a[1].text(), options);
-  if (!pattern.ok()) fault(0, "{} is not a valid pattern: {}", quote(a[1].text()), printable(pattern.error()));
-  const auto size = static_cast<std::size_t>(pattern.ProgramSize());
-  allowance.take_steps(size);
+  allowance.take_steps(kStepsOfAPattern + 10 * a[1].bytes() + cost_to_parse(a[1].text()));
+  const auto compiled = compile_pattern(a[1].text());
+  if (!compiled) fault(0, "{}", compiled.error().message);
+  if (!compiled->regex)
+    throw Fault{0, quote(a[1].text()) + " costs more than the limit of 100,000 for a pattern", true};
+  allowance.take_steps(compiled->cost);
+  const RE2& pattern = *compiled->regex;
+  // Each instruction may copy the positions of all the groups.
+  const auto size = static_cast<std::size_t>(pattern.ProgramSize()) * (1 + pattern.NumberOfCapturingGroups() / 16);
   const std::string text = a[0].text();
   const std::string replacement = a[2].text();
   std::vector<re2::StringPiece> groups(pattern.NumberOfCapturingGroups() + 1);

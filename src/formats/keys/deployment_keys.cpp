@@ -66,6 +66,7 @@ KeyTable<Spec>::Rows general_keys() {
 
 const KeyTable<Spec>& deployment_keys() {
   static const KeyTable<Spec> kKeys({.name = "deployment",
+                                     .check = check_cost_of_rules,
                                      .schema_json = R"({
          "description": "A program, how many copies of it to run, and where.",
          "patternProperties": {"^x-": {"description": "Only holds a YAML anchor."}}

@@ -7,6 +7,7 @@
 #include "formats/keys/resource_keys.h"
 #include "formats/keys/syntax.h"
 #include "formats/keys/volume_keys.h"
+#include "model/file_names.h"
 #include "model/signals.h"
 #include "model/text.h"
 
@@ -75,14 +76,15 @@ void read_secrets(Reader& in, const Value& /*deployment*/, const Value& list, Sp
 }
 
 Result<std::string> parse_directory(std::string_view text) {
-  if (!text.starts_with('/') && text.find("..") == std::string_view::npos) return check_name(text);
+  if (is_relative_directory(text)) return check_name(text);
   return invalid("{} is not within the working directory; write it like cache or cache/images", quote(text));
 }
 
 struct Directory : Parsed<parse_directory> {
   static Json schema(Definitions& definitions) {
-    return definitions.add("directory",
-                           json_literal(R"({"type": "string", "pattern": "^[^/]", "not": {"pattern": "\\.\\."}})"));
+    return definitions.add(
+        "directory",
+        json_literal(R"json({"type": "string", "pattern": "^[^/]", "not": {"pattern": "(^|/)\\.\\.(/|$)"}})json"));
   }
 };
 

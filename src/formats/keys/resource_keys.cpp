@@ -82,7 +82,8 @@ void ResourceMap::read_member(Reader& in, const Value& map, const Value& member,
 
 Json ResourceMap::write(const Resources& resources) {
   Json map = dimension_keys().write(resources);
-  for (const auto& [name, count] : resources.countable) map[name] = count;
+  // Appended, since `map[name]` would search all the members before it.
+  for (const auto& [name, count] : resources.countable) map.get_ref<Json::object_t&>().emplace_back(name, count);
   return map;
 }
 

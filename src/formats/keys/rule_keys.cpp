@@ -49,6 +49,13 @@ struct Operand : ListOf<Text> {
   static Json schema(Definitions& definitions) { return definitions.add("operand", ListOf::schema(definitions)); }
 };
 
+std::string too_costly(std::string_view subject) {
+  return fmt::format(
+      "{} more than the limit of 20,000 for a deployment's patterns and version ranges; repeat less, "
+      "write [a-z] for a class such as \\pL, or list the values with the operator in",
+      subject);
+}
+
 /// Reads one value or a list, as the operator requires, and tries the test that they make.
 void read_operand(Reader& in, const Value& value, Condition& condition) {
   if (!takes_value(condition.op)) return;
@@ -62,7 +69,11 @@ void read_operand(Reader& in, const Value& value, Condition& condition) {
   }
   if (in.problems() > before || condition.attribute.empty()) return;
   if (condition.values.empty()) in.problem(value, "needs at least one value");
-  if (const auto test = compile(condition); !test) in.problem(value, test.error().message);
+  const auto cost = in.cost_of(condition);
+  if (!cost) return in.problem(value, cost.error().message);
+  if (*cost <= limits::kPatternCostOfASpec) return;
+  in.problem(value, too_costly(quote(value.text) + " costs"));
+  condition.values.clear();  // So that the sum is not reported too.
 }
 
 void check_operand_is_wanted(Reader& in, const Value& rule, Operator op) {
@@ -235,6 +246,21 @@ Key<Spec> rule_key(std::string_view name, std::string_view description) {
 }
 
 }  // namespace
+
+void check_cost_of_rules(Reader& in, const Value& deployment, Spec& spec) {
+  const Rules& rules = spec.rules;
+  std::size_t total = 0;
+  if (!rules.datacenters.empty()) {
+    const auto cost = in.cost_of(in_datacenters(rules.datacenters));
+    if (!cost) return in.problem(deployment["datacenters"], cost.error().message);
+    if (*cost > limits::kPatternCostOfASpec)
+      return in.problem(deployment["datacenters"], too_costly("with a * this list is a pattern, which costs"));
+    total = *cost;
+  }
+  for (const Condition& constraint : rules.constraints) total += in.cost_of(constraint).value_or(0);
+  for (const Affinity& affinity : rules.affinities) total += in.cost_of(affinity.condition).value_or(0);
+  if (total > limits::kPatternCostOfASpec) in.problem(deployment, too_costly("its rules together cost"));
+}
 
 KeyTable<Spec>::Rows rule_keys() {
   return {

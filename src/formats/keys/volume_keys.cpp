@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/keys/parse_names.h"
 #include "formats/keys/syntax.h"
+#include "model/file_names.h"
 #include "model/text.h"
 
 namespace berth::keys {
@@ -17,7 +17,9 @@ std::string hyphenated(std::string_view name) {
 }
 
 Result<std::string> parse_volume_name(std::string_view text) {
-  return parse_dns_name(hyphenated(text)) ? Result<std::string>(text) : parse_dns_name(text);
+  if (is_volume_name(text)) return std::string(text);
+  return invalid("{} is not a volume's name; use up to 63 lower-case letters and digits, with - or _ between them",
+                 quote(text));
 }
 
 struct VolumeName : Parsed<parse_volume_name> {
@@ -27,7 +29,7 @@ struct VolumeName : Parsed<parse_volume_name> {
 };
 
 Result<std::string> parse_absolute_path(std::string_view text) {
-  if (!text.starts_with('/') || printable(text) != text) return invalid("{} is not an absolute path", quote(text));
+  if (!text.starts_with('/') || has_control_character(text)) return invalid("{} is not an absolute path", quote(text));
   return std::string(text);
 }
 

@@ -41,7 +41,8 @@ class Unused {
 }  // namespace
 
 void Diagnostics::problem(std::size_t offset, std::string subject, std::string cause) {
-  entries_.insert({offset, Severity::Problem, std::move(subject), std::move(cause)});
+  if (!passed_over_.contains(offset))
+    entries_.insert({offset, Severity::Problem, std::move(subject), std::move(cause)});
 }
 
 void Diagnostics::ignored(std::size_t offset, std::string subject) {
@@ -49,7 +50,8 @@ void Diagnostics::ignored(std::size_t offset, std::string subject) {
 }
 
 void Diagnostics::unsupported(std::size_t offset, std::string subject, std::string cause) {
-  entries_.insert({offset, Severity::Unsupported, std::move(subject), std::move(cause)});
+  if (!passed_over_.contains(offset))
+    entries_.insert({offset, Severity::Unsupported, std::move(subject), std::move(cause)});
 }
 
 void Diagnostics::warning(std::size_t offset, std::string text) {
@@ -74,6 +76,7 @@ std::vector<std::string> Diagnostics::report(Reader& in, bool to_run) const {
       warnings.push_back(fmt::format("{}:{}: {}", document.name(), line, entry.text));
     }
   }
+  in.pass_over(passed_over_);
   if (warning_count > kMostWarnings)
     warnings.push_back(fmt::format("{}: and {} more", document.name(), warning_count - kMostWarnings));
   if (const std::string list = unused.list(); !list.empty())

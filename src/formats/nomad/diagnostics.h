@@ -24,6 +24,9 @@ class Diagnostics {
   /// Something that Berth uses, but not quite as Nomad would.
   void warning(std::size_t offset, std::string text);
 
+  /// The offsets of values that could not be evaluated, and of the blocks around them. Further errors there are
+  /// dropped, here and by the reader, since they may only follow from the missing value.
+  void pass_over(std::set<std::size_t> offsets) { passed_over_ = std::move(offsets); }
   /// Whether there are far more than will be shown, so that a costly message is not worth making.
   [[nodiscard]] bool are_many() const { return entries_.size() > 1000; }
 
@@ -42,6 +45,7 @@ class Diagnostics {
   };
 
   std::set<Entry> entries_;
+  std::set<std::size_t> passed_over_;
 };
 
 }  // namespace berth::nomad

@@ -27,6 +27,8 @@ struct Group {
   Stanza main;
   /// Whether the job has other groups.
   bool has_siblings = false;
+  /// For the patterns that the steps compile, in all the groups of the file.
+  hcl::Allowance& pattern_allowance;
 
   std::vector<NamedPort> ports;
   Datum::Map env;

@@ -84,7 +84,7 @@ class Volumes {
     const std::string source = group_.interpolate(from);
     const std::string target = group_.interpolate(to);
     const auto absolute = [](const std::string& path) {
-      return path.starts_with('/') && path.find("${") == std::string::npos && printable(path) == path;
+      return path.starts_with('/') && path.find("${") == std::string::npos && !has_control_character(path);
     };
     if (!absolute(source) || !absolute(target) || !targets_.insert(target).second) return false;
     volumes_.emplace_back(Datum::Map{{"path", source}, {"mount", target}, {"readonly", Datum::boolean(readonly)}});

@@ -3,6 +3,7 @@
 
 #include "formats/nomad/group.h"
 #include "model/condition.h"
+#include "model/pattern.h"
 #include "model/text.h"
 
 namespace berth::nomad {
@@ -37,12 +38,14 @@ std::optional<std::string> label_for(const std::string& attribute, bool only_gro
 
 /// Nomad names architectures as Go does (amd64) and Berth as the kernel does (x86_64), so the test is made to match
 /// both.
-void add_kernel_names(Datum::Map& condition, const Comparison& comparison) {
+void add_kernel_names(Datum::Map& condition, const Comparison& comparison, hcl::Allowance& allowance) {
   const auto op = operator_named(comparison.op);
   const bool listed = op == Operator::Equal || op == Operator::NotEqual || op == Operator::SetContainsAny;
   if (!listed && op != Operator::Regexp) return;
-  const auto named = compile({"", listed ? Operator::In : Operator::Regexp,
-                              listed ? split(comparison.value, ',') : std::vector{comparison.value}});
+  const Condition test{"", listed ? Operator::In : Operator::Regexp,
+                       listed ? split(comparison.value, ',') : std::vector{comparison.value}};
+  if (!listed) allowance.take_steps(2 * cost_of(test).value_or(cost_to_parse(comparison.value)));
+  const auto named = compile(test);
   std::string value = comparison.value;
   for (const auto& [go, kernel] : {std::pair{"amd64", "x86_64"}, {"arm64", "aarch64"}}) {
     if (named && (*named)(go) && !(*named)(kernel))
@@ -108,7 +111,7 @@ class RuleGatherer {
   }
 
  private:
-  static std::optional<Datum::Map> condition(const Stanza& rule, Comparison comparison) {
+  std::optional<Datum::Map> condition(const Stanza& rule, Comparison comparison) {
     const bool symmetric =
         operator_named(comparison.op) == Operator::Equal || operator_named(comparison.op) == Operator::NotEqual;
     if (symmetric && !comparison.attribute.starts_with("${")) std::swap(comparison.attribute, comparison.value);
@@ -117,7 +120,7 @@ class RuleGatherer {
     Datum::Map made{{"attribute", *label}, {"operator", text_at(rule["operator"].offset(), comparison.op)}};
     if (comparison.op != "is_set" && comparison.op != "is_not_set")
       made["value"] = text_at(rule["value"].offset(), comparison.value);
-    if (label == "cpu.arch") add_kernel_names(made, comparison);
+    if (label == "cpu.arch") add_kernel_names(made, comparison, group_.pattern_allowance);
     if (comparison.attribute.starts_with("${meta.") && (label == "node" || label == "datacenter" || label == "pool"))
       rule.diagnostics().warning(
           rule.offset(),

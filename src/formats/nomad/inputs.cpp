@@ -73,8 +73,7 @@ Result<> JobInputs::check_taken(std::vector<std::string>& warnings) const {
     if (!given.is_raw_text) by_file[given.origin].push_back(printable(name));
     if (given.origin != kVarOption) continue;
     const std::vector<std::string_view> known(declared_.begin(), declared_.end());
-    return invalid("{}: no job declares a variable {}{}", kVarOption, quote(name),
-                   known.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest(name, known))));
+    return invalid("{}: no job declares a variable {}{}", kVarOption, quote(name), suggestion(name, known));
   }
   for (const auto& [file, unused] : by_file)
     warnings.push_back(fmt::format("{}: variables that no job declares: {}", file, join(unused, ", ")));

@@ -29,7 +29,7 @@ class JobFile {
         file_(hcl::parse_body(source, context_.allowance)),
         evaluator_(context_, [this](std::string_view space, const std::string& name) { return find(space, name); }) {}
 
-  Datum evaluate(Diagnostics& diagnostics) {
+  EvaluatedFile evaluate(Diagnostics& diagnostics) {
     hcl::Block jobs{.attributes = std::move(file_.attributes)};
     for (hcl::Block& block : file_.blocks) {
       if (block.type == "job") {
@@ -46,8 +46,7 @@ class JobFile {
     for (hcl::Fault& fault : faults_) {
       if (!fault.cause.empty()) diagnostics.problem(fault.offset, "", std::move(fault.cause));
     }
-    // After a fault the job is incomplete, and reading on would only report errors that follow from that fault.
-    return faults_.empty() ? evaluated : Datum();
+    return {evaluated, evaluator_.gaps()};
   }
 
  private:
@@ -71,8 +70,8 @@ class JobFile {
       return;
     }
     if (block.type != "variable") {
-      hcl::fault(block.offset, "a job file holds job, variable and locals blocks, not {}; did you mean \"{}\"?",
-                 quote(block.type), nearest(block.type, names("job", "variable", "variables", "locals")));
+      hcl::fault(block.offset, "a job file holds job, variable and locals blocks, not {}{}", quote(block.type),
+                 suggestion(block.type, names("job", "variable", "variables", "locals")));
     }
     if (block.labels.size() != 1) hcl::fault(block.offset, "a variable takes one label, its name");
     define("var", block.labels.front(), {block.offset, block.find("default"), block.find("type")});
@@ -80,8 +79,7 @@ class JobFile {
     constexpr auto kKeys = names("default", "type", "description", "sensitive");
     for (const hcl::Attribute& attribute : block.attributes) {
       if (std::ranges::count(kKeys, attribute.name) == 0)
-        hcl::fault(attribute.offset, "a variable has no such key; did you mean \"{}\"?",
-                   nearest(attribute.name, kKeys));
+        hcl::fault(attribute.offset, "a variable has no such key{}", suggestion(attribute.name, kKeys));
     }
   }
 
@@ -102,8 +100,7 @@ class JobFile {
       context_.allowance.take_steps(20 * known.size());
       std::vector<std::string_view> others;
       for (const auto& entry : known) others.push_back(std::string_view(entry.first).substr(0, 80));
-      hcl::fault(0, "{}.{} is not declared{}", space, printable(name.substr(0, 80)),
-                 others.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest(name, others))));
+      hcl::fault(0, "{}.{} is not declared{}", space, printable(name.substr(0, 80)), suggestion(name, others));
     }
     Definition& definition = found->second;
     if (definition.result) return *definition.result;
@@ -162,7 +159,7 @@ class JobFile {
 
 }  // namespace
 
-hcl::Datum evaluate_file(std::string_view source, JobInputs& inputs, Diagnostics& diagnostics) {
+EvaluatedFile evaluate_file(std::string_view source, JobInputs& inputs, Diagnostics& diagnostics) {
   return JobFile(source, inputs).evaluate(diagnostics);
 }
 

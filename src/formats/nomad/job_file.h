@@ -2,14 +2,20 @@
 
 #include <string_view>
 
-#include "formats/hcl/datum.h"
+#include "formats/hcl/evaluator.h"
 #include "formats/nomad/diagnostics.h"
 #include "formats/nomad/inputs.h"
 
 namespace berth::nomad {
 
-/// Evaluates a file of HCL with its variables and locals, to a map whose `job` lists the jobs. Throws hcl::Fault at bad
-/// syntax and past a limit, and adds any other problem to `diagnostics`.
-[[nodiscard]] hcl::Datum evaluate_file(std::string_view source, JobInputs& inputs, Diagnostics& diagnostics);
+struct EvaluatedFile {
+  /// A map whose `job` lists the jobs.
+  hcl::Datum body;
+  hcl::Gaps gaps;
+};
+
+/// Evaluates a file of HCL with its variables and locals. Throws hcl::Fault at bad syntax and past a limit, and adds
+/// any other problem to `diagnostics`.
+[[nodiscard]] EvaluatedFile evaluate_file(std::string_view source, JobInputs& inputs, Diagnostics& diagnostics);
 
 }  // namespace berth::nomad

@@ -66,10 +66,10 @@ void add_identity(Group& group) {
   deployment["replicas"] = group.stanza["count"] ? group.stanza["count"] : scaling["min"];
 }
 
-Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings) {
+Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings, hcl::Allowance& pattern_allowance) {
   std::vector<Stanza> tasks = stanza.blocks("task");
   Stanza main = main_task(stanza, tasks);
-  Group group{job, stanza, std::move(tasks), std::move(main), has_siblings};
+  Group group{job, stanza, std::move(tasks), std::move(main), has_siblings, pattern_allowance};
   for (const auto step : {add_identity, add_resources, add_rules, find_ports, add_environment, add_program, add_check,
                           add_ports, add_restart, add_update})
     step(group);
@@ -113,11 +113,12 @@ void charge(hcl::Allowance& allowance, const Stanza& job) {
   }
 }
 
-void rewrite(DocumentBuilder& builder, const Stanza& job, bool written_by_nomad) {
+void rewrite(DocumentBuilder& builder, const Stanza& job, hcl::Allowance& pattern_allowance) {
   const std::vector<Stanza> groups = groups_of(job);
-  check_keys(job, written_by_nomad);
+
   if (groups.empty()) job.problem("", "has no group");
-  for (const Stanza& group : groups) build(builder, deployment_of(job, group, groups.size() > 1), group.offset());
+  for (const Stanza& group : groups)
+    build(builder, deployment_of(job, group, groups.size() > 1, pattern_allowance), group.offset());
 }
 
 /// Reads HCL's own JSON syntax, in which a job is keyed by its name.
@@ -145,11 +146,10 @@ void rewrite_job(Document& document, JobInputs& inputs, Diagnostics& diagnostics
   const std::vector<Value> roots = document.take_roots();
   const bool api_form = !roots.empty() && (is_api_form(roots.front()) || roots.front()["Job"]);
   try {
-    const Stanza file("job",
-                      api_form        ? Datum::Map{{"job", from_api_form(roots.front())}}
-                      : roots.empty() ? evaluate_file(document.source(), inputs, diagnostics)
-                                      : from_plain_json(roots.front(), diagnostics),
-                      diagnostics);
+    EvaluatedFile evaluated = api_form        ? EvaluatedFile{Datum::Map{{"job", from_api_form(roots.front())}}}
+                              : roots.empty() ? evaluate_file(document.source(), inputs, diagnostics)
+                                              : EvaluatedFile{from_plain_json(roots.front(), diagnostics)};
+    const Stanza file("job", evaluated.body, diagnostics);
     if (!file) return;
     for (const auto& [key, value] : file.body().members()) {
       if (key != "job") file.problem(key, "stands outside any job; a file of variables goes after --var-file");
@@ -159,7 +159,12 @@ void rewrite_job(Document& document, JobInputs& inputs, Diagnostics& diagnostics
     hcl::Allowance allowance(kStepsOfAByte * std::min(document.source().size(), limits::kYamlBytes));
     const std::vector<Stanza> jobs = file.blocks("job");
     for (const Stanza& job : jobs) charge(allowance, job);
-    for (const Stanza& job : jobs) rewrite(builder, job, api_form);
+    for (const Stanza& job : jobs) check_keys(job, api_form);
+    // Other blocks may refer to a missing one, as a check does to a port, and would be blamed for it.
+    if (evaluated.gaps.lacks_blocks) return;
+    diagnostics.pass_over(std::move(evaluated.gaps.offsets));
+    hcl::Allowance pattern_allowance;
+    for (const Stanza& job : jobs) rewrite(builder, job, pattern_allowance);
   } catch (const hcl::Fault& fault) {
     diagnostics.problem(fault.offset, "", fault.cause);
   } catch (const DocumentBuilder::Refused& refused) {

@@ -157,8 +157,8 @@ std::string Stanza::subject(std::string_view key) const {
 }
 
 std::vector<std::uint32_t> Stanza::offsets(std::string_view key) const {
-  if (key.empty() || !body_[key]) return {offset()};
   const Datum value = body_[key];
+  if (key.empty() || (!value && value.offset() == 0)) return {offset()};
   if (!value.is_list() || value.items().empty() || !value.items().front().is_map()) return {value.offset()};
   std::vector<std::uint32_t> all;
   for (const Datum& item : one_or_more(value)) all.push_back(item.offset());

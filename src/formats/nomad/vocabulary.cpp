@@ -114,9 +114,8 @@ void check_keys(const Stanza& stanza, bool written_by_nomad) {
     if (has(words.blocks, key)) {
       for (const Stanza& inner : stanza.blocks(key)) check_keys(inner, written_by_nomad);
     } else if (!has(words.ignored, key) && !has(words.unsupported, key) && !written_by_nomad) {
-      stanza.problem(key,
-                     fmt::format("a {} has no such key; did you mean \"{}\"?", stanza.type(),
-                                 stanza.diagnostics().are_many() ? words.read.front() : nearest(key, words.all())));
+      stanza.problem(key, fmt::format("a {} has no such key{}", stanza.type(),
+                                      stanza.diagnostics().are_many() ? "" : suggestion(key, words.all())));
     } else if (is_blank(value)) {
       continue;
     } else if (has(words.ignored, key)) {

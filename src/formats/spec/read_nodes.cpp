@@ -10,18 +10,6 @@
 namespace berth {
 namespace {
 
-/// Adds the list's nodes to the total, and reports where that passes the limit.
-bool count_nodes(Reader& in, const Value& list, std::size_t& total) {
-  for (const Value& value : list.is_list() ? list.children() : std::span(&list, list ? 1 : 0)) {
-    const Value& count = value["count"];
-    total += count ? parse_whole(count.text, 0, limits::kNodes).value_or(1) : 1;
-    if (total <= limits::kNodes) continue;
-    in.problem(value, "more than the limit of 1,000,000 nodes");
-    return false;
-  }
-  return true;
-}
-
 const Value& node_list(const Value& root) { return root.is_map() && !root["name"] ? root["nodes"] : root; }
 
 /// Checks the map around a `nodes` list. It has no other key to misspell, so an anchor's key need not start with `x-`.
@@ -62,25 +50,39 @@ Result<> NodeReader::add(Source source) {
     return in.result();
   }
   // Every document is counted first, so that a file over the limit is refused before any node is made.
-  std::size_t total = nodes_.size();
   for (const Value& root : document->roots()) {
-    if (!count_nodes(in, node_list(root), total)) return in.result();
+    if (!count(in, node_list(root))) return in.result();
   }
   for (const Value& root : document->roots()) {
     const Value& list = node_list(root);
     if (&list != &root) check_wrapper(in, root);
-    add(in, list);
+    add_counted(in, list);
   }
   return in.result();
 }
 
 void NodeReader::add(Reader& in, const Value& list) {
-  std::size_t total = nodes_.size();
-  if (!count_nodes(in, list, total)) return;
-  if (nodes_.empty()) {
-    nodes_.reserve(total);
-    names_.reserve(total);
+  if (count(in, list)) add_counted(in, list);
+}
+
+bool NodeReader::count(Reader& in, const Value& list) {
+  for (const Value& entry : list.is_list() ? list.children() : std::span(&list, list ? 1 : 0)) {
+    if (const auto within = totals_.add(entry); !within) {
+      in.problem(entry, within.error().message);
+      return false;
+    }
   }
+  return true;
+}
+
+void NodeReader::reserve() {
+  if (!nodes_.empty()) return;
+  nodes_.reserve(totals_.nodes());
+  names_.reserve(totals_.nodes());
+}
+
+void NodeReader::add_counted(Reader& in, const Value& list) {
+  reserve();
 
   for (const Value& value : in.items(list)) {
     NodeSpec node;
@@ -102,8 +104,9 @@ void NodeReader::add(Reader& in, const Value& list) {
 void NodeReader::add_table(Reader& in) {
   CsvTable table(in, {"name", "sn", "node", "hostname"});
   if (!table.has_header()) return;
-  if (nodes_.size() + table.rows().size() > limits::kNodes)
-    return in.problem_at(0, "rows", "more than the limit of 1,000,000 nodes");
+  if (const auto within = totals_.add_table(table.rows().size(), table.columns().size()); !within)
+    return in.problem_at(0, "rows", within.error().message);
+  reserve();
   const auto& columns = table.columns();
   const auto required = required_columns(in, table);
   const auto max_pods = table.find("max_pods");

@@ -8,6 +8,7 @@
 #include "formats/document/reader.h"
 #include "formats/document/source.h"
 #include "formats/keys/node_values.h"
+#include "formats/spec/node_totals.h"
 #include "model/node.h"
 
 namespace berth {
@@ -23,9 +24,14 @@ class NodeReader {
   [[nodiscard]] std::vector<NodeSpec>& nodes() { return nodes_; }
 
  private:
+  /// Adds the list to the totals. Reports the entry that passes a limit, and returns false.
+  bool count(Reader& in, const Value& list);
+  void add_counted(Reader& in, const Value& list);
+  void reserve();
   void add_table(Reader& in);
   Result<> admit(NodeSpec node);
 
+  NodeTotals totals_;
   std::vector<NodeSpec> nodes_;
   boost::unordered_flat_set<std::string, std::hash<std::string>> names_;
 };

@@ -22,9 +22,7 @@ constexpr Duration kLongest = 24h * 366;
 template <class Enum>
 std::optional<Enum> read_key(Reader& in, const Value& member) {
   const auto known = named<Enum>(member.key);
-  if (!known)
-    in.problem(member, fmt::format("unknown key {}; did you mean \"{}\"?", quote(member.key),
-                                   nearest(member.key, kNames<Enum>)));
+  if (!known) in.problem(member, unknown_key(member.key, kNames<Enum>));
   return known;
 }
 

@@ -4,19 +4,19 @@
 #include "formats/helyos/spellings.h"
 #include "formats/keys/parse_names.h"
 #include "formats/nomad/read_job.h"
+#include "formats/spec/spec_warnings.h"
 #include "model/limits.h"
 #include "model/text.h"
 
 namespace berth {
 namespace {
 
-Spec read_spec(Reader& in, const Value& value, Purpose purpose, std::vector<std::string>& warnings) {
-  Spec spec;
-  if (!helyos::deployment_keys().read(in, value, spec)) return spec;
-  helyos::report_unused(in, value, spec, warnings);
-  if (purpose == Purpose::Run && !value["image"] && !value["command"])
-    in.problem(value, "needs an image or a command to run");
-  return spec;
+/// A key that only holds an anchor counts where the anchor is used.
+std::size_t size_of_spec(const Value& deployment) {
+  std::size_t size = 0;
+  for (const Value& member : deployment.children())
+    size += member.anchored && member.key.starts_with("x-") ? 0 : size_as_json(member);
+  return size;
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Result<> SpecReader::add(Source source) {
   } else if (format == Format::HCL || (format == Format::JSON && nomad::is_job(*document))) {
     add_job(in, *document);
   } else {
-    for (const Value& root : document->roots()) add(in, root);
+    add_roots(in);
   }
   if (specs_.size() == before && in.problems() == 0) return invalid("{}: holds no deployment", document->name());
   return in.result();
@@ -50,10 +50,53 @@ Result<> SpecReader::add_files(const std::vector<std::string>& paths) {
 }
 
 void SpecReader::add(Reader& in, const Value& value) {
+  if (!value) return;
+  if (const auto room = make_room(value.is_list() ? value.size : 1); !room)
+    return in.problem(value, room.error().message);
   for (const Value& item : in.items(value)) {
-    const auto admitted = admit(read_spec(in, item, purpose_, warnings_), in.document().name());
+    const auto admitted = count_size(item).and_then([&] { return admit(read(in, item), in.document().name()); });
     if (!admitted) in.problem(item, admitted.error().message);
+    if (has_too_much_to_run()) return;
   }
+}
+
+Spec SpecReader::read(Reader& in, const Value& value) {
+  Spec spec;
+  if (!helyos::deployment_keys().read(in, value, spec)) return spec;
+  helyos::report_unused(in, value, spec, warnings_);
+  for (const std::string& mistake : likely_mistakes(spec))
+    warnings_.push_back(fmt::format("{}: {}: {}", in.document().name(), short_key(spec.key()), mistake));
+  if (purpose_ == Purpose::Run && !value["image"] && !value["command"])
+    in.problem(value, "needs an image or a command to run");
+  return spec;
+}
+
+Result<> SpecReader::make_room(std::size_t more) {
+  const std::size_t total = specs_.size() + more;
+  if (total > limits::kDeployments) return invalid("more than the limit of 1,000,000 deployments");
+  if (total > 2 * specs_.capacity()) specs_.reserve(total);
+  return {};
+}
+
+Result<> SpecReader::count_size(const Value& deployment) {
+  const std::size_t size = size_of_spec(deployment);
+  if (size > limits::kSpecBytes)
+    return invalid(
+        "this deployment comes to {} bytes as JSON, above the limit of 2 MiB; keep large data in an image or a volume",
+        size);
+  bytes_ += size;
+  if (has_too_much_to_run())
+    return invalid("the deployments come to more than the limit of 32 MiB as JSON; deploy fewer at a time");
+  return {};
+}
+
+bool SpecReader::has_too_much_to_run() const { return purpose_ == Purpose::Run && bytes_ > limits::kDeployedBytes; }
+
+void SpecReader::add_roots(Reader& in) {
+  const std::vector<Value>& roots = in.document().roots();
+  if (const auto room = make_room(std::ranges::count_if(roots, &Value::is_map)); !room)
+    return in.problem_at(0, "", room.error().message);
+  for (const Value& root : roots) add(in, root);
 }
 
 void SpecReader::add_job(Reader& in, Document& document) {
@@ -64,7 +107,7 @@ void SpecReader::add_job(Reader& in, Document& document) {
   // A job that is refused for its driver is not also told that it lacks a command.
   const Purpose purpose = std::exchange(purpose_, in.problems() > 0 ? Purpose::Plan : purpose_);
   const std::size_t first = specs_.size();
-  for (const Value& root : document.roots()) add(in, root);
+  add_roots(in);
   for (std::size_t i = first; i < specs_.size(); ++i) job_projects_.insert(specs_[i].project);
   purpose_ = purpose;
 }
@@ -72,6 +115,7 @@ void SpecReader::add_job(Reader& in, Document& document) {
 void SpecReader::add_table(Reader& in) {
   CsvTable table(in, {"name"});
   if (!table.has_header()) return;
+  if (const auto room = make_room(table.rows().size()); !room) return in.problem_at(0, "rows", room.error().message);
   auto replicas = table.find("replicas");
   for (const char* other : {"instances", "count"}) replicas = replicas ? replicas : table.find(other);
   const auto models = table.find("gpu_spec");
@@ -89,6 +133,10 @@ void SpecReader::add_table(Reader& in) {
 
   for (const Value& row : table.rows()) {
     if (!table.check_width(row)) continue;
+    if (const auto within = count_size(row); !within) {
+      in.problem_at(row.offset, "row", within.error().message);
+      continue;
+    }
     Spec spec;
     table.require(row, table.name_column());
     table.parse(row, table.name_column(), spec.name, parse_dns_name);

@@ -39,8 +39,14 @@ class SpecReader {
   [[nodiscard]] const std::set<std::string>& job_projects() const { return job_projects_; }
 
  private:
+  void add_roots(Reader& in);
   void add_table(Reader& in);
   void add_job(Reader& in, Document& document);
+  Spec read(Reader& in, const Value& value);
+  /// Each fails past a limit, and is called before the deployments are made.
+  Result<> make_room(std::size_t more);
+  Result<> count_size(const Value& deployment);
+  [[nodiscard]] bool has_too_much_to_run() const;
   Result<> admit(Spec spec, const std::string& file);
 
   Purpose purpose_;
@@ -51,6 +57,7 @@ class SpecReader {
   /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
   std::int64_t replicas_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace berth
