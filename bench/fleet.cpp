@@ -73,7 +73,14 @@ class HollowAgent {
                                       {.on_message = [this](const std::string& text) { receive(text); },
                                        .on_close = [this](const std::string& cause) { retry(cause); }},
                                       [this](const net::Response& response) { retry(response.body); });
-    send({.hello = Hello{.agent = id, .cluster = cluster_, .machine = machine_, .report = report_}});
+    std::vector<PodId> held(report_.pods.size());
+    std::ranges::transform(report_.pods, held.begin(), &PodStatus::id);
+    send({.hello = Hello{.agent = id,
+                         .cluster = cluster_,
+                         .machine = machine_,
+                         .report = report_,
+                         .templates = held,
+                         .instance = id}});
   }
 
   void silence() {

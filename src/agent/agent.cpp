@@ -2,12 +2,15 @@
 
 #include <spdlog/spdlog.h>
 
+#include <random>
+
 #include "agent/data_dir.h"
 #include "agent/log_reader.h"
 #include "agent/metering/sampler.h"
 #include "agent/metering/usage.h"
 #include "agent/pod/reconciler.h"
 #include "agent/uplink.h"
+#include "formats/codec/packed_orders.h"
 #include "os/directories.h"
 
 namespace berth::agent {
@@ -38,7 +41,8 @@ class NodeAgent final : public Agent {
     uplink_.emplace(loop_, options_.servers, credentials,
                     Uplink::Handlers{.on_connecting = [this] { send_hello(); },
                                      .on_message = [this](FromServer message) { receive(std::move(message)); },
-                                     .on_refused = [this](const std::string& why) { return on_refused(why); }});
+                                     .on_refused = [this](const std::string& why,
+                                                          bool duplicate) { return on_refused(why, duplicate); }});
     return {};
   }
 
@@ -50,25 +54,50 @@ class NodeAgent final : public Agent {
     /// The revision of the assignment that is being followed, once there is one.
     std::optional<std::uint64_t> revision;
     Duration heartbeat{};
+    /// What the server may leave out of its next list.
+    TemplatesByPod templates;
   };
 
-  void send_hello(bool with_orders = false) {
+  void send_hello(std::optional<std::vector<PodOrder>> orders = std::nullopt) {
     heartbeat_timer_.cancel();
     connection_ = {.report = reconciler_.report()};
     options_.machine.runs_containers = connection_.report.runs_containers.value_or(false);
+    std::vector<PodId> held;
+    for (const auto& [id, pod] : reconciler_.pods()) {
+      held.push_back(id);
+      connection_.templates[id] = pod->order().pod;
+    }
     const Identity& identity = data_->identity();
     uplink_->send({.hello = Hello{.agent = identity.agent,
                                   .cluster = identity.cluster,
                                   .machine = options_.machine,
                                   .report = connection_.report,
-                                  .orders = with_orders ? std::optional(reconciler_.orders()) : std::nullopt}});
+                                  .orders = std::move(orders),
+                                  .templates = std::move(held),
+                                  .instance = instance_}});
+  }
+
+  void send_orders(bool packed) {
+    std::vector<PodOrder> orders = reconciler_.orders();
+    if (packed) pack_templates(orders);
+    send_hello(std::move(orders));
+  }
+
+  Result<> unpack(std::vector<PodOrder>& orders) {
+    return unpack_templates(orders, connection_.templates).map([&] {
+      unpack_values(orders);
+      connection_.templates.clear();
+      for (const PodOrder& order : orders) connection_.templates[order.id] = order.pod;
+    });
   }
 
   void receive(FromServer message) {
     if (message.removed) return leave();
-    if (message.wants_orders) return send_hello(/*with_orders=*/true);
+    if (message.wants_orders) return send_orders(message.packed);
     if (message.log) return answer(*message.log);
     if (!message.assignment) return;
+    if (const Result<> whole = message.packed ? unpack(message.assignment->run) : Result<>(); !whole)
+      return uplink_->retry(whole.error().message);
     if (const Result<> ours = join(message.assignment->cluster); !ours) return uplink_->retry(ours.error().message);
     const std::uint64_t term = message.assignment->term;
     if (term != 0 && term < latest_term_) return uplink_->retry("another server has taken over from it");
@@ -124,8 +153,9 @@ class NodeAgent final : public Agent {
   }
 
   /// Returns whether to keep trying. An agent that has pods, or was accepted before, treats a refusal as temporary.
-  bool on_refused(const std::string& why) {
-    if (accepted_ || !reconciler_.pods().empty()) return true;
+  /// The pods in a copied data directory do not count: they are the other agent's, and this one would run them again.
+  bool on_refused(const std::string& why, bool duplicate) {
+    if (accepted_ || (!duplicate && !reconciler_.pods().empty())) return true;
     finish(fail(ErrorCode::Unauthorized, "{}", why));
     return false;
   }
@@ -167,6 +197,7 @@ class NodeAgent final : public Agent {
   bool accepted_ = false;
   bool leaving_ = false;
   std::uint64_t latest_term_ = 0;
+  std::string instance_ = fmt::format("{:08x}{:08x}", std::random_device()(), std::random_device()());
 };
 
 }  // namespace

@@ -32,7 +32,10 @@ Uplink::Uplink(net::Loop& loop, std::vector<net::Address> servers, net::Headers 
 }
 
 void Uplink::send(const FromAgent& message) {
-  if (socket_) socket_->send(encode(message));
+  if (!socket_) return;
+  std::string text = encode(message);
+  if (text.size() <= kMessageBytes) return socket_->send(std::move(text));
+  retry(fmt::format("the description of this node and its pods is over the limit of {} MiB", kMessageBytes >> 20));
 }
 
 void Uplink::mark_accepted() {
@@ -74,7 +77,8 @@ void Uplink::connect() {
   const net::Request request{.path = split(kAgentPath, '/'), .headers = credentials_};
   socket_ = net::connect_web_socket(loop_, servers_[current_], request,
                                     {.on_message = [this](const std::string& text) { receive(text); },
-                                     .on_close = [this](const std::string& cause) { retry(cause); }},
+                                     .on_close = [this](const std::string& cause) { retry(cause); },
+                                     .message_limit = kMessageBytes},
                                     [this](const net::Response& response) { on_declined(response); });
   restart_silence_timer();
   handlers_.on_connecting();
@@ -83,7 +87,7 @@ void Uplink::connect() {
 void Uplink::receive(const std::string& text) {
   Result<FromServer> message = decode<FromServer>(text);
   if (!message) return retry("cannot read its message: " + printable(message.error().message));
-  if (!message->refused.empty()) return refused(printable(message->refused));
+  if (!message->refused.empty()) return refused(printable(message->refused), message->duplicate);
   restart_silence_timer();
   handlers_.on_message(std::move(*message));
 }
@@ -94,8 +98,8 @@ void Uplink::on_declined(const net::Response& response) {
   retry(message_in(response));
 }
 
-void Uplink::refused(const std::string& why) {
-  if (handlers_.on_refused(why)) return retry("refused: " + why);
+void Uplink::refused(const std::string& why, bool duplicate) {
+  if (handlers_.on_refused(why, duplicate)) return retry("refused: " + why);
   close();
 }
 

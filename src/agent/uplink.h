@@ -20,14 +20,14 @@ class Uplink {
     std::function<void()> on_connecting;
     /// Gets every message except a refusal.
     std::function<void(FromServer)> on_message;
-    /// A server has refused this agent. Returns whether to keep trying.
-    std::function<bool(const std::string& why)> on_refused;
+    /// A server has refused this agent. See `FromServer::duplicate`. Returns whether to keep trying.
+    std::function<bool(const std::string& why, bool duplicate)> on_refused;
   };
 
   /// The first attempt is made from the loop.
   Uplink(net::Loop& loop, std::vector<net::Address> servers, net::Headers credentials, Handlers handlers);
 
-  /// The message is dropped if there is no connection.
+  /// The message is dropped if there is no connection. One that no server would take ends the connection.
   void send(const FromAgent& message);
   /// Call this once the server has accepted the agent. It resets the pause between attempts to the shortest.
   void mark_accepted();
@@ -43,7 +43,7 @@ class Uplink {
   void restart_silence_timer();
   void receive(const std::string& text);
   void on_declined(const net::Response& response);
-  void refused(const std::string& why);
+  void refused(const std::string& why, bool duplicate = false);
 
   net::Loop& loop_;
   std::vector<net::Address> servers_;

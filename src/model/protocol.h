@@ -24,6 +24,9 @@ constexpr std::string_view kAgentPath = "/api/v1/agent";
 /// token has since been changed.
 constexpr std::string_view kAgentIdHeader = "berth-agent";
 
+/// The longest message that a server or an agent takes.
+constexpr std::size_t kMessageBytes = std::size_t{64} << 20;
+
 /// A pod that an agent should run.
 struct PodOrder {
   PodId id = 0;
@@ -100,6 +103,11 @@ struct Hello {
   Report report;
   /// What each of its pods runs, without secrets. Given only where the server has asked.
   std::optional<std::vector<PodOrder>> orders;
+  /// Set by an agent that takes its orders packed (see `formats/codec/packed_orders.h`): the pods whose templates it
+  /// holds.
+  std::optional<std::vector<PodId>> templates;
+  /// Drawn anew each time that the agent starts. Empty where the agent does not give one.
+  std::string instance;
 };
 
 struct PodUse {
@@ -147,7 +155,7 @@ struct FromAgent {
   std::optional<LogPage> log;
 };
 
-/// One WebSocket message. At most one member is set, and after `refused` or `removed` the server hangs up.
+/// One WebSocket message. At most one member up to `log` is set. After `refused` or `removed` the server hangs up.
 struct FromServer {
   std::optional<Assignment> assignment;
   /// Why the agent may not join.
@@ -157,6 +165,10 @@ struct FromServer {
   /// Asks for the hello again, with its `orders`.
   bool wants_orders = false;
   std::optional<LogQuery> log;
+  /// The orders of `assignment` are packed; or, with `wants_orders`, those of the hello may be.
+  bool packed = false;
+  /// With `refused`: another agent with the same id is connected.
+  bool duplicate = false;
 };
 
 }  // namespace berth

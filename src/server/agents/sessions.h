@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <unordered_map>
 
 #include "model/protocol.h"
 #include "net/http_server.h"
+#include "server/agents/order_packer.h"
 #include "server/auth/vault.h"
 #include "server/state/committer.h"
 
@@ -29,13 +32,15 @@ class Sessions {
 
   /// `term` goes into each Assignment, so that agents can tell this leader from an earlier one. It is 0 on SQLite.
   Sessions(net::Loop& loop, Committer& committer, Vault& vault, std::uint64_t term, OnLog on_log)
-      : loop_(loop), committer_(committer), vault_(vault), term_(term), on_log_(std::move(on_log)) {}
+      : loop_(loop), committer_(committer), packer_(vault), term_(term), on_log_(std::move(on_log)), resume_(loop) {}
 
   void accept(net::Exchange& exchange, Caller caller);
   /// Sends each of the nodes its assignment. A node that is dead or removed is disconnected instead.
   void send_assignments(const std::set<std::string>& nodes);
   /// Returns false where the node is not connected.
   bool send(const std::string& node, const FromServer& message);
+  /// Whether the node is connected, and its assignment is too large for it. See `control/nodes/overflow.h`.
+  [[nodiscard]] bool overflows(const std::string& node) const;
 
  private:
   using Id = std::uint64_t;
@@ -46,22 +51,51 @@ class Sessions {
     std::string node;
     /// Closes the connection unless the hello comes first.
     std::unique_ptr<net::Timer> deadline;
+    /// See `Hello::instance`.
+    std::string instance;
+
+    /// The hellos of other connections that claim its node. They wait until this one answers or is closed.
+    std::map<Id, Hello> rivals;
+    /// Set while it is being asked whether it is still there. It closes the connection unless the answer comes first.
+    std::unique_ptr<net::Timer> probe;
+    bool warned_of_rival = false;
+
+    AgentHoldings holdings;
+    /// The pods that were left out of its last list, which are added to its reports.
+    std::vector<PodStatus> left_out;
+    bool overflows = false;
+    /// The size and the revision of a large list that it has not answered yet.
+    std::size_t unanswered_bytes = 0;
+    std::uint64_t unanswered_revision = 0;
   };
 
   void take(Id id, const std::string& text);
+  void apply(Session& session, FromAgent message);
   void admit(Id id, Hello hello);
+  /// Makes the hello wait while the connection that has its node is asked whether it is still there.
+  void challenge(Id holder, Id rival, Hello hello);
+  void refuse_rivals(Session& holder);
+  void send_assignment(Session& session, const NodeEntry& node);
+  void set_overflow(Session& session, const NodeEntry& node, bool overflows);
+  /// Counts its large list as delivered, which lets the lists that wait go out.
+  void mark_answered(Session& session);
   /// Closes the connection, after sending `farewell` if there is one.
   void hang_up(Id id, const std::optional<FromServer>& farewell = std::nullopt);
 
   net::Loop& loop_;
   Committer& committer_;
-  Vault& vault_;
+  OrderPacker packer_;
   std::uint64_t term_;
   OnLog on_log_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
   Id last_id_ = 0;
   std::unordered_map<Id, Session> sessions_;
   std::unordered_map<std::string, Id> by_node_;
+  /// The sum of the sessions' `unanswered_bytes`.
+  std::size_t unanswered_bytes_ = 0;
+  /// The nodes whose lists wait for a large one to be answered.
+  std::set<std::string> postponed_;
+  net::Timer resume_;
 };
 
 }  // namespace berth

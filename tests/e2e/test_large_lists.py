@@ -1,0 +1,146 @@
+"""What a node is sent when its pods' templates are large."""
+
+import asyncio
+import json
+
+import pytest
+import websockets
+
+from harness import PATIENCE, wait_for
+from load import MIB, env_of, start_capped_server, stored_records
+
+
+def sleeper(name="big", **fields):
+    return {"name": name, "command": ["sleep", "600"], "stop_grace": "100ms", **fields}
+
+
+class ScriptedAgent:
+    """The node w1, which says that it runs whatever it is sent. Without `templates` it speaks as release 0.1.0 did."""
+
+    def __init__(self, cluster, **hello):
+        self.cluster = cluster
+        self.loop = asyncio.new_event_loop()
+        self.socket = self.loop.run_until_complete(self._connect())
+        self.sequence = 0
+        self.sizes = []
+        machine = {"name": "w1", "datacenter": "dc1", "pool": "default", "max_pods": 110,
+                   "capacity": {"cpu": 4000, "memory": 1 << 33}}
+        self.send(hello={"protocol": 1, "agent": "a1", "machine": machine} | hello)
+
+    async def _connect(self):
+        headers = {"authorization": "Bearer " + self.cluster.token("join")}
+        return await websockets.connect(f"ws://{self.cluster.address}/api/v1/agent", extra_headers=headers,
+                                        max_size=64 * MIB, close_timeout=0, ping_interval=None)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.loop.run_until_complete(self.socket.close())
+        self.loop.close()
+
+    def send(self, **message):
+        self.loop.run_until_complete(self.socket.send(json.dumps(message)))
+
+    def follow(self, until):
+        """Answers each list until one's orders satisfy `until`, and returns those."""
+        while True:
+            text = self.loop.run_until_complete(asyncio.wait_for(self.socket.recv(), PATIENCE))
+            self.sizes.append(len(text))
+            assignment = json.loads(text)["assignment"]
+            orders = assignment.get("run", [])
+            self.sequence += 1
+            pods = [{"id": order["id"], "state": "Running", "healthy": True, "ports": {"80": 20000}}
+                    for order in orders]
+            self.send(report={"sequence": self.sequence, "revision": assignment["revision"], "pods": pods})
+            self.send(heartbeat={"sequence": self.sequence})
+            if until(orders):
+                return orders
+
+
+def test_seventy_replicas_with_a_megabyte_of_env_run_and_stop(berth, cluster, tmp_path):
+    cluster.start_server()
+    agent = cluster.add_agent("w1", rack="r1")
+    berth.run("secret", "set", "WORD", stdin="open")
+    seen = tmp_path / "seen"
+    env = env_of(1_000_000) | {"RACK": "${meta.rack}"}
+    spec = sleeper(replicas=70, env=env, secrets=["WORD"], expand=True,
+                   command=["sh", "-c", f"echo $WORD $RACK $(printenv V0 | wc -c) >>{seen}; exec sleep 600"])
+    cluster.deploy(spec, wait=False)
+    for count in range(10, 71, 10):
+        wait_for(f"{count} pods", lambda: len(cluster.pods(state="Running")) >= count)
+
+    # The next agent is not sent the template, and starts a further pod from the one that it has stored.
+    agent.stop()
+    agent.start()
+    berth.run("scale", "big", 71)
+
+    wait_for("every pod's line", lambda: seen.read_text().splitlines(), lambda lines: lines == ["open r1 100001"] * 71)
+    berth.run("rm", "big")
+    wait_for("the pods to go", cluster.pods, lambda pods: not pods)
+    assert not cluster.events(type="node_not_ready")
+
+
+def test_a_template_is_sent_once(berth, cluster):
+    cluster.start_server()
+    with ScriptedAgent(cluster, templates=[]) as agent:
+        agent.follow(lambda orders: True)
+        cluster.deploy(sleeper(replicas=70, env=env_of(1_000_000)), wait=False)
+        agent.follow(lambda orders: len(orders) == 70)
+        berth.run("scale", "big", 110)
+        agent.follow(lambda orders: len(orders) == 110)
+
+    assert 1_000_000 < sum(agent.sizes) < 1_100_000
+
+
+def test_templates_that_fill_a_message_follow_in_the_next(cluster):
+    cluster.start_server()
+    for first in range(0, 50, 10):
+        specs = [sleeper(f"big{number}", env=env_of(1_400_000)) for number in range(first, first + 10)]
+        assert cluster.request("POST", "/api/v1/deploy", specs).status == 200
+
+    with ScriptedAgent(cluster, templates=[]) as agent:
+        agent.follow(lambda orders: len(orders) == 50)
+        cluster.await_pods(None, 50, state="Running")
+
+    assert sum(agent.sizes) < 51 * 1_400_000
+    assert not cluster.events(type="node_not_ready")
+
+
+def test_a_node_whose_list_does_not_fit_is_not_ready_until_it_does(berth, cluster):
+    start_capped_server(cluster)
+    with ScriptedAgent(cluster) as agent:
+        agent.follow(lambda orders: True)
+        cluster.deploy(sleeper("small", ports=[80]), wait=False)
+        cluster.deploy(sleeper(replicas=70, env=env_of(1_000_000)), wait=False)
+
+        orders = agent.follow(lambda orders: len(orders) > 1)
+
+        assert orders[0]["deployment"] == "default/small" and all("pod" in order for order in orders)
+        assert "over the limit of 64 MiB" in cluster.await_event(type="node_not_ready", node="w1")["message"]
+        cluster.await_pods("big", 71 - len(orders), reason="waits for room in the list that its node is sent")
+        cluster.deploy(sleeper("later"), wait=False, status=2)
+        assert cluster.nodes(name="w1", status="NotReady", takes_pods=False)
+        assert len(cluster.get("services")[0]["addresses"]) == 1
+        assert not cluster.events(type="node_ready")
+
+        berth.run("rm", "big")
+        agent.follow(lambda orders: [order["deployment"] for order in orders] == ["default/small", "default/later"])
+        cluster.await_node("w1", status="Ready")
+
+
+@pytest.mark.parametrize("mode", ["single", "master"])
+def test_a_stored_deployment_of_any_size_opens_and_can_be_removed(berth, cluster, mode):
+    start_capped_server(cluster, mode)
+    cluster.deploy(sleeper(replicas=0), wait=False)
+    with stored_records(cluster) as records:
+        deployment = records["deployment/default/big"]
+        deployment["spec"]["replicas"] = 110
+        deployment["spec"]["pod"]["env"] = deployment["templates"]["1"]["env"] = env_of(16_000_000)
+    cluster.restart_server()
+    if mode == "master":
+        cluster.add_agent("w1")
+
+    cluster.await_pods("big", 110, reason="its command and env are over 8 MiB, with which no program can start")
+    berth.run("rm", "big", "--wait")
+    cluster.deploy(sleeper("small"))
