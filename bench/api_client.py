@@ -11,14 +11,24 @@ HOST = "127.0.0.1"
 PATIENCE = 600
 
 
+def read_chunks(stream: BinaryIO) -> bytes:
+    chunks = []
+    while size := int(stream.readline(), 16):
+        chunks.append(stream.read(size))
+        stream.readline()
+    stream.readline()
+    return b"".join(chunks)
+
+
 def read_reply(stream: BinaryIO) -> bytes:
-    status, length = stream.readline(), 0
+    """A long reply comes in chunks, and is the last on its connection."""
+    status, length = stream.readline(), None
     if not status:
         raise ConnectionError("the server hung up")
     while (header := stream.readline().lower()).strip():
         if header.startswith(b"content-length:"):
             length = int(header.partition(b":")[2])
-    body = stream.read(length)
+    body = read_chunks(stream) if length is None else stream.read(length)
     if not status.startswith(b"HTTP/1.1 2"):
         raise BenchError(f"{status.decode().strip()}: {body.decode()[:500]}")
     return body

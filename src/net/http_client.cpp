@@ -135,7 +135,11 @@ class Call : public std::enable_shared_from_this<Call> {
     const bool wanted = pass_on();
     if (over_) return;
     if (failure && wanted) return lose(failure.message());
-    wanted && !parser_->is_done() ? read() : succeed();
+    if (!wanted || parser_->is_done()) return succeed();
+    if (!streaming_ || !options_.pace) return read();
+    options_.pace([weak = weak_from_this()] {
+      if (const auto self = weak.lock(); self && !self->over_) self->read();
+    });
   }
 
   /// Passes over interim answers, such as 100 Continue.

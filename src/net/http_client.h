@@ -44,6 +44,8 @@ struct CallOptions {
   /// Optional. Takes the body of a 200 as it arrives. If it returns false, the call ends as a success.
   std::function<bool(std::string_view)> on_data;
   std::function<void(CallResult)> done;
+  /// Optional. No more of a body is read for `on_data` until this calls `proceed`, which it may do at once.
+  std::function<void(std::function<void()> proceed)> pace;
 };
 
 /// Makes one request without blocking, on a connection of its own. Any of the callbacks may destroy what is returned.

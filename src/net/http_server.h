@@ -23,6 +23,9 @@ class Stream {
   [[nodiscard]] virtual bool is_open() const = 0;
   /// The bytes that are not yet written.
   [[nodiscard]] virtual std::size_t backlog() const = 0;
+  /// Calls `action` once, from the loop, when the backlog has been written or the reader has gone. It replaces an
+  /// earlier action, and is dropped with the stream.
+  virtual void when_drained(std::function<void()> action) = 0;
   /// Cuts the reader off, so that it sees an unfinished body. The backlog is lost.
   virtual void close() = 0;
 };

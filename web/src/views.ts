@@ -18,6 +18,7 @@ export interface Node {
   role: "worker" | "master";
   status: string;
   scheduling: string;
+  takes_pods: boolean;
   labels: Record<string, string>;
   capacity: Amounts;
   reserved: Amounts;

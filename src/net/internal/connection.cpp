@@ -60,6 +60,7 @@ void Connection::close() {
   transport_.close();
   idle_.reset();
   outbox_ = {};
+  tell_if_drained();
 }
 
 Completion Connection::then(void (Connection::*step)()) {
@@ -228,7 +229,20 @@ void Connection::write_piece(std::string text) {
   flush();
 }
 
+void Connection::when_drained(std::function<void()> action) {
+  on_drained_ = std::move(action);
+  tell_if_drained();
+}
+
+void Connection::tell_if_drained() {
+  if (!on_drained_ || !outbox_.empty()) return;
+  server_->loop.post([self = shared_from_this()] {
+    if (self->on_drained_ && self->outbox_.empty()) std::exchange(self->on_drained_, nullptr)();
+  });
+}
+
 void Connection::end_stream() {
+  on_drained_ = nullptr;
   if (!is_open()) return;
   if (chunked()) outbox_.add("0\r\n\r\n");
   after_writing_ = &Connection::finish;
@@ -257,6 +271,7 @@ void Connection::on_written(Failure failure, std::size_t bytes) {
   if (outbox_.consume(bytes)) deadline_.set(server_->options.timeout);
   if (!outbox_.empty()) return write();
   writing_ = false;
+  tell_if_drained();
   if (phase_ == Phase::Answering) deadline_.clear();
   if (after_writing_ != nullptr) (this->*std::exchange(after_writing_, nullptr))();
 }

@@ -27,6 +27,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void respond(Response response);
   void begin_stream(const Response& response);
   void write_piece(std::string text);
+  void when_drained(std::function<void()> action);
   void end_stream();
   [[nodiscard]] std::shared_ptr<WebSocket> upgrade(WebSocket::Handlers handlers);
 
@@ -64,6 +65,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void flush();
   void write();
   void on_written(Failure failure, std::size_t bytes);
+  void tell_if_drained();
   void hang_up();
   void finish();
 
@@ -79,6 +81,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::size_t head_bytes_ = 0;
   Request request_;
   Outbox outbox_;
+  std::function<void()> on_drained_;
   bool writing_ = false;
   void (Connection::*after_writing_)() = nullptr;
 };

@@ -11,6 +11,7 @@ class OpenStream final : public Stream {
   void write(std::string text) override { connection_->write_piece(std::move(text)); }
   [[nodiscard]] bool is_open() const override { return connection_->is_open(); }
   [[nodiscard]] std::size_t backlog() const override { return connection_->backlog(); }
+  void when_drained(std::function<void()> action) override { connection_->when_drained(std::move(action)); }
   void close() override { connection_->close(); }
 
  private:

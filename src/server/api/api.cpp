@@ -52,9 +52,10 @@ Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContex
       vault_(vault),
       sessions_(loop, committer, vault, context.servers.shared ? committer.cluster().header().revision + 1 : 0,
                 [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
-      events_(loop, committer.activity()),
+      replies_(loop, committer, context.keyring),
+      events_(loop, committer.activity(), replies_),
       logs_(loop, committer, sessions_),
-      routes_(route_table([this](const auto& exchange, const Call& call) { return events_.serve(*exchange, call); },
+      routes_(route_table([this](const auto& exchange, Call& call) { return events_.serve(exchange, call); },
                           [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); })) {
   committer.listen([this](const std::set<std::string>& nodes, std::uint64_t first_event) {
     events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
@@ -65,7 +66,7 @@ Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContex
 void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   const net::Request& request = exchange->request();
 
-  if (match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
+  if (request.method == "GET" && match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
   if (auto refusal = check_access(context_.keyring, request)) return exchange->respond(std::move(*refusal));
   if (request.method == "GET" && match("metrics", request.path)) {
     return exchange->respond(
@@ -96,6 +97,10 @@ void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
   const std::span<const std::string> segments = request.path;
   const bool under_api = segments.size() > 2 && match("api/v1", segments.first(2));
   std::vector<std::string> methods;
+  // A GET of these is answered before the table is consulted.
+  for (const std::string_view path : {std::string_view("health"), std::string_view("metrics"), kAgentPath.substr(1)}) {
+    if (match(path, segments)) methods.emplace_back("GET");
+  }
   for (const Route& route : routes_) {
     auto arguments = under_api ? match(route.path, segments.subspan(2)) : std::nullopt;
     if (!arguments) continue;
@@ -140,6 +145,7 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
             context_.keyring,
             context_.servers,
             vault_,
+            sessions_,
             request,
             context_.keyring.identify(request),
             std::move(arguments),
@@ -152,6 +158,8 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
   }
   Reply reply = route.handle(call);
   net::Response response = reply ? std::move(*reply) : error_response(reply.error());
+  if (reply && call.sliced.write)
+    return replies_.send(exchange, call.bearer, std::move(response), std::move(call.sliced));
   if (reads || route.trait == Route::Commits) return exchange->respond(std::move(response));
   // Even a refusal waits for the commit, because it may depend on an earlier change that the commit fails to store.
   committer_.commit_soon([exchange, answer = std::move(response)](const Result<>& stored) mutable {

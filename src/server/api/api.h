@@ -34,6 +34,7 @@ class Api {
   const ServerContext& context_;
   Vault& vault_;
   Sessions sessions_;
+  SlicedReplies replies_;
   EventFeed events_;
   LogRelay logs_;
   std::vector<Route> routes_;

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "control/requests/rebalance_request.h"
 #include "control/requests/summary.h"
 #include "server/api/change.h"
@@ -30,7 +32,7 @@ Reply post_rebalance(Call& call) {
   return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
 }
 
-Reply get_export(Call& call) { return json_response(export_scenario(call.cluster)); }
+Reply get_export(Call& call) { return call.in_slices(export_scenario(call.cluster)); }
 
 Reply get_backup(Call& call) {
   return call.vault.key()
@@ -49,19 +51,22 @@ Reply get_status(Call& call) {
     for (std::size_t i = 0; i < counts.size(); ++i) out[std::string(names[i])] = counts[i];
     return out;
   };
-  return json_response({{"version", BERTH_VERSION},
-                        {"cluster", cluster.header().cluster},
-                        {"mode", name_of(cluster.options().mode)},
-                        {"access", call.bearer.access == Access::Read ? "read" : "admin"},
-                        {"store", call.servers.shared ? "etcd" : "sqlite"},
-                        {"leader", call.servers.own},
-                        {"servers", call.servers.all},
-                        {"strategy", cluster.config().scheduling.strategy.name()},
-                        {"instruction_set", cluster.options().kernel.name},
-                        {"deployments", std::ranges::count_if(cluster.deployments(),
-                                                              [](const auto& d) { return !d.second.record.removed; })},
-                        {"nodes", by_name(kNames<NodeStatus>, states.nodes)},
-                        {"pods", by_name(kNames<PodState>, states.pods)}});
+  return json_response(
+      {{"version", BERTH_VERSION},
+       {"cluster", cluster.header().cluster},
+       {"mode", name_of(cluster.options().mode)},
+       {"access", call.bearer.access == Access::Read ? "read" : "admin"},
+       {"store", call.servers.shared ? "etcd" : "sqlite"},
+       {"leader", call.servers.own},
+       {"servers", call.servers.all},
+       {"strategy", cluster.config().scheduling.strategy.name()},
+       {"instruction_set", cluster.options().kernel.name},
+       {"deployments",
+        std::ranges::count_if(cluster.deployments(), [](const auto& d) { return !d.second.record.removed; })},
+       {"nodes", by_name(kNames<NodeStatus>, states.nodes)},
+       {"nodes_taking_pods",
+        std::ranges::count_if(cluster.nodes(), [&](const NodeEntry* node) { return takes_pods(cluster, *node); })},
+       {"pods", by_name(kNames<PodState>, states.pods)}});
 }
 
 Reply get_scheduler_status(Call& call) {
@@ -69,29 +74,37 @@ Reply get_scheduler_status(Call& call) {
   const Tally day = call.committer.activity().last_day(cluster.now());
   int pending = 0;
   for (const auto& [key, entry] : cluster.deployments()) pending += progress_of(cluster, entry).pending;
-  Json nodes = Json::array();
-  for (const NodeEntry* node : cluster.nodes()) {
+  std::vector<std::string> names;
+  for (const NodeEntry* node : cluster.nodes()) names.push_back(node->name());
+  const auto load_of = [&cluster, names](std::size_t i) -> Json {
+    const NodeEntry* node = cluster.find_node(names[i]);
+    if (node == nullptr) return nullptr;
     const int pods = live_pods_on(cluster, *node);
-    if (cluster.mode().is_reserved_for_server(node->record) && pods == 0) continue;
-    nodes.push_back({{"name", node->name()}, {"instances", pods}, {"load", tidy(utilisation_of(cluster, *node))}});
-  }
+    if (cluster.mode().is_reserved_for_server(node->record) && pods == 0) return nullptr;
+    return {{"name", node->name()}, {"instances", pods}, {"load", tidy(utilisation_of(cluster, *node))}};
+  };
   const double average =
       day.placed == 0 ? 0 : static_cast<double>(day.duration.count()) / 1000 / static_cast<double>(day.placed);
   Json presets;
   for (const std::string_view name : kNames<Preset>)
     presets[std::string(name)] = strategy_view(Strategy{*named<Preset>(name)})["weights"];
-  return json_response({{"status", "active"},
-                        {"pending_requests", pending},
-                        {"average_placement_us", tidy(average)},
-                        {"placements_24h", day.placed},
-                        {"failed_placements", day.failed},
-                        {"nodes", std::move(nodes)},
-                        {"presets", std::move(presets)}});
+  return call.in_slices(json_object({{"status", json_value("active")},
+                                     {"pending_requests", json_value(pending)},
+                                     {"average_placement_us", json_value(tidy(average))},
+                                     {"placements_24h", json_value(day.placed)},
+                                     {"failed_placements", json_value(day.failed)},
+                                     {"nodes", json_list(names.size(), load_of)},
+                                     {"presets", json_value(presets)}}));
 }
 
 Reply get_history(Call& call) {
-  const auto& history = call.committer.activity().history().entries();
-  return call.list(history.size(), [&](std::size_t i) { return decision_view(history[history.size() - 1 - i]); });
+  const BoundedLog<Decision>& history = call.committer.activity().history();
+  std::vector<std::uint64_t> newest_first(history.entries().size());
+  std::iota(newest_first.rbegin(), newest_first.rend(), history.first_number());
+  return call.list(std::move(newest_first), [&history](std::uint64_t number) {
+    const Decision* decision = history.find(number);
+    return decision == nullptr ? Json() : decision_view(*decision);
+  });
 }
 
 }  // namespace

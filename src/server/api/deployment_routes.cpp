@@ -89,11 +89,14 @@ Reply post_deploy(Call& call) {
 }
 
 Reply get_deployments(Call& call) {
-  std::vector<const DeploymentEntry*> listed;
+  std::vector<std::string> keys;
   for (const auto& [key, entry] : call.cluster.deployments()) {
-    if (!entry.record.removed) listed.push_back(&entry);
+    if (!entry.record.removed) keys.push_back(key);
   }
-  return call.list(listed.size(), [&](std::size_t i) { return deployment_view(call.cluster, *listed[i]); });
+  return call.list(std::move(keys), [&cluster = call.cluster](const std::string& key) {
+    const DeploymentEntry* entry = cluster.find_deployment(key);
+    return entry == nullptr || entry->record.removed ? Json() : deployment_view(cluster, *entry);
+  });
 }
 
 Json spreads_view(Cluster& cluster, const DeploymentEntry& entry) {
@@ -112,11 +115,12 @@ Reply get_deployment(Call& call) {
 }
 
 Reply get_hosts(Call& call) {
-  return require_deployment(call.cluster, name_in_path(call)).map([&](const DeploymentEntry* entry) {
-    Json hosts = Json::array();
-    for (const auto& [node, pods] : pods_by_node(call.cluster, *entry))
-      hosts.push_back({{"name", node}, {"pods", pods}});
-    return json_response(hosts);
+  return require_deployment(call.cluster, name_in_path(call)).and_then([&](const DeploymentEntry* entry) {
+    const std::map<std::string, int> counts = pods_by_node(call.cluster, *entry);
+    using Host = std::pair<std::string, int>;
+    return call.list(std::vector<Host>(counts.begin(), counts.end()), [](const Host& host) {
+      return Json{{"name", host.first}, {"pods", host.second}};
+    });
   });
 }
 

@@ -7,28 +7,41 @@
 
 namespace berth {
 
-Result<> EventFeed::serve(net::Exchange& exchange, const Call& call) {
+bool EventFilter::allows(const Event& event) const {
+  const auto is_deployment = [&](const std::string& name) {
+    return event.deployment == name || name_in(event.deployment) == name;
+  };
+  return (deployment.empty() || is_deployment(deployment)) && (pod.empty() || event.pod == pod) &&
+         (node.empty() || event.node == node) &&
+         (about.empty() || is_deployment(about) || event.pod == about || event.node == about);
+}
+
+Result<> EventFeed::serve(const std::shared_ptr<net::Exchange>& exchange, Call& call) {
+  constexpr int kAll = std::numeric_limits<int>::max();
   const BoundedLog<Event>& log = activity_.events();
-  std::uint64_t first = log.first_number();
-  if (call.request.query.contains("tail")) {
-    const auto tail = parse_whole(call.query("tail"), 0, std::numeric_limits<int>::max());
-    if (!tail) return invalid("tail: {}", tail.error().message);
-    first = log.next_number() - std::min<std::uint64_t>(*tail, log.entries().size());
-  }
+  const EventFilter filter{call.query("deployment"), call.query("pod"), call.query("node"), call.query("about")};
+  const auto tail = call.request.query.contains("tail") ? parse_whole(call.query("tail"), 0, kAll) : kAll;
+  if (!tail) return invalid("tail: {}", tail.error().message);
+  Numbers numbers;
   if (const auto seen = call.request.headers.find("last-event-id"); seen != call.request.headers.end()) {
-    first = std::clamp(static_cast<std::uint64_t>(to_integer(seen->second).value_or(0)) + 1, log.first_number(),
-                       log.next_number());
+    numbers = numbers_from(static_cast<std::uint64_t>(to_integer(seen->second).value_or(0)) + 1, filter);
+  } else {
+    numbers = numbers_from(0, filter);
+    numbers.erase(numbers.begin(), numbers.end() - std::min<std::ptrdiff_t>(*tail, std::ssize(numbers)));
   }
 
   if (call.request.query.contains("follow") && !call.flag("follow")) {
-    Reply list = call.list(log.next_number() - first, [&](std::size_t i) {
-      return event_view(first + i, log.entries()[first + i - log.first_number()]);
+    Reply head = call.list(std::move(numbers), [&log](std::uint64_t number) {
+      const Event* event = log.find(number);
+      return event == nullptr ? Json() : event_view(number, *event);
     });
-    return list.map([&](net::Response& response) { exchange.respond(std::move(response)); });
+    if (!head) return propagate(head);
+    replies_.send(exchange, call.bearer, std::move(*head), std::move(call.sliced));
+    return {};
   }
-  readers_.push_back(exchange.stream(
-      {200, {{"content-type", "text/event-stream"}, {"cache-control", "no-cache"}}, ":\n\n" + text_from(first)}));
-  call.keyring.close_on_revocation(call.bearer, readers_.back());
+  const auto& reader = readers_[filter].emplace_back(exchange->stream(
+      {200, {{"content-type", "text/event-stream"}, {"cache-control", "no-cache"}}, ":\n\n" + text_of(numbers)}));
+  call.keyring.close_on_revocation(call.bearer, reader);
   return {};
 }
 
@@ -36,31 +49,46 @@ void EventFeed::publish(std::uint64_t first) {
   const BoundedLog<Event>& log = activity_.events();
   first = std::max(first, log.first_number());
   for (std::uint64_t number = first; number < log.next_number(); ++number) {
-    const Event& event = log.entries()[number - log.first_number()];
+    const Event& event = *log.find(number);
     if (!event.pod.empty()) continue;  // Events about single pods would flood the server's log.
     const std::string_view subject = event.deployment.empty() ? event.node : short_key(event.deployment);
     spdlog::info("{} {}{}{}", name_of(event.type), subject, subject.empty() ? "" : ": ", printable(event.message));
   }
-  if (!readers_.empty() && first < log.next_number()) send(text_from(first));
+  if (first >= log.next_number()) return;
+  drop_closed_readers();
+  for (const auto& [filter, readers] : readers_) {
+    const std::string text = text_of(numbers_from(first, filter));
+    for (const auto& reader : readers) reader->write(text);
+  }
 }
 
-std::string EventFeed::text_from(std::uint64_t first) const {
+EventFeed::Numbers EventFeed::numbers_from(std::uint64_t first, const EventFilter& filter) const {
   const BoundedLog<Event>& log = activity_.events();
-  std::string text;
-  for (std::uint64_t number = first; number < log.next_number(); ++number) {
-    text += fmt::format("id: {}\ndata: {}\n\n", number,
-                        dump(event_view(number, log.entries()[number - log.first_number()])));
+  Numbers numbers;
+  for (std::uint64_t number = std::max(first, log.first_number()); number < log.next_number(); ++number) {
+    if (filter.allows(*log.find(number))) numbers.push_back(number);
   }
+  return numbers;
+}
+
+std::string EventFeed::text_of(const Numbers& numbers) const {
+  std::string text;
+  for (const std::uint64_t number : numbers)
+    text += fmt::format("id: {}\ndata: {}\n\n", number, dump(event_view(number, *activity_.events().find(number))));
   return text;
 }
 
-void EventFeed::send(const std::string& text) {
-  std::erase_if(readers_, [](const auto& reader) { return !reader->is_open(); });
-  for (const auto& reader : readers_) reader->write(text);
+void EventFeed::drop_closed_readers() {
+  for (auto& [filter, readers] : readers_)
+    std::erase_if(readers, [](const auto& reader) { return !reader->is_open(); });
+  std::erase_if(readers_, [](const auto& entry) { return entry.second.empty(); });
 }
 
 void EventFeed::keep_alive() {
-  send(":\n\n");
+  drop_closed_readers();
+  for (const auto& [filter, readers] : readers_) {
+    for (const auto& reader : readers) reader->write(":\n\n");
+  }
   keep_alive_.set(15s, [this] { keep_alive(); });
 }
 

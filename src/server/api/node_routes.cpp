@@ -37,8 +37,12 @@ Reply change_node(Call& call, Request request) {
 }
 
 Reply get_nodes(Call& call) {
-  const auto nodes = call.cluster.nodes();
-  return call.list(nodes.size(), [&](std::size_t i) { return node_view(call.cluster, *nodes[i]); });
+  std::vector<std::string> names;
+  for (const NodeEntry* node : call.cluster.nodes()) names.push_back(node->name());
+  return call.list(std::move(names), [&cluster = call.cluster](const std::string& name) {
+    const NodeEntry* node = cluster.find_node(name);
+    return node == nullptr ? Json() : node_view(cluster, *node);
+  });
 }
 
 Reply get_node(Call& call) {

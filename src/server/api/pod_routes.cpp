@@ -14,13 +14,16 @@ namespace {
 
 Reply get_pods(Call& call) {
   Cluster& cluster = call.cluster;
-  std::vector<const Pod*> pods;
+  std::vector<PodId> ids;
   const std::string node = call.query("node");
   const auto add = [&](const DeploymentEntry& entry) {
-    std::vector<const Pod*> own = cluster.pods(entry.pods);
-    std::ranges::stable_sort(own, {}, &Pod::replica);
-    std::ranges::copy_if(own, std::back_inserter(pods),
-                         [&](const Pod* pod) { return node.empty() || (pod->node == node && !pod->pending()); });
+    std::vector<std::pair<int, PodId>> by_replica;
+    for (const PodId id : entry.pods) {
+      const Pod& pod = cluster.pod(id);
+      if (node.empty() || (pod.node == node && !pod.pending())) by_replica.emplace_back(pod.replica, id);
+    }
+    if (!std::ranges::is_sorted(by_replica)) std::ranges::sort(by_replica);
+    for (const auto& [replica, id] : by_replica) ids.push_back(id);
   };
   if (call.query("deployment").empty()) {
     for (const auto& [key, entry] : cluster.deployments()) add(entry);
@@ -31,8 +34,12 @@ Reply get_pods(Call& call) {
   } else {
     return propagate(entry);
   }
-  PodViews view(cluster);
-  return call.list(pods.size(), [&](std::size_t i) { return view(*pods[i]); });
+  const auto views = std::make_shared<PodViews>(cluster);
+  call.sliced.pause = [views] { views->pause(); };
+  return call.list(std::move(ids), [&cluster, views](PodId id) {
+    const Pod* pod = cluster.find_pod(id);
+    return pod == nullptr ? Json() : (*views)(*pod);
+  });
 }
 
 Reply get_pod(Call& call) {
@@ -90,7 +97,12 @@ Reply get_volumes(Call& call) {
   for (const auto& [id, volume] : call.cluster.volumes()) volumes.push_back(&volume);
   std::ranges::stable_sort(volumes, {},
                            [](const Volume* volume) { return std::tie(volume->deployment, volume->replica); });
-  return call.list(volumes.size(), [&](std::size_t i) { return volume_view(*volumes[i]); });
+  std::vector<VolumeId> ids(volumes.size());
+  std::ranges::transform(volumes, ids.begin(), &Volume::id);
+  return call.list(std::move(ids), [&cluster = call.cluster](VolumeId id) {
+    const Volume* volume = find_in(cluster.volumes(), id);
+    return volume == nullptr ? Json() : volume_view(*volume);
+  });
 }
 
 }  // namespace

@@ -51,28 +51,25 @@ Result<> Call::read_body(Reader::Keys known, const std::function<void(Reader&, c
   return in.result();
 }
 
-Reply Call::list(std::size_t count, const std::function<Json(std::size_t)>& item) const {
+net::Response Call::in_slices(JsonWriter body) {
+  sliced.write = std::move(body);
+  return {.headers = json_response({}).headers};
+}
+
+Result<Call::Page> Call::page_of(std::size_t count) const {
   constexpr int kAny = std::numeric_limits<int>::max();
   const auto limit = request.query.contains("limit") ? parse_whole(query("limit"), 1, kAny) : kAny;
   const auto offset = request.query.contains("offset") ? parse_whole(query("offset"), 0, kAny) : 0;
   if (!limit) return invalid("limit: {}", limit.error().message);
   if (!offset) return invalid("offset: {}", offset.error().message);
 
-  // Item by item, so that a million pods are never held as a tree.
-  net::Response response = json_response({});
-  response.body = "[";
-  const std::size_t end = std::min(count, static_cast<std::size_t>(*offset) + *limit);
-  for (std::size_t i = *offset; i < end; ++i) {
-    if (response.body.size() > 1) response.body += ',';
-    response.body += dump(item(i));
-  }
-  response.body += "]\n";
-  if (end < count) {
+  Page page{std::min<std::size_t>(count, *offset), std::min(count, static_cast<std::size_t>(*offset) + *limit)};
+  if (page.end < count) {
     net::Request next{.path = request.path, .query = request.query};
-    next.query["offset"] = std::to_string(end);
-    response.headers["link"] = fmt::format("<{}>; rel=\"next\"", net::target_of(next));
+    next.query["offset"] = std::to_string(page.end);
+    page.headers["link"] = fmt::format("<{}>; rel=\"next\"", net::target_of(next));
   }
-  return response;
+  return page;
 }
 
 }  // namespace berth

@@ -9,8 +9,10 @@
 #include "formats/document/source.h"
 #include "formats/json.h"
 #include "net/http.h"
+#include "server/agents/sessions.h"
 #include "server/api/responses.h"
 #include "server/api/server_context.h"
+#include "server/api/sliced_replies.h"
 #include "server/auth/vault.h"
 #include "server/state/committer.h"
 
@@ -38,12 +40,15 @@ struct Call {
   Keyring& keyring;
   const Servers& servers;
   Vault& vault;
+  const Sessions& sessions;
   const net::Request& request;
   Bearer bearer;
   /// The segments of the path that stood for the route's `*`.
   std::vector<std::string> arguments;
   /// The parsed body, for a route with the trait `TakesSpecs`.
   Submission submission;
+  /// Set by `in_slices`. It follows the head that the handler returns.
+  SlicedBody sliced;
 
   /// The value of a query parameter; empty if it is not given.
   [[nodiscard]] std::string query(const std::string& name) const;
@@ -55,12 +60,43 @@ struct Call {
   /// Parses the body, which must be a map with no keys but `known`, and hands it to `read`. An empty body is an empty
   /// map.
   Result<> read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const;
-  /// A list of `count` items; or the page of it that `limit` and `offset` ask for, with a link to the next.
-  [[nodiscard]] Reply list(std::size_t count, const std::function<Json(std::size_t)>& item) const;
+  /// The reply to a GET, whose body is written after the handler has returned and this Call is gone.
+  [[nodiscard]] net::Response in_slices(JsonWriter body);
+  /// A list, in slices, of `item(key)` for each key; or the page of it that `limit` and `offset` ask for, with a link
+  /// to the next. `item` gives Json or a JsonWriter, which is null for a record that has gone since.
+  template <class Key, class Item>
+  [[nodiscard]] Reply list(std::vector<Key> keys, Item item);
+
+  /// The positions of a page's items in their list, and the header that links to the next page.
+  struct Page {
+    std::size_t first = 0;
+    std::size_t end = 0;
+    net::Headers headers;
+  };
+  [[nodiscard]] Result<Page> page_of(std::size_t count) const;
 };
 
+template <class Key, class Item>
+Reply Call::list(std::vector<Key> keys, Item item) {
+  auto page = page_of(keys.size());
+  if (!page) return propagate(page);
+  keys.erase(keys.begin() + static_cast<std::ptrdiff_t>(page->end), keys.end());
+  keys.erase(keys.begin(), keys.begin() + static_cast<std::ptrdiff_t>(page->first));
+  keys.shrink_to_fit();
+  const std::size_t count = keys.size();
+  auto at = [keys = std::move(keys), item = std::move(item)](std::size_t i) { return item(keys[i]); };
+  net::Response head;
+  if constexpr (std::is_same_v<decltype(at(0)), JsonWriter>) {
+    head = in_slices(json_nested_list(count, std::move(at)));
+  } else {
+    head = in_slices(json_list(count, std::move(at)));
+  }
+  head.headers.merge(page->headers);
+  return head;
+}
+
 struct Route {
-  using StreamHandler = std::function<Result<>(const std::shared_ptr<net::Exchange>&, const Call&)>;
+  using StreamHandler = std::function<Result<>(const std::shared_ptr<net::Exchange>&, Call&)>;
 
   enum Trait {
     Ordinary,

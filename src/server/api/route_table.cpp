@@ -6,7 +6,7 @@ std::vector<Route> route_table(Route::StreamHandler events, Route::StreamHandler
   std::vector<Route> routes{
       {.method = "GET",
        .path = "events",
-       .parameters = {"follow", "tail", "limit", "offset"},
+       .parameters = {"follow", "tail", "deployment", "pod", "node", "about", "limit", "offset"},
        .serve = std::move(events)},
       {.method = "GET", .path = "pods/*/logs", .parameters = {"follow", "tail"}, .serve = std::move(logs)},
   };

@@ -18,17 +18,17 @@ Result<std::string> secret_named(const Call& call) {
 }
 
 /// The deployments that get the secret, in their current version or in the one that a failed update would return to.
-std::vector<const DeploymentEntry*> users_of(const Call& call, const std::string& name) {
+std::vector<const DeploymentEntry*> users_of(const Cluster& cluster, const Vault& vault, const std::string& name) {
   const std::string variable(name_in(name));
   std::vector<const DeploymentEntry*> users;
-  for (const auto& [key, entry] : call.cluster.deployments()) {
+  for (const auto& [key, entry] : cluster.deployments()) {
     const auto names_it = [&, &record = entry.record](int version) {
       return std::ranges::count(record.pod(version).secrets, variable) > 0;
     };
     const bool may_revert = entry.record.rollout != Rollout::Complete && !entry.record.completed.empty();
     const bool wanted = names_it(entry.record.version) || (may_revert && names_it(entry.record.completed.back()));
     if (entry.record.removed || !wanted) continue;
-    if (const std::string* given = call.vault.resolve(project_in(key), variable); given != nullptr && *given == name)
+    if (const std::string* given = vault.resolve(project_in(key), variable); given != nullptr && *given == name)
       users.push_back(&entry);
   }
   return users;
@@ -41,11 +41,11 @@ std::vector<std::string> names_of(const std::vector<const DeploymentEntry*>& use
   return names;
 }
 
-Json secret_view(const Call& call, const std::string& name) {
+Json secret_view(const Cluster& cluster, const Vault& vault, const std::string& name) {
   return {{"name", name_in(name)},
           {"project", name == name_in(name) ? Json() : Json(project_in(name))},
-          {"updated", timestamp(call.vault.secrets().at(name).updated)},
-          {"used_by", names_of(users_of(call, name))}};
+          {"updated", timestamp(vault.secrets().at(name).updated)},
+          {"used_by", names_of(users_of(cluster, vault, name))}};
 }
 
 /// Stores the change, and then sends new assignments to the nodes whose pods use the secret.
@@ -55,9 +55,9 @@ Result<> store_secret(Call& call, const std::string& name, const SealedSecret* s
   call.cluster.note(EventType::SecretChanged, "",
                     fmt::format("{} was {}", name, secret != nullptr ? "set" : "removed"));
   if (auto stored = call.committer.commit(std::move(batch)); !stored) return stored;
-  auto users = users_of(call, name);
+  auto users = users_of(call.cluster, call.vault, name);
   call.vault.put(name, secret);
-  if (secret != nullptr) users = users_of(call, name);
+  if (secret != nullptr) users = users_of(call.cluster, call.vault, name);
   for (const DeploymentEntry* entry : users) {
     for (const Pod* pod : call.cluster.pods(entry->pods)) {
       if (pod->active()) call.cluster.queue_assignment(call.cluster.node(pod->node));
@@ -68,9 +68,11 @@ Result<> store_secret(Call& call, const std::string& name, const SealedSecret* s
 }
 
 Reply get_secrets(Call& call) {
-  std::vector<const std::string*> names;
-  for (const auto& [name, secret] : call.vault.secrets()) names.push_back(&name);
-  return call.list(names.size(), [&](std::size_t i) { return secret_view(call, *names[i]); });
+  std::vector<std::string> names;
+  for (const auto& [name, secret] : call.vault.secrets()) names.push_back(name);
+  return call.list(std::move(names), [&cluster = call.cluster, &vault = call.vault](const std::string& name) {
+    return vault.secrets().contains(name) ? secret_view(cluster, vault, name) : Json();
+  });
 }
 
 Reply put_secret(Call& call) {
@@ -85,7 +87,7 @@ Reply put_secret(Call& call) {
   if (value.size() > kLongestValue) return invalid("the value is longer than the limit of 64 KiB");
   return call.vault.seal(*name, value, call.cluster.now())
       .and_then([&](const SealedSecret& secret) { return store_secret(call, *name, &secret); })
-      .map([&] { return json_response(secret_view(call, *name)); });
+      .map([&] { return json_response(secret_view(call.cluster, call.vault, *name)); });
 }
 
 Reply delete_secret(Call& call) {
@@ -94,11 +96,11 @@ Reply delete_secret(Call& call) {
   if (!call.vault.secrets().contains(*name))
     return fail(ErrorCode::NotFound, "there is no secret {}; `berth secret list` shows them", *name);
   const bool has_fallback = *name != name_in(*name) && call.vault.secrets().contains(std::string(name_in(*name)));
-  if (const auto users = users_of(call, *name); !users.empty() && !has_fallback) {
+  if (const auto users = users_of(call.cluster, call.vault, *name); !users.empty() && !has_fallback) {
     return fail(ErrorCode::Conflict, "{} is used by {}; deploy without it, or remove the deployment, first", *name,
                 join(names_of(users), ", "));
   }
-  Json answer = secret_view(call, *name);
+  Json answer = secret_view(call.cluster, call.vault, *name);
   answer["removed"] = true;
   return store_secret(call, *name, nullptr).map([&] { return json_response(answer); });
 }

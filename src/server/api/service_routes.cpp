@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
 #include "model/text.h"
@@ -6,47 +8,78 @@
 namespace berth {
 namespace {
 
+/// A service with no more endpoints than this is written at one moment, so that its two lists agree.
+constexpr std::size_t kMostEndpointsAtOnce = 1000;
+
 struct Endpoint {
   const Pod* pod;
-  std::string host;
-  /// `host:port`, for the pod's first port.
-  std::string address;
+  /// The node's address, and the host port of the pod's first port.
+  const std::string* host;
+  int port;
+
+  [[nodiscard]] std::string address() const {
+    return net::Address{*host, static_cast<std::uint16_t>(port)}.authority();
+  }
 };
 
-/// When most nodes fall silent together, the fault is likelier the server's, and their pods are likely serving still.
-bool is_reachable(const Cluster& cluster, const NodeEntry& node) {
-  return node.record.status == NodeStatus::Ready || cluster.in_mass_failure();
-}
+/// Finds the pods that can be reached.
+struct Endpoints {
+  const Cluster& cluster;
+  const Sessions& sessions;
 
-std::vector<Endpoint> endpoints_of(const Cluster& cluster, const DeploymentEntry& entry) {
-  std::vector<Endpoint> endpoints;
-  for (const Pod* pod : cluster.pods(entry.pods)) {
-    if (!pod->healthy() || !is_reachable(cluster, cluster.node(pod->node))) continue;
+  /// When most nodes fall silent together, the fault is likelier the server's, and their pods are likely serving still.
+  /// So are those of a node that is NotReady only because it can take no more.
+  [[nodiscard]] bool is_reachable(const NodeEntry& node) const {
+    if (node.record.status == NodeStatus::Ready || cluster.in_mass_failure()) return true;
+    return sessions.overflows(node.name()) &&
+           cluster.now() - node.contact.heard < cluster.config().liveness.not_ready_after;
+  }
+
+  [[nodiscard]] std::optional<Endpoint> of_pod(PodId id) const {
+    const Pod* pod = cluster.find_pod(id);
+    if (pod == nullptr || !pod->healthy() || !is_reachable(cluster.node(pod->node))) return std::nullopt;
     const std::vector<Port>& ports = cluster.template_of(*pod).ports;
     const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
-    if (first == pod->ports.end()) continue;
-    const std::string& host = cluster.node(pod->node).record.reported.address;
-    endpoints.push_back({pod, host, net::Address{host, static_cast<std::uint16_t>(first->second)}.authority()});
+    if (first == pod->ports.end()) return std::nullopt;
+    return Endpoint{pod, &cluster.node(pod->node).record.reported.address, first->second};
   }
-  std::ranges::stable_sort(endpoints, {}, [](const Endpoint& endpoint) { return endpoint.pod->replica; });
-  return endpoints;
+
+  /// In order of replica.
+  [[nodiscard]] std::vector<PodId> pods_of(const DeploymentEntry& entry) const {
+    std::vector<std::pair<int, PodId>> by_replica;
+    for (const PodId id : entry.pods) {
+      if (const auto endpoint = of_pod(id)) by_replica.emplace_back(endpoint->pod->replica, id);
+    }
+    std::ranges::sort(by_replica);
+    std::vector<PodId> ids(by_replica.size());
+    std::ranges::copy(by_replica | std::views::values, ids.begin());
+    return ids;
+  }
+};
+
+Json endpoint_view(const Endpoint& endpoint) {
+  const Pod& pod = *endpoint.pod;
+  Json ports = Json::object();
+  for (const auto& [port, host_port] : pod.ports) ports[std::to_string(port)] = host_port;
+  return {{"pod", pod.name()}, {"node", pod.node}, {"host", *endpoint.host}, {"ports", std::move(ports)}};
 }
 
-Json service_view(const Cluster& cluster, const DeploymentEntry& entry) {
+JsonWriter service_view(const Endpoints& endpoints, const DeploymentEntry& entry) {
+  const auto pods = std::make_shared<const std::vector<PodId>>(endpoints.pods_of(entry));
+  const auto list_of = [&](auto view) {
+    return json_list(pods->size(), [endpoints, pods, view](std::size_t i) {
+      const auto endpoint = endpoints.of_pod((*pods)[i]);
+      return endpoint ? Json(std::invoke(view, *endpoint)) : Json();
+    });
+  };
   const Spec& spec = entry.record.spec;
-  Json view{{"project", spec.project},
-            {"name", spec.name},
-            {"deployment", spec.name},
-            {"addresses", Json::array()},
-            {"endpoints", Json::array()}};
-  for (const auto& [pod, host, address] : endpoints_of(cluster, entry)) {
-    Json ports = Json::object();
-    for (const auto& [port, host_port] : pod->ports) ports[std::to_string(port)] = host_port;
-    view["addresses"].push_back(address);
-    view["endpoints"].push_back(
-        {{"pod", pod->name()}, {"node", pod->node}, {"host", host}, {"ports", std::move(ports)}});
-  }
-  return view;
+  JsonWriter view = json_object({{"project", json_value(spec.project)},
+                                 {"name", json_value(spec.name)},
+                                 {"deployment", json_value(spec.name)},
+                                 {"addresses", list_of(&Endpoint::address)},
+                                 {"endpoints", list_of(endpoint_view)}});
+  if (pods->size() > kMostEndpointsAtOnce) return view;
+  return in_one_piece(std::move(view));
 }
 
 Json prometheus_view(const Cluster& cluster, const Endpoint& endpoint) {
@@ -59,7 +92,7 @@ Json prometheus_view(const Cluster& cluster, const Endpoint& endpoint) {
               {"__meta_berth_datacenter", cluster.node(pod.node).record.machine().datacenter}};
   for (const auto& [port, host_port] : pod.ports)
     labels[fmt::format("__meta_berth_port_{}", port)] = std::to_string(host_port);
-  return {{"targets", Json::array({endpoint.address})}, {"labels", std::move(labels)}};
+  return {{"targets", Json::array({endpoint.address()})}, {"labels", std::move(labels)}};
 }
 
 bool has_ports(const DeploymentEntry& entry) {
@@ -69,24 +102,32 @@ bool has_ports(const DeploymentEntry& entry) {
 }
 
 Reply get_services(Call& call) {
-  std::vector<const DeploymentEntry*> services;
+  std::vector<std::string> services;
   if (call.query("deployment").empty()) {
     for (const auto& [key, entry] : call.cluster.deployments()) {
-      if (has_ports(entry)) services.push_back(&entry);
+      if (has_ports(entry)) services.push_back(key);
     }
   } else if (const auto entry = require_deployment(call.cluster, call.query("deployment"))) {
-    services.push_back(*entry);
+    services.push_back((*entry)->record.spec.key());
   } else {
     return propagate(entry);
   }
   const std::string format = call.query("format");
-  if (format.empty() || format == "json")
-    return call.list(services.size(), [&](std::size_t i) { return service_view(call.cluster, *services[i]); });
+  const Endpoints endpoints{call.cluster, call.sessions};
+  if (format.empty() || format == "json") {
+    return call.list(std::move(services), [endpoints](const std::string& key) {
+      const DeploymentEntry* entry = endpoints.cluster.find_deployment(key);
+      return entry == nullptr ? JsonWriter() : service_view(endpoints, *entry);
+    });
+  }
   if (format != "prometheus") return invalid("format: must be json or prometheus, not {}", quote(format));
-  std::vector<Endpoint> endpoints;
-  for (const DeploymentEntry* entry : services)
-    std::ranges::move(endpoints_of(call.cluster, *entry), std::back_inserter(endpoints));
-  return call.list(endpoints.size(), [&](std::size_t i) { return prometheus_view(call.cluster, endpoints[i]); });
+  std::vector<PodId> pods;
+  for (const std::string& key : services)
+    std::ranges::copy(endpoints.pods_of(call.cluster.deployment(key)), std::back_inserter(pods));
+  return call.list(std::move(pods), [endpoints](PodId id) {
+    const auto endpoint = endpoints.of_pod(id);
+    return endpoint ? prometheus_view(endpoints.cluster, *endpoint) : Json();
+  });
 }
 
 }  // namespace

@@ -48,7 +48,7 @@ Result<Access> parse_role(std::string_view text) {
 Reply get_tokens(Call& call) {
   std::vector<Token> tokens{built_in_token(Access::Admin), built_in_token(Access::Join)};
   std::ranges::copy(call.keyring.credentials().tokens, std::back_inserter(tokens));
-  return call.list(tokens.size(), [&](std::size_t i) { return token_view(tokens[i]); });
+  return call.list(std::move(tokens), token_view);
 }
 
 Reply post_token(Call& call) {

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "control/nodes/recovery.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_event.h"
 #include "server/api/deployment_state.h"
@@ -27,6 +28,10 @@ Json amounts(const Resources& resources) {
 std::string timestamp(Time time) {
   const auto whole = std::chrono::floor<std::chrono::seconds>(time);
   return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(whole.time_since_epoch().count()), (time - whole).count());
+}
+
+bool takes_pods(const Cluster& cluster, const NodeEntry& node) {
+  return cluster.mode().availability_of(node.record) == Availability::Open;
 }
 
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
@@ -67,6 +72,7 @@ Json node_view(const Cluster& cluster, const NodeEntry& node) {
           {"role", name_of(node.record.role)},
           {"status", name_of(node.record.status)},
           {"scheduling", name_of(node.record.scheduling)},
+          {"takes_pods", takes_pods(cluster, node)},
           {"labels", machine.all_labels()},
           {"capacity", amounts(machine.capacity)},
           {"reserved", amounts(reserved_on(cluster, node))},
@@ -129,15 +135,32 @@ Json moves_view(std::span<const PlannedMove> moves) {
   return view;
 }
 
+void PodViews::turn_to(const std::string& deployment) {
+  if (deployment == deployment_) return;
+  deployment_ = deployment;
+  reasons_.reset();
+  common_reason_.reset();
+}
+
 Shortage PodViews::why_pending(const Pod& pod) {
-  if (std::exchange(deployment_, pod.deployment) != pod.deployment)
-    reasons_.emplace(cluster_, cluster_.deployment(pod.deployment));
+  turn_to(pod.deployment);
+  if (!reasons_) reasons_.emplace(cluster_, cluster_.deployment(pod.deployment));
   return reasons_->of(pod);
+}
+
+std::string PodViews::reason_of(const Pod& pod) {
+  if (!pod.pending()) return pod.reason;
+  const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
+  if (pod.cause == Cause::Restore || own_node(cluster_, pod, volume) != nullptr) return why_pending(pod).message;
+  turn_to(pod.deployment);
+  if (!common_reason_) common_reason_ = why_pending(pod).message;
+  return *common_reason_;
 }
 
 Json PodViews::operator()(const Pod& pod) {
   Json ports = Json::object();
   for (const auto& [port, host] : pod.ports) ports[std::to_string(port)] = host;
+  const Duration age = std::max(cluster_.now() - pod.created_at(), Duration{});
   const Pod* old = cluster_.find_pod(pod.replaces);
   return {{"id", pod.name()},
           {"project", project_in(pod.deployment)},
@@ -145,13 +168,14 @@ Json PodViews::operator()(const Pod& pod) {
           {"replica", pod.replica},
           {"node", pod.pending() ? Json() : Json(pod.node)},
           {"state", name_of(pod.state)},
-          {"reason", pod.pending() ? why_pending(pod).message : pod.reason},
-          {"restarts", pod.restarts},
+          {"reason", reason_of(pod)},
+          {"restarts", pod.restarts + pod.inherited.total},
           {"ports", std::move(ports)},
           {"version", pod.version},
           {"healthy", pod.healthy()},
           {"since", timestamp(pod.since)},
-          {"age_seconds", std::chrono::floor<std::chrono::seconds>(cluster_.now() - pod.since).count()},
+          {"created", timestamp(pod.created_at())},
+          {"age_seconds", std::chrono::floor<std::chrono::seconds>(age).count()},
           {"replaces", old == nullptr ? Json() : Json(old->name())}};
 }
 

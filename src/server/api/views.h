@@ -13,6 +13,9 @@ namespace berth {
 /// RFC 3339, in UTC.
 [[nodiscard]] std::string timestamp(Time time);
 
+/// Whether the node is Ready and open, and is not kept for the server.
+[[nodiscard]] bool takes_pods(const Cluster& cluster, const NodeEntry& node);
+
 [[nodiscard]] Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment);
 [[nodiscard]] Json node_view(const Cluster& cluster, const NodeEntry& node);
 [[nodiscard]] Json volume_view(const Volume& volume);
@@ -29,11 +32,18 @@ class PodViews {
 
   [[nodiscard]] Json operator()(const Pod& pod);
   [[nodiscard]] Shortage why_pending(const Pod& pod);
+  /// Must be called before the cluster changes, if this is to be used afterwards.
+  void pause() { reasons_.reset(); }
 
  private:
+  void turn_to(const std::string& deployment);
+  [[nodiscard]] std::string reason_of(const Pod& pod);
+
   Cluster& cluster_;
   std::string deployment_;
   std::optional<PendingReasons> reasons_;
+  /// Why the deployment's pods that may take any node are pending. It outlasts a pause, as it is costly to find.
+  std::optional<std::string> common_reason_;
 };
 
 }  // namespace berth

@@ -1,7 +1,6 @@
 #include "server/leadership/forwarder.h"
 
 #include "formats/codec/codec.h"
-#include "model/limits.h"
 #include "net/http_client.h"
 #include "server/api/access.h"
 #include "server/api/responses.h"
@@ -15,6 +14,8 @@ constexpr Duration kWaitForALeader = 8s;
 constexpr Duration kGiveUpOnEtcdAfter = 4s;
 constexpr Duration kRetryEvery = 50ms;
 constexpr Duration kLeaderTimeout = 5min;
+/// With this much of a stream still to be passed on, the leader is made to wait for the reader.
+constexpr std::size_t kMostReadAhead = 256 << 10;
 /// The status by which a server that does not lead declines a forwarded request, which is then safe to send again.
 constexpr int kMisdirected = 421;
 
@@ -117,13 +118,16 @@ void Forwarder::send(Handle forwarding) {
     forwarding->stream->write(std::string(data));
     return forwarding->stream->is_open();
   };
+  const auto pace = [forwarding](std::function<void()> proceed) {
+    forwarding->stream->backlog() < kMostReadAhead ? proceed() : forwarding->stream->when_drained(std::move(proceed));
+  };
   const auto done = [this, forwarding](net::CallResult answer) {
     if (answer ? answer->status == kMisdirected : answer.error().never_sent) return retry(forwarding);
     if (!answer) return interrupt(forwarding, answer.error().message);
     finish(forwarding, without_hop_headers(std::move(*answer)));
   };
-  forwarding->call =
-      net::call(loop_, *leader_, request_for_leader(*forwarding->exchange), {kLeaderTimeout, on_head, on_data, done});
+  forwarding->call = net::call(loop_, *leader_, request_for_leader(*forwarding->exchange),
+                               {kLeaderTimeout, on_head, on_data, done, pace});
 }
 
 void Forwarder::tunnel(Handle forwarding) {
@@ -135,11 +139,12 @@ void Forwarder::tunnel(Handle forwarding) {
   };
   forwarding->leader = net::connect_web_socket(
       loop_, *leader_, request_for_leader(*forwarding->exchange),
-      {[forwarding](std::string message) { forwarding->agent->send(std::move(message)); }, end}, on_refused);
+      {[forwarding](std::string message) { forwarding->agent->send(std::move(message)); }, end, kMessageBytes},
+      on_refused);
   forwarding->agent =
       std::exchange(forwarding->exchange, nullptr)
           ->upgrade({[forwarding](std::string message) { forwarding->leader->send(std::move(message)); }, end,
-                     limits::kRequestBytes});
+                     kMessageBytes});
 }
 
 void Forwarder::interrupt(Handle forwarding, const std::string& why) {

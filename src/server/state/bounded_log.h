@@ -33,6 +33,10 @@ class BoundedLog {
   [[nodiscard]] const std::deque<Entry>& entries() const { return entries_; }
   [[nodiscard]] std::uint64_t first_number() const { return first_; }
   [[nodiscard]] std::uint64_t next_number() const { return first_ + entries_.size(); }
+  /// Null for an entry that has been dropped, or is yet to come.
+  [[nodiscard]] const Entry* find(std::uint64_t number) const {
+    return number < first_ || number >= next_number() ? nullptr : &entries_[number - first_];
+  }
 
   /// Adds to the batch the writes that store `added` and delete what has expired. Once the batch is stored, call
   /// `append` with the same arguments.

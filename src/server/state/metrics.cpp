@@ -7,6 +7,7 @@
 #include <prometheus/text_serializer.h>
 
 #include "control/requests/summary.h"
+#include "model/restart.h"
 
 namespace berth {
 namespace {
@@ -16,6 +17,20 @@ prometheus::Histogram::BucketBoundaries buckets() {
 }
 
 double in_seconds(std::chrono::nanoseconds duration) { return std::chrono::duration<double>(duration).count(); }
+
+/// A pod in a crash loop passes through most states, so this goes by its replica's crashes instead.
+int pods_in_a_crash_loop(const Cluster& cluster) {
+  int count = 0;
+  for (const auto& [key, deployment] : cluster.deployments()) {
+    for (const PodId id : deployment.pods) {
+      const Pod& pod = cluster.pod(id);
+      const bool forgiven = pod.healthy() && cluster.now() - *pod.healthy_since >= kForgivenAfter;
+      const bool stands_for_replica = (pod.pending() || pod.active()) && pod.replaces == 0;
+      if (stands_for_replica && !forgiven && pod.crashes.in_a_row + pod.inherited.in_a_row >= kCrashesToGiveUp) ++count;
+    }
+  }
+  return count;
+}
 
 }  // namespace
 
@@ -39,6 +54,8 @@ struct Metrics::Impl {
       family(prometheus::BuildHistogram(), "store_commit_seconds", "Time to store a commit.").Add({}, buckets());
   prometheus::Family<prometheus::Gauge>& nodes = family(prometheus::BuildGauge(), "nodes", "Nodes, by status.");
   prometheus::Family<prometheus::Gauge>& pods = family(prometheus::BuildGauge(), "pods", "Pods, by state.");
+  prometheus::Gauge& crash_looping =
+      family(prometheus::BuildGauge(), "pods_crash_looping", "Pods whose replica keeps crashing.").Add({});
 };
 
 Metrics::Metrics() : impl_(std::make_unique<Impl>()) {
@@ -73,6 +90,7 @@ std::string Metrics::render(Cluster& cluster) {
     impl_->nodes.Add({{"status", std::string(kNames<NodeStatus>[i])}}).Set(states.nodes[i]);
   for (std::size_t i = 0; i < states.pods.size(); ++i)
     impl_->pods.Add({{"state", std::string(kNames<PodState>[i])}}).Set(states.pods[i]);
+  impl_->crash_looping.Set(pods_in_a_crash_loop(cluster));
   return prometheus::TextSerializer().Serialize(impl_->registry.Collect());
 }
 

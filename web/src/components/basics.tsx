@@ -8,7 +8,7 @@ export type Tone = "good" | "warn" | "bad" | "plain";
 
 const GOOD = ["Running", "Ready", "Succeeded", "healthy", "finished"];
 const BAD = ["Failed", "Dead", "CrashLoopBackoff", "crashing", "failed", "update failed"];
-const NEUTRAL = ["open", "Stopped", "stopped"];
+const NEUTRAL = ["open", "server only", "Stopped", "stopped"];
 
 export function Badge({ children: state }: { children: string }) {
   const tone = GOOD.includes(state) ? "good" : BAD.includes(state) ? "bad" : NEUTRAL.includes(state) ? "plain" : "warn";

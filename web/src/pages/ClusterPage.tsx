@@ -8,6 +8,7 @@ import { ClusterMap } from "../map/ClusterMap";
 import type { Deployment, Node, Status } from "../views";
 import { Rebalance } from "./actions";
 import { Heading, LoadingOrError, NodeLink, nodeAddress, ServerStatus } from "./frame";
+import { schedulingOf } from "./scheduling";
 
 function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
   const pods = (...states: string[]) => sum(states.map((state) => status.pods[state] ?? 0));
@@ -17,13 +18,14 @@ function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
     return ready.length > 0 ? percent((total("reserved") + total("used")) / total("capacity")) : "–";
   };
   const down = nodes.length - ready.length;
+  const closed = ready.filter((node) => !node.takes_pods).length;
   const crashing = pods("CrashLoopBackoff", "Restarting");
   return (
     <Figures>
       <Figure
         label="Nodes ready"
         value={count(ready.length)}
-        note={down ? `${count(down)} down` : ""}
+        note={down ? `${count(down)} down` : closed ? `${count(closed)} taking no pods` : ""}
         tone={down ? "bad" : undefined}
       />
       <Figure
@@ -78,7 +80,10 @@ export function ClusterPage() {
   const picked = useMemo(() => hosts && new Map(hosts.map((node) => [node.name, node.pods])), [hosts]);
   const single = status?.mode === "single";
   const nodes = useMemo(
-    () => live.data?.filter((node) => single || node.role === "worker" || node.pods > 0),
+    () =>
+      live.data
+        ?.filter((node) => single || node.role === "worker" || node.pods > 0)
+        .map((node) => ({ ...node, scheduling: schedulingOf(node) })),
     [live.data, single],
   );
   return (

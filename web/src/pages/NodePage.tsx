@@ -9,6 +9,7 @@ import type { Node, Pod } from "../views";
 import { Cordon, Drain } from "./actions";
 import { Heading, LoadingOrError } from "./frame";
 import { MAX_PODS, PodList } from "./PodList";
+import { schedulingOf } from "./scheduling";
 
 export function NodePage({ name }: { name: string }) {
   const live = useLive<Node>(route`nodes/${name}`);
@@ -30,7 +31,7 @@ export function NodePage({ name }: { name: string }) {
         }
       >
         {node && <Badge>{node.status}</Badge>}
-        {node && node.scheduling !== "open" && <Badge>{node.scheduling}</Badge>}
+        {node && schedulingOf(node) !== "open" && <Badge>{schedulingOf(node)}</Badge>}
       </Heading>
       {node ? (
         <>
