@@ -98,7 +98,7 @@ struct Action {
   Duration span{};
   /// The target of `migrate`, the source of `rebalance`.
   std::string node;
-  /// `force` for `remove_node`, `volumes` for `rm`, `discard_volumes` for `migrate`.
+  /// `force` for `remove_node`, `volumes` for `rm`, `discard_volumes` for `migrate`, `failing_checks` for `crash`.
   bool drastic = false;
 
   Resources used;

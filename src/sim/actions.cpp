@@ -39,9 +39,9 @@ std::string describe(const Action& action, const std::vector<std::string>& nodes
       words.push_back(fmt::format("replica {}{}{}", action.number, action.node.empty() ? "" : " to ", action.node));
       break;
     case Verb::Crash:
-      words.push_back(fmt::format("{}{} after each start",
+      words.push_back(fmt::format("{}{} after each start{}",
                                   action.number == 0 ? "" : fmt::format("version {}, ", action.number),
-                                  spell(action.span)));
+                                  spell(action.span), action.drastic ? ", failing its checks" : ""));
       break;
     case Verb::RestartServer:
     case Verb::FailStore: words.push_back("for " + spell(action.span)); break;
@@ -94,6 +94,7 @@ void Simulation::perform(const Action& action) {
   if (action.verb == Verb::Network) world_.network = action.network;
   if (action.verb == Verb::Crash) {
     world_.crashing[{action.deployment, action.number}] = action.span;
+    if (action.drastic) world_.failing_checks.emplace(action.deployment, action.number);
     for (Host& host : hosts_) host.agent.review_crashes();
   }
   if (cluster_) commit();

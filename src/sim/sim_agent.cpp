@@ -10,6 +10,9 @@ namespace {
 /// How long a program takes to exit after its stop signal.
 constexpr Duration kStopTime = 1s;
 
+/// How long after its first check a pod is checked again.
+constexpr Duration kSecondCheck = 1s;
+
 /// A simulated node draws the lowest free host port from this one on.
 constexpr int kFirstDrawnPort = 20000;
 
@@ -157,11 +160,19 @@ void SimAgent::start_checks(Process& process) {
 }
 
 void SimAgent::pass_checks(Process& process) {
+  if (world_.fails_checks(process.order.deployment, process.order.version)) return pass_one_check(process);
   set_health(process, true);
   if (runs_to_completion(process.order))
     later<&Process::run_token>(process, world_.batch_time,
                                [](SimAgent& agent, Process& done) { agent.exit(done, true); });
   carry_out(lifecycle_.pod(process.order.id).on_healthy(world_.now()));
+}
+
+void SimAgent::pass_one_check(Process& process) {
+  later<&Process::run_token>(process, kSecondCheck, [](SimAgent& agent, Process& failing) {
+    agent.carry_out(agent.lifecycle_.pod(failing.order.id).on_check_failed());
+  });
+  carry_out(lifecycle_.pod(process.order.id).on_first_pass(world_.now()));
 }
 
 void SimAgent::plan_crash(Process& process) {

@@ -66,6 +66,7 @@ class SimAgent {
   void launch(Process& process);
   void start_checks(Process& process);
   void pass_checks(Process& process);
+  void pass_one_check(Process& process);
   void plan_crash(Process& process);
   void terminate(Process& process);
   void exit(Process& process, bool succeeded);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -65,12 +66,19 @@ class World {
     return std::nullopt;
   }
 
+  /// Whether the pods of that version pass their first check and no other.
+  [[nodiscard]] bool fails_checks(const std::string& deployment, int version) const {
+    return failing_checks.contains({deployment, version}) || failing_checks.contains({deployment, 0});
+  }
+
   /// As in the Scenario.
   Duration start_time;
   Duration batch_time;
   Network network;
   /// How long after each start pods crash, by deployment and version. Version 0 is every version.
   std::map<std::pair<std::string, int>, Duration> crashing;
+  /// The keys of `crashing` whose pods also fail their checks.
+  std::set<std::pair<std::string, int>> failing_checks;
   /// By deployment.
   std::map<std::string, Uptime> uptimes;
 

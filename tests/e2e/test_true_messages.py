@@ -156,6 +156,12 @@ def test_invisible_controls_are_spelled_out(berth):
     assert json.loads(as_json) == berth.json("convert", "-", stdin=as_yaml) == [json.loads(spec.read_text())]
 
 
+def test_a_plan_in_json_spells_out_invisible_controls(berth):
+    nodes = berth.write("nodes.json", [{"name": "n", "labels": {"rack": "a"}, "resources": {"cpu": 1, "memory": "1g"}}])
+    spec = berth.write("spec.json", {"name": "a", "constraints": [{"attribute": "rack", "value": "\u202e"}]})
+    assert "\u202e" not in berth.run("place", "--nodes", nodes, spec, "--json", status=2).stdout
+
+
 def await_complaint(cluster, words, *flags):
     server = cluster.launch_server("--listen", cluster.address, "--store", *flags)
     return wait_for("the cause", server.output, lambda text: words in text)

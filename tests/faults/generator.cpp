@@ -144,8 +144,9 @@ class Generator {
       case 9: return fmt::format("disconnect: [{}]", join(nodes_, ", "));
       case 10: {
         const std::size_t index = random_.below(deployments_.size());
-        return fmt::format("crash: {{deployment: d{}, version: {}, after: {}s}}", index + 1,
-                           deployments_[index].versions + 1, pick({0, 5, 20}));
+        const std::string text = fmt::format("crash: {{deployment: d{}, version: {}, after: {}s", index + 1,
+                                             deployments_[index].versions + 1, pick({0, 5, 20, 40}));
+        return text + sometimes(40, "failing_checks: true") + '}';
       }
       default: return fmt::format("use: {{node: {}, cpu: {}}}", victim, pick({0, 1, 3}));
     }

@@ -162,7 +162,8 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
       const auto successor = std::ranges::find_if(
           after.pods, [&, &old = pod](const auto& other) { return old.reason.starts_with(other.second.name()); });
       const Pod* next = successor == after.pods.end() ? nullptr : find_pod(before, successor->first);
-      require(next == nullptr || next->healthy() || successor->second.healthy(),
+      const auto is_confirmed = [](const Pod& arrived) { return arrived.healthy() && !arrived.unconfirmed; };
+      require(next == nullptr || is_confirmed(*next) || is_confirmed(successor->second),
               "budget: {} was stopped before its new pod was healthy", pod.name());
     }
     const UpdatePolicy& policy = deployment.spec.update;

@@ -1,6 +1,7 @@
 // The dashboard and the reports share this script. A page with embedded report data shows that report.
 
 import { render } from "preact";
+import { spellOutControls } from "./controls";
 import { Dashboard } from "./pages/Dashboard";
 import type { PlaceData, SimulationData } from "./reports/data";
 import { PlaceReport } from "./reports/PlaceReport";
@@ -19,4 +20,5 @@ function Root() {
 }
 
 applyTheme();
+spellOutControls();
 render(<Root />, document.getElementById("app") ?? document.body);

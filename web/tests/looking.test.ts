@@ -52,8 +52,9 @@ describe("a busy cluster", () => {
   const cluster = new Cluster();
   before(async () => {
     await cluster.startServer();
+    const labels = [["class=ssd", `note=${MARKUP}`], ["note=a\u202eb"]];
     for (const n of [1, 2, 3, 4, 5])
-      await cluster.addAgent(`w${n}`, `rack=r${Math.ceil(n / 2)}`, ...(n === 1 ? ["class=ssd", `note=${MARKUP}`] : []));
+      await cluster.addAgent(`w${n}`, `rack=r${Math.ceil(n / 2)}`, ...(labels[n - 1] ?? []));
     cluster.deploy({ name: "big", resources: { cpu: 64 } });
     cluster.deploy({ name: "broken", command: "echo no database; exit 3" });
     cluster.deploy(
@@ -134,6 +135,10 @@ describe("a busy cluster", () => {
     await page.goto(`${cluster.url}/#/deployments/shop/db`);
     await shows(page, "Logs", MARKUP);
     assert.equal(await page.locator("img, b").count(), 0);
+  });
+
+  it("spells out the characters that reorder text", async (t) => {
+    await shows(await signedIn(t, cluster, "nodes/w2"), "Labels", "a\\u202eb");
   });
 
   it("fits every page on a narrow screen, in the dark", async (t) => {

@@ -229,14 +229,14 @@ void PlanReport::print_json() const {
     entry["score"] = tidy(placed.score);
     if (fleet.config().node_limit > 0) entry["nodes_ranked"] = std::max(1, placed.nodes_ranked);
     if (explains) entry["explanation"] = write_explanation(plan.explanations[i]);
-    fmt::print("{}\n  {}", i == 0 ? "" : ",", dump(entry));
+    fmt::print("{}\n  {}", i == 0 ? "" : ",", printable_json(dump(entry)));
   }
   fmt::print("],\n \"pending\": [");
   for (const Plan::Pending& pending : plan.pending) {
     Json entry = subject(pending.spec);
     entry.update(
         {{"count", pending.count}, {"reasons", pending.shortage.reasons}, {"message", pending.shortage.message}});
-    fmt::print("{}\n  {}", &pending == plan.pending.data() ? "" : ",", dump(entry));
+    fmt::print("{}\n  {}", &pending == plan.pending.data() ? "" : ",", printable_json(dump(entry)));
   }
   fmt::print("],\n \"stats\": {}}}\n", dump(stats()));
 }

@@ -87,7 +87,9 @@ void show_deployments(std::vector<Json> deployments) {
 // Entry by entry, so that a large run is never held as a tree.
 void print_as_json(Simulation& simulation, const Json& deployments, const Json& stats) {
   const char* comma = "";
-  const auto print_entry = [&](const Json& entry) { fmt::print("{}\n  {}", std::exchange(comma, ","), dump(entry)); };
+  const auto print_entry = [&](const Json& entry) {
+    fmt::print("{}\n  {}", std::exchange(comma, ","), printable_json(dump(entry)));
+  };
   const auto open_list = [&](std::string_view text) {
     comma = "";
     fmt::print("{}", text);

@@ -20,10 +20,8 @@ Result<std::string> resolve(const std::string& name, const Keys& keys) {
   }
   if (found.size() == 1) return found.front();
   if (found.empty()) {
-    const std::string_view meant = nearest(name, others);
-    const bool close = !meant.empty() && edit_distance(name, meant) <= 2;
     return fail(ErrorCode::NotFound, "there is no deployment {}{}", quote(name),
-                close ? fmt::format("; did you mean \"{}\"?", meant) : "; `berth deployments` lists them");
+                suggestion(name, others, "; `berth deployments` lists them"));
   }
   return invalid("{} is in several projects; say which: {}", quote(name), join(found, ", "));
 }

@@ -149,11 +149,11 @@ class ScenarioReader {
       action.deployment = inventory_.deployment(value);
       return;
     }
-    const bool is_map = verb == Verb::Crash   ? in_.map(value, {"deployment", "name", "version", "after"})
-                        : verb == Verb::Scale ? in_.map(value, {"deployment", "name", "replicas"})
-                        : verb == Verb::Remove
-                            ? in_.map(value, {"deployment", "name", "volumes"})
-                            : in_.map(value, {"deployment", "name", "replica", "target", "discard_volumes"});
+    const bool is_map =
+        verb == Verb::Crash    ? in_.map(value, {"deployment", "name", "version", "after", "failing_checks"})
+        : verb == Verb::Scale  ? in_.map(value, {"deployment", "name", "replicas"})
+        : verb == Verb::Remove ? in_.map(value, {"deployment", "name", "volumes"})
+                               : in_.map(value, {"deployment", "name", "replica", "target", "discard_volumes"});
     if (!is_map) return;
     action.deployment = inventory_.deployment(value["name"] ? value["name"] : in_.required(value, "deployment"));
     if (verb == Verb::Scale) in_.read(in_.required(value, "replicas"), action.number, 0, limits::kReplicas);
@@ -161,7 +161,7 @@ class ScenarioReader {
     in_.read(value["version"], action.number, 1, kAny);
     read_time(value["after"], action.span);
     action.node = inventory_.node(value["target"]);
-    in_.read(value[verb == Verb::Remove ? "volumes" : "discard_volumes"], action.drastic);
+    for (const char* key : {"volumes", "discard_volumes", "failing_checks"}) in_.read(value[key], action.drastic);
   }
 
   void read_expectations(const Value& value, Action& action) {

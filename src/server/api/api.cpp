@@ -38,7 +38,8 @@ Result<> check_parameters(const net::Request& request, const Route& route) {
     }
     if (std::ranges::count(route.parameters, name) > 0) continue;
     if (route.parameters.empty()) return invalid("unknown parameter {}; this route takes none", quote(name));
-    return invalid("unknown parameter {}; did you mean \"{}\"?", quote(name), nearest(name, route.parameters));
+    const std::string known = fmt::format("; this route takes {}", fmt::join(route.parameters, ", "));
+    return invalid("unknown parameter {}{}", quote(name), suggestion(name, route.parameters, known));
   }
   return {};
 }
