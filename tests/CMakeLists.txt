@@ -22,6 +22,9 @@ target_link_libraries(berth_tests PRIVATE berth_fault_testing berth_fuzz_targets
                                           GTest::gmock hwy::hwy spdlog::spdlog SQLiteCpp)
 gtest_discover_tests(berth_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
+add_library(calendar_offset MODULE e2e/calendar_offset.cpp)
+set_target_properties(calendar_offset PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # scripts/check-package builds these against the installed library. Here they give scripts/lint its compile commands.
 file(GLOB programs CONFIGURE_DEPENDS released/*/library.cpp)
 add_library(berth_released_programs OBJECT EXCLUDE_FROM_ALL ${programs})

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import json
+import math
 import os
 import shutil
 import sqlite3
@@ -14,8 +15,8 @@ from pathlib import Path
 import yaml
 
 from harness import PATIENCE
+from server_clock import ServerClock
 
-FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 # They replace all that a node would detect, so that no frozen file describes the machine that made it.
 MACHINE_FLAGS = ["--disk", "100g", "--network", "1gbit", "--advertise", "127.0.0.1",
                  "--label", "kernel.version=6.1.0", "--label", "kernel.arch=x86_64", "--label", "cpu.arch=x86_64",
@@ -79,13 +80,10 @@ class Release:
         self.copy_inputs(cluster.berth)
         data = cluster.berth.directory / "server"
         flags = self._prepare(cluster, store, data)
-        command = ["env", f"LD_PRELOAD={FAKETIME}", f"FAKETIME={clock - time.time():+f}", "DONT_FAKE_MONOTONIC=1",
-                   "ASAN_OPTIONS=verify_asan_link_order=0", cluster.berth.binary]
+        command = ServerClock(cluster.berth, math.ceil(clock - time.time())).command
         cluster.launch_server("--mode", "master", "--listen", cluster.address, "--config", "config.yaml",
                               *MACHINE_FLAGS, *NO_ENGINE, *flags, command=command)
         cluster.await_server()
-        for leftover in Path("/dev/shm").glob(f"*faketime_*_{cluster.server.process.pid}"):
-            leftover.unlink()  # libfaketime would not get to, since the tests end servers with SIGKILL.
 
     def _prepare(self, cluster, store, data):
         """Puts the store in place, and returns the server's flags for it."""

@@ -14,7 +14,7 @@ import websockets
 
 from frozen import differences, shape_of
 from harness import PATIENCE, ROOT, is_alive, wait_for
-from released import AGENT_FLAGS, FAKETIME, NO_ENGINE, Release, perform
+from released import AGENT_FLAGS, NO_ENGINE, Release, perform
 
 RELEASES = sorted(inputs.parent for inputs in (ROOT / "tests/released").glob("*/inputs"))
 # Once its pod is healthy, an agent has acted on the server's whole list.
@@ -39,8 +39,6 @@ def cluster_for(request):
 
 
 def start(release, cluster, store="sqlite"):
-    if FAKETIME is None:
-        pytest.skip("there is no libfaketime: run scripts/setup test")
     release.start_server(cluster, store, release.load(f"answers/{store}.json")["clock"])
 
 
