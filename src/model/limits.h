@@ -28,6 +28,8 @@ constexpr std::size_t kColumns = 100'000;
 /// The nodes times those names, a resource counting twice. Placement keeps a table of this size.
 constexpr std::size_t kNodeCells = 200'000'000;
 constexpr std::size_t kDeployments = 1'000'000;
+/// Those of one `deploy`.
+constexpr std::size_t kDeployedTogether = 50'000;
 /// One deployment as JSON, with aliases expanded; and all those that are deployed together.
 constexpr std::size_t kSpecBytes = 2 * kMebibyte;
 constexpr std::size_t kDeployedBytes = 32 * kMebibyte;

@@ -92,6 +92,7 @@ std::uint64_t Fleet::with_slot_and_ports(std::size_t block, const PodTemplate& p
 std::vector<Term> Fleet::needs_of(const Resources& request) const {
   std::vector<Term> needs;
   needs.reserve(kDimensions.size() + request.countable.size());
+  std::ptrdiff_t counted = 0;
   first_unmet_resource(request, [&]<class Resource>(const Resource& resource, std::int64_t amount) {
     const Term need{room_column(resource), static_cast<double>(amount)};
     if constexpr (std::is_same_v<Resource, Dimension>) {
@@ -100,10 +101,13 @@ std::vector<Term> Fleet::needs_of(const Resources& request) const {
                             (resource == kMemory && config_.memory_headroom.value > 0);
       if (amount > 0 || headroom) needs.push_back(need);
     } else {
-      needs.insert(needs.begin(), need);  // These rule out the most nodes, so they are tested first.
+      needs.push_back(need);
+      ++counted;
     }
     return true;
   });
+  // Counted resources rule out the most nodes, so they are tested first.
+  std::rotate(needs.begin(), needs.end() - counted, needs.end());
   return needs;
 }
 

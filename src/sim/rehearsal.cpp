@@ -51,15 +51,18 @@ std::string explain(Cluster& cluster, const Loss::Casualty& casualty, const std:
 }
 
 /// For a deployment with no healthy pod, before the loss or after it. Nullopt where it should have none: it is stopped,
-/// has no replicas, or has finished.
+/// has no replicas, or has succeeded.
 std::optional<std::string> why_nothing_runs(Cluster& cluster, const DeploymentEntry& entry) {
   const Progress progress = progress_of(cluster, entry);
-  if (!entry.record.wants_pods() || progress.succeeded + progress.failed >= progress.replicas) return std::nullopt;
+  const std::string lead = "it was not running before the loss either: ";
+  if (!entry.record.wants_pods()) return std::nullopt;
+  if (entry.record.spec.kind == Kind::System && progress.replicas == 0) return lead + "no node is eligible for it";
+  if (progress.succeeded >= progress.replicas) return std::nullopt;
+  if (progress.succeeded + progress.failed >= progress.replicas) return lead + "it has failed, and is not restarted";
   if (progress.first_pending != nullptr)
-    return "it was not running before the loss either: " +
-           PendingReasons(cluster, entry).of(*progress.first_pending).message;
+    return lead + PendingReasons(cluster, entry).of(*progress.first_pending).message;
   if (entry.record.spec.kind == Kind::Batch && progress.crashing == 0) return std::nullopt;  // It is between two pods.
-  return "it was not running before the loss either: its pods do not stay healthy";
+  return lead + "its pods do not stay healthy";
 }
 
 Loss rehearse(Simulation& simulation, const std::string& label, const std::string& value,

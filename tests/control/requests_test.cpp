@@ -343,6 +343,17 @@ pods: [{deployment: web, replica: 0, node: a}, {deployment: web, replica: 1, nod
   EXPECT_THAT(loss.casualties[1].reason, HasSubstr("it was not running before the loss either"));
 }
 
+TEST(LoseEach, NamesWhatHasFailedForGoodAndWhatNoNodeMatches) {
+  const Scenario scenario = scenario_of(R"(
+nodes: [{name: a, labels: {rack: a}, resources: {cpu: 4, memory: 8g}}]
+deployments: [{name: failed, restart: never}, {name: nowhere, kind: system, constraints: [{attribute: rack, value: c}]}]
+events: [{at: 1m, crash: {deployment: failed, after: 1s}}])");
+  const Loss loss = lose_each(scenario, "rack", 0, Kernel::vector()).value().at(0);
+  EXPECT_THAT(loss.casualties,
+              testing::ElementsAre(testing::Field(&Loss::Casualty::reason, HasSubstr("it has failed")),
+                                   testing::Field(&Loss::Casualty::reason, HasSubstr("no node is eligible"))));
+}
+
 TEST(LoseEach, TellsWhatGoesDownAndWhatDoesNotRecover) {
   const Scenario scenario = scenario_of(R"(
 nodes:

@@ -112,7 +112,8 @@ def test_what_is_kept_in_etcd_is_bounded_and_under_its_prefix(servers, berth):
     servers.etcd.put(b"/ours/a0", b"another program's")
     for _ in range(60):  # Twice the quota, and it does not compress.
         filler = {f"V{i}": base64.b64encode(os.urandom(75_000)).decode() for i in range(8)}
-        servers.deploy({"name": "big", "command": "true", "replicas": 0, "env": filler}, wait=False)
+        # It has no node, so that no version completes and is kept for a rollback.
+        servers.deploy({"name": "big", "command": "true", "env": filler}, wait=False, status=2)
     servers.etcd.put(b"/ours/a/base/00000000000000000001/1-1/000001.last", b"the end of a fold, put back very late")
     servers.restart_server()
     assert servers.deployment("big")["spec"]["env"] == filler

@@ -91,6 +91,7 @@ def counted(labels):
     ("nodes.csv", lambda: "name,cpu,memory" + ",a" * 200_000, "100,000 columns"),
     ("nodes.json", lambda: counted({f"l{n}": "a" for n in range(1000)}), "10,000,000 labels"),
     ("nodes.json", lambda: counted({"a": "x" * 4000}), "256 MiB"),
+    ("nodes.json", lambda: counted({f"l{n}": "a" * 20 for n in range(10)}), "a long label counts twice"),
     ("nodes.json", lambda: json.dumps([NODE | {"name": f"n{n}", "labels": {f"l{n}": "a"}} for n in range(50_000)]),
      "200,000,000"),
     ("specs.yaml", lambda: "[" + "a," * 7_500_000 + "]", "one line of YAML"),

@@ -1,9 +1,11 @@
 """Random specs near every limit, sent to a server that cannot have over 2 GiB. BERTH_SEED draws others."""
 
+import contextlib
 import json
 import os
 import random
 
+from harness import wait_for
 from load import MIB, HealthWatch, env_of, start_capped_server
 
 SEED = int(os.environ.get("BERTH_SEED", 1))
@@ -41,6 +43,7 @@ STRAINS = [
     lambda draw: {"spreads": rules(draw, lambda n: {"attribute": f"k{n}"})},
     lambda draw: {"max_per": dict(rules(draw, lambda n: (f"k{n}", 1)))},
     lambda draw: {"resources": {"memory": f"{near(draw, 1 << 30)}m", "gpu": near(draw, 1 << 50)}},
+    lambda draw: {"resources": {f"r{number}": 1 for number in range(draw.choice([100, 130_000]))}},
     lambda draw: {"ports": list(range(1, near(draw, 100, 65_535)))},
     lambda draw: {"env": {"DEEP": nested(near(draw, 62))}},
 ]
@@ -81,3 +84,22 @@ def test_health_answers_whatever_is_deployed(cluster):
     assert not health.failures and max(health.waits) < LONGEST_WAIT
     cluster.restart_server()
     assert cluster.get("deployments") == []
+
+
+def test_many_deployments_that_wait_and_readers_that_stall_fit_in_memory(cluster):
+    start_capped_server(cluster)
+
+    def deploy(count, route="deploy", **keys):
+        specs = [{"name": f"w{number}", "command": ["true"]} | keys for number in range(count)]
+        return cluster.request("POST", f"/api/v1/{route}", specs)
+
+    assert "limit of 50,000 deployments" in deploy(50_001).text
+    assert deploy(10_000, "deploy?dry_run", replicas=1000).status == 200
+    assert deploy(6, args=["a"] * 500_000).status == 200
+    with contextlib.ExitStack() as stalled:
+        replies = [stalled.enter_context(cluster.stream("/api/v1/cluster/export", {})) for _ in range(20)]
+        statuses = [reply.status for reply in replies]
+        for reply in replies:
+            reply.close()
+    assert statuses == [200] * 3 + [503] * 17
+    wait_for("an export", lambda: cluster.request("GET", "/api/v1/cluster/export").status == 200)

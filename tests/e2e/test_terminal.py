@@ -101,15 +101,16 @@ def test_an_options_value_and_a_setting_are_completed(berth):
     assert offered(berth, "cluster", "config", "set", "liveness.d") == ["liveness.dead_after"]
 
 
-def test_the_pod_that_failed_an_update_can_be_read_after_it_is_gone(cluster):
+def test_the_pod_that_failed_an_update_can_be_read_after_it_has_stopped(cluster):
     cluster.start(workers=1)
     cluster.deploy(NAP, NAP | {"name": "other"})
     broken = cluster.berth.write("web.json", NAP | {"command": "echo boom; exit 1"})
 
     pod = re.search(r"web-\w{8}", cluster.berth.refusal("deploy", "-f", broken, "--wait"))[0]
-    wait_for("it to go", cluster.pods, lambda pods: pod not in [other["id"] for other in pods])
+    cluster.await_pods("web", 1, id=pod, state="Stopped")
 
     assert cluster.berth.run("logs", pod).stdout.startswith("boom\n")
+    assert pod in (both := cluster.berth.run("logs", "web").stdout) and "boom" in both
     assert {event["deployment"] for event in cluster.berth.json("events", "web")} == {"web"}
 
 

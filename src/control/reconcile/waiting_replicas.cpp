@@ -33,8 +33,11 @@ std::size_t pods_to_reach_every_volume(const ReconcilePass& pass, const Roster& 
 
 std::size_t pods_to_create(ReconcilePass& pass, const Roster& roster, std::size_t missing) {
   const auto waiting = static_cast<std::size_t>(std::ranges::count_if(roster.holders, &Pod::homeless));
-  if (waiting + missing <= kMostWaitingPods) return missing;
-  const std::size_t allowed = most_that_could_fit(pass) + kMostWaitingPods;
+  const bool crowded =
+      pass.cluster.tables().pods.by_state()[static_cast<std::size_t>(PodState::Pending)] >= kManyPendingPods;
+  const std::size_t spare = crowded ? kFewWaitingPods : kMostWaitingPods;
+  if (waiting + missing <= spare) return missing;
+  const std::size_t allowed = most_that_could_fit(pass) + spare;
   const std::size_t wanted = std::max(allowed - std::min(allowed, waiting), pods_to_reach_every_volume(pass, roster));
   return std::min(missing, wanted);
 }

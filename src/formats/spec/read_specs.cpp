@@ -74,6 +74,8 @@ Spec SpecReader::read(Reader& in, const Value& value) {
 Result<> SpecReader::make_room(std::size_t more) {
   const std::size_t total = specs_.size() + more;
   if (total > limits::kDeployments) return invalid("more than the limit of 1,000,000 deployments");
+  if (purpose_ == Purpose::Run && total > limits::kDeployedTogether)
+    return invalid("more than the limit of 50,000 deployments; deploy fewer at a time");
   if (total > 2 * specs_.capacity()) specs_.reserve(total);
   return {};
 }

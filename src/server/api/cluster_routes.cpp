@@ -32,7 +32,11 @@ Reply post_rebalance(Call& call) {
   return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
 }
 
-Reply get_export(Call& call) { return call.in_slices(export_scenario(call.cluster)); }
+auto export_handler() {
+  return [exporter = std::make_shared<Exporter>()](Call& call) -> Reply {
+    return exporter->begin(call.cluster).map([&](JsonWriter body) { return call.in_slices(std::move(body)); });
+  };
+}
 
 Reply get_backup(Call& call) {
   return call.vault.key()
@@ -113,7 +117,7 @@ void add_cluster_routes(std::vector<Route>& routes) {
   routes.insert(routes.end(), {
                                   {"GET", "status", {}, get_status},
                                   {"POST", "cluster/rebalance", {"dry_run"}, post_rebalance},
-                                  {"GET", "cluster/export", {}, get_export},
+                                  {"GET", "cluster/export", {}, export_handler()},
                                   {"GET", "cluster/backup", {}, get_backup, Route::Confidential},
                                   {"GET", "scheduler/status", {}, get_scheduler_status},
                                   {"GET", "scheduler/history", {"limit", "offset"}, get_history},

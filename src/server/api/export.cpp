@@ -58,8 +58,13 @@ Json write_replica(const ClusterCopy& copy, const ClusterCopy::Replica& replica)
 
 }  // namespace
 
-JsonWriter export_scenario(Cluster& cluster) {
+Result<JsonWriter> Exporter::begin(Cluster& cluster) {
+  constexpr std::size_t kMostCopies = 3;
+  std::erase_if(copies_, [](const auto& copy) { return copy.expired(); });
+  if (copies_.size() >= kMostCopies)
+    return fail(ErrorCode::Unavailable, "the server is at its limit of {} exports at once; try again", kMostCopies);
   const auto copy = std::make_shared<ClusterCopy>();
+  copies_.push_back(copy);
   for (const NodeEntry* node : cluster.nodes()) {
     const bool idle_master =
         cluster.mode().is_reserved_for_server(node->record) && node->pods.empty() && node->volumes.empty();

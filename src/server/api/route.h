@@ -114,7 +114,7 @@ struct Route {
   /// The query parameters that it takes.
   std::vector<std::string_view> parameters;
   /// The answer to anything but GET is sent once the changes are stored. A handler that fails must change nothing.
-  Reply (*handle)(Call&);
+  std::function<Reply(Call&)> handle;
   Trait trait = Ordinary;
   /// If set, it is called in place of `handle`, and answers the exchange itself, usually with a stream.
   StreamHandler serve;
