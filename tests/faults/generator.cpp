@@ -43,7 +43,8 @@ class Generator {
     /// The keys that never change.
     std::string fixed;
     bool system;
-    bool batch;
+    /// Whether a replica can end for good, and so leave its room to the next.
+    bool can_finish;
     int versions = 0;
     std::string pod;
   };
@@ -88,8 +89,8 @@ class Generator {
     fixed += sometimes(20, "auto_revert: false");
     fixed += sometimes(15, "min_healthy: 0");
     fixed += sometimes(20, "deadline: 90s") + "}";
-    fixed += sometimes(20, "restart: never");
-    deployments_.push_back({fixed, kind == "system", kind == "batch"});
+    const std::string never = sometimes(20, "restart: never");
+    deployments_.push_back({fixed + never, kind == "system", kind == "batch" || !never.empty()});
     return spec(deployments_.back());
   }
 
@@ -122,7 +123,7 @@ class Generator {
 
   /// Rarely, far more than fit, so that most have no pod. Such a seed takes a hundred times as long.
   int replicas_to_scale_to(const std::string& name) {
-    const bool would_run_for_days = deployments_[std::stoul(name.substr(1)) - 1].batch;
+    const bool would_run_for_days = deployments_[std::stoul(name.substr(1)) - 1].can_finish;
     return random_.below(1000) == 0 && !would_run_for_days ? 1'000'000 : random_.between(0, 8);
   }
 
