@@ -1,5 +1,7 @@
 #include "agent/drivers/process/limiter.h"
 
+#include <gmock/gmock.h>
+
 #include "agent/drivers/process/cgroup.h"
 #include "os/directories.h"
 #include "os/whole_file.h"
@@ -18,7 +20,7 @@ class PodLimits : public InScratchDir {
     put(unit / "cgroup.type", "domain\n");
     put(unit / "cgroup.controllers", "cpuset cpu memory pids\n");
     put(unit / "cgroup.subtree_control", "");
-    put(unit / "cgroup.procs", "4242\n");
+    put(unit / "cgroup.procs", fmt::format("{}\n", getpid()));
     put(unit / "berth-agent/cgroup.procs", "");
     // With the files that a kernel would give it.
     for (const char* file : {"memory.max", "memory.swap.max", "cpu.max"}) put(running / file, "max");
@@ -49,9 +51,9 @@ TEST_F(PodLimits, FindTheHierarchyOfEachController) {
 
 TEST_F(PodLimits, InV2MoveTheAgentAsideAndShareOneCgroup) {
   start_in("/berth.service");
-  Limiter limiter(self);
+  Limiter limiter(self, CgroupOrigin::Unmanaged);
   limiter.prepare(pod, launch);
-  EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "4242");
+  EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), std::to_string(getpid()));
   EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "+cpu");
   const std::vector<fs::path> made = Cgroup::of(pod).directories();
   ASSERT_EQ(made.size(), 1U);
@@ -62,7 +64,7 @@ TEST_F(PodLimits, InV2MoveTheAgentAsideAndShareOneCgroup) {
 
 TEST_F(PodLimits, InV2AreGivenBackToAServiceAndRenewedByTheNextAgent) {
   start_in("/berth.service");
-  Limiter(self).renew(pod, launch);
+  Limiter(self, CgroupOrigin::Unmanaged).renew(pod, launch);
   EXPECT_EQ(read_file(running / "memory.max"), "67108864");
   EXPECT_EQ(read_file(running / "memory.swap.max"), "0");
   EXPECT_EQ(read_file(running / "cpu.max"), "150000 100000");
@@ -72,7 +74,7 @@ TEST_F(PodLimits, InV2AreGivenBackToAServiceAndRenewedByTheNextAgent) {
 TEST_F(PodLimits, InV2StayWhereTheAgentStartsInItsOwnCgroup) {
   start_in("/berth.service/berth-agent");
   put(unit / "cgroup.subtree_control", "cpu memory\n");
-  Limiter(self).renew(pod, {.cpu_limit = {1}});
+  Limiter(self, CgroupOrigin::Unmanaged).renew(pod, {.cpu_limit = {1}});
   EXPECT_EQ(read_file(running / "cpu.max"), "1000 100000");
   EXPECT_EQ(read_file(running / "memory.max"), "max");
   EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "cpu memory\n");
@@ -81,9 +83,21 @@ TEST_F(PodLimits, InV2StayWhereTheAgentStartsInItsOwnCgroup) {
 TEST_F(PodLimits, TouchNothingWithoutTheControllers) {
   start_in("/berth.service");
   put(unit / "cgroup.controllers", "pids\n");
-  Limiter(self).prepare(pod, launch);
+  Limiter(self, CgroupOrigin::Unmanaged).prepare(pod, launch);
   EXPECT_TRUE(Cgroup::of(pod).directories().empty());
   EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "");
+}
+
+TEST_F(PodLimits, TouchNoCgroupThatWasNotGiven) {
+  start_in("/berth.service");
+  EXPECT_THAT(Limiter(self, CgroupOrigin::OtherUnit).take_warning(), testing::HasSubstr("is not delegated to Berth"));
+  put(unit / "cgroup.procs", "1\n");
+  EXPECT_THAT(Limiter(self, CgroupOrigin::Unmanaged).take_warning(), testing::HasSubstr("holds other programs too"));
+  for (const CgroupOrigin origin : {CgroupOrigin::OtherUnit, CgroupOrigin::Unmanaged})
+    Limiter(self, origin).prepare(pod, launch);
+  EXPECT_EQ(read_file(unit / "berth-agent/cgroup.procs"), "");
+  EXPECT_EQ(read_file(unit / "cgroup.subtree_control"), "");
+  EXPECT_EQ(Limiter(self, CgroupOrigin::PodsScope).take_warning(), "");
 }
 
 TEST_F(PodLimits, CountKillsForMemory) {

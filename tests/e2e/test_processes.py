@@ -108,13 +108,11 @@ def test_without_root_a_stop_leaves_no_grandchild(cluster, rootless):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can run an agent as a user that surely has no cgroup")
-def test_without_root_the_agent_says_once_that_it_sets_no_limits(cluster, rootless):
-    cluster.deploy({"name": "free", "command": IDLE, "resources": {"cpu": 0, "memory": 0}})
-    assert NO_LIMITS not in rootless.output()
-
+def test_without_root_the_agent_says_once_what_it_cannot_do(cluster, rootless):
     cluster.deploy(spec("web", IDLE, replicas=3))
 
-    assert rootless.output().count(NO_LIMITS) == 1
+    [notice] = [line for line in rootless.output().splitlines() if NO_LIMITS in line]
+    assert "this agent is not root: a process cannot run as another user" in notice
 
 
 @needs_root

@@ -18,7 +18,16 @@
 namespace berth::cli {
 namespace {
 
+/// Raises the limit on open files: a server holds some for each agent, and an agent for each pod.
+void allow_many_files() {
+  rlimit files{};
+  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &files);
+}
+
 void prepare_to_serve() {
+  allow_many_files();
   spdlog::set_default_logger(spdlog::stderr_color_mt("berth"));
   spdlog::set_pattern("%Y-%m-%d %T %^%l%$ %v");
   // A write that a closed socket or a size limit refuses is an error to handle, and no reason to die.
@@ -32,14 +41,6 @@ void stop_on_interrupt(net::Loop& loop) {
     spdlog::info("stopping; pods keep running");
     loop.stop();
   });
-}
-
-/// Raises the limit on open files, since each agent holds a connection.
-void allow_many_files() {
-  rlimit files{};
-  if (::getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-  files.rlim_cur = files.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &files);
 }
 
 void print_welcome(const Server& server, const ServerOptions& options) {
@@ -75,7 +76,6 @@ Result<int> server_command(const Arguments& arguments) {
   if (!options) return propagate(options);
   net::Loop loop;
   prepare_to_serve();
-  allow_many_files();
   const auto engine = chosen_engine(arguments);
   if (!engine) return propagate(engine);
   const auto server = Server::start(loop, *options);

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "agent/drivers/process/shim.h"
@@ -83,6 +84,16 @@ std::vector<pid_t> members_of(const fs::path& directory) {
     if (const auto pid = to_integer(line).value_or(0); pid > 0) members.push_back(static_cast<pid_t>(pid));
   }
   return members;
+}
+
+bool is_root_cgroup(const fs::path& directory) { return !is_there(directory / "cgroup.type"); }
+
+bool lists_controller(const fs::path& file, std::string_view controller) {
+  return std::ranges::count(split(read_file(file).value_or(""), ' '), controller) > 0;
+}
+
+bool move_process(pid_t process, const fs::path& directory) {
+  return set_control(directory / "cgroup.procs", std::to_string(process));
 }
 
 bool set_control(const fs::path& file, std::string_view value) {

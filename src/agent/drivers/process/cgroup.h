@@ -34,6 +34,12 @@ class Cgroup {
 
 /// The processes in one cgroup directory.
 [[nodiscard]] std::vector<pid_t> members_of(const fs::path& directory);
+/// Whether it is the top of the v2 hierarchy, which alone may hold both processes and children with controllers.
+[[nodiscard]] bool is_root_cgroup(const fs::path& directory);
+/// Whether a file such as `cgroup.controllers` names the controller.
+[[nodiscard]] bool lists_controller(const fs::path& file, std::string_view controller);
+/// Moves a process into a cgroup. On failure `errno` says why.
+bool move_process(pid_t process, const fs::path& directory);
 /// Writes to a file of a cgroup, which must exist. On failure `errno` says why.
 [[nodiscard]] bool set_control(const fs::path& file, std::string_view value);
 

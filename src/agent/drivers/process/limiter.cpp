@@ -27,23 +27,16 @@ Result<> make_cgroup(const fs::path& directory) {
   return mkdir(directory.c_str(), 0755) == 0 || errno == EEXIST ? Result<>() : cannot("make", directory.string());
 }
 
-bool lists_controller(const fs::path& file, std::string_view controller) {
-  return std::ranges::count(split(read_file(file).value_or(""), ' '), controller) > 0;
-}
-
 /// Gives the children of a v2 cgroup the controller.
 Result<> enable_for_children(const fs::path& parent, std::string_view controller) {
   const fs::path subtree = parent / "cgroup.subtree_control";
   if (lists_controller(subtree, controller)) return {};
-  if (!lists_controller(parent / "cgroup.controllers", controller))
-    return invalid("{} has not been given that controller", parent.string());
-  // Only the root cgroup has no `cgroup.type`, and only it may keep its processes.
-  if (is_there(parent / "cgroup.type")) {
-    const fs::path leaf = parent / Limiter::kAgentCgroup;
+  if (!is_root_cgroup(parent)) {
+    const fs::path leaf = parent / kAgentCgroup;
     if (auto made = make_cgroup(leaf); !made) return made;
     constexpr int kRounds = 3;  // They may fork meanwhile.
     for (int round = 0; round < kRounds; ++round) {
-      for (const pid_t member : members_of(parent)) std::ignore = set(leaf / "cgroup.procs", std::to_string(member));
+      for (const pid_t member : members_of(parent)) move_process(member, leaf);
     }
   }
   return set(subtree, fmt::format("+{}", controller));
@@ -69,14 +62,12 @@ Result<> limit_cpu(const fs::path& cgroup, bool unified, Millicores limit) {
 
 }  // namespace
 
-Limiter::Limiter(const fs::path& self) {
-  for (Controller* controller : {&memory_, &cpu_}) {
-    controller->parent = own_cgroup(self, controller->name);
-    if (!controller->parent || !controller->parent->unified) continue;
-    fs::path& directory = controller->parent->directory;
-    if (directory.extension() == ".service") service_ = directory;
-    if (directory.filename() == kAgentCgroup) directory = directory.parent_path();
-  }
+Limiter::Limiter(const fs::path& self, CgroupOrigin origin, std::string note)
+    : memory_{"memory", given_cgroup(self, "memory", origin)},
+      cpu_{"cpu", given_cgroup(self, "cpu", origin)},
+      note_(std::move(note)) {
+  const std::optional<OwnCgroup> own = own_cgroup(self, memory_.name);
+  if (own && own->unified && own->directory.extension() == ".service") service_ = own->directory;
 }
 
 Limiter::~Limiter() {
@@ -122,7 +113,7 @@ std::vector<const Limiter::Controller*> Limiter::needed_by(const Launch& launch)
 }
 
 Result<> Limiter::limit(const Controller& controller, const fs::path& name, const Launch& launch) {
-  if (!controller.parent) return invalid("no cgroup hierarchy has that controller");
+  if (!controller.parent) return propagate(controller.parent);
   const auto& [parent, unified] = *controller.parent;
   if (unified) {
     if (auto enabled = enable_for_children(parent, controller.name); !enabled) return enabled;
@@ -133,10 +124,22 @@ Result<> Limiter::limit(const Controller& controller, const fs::path& name, cons
                                  : limit_cpu(parent / name, unified, launch.cpu_limit);
 }
 
+std::string Limiter::take_warning() {
+  for (const Controller* controller : {&memory_, &cpu_}) {
+    if (controller->parent) continue;
+    warned_ = true;
+    return warning(*controller, controller->parent.error());
+  }
+  return "";
+}
+
+std::string Limiter::warning(const Controller& controller, const Error& error) const {
+  return fmt::format("cannot set limits, so processes may use more than they ask for ({}{}{}: {})", note_,
+                     note_.empty() ? "" : "; ", controller.name, error.message);
+}
+
 void Limiter::warn_once(const Controller& controller, const Error& error) {
-  if (std::exchange(warned_, true)) return;
-  spdlog::warn("cannot set limits, so processes may use more than they ask for ({}: {})", controller.name,
-               error.message);
+  if (!std::exchange(warned_, true)) spdlog::warn("{}", warning(controller, error));
 }
 
 }  // namespace berth::agent

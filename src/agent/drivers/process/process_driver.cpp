@@ -1,15 +1,18 @@
 #include "agent/drivers/process/process_driver.h"
 
+#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include "agent/drivers/process/account.h"
 #include "agent/drivers/process/check_command.h"
 #include "agent/drivers/process/ending_file.h"
 #include "agent/drivers/process/limiter.h"
+#include "agent/drivers/process/move_to_scope.h"
 #include "agent/drivers/process/process_run.h"
 #include "agent/drivers/process/shim.h"
 #include "agent/drivers/process/shim_launcher.h"
 #include "agent/drivers/process/shim_search.h"
+#include "agent/drivers/process/systemd.h"
 #include "agent/records.h"
 #include "os/system_error.h"
 #include "os/whole_file.h"
@@ -38,7 +41,11 @@ Result<> give_directories_to_user(const Launch& launch) {
 
 class ProcessDriver final : public PodDriver {
  public:
-  explicit ProcessDriver(net::Loop& loop) : loop_(loop) {}
+  explicit ProcessDriver(net::Loop& loop) : loop_(loop) {
+    // Asking systemd takes a moment, so it is done before any pod or request waits. A failure is met again at a start.
+    if (systemd::is_in_charge()) std::ignore = launcher_.ensure_running();
+    if (geteuid() != 0) say_what_needs_root();
+  }
 
   void reset(const fs::path& dir) override { unlink((dir / shim::kEndingFile).c_str()); }
 
@@ -50,7 +57,8 @@ class ProcessDriver final : public PodDriver {
     if (auto written = replace_file(dir / shim::kLaunchFile, encode(marked), Survives::Crash); !written)
       return propagate(written);
     if (auto reserved = reserve_ending(dir); !reserved) return propagate(reserved);
-    limiter_.prepare(dir, launch);
+    if (auto running = launcher_.ensure_running(); !running) return propagate(running);
+    limiter().prepare(dir, launch);
     if (auto started = launcher_.start_shim(dir); !started) {
       std::ignore = Cgroup::of(dir).remove();
       return propagate(started);
@@ -60,7 +68,8 @@ class ProcessDriver final : public PodDriver {
 
   std::unique_ptr<Run> adopt(const fs::path& dir, OnEnd on_end) override {
     const auto launch = load<Launch>(dir / shim::kLaunchFile);
-    if (launch) limiter_.renew(dir, *launch);
+    if (launch) limiter().renew(dir, *launch);
+    if (launch && launcher_.in_scope()) move_to_scope(dir, *launch, limited_below_, limiter());
     return std::make_unique<ProcessRun>(loop_, dir, launch ? launch->stop_grace : recorded_grace(dir), /*adopted=*/true,
                                         std::move(on_end));
   }
@@ -72,8 +81,28 @@ class ProcessDriver final : public PodDriver {
   }
 
  private:
+  /// A launcher that was started anew is in a new scope, and needs a new limiter.
+  Limiter& limiter() {
+    const fs::path process = launcher_.in_scope() ? fmt::format("/proc/{}", launcher_.process()) : "/proc/self";
+    if (std::exchange(limited_below_, process) == process) return *limiter_;
+    CgroupOrigin origin = systemd::is_in_charge() ? CgroupOrigin::OtherUnit : CgroupOrigin::Unmanaged;
+    if (launcher_.in_scope()) origin = CgroupOrigin::PodsScope;
+    return limiter_.emplace(process, origin, launcher_.scope_refusal());
+  }
+
+  void say_what_needs_root() {
+    std::string message =
+        "this agent is not root: a process cannot run as another user, or listen on a privileged port";
+    if (const std::string warning = limiter().take_warning(); !warning.empty()) message += "; it " + warning;
+    if (launcher_.in_scope() && !systemd::user_lingers())
+      message += "; pods end with your last session, unless you run `loginctl enable-linger`";
+    spdlog::warn("{}", message);
+  }
+
   net::Loop& loop_;
-  Limiter limiter_;
+  std::optional<Limiter> limiter_;
+  /// The directory in /proc that `limiter_` was made for.
+  fs::path limited_below_;
   ShimLauncher launcher_;
 };
 

@@ -9,8 +9,6 @@
 #include "agent/drivers/process/shim.h"
 #include "agent/drivers/process/shim_search.h"
 #include "agent/records.h"
-#include "model/text.h"
-#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
@@ -76,13 +74,8 @@ void ProcessRun::find_shim() {
   }
 }
 
-pid_t ProcessRun::recorded_shim() const {
-  const std::string line = read_file(dir_ / shim::kShimPidFile).value_or("");
-  return line.ends_with('\n') ? static_cast<pid_t>(to_integer(trim(line)).value_or(0)) : 0;
-}
-
 pid_t ProcessRun::live_shim() {
-  const pid_t found = shim_reading(control_pipe_, shim_ != 0 ? shim_ : recorded_shim());
+  const pid_t found = shim_reading(control_pipe_, shim_ != 0 ? shim_ : recorded_shim(dir_));
   if (found != 0) shim_ = found;
   return found;
 }
@@ -112,7 +105,7 @@ void ProcessRun::on_shim_gone(bool just_now) {
   watch_.reset();
   control_pipe_ = Descriptor();
   if (const auto ending = load<Ending>(dir_ / shim::kEndingFile)) return finish(*ending);
-  clear_orphans({dir_, shim_ != 0 ? shim_ : recorded_shim(), just_now});
+  clear_orphans({dir_, shim_ != 0 ? shim_ : recorded_shim(dir_), just_now});
 }
 
 void ProcessRun::clear_orphans(const OrphanSearch& search) {
@@ -126,7 +119,10 @@ void ProcessRun::clear_orphans(const OrphanSearch& search) {
 void ProcessRun::finish(const Ending& ending) {
   final_memory_kills_ = memory_kills();
   if (!cgroup_.remove()) return timer_.set(kOrphanPoll, [this, ending] { finish(ending); });
-  std::exchange(on_end_, nullptr)(ending);
+  Ending told = ending;
+  // The shim of a run that was moved to another cgroup still looks for kills in the first.
+  if (final_memory_kills_ > 0 && told.reason == "killed by SIGKILL") told.reason = "killed for using too much memory";
+  std::exchange(on_end_, nullptr)(told);
 }
 
 }  // namespace berth::agent

@@ -22,8 +22,6 @@ class ProcessRun final : public Run {
  private:
   void count_traffic(const std::vector<Process>& members, const SocketTraffic& traffic);
   void find_shim();
-  /// 0 if `shim.pid` is missing or cut short.
-  [[nodiscard]] pid_t recorded_shim() const;
   /// The shim's id, verified just now, so that it is safe to signal. 0 if it is not found.
   [[nodiscard]] pid_t live_shim();
   void ask_shim_to_stop();

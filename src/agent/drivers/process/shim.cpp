@@ -20,6 +20,7 @@
 #include "agent/drivers/process/shim_launcher.h"
 #include "agent/drivers/process/shim_main.h"
 #include "agent/drivers/process/spawn.h"
+#include "agent/drivers/process/systemd.h"
 #include "agent/logs/rotating_log.h"
 #include "agent/records.h"
 #include "model/signals.h"
@@ -57,6 +58,7 @@ class Shim {
     }
     while (!is_over()) await_event();
     kill_descendants();
+    if (!kill_at_ && systemd::is_in_charge()) await_late_signal();
     while (copy_output()) {
     }
     if (interrupted_) return {Outcome::Lost, "was stopped from outside Berth", now()};
@@ -98,6 +100,16 @@ class Shim {
     if (watched[0].revents != 0) take_signals();
     if (watched[1].revents != 0) stop();
     if (watched[2].revents != 0) copy_output();
+  }
+
+  /// When systemd stops a scope, it signals the program and the shim in any order. So a program's end, even with
+  /// status 0, is its own doing only if no signal follows at once.
+  void await_late_signal() {
+    constexpr timespec kPatience{.tv_nsec = 100'000'000};
+    sigset_t terminate;
+    sigemptyset(&terminate);
+    sigaddset(&terminate, SIGTERM);
+    interrupted_ = sigtimedwait(&terminate, nullptr, &kPatience) > 0;
   }
 
   [[nodiscard]] int poll_timeout() const {
@@ -188,6 +200,7 @@ int supervise(const fs::path& dir) {
 int fork_shims() {
   prctl(PR_SET_NAME, "berth-nursery");
   std::signal(SIGCHLD, SIG_IGN);  // No zombies.
+  if (!announce_launcher()) return 1;
   while (std::optional<ShimRequest> request = await_shim_request()) {
     const pid_t child = fork();
     if (child > 0) continue;

@@ -1,7 +1,8 @@
 #include "agent/drivers/process/shim_launcher.h"
 
 #include <fcntl.h>
-#include <spawn.h>
+#include <poll.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -14,11 +15,22 @@
 
 #include "agent/drivers/process/shim.h"
 #include "agent/drivers/process/shim_main.h"
-#include "os/argv.h"
+#include "agent/drivers/process/systemd.h"
+#include "model/text.h"
+#include "model/time.h"
 #include "os/system_error.h"
+#include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
+
+/// A busy systemd can be slow to make a scope.
+constexpr Duration kStartPatience = 30s;
+
+bool is_readable(const Descriptor& socket, Duration patience) {
+  pollfd watched{socket.get(), POLLIN};
+  return TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(patience.count()))) > 0;
+}
 
 /// A socket message with a text and room for two descriptors. It points into itself, so it must not be moved or copied.
 struct Packet {
@@ -62,40 +74,54 @@ Result<> ShimLauncher::start_shim(const fs::path& dir) {
 }
 
 Result<> ShimLauncher::send(const ShimRequest& request) {
-  if (socket_) kill(process_, SIGCONT);  // Were it stopped, nothing would start.
-  if (socket_ && send_request(socket_, request)) return {};
-  stop();
-  if (auto started = start(); !started) return started;
-  return send_request(socket_, request) ? Result<>() : cannot("start", "the pod's shim");
+  return ensure_running().and_then(
+      [&] { return send_request(socket_, request) ? Result<>() : cannot("start", "the pod's shim"); });
 }
 
-Result<> ShimLauncher::start() {
+Result<> ShimLauncher::ensure_running() {
+  if (socket_ && !is_readable(socket_, 0ms)) {  // Once it is ready, all that can come from it is its end.
+    kill(process_, SIGCONT);                    // Were it stopped, nothing would start.
+    return {};
+  }
+  stop();
+  if (systemd::is_in_charge() && scope_refusal_.empty()) {
+    Result<> started = start_in_scope();
+    // A scope that could be had before will be had again, unless the machine is shutting down.
+    if (started || in_scope_) return started;
+    scope_refusal_ = started.error().message;
+  }
+  return start({"/proc/self/exe", {"berth", std::string(kShimCommand)}, shim_environment()}, Descriptor());
+}
+
+Result<> ShimLauncher::start_in_scope() {
+  Program program{.arguments = systemd::new_scope_command(), .environment = shim_environment()};
+  program.file = program.arguments.front();
+  program.arguments.insert(program.arguments.end(), {fmt::format("/proc/{}/exe", getpid()), std::string(kShimCommand)});
+  std::ranges::move(systemd::bus_variables(), std::back_inserter(program.environment));
+  const Descriptor complaints(memfd_create("complaints", MFD_CLOEXEC));
+  const Result<> started = start(std::move(program), complaints);
+  in_scope_ = in_scope_ || started;
+  if (started) return {};
+  const std::string complaint = printable(trim(read_file(path_of(complaints)).value_or("")));
+  return fail(ErrorCode::Unavailable, "systemd gave no scope for pods: {}",
+              complaint.empty() ? started.error().message : complaint);
+}
+
+Result<> ShimLauncher::start(Program program, const Descriptor& errors) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) return cannot("start", "the pod's shim");
   Descriptor ours(ends[0]);
-  const Descriptor theirs(ends[1]);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, theirs.get(), kLauncherDescriptor);
-  posix_spawn_file_actions_addclosefrom_np(&files, kLauncherDescriptor + 1);
-  for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    posix_spawn_file_actions_addopen(&files, standard, "/dev/null", O_RDWR, 0);
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-
-  const std::vector<std::string> arguments{"berth", std::string(kShimCommand)};
-  const std::vector<std::string> environment = shim_environment();
-  const int error = posix_spawn(&process_, "/proc/self/exe", &files, &attributes, pointers_to(arguments).data(),
-                                pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  errno = error;
-  if (error != 0) return cannot("start", "the pod's shim");
+  Descriptor theirs(ends[1]);
+  program.descriptors = {-1, -1, errors.get(), theirs.get()};
+  const Result<pid_t> process = start_program(program);
+  if (!process) return propagate(process);
+  theirs = Descriptor();
+  process_ = *process;
   socket_ = std::move(ours);
-  return {};
+  if (char ready = 0; is_readable(socket_, kStartPatience) && recv(socket_.get(), &ready, 1, 0) == 1) return {};
+  kill(process_, SIGKILL);
+  stop();
+  return fail(ErrorCode::Unavailable, "cannot start the pod's shim: its launcher did not answer");
 }
 
 void ShimLauncher::stop() {
@@ -104,6 +130,8 @@ void ShimLauncher::stop() {
   kill(process_, SIGCONT);
   TEMP_FAILURE_RETRY(waitpid(process_, nullptr, 0));
 }
+
+bool announce_launcher() { return ::send(kLauncherDescriptor, "r", 1, MSG_NOSIGNAL) == 1; }
 
 std::optional<ShimRequest> await_shim_request() {
   Packet packet(std::string(PATH_MAX, '\0'));

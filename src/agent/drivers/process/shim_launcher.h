@@ -6,6 +6,7 @@
 
 #include "os/descriptor.h"
 #include "os/directories.h"
+#include "os/spawn.h"
 
 // Loading this binary costs most of a megabyte that cannot be shared. So an agent executes it again only once, as the
 // shim launcher (`berth-nursery` in `ps`), which forks every shim. The launcher exits with the agent, and the shims do
@@ -34,17 +35,30 @@ class ShimLauncher {
   [[nodiscard]] Result<> start_shim(const fs::path& dir);
   /// Does not wait for the shim either.
   [[nodiscard]] Result<> send(const ShimRequest& request);
+  /// Starts the launcher unless it runs, and waits until it is ready. Under systemd it goes in a new scope if it can.
+  [[nodiscard]] Result<> ensure_running();
+
+  [[nodiscard]] pid_t process() const { return process_; }
+  /// Whether the launcher, and so each shim that it forks, is in a scope of systemd's that is for pods alone.
+  [[nodiscard]] bool in_scope() const { return in_scope_; }
+  /// Why it is not, if systemd was asked.
+  [[nodiscard]] const std::string& scope_refusal() const { return scope_refusal_; }
 
  private:
-  [[nodiscard]] Result<> start();
+  [[nodiscard]] Result<> start_in_scope();
+  [[nodiscard]] Result<> start(Program program, const Descriptor& errors);
   void stop();
 
   Descriptor socket_;
   pid_t process_ = 0;
+  bool in_scope_ = false;
+  std::string scope_refusal_;
 };
 
 /// The launcher starts with its socket open as this descriptor.
 constexpr int kLauncherDescriptor = 3;
+/// In the launcher: tells the agent that it is ready.
+[[nodiscard]] bool announce_launcher();
 /// In the launcher: waits for the next request. Returns none once the agent has exited.
 [[nodiscard]] std::optional<ShimRequest> await_shim_request();
 

@@ -52,6 +52,11 @@ std::map<fs::path, pid_t> shims_without_fifo(const fs::path& pods) {
   return found;
 }
 
+pid_t recorded_shim(const fs::path& pod_dir) {
+  const std::string line = read_file(pod_dir / shim::kShimPidFile).value_or("");
+  return line.ends_with('\n') ? static_cast<pid_t>(to_integer(trim(line)).value_or(0)) : 0;
+}
+
 pid_t shim_reading(const Descriptor& pipe, pid_t likely) {
   struct stat ours {};
   if (fstat(pipe.get(), &ours) != 0) return 0;

@@ -19,6 +19,8 @@ namespace berth::agent {
 /// The shims whose FIFOs have been deleted, by their pods' directories in `pods`. Those need not exist either.
 [[nodiscard]] std::map<fs::path, pid_t> shims_without_fifo(const fs::path& pods);
 
+/// The id that the pod's last shim wrote down, or 0. It may be another process's by now.
+[[nodiscard]] pid_t recorded_shim(const fs::path& pod_dir);
 /// The shim that reads the FIFO, or 0. Unless it is `likely`, every process is looked at.
 [[nodiscard]] pid_t shim_reading(const Descriptor& pipe, pid_t likely);
 
