@@ -16,12 +16,15 @@ BERTH_FIELDS(agent::Ending, outcome, reason, at);
 BERTH_FIELDS(agent::ContainerRecord, name, boot, stop_grace, memory_limit, kill_at, ending, stop_signal,
              written_program);
 BERTH_FIELDS(agent::Bookmark, second, frames, last);
+BERTH_FIELDS(agent::PulledImage, id, name);
+BERTH_FIELDS(agent::PulledImageList, images);
 
 BERTH_CODEC(agent::Identity);
 BERTH_CODEC(agent::Launch);
 BERTH_CODEC(agent::Ending);
 BERTH_CODEC(agent::ContainerRecord);
 BERTH_CODEC(agent::Bookmark);
+BERTH_CODEC(agent::PulledImageList);
 BERTH_CODEC(agent::PodRecord);
 
 }  // namespace berth

@@ -14,6 +14,7 @@ namespace berth::agent {
 /// An agent's directory, which no other agent can open for as long as this lives.
 ///
 ///     lock, identity.json
+///     images.json     the images that it has pulled
 ///     pods/NAME/      pod.json, work/, scratch/VOLUME/, the logs, and the driver's files
 ///     volumes/ID/     volume.json and VOLUME/
 ///     logs/NAME/      the logs of the most recently removed pods

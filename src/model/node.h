@@ -57,6 +57,8 @@ struct Machine {
   bool runs_containers = true;
   /// The host name or IP address at which its pods are reached.
   std::string address;
+  /// The IP address on which containers' ports are published, unless they name one. Empty is every interface.
+  std::string publish_address{};
 
   [[nodiscard]] Labels all_labels() const {
     Labels all = labels;

@@ -26,10 +26,17 @@ enum class Driver { Process, Container };
 template <>
 inline constexpr auto kNames<Driver> = names("process", "container");
 
+/// When a container's image is fetched from its registry.
+enum class PullPolicy { Missing, Always, Never };
+template <>
+inline constexpr auto kNames<PullPolicy> = names("missing", "always", "never");
+
 struct Port {
   int port = 0;
   /// 0 takes any free port of the host.
   int host = 0;
+  /// The host's IP address on which a container's port is published. Empty leaves that to its node.
+  std::string address{};
 
   bool operator==(const Port&) const = default;
 };
@@ -85,8 +92,9 @@ struct PodTemplate {
   bool expand = false;
   /// Made in the working directory of a process, in this order.
   std::vector<std::string> directories;
-  /// Empty is SIGTERM.
+  /// Empty is the image's STOPSIGNAL, or else SIGTERM.
   std::string stop_signal;
+  PullPolicy pull = PullPolicy::Missing;
 
   [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
   [[nodiscard]] bool binds() const {

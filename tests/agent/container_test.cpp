@@ -36,8 +36,12 @@ TEST(RegistryLogin, GoesOnlyToItsOwnRegistry) {
   EXPECT_THAT(login("docker.io", kConfig).header, testing::StartsWith("eyJ1c2VybmFtZSI6ImEiLCJwYXNzd29yZCI6ImIi"));
   EXPECT_NE(login("t.example", kConfig).header, "");
   EXPECT_EQ(login("docker.io.example", kConfig).header, "");
-  EXPECT_THAT(login("h.example", kConfig).caveat, testing::HasSubstr("docker-credential-ecr"));
-  EXPECT_THAT(login("docker.io", "{").caveat, testing::HasSubstr("cannot be read"));
+  EXPECT_EQ(login("h.example", kConfig).helper, "docker-credential-ecr");
+  EXPECT_EQ(login("docker.io", R"({"credsStore": "pass"})").server, "https://index.docker.io/v1/");
+  EXPECT_EQ(header_from_helper("t.example", R"({"Username": "<token>", "Secret": "t"})"),
+            login("t.example", kConfig).header);
+  EXPECT_EQ(header_from_helper("t.example", "[]"), "");
+  EXPECT_THAT(login("docker.io", "{").note, testing::HasSubstr("cannot be read"));
   EXPECT_EQ(login("docker.io", R"({"auths": {"docker.io": {"auth": "=="}}, "credHelpers": 3})").header, "");
   fs::remove_all(dir);
 }

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from container_node import Node
 from engine import Engine, why_unavailable
 from etcd import Etcd, Servers, why_no_etcd
 from harness import ROOT, Berth, Cluster
@@ -49,6 +50,11 @@ def engine():
     with contextlib.closing(Engine()) as engine:
         engine.open()
         yield engine
+
+
+@pytest.fixture
+def node(engine, cluster):
+    return Node(engine, cluster)
 
 
 @pytest.fixture

@@ -145,8 +145,8 @@ class Engine:
     login = "ann:p>?ss:w~~~rd"
     _HTPASSWD = "ann:$2b$04$ddWCImXXqSvtwizJSWvQ5./v9.ykkrtyQLu9WQOgqlqNjac20Pb9a"
 
-    def publish(self, name):
-        """Puts `image` in the registry as `name`, and returns its digest."""
+    def publish(self, name, image=image):
+        """Puts the image in the registry as `name`, and returns its digest."""
         if self._registry is None:
             (self.directory / "htpasswd").write_text(self._HTPASSWD)
             settings = {"version": 0.1, "http": {"addr": self.registry},
@@ -156,5 +156,5 @@ class Engine:
             # It would take REGISTRY_AUTH_FILE for a setting of its own.
             self._registry = self._spawn("registry", [shutil.which("docker-registry"), "serve", "registry.yml"], {})
             wait_for("the registry to listen", lambda: _accepts(socket.AF_INET, self._reservation.getsockname()))
-        self.podman("push", "--creds", self.login, "--digestfile", "digest", self.image, f"{self.registry}/{name}")
+        self.podman("push", "--creds", self.login, "--digestfile", "digest", image, f"{self.registry}/{name}")
         return (self.directory / "digest").read_text()

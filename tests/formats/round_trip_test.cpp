@@ -20,7 +20,7 @@ Spec full_spec() {
                         {{"MODE", "production"}},
                         {"DATABASE_URL"},
                         "www-data",
-                        {{80, 0}, {443, 8443}},
+                        {{80, 0}, {443, 8443}, {81, 0, "::1"}, {82, 8082, "10.0.0.5"}},
                         {{"data", "", "/data", false, true}, {"", "/etc/site", "/site", true, false}},
                         {{500}, {kGiB / 4}, {kGiB}, {50'000'000}, {{"gpu", 1}}},
                         RestartPolicy::Never,
@@ -31,7 +31,8 @@ Spec full_spec() {
                         {"--port", "80"},
                         true,
                         {},
-                        "SIGINT"};
+                        "SIGINT",
+                        PullPolicy::Always};
   const Rules rules{{"east", "west-*"},
                     "gpu",
                     {{"cpu.numcores", Operator::GreaterOrEqual, {"8"}}, {"rack", Operator::IsSet, {}}},
@@ -73,7 +74,8 @@ priority: 60
 env: {MODE: production}
 secrets: [DATABASE_URL]
 user: www-data
-ports: [80, "8443:443"]
+ports: [80, "8443:443", "[0::1]::81", "10.0.0.5:8082:82"]
+pull: always
 volumes: [{name: data, mount: /data, scratch: true}, {path: /etc/site, mount: /site, readonly: true}]
 resources: {cpu: 0.5, memory: 256m, disk: 1g, network: 50mbit, gpu: 1}
 restart: never
@@ -155,9 +157,9 @@ TEST(WriteNode, ReadsBackUnchangedAsJsonAndAsYaml) {
         << text;
     EXPECT_NEAR(read.failures.at(Time{}), node.failures.at(Time{}), 1e-5);
   }
-  // A nodes file does not give an address, which only an agent reports.
+  // A nodes file gives no addresses, which only an agent reports.
   NodeSpec with_address = node;
-  with_address.machine.address = "10.0.0.1";
+  with_address.machine.address = with_address.machine.publish_address = "10.0.0.1";
   members::Coverage coverage;
   coverage.add(with_address);
   EXPECT_EQ(coverage.never_changed(), std::vector<std::string>()) << "Set these in the node above.";

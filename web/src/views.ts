@@ -27,6 +27,7 @@ export interface Node {
   max_pods: number;
   utilisation: number;
   address: string | null;
+  publish_address: string | null;
 }
 
 export interface Spread {

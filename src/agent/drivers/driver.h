@@ -12,6 +12,7 @@
 #include "lifecycle/ending.h"
 #include "model/quantity.h"
 #include "model/result.h"
+#include "model/spec.h"
 #include "model/time.h"
 #include "net/loop.h"
 
@@ -27,6 +28,8 @@ struct Bind {
   std::string source;
   std::string target;
   bool readonly = false;
+  /// Whether the engine may label it for containers, under SELinux. That would harm a path that is not Berth's own.
+  bool relabel = false;
 
   /// Whether it can be written in the engine's `Mounts` or `Binds`. Podman joins the fields of the first with commas
   /// and parses them again, and the second separates them with colons.
@@ -39,10 +42,11 @@ struct ContainerLaunch {
   std::string image;
   /// The pod's name.
   std::string pod;
-  /// Host ports, by the container's.
-  std::map<int, int> published;
+  /// With the host port and the address that each is published on.
+  std::vector<Port> published;
   std::vector<Bind> binds;
-  bool gpus = false;
+  /// The host's numbers or ids for its devices.
+  std::vector<std::string> gpus;
   /// The timeout of `execute`. The driver measures it, so that a slow engine does not count against the command.
   Duration time_limit{};
   /// Arguments that follow the launch's command, or the image's entrypoint.
@@ -50,6 +54,7 @@ struct ContainerLaunch {
   /// The program's name as it was written, if expansion has changed it. The name that results may hold a secret, so no
   /// message may quote it.
   std::string written_program;
+  PullPolicy pull = PullPolicy::Missing;
 };
 
 /// All that a driver needs to start a pod's program.
@@ -70,7 +75,7 @@ struct Launch {
   std::vector<std::string> check;
   /// Directories to create in `work_dir`, in this order.
   std::vector<std::string> directories;
-  /// Empty is SIGTERM.
+  /// Empty is the image's STOPSIGNAL, or else SIGTERM.
   std::string stop_signal;
   /// The first words of `command` and `check` as they were written. Messages about a process quote only these, since
   /// expansion may put a secret in the others.

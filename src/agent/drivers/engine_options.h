@@ -15,6 +15,10 @@ struct EngineOptions {
   std::filesystem::path docker_config;
   /// The containers' CgroupParent. Empty is the engine's default.
   std::string cgroup_parent;
+  /// The HOME of credential helpers.
+  std::filesystem::path home;
+  /// The percentage of the engine's disk above which images are removed.
+  int image_disk_limit = 85;
 };
 
 }  // namespace berth

@@ -7,6 +7,7 @@
 
 #include "agent/kernel/process_table.h"
 #include "agent/metering/detect_machine.h"
+#include "agent/pod/gpus.h"
 #include "model/text.h"
 #include "os/tree.h"
 #include "os/whole_file.h"
@@ -69,5 +70,6 @@ berth::Machine berth::detect_machine(const std::filesystem::path& data_dir) {
   machine.capacity.memory = agent::size_in(agent::memory_info(), "MemTotal");
   if (const auto space = agent::space_at(data_dir))
     machine.capacity.disk = {static_cast<std::int64_t>(space->capacity)};
+  if (const std::int64_t gpus = agent::count_gpus(); gpus > 0) machine.capacity.countable["gpu"] = gpus;
   return machine;
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "model/text.h"
+#include "os/directories.h"
 
 namespace berth::agent {
 namespace {
@@ -15,13 +16,22 @@ constexpr std::int64_t kMostDevices = 1 << 16;
 
 }  // namespace
 
-std::vector<std::string> gpu_devices(std::int64_t capacity) {
-  std::vector<std::string> devices;
+std::vector<std::string> numbered_devices(std::int64_t count) {
+  std::vector<std::string> devices(std::clamp<std::int64_t>(count, 0, kMostDevices));
+  std::ranges::generate(devices, [next = 0]() mutable { return std::to_string(next++); });
+  return devices;
+}
+
+std::int64_t count_gpus() {
+  const std::int64_t listed = std::ssize(entries_of("/proc/driver/nvidia/gpus"));
   const char* visible = std::getenv(kGpuVariable);
-  if (visible == nullptr) {
-    for (std::int64_t i = 0; i < std::min(capacity, kMostDevices); ++i) devices.push_back(std::to_string(i));
-    return devices;
-  }
+  return visible == nullptr ? listed : std::min<std::int64_t>(listed, std::ssize(split(visible, ',')));
+}
+
+std::vector<std::string> gpu_devices(std::int64_t capacity) {
+  const char* visible = std::getenv(kGpuVariable);
+  if (visible == nullptr) return numbered_devices(capacity);
+  std::vector<std::string> devices;
   for (const std::string& device : split(visible, ',')) {
     if (std::ssize(devices) < capacity && std::ranges::count(devices, device) == 0) devices.push_back(device);
   }

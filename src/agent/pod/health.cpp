@@ -2,6 +2,7 @@
 
 #include "agent/clock.h"
 #include "agent/pod/check_address.h"
+#include "model/published_address.h"
 #include "model/text.h"
 #include "net/http_client.h"
 #include "net/interfaces.h"
@@ -34,13 +35,20 @@ void HealthMonitor::follow(const lifecycle::HealthJudge::Step& step) {
 void HealthMonitor::probe() {
   if (!check_->command.empty()) return probe_command();
   if (target_.port == 0) return on_result(tl::unexpected<std::string>("the pod has no port"));
-  if (host_.empty()) {
-    const auto listeners = target_.container_listeners ? std::nullopt : net::listeners_on(target_.port);
-    host_ = listeners ? host_to_check(*listeners, target_.node_address, net::local_addresses()) : kLoopbackHost;
-  }
+  if (host_.empty()) host_ = find_host();
   const net::Address address{host_, static_cast<std::uint16_t>(target_.port)};
   if (!check_->tcp) return probe_http(address);
   probing_ = net::probe(loop_, address, check_->timeout, [this](const ProbeResult& result) { on_port_result(result); });
+}
+
+std::string HealthMonitor::find_host() const {
+  if (const auto& container = target_.launch.container; container && !container->published.empty()) {
+    const std::string& address = container->published.front().address;
+    if (address == "::") return "::1";
+    return is_one_interface(address) ? address : kLoopbackHost;
+  }
+  const auto listeners = net::listeners_on(target_.port);
+  return listeners ? host_to_check(*listeners, target_.node_address, net::local_addresses()) : kLoopbackHost;
 }
 
 void HealthMonitor::probe_command() {

@@ -44,6 +44,7 @@ class HealthMonitor {
 
   void follow(const lifecycle::HealthJudge::Step& step);
   void probe();
+  [[nodiscard]] std::string find_host() const;
   void probe_command();
   void probe_http(const net::Address& address);
   /// Corrects the result for what an engine's port proxy hides.

@@ -8,6 +8,7 @@
 #include "agent/pod/gpus.h"
 #include "agent/safe_name.h"
 #include "model/file_names.h"
+#include "model/published_address.h"
 #include "model/text.h"
 
 namespace berth::agent {
@@ -35,7 +36,12 @@ void add_identity(Environment& env, const PodOrder& order, const PodContext& con
 
 void add_ports(Launch& launch, Environment& defaults, const PodTemplate& pod, const PodContext& context) {
   const bool published = launch.container && !context.host_network;
-  if (published) launch.container->published = context.ports;
+  for (const Port& port : pod.ports) {
+    const auto host = context.ports.find(port.port);
+    if (published && host != context.ports.end())
+      launch.container->published.push_back(
+          {port.port, host->second, published_address(port, context.publish_address)});
+  }
   for (const auto& [port, host] : context.ports) {
     const std::string own = std::to_string(published ? port : host);
     launch.env[fmt::format("PORT_{}", port)] = own;
@@ -53,19 +59,26 @@ void add_volumes(Launch& launch, const PodTemplate& pod, const PodContext& conte
       launch.volumes.push_back(source);
       launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
     }
-    if (launch.container) launch.container->binds.push_back({source, mount.mount, mount.readonly});
+    if (launch.container) launch.container->binds.push_back({source, mount.mount, mount.readonly, !mount.name.empty()});
   }
 }
 
 void add_gpus(Launch& launch, Environment& defaults, const PodContext& context) {
+  // NVIDIA's runtime and hook read this. Its images set it to `all`.
+  constexpr const char* kDevicesToMount = "NVIDIA_VISIBLE_DEVICES";
   if (context.gpus.empty()) {
     if (context.has_gpus) defaults.emplace(kGpuVariable, "");
-    return;
+    if (context.has_gpus && launch.container) defaults.emplace(kDevicesToMount, "void");
+  } else if (launch.container) {
+    launch.container->gpus = context.gpus;
+    launch.env[kDevicesToMount] = join(context.gpus, ",");
+    // It has only its own devices, and they are numbered afresh.
+    launch.env[kGpuVariable] = join(numbered_devices(std::ssize(context.gpus)), ",");
+  } else {
+    launch.env[kGpuVariable] = join(context.gpus, ",");
+    defaults.emplace("CUDA_DEVICE_ORDER",
+                     "PCI_BUS_ID");  // So that a number means the device that it does to an engine.
   }
-  launch.env[kGpuVariable] = join(context.gpus, ",");
-  if (!launch.container) return;
-  launch.container->gpus = true;
-  defaults.emplace("NVIDIA_VISIBLE_DEVICES", "all");  // For NVIDIA's hook, where the engine has no device requests.
 }
 
 void expand(Launch& launch, Environment& own, Expansion expansion) {
@@ -112,7 +125,7 @@ Launch launch_for(const PodOrder& order, const PodContext& context) {
   // In order of precedence, the environment is what `launch.env` gathers here, the deployment's `env`, and `defaults`.
   Environment defaults;
   if (pod.driver() == Driver::Container) {
-    launch.container = {.image = pod.image, .pod = order.name, .args = pod.args};
+    launch.container = {.image = pod.image, .pod = order.name, .args = pod.args, .pull = pod.pull};
   } else {
     launch.env["BERTH_WORK_DIR"] = launch.work_dir;
     launch.command.insert(launch.command.end(), pod.args.begin(), pod.args.end());

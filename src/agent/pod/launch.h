@@ -28,6 +28,8 @@ struct PodContext {
   bool has_gpus = false;
   /// The pod's own devices.
   std::vector<std::string> gpus;
+  /// As in its Machine.
+  std::string publish_address;
 };
 
 /// The variable that tells a pod the host port of one of its ports.

@@ -110,7 +110,8 @@ Launch PodRunner::launch_spec() const {
                               .ports = pod().status().ports,
                               .host_network = node_.host_network,
                               .has_gpus = node_.has_gpus,
-                              .gpus = pod().record().gpus});
+                              .gpus = pod().record().gpus,
+                              .publish_address = node_.publish_address});
 }
 
 void PodRunner::watch(std::unique_ptr<Run> run) {

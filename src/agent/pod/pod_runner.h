@@ -23,6 +23,8 @@ struct NodeContext {
   std::string node_name;
   /// Empty unless the agent was told what to advertise.
   std::string node_address;
+  /// As in its Machine.
+  std::string publish_address;
   /// Containers share the host's network.
   bool host_network = false;
   bool has_gpus = false;

@@ -34,7 +34,11 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                        std::function<void()> on_change)
     : volumes_(data),
       processes_(make_process_driver(loop)),
-      containers_(make_container_driver(loop, engine, data.identity().agent, [this] { reconcile_soon(); })),
+      containers_(make_container_driver(loop, engine,
+                                        {.agent_id = data.identity().agent,
+                                         .images_file = data.root() / "images.json",
+                                         .has_pod_of = [this](const std::string& image) { return has_pod_of(image); },
+                                         .on_change = [this] { reconcile_soon(); }})),
       lifecycle_({.gpus = gpu_devices(machine.capacity.count("gpu")), .check_order = check_order}),
       context_{.loop = loop,
                .data = data,
@@ -44,6 +48,7 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                .lifecycle = lifecycle_,
                .node_name = machine.name,
                .node_address = machine.address,
+               .publish_address = machine.publish_address,
                .host_network = engine.network == "host",
                .has_gpus = machine.capacity.count("gpu") > 0,
                .on_change = [this] { reconcile_soon(); }},
@@ -126,6 +131,10 @@ void Reconciler::refresh_logs(const std::string& pod_name, std::function<void()>
     if (pod->order().name == pod_name && pod->run() != nullptr) return pod->run()->refresh_logs(std::move(done));
   }
   done();
+}
+
+bool Reconciler::has_pod_of(const std::string& image) const {
+  return std::ranges::any_of(runners_, [&](const auto& runner) { return runner.second->order().pod->image == image; });
 }
 
 void Reconciler::reconcile_soon() {

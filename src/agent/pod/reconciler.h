@@ -41,6 +41,7 @@ class Reconciler {
   void set_aside(const fs::path& dir, const std::string& problem);
   /// Resumes each unrecorded pod that the assignment lists, and stops the others.
   void adopt_unrecorded(const Assignment& assignment);
+  [[nodiscard]] bool has_pod_of(const std::string& image) const;
   void reconcile_soon();
   void reconcile();
   void carry_out(const lifecycle::Effects& effects);

@@ -1,9 +1,12 @@
 #include "cli/options/engine_options.h"
 
+#include <pwd.h>
 #include <spdlog/spdlog.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include "cli/environment.h"
+#include "model/quantity.h"
 #include "model/text.h"
 
 namespace berth::cli {
@@ -42,10 +45,16 @@ std::string default_socket() {
   return socket.value_or("");
 }
 
+/// A system service has no HOME.
+fs::path home_directory() {
+  if (const std::string home = environment("HOME"); !home.empty()) return home;
+  const passwd* user = getpwuid(geteuid());
+  return user != nullptr ? user->pw_dir : "/";
+}
+
 fs::path docker_config() {
-  if (const std::string given = environment("DOCKER_CONFIG"); !given.empty()) return given;
-  const std::string home = environment("HOME");
-  return home.empty() ? fs::path() : fs::path(home) / ".docker";
+  const std::string given = environment("DOCKER_CONFIG");
+  return given.empty() ? home_directory() / ".docker" : fs::path(given);
 }
 
 }  // namespace
@@ -53,15 +62,21 @@ fs::path docker_config() {
 std::vector<Parameter> engine_parameters() {
   return {{"--docker-host", "unix://PATH", "Docker's or Podman's socket, or none; else DOCKER_HOST, else a usual one"},
           {"--container-network", "MODE", "The network of containers, such as host (default: the engine's)"},
-          {"--container-cgroup", "PARENT", "The cgroup under which containers run (default: the engine's)"}};
+          {"--container-cgroup", "PARENT", "The cgroup under which containers run (default: the engine's)"},
+          {"--image-disk-limit", "PERCENT",
+           "Remove unused images that Berth pulled while their disk is fuller (default 85)"}};
 }
 
 Result<EngineOptions> chosen_engine(const Arguments& arguments) {
   EngineOptions options{.socket = arguments.has("--docker-host") ? "" : default_socket(),
                         .network = arguments.get("--container-network"),
                         .docker_config = docker_config(),
-                        .cgroup_parent = arguments.get("--container-cgroup")};
-  return arguments.read("--docker-host", options.socket, parse_socket).map([&] { return options; });
+                        .cgroup_parent = arguments.get("--container-cgroup"),
+                        .home = home_directory()};
+  const auto parse_percent = [](const std::string& text) { return parse_whole(text, 0, 100); };
+  return arguments.read("--docker-host", options.socket, parse_socket)
+      .and_then([&] { return arguments.read("--image-disk-limit", options.image_disk_limit, parse_percent); })
+      .map([&] { return options; });
 }
 
 }  // namespace berth::cli

@@ -10,6 +10,7 @@ namespace {
 Result<> add_resource(Machine& machine, const std::string& name, const std::string& count) {
   if (named<Dimension>(name)) return invalid("use --{} for that", name);
   return check_countable_name(name).and_then([&] { return parse_whole(count, 0, 1'000'000'000); }).map([&](int number) {
+    machine.capacity.countable.erase(name);  // It may have been detected.
     if (number > 0) machine.capacity.countable[name] = number;
   });
 }
@@ -29,6 +30,7 @@ std::vector<Parameter> machine_parameters() {
   return {{"--datacenter", "NAME", "Its datacenter (default dc1)"},
           {"--pool", "NAME", "Its pool (default default)"},
           {"--advertise", "HOST", "Where it and its pods are reached (default: its address as the server sees it)"},
+          {"--publish-address", "IP", "Where containers' ports are published (default: on every interface)"},
           {"--label", "K=V", "A label; may be repeated", Parameter::Use::Repeated},
           {"--cpu", "CORES", "The CPU to offer, in place of what is detected"},
           {"--memory", "SIZE", "The memory to offer, such as 8g"},
@@ -52,6 +54,7 @@ Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem
       .and_then([&] { return arguments.read("--datacenter", machine.datacenter, check_name); })
       .and_then([&] { return arguments.read("--pool", machine.pool, check_name); })
       .and_then([&] { return arguments.read("--advertise", machine.address, parse_host); })
+      .and_then([&] { return arguments.read("--publish-address", machine.publish_address, parse_ip_address); })
       .and_then([&] { return arguments.read("--cpu", machine.capacity.cpu, parse_cpu); })
       .and_then([&] { return arguments.read("--memory", machine.capacity.memory, parse_size); })
       .and_then([&] { return arguments.read("--disk", machine.capacity.disk, parse_size); })

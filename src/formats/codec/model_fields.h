@@ -6,12 +6,12 @@
 namespace berth {
 
 BERTH_FIELDS(Resources, cpu, memory, disk, network, countable);
-BERTH_FIELDS(Port, port, host);
+BERTH_FIELDS(Port, port, host, address);
 BERTH_FIELDS(Mount, name, path, mount, readonly, scratch);
 BERTH_FIELDS(HealthCheck, path, tcp, command, interval, timeout, retries, start_period);
 BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, resources, restart, retries, stop_grace,
-             healthcheck, stop_delay, args, expand, directories, stop_signal);
-BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address);
+             healthcheck, stop_delay, args, expand, directories, stop_signal, pull);
+BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address, publish_address);
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
 BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node);

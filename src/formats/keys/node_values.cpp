@@ -1,6 +1,9 @@
 #include "formats/keys/node_values.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "formats/document/reader.h"
@@ -29,6 +32,15 @@ Result<std::string> parse_host(std::string_view text) {
   };
   if (std::ranges::all_of(text, allowed) && std::ranges::count(text, ':') != 1) return check_name(text);
   return invalid("{} is not a host name or an IP address; write it without a port", quote(text));
+}
+
+Result<std::string> parse_ip_address(std::string_view text) {
+  const int family = text.find(':') == std::string_view::npos ? AF_INET : AF_INET6;
+  in6_addr address{};
+  std::array<char, INET6_ADDRSTRLEN> spelled{};
+  if (has_control_character(text) || inet_pton(family, std::string(text).c_str(), &address) != 1)
+    return invalid("{} is not an IP address; write it like 10.0.0.5", quote(text));
+  return inet_ntop(family, &address, spelled.data(), spelled.size());
 }
 
 }  // namespace berth

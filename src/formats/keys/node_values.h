@@ -16,5 +16,7 @@ Result<> set_label(Machine& machine, std::string_view key, std::string_view valu
 
 /// A host name or an IP address, without a port.
 [[nodiscard]] Result<std::string> parse_host(std::string_view text);
+/// An IPv4 or IPv6 address, in its shortest spelling.
+[[nodiscard]] Result<std::string> parse_ip_address(std::string_view text);
 
 }  // namespace berth

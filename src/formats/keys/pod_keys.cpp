@@ -1,9 +1,9 @@
 #include "formats/keys/pod_keys.h"
 
 #include <algorithm>
-#include <set>
 
 #include "formats/keys/parse_names.h"
+#include "formats/keys/port_keys.h"
 #include "formats/keys/resource_keys.h"
 #include "formats/keys/syntax.h"
 #include "formats/keys/volume_keys.h"
@@ -14,7 +14,6 @@
 namespace berth::keys {
 namespace {
 
-constexpr int kHighestPort = 65535;
 constexpr int kMostRetries = 1'000'000;
 
 struct Image : Parsed<parse_image> {
@@ -93,38 +92,6 @@ void read_directories(Reader& in, const Value& /*deployment*/, const Value& list
   ListOf<Directory>::read(in, list, spec.pod.directories);
 }
 
-Result<Port> parse_port(std::string_view text) {
-  const std::size_t colon = text.find(':');
-  const auto inner = parse_whole(text.substr(colon + 1), 1, kHighestPort);
-  const auto host = colon == std::string_view::npos ? 0 : parse_whole(text.substr(0, colon), 1, kHighestPort);
-  if (!inner || !host)
-    return invalid("{} is not a port from 1 to 65535; write 80, or \"8443:443\" to fix the host's", quote(text));
-  return Port{*inner, *host};
-}
-
-struct PortMapping : Parsed<parse_port> {
-  static Json write(const Port& port) {
-    return port.host == 0 ? Json(port.port) : Json(fmt::format("{}:{}", port.host, port.port));
-  }
-  static Json schema(Definitions& definitions) {
-    return definitions.add("port", json_literal(R"({
-      "type": ["integer", "string"], "minimum": 1, "maximum": 65535, "pattern": "^([0-9]{1,5}:)?[0-9]{1,5}$"
-    })"));
-  }
-};
-
-struct PortList : ListOf<PortMapping> {
-  static bool read(Reader& in, const Value& list, std::vector<Port>& ports) {
-    std::set<int> inner;
-    std::set<int> outer;
-    return ListOf::read(in, list, ports, [&](const Value& item, const Port& port) {
-      if (!inner.insert(port.port).second) in.problem(item, fmt::format("port {} is listed twice", port.port));
-      if (port.host != 0 && !outer.insert(port.host).second)
-        in.problem(item, fmt::format("host port {} is listed twice", port.host));
-    });
-  }
-};
-
 struct Restart : Choice<RestartPolicy> {
   static Json schema(Definitions& definitions) {
     Json choices = Choice::schema(definitions);
@@ -144,18 +111,24 @@ void read_retries(Reader& in, const Value& /*deployment*/, const Value& value, S
   if (Whole<0, kMostRetries>::read(in, value, retries) && spec.kind == Kind::Batch) spec.pod.retries = retries;
 }
 
-/// The member holds SIGTERM as empty text.
-constexpr std::string_view kDefaultSignal = "SIGTERM";
-
 Result<std::string> parse_signal(std::string_view text) {
   if (!signal_named(text)) return invalid("{} is not a signal; write it like SIGINT", quote(text));
-  return std::string(text == kDefaultSignal ? "" : text);
+  return std::string(text);
 }
 
 struct Signal : Parsed<parse_signal> {
-  static Json write(const std::string& signal) { return signal.empty() ? kDefaultSignal : std::string_view(signal); }
   static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^SIG[A-Z0-9]+$"}}; }
 };
+
+/// SIGTERM is a process's default, so naming it makes no new version. For a container it overrides the image's.
+void drop_default_signal(Reader& /*in*/, const Value& /*deployment*/, Spec& spec) {
+  if (spec.pod.driver() == Driver::Process && spec.pod.stop_signal == "SIGTERM") spec.pod.stop_signal.clear();
+}
+
+void check_pull(Reader& in, const Value& deployment, Spec& spec) {
+  if (spec.pod.pull != PullPolicy::Missing && !deployment["image"])
+    in.problem(deployment["pull"], "is for containers, and there is no image");
+}
 
 struct StopDelay : Optional<TimeSpan> {
   static Json write(const std::optional<Duration>& delay) { return TimeSpan::write(delay.value_or(kStopDelay)); }
@@ -225,6 +198,9 @@ KeyTable<Spec>::Rows pod_keys() {
       pod_key<Image, &PodTemplate::image>("image",
                                           "Makes the pod a container. Without it, command runs as a plain process.")
           .examples(R"(["nginx:1.27"])"),
+      pod_key<Choice<PullPolicy>, &PodTemplate::pull>(
+          "pull", "When the image is fetched: if the node lacks it, at each start, or never.")
+          .then(check_pull),
       pod_key<Command, &PodTemplate::command>(
           "command", "A list runs as it is. A string runs under /bin/sh -c. A server needs this or an image."),
       pod_key<ListOf<Text>, &PodTemplate::args>("args", "Words that follow command, or the entrypoint of the image."),
@@ -241,8 +217,11 @@ KeyTable<Spec>::Rows pod_keys() {
           .read_by(read_secrets)
           .read_after("env"),
       pod_key<Name, &PodTemplate::user>("user", "The user that the pod runs as.").examples(R"(["nobody"])"),
-      pod_key<PortList, &PodTemplate::ports>("ports", "80 gets a free host port; \"8443:443\" fixes host port 8443.")
-          .examples(R"([[80, "8443:443"]])"),
+      pod_key<ListOf<PortMapping>, &PodTemplate::ports>("ports",
+                                                        "80 gets a free host port; \"8443:443\" fixes host port 8443; "
+                                                        "\"10.0.0.5:8443:443\" also a container's address.")
+          .examples(R"([[80, "8443:443"], ["127.0.0.1::80"]])")
+          .read_by(read_ports),
       pod_key<ListOf<Nested<mount_keys>>, &PodTemplate::volumes>(
           "volumes", "Named volumes, which Berth keeps, and paths of the host.")
           .examples(R"([[{"name": "data", "mount": "/data"}]])")
@@ -255,8 +234,10 @@ KeyTable<Spec>::Rows pod_keys() {
       pod_key<Whole<0, kMostRetries>, &PodTemplate::retries>("retries", "How often a failed batch pod is run again.")
           .read_by(read_retries),
       pod_key<TimeSpan, &PodTemplate::stop_grace>("stop_grace", "How long a pod has to stop before it is killed."),
-      pod_key<Signal, &PodTemplate::stop_signal>("stop_signal", "What asks a pod to stop.")
-          .examples(R"(["SIGINT", "SIGQUIT", "SIGHUP"])"),
+      pod_key<Signal, &PodTemplate::stop_signal>(
+          "stop_signal", "What asks a pod to stop. By default the image's STOPSIGNAL, or SIGTERM.")
+          .examples(R"(["SIGINT", "SIGQUIT", "SIGHUP"])")
+          .then(drop_default_signal),
       pod_key<StopDelay, &PodTemplate::stop_delay>(
           "stop_delay", "How long a healthy pod with ports runs on after it has left the list of services."),
       pod_key<Optional<Nested<healthcheck_keys>>, &PodTemplate::healthcheck>(

@@ -13,9 +13,9 @@ namespace berth::nomad {
 namespace {
 
 constexpr auto kProcessKeys = names("command", "args");
-constexpr auto kContainerKeys =
-    names("command", "args", "image", "entrypoint", "ports", "port_map", "volumes", "mount", "mounts", "network_mode");
-constexpr auto kIgnoredKeys = names("labels", "logging", "force_pull", "image_pull_timeout", "auth_soft_fail",
+constexpr auto kContainerKeys = names("command", "args", "image", "entrypoint", "ports", "port_map", "volumes", "mount",
+                                      "mounts", "network_mode", "force_pull");
+constexpr auto kIgnoredKeys = names("labels", "logging", "image_pull_timeout", "auth_soft_fail",
                                     "advertise_ipv6_address", "cpu_hard_limit", "cpu_cfs_period");
 
 void check_config_keys(const Stanza& config, std::span<const std::string_view> read) {
@@ -107,6 +107,7 @@ void add_container(Group& group, const Stanza& config) {
   } else {
     config.unsupported("image", name.error().message);
   }
+  if (config.flag("force_pull")) group.deployment["pull"] = "always";
   group.deployment["command"] = words_of(config, "entrypoint");
   group.deployment["args"] = command_and_arguments(config);
   if (const std::string mode = config.text("network_mode"); !mode.empty() && mode != "bridge")

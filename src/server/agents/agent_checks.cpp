@@ -51,6 +51,8 @@ Result<> check_message(const FromAgent& message) {
     if (const auto checked = check_name(name); !checked) return invalid("a name {}", checked.error().message);
   }
   if (!machine.address.empty() && !parse_host(machine.address)) return invalid("its address is not a host's");
+  if (!machine.publish_address.empty() && !parse_ip_address(machine.publish_address))
+    return invalid("it publishes ports on what is not an IP address");
   const auto sane_order = [](const PodOrder& order) { return is_sane(order); };
   if (message.hello->orders && !std::ranges::all_of(*message.hello->orders, sane_order))
     return invalid("it describes a pod that no server would order");

@@ -2,6 +2,7 @@
 
 #include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
+#include "model/published_address.h"
 #include "model/text.h"
 #include "server/api/route.h"
 
@@ -13,7 +14,7 @@ constexpr std::size_t kMostEndpointsAtOnce = 1000;
 
 struct Endpoint {
   const Pod* pod;
-  /// The node's address, and the host port of the pod's first port.
+  /// The address and the host port of the pod's first port.
   const std::string* host;
   int port;
 
@@ -38,10 +39,14 @@ struct Endpoints {
   [[nodiscard]] std::optional<Endpoint> of_pod(PodId id) const {
     const Pod* pod = cluster.find_pod(id);
     if (pod == nullptr || !pod->healthy() || !is_reachable(cluster.node(pod->node))) return std::nullopt;
-    const std::vector<Port>& ports = cluster.template_of(*pod).ports;
+    const PodTemplate& running = cluster.template_of(*pod);
+    const std::vector<Port>& ports = running.ports;
     const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
     if (first == pod->ports.end()) return std::nullopt;
-    return Endpoint{pod, &cluster.node(pod->node).record.reported.address, first->second};
+    const Machine& machine = cluster.node(pod->node).record.reported;
+    const std::string& published = published_address(ports.front(), machine.publish_address);
+    const bool only_there = running.driver() == Driver::Container && is_one_interface(published);
+    return Endpoint{pod, only_there ? &published : &machine.address, first->second};
   }
 
   /// In order of replica.

@@ -79,6 +79,7 @@ Json node_view(const Cluster& cluster, const NodeEntry& node) {
           {"used", amounts(node.used)},
           {"pods", live_pods_on(cluster, node)},
           {"address", text_or_null(machine.address)},
+          {"publish_address", text_or_null(machine.publish_address)},
           {"runs_containers", machine.runs_containers},
           {"max_pods", cluster.occupancy(node).pod_limit},
           {"utilisation", tidy(utilisation_of(cluster, node))},

@@ -59,6 +59,7 @@ export function NodePage({ name }: { name: string }) {
               />
               <p class="hint">
                 {node.pods} of at most {node.max_pods} pods{node.address && `, at ${node.address}`}
+                {node.publish_address && `; containers' ports are on ${node.publish_address}`}
               </p>
             </Card>
             <Card title="Labels">

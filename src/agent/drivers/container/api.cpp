@@ -56,11 +56,13 @@ Json filter_for(const std::string& owner) {
 
 void add_binds(Json& host, const std::vector<Bind>& binds) {
   for (const Bind& bind : binds) {
-    if (bind.fits_mounts()) {
+    // Only `Binds` can ask for a label, and only `Mounts` fails for a source that is missing.
+    if (bind.fits_mounts() && !(bind.relabel && bind.fits_binds())) {
       host["Mounts"].push_back(
           {{"Type", "bind"}, {"Source", bind.source}, {"Target", bind.target}, {"ReadOnly", bind.readonly}});
     } else {
-      host["Binds"].push_back(fmt::format("{}:{}:{}", bind.source, bind.target, bind.readonly ? "ro" : "rw"));
+      host["Binds"].push_back(
+          fmt::format("{}:{}:{}{}", bind.source, bind.target, bind.readonly ? "ro" : "rw", bind.relabel ? ",z" : ""));
     }
   }
 }
@@ -95,20 +97,21 @@ net::Request create(const std::string& name, const std::string& owner, const Lau
             {"LogConfig", {{"Type", "json-file"}, {"Config", {{"max-size", "8m"}, {"max-file", "2"}}}}}};
   // For an engine that stops it of its own accord, as the machine shuts down.
   body["StopTimeout"] = std::chrono::ceil<std::chrono::seconds>(launch.stop_grace).count();
+  if (!launch.stop_signal.empty()) body["StopSignal"] = launch.stop_signal;
   if (!launch.command.empty()) body["Entrypoint"] = launch.command;
   if (!container.args.empty()) body["Cmd"] = container.args;
   if (!launch.user.empty()) body["User"] = launch.user;
   for (const auto& [variable, value] : launch.env) body["Env"].push_back(fmt::format("{}={}", variable, value));
-  for (const auto& [port, host_port] : container.published) {
+  for (const auto& [port, host_port, address] : container.published) {
     const std::string key = fmt::format("{}/tcp", port);
     body["ExposedPorts"][key] = Json::object();
-    host["PortBindings"][key].push_back({{"HostIp", ""}, {"HostPort", std::to_string(host_port)}});
+    host["PortBindings"][key].push_back({{"HostIp", address}, {"HostPort", std::to_string(host_port)}});
   }
   if (!options.network.empty()) host["NetworkMode"] = options.network;
   if (!options.cgroup_parent.empty()) host["CgroupParent"] = options.cgroup_parent;
-  // All of them, since the devices of a subset are numbered afresh and CUDA_VISIBLE_DEVICES would name the wrong ones.
-  if (container.gpus)
-    host["DeviceRequests"].push_back({{"Count", -1}, {"Capabilities", Json::array({Json::array({"gpu"})})}});
+  if (!container.gpus.empty())
+    host["DeviceRequests"].push_back(
+        {{"DeviceIDs", container.gpus}, {"Capabilities", Json::array({Json::array({"gpu"})})}});
   add_binds(host, container.binds);
   add_limits(host, launch);
   body["HostConfig"] = std::move(host);
@@ -152,7 +155,8 @@ std::optional<Container> container_in(std::string_view body) {
                    .exit_code = static_cast<int>(number(at(state, {"ExitCode"}))),
                    .out_of_memory = at(state, {"OOMKilled"}) == true,
                    .started_at = time_in(text(at(state, {"StartedAt"}))),
-                   .finished_at = time_in(text(at(state, {"FinishedAt"})))};
+                   .finished_at = time_in(text(at(state, {"FinishedAt"}))),
+                   .stop_signal = text(at(json, {"Config", "StopSignal"}))};
 }
 
 std::optional<std::vector<Container>> containers_in(std::string_view body) {
@@ -189,6 +193,18 @@ std::optional<Stats> stats_in(std::string_view body) {
 }
 
 std::string id_in(std::string_view body) { return text(at(parse_or_discard(body), {"Id"})); }
+
+std::set<std::string> ids_in(std::string_view body) {
+  std::set<std::string> ids;
+  for (const Json& item : parse_or_discard(body)) ids.insert(text(at(item, {"Id"})));
+  return ids;
+}
+
+std::optional<Time> creation_in(std::string_view body) {
+  return time_in(text(at(parse_or_discard(body), {"Created"})));
+}
+
+std::string root_directory_in(std::string_view body) { return text(at(parse_or_discard(body), {"DockerRootDir"})); }
 
 std::optional<int> exec_status_in(std::string_view body) {
   const Json json = parse_or_discard(body);

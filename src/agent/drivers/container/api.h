@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,8 @@ struct Container {
   bool out_of_memory = false;
   std::optional<Time> started_at;
   std::optional<Time> finished_at;
+  /// A name or a number. Empty if neither it nor its image has one.
+  std::string stop_signal;
 };
 
 struct Stats {
@@ -62,6 +65,11 @@ struct PullStep {
 [[nodiscard]] std::optional<std::vector<Container>> containers_in(std::string_view body);
 [[nodiscard]] std::optional<Stats> stats_in(std::string_view body);
 [[nodiscard]] std::string id_in(std::string_view body);
+[[nodiscard]] std::set<std::string> ids_in(std::string_view body);
+/// When a network was made.
+[[nodiscard]] std::optional<Time> creation_in(std::string_view body);
+/// Where the engine keeps its images, from its `info`.
+[[nodiscard]] std::string root_directory_in(std::string_view body);
 /// None while the command runs.
 [[nodiscard]] std::optional<int> exec_status_in(std::string_view body);
 /// The id that the command's process has on the engine's machine, or 0.

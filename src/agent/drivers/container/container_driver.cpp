@@ -36,11 +36,12 @@ std::string owner_for(const std::string& agent_id) {
 
 class ContainerDriver final : public PodDriver {
  public:
-  ContainerDriver(net::Loop& loop, EngineOptions options, const std::string& agent_id, std::function<void()> on_change)
-      : engine_(loop, std::move(options), owner_for(agent_id),
-                {.on_change = std::move(on_change),
+  ContainerDriver(net::Loop& loop, EngineOptions options, ContainerOwner owner)
+      : engine_(loop, std::move(options), owner_for(owner.agent_id),
+                {.on_change = std::move(owner.on_change),
                  .on_events_missed = [this] { resync(); },
                  .on_event = [this](const std::string& name) { on_event(name); }}),
+        images_(engine_, std::move(owner.images_file), std::move(owner.has_pod_of)),
         resync_timer_(loop),
         stats_timer_(loop) {}
 
@@ -61,11 +62,11 @@ class ContainerDriver final : public PodDriver {
                                  .stop_signal = launch.stop_signal,
                                  .written_program = launch.container->written_program};
     if (auto saved = replace_file(dir / kContainerFile, encode(record)); !saved) return propagate(saved);
-    return std::make_unique<ContainerRun>(engine_, runs_, dir, record, std::move(prepared), std::move(on_end));
+    return std::make_unique<ContainerRun>(engine_, images_, runs_, dir, record, std::move(prepared), std::move(on_end));
   }
 
   std::unique_ptr<Run> adopt(const fs::path& dir, OnEnd on_end) override {
-    return std::make_unique<ContainerRun>(engine_, runs_, dir,
+    return std::make_unique<ContainerRun>(engine_, images_, runs_, dir,
                                           load<ContainerRecord>(dir / kContainerFile).value_or(ContainerRecord()),
                                           std::nullopt, std::move(on_end));
   }
@@ -134,6 +135,7 @@ class ContainerDriver final : public PodDriver {
 
   ContainerRun::Index runs_;
   Engine engine_;
+  PulledImages images_;
   net::Timer resync_timer_;
   bool resync_due_ = false;
   std::unique_ptr<net::Pending> resync_call_;
@@ -145,9 +147,8 @@ class ContainerDriver final : public PodDriver {
 
 }  // namespace
 
-std::unique_ptr<PodDriver> make_container_driver(net::Loop& loop, EngineOptions options, const std::string& agent_id,
-                                                 std::function<void()> on_change) {
-  return std::make_unique<ContainerDriver>(loop, std::move(options), agent_id, std::move(on_change));
+std::unique_ptr<PodDriver> make_container_driver(net::Loop& loop, EngineOptions options, ContainerOwner owner) {
+  return std::make_unique<ContainerDriver>(loop, std::move(options), std::move(owner));
 }
 
 }  // namespace berth::agent

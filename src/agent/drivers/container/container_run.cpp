@@ -33,9 +33,10 @@ const std::string& current_boot() {
   return boot;
 }
 
-ContainerRun::ContainerRun(const Engine& engine, Index& index, fs::path dir, ContainerRecord record,
-                           std::optional<Launch> launch, OnEnd on_end)
+ContainerRun::ContainerRun(const Engine& engine, PulledImages& images, Index& index, fs::path dir,
+                           ContainerRecord record, std::optional<Launch> launch, OnEnd on_end)
     : engine_(engine),
+      images_(images),
       index_(index),
       dir_(std::move(dir)),
       record_(std::move(record)),
@@ -131,6 +132,7 @@ void ContainerRun::on_absent() {
   if (record_.ending) return finish(*record_.ending);
   if (!launch_ || stopping_) return finish(lost());
   if (!refusal_.empty()) return finish(refused(refusal_));
+  if (launch_->container->pull == PullPolicy::Always && !pulled_) return pull();
   create();
 }
 
@@ -141,7 +143,7 @@ void ContainerRun::on_present(const api::Container& container) {
   if (container.phase == api::Phase::Running) return on_running(container);
   if (!refusal_.empty()) return wind_up(refused(refusal_));
   if (record_.boot != current_boot()) return wind_up({Outcome::Lost, "went down with the machine", now()});
-  if (container.phase == api::Phase::Ended) return wind_up(ending_of_container(container));
+  if (container.phase == api::Phase::Ended) return on_ended(container);
   if (stopping_ || container_ || container.started_at) return wind_up(lost());
   start();
 }
@@ -154,12 +156,29 @@ void ContainerRun::on_running(const api::Container& container) {
   if (first) events_.on_start();
 }
 
+void ContainerRun::on_ended(const api::Container& container) {
+  const Ending own = ending_of_container(container);
+  // An ordinary status of a container that no agent was watching is likelier to be from before any restart.
+  const bool suspect = container_ || container.exit_code > 128;
+  if (!suspect || stopping_ || container.out_of_memory || engine_.is_podman()) return wind_up(own);
+  // Docker does not say that it has restarted. But when it starts with no container left running, it makes its default
+  // network anew, and it takes no request while it stops them.
+  ask({.path = {"networks", "bridge"}}, [this, own, started = container.started_at](const net::Response& response) {
+    if (!started || api::creation_in(response.body) <= started) return wind_up(own);
+    wind_up({Outcome::Lost, "was stopped by a restart of the container engine", own.at});
+  });
+}
+
 void ContainerRun::create() {
   may_exist_ = true;
   ask(api::create(record_.name, engine_.owner(), *launch_, engine_.options()), [this](const net::Response& response) {
-    if (response.status == 404 && !pulled_ && !stopping_) return pull();
-    if (response.status >= 400)
+    if (response.status == 404 && !pulled_ && !stopping_) {
+      const ContainerLaunch& container = *launch_->container;
+      if (container.pull != PullPolicy::Never) return pull();
+      refusal_ = fmt::format("this node lacks the image {}, and `pull` is never", container.image);
+    } else if (response.status >= 400) {
       refusal_ = "cannot create its container: " + api::message_in(response, record_.written_program);
+    }
     refresh();
   });
 }
@@ -179,7 +198,7 @@ void ContainerRun::pull() {
     inspect_after(unanswered ? kRetry : Duration());
     pull_.reset();
   };
-  pull_ = std::make_unique<ImagePull>(engine_, image, ImagePull::Handlers{events_.on_progress, done});
+  pull_ = std::make_unique<ImagePull>(engine_, images_, image, ImagePull::Handlers{events_.on_progress, done});
 }
 
 void ContainerRun::start() {
@@ -196,15 +215,18 @@ void ContainerRun::signal() {
   if (record_.kill_at && now() < *record_.kill_at) return inspect_after(*record_.kill_at - now());
   net::Request request{.method = "POST",
                        .path = {"containers", record_.name, "kill"},
-                       .query = {{"signal", record_.kill_at               ? "SIGKILL"
-                                            : record_.stop_signal.empty() ? "SIGTERM"
-                                                                          : record_.stop_signal}}};
+                       .query = {{"signal", record_.kill_at ? "SIGKILL" : stop_signal()}}};
   ask(std::move(request), [this](const net::Response& /*any*/) {
     if (record_.kill_at) return inspect_after(kRetry);
     record_.kill_at = now() + record_.stop_grace;
     save();
     inspect_after(std::min(record_.stop_grace, kRetry));
   });
+}
+
+std::string ContainerRun::stop_signal() const {
+  if (!record_.stop_signal.empty()) return record_.stop_signal;
+  return container_->stop_signal.empty() ? "SIGTERM" : container_->stop_signal;
 }
 
 Ending ContainerRun::ending_of_container(const api::Container& container) const {
@@ -215,7 +237,7 @@ Ending ContainerRun::ending_of_container(const api::Container& container) const 
   const std::string limit = describe(record_.memory_limit);
   if (container.out_of_memory) {
     ending.reason = fmt::format("killed for exceeding its memory limit of {}", limit);
-  } else if (container.exit_code == 128 + SIGKILL) {  // Podman does not always tell.
+  } else if (container.exit_code == 128 + SIGKILL && engine_.is_podman()) {  // It does not always tell.
     ending.reason += fmt::format(", perhaps for exceeding its memory limit of {}", limit);
   }
   return ending;

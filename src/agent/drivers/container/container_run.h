@@ -6,6 +6,7 @@
 #include "agent/drivers/container/engine.h"
 #include "agent/drivers/container/meter.h"
 #include "agent/drivers/container/output_copier.h"
+#include "agent/drivers/container/pulled_images.h"
 #include "agent/drivers/container/records.h"
 #include "os/directories.h"
 
@@ -20,8 +21,8 @@ class ContainerRun final : public Run {
 
   /// The record must be stored already. Without a launch, it adopts a container that an earlier agent created or was
   /// about to.
-  ContainerRun(const Engine& engine, Index& index, fs::path dir, ContainerRecord record, std::optional<Launch> launch,
-               OnEnd on_end);
+  ContainerRun(const Engine& engine, PulledImages& images, Index& index, fs::path dir, ContainerRecord record,
+               std::optional<Launch> launch, OnEnd on_end);
   ~ContainerRun() override;
 
   void stop() override;
@@ -49,10 +50,12 @@ class ContainerRun final : public Run {
   void on_absent();
   void on_present(const api::Container& container);
   void on_running(const api::Container& container);
+  void on_ended(const api::Container& container);
   void create();
   void pull();
   void start();
   void signal();
+  [[nodiscard]] std::string stop_signal() const;
   [[nodiscard]] Ending ending_of_container(const api::Container& container) const;
   /// Stores the ending, copies the rest of the output, and removes the container.
   void wind_up(Ending ending);
@@ -61,6 +64,7 @@ class ContainerRun final : public Run {
   void save() const;
 
   const Engine& engine_;
+  PulledImages& images_;
   Index& index_;
   fs::path dir_;
   ContainerRecord record_;

@@ -44,6 +44,7 @@ void Engine::on_ping(const Reply& reply) {
     // here.
     const auto version = reply->headers.find("api-version");
     version_ = version == reply->headers.end() ? "" : version->second;
+    is_podman_ = reply->headers.contains("libpod-api-version");
   } else {
     events_.reset();
   }

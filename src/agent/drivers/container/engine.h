@@ -32,6 +32,7 @@ class Engine {
   Engine(net::Loop& loop, EngineOptions options, std::string owner, Handlers handlers);
 
   [[nodiscard]] bool answers() const { return answers_.value_or(false); }
+  [[nodiscard]] bool is_podman() const { return is_podman_; }
   /// These send a request: `call` can stream the response, and `ask` returns it whole. Use them only while the engine
   /// `answers`, since the API's version comes from its answer to a ping.
   [[nodiscard]] std::unique_ptr<net::Pending> call(net::Request request, net::CallOptions options) const;
@@ -53,6 +54,7 @@ class Engine {
   /// None before the first ping is over.
   std::optional<bool> answers_;
   std::string version_;
+  bool is_podman_ = false;
   net::Timer timer_;
   std::unique_ptr<net::Pending> ping_;
   std::unique_ptr<net::Pending> events_;

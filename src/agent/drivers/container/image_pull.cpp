@@ -1,6 +1,7 @@
 #include "agent/drivers/container/image_pull.h"
 
-#include "agent/drivers/container/registry.h"
+#include "agent/drivers/container/credential_helper.h"
+#include "model/text.h"
 
 namespace berth::agent {
 namespace {
@@ -11,18 +12,54 @@ constexpr Duration kPullStalledAfter = 5min;
 
 }  // namespace
 
-ImagePull::ImagePull(const Engine& engine, std::string image, Handlers handlers)
-    : image_(std::move(image)), handlers_(std::move(handlers)), stall_(engine.loop()) {
+ImagePull::ImagePull(const Engine& engine, PulledImages& pulled, std::string image, Handlers handlers)
+    : engine_(engine),
+      pulled_(pulled),
+      image_(std::move(image)),
+      handlers_(std::move(handlers)),
+      login_(login_for(ImageName(image_).registry, engine.options().docker_config)),
+      stall_(engine.loop()) {
+  call_ = engine_.ask({.path = {"images", "json"}}, [this](const Reply& reply) {
+    if (!reply) return finish(reply);
+    if (reply->status == 200) ids_before_ = api::ids_in(reply->body);
+    login_.helper.empty() ? download() : ask_helper();
+  });
+}
+
+void ImagePull::ask_helper() {
+  // The pull goes ahead even if the helper fails, since the image may be public.
+  const auto done = [this](const Result<std::string>& output) {
+    const std::string header = output ? header_from_helper(login_.server, *output) : "";
+    if (header.empty()) {
+      login_.note += ", and " + (output ? printable(login_.helper) + " gave none" : output.error().message);
+    } else {
+      login_.header = header;
+      login_.note = "with the login from " + printable(login_.helper);
+    }
+    download();
+  };
+  helper_ =
+      std::make_unique<CredentialHelper>(engine_.loop(), login_.helper, login_.server, engine_.options().home, done);
+}
+
+void ImagePull::download() {
   const ImageName name(image_);
-  RegistryLogin login = login_for(name.registry, engine.options().docker_config);
-  caveat_ = std::move(login.caveat);
   net::Request request{
       .method = "POST", .path = {"images", "create"}, .query = {{"fromImage", name.repository}, {"tag", name.version}}};
-  if (!login.header.empty()) request.headers["x-registry-auth"] = std::move(login.header);
-  call_ = engine.call(std::move(request), {.patience = 2 * kPullStalledAfter,
-                                           .on_data = [this](std::string_view piece) { return on_data(piece); },
-                                           .done = [this](const Reply& reply) { finish(reply); }});
+  if (!login_.header.empty()) request.headers["x-registry-auth"] = login_.header;
+  call_ = engine_.call(std::move(request), {.patience = 2 * kPullStalledAfter,
+                                            .on_data = [this](std::string_view piece) { return on_data(piece); },
+                                            .done = [this](const Reply& reply) { on_downloaded(reply); }});
   restart_stall_timer();
+}
+
+void ImagePull::on_downloaded(const Reply& reply) {
+  if (!reply || reply->status != 200 || !error_.empty()) return finish(reply);
+  call_ = engine_.ask({.path = {"images", image_, "json"}}, [this](const Reply& inspected) {
+    const std::string id = inspected ? api::id_in(inspected->body) : "";
+    if (!id.empty() && ids_before_) pulled_.note_pull(image_, id, ids_before_->contains(id));
+    finish(net::Response());
+  });
 }
 
 bool ImagePull::on_data(std::string_view piece) {
@@ -66,7 +103,7 @@ void ImagePull::finish(const Reply& reply) {
   Result<> result;
   if (reply && reply->status != 200) error_ = api::message_in(*reply);
   if (!error_.empty()) {
-    result = invalid("cannot pull {}: {}{}", image_, error_, caveat_.empty() ? "" : " (" + caveat_ + ")");
+    result = invalid("cannot pull {}: {} ({})", image_, error_, login_.note);
   } else if (!reply) {
     result = fail(ErrorCode::Unavailable, "{}", reply.error());
   }

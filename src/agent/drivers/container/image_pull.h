@@ -4,6 +4,8 @@
 #include <map>
 
 #include "agent/drivers/container/engine.h"
+#include "agent/drivers/container/pulled_images.h"
+#include "agent/drivers/container/registry.h"
 
 namespace berth::agent {
 
@@ -17,7 +19,7 @@ class ImagePull final : public net::Pending {
     std::function<void(const Result<>&)> done;
   };
 
-  ImagePull(const Engine& engine, std::string image, Handlers handlers);
+  ImagePull(const Engine& engine, PulledImages& pulled, std::string image, Handlers handlers);
 
  private:
   using Steady = std::chrono::steady_clock;
@@ -27,20 +29,28 @@ class ImagePull final : public net::Pending {
     Bytes size;
   };
 
+  void ask_helper();
+  void download();
+  void on_downloaded(const Reply& reply);
   /// Returns whether the pull goes on.
   bool on_data(std::string_view piece);
   void report_progress();
   void restart_stall_timer();
   void finish(const Reply& reply);
 
+  const Engine& engine_;
+  PulledImages& pulled_;
   std::string image_;
   Handlers handlers_;
-  std::string caveat_;
+  RegistryLogin login_;
+  /// The images that the engine had before, if it said.
+  std::optional<std::set<std::string>> ids_before_;
   std::string error_;
   api::Lines lines_;
   std::map<std::string, Layer> layers_;
   Steady::time_point reported_at_ = Steady::now();
   net::Timer stall_;
+  std::unique_ptr<net::Pending> helper_;
   std::unique_ptr<net::Pending> call_;
 };
 

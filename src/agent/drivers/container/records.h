@@ -4,10 +4,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "agent/drivers/driver.h"
 
-// What the container driver keeps in a pod's directory, for one run.
+// What the container driver stores. All but the list of images is in a pod's directory, for one run.
 namespace berth::agent {
 
 constexpr std::string_view kContainerFile = "container.json";
@@ -24,7 +25,7 @@ struct ContainerRecord {
   std::optional<Time> kill_at;
   /// Stored before the container is removed.
   std::optional<Ending> ending;
-  /// Empty is SIGTERM.
+  /// Empty is the image's.
   std::string stop_signal;
   /// As in ContainerLaunch.
   std::string written_program;
@@ -38,6 +39,18 @@ struct Bookmark {
   std::int64_t frames = 0;
   /// A hash of the last of them.
   std::uint64_t last = 0;
+};
+
+struct PulledImage {
+  /// The engine's id for it.
+  std::string id;
+  /// As the pod's template named it. Empty once the name has moved to another image.
+  std::string name;
+};
+
+/// Kept for the whole agent, oldest first.
+struct PulledImageList {
+  std::vector<PulledImage> images;
 };
 
 }  // namespace berth::agent

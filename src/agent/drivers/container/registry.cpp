@@ -12,6 +12,8 @@ namespace berth::agent {
 namespace {
 
 constexpr std::string_view kHub = "docker.io";
+/// The name under which `docker login` stores that registry's credentials.
+constexpr std::string_view kHubServer = "https://index.docker.io/v1/";
 
 /// The registry that a key of `config.json` means. The key may be a URL, and Docker Hub has several names.
 std::string registry_of(std::string_view key) {
@@ -63,20 +65,29 @@ ImageName::ImageName(const std::string& image) : registry(kHub), version("latest
 
 RegistryLogin login_for(const std::string& registry, const fs::path& docker_config) {
   const fs::path file = docker_config / "config.json";
-  if (docker_config.empty() || !is_there(file)) return {};
+  RegistryLogin login{.server = registry == kHub ? std::string(kHubServer) : registry,
+                      .note = fmt::format("there is no login for {} in {}", registry, file.string())};
+  if (docker_config.empty() || !is_there(file)) return login;
   Json config = parse_or_discard(read_file(file).value_or(""));
-  if (!config.is_object()) return {.caveat = fmt::format("{} cannot be read as JSON", file.string())};
+  if (!config.is_object()) return {.note = fmt::format("{} cannot be read as JSON", file.string())};
   for (const auto& [key, entry] : config["auths"].items()) {
-    if (registry_of(key) != registry) continue;
-    if (std::string header = header_for(key, entry); !header.empty()) return {.header = std::move(header)};
+    if (registry_of(key) == registry && login.header.empty()) login.header = header_for(key, entry);
   }
+  if (!login.header.empty()) login.note = "with the login in " + file.string();
   std::string helper = text_at(config, "credsStore");
   for (const auto& [key, name] : config["credHelpers"].items()) {
     if (registry_of(key) == registry && name.is_string()) helper = name.get<std::string>();
   }
-  if (helper.empty()) return {};
-  return {.caveat = fmt::format("Berth does not run docker-credential-{}; put the login for {} under \"auths\" in {}",
-                                printable(helper), registry, file.string())};
+  if (!helper.empty()) login.helper = "docker-credential-" + helper;
+  return login;
+}
+
+std::string header_from_helper(const std::string& server, const std::string& output) {
+  const Json answer = parse_or_discard(output);
+  const std::string user = text_at(answer, "Username");
+  const std::string secret = text_at(answer, "Secret");
+  return header_for(
+      server, user == "<token>" ? Json{{"identitytoken", secret}} : Json{{"username", user}, {"password", secret}});
 }
 
 }  // namespace berth::agent

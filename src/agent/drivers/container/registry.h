@@ -17,14 +17,21 @@ struct ImageName {
   std::string version;
 };
 
+/// What Docker's `config.json` has for a registry.
 struct RegistryLogin {
-  /// The value of X-Registry-Auth. Empty where there are no credentials.
+  /// The value of X-Registry-Auth, from the file itself. Empty where it has no credentials.
   std::string header;
-  /// Why there are no credentials, if the user may think that there are. It holds nothing secret.
-  std::string caveat;
+  /// The credential helper to ask first, if any.
+  std::string helper;
+  /// The registry as a helper knows it.
+  std::string server;
+  /// Where the credentials are from, or why there are none, for a pull that fails. It holds nothing secret.
+  std::string note;
 };
 
 /// Looks the registry up in `config.json` in the directory, which is read anew at each call.
 [[nodiscard]] RegistryLogin login_for(const std::string& registry, const std::filesystem::path& docker_config);
+/// The value of X-Registry-Auth for what a credential helper printed. Empty if that is no login.
+[[nodiscard]] std::string header_from_helper(const std::string& server, const std::string& output);
 
 }  // namespace berth::agent

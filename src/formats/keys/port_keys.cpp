@@ -1,0 +1,65 @@
+#include "formats/keys/port_keys.h"
+
+#include <set>
+
+#include "formats/keys/node_values.h"
+#include "model/text.h"
+
+namespace berth::keys {
+namespace {
+
+constexpr int kHighestPort = 65535;
+
+Result<std::string> parse_port_address(std::string_view text) {
+  if (text.starts_with('[') && text.ends_with(']')) return parse_ip_address(text.substr(1, text.size() - 2));
+  if (text.find(':') == std::string_view::npos) return parse_ip_address(text);
+  return invalid("{} is not an address; write an IPv6 one in brackets, as in \"[::1]:8443:443\"", quote(text));
+}
+
+}  // namespace
+
+Result<Port> parse_port(std::string_view text) {
+  constexpr std::size_t kNone = std::string_view::npos;
+  const std::size_t last = text.rfind(':');
+  const std::string_view outer = last == kNone ? "" : text.substr(0, last);
+  const std::size_t after_address = outer.rfind(':');
+  const std::string_view host_port = outer.substr(after_address + 1);
+  const bool any_host_port = last == kNone || (after_address != kNone && host_port.empty());
+
+  const auto inner = parse_whole(text.substr(last + 1), 1, kHighestPort);
+  const auto host = any_host_port ? 0 : parse_whole(host_port, 1, kHighestPort);
+  if (!inner || !host)
+    return invalid("{} is not a port from 1 to 65535; write 80, or \"8443:443\" to fix the host's", quote(text));
+  if (after_address == kNone) return Port{*inner, *host};
+  return parse_port_address(outer.substr(0, after_address)).map([&](std::string address) {
+    return Port{*inner, *host, std::move(address)};
+  });
+}
+
+Json PortMapping::write(const Port& port) {
+  const std::string host = port.host == 0 ? "" : std::to_string(port.host);
+  if (port.address.find(':') != std::string::npos) return fmt::format("[{}]:{}:{}", port.address, host, port.port);
+  if (!port.address.empty()) return fmt::format("{}:{}:{}", port.address, host, port.port);
+  return host.empty() ? Json(port.port) : Json(fmt::format("{}:{}", host, port.port));
+}
+
+Json PortMapping::schema(Definitions& definitions) {
+  return definitions.add("port", json_literal(R"json({
+    "type": ["integer", "string"], "minimum": 1, "maximum": 65535,
+    "pattern": "^([0-9]{1,5}:|([0-9.]+|\\[[0-9A-Fa-f:.]+\\]):[0-9]{0,5}:)?[0-9]{1,5}$"
+  })json"));
+}
+
+void read_ports(Reader& in, const Value& deployment, const Value& list, Spec& spec) {
+  std::set<int> inner;
+  std::set<int> outer;
+  ListOf<PortMapping>::read(in, list, spec.pod.ports, [&](const Value& item, const Port& port) {
+    if (!inner.insert(port.port).second) in.problem(item, fmt::format("port {} is listed twice", port.port));
+    if (port.host != 0 && !outer.insert(port.host).second)
+      in.problem(item, fmt::format("host port {} is listed twice", port.host));
+    if (!port.address.empty() && !deployment["image"])
+      in.problem(item, "an address is for containers; a process chooses for itself where it listens");
+  });
+}
+
+}  // namespace berth::keys
