@@ -3,6 +3,7 @@ project(berth VERSION 0.1.0 DESCRIPTION "A cluster scheduler that ranks every no
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BERTH_LIBRARY_ONLY "Build only berth::placement, as a subproject does" OFF)
+  option(BERTH_STATIC "Link into the binary each library that has a static archive, except glibc" OFF)
   option(BERTH_SANITIZE "Build with ASan, UBSan and library assertions" OFF)
   option(BERTH_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
   option(BERTH_TESTS "Offer the test and benchmark targets (needs GoogleTest and Google Benchmark)" OFF)

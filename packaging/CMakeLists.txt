@@ -9,6 +9,7 @@ install(DIRECTORY systemd/ DESTINATION lib/systemd/system)
 install(DIRECTORY default DESTINATION ${share}/berth)
 install(FILES ../README.md ../LICENSE DESTINATION ${doc})
 install(DIRECTORY ../docs ../examples DESTINATION ${doc})
+include(Licences.cmake)
 
 # Made while installing, so that an ordinary build does not have to run the binary.
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
@@ -44,6 +45,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "podman | docker.io")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/debian/)

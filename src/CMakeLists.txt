@@ -24,6 +24,10 @@ file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(berth ${cli_sources})
 target_link_libraries(berth PRIVATE berth::agent berth::server berth::sim CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(berth PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
+if(BERTH_STATIC)
+  target_link_options(berth PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+target_link_options(berth PRIVATE LINKER:--wrap=arc4random) # See cli/older_glibc.cpp.
 
 # The parser has CLI11 to itself.
 set_source_files_properties(cli/parser.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

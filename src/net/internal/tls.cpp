@@ -79,6 +79,11 @@ Outcome<Owned<X509_STORE>> authorities_in(const std::string& file) {
     static X509_STORE* const system = [] {  // Loading them takes tens of milliseconds.
       X509_STORE* store = X509_STORE_new();
       X509_STORE_set_default_paths(store);
+      // The default paths are those of the system that built the OpenSSL inside this binary. Fedora's lie elsewhere.
+      if (std::getenv("SSL_CERT_FILE") == nullptr && std::getenv("SSL_CERT_DIR") == nullptr) {
+        X509_STORE_load_file(store, "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem");
+        ERR_clear_error();
+      }
       return store;
     }();
     X509_STORE_up_ref(system);
