@@ -285,9 +285,15 @@ void check_second_rebalance(Simulation& simulation) {
     return;
   const auto again = rebalance(simulation.final_cluster(), "");
   if (again->moves.empty()) return;
-  // One rebalance moves a pod once. A pod may have a better place that only its own leaving has opened up.
+  // One rebalance moves a pod once. A pod may have a better place that only its own leaving has opened up. And a
+  // node can be emptied only if each of its pods may move.
   const PlannedMove& move = again->moves.front();
-  require(std::ranges::count(events, move.pod, &Event::pod) > 0, "not balanced: a second rebalance moves {} to {}: {}",
+  const bool packs = simulation.final_cluster().config().scheduling.strategy.packs();
+  const auto had_to_wait = [&](const PlannedMove& other) {
+    return (&other == &move || (packs && other.from == move.from)) &&
+           std::ranges::count(events, other.pod, &Event::pod) > 0;
+  };
+  require(std::ranges::any_of(again->moves, had_to_wait), "not balanced: a second rebalance moves {} to {}: {}",
           move.pod, move.to, move.reason);
 }
 

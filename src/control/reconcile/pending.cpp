@@ -1,5 +1,7 @@
 #include "control/reconcile/pending.h"
 
+#include <list>
+
 #include "control/reconcile/budget.h"
 #include "control/reconcile/pending_reasons.h"
 #include "control/reconcile/pod_steps.h"
@@ -21,7 +23,7 @@ class PendingPods {
         cluster_(pass.cluster),
         view_(cluster_, pass.entry),
         budget_(roster, pass.spec().update),
-        stopping_(roster.stopping) {}
+        roster_(roster) {}
 
   void place(const std::vector<const Pod*>& pods) {
     const auto place_one = [&](const Pod* pod) { place_or_queue(*pod); };
@@ -74,6 +76,11 @@ class PendingPods {
     bool has_room = false;
     {
       const PlacementView::Without own_hold(view_, pod, Extent::RulesAndRoom);
+      // Moves that are only planned wait for this one to finish, so they must not use up its caps.
+      std::list<PlacementView::Without> later_moves;
+      for (const Pod* other : pod.arriving ? std::span(roster_.incoming) : std::span<const Pod* const>()) {
+        if (other->held()) later_moves.emplace_back(view_, *other, Extent::Caps);
+      }
       refusal = view_.refusal(node, bound);
       has_room = !view_.ranking().filter().short_of_room(node.id);
       if (!refusal) choice = given_node(view_.ranking(), node.id);
@@ -86,7 +93,7 @@ class PendingPods {
     }
 
     const bool room_is_coming =
-        (!refusal || refusal->is_for_room()) && (stopping_ > 0 || has_stopping_pods(cluster_, node));
+        (!refusal || refusal->is_for_room()) && (roster_.stopping > 0 || has_stopping_pods(cluster_, node));
     const bool volume_is_away = volume != nullptr && (missing || node.record.status != NodeStatus::Ready);
     const bool keeps_room =
         (room_is_coming || volume_is_away) && (pod.node == node.name() || (volume != nullptr && has_room));
@@ -154,7 +161,7 @@ class PendingPods {
   Cluster& cluster_;
   PlacementView view_;
   Budget budget_;
-  int stopping_;
+  const Roster& roster_;
   std::vector<const Pod*> interchangeable_;
   std::vector<const Pod*> unplaced_;
 };
