@@ -160,7 +160,7 @@ void ContainerRun::on_ended(const api::Container& container) {
   const Ending own = ending_of_container(container);
   // An ordinary status of a container that no agent was watching is likelier to be from before any restart.
   const bool suspect = container_ || container.exit_code > 128;
-  if (!suspect || stopping_ || container.out_of_memory || engine_.is_podman()) return wind_up(own);
+  if (!suspect || stopping_ || engine_.is_podman()) return wind_up(own);
   // Docker does not say that it has restarted. But when it starts with no container left running, it makes its default
   // network anew, and it takes no request while it stops them.
   ask({.path = {"networks", "bridge"}}, [this, own, started = container.started_at](const net::Response& response) {
@@ -235,9 +235,13 @@ Ending ContainerRun::ending_of_container(const api::Container& container) const 
   Ending ending = ending_for(container.exit_code, std::min(container.finished_at.value_or(now()), now()));
   if (ending.outcome == Outcome::Succeeded || record_.memory_limit.value == 0) return ending;
   const std::string limit = describe(record_.memory_limit);
-  if (container.out_of_memory) {
+  std::optional<bool> for_memory = container.out_of_memory;
+  // Both engines often miss a kill that ends the container at once.
+  if (!container.out_of_memory && container.exit_code == 128 + SIGKILL)
+    for_memory = kernel_logged_memory_kill(container);
+  if (for_memory == true) {
     ending.reason = fmt::format("killed for exceeding its memory limit of {}", limit);
-  } else if (container.exit_code == 128 + SIGKILL && engine_.is_podman()) {  // It does not always tell.
+  } else if (!for_memory) {
     ending.reason += fmt::format(", perhaps for exceeding its memory limit of {}", limit);
   }
   return ending;

@@ -1,5 +1,7 @@
 #include "agent/drivers/container/kernel_view.h"
 
+#include <sys/klog.h>
+
 #include <algorithm>
 #include <fstream>
 #include <map>
@@ -58,6 +60,17 @@ std::optional<int> memory_kills_in(const api::Container& container) {
   const auto counters = memory_counters(container, "memory.oom_control", "memory.events");
   const auto kills = counters.find("oom_kill");
   return kills != counters.end() ? std::optional(static_cast<int>(kills->second)) : std::nullopt;
+}
+
+std::optional<bool> kernel_logged_memory_kill(const api::Container& container) {
+  constexpr int kReadAll = 3;  // See syslog(2). It gives the newest lines that fit.
+  std::string log(1 << 20, '\0');
+  const int size = klogctl(kReadAll, log.data(), static_cast<int>(log.size()));
+  if (size < 0 || container.id.empty()) return std::nullopt;
+  log.resize(size);
+  return std::ranges::any_of(split(log, '\n'), [&](const std::string& line) {
+    return line.find(container.id, line.find("oom-kill:constraint=CONSTRAINT_MEMCG")) != std::string::npos;
+  });
 }
 
 std::set<pid_t> processes_of_command(const api::Container& container, pid_t first, const std::string& variable) {

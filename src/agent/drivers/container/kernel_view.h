@@ -18,6 +18,9 @@ namespace berth::agent {
 [[nodiscard]] std::optional<std::vector<std::string>> listeners_in(const api::Container& container, int port);
 /// How many of its processes have been killed for memory.
 [[nodiscard]] std::optional<int> memory_kills_in(const api::Container& container);
+/// Whether the kernel's log tells of such a kill, which it does even after the container has ended. None if the agent
+/// may not read that log.
+[[nodiscard]] std::optional<bool> kernel_logged_memory_kill(const api::Container& container);
 /// The living processes of a command that was run in it: those that have `variable` in their environment or the id
 /// `first`, and all that descend from those or share their sessions. Empty if the agent may not look into them.
 [[nodiscard]] std::set<pid_t> processes_of_command(const api::Container& container, pid_t first,
