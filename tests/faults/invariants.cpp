@@ -285,16 +285,17 @@ void check_second_rebalance(Simulation& simulation) {
     return;
   const auto again = rebalance(simulation.final_cluster(), "");
   if (again->moves.empty()) return;
-  // One rebalance moves a pod once. A pod may have a better place that only its own leaving has opened up. And a
-  // node can be emptied only if each of its pods may move.
+  // One rebalance moves a pod once, so a pod may have a better place that only its own leaving has opened up. And the
+  // search for nodes to empty is greedy, so it may find another once the room that the first one left is really free.
   const PlannedMove& move = again->moves.front();
-  const bool packs = simulation.final_cluster().config().scheduling.strategy.packs();
-  const auto had_to_wait = [&](const PlannedMove& other) {
-    return (&other == &move || (packs && other.from == move.from)) &&
-           std::ranges::count(events, other.pod, &Event::pod) > 0;
+  const auto takes_freed_room = [&](const PlannedMove& other) {
+    return std::ranges::any_of(
+        events, [&](const Event& event) { return event.type == EventType::Rebalance && event.node == other.to; });
   };
-  require(std::ranges::any_of(again->moves, had_to_wait), "not balanced: a second rebalance moves {} to {}: {}",
-          move.pod, move.to, move.reason);
+  const bool empties_another =
+      move.reason.ends_with("can be emptied") && std::ranges::any_of(again->moves, takes_freed_room);
+  require(empties_another || std::ranges::count(events, move.pod, &Event::pod) > 0,
+          "not balanced: a second rebalance moves {} to {}: {}", move.pod, move.to, move.reason);
 }
 
 void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifications*/) {

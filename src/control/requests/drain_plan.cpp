@@ -47,8 +47,20 @@ PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
   return move;
 }
 
-/// What has already become of the pod, or nullopt if nothing has.
-std::optional<PlannedMove> describe_begun(Cluster& cluster, const Pod& pod) {
+/// For a pod that ended at once, because it was between two crashes. Its record, and its node's, may be gone.
+PlannedMove describe_ended(Cluster& cluster, const Pod& before) {
+  const Pod* next = Roster(cluster, cluster.deployment(before.deployment)).holder(before.replica);
+  const std::string target = next != nullptr && next->active() ? next->node : "";
+  PlannedMove move{before.name(), before.deployment, before.node, target, "it keeps crashing there"};
+  move.blocked = move.stopped = target.empty();
+  return move;
+}
+
+/// What has become of the pod since it was as `before`, or nullopt if nothing has.
+std::optional<PlannedMove> describe_begun(Cluster& cluster, const Pod& before) {
+  const Pod* present = cluster.find_pod(before.id);
+  if (present == nullptr || present->finished()) return describe_ended(cluster, before);
+  const Pod& pod = *present;
   if (!pod.active()) return describe_stopped(cluster, pod);
   if (pod.replaced_by == 0 || cluster.pod(pod.replaced_by).node == pod.node) return std::nullopt;
   return PlannedMove{pod.name(), pod.deployment, pod.node, cluster.pod(pod.replaced_by).node};
@@ -106,21 +118,23 @@ PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
 }  // namespace
 
 std::vector<PlannedMove> settle_and_plan_drain(Cluster& cluster, const NodeEntry& node) {
-  std::vector<const Pod*> pods = cluster.pods(node.pods);
-  std::erase_if(pods, [](const Pod* pod) { return !pod->active() || pod->replaces != 0; });
-  std::ranges::stable_sort(pods, {}, [&](const Pod* pod) { return queue_position(cluster.owner(*pod)); });
-  settle(cluster);  // Only an agent's report ends a live pod, so the pointers stay valid.
+  std::vector<Pod> pods;
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    if (pod->active() && pod->replaces == 0) pods.push_back(*pod);
+  }
+  std::ranges::stable_sort(pods, {}, [&](const Pod& pod) { return queue_position(cluster.owner(pod)); });
+  settle(cluster);
 
   std::vector<std::optional<PlannedMove>> begun;
   begun.reserve(pods.size());
-  for (const Pod* pod : pods) begun.push_back(describe_begun(cluster, *pod));
+  for (const Pod& pod : pods) begun.push_back(describe_begun(cluster, pod));
 
   // The other moves are really planned, so that each sees the room that the others take, and then all are undone.
   const DryRun trial(cluster);
   std::vector<PlannedMove> moves;
   moves.reserve(pods.size());
   for (std::size_t i = 0; i < pods.size(); ++i)
-    moves.push_back(begun[i] ? std::move(*begun[i]) : plan_leaving(cluster, *pods[i]));
+    moves.push_back(begun[i] ? std::move(*begun[i]) : plan_leaving(cluster, cluster.pod(pods[i].id)));
   return moves;
 }
 
