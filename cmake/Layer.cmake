@@ -10,6 +10,8 @@ add_compile_options(-ffp-contract=off)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 reports these falsely inside std::string and std::optional (GCC bugs 105329 and 80635).
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # g++ 13 and later report this for any function that takes a temporary and returns a reference to something else.
+  add_compile_options($<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,13>:-Wno-dangling-reference>)
   # In a unity build it takes every source file for a header.
   add_compile_options(-Wno-subobject-linkage)
 endif()

@@ -28,7 +28,9 @@ Result<LabelTest> pattern_test(const std::string& pattern) {
   const auto compiled = compile_pattern(pattern);
   if (!compiled) return propagate(compiled);
   if (!compiled->regex) return invalid("{} is too costly a pattern", quote(pattern));
-  return [regex = compiled->regex](std::string_view label) { return RE2::PartialMatch(label, *regex); };
+  return [regex = compiled->regex](std::string_view label) {
+    return RE2::PartialMatch({label.data(), label.size()}, *regex);
+  };
 }
 
 Result<LabelTest> version_test(const std::string& text, VersionRange::Prereleases prereleases) {

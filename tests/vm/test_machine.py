@@ -189,7 +189,7 @@ def test_a_check_in_a_container_ends_at_its_timeout(guest, server):
 
 
 def test_the_images_stop_signal_holds(guest, server):
-    guest.run("docker import --change 'STOPSIGNAL SIGUSR1' /root/image.tar signalled")
+    guest.run(f"docker commit $(docker create --stop-signal SIGUSR1 {IMAGE} sh) signalled")
     server.deploy("signalled", "trap 'echo got USR1; exit' USR1; echo ready; sleep 999 & wait", image="signalled")
     pod = server.pod("signalled", healthy=True)
     server.log("signalled", "ready")

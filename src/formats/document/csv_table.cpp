@@ -130,7 +130,7 @@ bool CsvTable::has_decimal_comma() const {
   return std::ranges::any_of(rows_, [&](const Value& row) {
     return std::ranges::any_of(resource_columns_, [&](std::size_t column) {
       const std::string_view text = cell(row, column);
-      return text.find(',') != std::string_view::npos && RE2::FullMatch(text, kDecimal);
+      return text.find(',') != std::string_view::npos && RE2::FullMatch({text.data(), text.size()}, kDecimal);
     });
   });
 }

@@ -72,10 +72,11 @@ Format Source::resolved_format() const {
   }
   static const RE2 kJob(
       R"(^(?:\s|(?:#|//).*|(?s:/\*.*?\*/))*?(?m:^)\s*(?:(?:job|variable)\s*"?[^\n:{]*|variables\s*|locals\s*)\{)");
-  if (RE2::PartialMatch(body.substr(0, limits::kMebibyte), kJob)) return Format::HCL;
+  const re2::StringPiece start(body.data(), std::min(body.size(), limits::kMebibyte));
+  if (RE2::PartialMatch(start, kJob)) return Format::HCL;
   // A line with a CSV separator, perhaps below a title. YAML would have a colon or a comment before that line ends.
   static const RE2 kTable(R"(^[^:#,;\t]*[,;\t][^:#\r\n]*(?:[\r\n]|$))");
-  return RE2::PartialMatch(body.substr(0, limits::kMebibyte), kTable) ? Format::CSV : Format::YAML;
+  return RE2::PartialMatch(start, kTable) ? Format::CSV : Format::YAML;
 }
 
 Result<Document> check_text(Source source) {

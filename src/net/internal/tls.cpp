@@ -33,6 +33,9 @@ int send_quietly(BIO* socket, const char* data, int size) {
   return static_cast<int>(sent);
 }
 
+// OpenSSL 3.5 deprecates these getters, and has no other way to reuse a part of a method.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 const BIO_METHOD* quiet_socket() {
   static const BIO_METHOD* const method = [] {
     BIO_METHOD* made = BIO_meth_new(BIO_TYPE_SOCKET, "socket without SIGPIPE");
@@ -45,6 +48,7 @@ const BIO_METHOD* quiet_socket() {
   }();
   return method;
 }
+#pragma GCC diagnostic pop
 
 SSL_CTX* make_context(const SSL_METHOD* method) {
   SSL_CTX* context = SSL_CTX_new(method);
