@@ -7,6 +7,7 @@
 namespace berth::fuzz {
 
 bool hcl(std::string_view text);
+bool go_template(std::string_view text);
 bool quantity(std::string_view text);
 bool duration(std::string_view text);
 bool version(std::string_view text);
