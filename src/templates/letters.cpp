@@ -65,8 +65,10 @@ std::string encode_letter(std::int64_t code) {
 
 bool is_printable(char32_t code) {
   const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
-  return !(code < ' ' || within(0x7F, 0xA0) || code == 0xAD || within(0x2000, 0x200F) || within(0x2028, 0x202F) ||
-           within(0x205F, 0x206F) || code == 0x3000 || within(0xE000, 0xF8FF) || code == 0xFEFF);
+  const bool hidden = code < ' ' || within(0x7F, 0xA0) || code == 0xAD || within(0x2000, 0x200F) ||
+                      within(0x2028, 0x202F) || within(0x205F, 0x206F) || code == 0x3000 || within(0xE000, 0xF8FF) ||
+                      code == 0xFEFF;
+  return !hidden;
 }
 
 char32_t upper_case(char32_t code) {

@@ -156,9 +156,9 @@ class Parser {
   }
 
   std::size_t slot_of(const Token& variable) {
-    for (auto each = scope_.variables.rbegin(); each != scope_.variables.rend(); ++each) {
+    for (std::size_t i = scope_.variables.size(); i-- > 0;) {
       allowance_.take_reading(variable.text);
-      if (each->first == variable.text) return each->second;
+      if (scope_.variables[i].first == variable.text) return scope_.variables[i].second;
     }
     fault_at(variable.offset, "the variable {} is not defined", quote(variable.text));
   }
