@@ -1,6 +1,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
+
 #include "artifact_fixture.h"
 
 namespace berth::agent {
@@ -58,6 +60,19 @@ TEST_F(ArtifactArchives, UnpacksEachFormat) {
   EXPECT_EQ(text_of(root / "link"), "zip");
   EXPECT_EQ(fetch({.source = zip, .unpack = false}), "ok");
   EXPECT_EQ(text_of(root / "a.zip"), text_of(site / "a.zip"));
+}
+
+TEST_F(ArtifactArchives, KeepsAZipsNamesThatAreNotAscii) {
+  Setting marked_as_utf8 = [](archive* writer) {
+    archive_write_set_format_zip(writer);
+    return archive_write_set_options(writer, "hdrcharset=UTF-8");
+  };
+  locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  locale_t previous = uselocale(utf8);
+  const std::string source = pack("a.zip", {{"café", "text"}}, marked_as_utf8);
+  freelocale(uselocale(previous));
+  EXPECT_EQ(fetch({.source = source}), "ok");
+  EXPECT_EQ(text_of(root / "café"), "text");
 }
 
 TEST_F(ArtifactArchives, KeepsLinksAndDropsSetuidAndDevices) {

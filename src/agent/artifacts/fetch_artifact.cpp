@@ -39,7 +39,7 @@ Result<> fetch_from_web(const ArtifactRequest& request, ArtifactCache& cache, Fe
   Result<TreeWriter> writer = TreeWriter::open(request, control);
   if (!writer) return propagate(writer);
   const Result<> written =
-      request.unpack && is_packed(name) ? unpack(*file, name, *writer) : writer->copy_file(name, 0755, *file);
+      request.unpack && is_packed(name) ? unpack_archive(*file, name, *writer) : writer->copy_file(name, 0755, *file);
   return written ? writer->finish() : written;
 }
 

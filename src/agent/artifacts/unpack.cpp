@@ -91,7 +91,7 @@ Result<> unpack_entry(archive* reader, archive_entry* entry, TreeWriter& writer)
 
 bool is_packed(std::string_view file_name) { return packing_of(file_name) != nullptr; }
 
-Result<> unpack(const Descriptor& file, std::string_view file_name, TreeWriter& writer) {
+Result<> unpack_archive(const Descriptor& file, std::string_view file_name, TreeWriter& writer) {
   const Utf8Locale locale;
   const Packing& packing = *packing_of(file_name);
   const std::unique_ptr<archive, int (*)(archive*)> owned(archive_read_new(), archive_read_free);
