@@ -8,15 +8,18 @@ if(BERTH_LIBRARY_ONLY)
 endif()
 
 berth_layer(os USES model)
-berth_layer(formats USES model PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
+berth_layer(calendar USES model PRIVATE ${CCTZ_LIBRARY})
+target_include_directories(berth_calendar SYSTEM PRIVATE ${CCTZ_HEADERS})
+berth_layer(templates USES model PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::re2)
+berth_layer(formats USES calendar templates PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
-berth_layer(control USES placement)
+berth_layer(control USES calendar placement)
 berth_layer(lifecycle USES model)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 berth_layer(store USES formats net os PRIVATE SQLiteCpp PkgConfig::zstd spdlog::spdlog)
 berth_layer(server USES control store net PRIVATE spdlog::spdlog prometheus-cpp::core OpenSSL::Crypto)
 include(${PROJECT_SOURCE_DIR}/cmake/Dashboard.cmake)
-berth_layer(agent USES formats os lifecycle net PRIVATE spdlog::spdlog OpenSSL::Crypto)
+berth_layer(agent USES formats os lifecycle net PRIVATE spdlog::spdlog OpenSSL::Crypto ${ARCHIVE_LIBRARIES})
 target_compile_definitions(berth_server PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 berth_layer(sim USES control lifecycle)
 

@@ -10,7 +10,7 @@ add_executable(berth_faults faults/main.cpp)
 target_link_libraries(berth_faults PRIVATE berth_fault_testing)
 
 file(GLOB sources CONFIGURE_DEPENDS main.cpp agent/*.cpp control/*.cpp formats/*.cpp model/*.cpp net/*.cpp
-     placement/*.cpp server/*.cpp store/*.cpp faults/*_test.cpp lifecycle/*.cpp)
+     placement/*.cpp server/*.cpp store/*.cpp faults/*_test.cpp lifecycle/*.cpp calendar/*.cpp templates/*.cpp)
 add_executable(berth_tests ${sources})
 set_target_properties(berth_tests PROPERTIES UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS sources)
@@ -20,6 +20,8 @@ foreach(source IN LISTS sources)
 endforeach()
 target_link_libraries(berth_tests PRIVATE berth_fault_testing berth_fuzz_targets berth::agent berth::server
                                           GTest::gmock hwy::hwy spdlog::spdlog SQLiteCpp)
+# The tests also write archives, for which libarchive needs libxml2.
+target_link_libraries(berth_tests PRIVATE ${CCTZ_LIBRARY} ${ARCHIVE_LIBRARIES} xml2)
 gtest_discover_tests(berth_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
 add_library(calendar_offset MODULE e2e/calendar_offset.cpp)

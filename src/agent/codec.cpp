@@ -9,7 +9,7 @@ namespace berth {
 
 BERTH_FIELDS(agent::Identity, format, agent, cluster);
 BERTH_FIELDS(agent::PodRecord, order, status, forgiven, started, running, started_at, healthy_since, restart_at,
-             condemned, launching, signal_at, gpus, memory_kills_in_run);
+             condemned, launching, signal_at, gpus, memory_kills_in_run, recycled);
 BERTH_FIELDS_EXCEPT(agent::Launch, (container, check), command, env, user, work_dir, volumes, stop_grace, cpu_limit,
                     memory_limit, directories, stop_signal, written_program, written_check);
 BERTH_FIELDS(agent::Ending, outcome, reason, at);

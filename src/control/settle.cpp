@@ -6,30 +6,39 @@
 #include "control/reconcile/arrivals.h"
 #include "control/reconcile/clean_up.h"
 #include "control/reconcile/crashing_pods.h"
+#include "control/reconcile/gates.h"
 #include "control/reconcile/moves.h"
 #include "control/reconcile/pending.h"
 #include "control/reconcile/replicas.h"
+#include "control/reconcile/restarts.h"
 #include "control/reconcile/rollout.h"
+#include "control/reconcile/runs.h"
 #include "control/reconcile/waiting.h"
 
 namespace berth {
 namespace {
+
+void reconcile_pods(ReconcilePass& pass) {
+  check_arrivals(pass);
+  match_replicas(pass);
+  if (!pass.deployment().wants_pods()) return;
+  if (pass.deployment().recovered) return place_pending(pass);
+  relocate_crashing_pods(pass);
+  place_pending(pass);
+  start_moves(pass);
+  run_canaries(pass);
+  restart_stale_pods(pass);
+  advance_rollout(pass);
+}
 
 void reconcile(Cluster& cluster, const std::string& key) {
   const DeploymentEntry* entry = cluster.find_deployment(key);
   if (entry == nullptr) return;
   ReconcileStatus& status = cluster.status_of(key);
   ReconcilePass pass{cluster, *entry, status};
-  check_arrivals(pass);
-  match_replicas(pass);
-  if (entry->record.wants_pods() && entry->record.recovered) {
-    place_pending(pass);
-  } else if (entry->record.wants_pods()) {
-    relocate_crashing_pods(pass);
-    place_pending(pass);
-    start_moves(pass);
-    advance_rollout(pass);
-  }
+  check_gate(pass);
+  follow_schedule(pass);
+  if (!entry->record.wants_pods() || !is_held_entirely(entry->record)) reconcile_pods(pass);
   clean_up(pass);
   if (entry->record.removed && entry->pods.empty()) {
     cluster.set_reported(key, {});  // So that it comes back with the record, if this is undone.

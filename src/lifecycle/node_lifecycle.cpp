@@ -27,7 +27,7 @@ Effects NodeLifecycle::reconcile(Time now) {
   if (assignment_) stop_unassigned(now, effects);
   remove_stopped(effects);
   if (!assignment_) return effects;
-  add_assigned(effects);
+  add_assigned(now, effects);
   delete_volumes(effects);
   return effects;
 }
@@ -46,17 +46,18 @@ void NodeLifecycle::remove_stopped(Effects& effects) {
   });
 }
 
-void NodeLifecycle::add_assigned(Effects& effects) {
+void NodeLifecycle::add_assigned(Time now, Effects& effects) {
   refused_.clear();
   for (PodOrder& order : std::exchange(assignment_->run, {})) {
-    if (!take_order(order, effects)) assignment_->run.push_back(std::move(order));
+    if (!take_order(order, now, effects)) assignment_->run.push_back(std::move(order));
   }
 }
 
-bool NodeLifecycle::take_order(PodOrder& order, Effects& effects) {
+bool NodeLifecycle::take_order(PodOrder& order, Time now, Effects& effects) {
   const PodId id = order.id;
   if (const auto known = pods_.find(id); known != pods_.end()) {
     known->second.update_secrets(order.secrets, effects);
+    known->second.restart_if_asked(order.restarts_asked, now, effects);
     return !known->second.stopping();
   }
   if (const Result<> checked = options_.check_order ? options_.check_order(order, pods_) : Result<>(); !checked) {

@@ -59,10 +59,10 @@ class NodeLifecycle {
  private:
   void stop_unassigned(Time now, Effects& effects);
   void remove_stopped(Effects& effects);
-  void add_assigned(Effects& effects);
+  void add_assigned(Time now, Effects& effects);
   /// Adds the order's pod, or updates it. Returns false, and leaves the order as it is, if it must be tried again: it
   /// is refused, or its pod is still stopping.
-  [[nodiscard]] bool take_order(PodOrder& order, Effects& effects);
+  [[nodiscard]] bool take_order(PodOrder& order, Time now, Effects& effects);
   void delete_volumes(Effects& effects) const;
 
   [[nodiscard]] bool is_assigned(PodId id) const;

@@ -13,6 +13,7 @@ using Do = Effect::Type;
 
 void PodLifecycle::begin(Effects& effects) {
   emit(effects, Do::Add);
+  record_.status.restarts_taken = order().restarts_asked;
   update_secrets(std::exchange(record_.order.secrets, {}), effects);
   const int crashes = order().inherited.in_a_row;
   if (crashes <= 0) return;
@@ -27,7 +28,7 @@ void PodLifecycle::resume(Time now, Effects& effects) {
   if (!record_.running) return await_restart(now, effects);
   starting_ = record_.launching;
   emit(effects, Do::Attach);
-  if (stopping() || !record_.condemned.empty()) {
+  if (stopping() || record_.recycled || !record_.condemned.empty()) {
     terminate_when_due(now, effects);
   } else if (!starting_) {
     emit(effects, Do::StartChecks);
@@ -59,8 +60,9 @@ void PodLifecycle::launch(Time now, Effects& effects) {
   record_.started_at = now;
   record_.restart_at.reset();
   record_.memory_kills_in_run = 0;
+  record_.status.wants_restart = false;
   // A process runs as soon as it is launched, so storing it as running spares a second write.
-  record_.launching = order().pod->driver() == Driver::Container;
+  record_.launching = order().pod->driver() == Driver::Container || order().pod->needs_preparing();
   if (!record_.launching) record_.status.state = PodState::Running;
   emit(effects, Do::Launch);
   emit(effects, Do::Report);
@@ -72,15 +74,40 @@ void PodLifecycle::stop(bool may_delay, Time now, Effects& effects) {
   if (!stopping()) emit(effects, Do::LogStopping);
   emit(effects, Do::CancelTimer);
   launch_delayed_ = false;
-  emit(effects, Do::StopChecks);
-  const bool may_have_clients = status().healthy && !order().pod->ports.empty();
-  record_.signal_at = may_delay && may_have_clients ? std::optional(now + stop_delay()) : std::nullopt;
+  withdraw(may_delay, now, effects);
   record_.restart_at.reset();
   record_.status.state = PodState::Stopping;
-  clear_health();
   if (!record_.running) return emit(effects, Do::Report);
   save_and_report(effects);
   terminate_when_due(now, effects);
+}
+
+void PodLifecycle::withdraw(bool may_delay, Time now, Effects& effects) {
+  emit(effects, Do::StopChecks);
+  const bool may_have_clients = status().healthy && !order().pod->ports.empty();
+  record_.signal_at = may_delay && may_have_clients ? std::optional(now + stop_delay()) : std::nullopt;
+  clear_health();
+}
+
+void PodLifecycle::restart_if_asked(int asked, Time now, Effects& effects) {
+  if (asked <= status().restarts_taken) return;
+  record_.status.restarts_taken = asked;
+  record_.status.wants_restart = false;
+  // A program that is yet to start, or is ending anyway, needs nothing more.
+  if (stopping() || !record_.running || starting_ || record_.recycled || !record_.condemned.empty()) {
+    if (stored_) emit(effects, Do::Save);
+    return emit(effects, Do::Report);
+  }
+  record_.recycled = true;
+  withdraw(/*may_delay=*/true, now, effects);
+  save_and_report(effects);
+  terminate_when_due(now, effects);
+}
+
+Effects PodLifecycle::on_stale() {
+  Effects effects;
+  if (!stopping() && !record_.recycled && !std::exchange(record_.status.wants_restart, true)) save_and_report(effects);
+  return effects;
 }
 
 Effects PodLifecycle::on_timer(Time now) {
@@ -90,7 +117,7 @@ Effects PodLifecycle::on_timer(Time now) {
     emit(effects, Do::Reconcile);
   } else if (record_.restart_at) {
     launch(now, effects);
-  } else if (stopping() && record_.running) {
+  } else if ((stopping() || record_.recycled) && record_.running) {
     emit(effects, Do::Terminate);
   }
   return effects;
@@ -195,7 +222,13 @@ Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
   const Ending counted = condemned.empty() ? ending : Ending{Outcome::Failed, condemned, ending.at};
   record_.status.reason = counted.reason;
   clear_health();
-  if (counted.outcome == Outcome::Lost) {
+  record_.status.wants_restart = false;
+  if (std::exchange(record_.recycled, false)) {
+    emit(effects, Do::CancelTimer);
+    record_.signal_at.reset();
+    record_.status.state = PodState::Creating;
+    record_.status.reason = "is restarting, as it was told to";
+  } else if (counted.outcome == Outcome::Lost) {
     record_.status.state = PodState::Creating;
     if (never_ran) record_.started = false;  // The next launch repeats this one, and is not a restart.
     // One loss, as with a power cut, says nothing against the next launch. Further ones do.

@@ -42,6 +42,8 @@ class PodLifecycle {
   [[nodiscard]] Effects on_unhealthy(const std::string& reason);
   /// The driver's count of the run's processes that were killed for memory. A count that is no higher changes nothing.
   [[nodiscard]] Effects on_memory_kills(int in_this_run);
+  /// A file has changed that the program sees only if it is restarted.
+  [[nodiscard]] Effects on_stale();
   /// The program has exited, and the driver is still clearing up. A driver may skip this and call only `on_ended`.
   [[nodiscard]] Effects on_exited();
   /// Nothing of the run is left.
@@ -62,6 +64,8 @@ class PodLifecycle {
   void resume(Time now, Effects& effects);
   /// Keeps the values for the next launch. A secret that is left out keeps the value that it had.
   void update_secrets(const std::map<std::string, std::string>& secrets, Effects& effects);
+  /// Restarts the program in place, if `asked` is higher than it has been.
+  void restart_if_asked(int asked, Time now, Effects& effects);
   /// Shows in the status why it cannot start yet.
   void wait_for(const std::string& what, Effects& effects);
   void give_gpus(std::vector<std::string> devices) { record_.gpus = std::move(devices); }
@@ -76,6 +80,8 @@ class PodLifecycle {
   [[nodiscard]] bool holds_gpus() const { return !record_.gpus.empty() && status().state <= PodState::Stopping; }
 
   [[nodiscard]] Duration stop_delay() const { return order().pod->stop_delay.value_or(kStopDelay); }
+  /// Takes it out of service. With `may_delay`, clients are given its `stop_delay` to notice.
+  void withdraw(bool may_delay, Time now, Effects& effects);
   void terminate_when_due(Time now, Effects& effects) const;
   void clear_health() { record_.status.healthy = record_.status.unconfirmed = false; }
   /// Keeps the node from launching it for so long.

@@ -25,7 +25,7 @@ struct PodRecord {
   std::optional<Time> restart_at;
   /// If not empty, the run is being terminated for this reason, and counts as a crash however it exits.
   std::string condemned;
-  /// Its container has been launched and has not started yet, for example because its image is being pulled.
+  /// It has been launched and has not started yet, for example because its image or an artifact is being fetched.
   bool launching = false;
   /// When its `stop_delay` is over. Set only if it was told to stop with a delay.
   std::optional<Time> signal_at;
@@ -33,6 +33,8 @@ struct PodRecord {
   std::vector<std::string> gpus;
   /// How many of the status's `memory_kills` were in the latest run.
   int memory_kills_in_run = 0;
+  /// The run is being terminated so that it can start again. That is no crash, however it exits.
+  bool recycled = false;
 };
 
 }  // namespace berth::lifecycle

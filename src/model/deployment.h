@@ -16,6 +16,11 @@ enum class Rollout { Complete, Updating, Reverting, Failed };
 template <>
 inline constexpr auto kNames<Rollout> = names("complete", "updating", "reverting", "failed");
 
+/// What holds a new version back. Meanwhile the last one that completed goes on running.
+enum class Gate { None, Dependencies, Canaries };
+template <>
+inline constexpr auto kNames<Gate> = names("none", "dependencies", "canaries");
+
 /// A deployment in a cluster, as it is stored.
 struct Deployment {
   /// `spec.pod` is the template of `version`.
@@ -45,10 +50,19 @@ struct Deployment {
   /// After a restore, pods were found that the backup does not have. They are left alone until it is deployed again.
   bool recovered = false;
 
-  [[nodiscard]] bool wants_pods() const { return !stopped && !removed; }
-  /// The version of new pods. After a failed update, that is the last one that completed.
+  Gate gate = Gate::None;
+  /// Where it starts runs: the names of those that are kept, oldest first; how many it has started; and the time up to
+  /// which its schedule has been followed.
+  std::vector<std::string> runs{};
+  int runs_started = 0;
+  std::optional<Time> scheduled_until{};
+  /// Where it is a run: the name of the deployment that started it.
+  std::string run_of{};
+
+  [[nodiscard]] bool wants_pods() const { return !stopped && !removed && !spec.starts_runs(); }
+  /// The version of new pods. After a failed update, and behind a gate, that is the last one that completed.
   [[nodiscard]] int version_to_run() const {
-    return rollout == Rollout::Failed && !completed.empty() ? completed.back() : version;
+    return (rollout == Rollout::Failed || gate != Gate::None) && !completed.empty() ? completed.back() : version;
   }
   [[nodiscard]] const PodTemplate& pod(int of_version) const { return *templates.at(of_version); }
   bool operator==(const Deployment&) const = default;

@@ -94,6 +94,12 @@ struct Pod {
   int lost_runs = 0;
   /// When `failed_checks` last rose.
   std::optional<Time> check_failed_at;
+  /// It is the new pod of a move that waits for its version to be promoted.
+  bool canary = false;
+  /// See PodOrder and PodStatus.
+  int restarts_asked = 0;
+  int restarts_taken = 0;
+  bool wants_restart = false;
 
   [[nodiscard]] Time created_at() const { return created.value_or(since); }
 

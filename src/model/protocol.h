@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/inputs.h"
 #include "model/node.h"
 #include "model/pod.h"
 #include "model/spec.h"
@@ -17,6 +18,16 @@
 namespace berth {
 
 constexpr int kProtocolVersion = 1;
+/// Rises whenever agents learn keys that an older one would silently ignore. Release 0.1.0 is level 0.
+constexpr int kAgentLevel = 1;
+/// The lowest level of an agent that can run the template as it is meant.
+[[nodiscard]] inline int agent_level_for(const PodTemplate& pod) {
+  const bool newer = pod.needs_preparing() || pod.pull != PullPolicy::Missing ||
+                     std::ranges::any_of(pod.ports, [](const Port& port) { return !port.address.empty(); }) ||
+                     std::ranges::any_of(pod.volumes, [](const Mount& mount) { return !mount.subpath.empty(); });
+  return newer ? 1 : 0;
+}
+
 /// Where an agent opens its WebSocket, with its token as `Authorization: Bearer`.
 constexpr std::string_view kAgentPath = "/api/v1/agent";
 
@@ -40,8 +51,10 @@ struct PodOrder {
   int version = 0;
   /// The values of the template's `secrets`. Where one is left out, the agent keeps the value that it has.
   std::map<std::string, std::string> secrets;
-  /// For a template that expands references: the node's labels, and its address under kNodeAddress.
+  /// For a template that `reads_node`: the node's labels, and its address under kNodeAddress.
   Labels node;
+  /// Each rise asks for its program to be restarted in place.
+  int restarts_asked = 0;
 };
 
 /// Everything that a node should hold.
@@ -76,6 +89,10 @@ struct PodStatus {
   int memory_kills = 0;
   /// Its runs in a row that failed to start, or were lost, through the node's fault. They are not crashes.
   int lost_runs = 0;
+  /// The last `restarts_asked` of its order that the agent has acted on.
+  int restarts_taken = 0;
+  /// A file has changed, and the program must be restarted to see that. The server says when.
+  bool wants_restart = false;
 
   bool operator==(const PodStatus&) const = default;
 };
@@ -110,6 +127,8 @@ struct Hello {
   std::optional<std::vector<PodId>> templates;
   /// Drawn anew each time that the agent starts. Empty where the agent does not give one.
   std::string instance;
+  /// See kAgentLevel.
+  int level = 0;
 };
 
 struct PodUse {
@@ -155,6 +174,8 @@ struct FromAgent {
   std::optional<Report> report;
   std::optional<Heartbeat> heartbeat;
   std::optional<LogPage> log;
+  /// All that the node's templates read.
+  std::optional<std::vector<InputKey>> wants{};
 };
 
 /// One WebSocket message. At most one member up to `log` is set. After `refused` or `removed` the server hangs up.
@@ -171,6 +192,8 @@ struct FromServer {
   bool packed = false;
   /// With `refused`: another agent with the same id is connected.
   bool duplicate = false;
+  /// Alone: the answer to the agent's `wants`, which is sent again whenever any of it changes.
+  std::optional<std::vector<Input>> inputs{};
 };
 
 }  // namespace berth

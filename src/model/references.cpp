@@ -26,4 +26,10 @@ std::string node_fact(const std::string& name) {
   return name.find('.') == std::string::npos ? "" : label_of(fmt::format("${{{}}}", name)).value_or("");
 }
 
+std::string as_referenced(const std::string& name, const std::string& value) {
+  if (name != "attr.cpu.arch") return value;
+  if (value == "x86_64") return "amd64";
+  return value == "aarch64" ? "arm64" : value;
+}
+
 }  // namespace berth

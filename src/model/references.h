@@ -17,4 +17,7 @@ constexpr std::string_view kNodeAddress = "node.address";
 /// The label that a reference such as `meta.rack` means, or kNodeAddress. Empty where it means neither.
 [[nodiscard]] std::string node_fact(const std::string& name);
 
+/// A label's value as the reference gives it. `attr.cpu.arch` is spelled as Go and Nomad do, such as `amd64`.
+[[nodiscard]] std::string as_referenced(const std::string& name, const std::string& value);
+
 }  // namespace berth

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "model/condition.h"
+#include "model/files.h"
 #include "model/names.h"
 #include "model/resources.h"
 #include "model/strategy.h"
@@ -48,6 +50,8 @@ struct Mount {
   std::string mount;
   bool readonly = false;
   bool scratch = false;
+  /// The file or directory within a named volume that a container is given, in place of all of it.
+  std::string subpath{};
 
   /// Whether it ties the replica to the node that has the data.
   [[nodiscard]] bool binds() const { return !name.empty() && !scratch; }
@@ -95,7 +99,14 @@ struct PodTemplate {
   /// Empty is the image's STOPSIGNAL, or else SIGTERM.
   std::string stop_signal;
   PullPolicy pull = PullPolicy::Missing;
+  std::vector<File> files{};
+  std::vector<Artifact> artifacts{};
 
+  [[nodiscard]] bool has_templates() const { return std::ranges::any_of(files, &File::is_template); }
+  /// Whether its agent needs the node's labels, for references or templates.
+  [[nodiscard]] bool reads_node() const { return expand || has_templates(); }
+  /// Whether a launch begins with fetching or writing something.
+  [[nodiscard]] bool needs_preparing() const { return !files.empty() || !artifacts.empty(); }
   [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
   [[nodiscard]] bool binds() const {
     for (const Mount& volume : volumes) {
@@ -151,8 +162,55 @@ struct UpdatePolicy {
   Duration min_healthy = 10s;
   Duration deadline = 10min;
   bool auto_revert = true;
+  /// How many pods of a new version start beside the old ones, and wait to be promoted.
+  int canary = 0;
+  bool auto_promote = false;
 
   bool operator==(const UpdatePolicy&) const = default;
+};
+
+/// A further name under which templates find a deployment's healthy pods.
+struct ServiceName {
+  std::string name;
+  /// One of the pod's ports. 0 is the first.
+  int port = 0;
+  std::vector<std::string> tags;
+
+  bool operator==(const ServiceName&) const = default;
+};
+
+/// What a scheduled run does while an earlier one has not finished.
+enum class Overlap { Skip, Allow, Replace };
+template <>
+inline constexpr auto kNames<Overlap> = names("skip", "allow", "replace");
+
+/// What `berth run` may be given. Each parameter becomes a variable.
+struct Parameters {
+  std::vector<std::string> required;
+  /// With their defaults.
+  std::map<std::string, std::string> optional;
+  /// The file that a payload is written to, as in a File. Without one, no payload is taken.
+  std::string payload;
+  std::string payload_volume;
+  bool payload_required = false;
+
+  bool operator==(const Parameters&) const = default;
+};
+
+constexpr int kRunsKept = 10;
+
+/// For a batch that has no pods itself, and starts *runs*: copies of itself.
+struct RunPolicy {
+  /// Cron expressions. A run starts whenever any matches.
+  std::vector<std::string> schedule;
+  /// Empty is UTC.
+  std::string time_zone;
+  Overlap overlap = Overlap::Skip;
+  /// How many finished runs are kept. If unset, kRunsKept.
+  std::optional<int> keep;
+  std::optional<Parameters> parameters;
+
+  bool operator==(const RunPolicy&) const = default;
 };
 
 /// The default priority of a system deployment.
@@ -168,7 +226,12 @@ struct Spec {
   PodTemplate pod;
   Rules rules;
   UpdatePolicy update;
+  /// The deployments of its project that each new version waits for.
+  std::vector<std::string> after{};
+  std::vector<ServiceName> services{};
+  RunPolicy runs{};
 
+  [[nodiscard]] bool starts_runs() const { return !runs.schedule.empty() || runs.parameters; }
   /// `project/name`, which is unique in a cluster.
   [[nodiscard]] std::string key() const { return project + '/' + name; }
   /// The key of its anti-affinity group, or empty.

@@ -70,6 +70,9 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.unconfirmed = status.unconfirmed;
     record.memory_kills = status.memory_kills;
     record.lost_runs = status.lost_runs;
+    record.restarts_taken = status.restarts_taken;
+    record.restarts_asked = std::max(record.restarts_asked, status.restarts_taken);  // A restore may have lost some.
+    record.wants_restart = status.wants_restart;
   });
   if (progressed) cluster.note(EventType::PodProgress, pod, reason);
   if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);

@@ -24,18 +24,22 @@ void finish_move(Cluster& cluster, const Pod& pod) {
   });
 }
 
-/// Whether the pod has been healthy for `min_healthy` with no failed check, and a second check has borne out the first.
-bool has_proved_healthy(ReconcilePass& pass, const Pod& pod) {
-  if (!pod.healthy() || pod.unconfirmed) return false;
-  const Time steady_since = std::max(*pod.healthy_since, pod.check_failed_at.value_or(Time{}));
-  return pass.reached(steady_since + pass.spec().update.min_healthy);
+/// Why a canary is of no more use; empty while it is.
+std::string why_canary_ends(const ReconcilePass& pass, const Pod& pod) {
+  const Deployment& deployment = pass.deployment();
+  if (deployment.gate != Gate::Canaries || !has_latest_version(deployment, pod)) return fmt::format("version {} is wanted now", deployment.version);
+  if (pod.replaces == 0) return "the pod that it ran beside has gone";
+  const NodeEntry& beside = pass.cluster.node(pass.cluster.pod(pod.replaces).node);
+  return beside.record.scheduling >= Scheduling::Draining ? beside.name() + " is being drained" : "";
 }
 
 /// `forbidden` is filled in when it is first needed, and is shared by the arrivals of one pass.
 void check_arrival(ReconcilePass& pass, const Pod& pod, std::optional<std::map<PodId, std::string>>& forbidden) {
   Cluster& cluster = pass.cluster;
   const UpdatePolicy policy = pass.spec().update;
-  if (!has_wanted_version(pass.deployment(), pod)) {
+  if (pod.canary) {
+    if (const std::string why = why_canary_ends(pass, pod); !why.empty()) return give_up_move(cluster, pod, why, false);
+  } else if (!has_wanted_version(pass.deployment(), pod)) {
     return give_up_move(cluster, pod, fmt::format("version {} is wanted now", pass.deployment().version_to_run()),
                         false);
   }
@@ -52,6 +56,7 @@ void check_arrival(ReconcilePass& pass, const Pod& pod, std::optional<std::map<P
   const bool heard = node != nullptr && node->record.status == NodeStatus::Ready;
   if (heard && !node->contact.reported)
     return;  // The server has just started; the first report triggers another check.
+  if (pod.canary && pod.healthy() && (!heard || has_proved_healthy(pass, pod))) return;  // It waits to be promoted.
   if (heard && has_proved_healthy(pass, pod)) {
     // The rules or the node's labels may have changed since the move began. The old pod is not given up for a new one
     // that would have to leave at once.
@@ -69,6 +74,12 @@ void check_arrival(ReconcilePass& pass, const Pod& pod, std::optional<std::map<P
 
 }  // namespace
 
+bool has_proved_healthy(ReconcilePass& pass, const Pod& pod) {
+  if (!pod.healthy() || pod.unconfirmed) return false;
+  const Time steady_since = std::max(*pod.healthy_since, pod.check_failed_at.value_or(Time{}));
+  return pass.reached(steady_since + pass.spec().update.min_healthy);
+}
+
 void check_arrivals(ReconcilePass& pass) {
   const auto roster = pass.roster();
   std::optional<std::map<PodId, std::string>> forbidden;
@@ -85,7 +96,7 @@ void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool
   cluster.note(EventType::MoveGivenUp, pod,
                old == nullptr ? why : fmt::format("{}; {} stays on {}", why, old->name(), old->node));
   if (old == nullptr) {
-    cluster.edit(pod, [](Pod& staying) { staying.arriving = false; });
+    cluster.edit(pod, [](Pod& staying) { staying.arriving = staying.canary = false; });
   } else {
     if (at_fault && !fails_update) {
       cluster.edit(*old, [&](Pod& staying) {

@@ -14,4 +14,7 @@ void check_arrivals(ReconcilePass& pass);
 /// is avoided.
 void give_up_move(Cluster& cluster, const Pod& pod, const std::string& why, bool at_fault);
 
+/// Whether the pod has been healthy for `min_healthy` with no failed check, and a second check has borne out the first.
+[[nodiscard]] bool has_proved_healthy(ReconcilePass& pass, const Pod& pod);
+
 }  // namespace berth

@@ -21,7 +21,7 @@ class Budget {
       if (is_down(*pod) || (pod->arriving && !pod->conclusive)) ++unavailable_;
     }
     for (const Pod* pod : roster.incoming) {
-      if (pod->active()) surge();
+      if (pod->active() && !pod->canary) surge();  // Canaries may wait for days, and must not hold up a drain.
     }
   }
 

@@ -29,8 +29,13 @@ std::string no_destination(Cluster& cluster, PlacementView& view, const Pod& old
   return find_shortage(view.ranking(), others).message;
 }
 
-const Pod& plan_move(Cluster& cluster, PlacementView& view, const Pod& old, Choice choice, Cause cause) {
+const Pod& plan_move(Cluster& cluster, PlacementView& view, const Pod& old, Choice choice, Cause cause, bool canary) {
   Pod next = successor_of(cluster, old, cause);
+  if (canary) {
+    next.canary = true;
+    next.version = view.deployment().version;
+    next.inherited = {};
+  }
   next.node = cluster.node(choice.node).name();
   next.arriving = true;
   next.replaces = old.id;

@@ -36,7 +36,7 @@ VolumeId claim_volume(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
 }
 
 /// Makes the new pod of a move the holder of its replica, and its volume the one that binds.
-void promote(Cluster& cluster, const Pod& incoming) {
+void make_holder(Cluster& cluster, const Pod& incoming) {
   cluster.edit(incoming, [](Pod& pod) { pod.replaces = 0; });
   const Volume* bound = binding_of(cluster, incoming, cluster.template_of(incoming));
   if (bound != nullptr && bound->node != incoming.node) {
@@ -124,7 +124,7 @@ const Pod& ensure_successor(Cluster& cluster, const Pod& pod, Cause cause) {
 
 void unlink_move(Cluster& cluster, const Pod& pod) {
   if (pod.replaces != 0) cluster.edit(cluster.pod(pod.replaces), [](Pod& old) { old.replaced_by = 0; });
-  if (pod.replaced_by != 0) promote(cluster, cluster.pod(pod.replaced_by));
+  if (pod.replaced_by != 0) make_holder(cluster, cluster.pod(pod.replaced_by));
   if (pod.replaces != 0 || pod.replaced_by != 0)
     cluster.edit(pod, [](Pod& alone) { alone.replaces = alone.replaced_by = 0; });
 }

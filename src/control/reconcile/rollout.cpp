@@ -48,6 +48,7 @@ void return_to_last_completed(Cluster& cluster, Deployment record) {
   record.version = record.completed.back();
   record.spec.pod = record.pod(record.version);
   record.rollout = Rollout::Reverting;
+  record.gate = Gate::None;
   record.watched_until.reset();
   record.stalled_since.reset();
   cluster.note(EventType::UpdateReverting, record,
@@ -73,6 +74,7 @@ void advance_rollout(ReconcilePass& pass) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout == Rollout::Complete || deployment.rollout == Rollout::Failed) return;
   pass.watches_health = true;
+  if (deployment.gate != Gate::None) return;
   const Duration deadline = pass.spec().update.deadline;
   if (deployment.rollout == Rollout::Updating && deployment.stalled_since &&
       pass.reached(*deployment.stalled_since + deadline)) {
@@ -105,6 +107,7 @@ void fail_update(Cluster& cluster, const Deployment& deployment, const std::stri
   cluster.edit(deployment, [&](Deployment& record) {
     std::erase(record.completed, record.version);
     record.rollout = Rollout::Failed;
+    record.gate = Gate::None;
     record.failure = fmt::format("version {} failed: {}{}", record.version, why,
                                  record.completed.empty() ? "" : secrets_caveat(wanted_template(record)));
     record.watched_until.reset();

@@ -1,7 +1,9 @@
 #include "control/requests/deployment_requests.h"
 
 #include "control/nodes/volumes.h"
+#include "control/reconcile/gates.h"
 #include "control/reconcile/pending_reasons.h"
+#include "control/reconcile/restarts.h"
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/roster.h"
 #include "control/requests/lookup.h"
@@ -36,6 +38,37 @@ Result<> check_placed(Cluster& cluster, const std::string& key, bool changed, bo
   return {};
 }
 
+/// Fails where one of the specs, which are already declared, comes `after` itself by way of others.
+Result<> check_no_cycle(const Cluster& cluster, std::span<const Spec> specs) {
+  struct Step {
+    const Spec* spec;
+    std::size_t next = 0;
+  };
+  std::map<const Spec*, bool> on_path;
+  for (const Spec& start : specs) {
+    if (start.after.empty()) continue;
+    std::vector<Step> path{{&cluster.deployment(start.key()).record.spec}};
+    if (!on_path.try_emplace(path.back().spec, true).second) continue;
+    while (!path.empty()) {
+      const Spec& spec = *path.back().spec;
+      if (path.back().next == spec.after.size()) {
+        on_path[&spec] = false;
+        path.pop_back();
+        continue;
+      }
+      const DeploymentEntry* other = cluster.find_deployment(spec.project + '/' + spec.after[path.back().next++]);
+      if (other == nullptr || other->record.removed) continue;
+      const auto [seen, is_new] = on_path.try_emplace(&other->record.spec, true);
+      if (is_new) {
+        path.push_back({&other->record.spec});
+      } else if (seen->second) {
+        return invalid("{}: after: it would wait for {}, which waits for it in turn", short_key(spec.key()), other->record.spec.name);
+      }
+    }
+  }
+  return {};
+}
+
 /// Runs the request, and takes it back if it fails.
 template <class Request>
 auto atomically(Cluster& cluster, Request request) {
@@ -51,6 +84,17 @@ void keep_recovered_pods(Deployment& record) {
   const auto same =
       std::ranges::find_if(record.templates, [&](const auto& known) { return *known.second == record.spec.pod; });
   record.version = same->first;
+}
+
+Result<> check_arguments(const Parameters& taken, const RunArguments& given) {
+  for (const auto& [name, value] : given.parameters) {
+    if (std::ranges::count(taken.required, name) == 0 && !taken.optional.contains(name)) return invalid("it has no parameter {}", quote(name));
+  }
+  for (const std::string& name : taken.required) {
+    if (!given.parameters.contains(name)) return invalid("it needs the parameter {}", name);
+  }
+  if (given.payload && taken.payload.empty()) return invalid("it takes no payload");
+  return !given.payload && taken.payload_required ? invalid("it needs a payload") : Result<>();
 }
 
 void note_change(Cluster& cluster, const Deployment& before, const Deployment& after) {
@@ -84,14 +128,23 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
     return fail(ErrorCode::Conflict, "{} is a {} deployment, and its kind cannot change; remove it first",
                 short_key(spec.key()), name_of(entry->record.spec.kind));
   }
+  if (exists && entry->record.spec.starts_runs() != spec.starts_runs()) {
+    return fail(ErrorCode::Conflict, "{} cannot gain or lose both its schedule and its parameters; remove it first", short_key(spec.key()));
+  }
   const int added = spec.replicas - (exists ? entry->record.spec.replicas : 0);
   if (const auto within = check_replica_limit(cluster, spec.key(), added); !within) return propagate(within);
 
   // A removed deployment keeps its record until its pods have stopped. It is reused, since they need their templates.
   Deployment record = entry != nullptr ? entry->record : Deployment{.serial = cluster.next_serial()};
   const bool new_version = !exists || record.spec.pod != spec.pod;
+  // Runs that a stop, or another schedule, has passed over are not made up.
+  const RunPolicy& runs = record.spec.runs;
+  if (!exists || record.stopped || std::tie(runs.schedule, runs.time_zone) != std::tie(spec.runs.schedule, spec.runs.time_zone))
+    record.scheduled_until.reset();
   record.spec = spec;
+  if (!exists) record.run_of.clear();
   if (new_version) add_version(record, spec.pod);
+  if (new_version) record.gate = first_gate(spec);
   if (new_version && record.recovered) keep_recovered_pods(record);
   if (!exists) record.completed.clear();
   record.stopped = record.removed = record.recovered = false;
@@ -114,6 +167,7 @@ Result<std::vector<Effect>> deploy(Cluster& cluster, std::span<const Spec> specs
       if (!effect) return propagate(effect);
       effects.push_back(*effect);
     }
+    if (const auto acyclic = check_no_cycle(cluster, specs); !acyclic) return propagate(acyclic);
     settle(cluster);
     for (std::size_t i = 0; i < specs.size(); ++i) {
       const auto placed = check_placed(cluster, specs[i].key(), effects[i] != Effect::Unchanged, all_or_nothing);
@@ -169,6 +223,40 @@ Result<> restart(Cluster& cluster, const Deployment& deployment) {
   cluster.edit(deployment, [](Deployment& record) { add_version(record, PodTemplate(record.spec.pod)); });
   cluster.note(EventType::UpdateStarted, deployment, fmt::format("restarting, as version {}", deployment.version));
   return {};
+}
+
+Result<> promote(Cluster& cluster, const Deployment& deployment) {
+  const std::string key = deployment.spec.key();
+  if (deployment.gate != Gate::Canaries) return fail(ErrorCode::Conflict, "{} has no version that waits to be promoted", short_key(key));
+  const DeploymentEntry& entry = cluster.deployment(key);
+  for (const Pod* pod : Roster(cluster, entry).incoming) {
+    if (pod->canary && !pod->healthy())
+      return fail(ErrorCode::Conflict, "the canary {} is not healthy; wait for it, or `berth rollback {}`", pod->name(), short_key(key));
+  }
+  promote_canaries(cluster, entry, "as asked");
+  settle(cluster);
+  return {};
+}
+
+Result<> restart_pod(Cluster& cluster, const Pod& pod) {
+  if (pod.state != PodState::Running) return fail(ErrorCode::Conflict, "{} is {}, and so has no program to restart", pod.name(), name_of(pod.state));
+  ask_to_restart(cluster, pod, "as asked");
+  return {};
+}
+
+Result<std::string> run_now(Cluster& cluster, const Deployment& deployment, const RunArguments& arguments) {
+  const std::string name(short_key(deployment.spec.key()));
+  if (!deployment.spec.starts_runs())
+    return fail(ErrorCode::Conflict, "{0} has no schedule or parameters; `berth restart {0}` runs a batch again", name);
+  if (deployment.stopped) return fail(ErrorCode::Conflict, "{} is stopped; start it first", name);
+  settle(cluster);
+  if (deployment.gate != Gate::None) return fail(ErrorCode::Conflict, "{}: {}", name, cluster.status_of(deployment.spec.key()).waits_for);
+  return check_arguments(deployment.spec.runs.parameters.value_or(Parameters()), arguments)
+      .and_then([&] { return start_run(cluster, deployment, arguments, "as asked"); })
+      .map([&](std::string key) {
+        settle(cluster);
+        return key;
+      });
 }
 
 Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes) {

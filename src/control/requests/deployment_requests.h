@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "control/reconcile/runs.h"
 #include "control/state/cluster.h"
 #include "model/result.h"
 
@@ -31,5 +32,11 @@ Result<> stop(Cluster& cluster, const Deployment& deployment);
 Result<> restart(Cluster& cluster, const Deployment& deployment);
 /// With `volumes` their data is deleted too, even where the deployment itself was removed earlier. Returns its key.
 Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes);
+/// Lets the version whose canaries wait replace every pod.
+[[nodiscard]] Result<> promote(Cluster& cluster, const Deployment& deployment);
+/// Restarts one pod's program, in place.
+[[nodiscard]] Result<> restart_pod(Cluster& cluster, const Pod& pod);
+/// Starts a run, whatever the schedule and its rule on overlap. Returns the run's key.
+[[nodiscard]] Result<std::string> run_now(Cluster& cluster, const Deployment& deployment, const RunArguments& arguments);
 
 }  // namespace berth

@@ -41,6 +41,7 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
                     }),
                     .moving = count(&Pod::arriving) + static_cast<int>(roster.incoming.size()),
                     .unplaced = count(is_unplaced)};
+  if (record.spec.starts_runs()) progress.replicas = 0;
   if (progress.pending > 0) {
     progress.first_pending = progress.unplaced > 0 ? *std::ranges::find_if(roster.holders, is_unplaced)
                                                    : *std::ranges::find_if(roster.holders, &Pod::pending);

@@ -50,6 +50,9 @@ struct Agenda {
   /// Those of them that room on some node could help.
   std::map<std::string, WakeCondition> wake_conditions;
 
+  /// By the key of a deployment, those that wait for it. The next change to it or its pods makes them due.
+  std::map<std::string, std::set<std::string>> dependents;
+
   /// Whether a node joined, left or changed, or the scheduler's settings or a priority did.
   bool nodes_changed = false;
   /// The nodes on which a pod has given up its room.

@@ -29,6 +29,10 @@ struct ReconcileStatus {
   bool watches_health = false;
   /// Why a move that is due cannot start; empty where none is blocked.
   std::string blocked;
+  /// What its new version waits for at its Gate, as users are told.
+  std::string waits_for;
+  /// Whether every canary that it should have has proved healthy.
+  bool canaries_ready = false;
   /// The pending replicas that have no pod yet. See `kMostWaitingPods`.
   int replicas_without_pod = 0;
   /// Change it with `Cluster::set_reported`.

@@ -9,13 +9,27 @@ void FollowUp::schedule(const Node* before, const Node* after) const {
   agenda.nodes_changed = true;
   if (before == nullptr) return;
   const NodeEntry& node = tables.nodes.at(before->name());
-  for (const PodId id : node.pods) agenda.mark_due(tables.deployments.at(tables.pods.at(id).deployment).record);
+  for (const PodId id : node.pods) {
+    const Pod& pod = tables.pods.at(id);
+    agenda.mark_due(tables.deployments.at(pod.deployment).record);
+    if (!pod.ports.empty()) outbox.note_service_change(pod.deployment);
+  }
   if (after != nullptr) return;
   outbox.queue_removal(node);
   agenda.use_fell.erase(node.id);
 }
 
+void FollowUp::wake_dependents(const std::string& deployment) const {
+  const auto waiting = agenda.dependents.extract(deployment);
+  if (waiting.empty()) return;
+  for (const std::string& key : waiting.mapped()) {
+    if (const Deployment* dependent = tables.deployments.find_record(key)) agenda.mark_due(*dependent);
+  }
+}
+
 void FollowUp::schedule(const Deployment* before, const Deployment* after) const {
+  if (!agenda.dependents.empty()) wake_dependents((after != nullptr ? after : before)->spec.key());
+  if (before != nullptr) outbox.note_service_change(before->spec.key());
   if (after == nullptr) {
     const std::string key = before->spec.key();
     if (const auto alarm = tables.deployments.at(key).status.alarm) agenda.alarms.erase({*alarm, key});
@@ -28,6 +42,13 @@ void FollowUp::schedule(const Deployment* before, const Deployment* after) const
 
 void FollowUp::schedule(const Pod* before, const Pod* after) const {
   const bool both = before != nullptr && after != nullptr;
+  const std::string& deployment = (after != nullptr ? after : before)->deployment;
+  wake_dependents(deployment);
+  const auto is_listed = [](const Pod* pod) { return pod != nullptr && pod->healthy(); };
+  if (is_listed(before) != is_listed(after) || (is_listed(after) && before->ports != after->ports)) outbox.note_service_change(deployment);
+  if (both && before->restarts_asked != after->restarts_asked && after->active()) outbox.queue_assignment(tables.nodes.at(after->node));
+  if (both && (before->wants_restart != after->wants_restart || before->restarts_taken != after->restarts_taken))
+    agenda.mark_due(tables.deployments.at(deployment).record);
   if (both && only_progressed(*before, *after)) {
     if (!before->ports.empty() && before->ports != after->ports) agenda.room_freed.insert(before->node);
     if (before->healthy_since == after->healthy_since && before->unconfirmed == after->unconfirmed) return;
@@ -35,7 +56,7 @@ void FollowUp::schedule(const Pod* before, const Pod* after) const {
     if (owner.status.watches_health) agenda.mark_due(owner.record);
     return;
   }
-  agenda.mark_due(tables.deployments.at((after != nullptr ? after : before)->deployment).record);
+  agenda.mark_due(tables.deployments.at(deployment).record);
 
   const bool same_node = both && before->node == after->node;
   const bool keeps_room = same_node && takes_room(*after);

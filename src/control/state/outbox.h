@@ -27,6 +27,8 @@ struct Notifications {
   std::vector<DecisionTiming> timings;
   /// The nodes whose assignment changed, or that were removed.
   std::set<std::string> nodes;
+  /// The deployments whose healthy addresses may have changed.
+  std::set<std::string> services;
 };
 
 /// Collects the Notifications of the commit that is being prepared.
@@ -51,6 +53,7 @@ class Outbox {
     queued_.set(node.id);
     pending_.nodes.insert(node.name());
   }
+  void note_service_change(const std::string& deployment) { pending_.services.insert(deployment); }
   /// Has the node told after the commit that it was removed.
   void queue_removal(const NodeEntry& node);
 

@@ -20,15 +20,18 @@ BERTH_FIELDS(Affinity, condition, weight);
 BERTH_FIELDS(Spread, attribute, weight, targets, max_skew);
 BERTH_FIELDS(Rules, datacenters, node_pool, constraints, affinities, spreads, max_per, node_preference,
              preference_required, anti_affinity_group, prefer_distinct_nodes, strategy, movable);
-BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert);
-BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update);
+BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert, canary, auto_promote);
+BERTH_FIELDS(ServiceName, name, port, tags);
+BERTH_FIELDS(Parameters, required, optional, payload, payload_volume, payload_required);
+BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);
+BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update, after, services, runs);
 BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
-             stalled_since, stopped, removed, recovered);
+             stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of);
 
 BERTH_FIELDS(Departure, node, at);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
              healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
-             evicted, lost, conclusive, created, failed_checks, unconfirmed, memory_kills, lost_runs, check_failed_at);
+             evicted, lost, conclusive, created, failed_checks, unconfirmed, memory_kills, lost_runs, check_failed_at, canary, restarts_asked, restarts_taken, wants_restart);
 
 BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,

@@ -33,7 +33,7 @@ void unpack_values(std::vector<PodOrder>& orders) {
   for (PodOrder& order : orders) {
     const auto [first, is_first] = firsts.try_emplace(version_key(order), &order);
     if (!is_first) order.secrets = first->second->secrets;
-    if (!order.pod->expand) continue;
+    if (!order.pod->reads_node()) continue;
     if (first_to_expand == nullptr) {
       first_to_expand = &order;
     } else {

@@ -28,6 +28,9 @@ class Reader {
   explicit Reader(const Document& document);
 
   [[nodiscard]] const Document& document() const { return document_; }
+  /// Lets the document name other files of this machine. Only a client may do that.
+  void allow_files() { may_read_files_ = true; }
+  [[nodiscard]] bool may_read_files() const { return may_read_files_; }
   void problem(const Value& value, std::string_view cause);
   /// For a value that the document has no keys for, such as a cell of a table.
   void problem_at(std::size_t offset, std::string_view subject, std::string_view cause);
@@ -94,6 +97,7 @@ class Reader {
   std::set<std::size_t> passed_over_;
   std::map<std::pair<Operator, std::string>, Result<std::size_t>> costs_;
   std::size_t total_cost_ = 0;
+  bool may_read_files_ = false;
 };
 
 /// The message for a key that is not `known`, with the one that was meant, or else all of them if they are few.

@@ -1,23 +1,18 @@
 #include "formats/keys/deployment_keys.h"
 
-#include "formats/keys/parse_names.h"
+#include "formats/keys/name_syntax.h"
 #include "formats/keys/pod_keys.h"
 #include "formats/keys/rule_keys.h"
-#include "formats/keys/syntax.h"
+#include "formats/keys/run_keys.h"
 #include "model/limits.h"
+#include "model/text.h"
 
 namespace berth::keys {
 namespace {
 
 using ReplicaCount = Whole<0, limits::kReplicas>;
 
-struct DnsName : Parsed<parse_dns_name> {
-  static Json schema(Definitions& definitions) {
-    return definitions.add("dnsName", json_literal(R"({
-      "type": ["string", "integer"], "minimum": 0, "pattern": "^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$"
-    })"));
-  }
-};
+constexpr int kMostCanaries = 1000;
 
 void check_update(Reader& in, const Value& map, UpdatePolicy& update) {
   if (update.max_surge == 0 && update.max_unavailable == 0)
@@ -39,8 +34,50 @@ const KeyTable<UpdatePolicy>& update_keys() {
           key<TimeSpan, &UpdatePolicy::deadline>("deadline", "When a move is given up."),
           key<Flag, &UpdatePolicy::auto_revert>("auto_revert",
                                                 "Whether a failed update returns to the last good version."),
+          key<Whole<0, kMostCanaries>, &UpdatePolicy::canary>("canary", "Pods of a new version that start first, and wait for `berth promote`."),
+          key<Flag, &UpdatePolicy::auto_promote>("auto_promote", "Promotes once every canary is healthy."),
       });
   return kKeys;
+}
+
+void check_canary(Reader& in, const Value& deployment, Spec& spec) {
+  if (spec.update.canary == 0) return;
+  const Value& canary = deployment["update"]["canary"];
+  if (spec.kind != Kind::Service) in.problem(canary, "is only for a service");
+  if (spec.pod.binds()) in.problem(canary, "a canary runs beside an old pod, and two pods cannot share a replica's volume");
+}
+
+/// A deployment that starts runs is a batch without saying so.
+void settle_kind(Reader& in, const Value& deployment, Spec& spec) {
+  if (deployment["schedule"] || deployment["parameters"]) {
+    if (deployment["kind"] && spec.kind != Kind::Batch) in.problem(deployment["kind"], "must be batch, since it has a schedule or parameters");
+    spec.kind = Kind::Batch;
+  }
+  set_defaults_of(spec.kind, spec);
+}
+
+const KeyTable<ServiceName>& service_keys() {
+  static const KeyTable<ServiceName> kKeys({.name = "service"}, {
+    key<Name, &ServiceName::name>("name", "As a template's `service` asks for it.").required(),
+    key<Whole<0, 65535>, &ServiceName::port>("port", "One of the pod's ports. By default the first."),
+    key<ListOf<Text>, &ServiceName::tags>("tags", "By which a template can choose."),
+  });
+  return kKeys;
+}
+
+void read_services(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
+  ListOf<Nested<service_keys>, limits::kRulesOfAKind>::read(in, list, spec.services, [&](const Value& item, const ServiceName& service) {
+    if (service.port != 0 && std::ranges::count(spec.pod.ports, service.port, &Port::port) == 0)
+      in.problem(item["port"], "is not under ports");
+  });
+}
+
+KeyTable<Spec>::Rows relation_keys() {
+  return {
+      key<ListOf<DnsName, limits::kRulesOfAKind>, &Spec::after>("after", "Deployments of its project that must be healthy, or have succeeded, before a new version starts.").examples(R"([["migrate"]])"),
+      key<ListOf<Nested<service_keys>>, &Spec::services>("services", "Further names under which templates find its pods.")
+          .examples(R"([[{"name": "api", "port": 80, "tags": ["v2"]}]])").read_by(read_services),
+  };
 }
 
 void check_replicas(Reader& in, const Value& deployment, Spec& spec) {
@@ -54,7 +91,7 @@ KeyTable<Spec>::Rows general_keys() {
       key<DnsName, &Spec::name>("name", "Unique in its project.").examples(R"(["web"])").required(),
       key<Choice<Kind>, &Spec::kind>(
           "kind", "A batch runs to completion. A system deployment has a pod on every eligible node.")
-          .then([](Reader& /*in*/, const Value& /*deployment*/, Spec& spec) { set_defaults_of(spec.kind, spec); }),
+          .then(settle_kind),
       key<ReplicaCount, &Spec::replicas>("replicas", "How many pods to run. Not for system deployments.")
           .then(check_replicas),
       key<Whole<1, 100>, &Spec::priority>("priority",
@@ -78,7 +115,8 @@ const KeyTable<Spec>& deployment_keys() {
                                         pod_keys(),
                                         {key<Nested<update_keys>, &Spec::update>(
                                              "update", "The budget of updates, drains, migrations and rebalancing.")
-                                             .read_after("movable")},
+                                             .read_after("movable").then(check_canary)},
+ relation_keys(), run_keys(),
                                         rule_keys(),
                                     }));
   return kKeys;

@@ -1,5 +1,7 @@
 #include "formats/keys/parse_names.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -36,6 +38,13 @@ Result<std::string> parse_variable_name(std::string_view text) {
   const auto allowed = [](char c) { return is_lower_or_digit(c) || (c >= 'A' && c <= 'Z') || c == '_' || c == '-'; };
   if (!text.empty() && text.front() > '9' && std::ranges::all_of(text, allowed)) return check_name(text);
   return invalid("{} is not a variable's name; use letters, digits and underscores, as in DATABASE_URL", quote(text));
+}
+
+Result<std::string> parse_secret_name(std::string_view text) {
+  static const RE2 kPath(R"([\w~-][\w.~-]*(/[\w~-][\w.~-]*)+)");
+  if (text.find('/') == std::string_view::npos) return parse_variable_name(text);
+  if (RE2::FullMatch({text.data(), text.size()}, kPath)) return check_name(text);
+  return invalid("{} is not a secret's path; use letters, digits and _ . ~ -, as in db/password", quote(text));
 }
 
 }  // namespace berth

@@ -13,4 +13,7 @@ namespace berth {
 /// Letters, digits, underscores and hyphens, not starting with a digit or a hyphen.
 [[nodiscard]] Result<std::string> parse_variable_name(std::string_view text);
 
+/// A variable's name, or a path such as `db/password`, which only templates can read.
+[[nodiscard]] Result<std::string> parse_secret_name(std::string_view text);
+
 }  // namespace berth

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/keys/parse_names.h"
+#include "formats/keys/file_keys.h"
+#include "formats/keys/name_syntax.h"
 #include "formats/keys/port_keys.h"
 #include "formats/keys/resource_keys.h"
 #include "formats/keys/syntax.h"
@@ -36,35 +37,6 @@ struct Command : ListOf<Text> {
     })");
     command["anyOf"][0]["items"] = Text::schema(definitions);
     return definitions.add("command", std::move(command));
-  }
-};
-
-struct Environment {
-  using Variables = std::map<std::string, std::string>;
-
-  static bool read(Reader& in, const Value& map, Variables& env) {
-    for (const Value& variable : in.members(map)) {
-      if (variable.key.empty() || variable.key.find_first_of(std::string_view("=\0", 2)) != std::string_view::npos)
-        in.problem(variable, "is not a variable's name");
-      // A null keeps its text, so that `X: null` sets X to "null".
-      std::string& text = env[std::string(variable.key)] = variable.text;
-      in.read(variable, text);
-    }
-    return map.is_map();
-  }
-  static Json write(const Variables& env) { return env; }
-  static Json schema(Definitions& /*definitions*/) {
-    return json_literal(R"({
-      "type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]},
-      "propertyNames": {"pattern": "^[^=]+$"}
-    })");
-  }
-};
-
-struct VariableName : Parsed<parse_variable_name> {
-  static Json schema(Definitions& definitions) {
-    return definitions.add("variable",
-                           {{"type", "string"}, {"pattern", "^[A-Za-z_][A-Za-z0-9_-]*$"}, {"maxLength", 253}});
   }
 };
 
@@ -224,8 +196,18 @@ KeyTable<Spec>::Rows pod_keys() {
           .read_by(read_ports),
       pod_key<ListOf<Nested<mount_keys>>, &PodTemplate::volumes>(
           "volumes", "Named volumes, which Berth keeps, and paths of the host.")
-          .examples(R"([[{"name": "data", "mount": "/data"}]])")
+          .examples(R"([[{"name": "data", "mount": "/data"}], [{"name": "data", "mount": "/etc/app", "subpath": "conf", "scratch": true}]])")
           .read_by(read_volumes),
+      pod_key<ListOf<Nested<file_keys>>, &PodTemplate::files>("files", "Written into the pod before its program starts.")
+          .examples(R"([[{"path": "app.conf", "content": "a = 1", "mode": "0600", "env": true}],
+          [{"path": "peers", "volume": "data", "template": "[[ env \"PORT\" ]]", "on_change": "SIGHUP", "left_delimiter": "[[", "right_delimiter": "]]"}],
+          [{"path": "app.conf", "source": "app.tpl", "source_volume": "data"}]])")
+          .read_by(read_files),
+      pod_key<ListOf<Nested<artifact_keys>>, &PodTemplate::artifacts>("artifacts", "Fetched into the pod before its files are written.")
+          .examples(R"([[{"source": "https://example.com/app.tgz", "path": "bin/app", "volume": "data", "unpack": false, "as_file": true,
+           "checksum": "md5:0123456789abcdef0123456789abcdef", "headers": {"Accept": "*/*"}}],
+           [{"source": "git::https://example.com/site.git", "ref": "v1"}]])")
+          .read_by(read_artifacts),
       pod_key<ResourceMap, &PodTemplate::resources>("resources",
                                                     "What each pod reserves. cpu and memory are limits too."),
       pod_key<Restart, &PodTemplate::restart>(

@@ -42,6 +42,8 @@ void check_source(Reader& in, const Value& map, Mount& volume) {
     in.problem(map, "needs either a name, for a volume that Berth keeps, or a path of the host");
   } else if (volume.scratch && map["path"]) {
     in.problem(map["scratch"], "is for named volumes");
+  } else if (!volume.subpath.empty() && (map["path"] || !is_relative_directory(volume.subpath))) {
+    in.problem(map["subpath"], "must be a relative path within a named volume");
   }
 }
 
@@ -62,6 +64,7 @@ const KeyTable<Mount>& mount_keys() {
           key<AbsolutePath, &Mount::mount>("mount", "Where a container sees it."),
           key<Flag, &Mount::readonly>("readonly", "Mounts it read-only."),
           key<Flag, &Mount::scratch>("scratch", "For a named volume that does not tie its replica to a node."),
+          key<Name, &Mount::subpath>("subpath", "Mounts only this file or directory of a named volume."),
       });
   return kKeys;
 }
@@ -69,8 +72,11 @@ const KeyTable<Mount>& mount_keys() {
 void read_volumes(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
   std::set<std::string> taken;
   const auto check_unique = [&](const Value& item, const Mount& volume) {
+    const auto same = std::ranges::find(spec.pod.volumes, volume.name, &Mount::name);
+    if (!volume.name.empty() && same != spec.pod.volumes.end() && same->scratch != volume.scratch)
+      in.problem(item, fmt::format("{} is a scratch volume in one place and not in another", quote(volume.name)));
     // Names that differ only in `_` and `-` would share one $VOLUME_NAME variable.
-    for (const std::string& unique : {hyphenated(volume.name), volume.mount}) {
+    for (const std::string& unique : {volume.subpath.empty() ? hyphenated(volume.name) : "", volume.mount}) {
       if (!unique.empty() && !taken.insert(unique).second)
         in.problem(item, fmt::format("{} is used twice", quote(unique)));
     }

@@ -3,6 +3,7 @@
 #include "formats/document/csv_table.h"
 #include "formats/helyos/spellings.h"
 #include "formats/keys/parse_names.h"
+#include "formats/nomad/inputs.h"
 #include "formats/nomad/read_job.h"
 #include "formats/spec/spec_warnings.h"
 #include "model/limits.h"
@@ -27,6 +28,7 @@ Result<> SpecReader::add(Source source) {
   auto document = format == Format::HCL ? check_text(std::move(source)) : parse(std::move(source));
   if (!document) return propagate(document);
   Reader in(*document);
+  if (inputs_ != nullptr && inputs_->may_read_files()) in.allow_files();
   const std::size_t before = specs_.size();
   if (format == Format::CSV) {
     add_table(in);
