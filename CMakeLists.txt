@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.24)
-project(berth VERSION 0.1.0 DESCRIPTION "A cluster scheduler that ranks every node" LANGUAGES CXX)
+project(berth VERSION 0.2.0 DESCRIPTION "A cluster scheduler that ranks every node" LANGUAGES CXX)
 
 if(PROJECT_IS_TOP_LEVEL)
   option(BERTH_LIBRARY_ONLY "Build only berth::placement, as a subproject does" OFF)

@@ -11,7 +11,7 @@ foreach(package IN LISTS carried)
   install(FILES ${licence} DESTINATION ${licences} RENAME ${name} OPTIONAL)
 endforeach()
 # Those files refer to these for the full texts.
-foreach(text Apache-2.0 GPL-2 GPL-3 LGPL-2.1)
+foreach(text Apache-2.0 CC0-1.0 GPL-2 GPL-3 LGPL-2.1)
   install(FILES /usr/share/common-licenses/${text} DESTINATION ${licences}/common-licenses OPTIONAL)
 endforeach()
 install(FILES ../web/node_modules/preact/LICENSE DESTINATION ${licences} RENAME preact OPTIONAL)

@@ -11,6 +11,8 @@
 #include "agent/pod/reconciler.h"
 #include "agent/uplink.h"
 #include "formats/codec/packed_orders.h"
+#include "model/published_address.h"
+#include "net/interfaces.h"
 #include "os/directories.h"
 
 namespace berth::agent {
@@ -211,6 +213,11 @@ bool holds_pods_or_volumes(const std::filesystem::path& data_dir) {
 
 Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions options) {
   if (options.servers.empty()) return invalid("an agent needs the address of a server to join");
+  const std::string& published = options.machine.publish_address;
+  // It is no error, since an interface may come up later.
+  if (is_one_interface(published) && !net::Address{.host = published}.is_loopback() &&
+      std::ranges::count(net::local_addresses(), published) == 0)
+    spdlog::warn("--publish-address: this machine has no address {}, so containers with ports cannot start", published);
   auto data = agent::DataDir::open(options.data_dir);
   if (!data) return propagate(data);
   auto started = std::make_unique<agent::NodeAgent>(loop, std::move(options), std::move(*data));

@@ -25,6 +25,8 @@ class PodLifecycle {
   [[nodiscard]] Effects on_timer(Time now);
   /// The host ports that the driver chose during a launch, by the pod's port. They are kept between runs.
   void on_ports_chosen(std::map<int, int> ports) { record_.status.ports = std::move(ports); }
+  /// See `PodStatus::published_on`. It holds for the whole run, whatever options a later agent has.
+  void on_published(std::string address) { record_.status.published_on = std::move(address); }
   /// What a launch is doing or waiting for, such as pulling an image.
   [[nodiscard]] Effects on_progress(const std::string& progress);
   /// The program is running.

@@ -94,6 +94,8 @@ struct Pod {
   int lost_runs = 0;
   /// When `failed_checks` last rose.
   std::optional<Time> check_failed_at;
+  /// See PodStatus.
+  std::string published_on{};
 
   [[nodiscard]] Time created_at() const { return created.value_or(since); }
 

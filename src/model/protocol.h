@@ -76,6 +76,8 @@ struct PodStatus {
   int memory_kills = 0;
   /// Its runs in a row that failed to start, or were lost, through the node's fault. They are not crashes.
   int lost_runs = 0;
+  /// The address on which its container's first port was published. Empty if none was named.
+  std::string published_on{};
 
   bool operator==(const PodStatus&) const = default;
 };

@@ -3,6 +3,7 @@
 import base64
 import json
 import socket
+import time
 
 import pytest
 
@@ -41,14 +42,20 @@ def test_pull_says_when_a_moved_tag_is_fetched(node, engine, berth):
 def test_only_unused_images_that_berth_pulled_are_removed(node, engine, berth):
     used, unused, tagged = (publish(engine, berth, name, name) for name in ("used", "unused", "tagged"))
     engine.publish("theirs")
+    engine.add_image("localhost/draft", "ENV WORD=twice")
+    for tag in ("twice:1", "twice:2"):
+        engine.publish(tag, "localhost/draft")
+    engine.podman("rmi", "localhost/draft")
     node.start("--image-disk-limit", "100")
-    for name, image in (("tagged", tagged), ("theirs", f"{engine.registry}/theirs"), ("unused", unused)):
+    for name, image in (("tagged", tagged), ("theirs", f"{engine.registry}/theirs"),
+                        *((f"twice{tag}", f"{engine.registry}/twice:{tag}") for tag in "12"), ("unused", unused)):
         node.run_once(name, "true", image=image)
         node.result(name)
         berth.run("rm", name)
     node.deploy("used", IDLE, image=used)
     node.pod("used", state="Running")
     engine.podman("tag", tagged, "localhost/keepsake")
+    engine.podman("rmi", tagged)
     assert unused in engine.podman("images")
 
     node.agent.stop()
@@ -56,7 +63,7 @@ def test_only_unused_images_that_berth_pulled_are_removed(node, engine, berth):
     node.agent.start()
     node.await_log(f"removed the unused image {unused}", 1)
     left = engine.podman("images")
-    assert unused not in left and all(name in left for name in (used, tagged, "theirs", "keepsake"))
+    assert unused not in left and "twice" not in left and all(name in left for name in (used, "theirs", "keepsake"))
 
 
 def test_a_credential_helper_gives_the_login(node, engine, berth, cluster):
@@ -101,6 +108,15 @@ def test_a_port_is_published_and_listed_only_at_its_address(node, cluster):
         assert cluster.get(f"services?deployment={name}")[0]["addresses"] == [f"{host}:{host_port}"]
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", host_port))
+
+    # A container keeps its address when the agent is given another.
+    before = cluster.get("services")
+    node.agent.stop()
+    node.agent.words[node.agent.words.index("--publish-address") + 1] = "127.0.0.4"
+    node.agent.start()
+    cluster.await_node("w1", publish_address="127.0.0.4")
+    time.sleep(1)  # Several checks.
+    assert cluster.get("services") == before and not cluster.events(type="pod_crashed")
 
 
 @pytest.mark.parametrize("keys, complaint", [

@@ -25,7 +25,13 @@ std::vector<std::string> numbered_devices(std::int64_t count) {
 std::int64_t count_gpus() {
   const std::int64_t listed = std::ssize(entries_of("/proc/driver/nvidia/gpus"));
   const char* visible = std::getenv(kGpuVariable);
-  return visible == nullptr ? listed : std::min<std::int64_t>(listed, std::ssize(split(visible, ',')));
+  if (visible == nullptr) return listed;
+  // CUDA stops at the first entry that is no device, so `-1` is the usual way to say none.
+  const auto is_device = [](const std::string& entry) {
+    return to_integer(entry) >= 0 || entry.starts_with("GPU-") || entry.starts_with("MIG-");
+  };
+  const std::vector<std::string> entries = split(visible, ',');
+  return std::min<std::int64_t>(listed, std::ranges::find_if_not(entries, is_device) - entries.begin());
 }
 
 std::vector<std::string> gpu_devices(std::int64_t capacity) {

@@ -42,11 +42,9 @@ void HealthMonitor::probe() {
 }
 
 std::string HealthMonitor::find_host() const {
-  if (const auto& container = target_.launch.container; container && !container->published.empty()) {
-    const std::string& address = container->published.front().address;
-    if (address == "::") return "::1";
-    return is_one_interface(address) ? address : kLoopbackHost;
-  }
+  if (target_.published_on == "::") return "::1";
+  if (is_one_interface(target_.published_on)) return target_.published_on;
+  if (target_.container_listeners) return kLoopbackHost;
   const auto listeners = net::listeners_on(target_.port);
   return listeners ? host_to_check(*listeners, target_.node_address, net::local_addresses()) : kLoopbackHost;
 }

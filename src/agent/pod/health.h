@@ -25,6 +25,8 @@ class HealthMonitor {
     int port = 0;
     /// Empty if the agent does not know it.
     std::string node_address;
+    /// As in PodStatus.
+    std::string published_on;
     /// Set only if an engine publishes the port: the addresses on which the container itself listens, if they are
     /// known.
     std::function<std::optional<std::vector<std::string>>()> container_listeners;

@@ -94,6 +94,8 @@ Result<> PodRunner::prepare() {
   }
   if (auto provided = node_.volumes.provide(order()); !provided) return provided;
   const Launch launch = launch_spec();
+  const bool publishes = launch.container && !launch.container->published.empty();
+  pod().on_published(publishes ? launch.container->published.front().address : "");
   for (const std::string& volume : launch.volumes) {
     if (auto made = make_private_directory(volume); !made) return made;
     if (auto set = set_access(volume, spec.driver()); !set) return set;
@@ -149,7 +151,8 @@ void PodRunner::start_checks() {
   const int port = ports.empty() ? 0 : ports.front().port;
   HealthMonitor::Target target{.launch = launch_spec(),
                                .port = host_ports.contains(port) ? host_ports.at(port) : 0,
-                               .node_address = node_.node_address};
+                               .node_address = node_.node_address,
+                               .published_on = pod().status().published_on};
   const auto told = order().node.find(std::string(kNodeAddress));
   if (target.node_address.empty() && told != order().node.end()) target.node_address = told->second;
   if (target.launch.container && !node_.host_network)

@@ -65,6 +65,7 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.crashes = status.crashes;
     record.reason = reason;
     record.ports = status.ports;
+    record.published_on = status.published_on;
     if (status.failed_checks > record.failed_checks) record.check_failed_at = cluster.now();
     record.failed_checks = status.failed_checks;
     record.unconfirmed = status.unconfirmed;

@@ -16,7 +16,7 @@ BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
 BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports, failed_checks, unconfirmed, memory_kills,
-             lost_runs);
+             lost_runs, published_on);
 
 // Instantiated in `codec_messages.cpp`. Another file that includes this header cannot see the messages' members, and
 // must link to those definitions.

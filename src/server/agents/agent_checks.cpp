@@ -17,6 +17,7 @@ bool is_sane(const Resources& resources, std::int64_t least) {
 
 bool is_sane(const Report& report) {
   const auto sane_pod = [](const PodStatus& pod) {
+    if (!pod.published_on.empty() && !parse_ip_address(pod.published_on)) return false;
     return std::ranges::all_of(std::array{pod.restarts, pod.crashes.total, pod.crashes.in_a_row},
                                [](int n) { return n >= 0 && n < (1 << 28); });
   };

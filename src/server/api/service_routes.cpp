@@ -39,14 +39,11 @@ struct Endpoints {
   [[nodiscard]] std::optional<Endpoint> of_pod(PodId id) const {
     const Pod* pod = cluster.find_pod(id);
     if (pod == nullptr || !pod->healthy() || !is_reachable(cluster.node(pod->node))) return std::nullopt;
-    const PodTemplate& running = cluster.template_of(*pod);
-    const std::vector<Port>& ports = running.ports;
+    const std::vector<Port>& ports = cluster.template_of(*pod).ports;
     const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
     if (first == pod->ports.end()) return std::nullopt;
-    const Machine& machine = cluster.node(pod->node).record.reported;
-    const std::string& published = published_address(ports.front(), machine.publish_address);
-    const bool only_there = running.driver() == Driver::Container && is_one_interface(published);
-    return Endpoint{pod, only_there ? &published : &machine.address, first->second};
+    const std::string& of_node = cluster.node(pod->node).record.reported.address;
+    return Endpoint{pod, is_one_interface(pod->published_on) ? &pod->published_on : &of_node, first->second};
   }
 
   /// In order of replica.

@@ -206,6 +206,10 @@ std::optional<Time> creation_in(std::string_view body) {
 
 std::string root_directory_in(std::string_view body) { return text(at(parse_or_discard(body), {"DockerRootDir"})); }
 
+bool has_live_restore(std::string_view body) { return at(parse_or_discard(body), {"LiveRestoreEnabled"}) == true; }
+
+bool has_tags(std::string_view body) { return !at(parse_or_discard(body), {"RepoTags"}).empty(); }
+
 std::optional<int> exec_status_in(std::string_view body) {
   const Json json = parse_or_discard(body);
   if (at(json, {"Running"}) == true || !at(json, {"ExitCode"}).is_number_integer()) return std::nullopt;

@@ -70,6 +70,10 @@ struct PullStep {
 [[nodiscard]] std::optional<Time> creation_in(std::string_view body);
 /// Where the engine keeps its images, from its `info`.
 [[nodiscard]] std::string root_directory_in(std::string_view body);
+/// From the same: whether its containers outlive it.
+[[nodiscard]] bool has_live_restore(std::string_view body);
+/// Whether an image has any tag.
+[[nodiscard]] bool has_tags(std::string_view body);
 /// None while the command runs.
 [[nodiscard]] std::optional<int> exec_status_in(std::string_view body);
 /// The id that the command's process has on the engine's machine, or 0.

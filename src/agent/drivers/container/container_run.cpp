@@ -160,11 +160,18 @@ void ContainerRun::on_ended(const api::Container& container) {
   const Ending own = ending_of_container(container);
   // An ordinary status of a container that no agent was watching is likelier to be from before any restart.
   const bool suspect = container_ || container.exit_code > 128;
-  if (!suspect || stopping_ || engine_.is_podman()) return wind_up(own);
+  if (!suspect || stopping_ || container.out_of_memory || engine_.is_podman()) return wind_up(own);
   // Docker does not say that it has restarted. But when it starts with no container left running, it makes its default
   // network anew, and it takes no request while it stops them.
   ask({.path = {"networks", "bridge"}}, [this, own, started = container.started_at](const net::Response& response) {
     if (!started || api::creation_in(response.body) <= started) return wind_up(own);
+    ask_whether_engine_stopped_it(own);
+  });
+}
+
+void ContainerRun::ask_whether_engine_stopped_it(const Ending& own) {
+  ask({.path = {"info"}}, [this, own](const net::Response& response) {
+    if (api::has_live_restore(response.body)) return wind_up(own);
     wind_up({Outcome::Lost, "was stopped by a restart of the container engine", own.at});
   });
 }

@@ -51,6 +51,8 @@ class ContainerRun final : public Run {
   void on_present(const api::Container& container);
   void on_running(const api::Container& container);
   void on_ended(const api::Container& container);
+  /// For a container that started before its engine did.
+  void ask_whether_engine_stopped_it(const Ending& own);
   void create();
   void pull();
   void start();

@@ -24,7 +24,8 @@ PulledImages::PulledImages(const Engine& engine, fs::path file, std::function<bo
 }
 
 void PulledImages::note_pull(const std::string& name, const std::string& id, bool was_there) {
-  const bool was_listed = std::erase_if(list_.images, [&](const PulledImage& image) { return image.id == id; }) > 0;
+  const bool was_listed = std::ranges::count(list_.images, id, &PulledImage::id) > 0;
+  std::erase(list_.images, PulledImage{id, name});
   for (PulledImage& image : list_.images) {
     if (image.name == name) image.name.clear();
   }
@@ -46,27 +47,40 @@ void PulledImages::check() {
     return;
   }
   const auto unused = std::ranges::find_if(list_.images, [&](const PulledImage& image) {
-    return !refused_.contains(image.id) && (image.name.empty() || !has_pod_of_(image.name));
+    return !refused_.contains(image.handle()) && (image.name.empty() || !has_pod_of_(image.name));
   });
-  if (unused != list_.images.end() && disk_is_short()) return remove(*unused);
+  if (unused != list_.images.end() && disk_is_short()) return inspect(*unused);
   refused_.clear();
   check_after(kDiskCheckInterval);
 }
 
-void PulledImages::remove(const PulledImage& image) {
-  call_ = engine_.ask({.method = "DELETE", .path = {"images", image.id}}, [this, image](const Reply& reply) {
-    const int status = reply ? reply->status : 0;
-    if (status == 200)
-      spdlog::info("removed the unused image {}, as the disk is short",
-                   printable(image.name.empty() ? image.id : image.name));
-    if (status == 200 || status == 404) {
-      std::erase_if(list_.images, [&](const PulledImage& other) { return other.id == image.id; });
-      save();
-    } else {
-      refused_.insert(image.id);
-    }
-    check_after({});
+void PulledImages::inspect(const PulledImage& image) {
+  call_ = engine_.ask({.path = {"images", image.handle(), "json"}}, [this, image](const Reply& reply) {
+    if (!reply || (reply->status != 200 && reply->status != 404)) return conclude(image, /*is_gone=*/false);
+    const bool is_same = api::id_in(reply->body) == image.id;
+    if (is_same && (!image.name.empty() || !api::has_tags(reply->body))) return remove(image);
+    // Someone has moved its name, or has given it a tag of their own.
+    if (!image.name.empty()) list_.images.push_back({image.id, ""});
+    conclude(image, /*is_gone=*/true);
   });
+}
+
+void PulledImages::remove(const PulledImage& image) {
+  call_ = engine_.ask({.method = "DELETE", .path = {"images", image.handle()}}, [this, image](const Reply& reply) {
+    const bool removed = reply && reply->status == 200;
+    if (removed) spdlog::info("removed the unused image {}, as the disk is short", printable(image.handle()));
+    conclude(image, removed);
+  });
+}
+
+void PulledImages::conclude(const PulledImage& image, bool is_gone) {
+  if (is_gone) {
+    std::erase(list_.images, image);
+    save();
+  } else {
+    refused_.insert(image.handle());
+  }
+  check_after({});
 }
 
 bool PulledImages::disk_is_short() const {

@@ -23,7 +23,10 @@ class PulledImages {
  private:
   void check_after(Duration pause);
   void check();
+  void inspect(const PulledImage& image);
   void remove(const PulledImage& image);
+  /// `is_gone` means that it is no longer Berth's to remove.
+  void conclude(const PulledImage& image, bool is_gone);
   [[nodiscard]] bool disk_is_short() const;
   void save() const;
 
@@ -33,7 +36,7 @@ class PulledImages {
   PulledImageList list_;
   /// Where the engine keeps its images, once it has said.
   std::optional<fs::path> engine_root_;
-  /// The ids that the engine has refused to remove, since every other was last tried.
+  /// The handles that the engine has refused to remove, since every other was last tried.
   std::set<std::string> refused_;
   net::Timer timer_;
   std::unique_ptr<net::Pending> call_;

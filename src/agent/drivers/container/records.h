@@ -46,6 +46,10 @@ struct PulledImage {
   std::string id;
   /// As the pod's template named it. Empty once the name has moved to another image.
   std::string name;
+
+  /// How to name it to the engine.
+  [[nodiscard]] const std::string& handle() const { return name.empty() ? id : name; }
+  bool operator==(const PulledImage&) const = default;
 };
 
 /// Kept for the whole agent, oldest first.

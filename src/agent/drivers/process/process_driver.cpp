@@ -42,7 +42,7 @@ Result<> give_directories_to_user(const Launch& launch) {
 class ProcessDriver final : public PodDriver {
  public:
   explicit ProcessDriver(net::Loop& loop) : loop_(loop) {
-    // Asking systemd takes a moment, so it is done before any pod or request waits. A failure is met again at a start.
+    // Asking systemd takes a moment, so it is done before any pod or request waits.
     if (systemd::is_in_charge()) std::ignore = launcher_.ensure_running();
     if (geteuid() != 0) say_what_needs_root();
   }

@@ -26,6 +26,7 @@ namespace {
 
 /// A busy systemd can be slow to make a scope.
 constexpr Duration kStartPatience = 30s;
+constexpr Duration kAskAgainAfter = 5min;
 
 bool is_readable(const Descriptor& socket, Duration patience) {
   pollfd watched{socket.get(), POLLIN};
@@ -79,16 +80,19 @@ Result<> ShimLauncher::send(const ShimRequest& request) {
 }
 
 Result<> ShimLauncher::ensure_running() {
-  if (socket_ && !is_readable(socket_, 0ms)) {  // Once it is ready, all that can come from it is its end.
-    kill(process_, SIGCONT);                    // Were it stopped, nothing would start.
+  const bool asks_for_scope = systemd::is_in_charge() && std::chrono::steady_clock::now() >= ask_again_at_;
+  // Once it is ready, all that can come from it is its end.
+  if (socket_ && !is_readable(socket_, 0ms) && (in_scope_ || !asks_for_scope)) {
+    kill(process_, SIGCONT);  // Were it stopped, nothing would start.
     return {};
   }
   stop();
-  if (systemd::is_in_charge() && scope_refusal_.empty()) {
-    Result<> started = start_in_scope();
-    // A scope that could be had before will be had again, unless the machine is shutting down.
-    if (started || in_scope_) return started;
-    scope_refusal_ = started.error().message;
+  if (asks_for_scope) {
+    const Result<> started = systemd::check_manager_lasts().and_then([&] { return start_in_scope(); });
+    in_scope_ = started.has_value();
+    scope_refusal_ = started ? "" : started.error().message;
+    if (started) return {};
+    ask_again_at_ = std::chrono::steady_clock::now() + kAskAgainAfter;
   }
   return start({"/proc/self/exe", {"berth", std::string(kShimCommand)}, shim_environment()}, Descriptor());
 }
@@ -100,7 +104,6 @@ Result<> ShimLauncher::start_in_scope() {
   std::ranges::move(systemd::bus_variables(), std::back_inserter(program.environment));
   const Descriptor complaints(memfd_create("complaints", MFD_CLOEXEC));
   const Result<> started = start(std::move(program), complaints);
-  in_scope_ = in_scope_ || started;
   if (started) return {};
   const std::string complaint = printable(trim(read_file(path_of(complaints)).value_or("")));
   return fail(ErrorCode::Unavailable, "systemd gave no scope for pods: {}",

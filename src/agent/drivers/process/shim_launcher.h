@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <optional>
 
 #include "os/descriptor.h"
@@ -53,6 +54,7 @@ class ShimLauncher {
   pid_t process_ = 0;
   bool in_scope_ = false;
   std::string scope_refusal_;
+  std::chrono::steady_clock::time_point ask_again_at_;
 };
 
 /// The launcher starts with its socket open as this descriptor.

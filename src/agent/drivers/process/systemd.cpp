@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <random>
 
+#include "os/whole_file.h"
+
 namespace berth::agent::systemd {
 namespace {
 
@@ -39,6 +41,12 @@ bool is_in_pods_scope(const fs::path& cgroup) {
 bool user_lingers() {
   const passwd* user = getpwuid(geteuid());
   return user != nullptr && is_there(fs::path("/var/lib/systemd/linger") / user->pw_name);
+}
+
+Result<> check_manager_lasts() {
+  const bool in_session = read_file("/proc/self/cgroup").value_or("").find(":/user.slice/") != std::string::npos;
+  if (geteuid() == 0 || in_session || user_lingers()) return {};
+  return invalid("its user has no systemd of their own, as `loginctl enable-linger` would give");
 }
 
 }  // namespace berth::agent::systemd

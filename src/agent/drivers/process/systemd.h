@@ -19,5 +19,7 @@ namespace berth::agent::systemd {
 [[nodiscard]] bool is_in_pods_scope(const fs::path& cgroup);
 /// Whether the user's manager, and its scopes, go on after the user's last logout.
 [[nodiscard]] bool user_lingers();
+/// Fails for a system service of a user whose manager would end at a logout, and take the service's pods with it.
+[[nodiscard]] Result<> check_manager_lasts();
 
 }  // namespace berth::agent::systemd
