@@ -11,6 +11,8 @@
 #include "agent/pod/reconciler.h"
 #include "agent/uplink.h"
 #include "formats/codec/packed_orders.h"
+#include "model/published_address.h"
+#include "net/interfaces.h"
 #include "os/directories.h"
 
 namespace berth::agent {
@@ -56,6 +58,8 @@ class NodeAgent final : public Agent {
     Duration heartbeat{};
     /// What the server may leave out of its next list.
     TemplatesByPod templates;
+    /// What the server has been told that templates read.
+    std::set<InputKey> wants;
   };
 
   void send_hello(std::optional<std::vector<PodOrder>> orders = std::nullopt) {
@@ -74,7 +78,7 @@ class NodeAgent final : public Agent {
                                   .report = connection_.report,
                                   .orders = std::move(orders),
                                   .templates = std::move(held),
-                                  .instance = instance_}});
+                                  .instance = instance_, .level = kAgentLevel}});
   }
 
   void send_orders(bool packed) {
@@ -95,6 +99,7 @@ class NodeAgent final : public Agent {
     if (message.removed) return leave();
     if (message.wants_orders) return send_orders(message.packed);
     if (message.log) return answer(*message.log);
+    if (message.inputs) return reconciler_.take_inputs(std::move(*message.inputs));
     if (!message.assignment) return;
     if (const Result<> whole = message.packed ? unpack(message.assignment->run) : Result<>(); !whole)
       return uplink_->retry(whole.error().message);
@@ -126,6 +131,7 @@ class NodeAgent final : public Agent {
     uplink_->set_silence_limit(assignment.term == 0 ? 0ms : std::max(kShortestSilenceLimit, 3 * heartbeat));
     reconciler_.assign(std::move(assignment));
     send(reconciler_.report());
+    send_wants();
     if (std::exchange(connection_.heartbeat, heartbeat) != heartbeat) send_heartbeat();
   }
 
@@ -133,8 +139,17 @@ class NodeAgent final : public Agent {
     if (leaving_) return finish_leaving();
     Report report = reconciler_.report();
     if (report.pods != connection_.report.pods || report.volumes != connection_.report.volumes ||
-        report.runs_containers != connection_.report.runs_containers)
+        report.runs_containers != connection_.report.runs_containers || report.warnings != connection_.report.warnings)
       send(std::move(report));
+    send_wants();
+  }
+
+  void send_wants() {
+    if (!connection_.revision) return;  // It has not been accepted yet.
+    std::set<InputKey> wants = reconciler_.wants();
+    if (wants == connection_.wants) return;
+    connection_.wants = std::move(wants);
+    uplink_->send({.wants = std::vector(connection_.wants.begin(), connection_.wants.end())});
   }
 
   void send(Report report) {
@@ -211,6 +226,11 @@ bool holds_pods_or_volumes(const std::filesystem::path& data_dir) {
 
 Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions options) {
   if (options.servers.empty()) return invalid("an agent needs the address of a server to join");
+  const std::string& published = options.machine.publish_address;
+  // It is no error, since an interface may come up later.
+  if (is_one_interface(published) && !net::Address{.host = published}.is_loopback() &&
+      std::ranges::count(net::local_addresses(), published) == 0)
+    spdlog::warn("--publish-address: this machine has no address {}, so containers with ports cannot start", published);
   auto data = agent::DataDir::open(options.data_dir);
   if (!data) return propagate(data);
   auto started = std::make_unique<agent::NodeAgent>(loop, std::move(options), std::move(*data));

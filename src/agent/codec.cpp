@@ -12,6 +12,7 @@ BERTH_FIELDS(agent::PodRecord, order, status, forgiven, started, running, starte
              condemned, launching, signal_at, gpus, memory_kills_in_run, recycled);
 BERTH_FIELDS_EXCEPT(agent::Launch, (container, check), command, env, user, work_dir, volumes, stop_grace, cpu_limit,
                     memory_limit, directories, stop_signal, written_program, written_check);
+BERTH_FIELDS(agent::StoredInputs, inputs);
 BERTH_FIELDS(agent::Ending, outcome, reason, at);
 BERTH_FIELDS(agent::ContainerRecord, name, boot, stop_grace, memory_limit, kill_at, ending, stop_signal,
              written_program);
@@ -21,6 +22,7 @@ BERTH_FIELDS(agent::PulledImageList, images);
 
 BERTH_CODEC(agent::Identity);
 BERTH_CODEC(agent::Launch);
+BERTH_CODEC(agent::StoredInputs);
 BERTH_CODEC(agent::Ending);
 BERTH_CODEC(agent::ContainerRecord);
 BERTH_CODEC(agent::Bookmark);

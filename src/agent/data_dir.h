@@ -15,7 +15,9 @@ namespace berth::agent {
 ///
 ///     lock, identity.json
 ///     images.json     the images that it has pulled
-///     pods/NAME/      pod.json, work/, scratch/VOLUME/, the logs, and the driver's files
+///     inputs.json     what its pods' templates read
+///     artifacts/      downloads, by their checksums
+///     pods/NAME/      pod.json, work/, scratch/VOLUME/, files/, the logs, and the driver's files
 ///     volumes/ID/     volume.json and VOLUME/
 ///     logs/NAME/      the logs of the most recently removed pods
 ///     trash/          what is being deleted

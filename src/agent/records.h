@@ -21,6 +21,11 @@ struct Identity {
   std::string cluster;
 };
 
+/// See NodeInputs.
+struct StoredInputs {
+  std::vector<Input> inputs;
+};
+
 using lifecycle::PodRecord;
 
 /// In a pod's directory: its PodRecord.

@@ -94,6 +94,8 @@ struct Pod {
   int lost_runs = 0;
   /// When `failed_checks` last rose.
   std::optional<Time> check_failed_at;
+  /// See PodStatus.
+  std::string published_on{};
   /// It is the new pod of a move that waits for its version to be promoted.
   bool canary = false;
   /// See PodOrder and PodStatus.

@@ -23,12 +23,15 @@ enum class Verb {
   RestartServer,
   FailStore,
   Network,
+  ChangeInput,
   Deploy,
   Scale,
   Stop,
   Start,
   Restart,
   Rollback,
+  Promote,
+  Run,
   Remove,
   Migrate,
   Drain,
@@ -43,7 +46,7 @@ enum class Verb {
 template <>
 inline constexpr auto kNames<Verb> =
     names("kill", "revive", "disconnect", "reconnect", "break", "mend", "use", "join", "crash", "restart_server",
-          "fail_store", "network", "deploy", "scale", "stop", "start", "restart", "rollback", "rm", "migrate", "drain",
+          "fail_store", "network", "change_input", "deploy", "scale", "stop", "start", "restart", "rollback", "promote", "run", "rm", "migrate", "drain",
           "cordon", "uncordon", "remove_node", "label", "rebalance", "set", "expect");
 static_assert(name_of(Verb::Expect) == "expect");
 

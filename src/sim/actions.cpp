@@ -97,6 +97,9 @@ void Simulation::perform(const Action& action) {
     if (action.drastic) world_.failing_checks.emplace(action.deployment, action.number);
     for (Host& host : hosts_) host.agent.review_crashes();
   }
+  if (action.verb == Verb::ChangeInput) {
+    for (Host& host : hosts_) host.agent.make_stale(action.deployment);
+  }
   if (cluster_) commit();
 }
 
@@ -154,6 +157,8 @@ Result<> Simulation::request(const Action& action, std::vector<PlannedMove>& pla
     case Verb::Stop: return stop(cluster, deployment);
     case Verb::Start: return start(cluster, deployment);
     case Verb::Restart: return restart(cluster, deployment);
+    case Verb::Promote: return promote(cluster, deployment);
+    case Verb::Run: return run_now(cluster, deployment, {}).map(kIgnore);
     case Verb::Rollback: return revert(cluster, deployment);
     default: {
       const Pod* pod = Roster(cluster, **entry).holder(action.number);

@@ -80,6 +80,12 @@ void SimAgent::review_crashes() {
   }
 }
 
+void SimAgent::make_stale(const std::string& deployment) {
+  for (const auto& [id, process] : processes_) {
+    if (process.started && process.order.deployment == deployment) carry_out(lifecycle_.pod(id).on_stale());
+  }
+}
+
 void SimAgent::reconcile() {
   carry_out(lifecycle_.reconcile(world_.now()));
   carry_out(lifecycle_.start_ready(world_.now()));

@@ -54,6 +54,8 @@ class SimAgent {
   void set_used(const Resources& used) { heartbeat_.used = used; }
   /// Applies the World's `crashing` rules to the programs that already run. Call it when they have changed.
   void review_crashes();
+  /// As if a file of each running pod of the deployment had changed, whose `on_change` is `restart`.
+  void make_stale(const std::string& deployment);
 
  private:
   void reconcile();

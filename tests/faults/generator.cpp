@@ -45,6 +45,7 @@ class Generator {
     bool system;
     /// Whether a replica can end for good, and so leave its room to the next.
     bool can_finish;
+    bool may_have_volumes;
     int versions = 0;
     std::string pod;
   };
@@ -88,9 +89,15 @@ class Generator {
                                     deployments_.size() + 1, kind, surge, unavailable);
     fixed += sometimes(20, "auto_revert: false");
     fixed += sometimes(15, "min_healthy: 0");
+    const std::string canary = kind == "service" ? sometimes(20, pick({"canary: 1", "canary: 2", "canary: 1, auto_promote: true"})) : "";
+    fixed += canary;
     fixed += sometimes(20, "deadline: 90s") + "}";
+    if (!deployments_.empty()) fixed += sometimes(12, "after: " + deployment());
+    // Only in the first quarter of an hour, so that the cluster comes to rest.
+    if (kind == "batch") fixed += sometimes(40, fmt::format("schedule: '0-14/3 0 1 1 *', keep_runs: 2, overlap: {}", pick({"skip", "allow", "replace"})));
+    const bool may_bind = canary.empty() && fixed.find("schedule") == std::string::npos;
     const std::string never = sometimes(20, "restart: never");
-    deployments_.push_back({fixed + never, kind == "system", kind == "batch" || !never.empty()});
+    deployments_.push_back({fixed + never, kind == "system", kind == "batch" || !never.empty(), may_bind});
     return spec(deployments_.back());
   }
 
@@ -102,7 +109,7 @@ class Generator {
       deployment.pod += sometimes(8, "gpu: 1") + "}";
       deployment.pod += sometimes(
           20, pick({"ports: ['80:80']", "ports: ['80:80']", "ports: [80]", "ports: [80]", "ports: ['20000:80']"}));
-      deployment.pod += sometimes(20, "volumes: [{name: data}]");
+      if (deployment.may_have_volumes) deployment.pod += sometimes(20, "volumes: [{name: data}]");
     }
     std::string text = '{' + deployment.fixed + deployment.pod;
     if (!deployment.system) text += fmt::format(", replicas: {}", random_.percent(3) ? 0 : random_.between(1, 6));
@@ -129,7 +136,7 @@ class Generator {
 
   std::string fault() {
     const std::string victim = node();
-    switch (random_.below(12)) {
+    switch (random_.below(13)) {
       case 0:
       case 1: killed_.insert(victim); return "kill: " + victim;
       case 2: return "revive: " + victim;
@@ -149,6 +156,7 @@ class Generator {
                                              deployments_[index].versions + 1, pick({0, 5, 20, 40}));
         return text + sometimes(40, "failing_checks: true") + '}';
       }
+      case 11: return "change_input: " + deployment();
       default: return fmt::format("use: {{node: {}, cpu: {}}}", victim, pick({0, 1, 3}));
     }
   }
@@ -156,7 +164,7 @@ class Generator {
   std::string request() {
     const std::string name = deployment();
     const std::string host = node();
-    switch (random_.below(18)) {
+    switch (random_.below(19)) {
       case 0:
       case 1:
       case 2:
@@ -178,6 +186,7 @@ class Generator {
       case 14: return fmt::format("join: [{}]", new_node());
       case 15: return fmt::format("label: {{node: {}, labels: {{rack: {}}}}}", host, rack());
       case 16: return fmt::format("remove_node: {{node: {}, force: {}}}", host, pick({true, false}));
+      case 17: return fmt::format("{}: {}", pick({"promote", "promote", "run"}), name);
       default: return fmt::format("set: {{scheduler: {}}}", pick({"spread", "binpack"}));
     }
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "control/reconcile/gates.h"
 #include "control/reconcile/pending_reasons.h"
 #include "control/reconcile/waiting_replicas.h"
 #include "control/requests/rebalance_request.h"
@@ -139,6 +140,7 @@ void check_placements(const Snapshot& before, const Snapshot& after) {
 void check_budgets(const Snapshot& before, const Snapshot& after) {
   for (const auto& [key, deployment] : after.deployments) {
     int surging = 0;
+    int canaries = 0;
     int stopped_first = 0;
     int live = 0;
     int holders = 0;
@@ -149,10 +151,11 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
     for (const auto& [id, pod] : after.pods) {
       if (pod.deployment != key) continue;
       const Pod* was = find_pod(before, id);
-      live += pod.live() ? 1 : 0;
+      live += pod.live() && !pod.canary ? 1 : 0;
       holders += (pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0 ? 1 : 0;
-      surging += pod.replaces != 0 && pod.active() ? 1 : 0;
-      started_one = started_one || (pod.arriving && pod.active() && (was == nullptr || !was->active()));
+      surging += pod.replaces != 0 && pod.active() && !pod.canary ? 1 : 0;
+      canaries += pod.canary && pod.active() ? 1 : 0;
+      started_one = started_one || (pod.arriving && !pod.canary && pod.active() && (was == nullptr || !was->active()));
       if (pod.arriving && pod.replaces == 0) ++stopped_first;
       if (pod.active() || was == nullptr || !was->active()) continue;
       lost_one = lost_one || pod.evicted || pod.finished() || pod.reason.starts_with("the drain") ||
@@ -167,6 +170,7 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
               "budget: {} was stopped before its new pod was healthy", pod.name());
     }
     const UpdatePolicy& policy = deployment.spec.update;
+    require(canaries <= policy.canary, "budget: {} has {} canaries", key, canaries);
     require(!started_one || surging <= policy.max_surge, "budget: {} has {} pods surging", key, surging);
     require(!started_one || lost_one || live <= holders + policy.max_surge,
             "budget: {} has {} live pods for {} replicas", key, live, holders);
@@ -237,7 +241,7 @@ void check_settled(Simulation& simulation) {
     if (pod.pending()) ++pending[pod.deployment];
     if ((pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0) ++holders[pod.deployment];
     if (crashing) continue;
-    require(pod.state != PodState::Stopping && !pod.arriving, "not settled: {} is still {}", pod.name(),
+    require(pod.state != PodState::Stopping && (!pod.arriving || pod.canary) && !pod.wants_restart, "not settled: {} is still {}", pod.name(),
             pod.arriving ? "arriving" : "stopping");
     if (pod.active()) {
       const auto& processes = simulation.find_host(pod.node)->agent.processes();
@@ -252,7 +256,7 @@ void check_settled(Simulation& simulation) {
   }
   for (const auto& [key, deployment] : stored.deployments) {
     require(!deployment.removed, "not settled: {} is still being removed", key);
-    const bool counted = !deployment.stopped && deployment.spec.kind != Kind::System;
+    const bool counted = deployment.wants_pods() && !is_held_entirely(deployment) && deployment.spec.kind != Kind::System;
     const bool scaled_down_batch = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
     const bool rest_wait =
         holders[key] < deployment.spec.replicas && std::cmp_greater_equal(pending[key], kMostWaitingPods);

@@ -112,6 +112,8 @@ class Run {
 
   /// Sends the launch's `stop_signal`, and SIGKILL after its `stop_grace`. Calling it again does not extend the grace.
   virtual void stop() = 0;
+  /// Sends the program a signal, such as `SIGHUP`, if it is running.
+  virtual void send(const std::string& signal) = 0;
   [[nodiscard]] virtual Consumption measure(const ProcessTable& processes) = 0;
   /// The processes of this run that have been killed for memory so far.
   [[nodiscard]] virtual int memory_kills() const { return 0; }

@@ -25,7 +25,7 @@ std::string Expansion::fill(const std::string& text, const std::string& own_name
     if (const std::string* value = take(defaults_, name)) return *value;
     const std::string variable = nomad::variable_of_job_reference(name);
     const std::string* value = variable.empty() ? take(node_, node_fact(name)) : take(written_, variable);
-    return value != nullptr ? std::optional(*value) : std::nullopt;
+    return value != nullptr ? std::optional(as_referenced(name, *value)) : std::nullopt;
   });
 }
 

@@ -8,6 +8,7 @@
 #include "agent/pod/gpus.h"
 #include "agent/safe_name.h"
 #include "model/file_names.h"
+#include "model/file_place.h"
 #include "model/published_address.h"
 #include "model/text.h"
 
@@ -55,11 +56,19 @@ void add_volumes(Launch& launch, const PodTemplate& pod, const PodContext& conte
   for (const Mount& mount : pod.volumes) {
     std::string source = mount.path;  // A process sees the host's paths where they are.
     if (!mount.name.empty()) {
-      source = (mount.binds() ? context.volume_dir : context.pod_dir / "scratch") / mount.name;
+      source = directory_of(mount, context);
       launch.volumes.push_back(source);
-      launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
+      if (!mount.subpath.empty()) source += '/' + mount.subpath;
+      if (mount.subpath.empty() || !launch.container) launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
     }
     if (launch.container) launch.container->binds.push_back({source, mount.mount, mount.readonly, !mount.name.empty()});
+  }
+}
+
+void add_mounted_files(Launch& launch, const PodTemplate& pod, const PodContext& context) {
+  for (std::size_t i = 0; launch.container && i < pod.files.size(); ++i) {
+    const Result<FilePlace> place = place_in_pod(pod, pod.files[i].path, pod.files[i].volume);
+    if (place && place->volume == nullptr) launch.container->binds.push_back({mounted_file(context, i), '/' + place->relative, false, true});
   }
 }
 
@@ -99,6 +108,7 @@ Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods
   for (const Mount& mount : order.pod->volumes) {
     if (!mount.name.empty() && !is_volume_name(mount.name))
       return invalid("{} is not a volume's name", quote(mount.name));
+    if (!mount.subpath.empty() && !is_relative_directory(mount.subpath)) return invalid("{} is not within its volume", quote(mount.subpath));
   }
   for (const std::string& directory : order.pod->directories) {
     if (!is_relative_directory(directory)) return invalid("{} is not within the working directory", quote(directory));
@@ -109,13 +119,19 @@ Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods
   return {};
 }
 
+fs::path directory_of(const Mount& mount, const PodContext& context) {
+  return (mount.binds() ? context.volume_dir : context.pod_dir / "scratch") / mount.name;
+}
+
+fs::path mounted_file(const PodContext& context, std::size_t index) { return context.pod_dir / "files" / std::to_string(index); }
+
 std::string host_port_variable(int port) { return fmt::format("HOST_PORT_{}", port); }
 
 Launch launch_for(const PodOrder& order, const PodContext& context) {
   const PodTemplate& pod = *order.pod;
   Launch launch{.command = pod.command,
                 .user = pod.user,
-                .work_dir = context.pod_dir / "work",
+                .work_dir = work_directory(context),
                 .stop_grace = pod.stop_grace,
                 .cpu_limit = pod.resources.cpu,
                 .memory_limit = pod.resources.memory,
@@ -135,10 +151,12 @@ Launch launch_for(const PodOrder& order, const PodContext& context) {
   }
   if (!launch.command.empty()) launch.written_program = launch.command.front();
   if (!launch.check.empty()) launch.written_check = launch.check.front();
+  launch.env.insert(context.file_variables.begin(), context.file_variables.end());
   for (const auto& [name, value] : order.secrets) launch.env[name] = value;
   add_identity(launch.env, order, context);
   add_ports(launch, defaults, pod, context);
   add_volumes(launch, pod, context);
+  add_mounted_files(launch, pod, context);
   add_gpus(launch, defaults, context);
   Environment own = pod.env;
   if (pod.expand) expand(launch, own, Expansion(launch.env, pod.env, defaults, order.node));

@@ -30,7 +30,15 @@ struct PodContext {
   std::vector<std::string> gpus;
   /// As in its Machine.
   std::string publish_address;
+  /// The variables that its files give.
+  std::map<std::string, std::string> file_variables;
 };
+
+[[nodiscard]] inline fs::path work_directory(const PodContext& context) { return context.pod_dir / "work"; }
+/// For a named volume.
+[[nodiscard]] fs::path directory_of(const Mount& mount, const PodContext& context);
+/// Where one of its `files` is kept, if that is mounted into a container by itself.
+[[nodiscard]] fs::path mounted_file(const PodContext& context, std::size_t index);
 
 /// The variable that tells a pod the host port of one of its ports.
 [[nodiscard]] std::string host_port_variable(int port);

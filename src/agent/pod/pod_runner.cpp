@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "agent/clock.h"
+#include "agent/drivers/exit_status.h"
 #include "agent/pod/launch.h"
 #include "agent/pod/ports.h"
 #include "agent/records.h"
@@ -44,8 +45,8 @@ void PodRunner::carry_out(const lifecycle::Effect& effect) {
     case Do::Remove: return warn_on_failure(node_.data.retire(dir()));
     case Do::Save: return warn_on_failure(save());
     case Do::Launch: return launch();
-    case Do::Attach: return watch(driver().adopt(dir(), [this](const Ending& ending) { on_ended(ending); }));
-    case Do::Terminate: return run_->stop();
+    case Do::Attach: return attach();
+    case Do::Terminate: return terminate();
     case Do::StartChecks: return start_checks();
     case Do::StopChecks: return health_.reset();
     case Do::SetTimer: return timer_.set(effect.delay, [this] { carry_out(pod().on_timer(now())); });
@@ -64,24 +65,72 @@ PodDriver& PodRunner::driver() const {
 }
 
 void PodRunner::launch() {
-  auto run = start_run();
-  if (!run) {
-    const bool nodes_fault = run.error().code == ErrorCode::Unavailable;
-    return on_ended({nodes_fault ? Outcome::Lost : Outcome::Failed, run.error().message, now()});
-  }
-  watch(std::move(*run));
-  // A container's run says for itself when it has started.
-  if (!pod().record().launching) carry_out(pod().on_started(now()));
+  auto artifacts = prepare()
+                       .and_then([&] {
+                         driver().reset(dir());
+                         // Stored first, so that there is never a process that the next agent would not look for.
+                         return save();
+                       })
+                       .and_then([&] { return PodArtifacts::still_to_fetch(order(), context()); });
+  if (!artifacts) return fail_launch(artifacts.error());
+  if (artifacts->empty()) return write_files();
+  const auto on_progress = [this](const std::string& progress) { carry_out(pod().on_progress(progress)); };
+  on_progress("fetching " + artifacts->front().shown);
+  fetching_.emplace(node_.artifacts, dir(), std::move(*artifacts), PodArtifacts::Handlers{on_progress, [this](const Result<>& fetched) {
+    fetching_.reset();
+    fetched ? write_files() : fail_launch(fetched.error());
+  }});
 }
 
-Result<std::unique_ptr<Run>> PodRunner::start_run() {
-  if (auto prepared = prepare(); !prepared) return propagate(prepared);
-  driver().reset(dir());
-  // Stored first, so that there is never a process that the next agent would not look for.
-  if (auto saved = save(); !saved) return propagate(saved);
+void PodRunner::write_files() {
+  warning_.clear();
+  const auto written = files_.write(order(), context(), node_.inputs, PodFiles::Which::All);
+  awaits_inputs_ = written && !written->waits_for.empty();
+  if (!files_.used().empty()) node_.on_change();
+  if (!written) return fail_launch(written.error());
+  awaits_inputs_ ? carry_out(pod().on_progress("waits for " + written->waits_for)) : start_program();
+}
+
+void PodRunner::start_program() {
   Launch launch = launch_spec();
   if (launch.container) launch.container->written_program = written_program(*order().pod, launch);
-  return driver().start(dir(), launch, [this](const Ending& ending) { on_ended(ending); });
+  auto run = prepare_subpaths(order(), context()).and_then([&] {
+    return driver().start(dir(), launch, [this](const Ending& ending) { on_ended(ending); });
+  });
+  if (!run) return fail_launch(run.error());
+  watch(std::move(*run));
+  // A container's run says for itself when it has started.
+  if (!launch.container) carry_out(pod().on_started(now()));
+}
+
+void PodRunner::fail_launch(const Error& error) { on_ended(ending_of_failed_start(error)); }
+
+void PodRunner::attach() {
+  watch(driver().adopt(dir(), [this](const Ending& ending) { on_ended(ending); }));
+  // If the last agent had not got as far as starting the process, its run ends at once.
+  if (pod().record().launching && order().pod->driver() == Driver::Process) carry_out(pod().on_started(now()));
+  on_inputs_changed();
+}
+
+void PodRunner::terminate() {
+  if (run_) return run_->stop();
+  fetching_.reset();
+  awaits_inputs_ = false;
+  on_ended({Outcome::Lost, "was stopped before it started", now()});
+}
+
+void PodRunner::on_inputs_changed() {
+  if (awaits_inputs_) return write_files();
+  if (!run_ || pod().stopping() || order().pod->files.empty()) return;
+  const auto written = files_.write(order(), context(), node_.inputs, PodFiles::Which::Changed);
+  const std::string problem = !written ? written.error().message : written->waits_for.empty() ? "" : "it lacks " + written->waits_for;
+  warning_ = problem.empty() ? "" : fmt::format("{} keeps its last files: {}", name_, problem);
+  node_.on_change();
+  if (!written) return;
+  if (written->reactions.contains(std::string(kRestartOnChange))) return carry_out(pod().on_stale());
+  for (const std::string& reaction : written->reactions) {
+    if (reaction != kNothingOnChange) run_->send(reaction);
+  }
 }
 
 Result<> PodRunner::prepare() {
@@ -94,6 +143,8 @@ Result<> PodRunner::prepare() {
   }
   if (auto provided = node_.volumes.provide(order()); !provided) return provided;
   const Launch launch = launch_spec();
+  const bool publishes = launch.container && !launch.container->published.empty();
+  pod().on_published(publishes ? launch.container->published.front().address : "");
   for (const std::string& volume : launch.volumes) {
     if (auto made = make_private_directory(volume); !made) return made;
     if (auto set = set_access(volume, spec.driver()); !set) return set;
@@ -104,14 +155,20 @@ Result<> PodRunner::prepare() {
 }
 
 Launch PodRunner::launch_spec() const {
-  return launch_for(order(), {.node = node_.node_name,
+  PodContext with_files = context();
+  with_files.file_variables = files_.variables();
+  return launch_for(order(), with_files);
+}
+
+PodContext PodRunner::context() const {
+  return {.node = node_.node_name,
                               .pod_dir = dir(),
                               .volume_dir = node_.volumes.path_of(order().volume),
                               .ports = pod().status().ports,
                               .host_network = node_.host_network,
                               .has_gpus = node_.has_gpus,
                               .gpus = pod().record().gpus,
-                              .publish_address = node_.publish_address});
+                              .publish_address = node_.publish_address};
 }
 
 void PodRunner::watch(std::unique_ptr<Run> run) {
@@ -149,7 +206,8 @@ void PodRunner::start_checks() {
   const int port = ports.empty() ? 0 : ports.front().port;
   HealthMonitor::Target target{.launch = launch_spec(),
                                .port = host_ports.contains(port) ? host_ports.at(port) : 0,
-                               .node_address = node_.node_address};
+                               .node_address = node_.node_address,
+                               .published_on = pod().status().published_on};
   const auto told = order().node.find(std::string(kNodeAddress));
   if (target.node_address.empty() && told != order().node.end()) target.node_address = told->second;
   if (target.launch.container && !node_.host_network)

@@ -7,6 +7,8 @@
 #include "agent/data_dir.h"
 #include "agent/drivers/driver.h"
 #include "agent/pod/health.h"
+#include "agent/pod/pod_artifacts.h"
+#include "agent/pod/pod_files.h"
 #include "agent/pod/volumes.h"
 #include "lifecycle/node_lifecycle.h"
 
@@ -19,6 +21,8 @@ struct NodeContext {
   Volumes& volumes;
   PodDriver& processes;
   PodDriver& containers;
+  ArtifactStore& artifacts;
+  const NodeInputs& inputs;
   lifecycle::NodeLifecycle& lifecycle;
   std::string node_name;
   /// Empty unless the agent was told what to advertise.
@@ -41,6 +45,12 @@ class PodRunner {
 
   void carry_out(const lifecycle::Effect& effect);
 
+  /// Renders its templates again, and acts on what is new. A launch that waits for an input goes on if it can.
+  void on_inputs_changed();
+
+  [[nodiscard]] const std::set<InputKey>& wants() const { return files_.used(); }
+  /// Why its running program has files that are out of date; or empty.
+  [[nodiscard]] const std::string& warning() const { return warning_; }
   [[nodiscard]] const PodOrder& order() const { return pod().order(); }
   [[nodiscard]] fs::path dir() const { return node_.data.pods() / name_; }
   /// Null between runs.
@@ -51,10 +61,17 @@ class PodRunner {
   [[nodiscard]] PodDriver& driver() const;
   void carry_out(const lifecycle::Effects& effects);
 
+  // A launch takes these steps in turn.
   void launch();
-  [[nodiscard]] Result<std::unique_ptr<Run>> start_run();
+  void write_files();
+  void start_program();
+  void fail_launch(const Error& error);
+
+  void attach();
+  void terminate();
   /// Chooses the ports, and makes the volumes and the working directory.
   [[nodiscard]] Result<> prepare();
+  [[nodiscard]] PodContext context() const;
   [[nodiscard]] Launch launch_spec() const;
   void watch(std::unique_ptr<Run> run);
   void on_ended(const Ending& ending);
@@ -68,6 +85,10 @@ class PodRunner {
   PodId id_;
   /// A copy, because the pod's last effects are carried out after the lifecycle has dropped it.
   std::string name_;
+  std::optional<PodArtifacts> fetching_;
+  PodFiles files_;
+  bool awaits_inputs_ = false;
+  std::string warning_;
   std::unique_ptr<Run> run_;
   std::optional<HealthMonitor> health_;
   net::Timer timer_;

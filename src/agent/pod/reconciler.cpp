@@ -39,13 +39,17 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                                          .images_file = data.root() / "images.json",
                                          .has_pod_of = [this](const std::string& image) { return has_pod_of(image); },
                                          .on_change = [this] { reconcile_soon(); }})),
+      artifacts_(loop, data.root() / "artifacts"),
+      inputs_(data.root() / "inputs.json"),
       lifecycle_({.gpus = gpu_devices(machine.capacity.count("gpu")), .check_order = check_order}),
       context_{.loop = loop,
                .data = data,
                .volumes = volumes_,
                .processes = *processes_,
                .containers = *containers_,
-               .lifecycle = lifecycle_,
+               .artifacts = artifacts_,
+ .inputs = inputs_,
+ .lifecycle = lifecycle_,
                .node_name = machine.name,
                .node_address = machine.address,
                .publish_address = machine.publish_address,
@@ -117,12 +121,28 @@ void Reconciler::assign(Assignment assignment) {
   reconcile();
 }
 
+void Reconciler::take_inputs(std::vector<Input> inputs) {
+  const std::set<InputKey> changed = inputs_.update(std::move(inputs), wants());
+  for (const auto& [id, runner] : runners_) {
+    if (std::ranges::any_of(runner->wants(), [&](const InputKey& key) { return changed.contains(key); })) runner->on_inputs_changed();
+  }
+}
+
+std::set<InputKey> Reconciler::wants() const {
+  std::set<InputKey> all;
+  for (const auto& [id, runner] : runners_) all.insert(runner->wants().begin(), runner->wants().end());
+  return all;
+}
+
 Report Reconciler::report() const {
   Report report{.pods = lifecycle_.statuses(),
                 .volumes = volumes_.present(),
                 .runs_containers = containers_->available(),
                 .warnings = volumes_.warnings()};
   for (const auto& [name, warning] : warnings_) report.warnings.push_back(warning);
+  for (const auto& [id, runner] : runners_) {
+    if (!runner->warning().empty()) report.warnings.push_back(runner->warning());
+  }
   return report;
 }
 

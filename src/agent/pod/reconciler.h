@@ -27,6 +27,11 @@ class Reconciler {
   [[nodiscard]] Result<> adopt_pods();
   void assign(Assignment assignment);
 
+  /// Takes the server's answers to `wants`.
+  void take_inputs(std::vector<Input> inputs);
+
+  /// All that its pods' templates read.
+  [[nodiscard]] std::set<InputKey> wants() const;
   /// The caller fills in its sequence and revision.
   [[nodiscard]] Report report() const;
   /// The orders of the pods that are not stopping, without the values of their secrets.
@@ -49,6 +54,8 @@ class Reconciler {
   Volumes volumes_;
   std::unique_ptr<PodDriver> processes_;
   std::unique_ptr<PodDriver> containers_;
+  ArtifactStore artifacts_;
+  NodeInputs inputs_;
   lifecycle::NodeLifecycle lifecycle_;
   NodeContext context_;
   std::function<void()> on_change_;

@@ -70,7 +70,7 @@ Poll read_outcome(const Json& view, int version) {
   if (number("updated") < number("replicas"))
     result.progress += fmt::format(", {} at version {}", number("updated"), number("version"));
   if (!text(view.at("blocked")).empty()) result.progress += "; " + text(view.at("blocked"));
-  if (outcome == "settled") result.outcome = view;
+  if (outcome == "settled" || outcome == "awaits_promotion") result.outcome = view;
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include "cli/client/client.h"
 #include "cli/client/waiting.h"
 #include "cli/commands/commands.h"
+#include "cli/options/common_options.h"
 #include "cli/options/spec_files.h"
 #include "cli/reports/listings.h"
 #include "cli/terminal/output.h"
@@ -23,8 +24,13 @@ void show_outcome(const Json& view, const std::string& verb) {
   const int unplaced = view.at("unplaced");
   const std::string name = qualified(view, "name");
   if (view.at("stopped") == true) return say("{} {}{}", name, verb, verb == "stopped" ? "" : "; it is stopped");
-  say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced,
-      counted(replicas, "replica"));
+  if (const std::string next = next_run_of(view); !next.empty()) {
+    say("{} {}: version {}; {}", name, verb, text(view.at("version")), next);
+  } else if (view.at("state") == "waiting") {
+    say("{} {}", name, verb);
+  } else {
+    say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced, counted(replicas, "replica"));
+  }
   if (unplaced > 0) say("  {} pending: {}", unplaced, text(view.at("reason")));
   if (!text(view.at("blocked")).empty()) say("  {}", text(view.at("blocked")));
 }
@@ -92,7 +98,7 @@ void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>&
   for (const Spec& spec : specs) keys.insert(spec.key());
   for (const Json& view : Client(arguments).get({"deployments"}).value_or(Json::array())) {
     const std::string key = full_name(view, "name");
-    if (jobs.contains(text(view.at("project"))) && !keys.contains(key))
+    if (jobs.contains(text(view.at("project"))) && view.value("run_of", Json()).is_null() && !keys.contains(key))
       warn(fmt::format("{0} is not in the job, and stays; `berth rm {0}` removes it", key));
   }
 }
@@ -154,6 +160,24 @@ Result<int> scale_command(const Arguments& arguments) {
   const auto replicas = parse_whole(arguments.get("REPLICAS"), 0, limits::kReplicas);
   if (!replicas) return invalid("the number of replicas: {}", replicas.error().message);
   return act(arguments, "scale", "scaled", {{"replicas", *replicas}});
+}
+
+Result<int> run_command(const Arguments& arguments) {
+  const std::string name = arguments.get("DEPLOYMENT");
+  if (name.find('.') != std::string::npos) return invalid("{} is not a deployment's name; `berth deploy` takes a file", quote(name));
+  Json body{{"parameters", Json::object()}};
+  for (const std::string& assignment : arguments.all("--param")) {
+    const auto pair = parse_pair(assignment);
+    if (!pair) return invalid("--param: {}", pair.error().message);
+    body["parameters"][pair->first] = pair->second;
+  }
+  if (arguments.has("--payload")) {
+    const Result<Source> payload = Source::read(arguments.get("--payload"));
+    if (!payload) return propagate(payload);
+    body["payload"] = payload->text;
+  }
+  if (parse_or_discard(dump(body)) != body) return invalid("a parameter or the payload is not UTF-8 text; encode it first, with base64");
+  return act(arguments, "run", "started", body);
 }
 
 Result<int> remove_command(const Arguments& arguments) {
@@ -219,6 +243,12 @@ void add_deployment_commands(Commands& commands) {
       {"rollback", "Return to the last version that completed", {name, wait, timeout}, [](const Arguments& a) {
          return act(a, "rollback", "is rolling back");
        }});
+  commands.push_back({"promote", "Let a version whose canaries are healthy replace every pod", {name, wait, timeout}, [](const Arguments& a) {
+    return act(a, "promote", "is promoted");
+  }});
+  commands.push_back({"run", "Start a run of a deployment that has a schedule or parameters",
+     {name, {"--param", "NAME=VALUE", "A parameter; may be repeated", Parameter::Use::Repeated},
+      {"--payload", "FILE", "Its payload; - is standard input"}, flag("--wait", "Wait until the run has finished"), timeout}, run_command});
   commands.push_back({"rm",
                       "Remove a deployment",
                       {name, flag("--volumes", "Delete its volumes' data too"),

@@ -18,7 +18,7 @@ Result<SecretName> secret_named(const Arguments& arguments) {
   const std::string given = arguments.get("NAME");
   const std::string name = given.substr(0, given.find('='));
   const std::string project = name == name_in(name) ? arguments.get("--project") : std::string(project_in(name));
-  return parse_variable_name(name_in(name)).map([&](std::string variable) {
+  return parse_secret_name(name_in(name)).map([&](std::string variable) {
     return SecretName{std::move(variable), project.empty() ? Client::Query{} : Client::Query{{"project", project}}};
   });
 }
@@ -73,7 +73,7 @@ Result<int> secret_remove_command(const Arguments& arguments) {
 }  // namespace
 
 void add_secret_commands(Commands& commands) {
-  const Parameter name = argument("NAME", "The variable that it sets; as project/NAME, for that project only");
+  const Parameter name = argument("NAME", "The variable that it sets; as project/NAME, for that project only; or project/A/PATH, for templates");
   const Parameter project{"--project", "NAME", "For this project only"};
   commands.push_back({"secret", "Keep values for the `secrets` of deployments"});
   commands.push_back(

@@ -14,6 +14,12 @@ std::string tally(const Json& counts) {
   return parts.empty() ? "none" : join(parts, ", ");
 }
 
+std::string next_run_of(const Json& view) {
+  if (view.value("runs", Json()).is_null() || view.at("stopped") == true) return "";
+  const Json& next = view.at("next_run");
+  return next.is_null() ? fmt::format("`berth run {}` starts a run", qualified(view, "name")) : fmt::format("next run at {} UTC", clock_time(next));
+}
+
 void show_deployment_list(const Json& list) {
   if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
   Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
@@ -22,7 +28,7 @@ void show_deployment_list(const Json& list) {
                        : !text(view.at("blocked")).empty() ? "blocked"
                                                            : "failure";
     grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
-              text(view.at("pending")), text(view.at("version")), text(view.at("state")), text(view.at(note))});
+              text(view.at("pending")), text(view.at("version")), text(view.at("state")), text(view.at(note)).empty() ? next_run_of(view) : text(view.at(note))});
   }
   grid.print();
 }

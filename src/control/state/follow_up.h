@@ -18,6 +18,7 @@ struct FollowUp {
   void schedule(const Deployment* before, const Deployment* after) const;
   void schedule(const Pod* before, const Pod* after) const;
   void schedule(const Volume* before, const Volume* after) const;
+  void wake_dependents(const std::string& deployment) const;
 };
 
 }  // namespace berth

@@ -104,6 +104,9 @@ class ScenarioReader {
       case Verb::Stop:
       case Verb::Start:
       case Verb::Restart:
+      case Verb::Promote:
+      case Verb::Run:
+      case Verb::ChangeInput:
       case Verb::Rollback: action.deployment = inventory_.deployment(value); return;
       case Verb::Crash:
       case Verb::Scale:

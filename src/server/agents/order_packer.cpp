@@ -43,7 +43,7 @@ std::map<VersionKey, SharedByVersion> versions_in(Cluster& cluster, Vault& vault
 }
 
 Labels labels_to_expand(const Node& node, const std::vector<PodOrder>& orders) {
-  if (std::ranges::none_of(orders, [](const PodOrder& order) { return order.pod->expand; })) return {};
+  if (std::ranges::none_of(orders, [](const PodOrder& order) { return order.pod->reads_node(); })) return {};
   Labels labels = node.machine().all_labels();
   labels[std::string(kNodeAddress)] = node.reported.address;
   return labels;
@@ -71,9 +71,13 @@ Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentH
     version.held = version.held || agent_has(order);
     const bool with_template = !agent.takes_packed || !version.held;
     const bool with_secrets = !agent.takes_packed || !version.listed;
-    const bool with_labels = order.pod->expand && (!agent.takes_packed || !labels_listed);
+    const bool with_labels = order.pod->reads_node() && (!agent.takes_packed || !labels_listed);
     const std::size_t bytes = kBareOrderBytes + (with_template ? size_of(order.pod) : 0) +
                               (with_secrets ? version.secret_bytes : 0) + (with_labels ? label_bytes : 0);
+    if (!agent_has(order) && agent_level_for(*order.pod) > agent.level) {
+      delivery.left_out.push_back({.id = order.id, .reason = "waits for its node's agent to be upgraded, which would ignore some of its keys"});
+      continue;
+    }
     if (!agent_has(order) && size_of(order.pod) > kLargestTemplateSent) {
       delivery.left_out.push_back(
           {.id = order.id,

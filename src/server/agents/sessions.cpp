@@ -35,7 +35,7 @@ Result<FromAgent> read_message(const std::string& text) {
 }
 
 AgentHoldings holdings_of(const Hello& hello) {
-  AgentHoldings holdings{.takes_packed = hello.templates.has_value()};
+  AgentHoldings holdings{.takes_packed = hello.templates.has_value(), .level = hello.level};
   if (hello.templates) {
     holdings.pods = *hello.templates;
   } else {
@@ -70,6 +70,7 @@ void Sessions::take(Id id, const std::string& text) {
     return hang_up(id, FromServer{.refused = "the server cannot take the agent's message: " + message.error().message});
   }
   if (session.node.empty()) return message->hello ? admit(id, std::move(*message->hello)) : hang_up(id);
+  if (message->wants) return inputs_.set_wants(session.node, std::move(*message->wants));
   if (!message->log) return apply(session, std::move(*message));
   message->log->id == kProbeId ? refuse_rivals(session) : on_log_(session.node, std::move(*message->log));
 }
@@ -243,6 +244,7 @@ void Sessions::hang_up(Id id, const std::optional<FromServer>& farewell) {
   if (session.empty()) return;
   by_node_.erase(session.mapped().node);
   postponed_.erase(session.mapped().node);
+  inputs_.set_wants(session.mapped().node, {});
   if (farewell) session.mapped().socket->send(encode(*farewell));
   session.mapped().socket->close();
   mark_answered(session.mapped());

@@ -11,6 +11,7 @@
 
 #include "model/protocol.h"
 #include "net/http_server.h"
+#include "server/agents/input_feed.h"
 #include "server/agents/order_packer.h"
 #include "server/auth/vault.h"
 #include "server/state/committer.h"
@@ -32,7 +33,7 @@ class Sessions {
 
   /// `term` goes into each Assignment, so that agents can tell this leader from an earlier one. It is 0 on SQLite.
   Sessions(net::Loop& loop, Committer& committer, Vault& vault, std::uint64_t term, OnLog on_log)
-      : loop_(loop), committer_(committer), packer_(vault), term_(term), on_log_(std::move(on_log)), resume_(loop) {}
+      : loop_(loop), committer_(committer), packer_(vault), inputs_(loop, committer, vault, *this), term_(term), on_log_(std::move(on_log)), resume_(loop) {}
 
   void accept(net::Exchange& exchange, Caller caller);
   /// Sends each of the nodes its assignment. A node that is dead or removed is disconnected instead.
@@ -41,6 +42,7 @@ class Sessions {
   bool send(const std::string& node, const FromServer& message);
   /// Whether the node is connected, and its assignment is too large for it. See `control/nodes/overflow.h`.
   [[nodiscard]] bool overflows(const std::string& node) const;
+  [[nodiscard]] InputFeed& inputs() { return inputs_; }
 
  private:
   using Id = std::uint64_t;
@@ -85,6 +87,7 @@ class Sessions {
   net::Loop& loop_;
   Committer& committer_;
   OrderPacker packer_;
+  InputFeed inputs_;
   std::uint64_t term_;
   OnLog on_log_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();

@@ -7,6 +7,8 @@ std::string_view summary_of(const Deployment& record, const Progress& progress) 
   if (record.stopped) return "stopped";
   if (record.recovered) return "recovered";
   if (record.rollout == Rollout::Failed) return "update failed";
+  if (record.gate != Gate::None) return record.gate == Gate::Canaries ? "canary" : "waiting";
+  if (record.spec.starts_runs()) return record.spec.runs.schedule.empty() ? "on request" : "scheduled";
   if (progress.updated < progress.replicas) return record.rollout == Rollout::Reverting ? "reverting" : "updating";
   if (progress.crashing > 0) return "crashing";
   if (progress.failed > 0) return "failed";
@@ -17,9 +19,12 @@ std::string_view summary_of(const Deployment& record, const Progress& progress) 
 }
 
 /// The order differs from the summary's: that names what is going on now, and this what can no longer mend by waiting.
-DeploymentOutcome outcome_of(const Deployment& record, const Progress& progress, int ready) {
+DeploymentOutcome outcome_of(const DeploymentEntry& entry, const Progress& progress, int ready) {
+  const Deployment& record = entry.record;
   if (record.rollout == Rollout::Failed) return DeploymentOutcome::UpdateFailed;
   if (record.stopped) return DeploymentOutcome::Stopped;
+  if (entry.status.canaries_ready) return DeploymentOutcome::AwaitsPromotion;
+  if (record.gate != Gate::None) return DeploymentOutcome::InProgress;
   // An update or a move may yet replace the pods that are in trouble.
   const bool updating = progress.updated < progress.replicas && record.rollout != Rollout::Complete;
   if (updating || progress.moving > 0) return DeploymentOutcome::InProgress;
@@ -33,9 +38,10 @@ DeploymentOutcome outcome_of(const Deployment& record, const Progress& progress,
 
 }  // namespace
 
-DeploymentState deployment_state(const Deployment& record, const Progress& progress) {
+DeploymentState deployment_state(const DeploymentEntry& entry, const Progress& progress) {
+  const Deployment& record = entry.record;
   const int ready = progress.succeeded + (record.spec.kind == Kind::Batch ? 0 : progress.healthy);
-  return {summary_of(record, progress), outcome_of(record, progress, ready), ready};
+  return {summary_of(record, progress), outcome_of(entry, progress, ready), ready};
 }
 
 }  // namespace berth

@@ -17,10 +17,12 @@ enum class DeploymentOutcome {
   /// A pod has failed for good.
   Failed,
   Crashing,
+  /// Its canaries are healthy, and nothing more happens until they are promoted.
+  AwaitsPromotion,
 };
 template <>
 inline constexpr auto kNames<DeploymentOutcome> =
-    names("in_progress", "settled", "update_failed", "stopped", "failed", "crashing");
+    names("in_progress", "settled", "update_failed", "stopped", "failed", "crashing", "awaits_promotion");
 
 /// The server's judgement of a deployment. Clients read it from the API, and do not work it out from the counts.
 struct DeploymentState {
@@ -32,6 +34,6 @@ struct DeploymentState {
   int ready = 0;
 };
 
-[[nodiscard]] DeploymentState deployment_state(const Deployment& record, const Progress& progress);
+[[nodiscard]] DeploymentState deployment_state(const DeploymentEntry& entry, const Progress& progress);
 
 }  // namespace berth

@@ -1,6 +1,7 @@
 #include <ranges>
 
 #include "control/requests/deployment_requests.h"
+#include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
 #include "control/requests/migration.h"
 #include "control/requests/summary.h"
@@ -25,12 +26,18 @@ Reply get_pods(Call& call) {
     if (!std::ranges::is_sorted(by_replica)) std::ranges::sort(by_replica);
     for (const auto& [replica, id] : by_replica) ids.push_back(id);
   };
+  const auto add_with_runs = [&](const DeploymentEntry& entry) {
+    add(entry);
+    for (const std::string& name : entry.record.runs) {
+      if (const DeploymentEntry* run = cluster.find_deployment(entry.record.spec.project + '/' + name)) add(*run);
+    }
+  };
   if (call.query("deployment").empty()) {
     for (const auto& [key, entry] : cluster.deployments()) add(entry);
   } else if (const DeploymentEntry* exact = cluster.find_deployment(call.query("deployment"))) {
-    add(*exact);  // This finds a removed deployment too, while its pods are stopping.
+    add_with_runs(*exact);  // This finds a removed deployment too, while its pods are stopping.
   } else if (const auto entry = require_deployment(cluster, call.query("deployment"))) {
-    add(**entry);
+    add_with_runs(**entry);
   } else {
     return propagate(entry);
   }
@@ -92,6 +99,12 @@ Reply post_migrate(Call& call) {
   return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
 }
 
+Reply post_restart(Call& call) {
+  return require_pod(call.cluster, call.arguments[0]).and_then([&](const Pod* pod) {
+    return restart_pod(call.cluster, *pod).map([&] { return json_response(PodViews(call.cluster)(*pod)); });
+  });
+}
+
 Reply get_volumes(Call& call) {
   std::vector<const Volume*> volumes;
   for (const auto& [id, volume] : call.cluster.volumes()) volumes.push_back(&volume);
@@ -113,6 +126,7 @@ void add_pod_routes(std::vector<Route>& routes) {
                                   {"GET", "pods/*", {}, get_pod},
                                   {"GET", "pods/*/explain", {}, get_explanation},
                                   {"POST", "pods/*/migrate", {"dry_run"}, post_migrate},
+ {"POST", "pods/*/restart", {}, post_restart},
                                   {"GET", "volumes", {"limit", "offset"}, get_volumes},
                               });
 }

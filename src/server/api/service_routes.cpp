@@ -1,9 +1,7 @@
-#include <ranges>
-
 #include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
-#include "model/published_address.h"
 #include "model/text.h"
+#include "server/agents/endpoints.h"
 #include "server/api/route.h"
 
 namespace berth {
@@ -12,61 +10,11 @@ namespace {
 /// A service with no more endpoints than this is written at one moment, so that its two lists agree.
 constexpr std::size_t kMostEndpointsAtOnce = 1000;
 
-struct Endpoint {
-  const Pod* pod;
-  /// The address and the host port of the pod's first port.
-  const std::string* host;
-  int port;
-
-  [[nodiscard]] std::string address() const {
-    return net::Address{*host, static_cast<std::uint16_t>(port)}.authority();
-  }
-};
-
-/// Finds the pods that can be reached.
-struct Endpoints {
-  const Cluster& cluster;
-  const Sessions& sessions;
-
-  /// When most nodes fall silent together, the fault is likelier the server's, and their pods are likely serving still.
-  /// So are those of a node that is NotReady only because it can take no more.
-  [[nodiscard]] bool is_reachable(const NodeEntry& node) const {
-    if (node.record.status == NodeStatus::Ready || cluster.in_mass_failure()) return true;
-    return sessions.overflows(node.name()) &&
-           cluster.now() - node.contact.heard < cluster.config().liveness.not_ready_after;
-  }
-
-  [[nodiscard]] std::optional<Endpoint> of_pod(PodId id) const {
-    const Pod* pod = cluster.find_pod(id);
-    if (pod == nullptr || !pod->healthy() || !is_reachable(cluster.node(pod->node))) return std::nullopt;
-    const PodTemplate& running = cluster.template_of(*pod);
-    const std::vector<Port>& ports = running.ports;
-    const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
-    if (first == pod->ports.end()) return std::nullopt;
-    const Machine& machine = cluster.node(pod->node).record.reported;
-    const std::string& published = published_address(ports.front(), machine.publish_address);
-    const bool only_there = running.driver() == Driver::Container && is_one_interface(published);
-    return Endpoint{pod, only_there ? &published : &machine.address, first->second};
-  }
-
-  /// In order of replica.
-  [[nodiscard]] std::vector<PodId> pods_of(const DeploymentEntry& entry) const {
-    std::vector<std::pair<int, PodId>> by_replica;
-    for (const PodId id : entry.pods) {
-      if (const auto endpoint = of_pod(id)) by_replica.emplace_back(endpoint->pod->replica, id);
-    }
-    std::ranges::sort(by_replica);
-    std::vector<PodId> ids(by_replica.size());
-    std::ranges::copy(by_replica | std::views::values, ids.begin());
-    return ids;
-  }
-};
-
 Json endpoint_view(const Endpoint& endpoint) {
   const Pod& pod = *endpoint.pod;
   Json ports = Json::object();
   for (const auto& [port, host_port] : pod.ports) ports[std::to_string(port)] = host_port;
-  return {{"pod", pod.name()}, {"node", pod.node}, {"host", *endpoint.host}, {"ports", std::move(ports)}};
+  return {{"pod", pod.name()}, {"node", pod.node}, {"host", *endpoint.host}, {"ports", std::move(ports)}, {"canary", pod.canary}};
 }
 
 JsonWriter service_view(const Endpoints& endpoints, const DeploymentEntry& entry) {
@@ -93,6 +41,7 @@ Json prometheus_view(const Cluster& cluster, const Endpoint& endpoint) {
               {"deployment", name_in(pod.deployment)},
               {"pod", pod.name()},
               {"node", pod.node},
+              {"__meta_berth_canary", pod.canary ? "true" : "false"},
               {"__meta_berth_replica", std::to_string(pod.replica)},
               {"__meta_berth_datacenter", cluster.node(pod.node).record.machine().datacenter}};
   for (const auto& [port, host_port] : pod.ports)

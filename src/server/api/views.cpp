@@ -4,6 +4,7 @@
 
 #include "control/nodes/recovery.h"
 #include "control/reconcile/pod_steps.h"
+#include "control/reconcile/runs.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_event.h"
 #include "server/api/deployment_state.h"
@@ -37,7 +38,7 @@ bool takes_pods(const Cluster& cluster, const NodeEntry& node) {
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
   const Progress progress = progress_of(cluster, deployment);
-  const DeploymentState state = deployment_state(record, progress);
+  const DeploymentState state = deployment_state(deployment, progress);
   Json view{{"project", record.spec.project},
             {"name", record.spec.name},
             {"replicas", progress.replicas},
@@ -61,6 +62,11 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
             {"recovered", record.recovered}};
   view["reason"] =
       progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
+  if (!deployment.status.waits_for.empty() && !record.stopped) view["blocked"] = deployment.status.waits_for;
+  const std::optional<Time> next = next_run(record);
+  view["next_run"] = next ? Json(timestamp(*next)) : Json();
+  view["runs"] = record.spec.starts_runs() ? Json(record.runs) : Json();
+  view["run_of"] = text_or_null(record.run_of);
   view["ready"] = state.ready;
   view["outcome"] = name_of(state.outcome);
   return view;
@@ -174,6 +180,7 @@ Json PodViews::operator()(const Pod& pod) {
           {"ports", std::move(ports)},
           {"version", pod.version},
           {"healthy", pod.healthy()},
+          {"canary", pod.canary},
           {"since", timestamp(pod.since)},
           {"created", timestamp(pod.created_at())},
           {"age_seconds", std::chrono::floor<std::chrono::seconds>(age).count()},

@@ -9,13 +9,11 @@ namespace {
 
 std::string id_of(const std::string& key) { return sha256("berth key id " + key).substr(0, 16); }
 
-/// False for a version that is known only from an agent's description after a restore. It gets no secrets, since the
-/// agent could have made it up to obtain them.
+}  // namespace
+
 bool was_deployed(const Deployment& deployment, int version) {
   return version == deployment.version || std::ranges::count(deployment.completed, version) > 0;
 }
-
-}  // namespace
 
 Vault::Vault(std::filesystem::path key_file, Secrets secrets, bool may_make_key)
     : key_file_(std::move(key_file)), secrets_(std::move(secrets)), may_make_key_(may_make_key) {}
@@ -65,7 +63,20 @@ Result<SealedSecret> Vault::seal(const std::string& name, std::string_view value
   });
 }
 
+Result<std::map<std::string, std::string>> Vault::read(const std::string& project, const std::string& path, bool is_prefix) {
+  if (const auto readable = key(); !readable) return propagate(readable);
+  const std::string start = project + '/' + path;
+  std::map<std::string, std::string> values;
+  for (auto secret = secrets_.lower_bound(start); secret != secrets_.end(); ++secret) {
+    const std::string& name = secret->first;
+    if (is_prefix ? !name.starts_with(start) : name != start) break;
+    if (auto value = unseal(key_, name, secret->second.box)) values.emplace(name_in(name), std::move(*value));
+  }
+  return values;
+}
+
 void Vault::put(const std::string& name, const SealedSecret* secret) {
+  ++changes_;
   if (secret == nullptr) {
     secrets_.erase(name);
   } else {
@@ -75,7 +86,9 @@ void Vault::put(const std::string& name, const SealedSecret* secret) {
 
 Result<std::string> Vault::key() {
   if (!key_.empty() || secrets_.empty()) return key_;
-  return read_key().map([&](const std::string& read) { return key_ = read; });
+  return read_key().map([&](const std::string& read) {
+    ++changes_;
+    return key_ = read; });
 }
 
 Result<std::string> Vault::read_key() const {

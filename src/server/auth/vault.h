@@ -10,6 +10,10 @@
 
 namespace berth {
 
+/// False for a version that is known only from an agent's description after a restore. It gets no secrets, since the
+/// agent could have made it up to obtain them.
+[[nodiscard]] bool was_deployed(const Deployment& deployment, int version);
+
 /// A cluster's secrets, encrypted with a key that is kept in a file and never in the store.
 /// A secret is called `NAME`, for every project, or `project/NAME`, which that project prefers.
 class Vault {
@@ -26,6 +30,10 @@ class Vault {
   [[nodiscard]] Result<> check(const Spec& spec);
   /// Puts into each order the values that its pod may have.
   void fill(Cluster& cluster, Assignment& assignment);
+  /// The project's own secret with that path, or all that start with it, by path. Fails without the key.
+  [[nodiscard]] Result<std::map<std::string, std::string>> read(const std::string& project, const std::string& path, bool is_prefix);
+  /// Rises whenever `read` may give something else.
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
   /// Encrypts a value. For the cluster's first secret, it creates the key's file if that is missing.
   [[nodiscard]] Result<SealedSecret> seal(const std::string& name, std::string_view value, Time now);
@@ -42,6 +50,7 @@ class Vault {
   bool may_make_key_;
   /// Empty until it has been read.
   std::string key_;
+  std::uint64_t changes_ = 0;
 };
 
 }  // namespace berth

@@ -101,10 +101,12 @@ Result<> Committer::commit(Batch extra) {
   Result<> stored = store_changes(std::move(extra));
   const std::uint64_t first_event = activity_.events().next_number();
   std::set<std::string> nodes;
+  std::set<std::string> services;
   if (stored) {
     const bool changed = cluster_.changed();
     Notifications notifications = cluster_.commit();
     nodes = std::move(notifications.nodes);
+    services = std::move(notifications.services);
     metrics_.observe(notifications.timings);
     if (changed) activity_.append(std::move(notifications), cluster_.now());
   } else {
@@ -112,7 +114,7 @@ Result<> Committer::commit(Batch extra) {
   }
   set_alarm(stored ? next_alarm(cluster_) : now() + kRetryAfter);
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
-  if (stored && listener_) listener_(nodes, first_event);
+  if (stored && listener_) listener_(nodes, services, first_event);
   last_took_ = now() - start;
   if (const Duration busy = now() - busy_since; busy > kLongestBusyCounted) forgive_silence(cluster(), busy);
   return stored;

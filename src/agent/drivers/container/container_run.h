@@ -26,6 +26,7 @@ class ContainerRun final : public Run {
   ~ContainerRun() override;
 
   void stop() override;
+  void send(const std::string& signal) override;
   Consumption measure(const ProcessTable& processes) override;
   void watch(const RunEvents& events) override;
   void refresh_logs(std::function<void()> done) override;
@@ -51,6 +52,8 @@ class ContainerRun final : public Run {
   void on_present(const api::Container& container);
   void on_running(const api::Container& container);
   void on_ended(const api::Container& container);
+  /// For a container that started before its engine did.
+  void ask_whether_engine_stopped_it(const Ending& own);
   void create();
   void pull();
   void start();
@@ -92,6 +95,8 @@ class ContainerRun final : public Run {
   std::unique_ptr<net::Pending> call_;
   std::unique_ptr<net::Pending> pull_;
   std::unique_ptr<net::Pending> stats_call_;
+  /// By signal.
+  std::map<std::string, std::unique_ptr<net::Pending>> signal_calls_;
 };
 
 /// The kernel's id for this boot.

@@ -9,6 +9,8 @@
 #include "agent/drivers/process/shim.h"
 #include "agent/drivers/process/shim_search.h"
 #include "agent/records.h"
+#include "model/signals.h"
+#include "model/text.h"
 
 namespace berth::agent {
 namespace {
@@ -33,6 +35,13 @@ ProcessRun::ProcessRun(net::Loop& loop, fs::path dir, Duration stop_grace, bool 
 
 void ProcessRun::stop() {
   if (!std::exchange(stopping_, true) && control_pipe_) ask_shim_to_stop();
+}
+
+void ProcessRun::send(const std::string& signal) {
+  const auto program = static_cast<pid_t>(to_integer(trim(read_file(dir_ / shim::kPidFile).value_or(""))).value_or(0));
+  const std::optional<int> number = signal_named(signal);
+  // The id is the program's only while it is in its shim's session.
+  if (control_pipe_ && program > 0 && number && getsid(program) == live_shim()) kill(program, *number);
 }
 
 Consumption ProcessRun::measure(const ProcessTable& processes) {

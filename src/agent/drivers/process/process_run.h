@@ -16,6 +16,7 @@ class ProcessRun final : public Run {
   ProcessRun(net::Loop& loop, fs::path dir, Duration stop_grace, bool adopted, OnEnd on_end);
 
   void stop() override;
+  void send(const std::string& signal) override;
   Consumption measure(const ProcessTable& processes) override;
   [[nodiscard]] int memory_kills() const override;
 

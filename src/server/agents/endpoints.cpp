@@ -1,0 +1,43 @@
+#include "server/agents/endpoints.h"
+
+#include <ranges>
+
+#include "model/published_address.h"
+#include "server/agents/sessions.h"
+
+namespace berth {
+namespace {
+
+/// When most nodes fall silent together, the fault is likelier the server's, and their pods are likely serving still.
+/// So are those of a node that is NotReady only because it can take no more.
+bool is_reachable(const Cluster& cluster, const Sessions& sessions, const NodeEntry& node) {
+  if (node.record.status == NodeStatus::Ready || cluster.in_mass_failure()) return true;
+  return sessions.overflows(node.name()) && cluster.now() - node.contact.heard < cluster.config().liveness.not_ready_after;
+}
+
+}  // namespace
+
+std::string Endpoint::address() const { return net::Address{*host, static_cast<std::uint16_t>(port)}.authority(); }
+
+std::optional<Endpoint> Endpoints::of_pod(PodId id) const {
+  const Pod* pod = cluster.find_pod(id);
+  if (pod == nullptr || !pod->healthy() || !is_reachable(cluster, sessions, cluster.node(pod->node))) return std::nullopt;
+  const std::vector<Port>& ports = cluster.template_of(*pod).ports;
+  const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
+  if (first == pod->ports.end()) return std::nullopt;
+  const std::string& of_node = cluster.node(pod->node).record.reported.address;
+  return Endpoint{pod, is_one_interface(pod->published_on) ? &pod->published_on : &of_node, first->second};
+}
+
+std::vector<PodId> Endpoints::pods_of(const DeploymentEntry& entry) const {
+  std::vector<std::pair<int, PodId>> by_replica;
+  for (const PodId id : entry.pods) {
+    if (const auto endpoint = of_pod(id)) by_replica.emplace_back(endpoint->pod->replica, id);
+  }
+  std::ranges::sort(by_replica);
+  std::vector<PodId> ids(by_replica.size());
+  std::ranges::copy(by_replica | std::views::values, ids.begin());
+  return ids;
+}
+
+}  // namespace berth

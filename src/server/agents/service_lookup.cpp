@@ -1,0 +1,63 @@
+#include "server/agents/service_lookup.h"
+
+namespace berth {
+namespace {
+
+void add_addresses(const Endpoints& endpoints, const DeploymentEntry& entry, const ServiceName& service, std::vector<ServiceAddress>& addresses) {
+  for (const PodId id : endpoints.pods_of(entry)) {
+    const Endpoint endpoint = endpoints.of_pod(id).value();
+    const Pod& pod = *endpoint.pod;
+    const int* port = service.port == 0 ? &endpoint.port : find_in(pod.ports, service.port);
+    if (port == nullptr) continue;  // It is of a version without that port.
+    const std::string datacenter = endpoints.cluster.node(pod.node).record.machine().datacenter;
+    addresses.push_back({service.name, *endpoint.host, *port, service.tags, pod.name(), entry.record.spec.project, pod.node, datacenter});
+    if (pod.canary) addresses.back().tags.emplace_back("canary");
+  }
+}
+
+/// One entry for each name that has a healthy pod: those that deployments declare, and the project's other deployments.
+std::vector<ServiceAddress> list_services(const Endpoints& endpoints, const std::string& project) {
+  std::map<std::string, std::set<std::string>> tags;
+  for (const auto& [key, entry] : endpoints.cluster.deployments()) {
+    const Spec& spec = entry.record.spec;
+    if (spec.services.empty() && spec.project != project) continue;
+    if (std::ranges::none_of(entry.pods, [&](PodId id) { return endpoints.of_pod(id).has_value(); })) continue;
+    if (spec.services.empty()) tags.try_emplace(spec.name);
+    for (const ServiceName& service : spec.services) tags[service.name].insert(service.tags.begin(), service.tags.end());
+  }
+  std::vector<ServiceAddress> services;
+  services.reserve(tags.size());
+  for (const auto& [name, all] : tags) services.push_back({.name = name, .tags = {all.begin(), all.end()}});
+  return services;
+}
+
+}  // namespace
+
+std::vector<std::string> names_leading_to(const Spec& spec) {
+  std::vector<std::string> names{spec.key(), spec.name};
+  std::ranges::transform(spec.services, std::back_inserter(names), &ServiceName::name);
+  return names;
+}
+
+std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const InputKey& key, std::set<std::string>& sources) {
+  if (key.kind == InputKind::Services) return list_services(endpoints, key.project);
+  std::vector<ServiceAddress> addresses;
+  // A deployment's own name comes first, so that no other project can take it over.
+  const bool qualified = key.name.find('/') != std::string::npos;
+  const DeploymentEntry* named = endpoints.cluster.find_deployment(qualified ? key.name : key.project + '/' + key.name);
+  if (named != nullptr && !named->record.spec.pod.ports.empty() && std::ranges::count(named->record.spec.services, key.name, &ServiceName::name) == 0) {
+    sources.insert(named->record.spec.key());
+    add_addresses(endpoints, *named, {named->record.spec.name}, addresses);
+    return addresses;
+  }
+  for (const auto& [deployment, entry] : endpoints.cluster.deployments()) {
+    for (const ServiceName& service : entry.record.spec.services) {
+      if (service.name != key.name) continue;
+      sources.insert(deployment);
+      add_addresses(endpoints, entry, service, addresses);
+    }
+  }
+  return addresses;
+}
+
+}  // namespace berth

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <set>
+
+#include "model/inputs.h"
+#include "server/agents/endpoints.h"
+
+// What a template's `service` finds under a name.
+namespace berth {
+
+/// Every name that may lead to the deployment.
+[[nodiscard]] std::vector<std::string> names_leading_to(const Spec& spec);
+
+/// The answer to a key of the kind `Service` or `Services`. The keys of the deployments that it comes from are added to
+/// `sources`.
+[[nodiscard]] std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const InputKey& key, std::set<std::string>& sources);
+
+}  // namespace berth
