@@ -78,7 +78,8 @@ class NodeAgent final : public Agent {
                                   .report = connection_.report,
                                   .orders = std::move(orders),
                                   .templates = std::move(held),
-                                  .instance = instance_, .level = kAgentLevel}});
+                                  .instance = instance_,
+                                  .level = kAgentLevel}});
   }
 
   void send_orders(bool packed) {

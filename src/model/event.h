@@ -71,7 +71,8 @@ inline constexpr auto kNames<EventType> = names(
     "update_completed", "update_failed", "update_reverting", "pod_placed", "pod_pending", "pod_healthy", "pod_crashed",
     "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved", "pod_preempted", "move_blocked",
     "move_given_up", "rebalance", "volume_missing", "config_changed", "pod_progress", "pod_recovered", "node_engine",
-    "secret_changed", "token_changed", "leader_changed", "node_warning", "pod_out_of_memory", "pod_reserved", "pod_restarting", "update_released", "update_promoted", "run_started", "run_skipped");
+    "secret_changed", "token_changed", "leader_changed", "node_warning", "pod_out_of_memory", "pod_reserved",
+    "pod_restarting", "update_released", "update_promoted", "run_started", "run_skipped");
 static_assert(name_of(EventType::RunSkipped) == "run_skipped");
 
 /// Something that happened or was decided, and why. The subjects that do not apply are empty.

@@ -40,7 +40,8 @@ Result<FilePlace> place_in_pod(const PodTemplate& pod, const std::string& path, 
     return invalid("{} must be an absolute path in the container, or have a volume", quote(path));
   if (in_container_root) return place_in_container(pod, relative);
   if (path.starts_with('/')) {
-    return invalid("{} is outside the pod; write it relative to {}", quote(path), volume.empty() ? "the working directory" : "the volume");
+    return invalid("{} is outside the pod; write it relative to {}", quote(path),
+                   volume.empty() ? "the working directory" : "the volume");
   }
   if (volume.empty()) return FilePlace{nullptr, relative};
   const auto named = std::ranges::find(pod.volumes, volume, &Mount::name);

@@ -15,8 +15,9 @@ struct FilePlace {
   std::string relative;
 };
 
-/// Interprets a `path` and `volume` of the template. Fails, with the cause, unless they name a place within the pod. The
-/// reader and the agent both check with this.
-[[nodiscard]] Result<FilePlace> place_in_pod(const PodTemplate& pod, const std::string& path, const std::string& volume);
+/// Interprets a `path` and `volume` of the template. Fails, with the cause, unless they name a place within the pod.
+/// The reader and the agent both check with this.
+[[nodiscard]] Result<FilePlace> place_in_pod(const PodTemplate& pod, const std::string& path,
+                                             const std::string& volume);
 
 }  // namespace berth

@@ -17,7 +17,8 @@ struct File {
   std::string content;
   /// Whether `content`, or the file that `source` names, is a template.
   bool is_template = false;
-  /// A template that is in the pod, as an artifact brings it. It is relative to `source_volume`, as `path` is to `volume`.
+  /// A template that is in the pod, as an artifact brings it. It is relative to `source_volume`, as `path` is to
+  /// `volume`.
   std::string source;
   std::string source_volume;
   int mode = 0644;

@@ -22,7 +22,7 @@ constexpr int kProtocolVersion = 1;
 constexpr int kAgentLevel = 1;
 /// The lowest level of an agent that can run the template as it is meant.
 [[nodiscard]] inline int agent_level_for(const PodTemplate& pod) {
-  const bool newer = pod.needs_preparing() || pod.pull != PullPolicy::Missing ||
+  const bool newer = pod.needs_preparing() ||
                      std::ranges::any_of(pod.ports, [](const Port& port) { return !port.address.empty(); }) ||
                      std::ranges::any_of(pod.volumes, [](const Mount& mount) { return !mount.subpath.empty(); });
   return newer ? 1 : 0;

@@ -46,8 +46,8 @@ enum class Verb {
 template <>
 inline constexpr auto kNames<Verb> =
     names("kill", "revive", "disconnect", "reconnect", "break", "mend", "use", "join", "crash", "restart_server",
-          "fail_store", "network", "change_input", "deploy", "scale", "stop", "start", "restart", "rollback", "promote", "run", "rm", "migrate", "drain",
-          "cordon", "uncordon", "remove_node", "label", "rebalance", "set", "expect");
+          "fail_store", "network", "change_input", "deploy", "scale", "stop", "start", "restart", "rollback", "promote",
+          "run", "rm", "migrate", "drain", "cordon", "uncordon", "remove_node", "label", "rebalance", "set", "expect");
 static_assert(name_of(Verb::Expect) == "expect");
 
 /// What an expectation looks at.

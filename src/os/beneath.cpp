@@ -74,6 +74,18 @@ Result<> write_beneath(const fs::path& root, const fs::path& relative, std::stri
   return staged->commit(mode, owner);
 }
 
+bool make_executable_beneath(const fs::path& root, const fs::path& relative) {
+  struct stat status {};
+  const Result<Descriptor> pinned =
+      open_parent_beneath(root, relative, nullptr).and_then([&](const Descriptor& parent) {
+        return pin_regular_file(parent, relative, status);
+      });
+  if (!pinned || !*pinned) return false;
+  const mode_t wanted = (status.st_mode & 0777) | ((status.st_mode & 0444) >> 2);
+  // A hard link's other name may be outside the root.
+  return wanted == (status.st_mode & 0777) || (status.st_nlink == 1 && chmod(path_of(*pinned).c_str(), wanted) == 0);
+}
+
 Result<std::string> read_beneath(const fs::path& root, const fs::path& relative, std::size_t most) {
   const Result<Descriptor> parent = open_parent_beneath(root, relative, nullptr);
   if (!parent) return propagate(parent);

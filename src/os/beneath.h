@@ -32,6 +32,9 @@ enum class Replace { Atomically, InPlace };
 [[nodiscard]] Result<> write_beneath(const fs::path& root, const fs::path& relative, std::string_view text, mode_t mode,
                                      std::optional<Owner> owner, Replace how);
 
+/// Lets whoever may read root/relative run it too. Returns false, and changes nothing, unless it is a regular file.
+[[nodiscard]] bool make_executable_beneath(const fs::path& root, const fs::path& relative);
+
 /// Fails for anything but a regular file of at most `most` bytes (never blocks on a FIFO).
 [[nodiscard]] Result<std::string> read_beneath(const fs::path& root, const fs::path& relative, std::size_t most);
 

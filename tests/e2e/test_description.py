@@ -119,6 +119,8 @@ def visit_pods(call, cluster):
     wait_for("the pod's output", lambda: call("GET", f"pods/{web}/logs?tail=1"))
     call("GET", f"pods/{huge}/logs", status=409)
     call("POST", f"pods/{db}/migrate", status=409)
+    call("POST", f"pods/{huge}/restart", status=409)
+    call("POST", f"pods/{db}/restart")
     call("POST", f"pods/{web}/migrate?dry_run")
     call("POST", f"pods/{db}/migrate", {"target": "w2", "discard_volumes": True, "dry_run": True})
     call("POST", f"pods/{web}/migrate")
@@ -141,6 +143,21 @@ def visit_deployments(call, cluster, journal):
     for action in ("rollback", "restart", "stop", "start"):
         call("POST", f"{WEB}/{action}")
     call("DELETE", "projects/-/deployments/huge?volumes")
+
+
+def visit_canaries_and_runs(call, cluster, journal):
+    shop, report = "projects/default/deployments/shop", "projects/default/deployments/report"
+    for release in "ab":
+        cluster.deploy(journal.service("shop", release=release, cpu=0.1, update={"canary": 1, "min_healthy": "0s"}))
+    call("POST", f"{shop}/promote")
+    call("POST", f"{shop}/promote", status=409)
+    call("POST", f"{shop}/run", status=409)
+    call("POST", "deploy", {"name": "report", "command": "true", "schedule": "@yearly",
+                            "parameters": {"optional": {"DAY": "monday"}, "payload": "input"}})
+    assert call("POST", f"{report}/run", {"parameters": {"DAY": "friday"}, "payload": "text"})["run_of"] == "report"
+    assert call("GET", report)["next_run"]
+    for path in (shop, report):
+        call("DELETE", path)
 
 
 def visit_settings(call):
@@ -196,6 +213,7 @@ def test_every_operation_answers_as_described(cluster, journal, description):
     visit_streams(call, cluster)
     visit_pods(call, cluster)
     visit_deployments(call, cluster, journal)
+    visit_canaries_and_runs(call, cluster, journal)
     visit_settings(call)
     visit_nodes(call)
     call("GET", "events?follow=false")

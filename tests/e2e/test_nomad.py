@@ -138,33 +138,36 @@ def test_names_are_made_dns_safe_with_a_warning(berth):
 
 def test_place_sums_the_tasks_and_lists_what_it_did_not_use_and_deploy_refuses_it(berth):
     path = berth.write("job.nomad", job('task "side" {\ndriver = "exec"\nlifecycle { hook = "prestart" }\n}',
-                                        'template { data = "x" }\nartifact { source = "y" }\nlogs { max_files = 1 }'))
+                                        'vault {}\nartifact { source = "y" }\nlogs { max_files = 1 }'))
     nodes = berth.write("nodes.json", [{"name": "small", "resources": {"cpu": 1, "memory": "599m"}}])
 
     placing = berth.run("place", "--nodes", nodes, path, status=2)
     refusal = berth.refusal("deploy", path)
 
     assert "asks 600 MiB" in placing.stdout
-    assert ('not used: task "side" (line 5), lifecycle (line 7), template (line 15), artifact (line 16), '
+    assert ('not used: task "side" (line 5), lifecycle (line 7), vault (line 15), artifact.source (line 16), '
             'logs (line 17)\n') in placing.stderr
-    for place in ('5:1: task "side": ', "15:1: template: ", "16:1: artifact: "):
+    for place in ('5:1: task "side": ', "15:1: vault: ", "16:21: artifact.source: "):
         assert f"job.nomad:{place}" in refusal
     assert "logs" not in refusal
 
 
 @pytest.mark.parametrize("parts, name", [
-    ({"top": 'type = "batch"\nperiodic { cron = "@daily" }'}, "periodic"),
+    ({"top": 'type = "sysbatch"\nperiodic { cron = "@daily" }'}, "periodic"),
     ({"group": 'volume "v" { type = "host" }'}, "volume"),
-    ({"group": "update { canary = 1 }"}, "update.canary"),
+    ({"top": 'type = "system"', "group": "update { canary = 1 }"}, "update.canary"),
+    ({"task": 'template {\ndestination = "a"\ndata = "{{secret 1}}"\n}'}, "template.data"),
+    ({"task": 'template {\ndestination = "../../a"\ndata = "a"\n}'}, "template.destination"),
+    ({"task": 'identity { env = true }\nenv { A = "${NOMAD_TOKEN}" }'}, "identity"),
     ({"group": "service {\nconnect {}\n}"}, "service.connect"),
     ({"group": 'service {\ncheck { type = "grpc" }\n}'}, "check"),
     ({"group": 'network {\nport "p" { to = 80 }\n}'}, "port.to"),
     ({"group": 'constraint {\nattribute = "${meta.a}"\nvalue = "${meta.b}"\n}'}, "constraint"),
     ({"task": "vault {}"}, "vault"),
     ({"task": 'kill_signal = "CTRL_BREAK"'}, "kill_signal"),
-    ({"driver": "java"}, "driver"),
+    ({"driver": "qemu"}, "driver"),
     ({"driver": "docker", "config": 'image = "a"\nprivileged = true'}, "config.privileged"),
-    ({"driver": "docker", "config": 'image = "a"\nvolumes = ["local/a:/a"]'}, "config.volumes"),
+    ({"driver": "docker", "config": 'image = "a"\nvolumes = ["../../a:/a"]'}, "config.volumes"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_would_run_differently_converts_with_a_warning_and_does_not_deploy(berth, parts, name):
     path = berth.write("job.nomad", job(**parts))

@@ -89,12 +89,15 @@ class Generator {
                                     deployments_.size() + 1, kind, surge, unavailable);
     fixed += sometimes(20, "auto_revert: false");
     fixed += sometimes(15, "min_healthy: 0");
-    const std::string canary = kind == "service" ? sometimes(20, pick({"canary: 1", "canary: 2", "canary: 1, auto_promote: true"})) : "";
+    const std::string canary =
+        kind == "service" ? sometimes(20, pick({"canary: 1", "canary: 2", "canary: 1, auto_promote: true"})) : "";
     fixed += canary;
     fixed += sometimes(20, "deadline: 90s") + "}";
     if (!deployments_.empty()) fixed += sometimes(12, "after: " + deployment());
     // Only in the first quarter of an hour, so that the cluster comes to rest.
-    if (kind == "batch") fixed += sometimes(40, fmt::format("schedule: '0-14/3 0 1 1 *', keep_runs: 2, overlap: {}", pick({"skip", "allow", "replace"})));
+    if (kind == "batch")
+      fixed += sometimes(
+          40, fmt::format("schedule: '0-14/3 0 1 1 *', keep_runs: 2, overlap: {}", pick({"skip", "allow", "replace"})));
     const bool may_bind = canary.empty() && fixed.find("schedule") == std::string::npos;
     const std::string never = sometimes(20, "restart: never");
     deployments_.push_back({fixed + never, kind == "system", kind == "batch" || !never.empty(), may_bind});

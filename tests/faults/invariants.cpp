@@ -241,8 +241,8 @@ void check_settled(Simulation& simulation) {
     if (pod.pending()) ++pending[pod.deployment];
     if ((pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0) ++holders[pod.deployment];
     if (crashing) continue;
-    require(pod.state != PodState::Stopping && (!pod.arriving || pod.canary) && !pod.wants_restart, "not settled: {} is still {}", pod.name(),
-            pod.arriving ? "arriving" : "stopping");
+    require(pod.state != PodState::Stopping && (!pod.arriving || pod.canary) && !pod.wants_restart,
+            "not settled: {} is still {}", pod.name(), pod.arriving ? "arriving" : "stopping");
     if (pod.active()) {
       const auto& processes = simulation.find_host(pod.node)->agent.processes();
       require(pod.healthy() && processes.contains(id) && processes.at(id).healthy, "not settled: {} does not run",
@@ -256,7 +256,8 @@ void check_settled(Simulation& simulation) {
   }
   for (const auto& [key, deployment] : stored.deployments) {
     require(!deployment.removed, "not settled: {} is still being removed", key);
-    const bool counted = deployment.wants_pods() && !is_held_entirely(deployment) && deployment.spec.kind != Kind::System;
+    const bool counted =
+        deployment.wants_pods() && !is_held_entirely(deployment) && deployment.spec.kind != Kind::System;
     const bool scaled_down_batch = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
     const bool rest_wait =
         holders[key] < deployment.spec.replicas && std::cmp_greater_equal(pending[key], kMostWaitingPods);

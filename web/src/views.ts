@@ -51,11 +51,14 @@ export interface Deployment {
   reason: string;
   blocked: string;
   failure: string;
+  next_run: string | null;
+  /** Null unless it starts runs. */
+  runs: string[] | null;
 }
 
 export interface DeploymentInFull extends Deployment {
   spreads: Spread[];
-  spec: { strategy?: string };
+  spec: { strategy?: string; parameters?: { required?: string[]; payload_required?: boolean } };
 }
 
 export interface Pod {
@@ -67,6 +70,7 @@ export interface Pod {
   node: string | null;
   state: string;
   healthy: boolean;
+  canary: boolean;
   reason: string;
   restarts: number;
   age_seconds: number;

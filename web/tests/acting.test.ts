@@ -109,3 +109,28 @@ describe("a change", () => {
     await until("c to open", () => scheduling() === "open");
   });
 });
+
+describe("a deployment's page", () => {
+  const cluster = new Cluster();
+  before(async () => {
+    await cluster.startServer();
+    await cluster.addAgent("a");
+  });
+  after(() => cluster.close());
+
+  it("promotes a canary", async (t) => {
+    for (const V of ["1", "2"]) cluster.deploy({ name: "web", env: { V }, update: { canary: 1, min_healthy: 0 } }, "--wait");
+    const page = await signedIn(t, cluster, "deployments/default/web");
+    await shows(page, "Rollout", "has healthy canaries");
+    await page.getByRole("button", { name: "Promote" }).click();
+    await until("only the new pod", () => cluster.pods("web").map((pod) => pod.version).join() === "2");
+  });
+
+  it("starts a run", async (t) => {
+    cluster.deploy({ name: "backup", schedule: "@yearly" });
+    const page = await signedIn(t, cluster, "deployments/default/backup");
+    await shows(page, "Runs", "None has started yet.");
+    await page.getByRole("button", { name: "Run now" }).click();
+    await shows(page, "Runs", "backup-run-1");
+  });
+});

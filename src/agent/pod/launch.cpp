@@ -59,7 +59,8 @@ void add_volumes(Launch& launch, const PodTemplate& pod, const PodContext& conte
       source = directory_of(mount, context);
       launch.volumes.push_back(source);
       if (!mount.subpath.empty()) source += '/' + mount.subpath;
-      if (mount.subpath.empty() || !launch.container) launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
+      if (mount.subpath.empty() || !launch.container)
+        launch.env[volume_variable(mount.name)] = launch.container ? mount.mount : source;
     }
     if (launch.container) launch.container->binds.push_back({source, mount.mount, mount.readonly, !mount.name.empty()});
   }
@@ -68,7 +69,8 @@ void add_volumes(Launch& launch, const PodTemplate& pod, const PodContext& conte
 void add_mounted_files(Launch& launch, const PodTemplate& pod, const PodContext& context) {
   for (std::size_t i = 0; launch.container && i < pod.files.size(); ++i) {
     const Result<FilePlace> place = place_in_pod(pod, pod.files[i].path, pod.files[i].volume);
-    if (place && place->volume == nullptr) launch.container->binds.push_back({mounted_file(context, i), '/' + place->relative, false, true});
+    if (place && place->volume == nullptr)
+      launch.container->binds.push_back({mounted_file(context, i), '/' + place->relative, false, true});
   }
 }
 
@@ -108,7 +110,8 @@ Result<> check_order(const PodOrder& order, const lifecycle::NodeLifecycle::Pods
   for (const Mount& mount : order.pod->volumes) {
     if (!mount.name.empty() && !is_volume_name(mount.name))
       return invalid("{} is not a volume's name", quote(mount.name));
-    if (!mount.subpath.empty() && !is_relative_directory(mount.subpath)) return invalid("{} is not within its volume", quote(mount.subpath));
+    if (!mount.subpath.empty() && !is_relative_directory(mount.subpath))
+      return invalid("{} is not within its volume", quote(mount.subpath));
   }
   for (const std::string& directory : order.pod->directories) {
     if (!is_relative_directory(directory)) return invalid("{} is not within the working directory", quote(directory));
@@ -123,7 +126,9 @@ fs::path directory_of(const Mount& mount, const PodContext& context) {
   return (mount.binds() ? context.volume_dir : context.pod_dir / "scratch") / mount.name;
 }
 
-fs::path mounted_file(const PodContext& context, std::size_t index) { return context.pod_dir / "files" / std::to_string(index); }
+fs::path mounted_file(const PodContext& context, std::size_t index) {
+  return context.pod_dir / "files" / std::to_string(index);
+}
 
 std::string host_port_variable(int port) { return fmt::format("HOST_PORT_{}", port); }
 

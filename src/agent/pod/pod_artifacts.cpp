@@ -32,21 +32,28 @@ Result<std::vector<ArtifactRequest>> PodArtifacts::still_to_fetch(const PodOrder
     const Result<PodSite> site = site_of(order, context, artifact.path, artifact.volume);
     if (!site) return propagate(site);
     if (site->root.empty()) return invalid("the artifact's path {} is in no volume", quote(artifact.path));
-    ArtifactRequest& request = requests.emplace_back(ArtifactRequest{filled(artifact.source), shown_source(artifact.source), artifact.checksum, filled(artifact.ref), artifact.headers, artifact.unpack, artifact.as_file, site->root, site->relative, site->owner});
+    ArtifactRequest& request = requests.emplace_back(
+        ArtifactRequest{filled(artifact.source), shown_source(artifact.source), artifact.checksum, filled(artifact.ref),
+                        artifact.headers, artifact.unpack, artifact.as_file, site->root, site->relative, site->owner});
     for (auto& [name, value] : request.headers) value = filled(value);
   }
   return requests;
 }
 
-PodArtifacts::PodArtifacts(ArtifactStore& store, const fs::path& pod_dir, std::vector<ArtifactRequest> requests, Handlers handlers)
-    : store_(store), done_mark_(pod_dir / kArtifactsDoneFile), requests_(std::move(requests)), handlers_(std::move(handlers)) {
+PodArtifacts::PodArtifacts(ArtifactStore& store, const fs::path& pod_dir, std::vector<ArtifactRequest> requests,
+                           Handlers handlers)
+    : store_(store),
+      done_mark_(pod_dir / kArtifactsDoneFile),
+      requests_(std::move(requests)),
+      handlers_(std::move(handlers)) {
   fetch_next();
 }
 
 void PodArtifacts::fetch_next() {
   fetching_ = store_.fetch(requests_[next_++], handlers_.on_progress, [this](const Result<>& fetched) {
     if (fetched && next_ < requests_.size()) return fetch_next();
-    std::exchange(handlers_.done, nullptr)(fetched.and_then([&] { return replace_file(done_mark_, "", Survives::Crash); }));
+    std::exchange(handlers_.done,
+                  nullptr)(fetched.and_then([&] { return replace_file(done_mark_, "", Survives::Crash); }));
   });
 }
 

@@ -15,7 +15,8 @@ class PodArtifacts {
   };
 
   /// What to ask the store for. Empty if the pod has no artifacts, or has had them all.
-  [[nodiscard]] static Result<std::vector<ArtifactRequest>> still_to_fetch(const PodOrder& order, const PodContext& context);
+  [[nodiscard]] static Result<std::vector<ArtifactRequest>> still_to_fetch(const PodOrder& order,
+                                                                           const PodContext& context);
 
   /// There must be some requests.
   PodArtifacts(ArtifactStore& store, const fs::path& pod_dir, std::vector<ArtifactRequest> requests, Handlers handlers);

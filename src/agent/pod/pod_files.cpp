@@ -17,16 +17,24 @@ constexpr std::size_t kMostRendered = 32 * limits::kMebibyte;
 /// What a template's `env` finds: the pod's variables, and its node's labels under the names that references have.
 Variables template_environment(const PodOrder& order, const PodContext& context) {
   Variables env = launch_for(order, context).env;
-  std::vector<std::string> references{"node.unique.name", "node.unique.id", "node.datacenter", "node.pool", "node.class", "node.address", "attr.unique.network.ip-address"};
+  std::vector<std::string> references{"node.unique.name",
+                                      "node.unique.id",
+                                      "node.datacenter",
+                                      "node.pool",
+                                      "node.class",
+                                      "node.address",
+                                      "attr.unique.network.ip-address"};
   for (const auto& [label, value] : order.node) references.insert(references.end(), {"meta." + label, "attr." + label});
   for (const std::string& name : references) {
-    if (const auto label = order.node.find(node_fact(name)); label != order.node.end()) env.try_emplace(name, as_referenced(name, label->second));
+    if (const auto label = order.node.find(node_fact(name)); label != order.node.end())
+      env.try_emplace(name, as_referenced(name, label->second));
   }
   if (const auto region = env.find("NOMAD_REGION"); region != env.end()) env.try_emplace("node.region", region->second);
   return env;
 }
 
-Result<templates::Rendering> render_file(const File& file, const PodOrder& order, const PodContext& context, const templates::Context& reads) {
+Result<templates::Rendering> render_file(const File& file, const PodOrder& order, const PodContext& context,
+                                         const templates::Context& reads) {
   if (!file.is_template) return templates::Rendering{.text = file.content};
   const templates::Delimiters delimiters{file.left_delimiter, file.right_delimiter};
   if (file.source.empty()) return templates::render(file.content, delimiters, reads);
@@ -36,7 +44,8 @@ Result<templates::Rendering> render_file(const File& file, const PodOrder& order
 }
 
 /// Returns whether the text is new.
-Result<bool> write_file(std::size_t index, const std::string& text, const PodOrder& order, const PodContext& context, PodFiles::Which which) {
+Result<bool> write_file(std::size_t index, const std::string& text, const PodOrder& order, const PodContext& context,
+                        PodFiles::Which which) {
   const File& file = order.pod->files[index];
   const fs::path mounted = mounted_file(context, index);
   const fs::path copy = fs::path(mounted) += ".last";
@@ -47,7 +56,8 @@ Result<bool> write_file(std::size_t index, const std::string& text, const PodOrd
   if (site->root.empty()) *site = {mounted.parent_path(), mounted.filename(), {}, true};
   return make_private_directory(mounted.parent_path())
       .and_then([&] {
-        return write_beneath(site->root, site->relative, text, file.mode, site->owner, site->mounted_alone ? Replace::InPlace : Replace::Atomically);
+        return write_beneath(site->root, site->relative, text, file.mode, site->owner,
+                             site->mounted_alone ? Replace::InPlace : Replace::Atomically);
       })
       .and_then([&] { return replace_file(copy, text, Survives::Crash); })
       .map([&] { return is_new; });
@@ -59,7 +69,8 @@ tl::unexpected<Error> about_file(const File& file, const Error& error) {
 
 }  // namespace
 
-Result<PodFiles::Outcome> PodFiles::write(const PodOrder& order, const PodContext& context, const NodeInputs& inputs, Which which) {
+Result<PodFiles::Outcome> PodFiles::write(const PodOrder& order, const PodContext& context, const NodeInputs& inputs,
+                                          Which which) {
   const std::vector<File>& files = order.pod->files;
   const Variables env = order.pod->has_templates() ? template_environment(order, context) : Variables();
   const templates::Context reads{env, std::string(project_in(order.deployment)), [&](const InputKey& key) {

@@ -7,8 +7,8 @@
 
 namespace berth::agent {
 
-/// Renders and writes the `files` of one pod. It keeps a copy of each in the pod's directory, where the pod cannot change
-/// it, so that a later agent can tell whether a rendering is new.
+/// Renders and writes the `files` of one pod. It keeps a copy of each in the pod's directory, where the pod cannot
+/// change it, so that a later agent can tell whether a rendering is new.
 class PodFiles {
  public:
   struct Outcome {
@@ -20,7 +20,8 @@ class PodFiles {
   enum class Which { All, Changed };
 
   /// `context` must be without `file_variables`.
-  [[nodiscard]] Result<Outcome> write(const PodOrder& order, const PodContext& context, const NodeInputs& inputs, Which which);
+  [[nodiscard]] Result<Outcome> write(const PodOrder& order, const PodContext& context, const NodeInputs& inputs,
+                                      Which which);
 
   /// What the templates read when they were last rendered.
   [[nodiscard]] const std::set<InputKey>& used() const { return used_; }

@@ -76,10 +76,11 @@ void PodRunner::launch() {
   if (artifacts->empty()) return write_files();
   const auto on_progress = [this](const std::string& progress) { carry_out(pod().on_progress(progress)); };
   on_progress("fetching " + artifacts->front().shown);
-  fetching_.emplace(node_.artifacts, dir(), std::move(*artifacts), PodArtifacts::Handlers{on_progress, [this](const Result<>& fetched) {
-    fetching_.reset();
-    fetched ? write_files() : fail_launch(fetched.error());
-  }});
+  fetching_.emplace(node_.artifacts, dir(), std::move(*artifacts),
+                    PodArtifacts::Handlers{on_progress, [this](const Result<>& fetched) {
+                                             fetching_.reset();
+                                             fetched ? write_files() : fail_launch(fetched.error());
+                                           }});
 }
 
 void PodRunner::write_files() {
@@ -94,6 +95,7 @@ void PodRunner::write_files() {
 void PodRunner::start_program() {
   Launch launch = launch_spec();
   if (launch.container) launch.container->written_program = written_program(*order().pod, launch);
+  if (!launch.container) find_brought_program(launch, *order().pod);
   auto run = prepare_subpaths(order(), context()).and_then([&] {
     return driver().start(dir(), launch, [this](const Ending& ending) { on_ended(ending); });
   });
@@ -123,7 +125,9 @@ void PodRunner::on_inputs_changed() {
   if (awaits_inputs_) return write_files();
   if (!run_ || pod().stopping() || order().pod->files.empty()) return;
   const auto written = files_.write(order(), context(), node_.inputs, PodFiles::Which::Changed);
-  const std::string problem = !written ? written.error().message : written->waits_for.empty() ? "" : "it lacks " + written->waits_for;
+  const std::string problem = !written                     ? written.error().message
+                              : written->waits_for.empty() ? ""
+                                                           : "it lacks " + written->waits_for;
   warning_ = problem.empty() ? "" : fmt::format("{} keeps its last files: {}", name_, problem);
   node_.on_change();
   if (!written) return;
@@ -162,13 +166,13 @@ Launch PodRunner::launch_spec() const {
 
 PodContext PodRunner::context() const {
   return {.node = node_.node_name,
-                              .pod_dir = dir(),
-                              .volume_dir = node_.volumes.path_of(order().volume),
-                              .ports = pod().status().ports,
-                              .host_network = node_.host_network,
-                              .has_gpus = node_.has_gpus,
-                              .gpus = pod().record().gpus,
-                              .publish_address = node_.publish_address};
+          .pod_dir = dir(),
+          .volume_dir = node_.volumes.path_of(order().volume),
+          .ports = pod().status().ports,
+          .host_network = node_.host_network,
+          .has_gpus = node_.has_gpus,
+          .gpus = pod().record().gpus,
+          .publish_address = node_.publish_address};
 }
 
 void PodRunner::watch(std::unique_ptr<Run> run) {

@@ -17,7 +17,11 @@ struct PodSite {
 };
 
 /// Finds a `path` and `volume` of the order's template.
-[[nodiscard]] Result<PodSite> site_of(const PodOrder& order, const PodContext& context, const std::string& path, const std::string& volume);
+[[nodiscard]] Result<PodSite> site_of(const PodOrder& order, const PodContext& context, const std::string& path,
+                                      const std::string& volume);
+
+/// If a process's program is among the pod's files and artifacts, makes it executable and names it by its whole path.
+void find_brought_program(Launch& launch, const PodTemplate& pod);
 
 /// Makes the `subpath` of each volume, if it is missing, and fails if a link leads there. An engine would follow one.
 [[nodiscard]] Result<> prepare_subpaths(const PodOrder& order, const PodContext& context);

@@ -48,8 +48,8 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                .processes = *processes_,
                .containers = *containers_,
                .artifacts = artifacts_,
- .inputs = inputs_,
- .lifecycle = lifecycle_,
+               .inputs = inputs_,
+               .lifecycle = lifecycle_,
                .node_name = machine.name,
                .node_address = machine.address,
                .publish_address = machine.publish_address,
@@ -124,7 +124,8 @@ void Reconciler::assign(Assignment assignment) {
 void Reconciler::take_inputs(std::vector<Input> inputs) {
   const std::set<InputKey> changed = inputs_.update(std::move(inputs), wants());
   for (const auto& [id, runner] : runners_) {
-    if (std::ranges::any_of(runner->wants(), [&](const InputKey& key) { return changed.contains(key); })) runner->on_inputs_changed();
+    if (std::ranges::any_of(runner->wants(), [&](const InputKey& key) { return changed.contains(key); }))
+      runner->on_inputs_changed();
   }
 }
 

@@ -29,7 +29,8 @@ void show_outcome(const Json& view, const std::string& verb) {
   } else if (view.at("state") == "waiting") {
     say("{} {}", name, verb);
   } else {
-    say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced, counted(replicas, "replica"));
+    say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced,
+        counted(replicas, "replica"));
   }
   if (unplaced > 0) say("  {} pending: {}", unplaced, text(view.at("reason")));
   if (!text(view.at("blocked")).empty()) say("  {}", text(view.at("blocked")));
@@ -164,7 +165,8 @@ Result<int> scale_command(const Arguments& arguments) {
 
 Result<int> run_command(const Arguments& arguments) {
   const std::string name = arguments.get("DEPLOYMENT");
-  if (name.find('.') != std::string::npos) return invalid("{} is not a deployment's name; `berth deploy` takes a file", quote(name));
+  if (name.find('.') != std::string::npos)
+    return invalid("{} is not a deployment's name; `berth deploy` takes a file", quote(name));
   Json body{{"parameters", Json::object()}};
   for (const std::string& assignment : arguments.all("--param")) {
     const auto pair = parse_pair(assignment);
@@ -176,7 +178,8 @@ Result<int> run_command(const Arguments& arguments) {
     if (!payload) return propagate(payload);
     body["payload"] = payload->text;
   }
-  if (parse_or_discard(dump(body)) != body) return invalid("a parameter or the payload is not UTF-8 text; encode it first, with base64");
+  if (parse_or_discard(dump(body)) != body)
+    return invalid("a parameter or the payload is not UTF-8 text; encode it first, with base64");
   return act(arguments, "run", "started", body);
 }
 
@@ -243,12 +246,18 @@ void add_deployment_commands(Commands& commands) {
       {"rollback", "Return to the last version that completed", {name, wait, timeout}, [](const Arguments& a) {
          return act(a, "rollback", "is rolling back");
        }});
-  commands.push_back({"promote", "Let a version whose canaries are healthy replace every pod", {name, wait, timeout}, [](const Arguments& a) {
-    return act(a, "promote", "is promoted");
-  }});
-  commands.push_back({"run", "Start a run of a deployment that has a schedule or parameters",
-     {name, {"--param", "NAME=VALUE", "A parameter; may be repeated", Parameter::Use::Repeated},
-      {"--payload", "FILE", "Its payload; - is standard input"}, flag("--wait", "Wait until the run has finished"), timeout}, run_command});
+  commands.push_back({"promote",
+                      "Let a version whose canaries are healthy replace every pod",
+                      {name, wait, timeout},
+                      [](const Arguments& a) { return act(a, "promote", "is promoted"); }});
+  commands.push_back({"run",
+                      "Start a run of a deployment that has a schedule or parameters",
+                      {name,
+                       {"--param", "NAME=VALUE", "A parameter; may be repeated", Parameter::Use::Repeated},
+                       {"--payload", "FILE", "Its payload; - is standard input"},
+                       flag("--wait", "Wait until the run has finished"),
+                       timeout},
+                      run_command});
   commands.push_back({"rm",
                       "Remove a deployment",
                       {name, flag("--volumes", "Delete its volumes' data too"),

@@ -158,9 +158,14 @@ void add_pod_commands(Commands& commands) {
                       services_command});
   commands.push_back({"volumes", "List the volumes, and the replicas that they bind", {}, volumes_command});
   commands.push_back({"pod", "Act on one pod"});
-  commands.push_back({"pod restart", "Restart one pod's program, in place", {argument("POD", "Its id, or the start of it")}, [](const Arguments& arguments) {
-    return print_result(arguments, Client(arguments).post({"pods", arguments.get("POD"), "restart"}, {}), [](const Json& pod) { say("{} is restarting", text(pod.at("id"))); });
-  }});
+  commands.push_back({"pod restart",
+                      "Restart one pod's program, in place",
+                      {argument("POD", "Its id, or the start of it")},
+                      [](const Arguments& arguments) {
+                        return print_result(arguments,
+                                            Client(arguments).post({"pods", arguments.get("POD"), "restart"}, {}),
+                                            [](const Json& pod) { say("{} is restarting", text(pod.at("id"))); });
+                      }});
   commands.push_back({"pod migrate",
                       "Move a pod to another node, starting the new one first",
                       {argument("POD", "Its id, or the start of it"),

@@ -73,7 +73,8 @@ Result<int> secret_remove_command(const Arguments& arguments) {
 }  // namespace
 
 void add_secret_commands(Commands& commands) {
-  const Parameter name = argument("NAME", "The variable that it sets; as project/NAME, for that project only; or project/A/PATH, for templates");
+  const Parameter name = argument(
+      "NAME", "The variable that it sets; as project/NAME, for that project only; or project/A/PATH, for templates");
   const Parameter project{"--project", "NAME", "For this project only"};
   commands.push_back({"secret", "Keep values for the `secrets` of deployments"});
   commands.push_back(

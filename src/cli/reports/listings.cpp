@@ -17,7 +17,8 @@ std::string tally(const Json& counts) {
 std::string next_run_of(const Json& view) {
   if (view.value("runs", Json()).is_null() || view.at("stopped") == true) return "";
   const Json& next = view.at("next_run");
-  return next.is_null() ? fmt::format("`berth run {}` starts a run", qualified(view, "name")) : fmt::format("next run at {} UTC", clock_time(next));
+  return next.is_null() ? fmt::format("`berth run {}` starts a run", qualified(view, "name"))
+                        : fmt::format("next run at {} UTC", clock_time(next));
 }
 
 void show_deployment_list(const Json& list) {
@@ -28,7 +29,8 @@ void show_deployment_list(const Json& list) {
                        : !text(view.at("blocked")).empty() ? "blocked"
                                                            : "failure";
     grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
-              text(view.at("pending")), text(view.at("version")), text(view.at("state")), text(view.at(note)).empty() ? next_run_of(view) : text(view.at(note))});
+              text(view.at("pending")), text(view.at("version")), text(view.at("state")),
+              text(view.at(note)).empty() ? next_run_of(view) : text(view.at(note))});
   }
   grid.print();
 }

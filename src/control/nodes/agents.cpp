@@ -157,8 +157,18 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
     if (pod.state == PodState::Stopping) assignment.stopping.push_back(id);
     if (!pod.active()) continue;
     const Deployment& owner = cluster.owner(pod);
-    assignment.run.push_back({id, pod.name(), pod.deployment, pod.replica, owner.spec.kind,
-                              owner.templates.at(pod.version), pod.inherited, pod.volume, pod.version, {}, {}, pod.restarts_asked});
+    assignment.run.push_back({id,
+                              pod.name(),
+                              pod.deployment,
+                              pod.replica,
+                              owner.spec.kind,
+                              owner.templates.at(pod.version),
+                              pod.inherited,
+                              pod.volume,
+                              pod.version,
+                              {},
+                              {},
+                              pod.restarts_asked});
   }
   for (const VolumeId id : node.volumes) {
     if (cluster.volumes().at(id).state == VolumeState::Deleting) assignment.delete_volumes.push_back(id);

@@ -27,7 +27,8 @@ void finish_move(Cluster& cluster, const Pod& pod) {
 /// Why a canary is of no more use; empty while it is.
 std::string why_canary_ends(const ReconcilePass& pass, const Pod& pod) {
   const Deployment& deployment = pass.deployment();
-  if (deployment.gate != Gate::Canaries || !has_latest_version(deployment, pod)) return fmt::format("version {} is wanted now", deployment.version);
+  if (deployment.gate != Gate::Canaries || !has_latest_version(deployment, pod))
+    return fmt::format("version {} is wanted now", deployment.version);
   if (pod.replaces == 0) return "the pod that it ran beside has gone";
   const NodeEntry& beside = pass.cluster.node(pass.cluster.pod(pod.replaces).node);
   return beside.record.scheduling >= Scheduling::Draining ? beside.name() + " is being drained" : "";

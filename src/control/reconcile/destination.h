@@ -35,6 +35,7 @@ struct PlannedMove {
 [[nodiscard]] std::string no_destination(Cluster& cluster, PlacementView& view, const Pod& old);
 
 /// Creates the new pod as pending, and reserves its room. It starts when the deployment's budget allows.
-const Pod& plan_move(Cluster& cluster, PlacementView& view, const Pod& old, Choice choice, Cause cause, bool canary = false);
+const Pod& plan_move(Cluster& cluster, PlacementView& view, const Pod& old, Choice choice, Cause cause,
+                     bool canary = false);
 
 }  // namespace berth

@@ -17,7 +17,8 @@ std::string_view why_not_ready(const Cluster& cluster, const std::string& key) {
   if (record.spec.starts_runs()) return "only starts runs, and so never finishes";
   const Roster roster(cluster, *entry);
   const bool batch = record.spec.kind == Kind::Batch;
-  if (record.rollout == Rollout::Failed || std::ranges::count(roster.holders, PodState::Failed, &Pod::state) > 0) return "has failed";
+  if (record.rollout == Rollout::Failed || std::ranges::count(roster.holders, PodState::Failed, &Pod::state) > 0)
+    return "has failed";
   const auto is_ready = [&](const Pod* pod) {
     return has_latest_version(record, *pod) && (pod->state == PodState::Succeeded || (!batch && pod->healthy()));
   };
@@ -36,8 +37,11 @@ void check_dependencies(ReconcilePass& pass) {
     pass.status.waits_for = fmt::format("version {} waits for {}, which {}", pass.deployment().version, name, obstacle);
     return;
   }
-  pass.cluster.edit(pass.deployment(), [](Deployment& record) { record.gate = record.spec.update.canary > 0 ? Gate::Canaries : Gate::None; });
-  pass.cluster.note(EventType::UpdateReleased, pass.deployment(), fmt::format("version {} has nothing more to wait for", pass.deployment().version));
+  pass.cluster.edit(pass.deployment(), [](Deployment& record) {
+    record.gate = record.spec.update.canary > 0 ? Gate::Canaries : Gate::None;
+  });
+  pass.cluster.note(EventType::UpdateReleased, pass.deployment(),
+                    fmt::format("version {} has nothing more to wait for", pass.deployment().version));
 }
 
 /// Starts canaries beside as many old pods as it can, up to `missing`. Returns why the rest cannot start, if any.
@@ -71,7 +75,8 @@ void check_gate(ReconcilePass& pass) {
   pass.status.canaries_ready = false;
   if (deployment.removed) return;
   if (deployment.gate == Gate::Dependencies) check_dependencies(pass);
-  const bool needs_canaries = deployment.spec.update.canary > 0 && deployment.spec.replicas > 0 && !deployment.completed.empty();
+  const bool needs_canaries =
+      deployment.spec.update.canary > 0 && deployment.spec.replicas > 0 && !deployment.completed.empty();
   if (deployment.gate == Gate::Canaries && !needs_canaries) promote_canaries(pass.cluster, pass.entry, "");
 }
 
@@ -85,7 +90,8 @@ void run_canaries(ReconcilePass& pass) {
   const std::ptrdiff_t wanted = std::min(pass.spec().update.canary, pass.spec().replicas);
   const std::ptrdiff_t missing = wanted - std::ranges::count_if(pass.roster()->incoming, &Pod::canary);
   const std::string obstacle = missing > 0 ? start_canaries(pass, missing) : "";
-  const auto ready = std::ranges::count_if(pass.roster()->incoming, [&](const Pod* pod) { return pod->canary && has_proved_healthy(pass, *pod); });
+  const auto ready = std::ranges::count_if(
+      pass.roster()->incoming, [&](const Pod* pod) { return pod->canary && has_proved_healthy(pass, *pod); });
   const int version = pass.deployment().version;
   if (!obstacle.empty()) {
     pass.await(Awaits::AnyChange);
@@ -96,7 +102,9 @@ void run_canaries(ReconcilePass& pass) {
     promote_canaries(pass.cluster, pass.entry, "its canaries are healthy");
   } else {
     pass.status.canaries_ready = true;
-    pass.status.waits_for = fmt::format("version {0} has healthy canaries, and waits for `berth promote {1}` or `berth rollback {1}`", version, short_key(pass.spec().key()));
+    pass.status.waits_for =
+        fmt::format("version {0} has healthy canaries, and waits for `berth promote {1}` or `berth rollback {1}`",
+                    version, short_key(pass.spec().key()));
   }
 }
 
@@ -109,7 +117,9 @@ void promote_canaries(Cluster& cluster, const DeploymentEntry& entry, const std:
       promoted.since = cluster.now();  // Its deadline starts afresh.
     });
   }
-  if (!why.empty()) cluster.note(EventType::UpdatePromoted, entry.record, fmt::format("version {} is promoted: {}", entry.record.version, why));
+  if (!why.empty())
+    cluster.note(EventType::UpdatePromoted, entry.record,
+                 fmt::format("version {} is promoted: {}", entry.record.version, why));
 }
 
 }  // namespace berth

@@ -9,7 +9,8 @@ namespace berth {
 [[nodiscard]] Gate first_gate(const Spec& spec);
 /// Opens the deployment's gate if nothing holds it any longer.
 void check_gate(ReconcilePass& pass);
-/// Whether it waits for other deployments with no earlier version to run meanwhile, so that its pods must not be touched.
+/// Whether it waits for other deployments with no earlier version to run meanwhile, so that its pods must not be
+/// touched.
 [[nodiscard]] bool is_held_entirely(const Deployment& deployment);
 
 /// Starts the canaries that are missing, and promotes them if that is automatic.

@@ -17,12 +17,15 @@ void restart_stale_pods(ReconcilePass& pass) {
   const auto roster = pass.roster();
   std::vector<const Pod*> stale;
   for (const auto* pods : {&roster->holders, &roster->incoming}) {
-    std::ranges::copy_if(*pods, std::back_inserter(stale), [](const Pod* pod) { return pod->wants_restart && pod->active() && !is_about_to_restart(*pod); });
+    std::ranges::copy_if(*pods, std::back_inserter(stale), [](const Pod* pod) {
+      return pod->wants_restart && pod->active() && !is_about_to_restart(*pod);
+    });
   }
   if (stale.empty()) return;
   pass.watches_health = true;
   // A pending replica does not count, or one that fits nowhere would leave the others stale for ever.
-  auto down = std::ranges::count_if(roster->holders, [](const Pod* pod) { return pod->active() && (!pod->healthy() || is_about_to_restart(*pod)); });
+  auto down = std::ranges::count_if(
+      roster->holders, [](const Pod* pod) { return pod->active() && (!pod->healthy() || is_about_to_restart(*pod)); });
   for (const Pod* pod : stale) {
     const bool serves = pod->healthy() && pod->replaces == 0;
     if (serves && down >= std::max(1, pass.spec().update.max_unavailable)) continue;

@@ -41,7 +41,9 @@ Spec spec_of_run(const Spec& spec, int number, const RunArguments& arguments) {
   for (const auto* values : {&parameters.optional, &arguments.parameters}) {
     for (const auto& [name, value] : *values) run.pod.env[name] = value;
   }
-  if (arguments.payload) run.pod.files.push_back({.path = parameters.payload, .volume = parameters.payload_volume, .content = *arguments.payload});
+  if (arguments.payload)
+    run.pod.files.push_back(
+        {.path = parameters.payload, .volume = parameters.payload_volume, .content = *arguments.payload});
   return run;
 }
 
@@ -60,7 +62,8 @@ void start_scheduled_run(Cluster& cluster, const Deployment& deployment) {
 
 }  // namespace
 
-Result<std::string> start_run(Cluster& cluster, const Deployment& deployment, const RunArguments& arguments, std::string_view why) {
+Result<std::string> start_run(Cluster& cluster, const Deployment& deployment, const RunArguments& arguments,
+                              std::string_view why) {
   const Spec& spec = deployment.spec;
   Runs runs = runs_of(cluster, deployment);
   if (runs.unfinished.size() >= kMostUnfinishedRuns)
@@ -110,9 +113,11 @@ void follow_schedule(ReconcilePass& pass) {
     cluster.edit(deployment, [](Deployment& record) { record.runs.clear(); });
   }
   if (!deployment.spec.starts_runs() || deployment.removed || deployment.stopped) return;
-  if (!deployment.scheduled_until) cluster.edit(deployment, [&](Deployment& record) { record.scheduled_until = pass.now(); });
+  if (!deployment.scheduled_until)
+    cluster.edit(deployment, [&](Deployment& record) { record.scheduled_until = pass.now(); });
   if (deployment.gate != Gate::None) return;
-  if (deployment.rollout != Rollout::Complete) cluster.edit(deployment, [](Deployment& record) { record.rollout = Rollout::Complete; });
+  if (deployment.rollout != Rollout::Complete)
+    cluster.edit(deployment, [](Deployment& record) { record.rollout = Rollout::Complete; });
   if (const Result<Cron> cron = Cron::parse("@daily", deployment.spec.runs.time_zone); !cron)
     pass.status.waits_for = "this server cannot follow its schedule: " + cron.error().message;
   const std::optional<Time> due = next_run(deployment);

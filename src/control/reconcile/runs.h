@@ -15,7 +15,8 @@ struct RunArguments {
 
 /// Starts a run, and removes the oldest finished ones beyond those that are kept. Returns its key. The arguments must
 /// suit the deployment's `parameters`.
-[[nodiscard]] Result<std::string> start_run(Cluster& cluster, const Deployment& deployment, const RunArguments& arguments, std::string_view why);
+[[nodiscard]] Result<std::string> start_run(Cluster& cluster, const Deployment& deployment,
+                                            const RunArguments& arguments, std::string_view why);
 /// When the schedule next matches after what has been followed of it.
 [[nodiscard]] std::optional<Time> next_run(const Deployment& deployment);
 /// Starts a run if one is due, and removes the runs of a deployment that has been removed.

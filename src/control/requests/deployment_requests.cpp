@@ -62,7 +62,8 @@ Result<> check_no_cycle(const Cluster& cluster, std::span<const Spec> specs) {
       if (is_new) {
         path.push_back({&other->record.spec});
       } else if (seen->second) {
-        return invalid("{}: after: it would wait for {}, which waits for it in turn", short_key(spec.key()), other->record.spec.name);
+        return invalid("{}: after: it would wait for {}, which waits for it in turn", short_key(spec.key()),
+                       other->record.spec.name);
       }
     }
   }
@@ -88,7 +89,8 @@ void keep_recovered_pods(Deployment& record) {
 
 Result<> check_arguments(const Parameters& taken, const RunArguments& given) {
   for (const auto& [name, value] : given.parameters) {
-    if (std::ranges::count(taken.required, name) == 0 && !taken.optional.contains(name)) return invalid("it has no parameter {}", quote(name));
+    if (std::ranges::count(taken.required, name) == 0 && !taken.optional.contains(name))
+      return invalid("it has no parameter {}", quote(name));
   }
   for (const std::string& name : taken.required) {
     if (!given.parameters.contains(name)) return invalid("it needs the parameter {}", name);
@@ -129,7 +131,8 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
                 short_key(spec.key()), name_of(entry->record.spec.kind));
   }
   if (exists && entry->record.spec.starts_runs() != spec.starts_runs()) {
-    return fail(ErrorCode::Conflict, "{} cannot gain or lose both its schedule and its parameters; remove it first", short_key(spec.key()));
+    return fail(ErrorCode::Conflict, "{} cannot gain or lose both its schedule and its parameters; remove it first",
+                short_key(spec.key()));
   }
   const int added = spec.replicas - (exists ? entry->record.spec.replicas : 0);
   if (const auto within = check_replica_limit(cluster, spec.key(), added); !within) return propagate(within);
@@ -139,7 +142,8 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
   const bool new_version = !exists || record.spec.pod != spec.pod;
   // Runs that a stop, or another schedule, has passed over are not made up.
   const RunPolicy& runs = record.spec.runs;
-  if (!exists || record.stopped || std::tie(runs.schedule, runs.time_zone) != std::tie(spec.runs.schedule, spec.runs.time_zone))
+  if (!exists || record.stopped ||
+      std::tie(runs.schedule, runs.time_zone) != std::tie(spec.runs.schedule, spec.runs.time_zone))
     record.scheduled_until.reset();
   record.spec = spec;
   if (!exists) record.run_of.clear();
@@ -227,11 +231,13 @@ Result<> restart(Cluster& cluster, const Deployment& deployment) {
 
 Result<> promote(Cluster& cluster, const Deployment& deployment) {
   const std::string key = deployment.spec.key();
-  if (deployment.gate != Gate::Canaries) return fail(ErrorCode::Conflict, "{} has no version that waits to be promoted", short_key(key));
+  if (deployment.gate != Gate::Canaries)
+    return fail(ErrorCode::Conflict, "{} has no version that waits to be promoted", short_key(key));
   const DeploymentEntry& entry = cluster.deployment(key);
   for (const Pod* pod : Roster(cluster, entry).incoming) {
     if (pod->canary && !pod->healthy())
-      return fail(ErrorCode::Conflict, "the canary {} is not healthy; wait for it, or `berth rollback {}`", pod->name(), short_key(key));
+      return fail(ErrorCode::Conflict, "the canary {} is not healthy; wait for it, or `berth rollback {}`", pod->name(),
+                  short_key(key));
   }
   promote_canaries(cluster, entry, "as asked");
   settle(cluster);
@@ -239,7 +245,8 @@ Result<> promote(Cluster& cluster, const Deployment& deployment) {
 }
 
 Result<> restart_pod(Cluster& cluster, const Pod& pod) {
-  if (pod.state != PodState::Running) return fail(ErrorCode::Conflict, "{} is {}, and so has no program to restart", pod.name(), name_of(pod.state));
+  if (pod.state != PodState::Running)
+    return fail(ErrorCode::Conflict, "{} is {}, and so has no program to restart", pod.name(), name_of(pod.state));
   ask_to_restart(cluster, pod, "as asked");
   return {};
 }
@@ -250,7 +257,8 @@ Result<std::string> run_now(Cluster& cluster, const Deployment& deployment, cons
     return fail(ErrorCode::Conflict, "{0} has no schedule or parameters; `berth restart {0}` runs a batch again", name);
   if (deployment.stopped) return fail(ErrorCode::Conflict, "{} is stopped; start it first", name);
   settle(cluster);
-  if (deployment.gate != Gate::None) return fail(ErrorCode::Conflict, "{}: {}", name, cluster.status_of(deployment.spec.key()).waits_for);
+  if (deployment.gate != Gate::None)
+    return fail(ErrorCode::Conflict, "{}: {}", name, cluster.status_of(deployment.spec.key()).waits_for);
   return check_arguments(deployment.spec.runs.parameters.value_or(Parameters()), arguments)
       .and_then([&] { return start_run(cluster, deployment, arguments, "as asked"); })
       .map([&](std::string key) {

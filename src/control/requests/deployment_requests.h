@@ -37,6 +37,7 @@ Result<std::string> remove(Cluster& cluster, const std::string& name, bool volum
 /// Restarts one pod's program, in place.
 [[nodiscard]] Result<> restart_pod(Cluster& cluster, const Pod& pod);
 /// Starts a run, whatever the schedule and its rule on overlap. Returns the run's key.
-[[nodiscard]] Result<std::string> run_now(Cluster& cluster, const Deployment& deployment, const RunArguments& arguments);
+[[nodiscard]] Result<std::string> run_now(Cluster& cluster, const Deployment& deployment,
+                                          const RunArguments& arguments);
 
 }  // namespace berth

@@ -8,7 +8,8 @@ namespace berth {
 BERTH_FIELDS(Resources, cpu, memory, disk, network, countable);
 BERTH_FIELDS(Port, port, host, address);
 BERTH_FIELDS(Mount, name, path, mount, readonly, scratch, subpath);
-BERTH_FIELDS(File, path, volume, content, is_template, source, source_volume, mode, env, on_change, left_delimiter, right_delimiter);
+BERTH_FIELDS(File, path, volume, content, is_template, source, source_volume, mode, env, on_change, left_delimiter,
+             right_delimiter);
 BERTH_FIELDS(Artifact, source, path, volume, checksum, ref, headers, unpack, as_file);
 BERTH_FIELDS(InputKey, kind, name, project);
 BERTH_FIELDS(ServiceAddress, name, host, port, tags, pod, project, node, datacenter);
@@ -19,7 +20,8 @@ BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, re
 BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address, publish_address);
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
-BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node, restarts_asked);
+BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node,
+             restarts_asked);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports, failed_checks, unconfirmed, memory_kills,
              lost_runs, published_on, restarts_taken, wants_restart);
 

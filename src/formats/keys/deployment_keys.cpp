@@ -34,7 +34,8 @@ const KeyTable<UpdatePolicy>& update_keys() {
           key<TimeSpan, &UpdatePolicy::deadline>("deadline", "When a move is given up."),
           key<Flag, &UpdatePolicy::auto_revert>("auto_revert",
                                                 "Whether a failed update returns to the last good version."),
-          key<Whole<0, kMostCanaries>, &UpdatePolicy::canary>("canary", "Pods of a new version that start first, and wait for `berth promote`."),
+          key<Whole<0, kMostCanaries>, &UpdatePolicy::canary>(
+              "canary", "Pods of a new version that start first, and wait for `berth promote`."),
           key<Flag, &UpdatePolicy::auto_promote>("auto_promote", "Promotes once every canary is healthy."),
       });
   return kKeys;
@@ -44,39 +45,48 @@ void check_canary(Reader& in, const Value& deployment, Spec& spec) {
   if (spec.update.canary == 0) return;
   const Value& canary = deployment["update"]["canary"];
   if (spec.kind != Kind::Service) in.problem(canary, "is only for a service");
-  if (spec.pod.binds()) in.problem(canary, "a canary runs beside an old pod, and two pods cannot share a replica's volume");
+  if (spec.pod.binds())
+    in.problem(canary, "a canary runs beside an old pod, and two pods cannot share a replica's volume");
 }
 
 /// A deployment that starts runs is a batch without saying so.
 void settle_kind(Reader& in, const Value& deployment, Spec& spec) {
   if (deployment["schedule"] || deployment["parameters"]) {
-    if (deployment["kind"] && spec.kind != Kind::Batch) in.problem(deployment["kind"], "must be batch, since it has a schedule or parameters");
+    if (deployment["kind"] && spec.kind != Kind::Batch)
+      in.problem(deployment["kind"], "must be batch, since it has a schedule or parameters");
     spec.kind = Kind::Batch;
   }
   set_defaults_of(spec.kind, spec);
 }
 
 const KeyTable<ServiceName>& service_keys() {
-  static const KeyTable<ServiceName> kKeys({.name = "service"}, {
-    key<Name, &ServiceName::name>("name", "As a template's `service` asks for it.").required(),
-    key<Whole<0, 65535>, &ServiceName::port>("port", "One of the pod's ports. By default the first."),
-    key<ListOf<Text>, &ServiceName::tags>("tags", "By which a template can choose."),
-  });
+  static const KeyTable<ServiceName> kKeys(
+      {.name = "service"},
+      {
+          key<Name, &ServiceName::name>("name", "As a template's `service` asks for it.").required(),
+          key<Whole<0, 65535>, &ServiceName::port>("port", "One of the pod's ports. By default the first."),
+          key<ListOf<Text>, &ServiceName::tags>("tags", "By which a template can choose."),
+      });
   return kKeys;
 }
 
 void read_services(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
-  ListOf<Nested<service_keys>, limits::kRulesOfAKind>::read(in, list, spec.services, [&](const Value& item, const ServiceName& service) {
-    if (service.port != 0 && std::ranges::count(spec.pod.ports, service.port, &Port::port) == 0)
-      in.problem(item["port"], "is not under ports");
-  });
+  ListOf<Nested<service_keys>, limits::kRulesOfAKind>::read(
+      in, list, spec.services, [&](const Value& item, const ServiceName& service) {
+        if (service.port != 0 && std::ranges::count(spec.pod.ports, service.port, &Port::port) == 0)
+          in.problem(item["port"], "is not under ports");
+      });
 }
 
 KeyTable<Spec>::Rows relation_keys() {
   return {
-      key<ListOf<DnsName, limits::kRulesOfAKind>, &Spec::after>("after", "Deployments of its project that must be healthy, or have succeeded, before a new version starts.").examples(R"([["migrate"]])"),
-      key<ListOf<Nested<service_keys>>, &Spec::services>("services", "Further names under which templates find its pods.")
-          .examples(R"([[{"name": "api", "port": 80, "tags": ["v2"]}]])").read_by(read_services),
+      key<ListOf<DnsName, limits::kRulesOfAKind>, &Spec::after>(
+          "after", "Deployments of its project that must be healthy, or have succeeded, before a new version starts.")
+          .examples(R"([["migrate"]])"),
+      key<ListOf<Nested<service_keys>>, &Spec::services>("services",
+                                                         "Further names under which templates find its pods.")
+          .examples(R"([[{"name": "api", "port": 80, "tags": ["v2"]}]])")
+          .read_by(read_services),
   };
 }
 
@@ -115,8 +125,10 @@ const KeyTable<Spec>& deployment_keys() {
                                         pod_keys(),
                                         {key<Nested<update_keys>, &Spec::update>(
                                              "update", "The budget of updates, drains, migrations and rebalancing.")
-                                             .read_after("movable").then(check_canary)},
- relation_keys(), run_keys(),
+                                             .read_after("movable")
+                                             .then(check_canary)},
+                                        relation_keys(),
+                                        run_keys(),
                                         rule_keys(),
                                     }));
   return kKeys;

@@ -28,7 +28,9 @@ Result<int> parse_mode(std::string_view text) {
 
 struct FileMode : Parsed<parse_mode> {
   static Json write(int mode) { return fmt::format("{:04o}", mode); }
-  static Json schema(Definitions& /*definitions*/) { return {{"type", Json::array({"string", "integer"})}, {"pattern", "^(0o?)?[0-7]{3}$"}}; }
+  static Json schema(Definitions& /*definitions*/) {
+    return {{"type", Json::array({"string", "integer"})}, {"pattern", "^(0o?)?[0-7]{3}$"}};
+  }
 };
 
 Result<std::string> parse_on_change(std::string_view text) {
@@ -37,7 +39,9 @@ Result<std::string> parse_on_change(std::string_view text) {
 }
 
 struct OnChange : Parsed<parse_on_change> {
-  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^(restart|none|SIG[A-Z0-9]+)$"}}; }
+  static Json schema(Definitions& /*definitions*/) {
+    return {{"type", "string"}, {"pattern", "^(restart|none|SIG[A-Z0-9]+)$"}};
+  }
 };
 
 /// Reads a file of the client's, which is named relative to the document.
@@ -45,24 +49,30 @@ void read_local_file(Reader& in, const Value& value, std::string& content) {
   std::string name;
   if (!in.read(value, name)) return;
   if (!in.may_read_files()) return in.problem(value, "only `berth deploy` reads other files; give the text itself");
-  const std::filesystem::path path = std::filesystem::path(".") / std::filesystem::path(in.document().name()).parent_path() / name;
+  const std::filesystem::path path =
+      std::filesystem::path(".") / std::filesystem::path(in.document().name()).parent_path() / name;
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(path, failure);
-  if (failure) return in.problem(value, fmt::format("cannot read {}: {}", quote(path.lexically_normal().string()), failure.message()));
+  if (failure)
+    return in.problem(value,
+                      fmt::format("cannot read {}: {}", quote(path.lexically_normal().string()), failure.message()));
   if (size > limits::kMebibyte) return in.problem(value, "is larger than the limit of 1 MiB; make it an artifact");
   Result<Source> source = Source::read(path);
   if (!source) return in.problem(value, source.error().message);
-  if (!is_utf8(source->text) || source->text.find('\0') != std::string::npos) return in.problem(value, "is not UTF-8 text; make it an artifact");
+  if (!is_utf8(source->text) || source->text.find('\0') != std::string::npos)
+    return in.problem(value, "is not UTF-8 text; make it an artifact");
   content = std::move(source->text);
 }
 
 template <bool IsTemplate>
 Key<File> local_file_key(std::string_view name, std::string_view description) {
-  return {.name = name, .description = description,
-          .read = [](Reader& in, const Value& /*map*/, const Value& value, File& file) {
-            file.is_template = IsTemplate;
-            read_local_file(in, value, file.content);
-          },
+  return {.name = name,
+          .description = description,
+          .read =
+              [](Reader& in, const Value& /*map*/, const Value& value, File& file) {
+                file.is_template = IsTemplate;
+                read_local_file(in, value, file.content);
+              },
           .schema = Text::schema};
 }
 
@@ -73,7 +83,9 @@ Key<File> content_key(std::string_view name, std::string_view description) {
         file.is_template = IsTemplate;
         in.read(value, file.content);
       })
-      .written_by([](const File& file) { return file.is_template == IsTemplate && file.source.empty() ? Json(file.content) : Json(); });
+      .written_by([](const File& file) {
+        return file.is_template == IsTemplate && file.source.empty() ? Json(file.content) : Json();
+      });
 }
 
 void check_file(Reader& in, const Value& map, File& file) {
@@ -87,21 +99,26 @@ void check_file(Reader& in, const Value& map, File& file) {
 }
 
 /// Reports a path that is not within the pod.
-std::optional<FilePlace> checked_place(Reader& in, const Value& value, const PodTemplate& pod, const std::string& path, const std::string& volume) {
+std::optional<FilePlace> checked_place(Reader& in, const Value& value, const PodTemplate& pod, const std::string& path,
+                                       const std::string& volume) {
   auto place = place_in_pod(pod, path, volume);
   if (place) return std::move(*place);
   in.problem(value, place.error().message);
   return std::nullopt;
 }
 
-bool is_in_image(const PodTemplate& pod, const FilePlace& place) { return pod.driver() == Driver::Container && place.volume == nullptr; }
+bool is_in_image(const PodTemplate& pod, const FilePlace& place) {
+  return pod.driver() == Driver::Container && place.volume == nullptr;
+}
 
 struct ArtifactSource : Parsed<parse_artifact_source> {
   static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^(https?://|git::)"}}; }
 };
 
 struct Checksum : Parsed<parse_checksum> {
-  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^(md5|sha1|sha256|sha512):"}}; }
+  static Json schema(Definitions& /*definitions*/) {
+    return {{"type", "string"}, {"pattern", "^(md5|sha1|sha256|sha512):"}};
+  }
 };
 
 void check_artifact(Reader& in, const Value& map, Artifact& artifact) {
@@ -110,7 +127,8 @@ void check_artifact(Reader& in, const Value& map, Artifact& artifact) {
   if (is_git && !artifact.checksum.empty()) in.problem(map["checksum"], "is not for git; give a commit as ref");
   if (!is_git && !artifact.ref.empty()) in.problem(map["ref"], "is only for git");
   for (const auto& [name, value] : artifact.headers) {
-    if (!RE2::FullMatch(name, kHeaderName) || has_control_character(value)) in.problem(map["headers"][name], "is not an HTTP header");
+    if (!RE2::FullMatch(name, kHeaderName) || has_control_character(value))
+      in.problem(map["headers"][name], "is not an HTTP header");
   }
 }
 
@@ -125,65 +143,78 @@ Result<std::string> parse_artifact_source(std::string_view text) {
 Result<std::string> parse_checksum(std::string_view text) {
   static const RE2 kChecksum("md5:[0-9a-f]{32}|sha1:[0-9a-f]{40}|sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128}");
   if (RE2::FullMatch(lower(text), kChecksum)) return lower(text);
-  return invalid("{} is not a checksum; write sha256: and 64 hexadecimal digits, or the like for md5, sha1 or sha512", quote(text));
+  return invalid("{} is not a checksum; write sha256: and 64 hexadecimal digits, or the like for md5, sha1 or sha512",
+                 quote(text));
 }
 
 const KeyTable<File>& file_keys() {
-  static const KeyTable<File> kKeys({.name = "file", .check = check_file, .one_of_json = R"([
+  static const KeyTable<File> kKeys(
+      {.name = "file", .check = check_file, .one_of_json = R"([
     {"required": ["content"]}, {"required": ["from"]}, {"required": ["template"]}, {"required": ["template_from"]},
     {"required": ["source"]}
-  ])"}, {
-      key<Text, &File::path>("path", "Relative for a process or with volume, and else absolute.").required(),
-      key<Text, &File::volume>("volume", "The named volume that it is in."),
-      content_key<false>("content", "Its text."),
-      local_file_key<false>("from", "A file beside the spec, which the client reads."),
-      content_key<true>("template", "A Go template, which is rendered on the node."),
-      local_file_key<true>("template_from", "A template beside the spec, which the client reads."),
-      key<Text, &File::source>("source", "A template that is in the pod, as an artifact brings it."),
-      key<Text, &File::source_volume>("source_volume", "The named volume that source is in."),
-      key<FileMode, &File::mode>("mode", "Its permissions, in octal."),
-      key<Flag, &File::env>("env", "Also loads its KEY=VALUE lines as variables."),
-      key<OnChange, &File::on_change>("on_change", "What a new rendering does to the program: restart, none or a signal."),
-      key<Name, &File::left_delimiter>("left_delimiter", "In place of {{."),
-      key<Name, &File::right_delimiter>("right_delimiter", "In place of }}."),
-  });
+  ])"},
+      {
+          key<Text, &File::path>("path", "Relative for a process or with volume, and else absolute.").required(),
+          key<Text, &File::volume>("volume", "The named volume that it is in."),
+          content_key<false>("content", "Its text."),
+          local_file_key<false>("from", "A file beside the spec, which the client reads."),
+          content_key<true>("template", "A Go template, which is rendered on the node."),
+          local_file_key<true>("template_from", "A template beside the spec, which the client reads."),
+          key<Text, &File::source>("source", "A template that is in the pod, as an artifact brings it."),
+          key<Text, &File::source_volume>("source_volume", "The named volume that source is in."),
+          key<FileMode, &File::mode>("mode", "Its permissions, in octal."),
+          key<Flag, &File::env>("env", "Also loads its KEY=VALUE lines as variables."),
+          key<OnChange, &File::on_change>("on_change",
+                                          "What a new rendering does to the program: restart, none or a signal."),
+          key<Name, &File::left_delimiter>("left_delimiter", "In place of {{."),
+          key<Name, &File::right_delimiter>("right_delimiter", "In place of }}."),
+      });
   return kKeys;
 }
 
 const KeyTable<Artifact>& artifact_keys() {
-  static const KeyTable<Artifact> kKeys({.name = "artifact", .check = check_artifact}, {
-      key<ArtifactSource, &Artifact::source>("source", "A URL, or git:: and a repository's.").required(),
-      key<Text, &Artifact::path>("path", "The directory that it goes in."),
-      key<Text, &Artifact::volume>("volume", "The named volume that path is in."),
-      key<Checksum, &Artifact::checksum>("checksum", "Of the download. With one, a node fetches it only once."),
-      key<Name, &Artifact::ref>("ref", "A branch, tag or commit of git's."),
-      key<Environment, &Artifact::headers>("headers", "HTTP headers to send."),
-      key<Flag, &Artifact::unpack>("unpack", "Whether an archive is unpacked."),
-      key<Flag, &Artifact::as_file>("as_file", "Makes path the file itself."),
-  });
+  static const KeyTable<Artifact> kKeys(
+      {.name = "artifact", .check = check_artifact},
+      {
+          key<ArtifactSource, &Artifact::source>("source", "A URL, or git:: and a repository's.").required(),
+          key<Text, &Artifact::path>("path", "The directory that it goes in."),
+          key<Text, &Artifact::volume>("volume", "The named volume that path is in."),
+          key<Checksum, &Artifact::checksum>("checksum", "Of the download. With one, a node fetches it only once."),
+          key<Name, &Artifact::ref>("ref", "A branch, tag or commit of git's."),
+          key<Environment, &Artifact::headers>("headers", "HTTP headers to send."),
+          key<Flag, &Artifact::unpack>("unpack", "Whether an archive is unpacked."),
+          key<Flag, &Artifact::as_file>("as_file", "Makes path the file itself."),
+      });
   return kKeys;
 }
 
 void read_files(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
   std::set<std::pair<std::string, std::string>> taken;
   ListOf<Nested<file_keys>, kMostFiles>::read(in, list, spec.pod.files, [&](const Value& item, const File& file) {
-    if (const auto place = item["path"] ? checked_place(in, item["path"], spec.pod, file.path, file.volume) : std::nullopt) {
-      if (place->relative.empty() || file.path.ends_with('/')) in.problem(item["path"], "is a directory; name a file in it");
-      if (!taken.emplace(place->volume != nullptr ? place->volume->name : "", place->relative).second) in.problem(item["path"], "is written twice");
+    if (const auto place =
+            item["path"] ? checked_place(in, item["path"], spec.pod, file.path, file.volume) : std::nullopt) {
+      if (place->relative.empty() || file.path.ends_with('/'))
+        in.problem(item["path"], "is a directory; name a file in it");
+      if (!taken.emplace(place->volume != nullptr ? place->volume->name : "", place->relative).second)
+        in.problem(item["path"], "is written twice");
     }
     if (file.source.empty()) return;
     const auto source = checked_place(in, item["source"], spec.pod, file.source, file.source_volume);
-    if (source && is_in_image(spec.pod, *source)) in.problem(item["source"], "must be within one of the container's named volumes");
+    if (source && is_in_image(spec.pod, *source))
+      in.problem(item["source"], "must be within one of the container's named volumes");
   });
 }
 
 void read_artifacts(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
-  ListOf<Nested<artifact_keys>, kMostArtifacts>::read(in, list, spec.pod.artifacts, [&](const Value& item, const Artifact& artifact) {
-    const Value& path = item["path"] ? item["path"] : item;
-    const auto place = checked_place(in, path, spec.pod, artifact.path, artifact.volume);
-    if (place && is_in_image(spec.pod, *place)) in.problem(path, "must be within one of the container's named volumes; add one with scratch: true");
-    if (place && artifact.as_file && place->relative.empty()) in.problem(path, "must name a file, because of as_file");
-  });
+  ListOf<Nested<artifact_keys>, kMostArtifacts>::read(
+      in, list, spec.pod.artifacts, [&](const Value& item, const Artifact& artifact) {
+        const Value& path = item["path"] ? item["path"] : item;
+        const auto place = checked_place(in, path, spec.pod, artifact.path, artifact.volume);
+        if (place && is_in_image(spec.pod, *place))
+          in.problem(path, "must be within one of the container's named volumes; add one with scratch: true");
+        if (place && artifact.as_file && place->relative.empty())
+          in.problem(path, "must name a file, because of as_file");
+      });
 }
 
 }  // namespace berth::keys

@@ -196,15 +196,19 @@ KeyTable<Spec>::Rows pod_keys() {
           .read_by(read_ports),
       pod_key<ListOf<Nested<mount_keys>>, &PodTemplate::volumes>(
           "volumes", "Named volumes, which Berth keeps, and paths of the host.")
-          .examples(R"([[{"name": "data", "mount": "/data"}], [{"name": "data", "mount": "/etc/app", "subpath": "conf", "scratch": true}]])")
+          .examples(
+              R"([[{"name": "data", "mount": "/data"}], [{"name": "data", "mount": "/etc/app", "subpath": "conf", "scratch": true}]])")
           .read_by(read_volumes),
-      pod_key<ListOf<Nested<file_keys>>, &PodTemplate::files>("files", "Written into the pod before its program starts.")
+      pod_key<ListOf<Nested<file_keys>>, &PodTemplate::files>("files",
+                                                              "Written into the pod before its program starts.")
           .examples(R"([[{"path": "app.conf", "content": "a = 1", "mode": "0600", "env": true}],
           [{"path": "peers", "volume": "data", "template": "[[ env \"PORT\" ]]", "on_change": "SIGHUP", "left_delimiter": "[[", "right_delimiter": "]]"}],
           [{"path": "app.conf", "source": "app.tpl", "source_volume": "data"}]])")
           .read_by(read_files),
-      pod_key<ListOf<Nested<artifact_keys>>, &PodTemplate::artifacts>("artifacts", "Fetched into the pod before its files are written.")
-          .examples(R"([[{"source": "https://example.com/app.tgz", "path": "bin/app", "volume": "data", "unpack": false, "as_file": true,
+      pod_key<ListOf<Nested<artifact_keys>>, &PodTemplate::artifacts>(
+          "artifacts", "Fetched into the pod before its files are written.")
+          .examples(
+              R"([[{"source": "https://example.com/app.tgz", "path": "bin/app", "volume": "data", "unpack": false, "as_file": true,
            "checksum": "md5:0123456789abcdef0123456789abcdef", "headers": {"Accept": "*/*"}}],
            [{"source": "git::https://example.com/site.git", "ref": "v1"}]])")
           .read_by(read_artifacts),

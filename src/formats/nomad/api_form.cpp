@@ -55,7 +55,23 @@ std::string hcl_key(std::string_view type, const Value& member) {
                                                                      {"identities", "identity"},
                                                                      {"actions", "action"},
                                                                      {"secrets", "secret"},
-                                                                     {"csipluginconfig", "csi_plugin"}};
+                                                                     {"csipluginconfig", "csi_plugin"},
+                                                                     {"embeddedtmpl", "data"},
+                                                                     {"sourcepath", "source"},
+                                                                     {"destpath", "destination"},
+                                                                     {"envvars", "env"},
+                                                                     {"leftdelim", "left_delimiter"},
+                                                                     {"rightdelim", "right_delimiter"},
+                                                                     {"errmissingkey", "error_on_missing_key"},
+                                                                     {"gettersource", "source"},
+                                                                     {"getteroptions", "options"},
+                                                                     {"getterheaders", "headers"},
+                                                                     {"gettermode", "mode"},
+                                                                     {"getterinsecure", "insecure"},
+                                                                     {"relativedest", "destination"},
+                                                                     {"spec", "cron"},
+                                                                     {"specs", "crons"},
+                                                                     {"spectype", ""}};
   static const std::set<std::string_view> kState{"status",
                                                  "statusdescription",
                                                  "stable",
@@ -73,6 +89,7 @@ std::string hcl_key(std::string_view type, const Value& member) {
   if (type == "job" && kState.contains(key)) return "";
   // Every task has an identity, which matters only where it is handed to the task.
   if (key == "identity" && member["Env"].text != "true" && member["File"].text != "true") return "";
+  if ((key == "uid" || key == "gid") && member.text == "-1") return "";
   if (type == "port" && key == "value") return "static";
   if (const auto found = kRenamed.find(key); found != kRenamed.end()) return std::string(found->second);
   for (const std::string_view word : vocabulary_of(type).all()) {

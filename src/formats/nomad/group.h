@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,8 @@ struct Group {
   std::vector<NamedPort> ports;
   Datum::Map env;
   Datum::Map deployment;
+  /// Whether something is put in a container's task directory, outside the three that it always has.
+  bool uses_task_volume = false;
 
   [[nodiscard]] bool is_container() const { return main.text("driver") == "docker" || main.text("driver") == "podman"; }
   [[nodiscard]] bool is_batch() const { return job.text("type") == "batch" || job.text("type") == "sysbatch"; }
@@ -48,6 +51,9 @@ template <class T>
 
 [[nodiscard]] std::string job_id(const Stanza& job);
 
+/// The variables in which a task finds a key of `meta`.
+[[nodiscard]] std::set<std::string> variables_of_meta(const std::string& key);
+
 /// What a task requests, with Nomad's defaults. A megahertz counts as a millicore.
 struct TaskResources {
   std::int64_t millicores = 0;
@@ -60,7 +66,10 @@ void add_resources(Group& group);
 void add_rules(Group& group);
 void find_ports(Group& group);
 void add_environment(Group& group);
+void add_runs(Group& group);
+void add_files(Group& group);
 void add_program(Group& group);
+void add_services(Group& group);
 void add_check(Group& group);
 void add_ports(Group& group);
 void add_restart(Group& group);

@@ -67,7 +67,6 @@ void add_check(Group& group) {
   const PortIndex ports = index_of(group.ports);
   for (const Stanza* level : std::initializer_list<const Stanza*>{&group.stanza, &group.main}) {
     for (const Stanza& service : level->blocks("service")) {
-      service.diagnostics().ignored(service.offset(), "service registration");
       for (const Stanza& check : service.blocks("check")) {
         if (group.deployment.contains("healthcheck")) {
           check.ignored("");

@@ -5,6 +5,7 @@
 
 #include "formats/nomad/group.h"
 #include "model/references.h"
+#include "model/text.h"
 
 namespace berth::nomad {
 namespace {
@@ -12,12 +13,11 @@ namespace {
 /// The most text that `interpolate` inserts, which is far more than an image's name or a path needs.
 constexpr std::size_t kMostInterpolated = 8192;
 
-/// Sets the variable under its own name, for references, and under a name that a shell accepts.
-void set_variable(Datum::Map& env, std::string name, const Datum& value) {
-  env[name] = value;
+/// A variable is set under its own name, for references, and under this one, which a shell accepts.
+std::string for_a_shell(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.'; }, '_');
-  env[name] = value;
+  return name;
 }
 
 void add_port_variables(Datum::Map& env, const NamedPort& port) {
@@ -31,7 +31,10 @@ void add_port_variables(Datum::Map& env, const NamedPort& port) {
                                                        {"HOST_IP", address},
                                                        {"ADDR", address + ':' + host},
                                                        {"HOST_ADDR", address + ':' + host}};
-  for (const auto& [name, value] : values) set_variable(env, fmt::format("NOMAD_{}_{}", name, port.label), value);
+  for (const auto& [kind, value] : values) {
+    const std::string name = fmt::format("NOMAD_{}_{}", kind, port.label);
+    env[name] = env[for_a_shell(name)] = value;
+  }
 }
 
 }  // namespace
@@ -44,6 +47,11 @@ std::string Group::interpolate(const std::string& text) const {
     added += found->second.bytes();
     return added > kMostInterpolated ? std::nullopt : std::optional(found->second.text());
   });
+}
+
+std::set<std::string> variables_of_meta(const std::string& key) {
+  const std::string name = "NOMAD_META_" + key;
+  return {name, for_a_shell(name), upper(name), for_a_shell(upper(name))};
 }
 
 void add_environment(Group& group) {
@@ -75,10 +83,7 @@ void add_environment(Group& group) {
   for (const NamedPort& port : group.ports) add_port_variables(env, port);
   for (const Stanza* level : std::initializer_list<const Stanza*>{&job, &group.stanza, &group.main}) {
     for (const auto& [key, value] : level->pairs("meta")) {
-      std::string capitals = key;
-      for (char& c : capitals) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-      set_variable(env, "NOMAD_META_" + capitals, value);
-      set_variable(env, "NOMAD_META_" + key, value);
+      for (const std::string& variable : variables_of_meta(key)) env[variable] = value;
     }
   }
   for (const auto& [key, value] : group.main.pairs("env")) env[key] = value;

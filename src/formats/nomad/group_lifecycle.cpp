@@ -31,9 +31,10 @@ void add_restart(Group& group) {
 void add_update(Group& group) {
   const Stanza update = group.stanza.block("update").inheriting(group.job.block("update"));
   const std::int64_t canaries = update.whole("canary").value_or(0);
-  if (canaries > 0 && !update.flag("auto_promote"))
+  const bool is_service = group.job.text("type").empty() || group.job.text("type") == "service";
+  if (canaries > 0 && !is_service && !update.flag("auto_promote"))
     update.unsupported("canary",
-                       "Berth does not wait for canaries to be promoted; add auto_promote = true, or take this out");
+                       "only a service's canaries can wait to be promoted; add auto_promote = true, or take this out");
   if (update.text("health_check") == "manual")
     update.unsupported("health_check", "Berth judges health itself; take this out");
   if (update.text("health_check") == "task_states") update.ignored("health_check");
@@ -45,6 +46,10 @@ void add_update(Group& group) {
   Datum::Map policy{{"max_surge", text_at(0, canaries)},
                     {"max_unavailable", text_at(0, canaries > 0 ? 0 : most)},
                     {"auto_revert", Datum::boolean(update.flag("auto_revert"))}};
+  if (canaries > 0 && is_service) {
+    policy["canary"] = text_at(update["canary"].offset(), canaries);
+    policy["auto_promote"] = Datum::boolean(update.flag("auto_promote"));
+  }
   if (const auto span = update.duration("min_healthy_time")) policy["min_healthy"] = spell(*span);
   const auto progress = update.duration("progress_deadline");
   const auto deadline = progress > 0s ? progress : update.duration("healthy_deadline");

@@ -4,6 +4,7 @@
 
 #include "formats/keys/parse_names.h"
 #include "formats/nomad/group.h"
+#include "formats/nomad/task_paths.h"
 #include "model/names.h"
 #include "model/quantity.h"
 #include "model/signals.h"
@@ -13,6 +14,7 @@ namespace berth::nomad {
 namespace {
 
 constexpr auto kProcessKeys = names("command", "args");
+constexpr auto kJavaKeys = names("jar_path", "class", "class_path", "jvm_options", "args");
 constexpr auto kContainerKeys = names("command", "args", "image", "entrypoint", "ports", "port_map", "volumes", "mount",
                                       "mounts", "network_mode", "force_pull");
 constexpr auto kIgnoredKeys = names("labels", "logging", "image_pull_timeout", "auth_soft_fail",
@@ -46,7 +48,7 @@ Datum command_and_arguments(const Stanza& config) {
 
 class Volumes {
  public:
-  explicit Volumes(const Group& group) : group_(group) {}
+  explicit Volumes(const Group& group) : group_(group), uses_task_volume_(group.uses_task_volume) {}
 
   void add_binds(const Stanza& config) {
     for (const std::string& entry : config.texts("volumes")) {
@@ -54,8 +56,9 @@ class Volumes {
       const std::string mode = parts.size() > 2 ? parts[2] : "rw";
       if (parts.size() < 2 || parts.size() > 3 || (mode != "rw" && mode != "ro") ||
           !bind(parts[0], parts[1], mode == "ro"))
-        config.unsupported("volumes",
-                           "Berth mounts an absolute path of the host, as in /srv/data:/data or /etc/site:/site:ro");
+        config.unsupported(
+            "volumes",
+            "Berth mounts a fixed path of the host or of the task, as in /srv/data:/data or local/site:/site:ro");
     }
     for (const std::string_view key : {"mount", "mounts"}) {
       for (const Stanza& mount : config.blocks(key)) {
@@ -65,7 +68,8 @@ class Volumes {
         if (!plain || mount.text("type") != "bind" ||
             !bind(mount.text("source"), mount.text("target"), mount.flag("readonly")))
           mount.unsupported(
-              "", "Berth mounts only type = \"bind\", from an absolute path of the host, with no other options");
+              "",
+              "Berth mounts only type = \"bind\", from a fixed path of the host or of the task, with no other options");
       }
     }
   }
@@ -76,6 +80,9 @@ class Volumes {
       const std::string mount = fmt::format("/{}{}", targets_.contains('/' + name) ? "nomad-" : "", name);
       volumes_.emplace_back(Datum::Map{{"name", name}, {"mount", mount}, {"scratch", Datum::boolean(true)}});
     }
+    if (uses_task_volume_)
+      volumes_.emplace_back(
+          Datum::Map{{"name", std::string(kTaskVolume)}, {"mount", "/nomad-task"}, {"scratch", Datum::boolean(true)}});
     return std::move(volumes_);
   }
 
@@ -86,12 +93,23 @@ class Volumes {
     const auto absolute = [](const std::string& path) {
       return path.starts_with('/') && path.find("${") == std::string::npos && !has_control_character(path);
     };
-    if (!absolute(source) || !absolute(target) || !targets_.insert(target).second) return false;
-    volumes_.emplace_back(Datum::Map{{"path", source}, {"mount", target}, {"readonly", Datum::boolean(readonly)}});
+    if (!absolute(target) || !targets_.insert(target).second) return false;
+    Datum::Map volume{{"mount", target}, {"readonly", Datum::boolean(readonly)}};
+    if (absolute(source)) {
+      volume["path"] = source;
+    } else {
+      const std::optional<TaskPath> place = source.starts_with('/') ? std::nullopt : task_path(group_, from);
+      // The task's whole directory would have to hold the other volumes.
+      if (!place || (place->volume == kTaskVolume && place->path == ".")) return false;
+      volume.insert({{"name", place->volume}, {"subpath", place->path}, {"scratch", Datum::boolean(true)}});
+      uses_task_volume_ = uses_task_volume_ || place->volume == kTaskVolume;
+    }
+    volumes_.emplace_back(std::move(volume));
     return true;
   }
 
   const Group& group_;
+  bool uses_task_volume_;
   Datum::List volumes_;
   std::set<std::string> targets_;
 };
@@ -127,6 +145,37 @@ void add_container(Group& group, const Stanza& config) {
   }
 }
 
+Datum java_command(const Stanza& config) {
+  if (config.text("jar_path").empty() && config.text("class").empty())
+    config.unsupported("", "needs jar_path or class");
+  Datum::List words{"java"};
+  for (const std::string& option : config.texts("jvm_options")) words.emplace_back(option);
+  if (!config.text("class_path").empty()) words.insert(words.end(), {Datum("-cp"), Datum(config.text("class_path"))});
+  if (!config.text("jar_path").empty()) words.insert(words.end(), {Datum("-jar"), Datum(config.text("jar_path"))});
+  if (!config.text("class").empty()) words.emplace_back(config.text("class"));
+  for (const std::string& argument : config.texts("args")) words.emplace_back(argument);
+  return Datum(std::move(words)).at(config.offset());
+}
+
+bool mentions(const Datum& value, std::string_view word) {
+  if (value.is_list())
+    return std::ranges::any_of(value.items(), [&](const Datum& item) { return mentions(item, word); });
+  if (value.is_map())
+    return std::ranges::any_of(value.members(), [&](const auto& member) { return mentions(member.second, word); });
+  return value && lower(value.text()).find(word) != std::string::npos;
+}
+
+/// Nomad's example job asks for an identity and does nothing with it, and so do the jobs that began as copies of it.
+void check_identity(const Stanza& task) {
+  for (const Stanza& identity : task.blocks("identity")) {
+    const std::string name = identity.text("name") + identity.text("Name");
+    const bool is_used = (!name.empty() && name != "default") || mentions(task.body(), "nomad_token") ||
+                         mentions(task.body(), "api.sock");
+    is_used ? identity.unsupported("", "Berth gives a pod no token of its own; give it one as a secret")
+            : identity.ignored("");
+  }
+}
+
 void add_stopping(Group& group) {
   const Stanza& task = group.main;
   group.deployment["stop_grace"] =
@@ -157,18 +206,21 @@ void add_program(Group& group) {
     volumes.add_binds(config);
     group.deployment["volumes"] = volumes.finish();
 
-  } else if (driver == "exec" || driver == "raw_exec") {
-    check_config_keys(config, kProcessKeys);
+  } else if (driver == "exec" || driver == "raw_exec" || driver == "java") {
+    check_config_keys(config, driver == "java" ? std::span<const std::string_view>(kJavaKeys) : kProcessKeys);
+    if (driver == "java") group.deployment["command"] = java_command(config);
     group.deployment["directories"] =
         Datum::List{"local", "secrets", "tmp", "alloc", "alloc/data", "alloc/logs", "alloc/tmp"};
     if (!config.text("command").empty()) group.deployment["command"] = command_and_arguments(config);
   } else if (task) {
-    task.unsupported("driver", fmt::format("Berth has docker, podman, exec and raw_exec, and not {}", quote(driver)));
+    task.unsupported("driver",
+                     fmt::format("Berth has docker, podman, exec, raw_exec and java, and not {}", quote(driver)));
   }
-  if (driver == "exec") {
+  if (driver == "exec" || driver == "java") {
     group.deployment.emplace("user", "nobody");
-    task.diagnostics().ignored(task["driver"].offset(), "the chroot of exec");
+    task.diagnostics().ignored(task["driver"].offset(), "the chroot of " + driver);
   }
+  check_identity(task);
   add_stopping(group);
 }
 

@@ -70,8 +70,8 @@ Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings, 
   std::vector<Stanza> tasks = stanza.blocks("task");
   Stanza main = main_task(stanza, tasks);
   Group group{job, stanza, std::move(tasks), std::move(main), has_siblings, pattern_allowance};
-  for (const auto step : {add_identity, add_resources, add_rules, find_ports, add_environment, add_program, add_check,
-                          add_ports, add_restart, add_update})
+  for (const auto step : {add_identity, add_resources, add_rules, find_ports, add_environment, add_runs, add_files,
+                          add_program, add_services, add_check, add_ports, add_restart, add_update})
     step(group);
   return Datum(std::move(group.deployment)).at(stanza.offset());
 }

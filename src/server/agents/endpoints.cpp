@@ -12,7 +12,8 @@ namespace {
 /// So are those of a node that is NotReady only because it can take no more.
 bool is_reachable(const Cluster& cluster, const Sessions& sessions, const NodeEntry& node) {
   if (node.record.status == NodeStatus::Ready || cluster.in_mass_failure()) return true;
-  return sessions.overflows(node.name()) && cluster.now() - node.contact.heard < cluster.config().liveness.not_ready_after;
+  return sessions.overflows(node.name()) &&
+         cluster.now() - node.contact.heard < cluster.config().liveness.not_ready_after;
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ std::string Endpoint::address() const { return net::Address{*host, static_cast<s
 
 std::optional<Endpoint> Endpoints::of_pod(PodId id) const {
   const Pod* pod = cluster.find_pod(id);
-  if (pod == nullptr || !pod->healthy() || !is_reachable(cluster, sessions, cluster.node(pod->node))) return std::nullopt;
+  if (pod == nullptr || !pod->healthy() || !is_reachable(cluster, sessions, cluster.node(pod->node)))
+    return std::nullopt;
   const std::vector<Port>& ports = cluster.template_of(*pod).ports;
   const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
   if (first == pod->ports.end()) return std::nullopt;

@@ -20,7 +20,8 @@ void InputFeed::set_wants(const std::string& node, std::vector<InputKey> keys) {
   for (const InputKey& key : before) subscriptions_.at(key).nodes.erase(node);
   for (const InputKey& key : keys) subscriptions_[key].nodes.insert(node);
   for (const InputKey& key : before) {
-    if (const auto found = subscriptions_.find(key); found != subscriptions_.end() && found->second.nodes.empty()) subscriptions_.erase(found);
+    if (const auto found = subscriptions_.find(key); found != subscriptions_.end() && found->second.nodes.empty())
+      subscriptions_.erase(found);
   }
   if (before.empty() && keys.empty()) return;
   if (!keys.empty()) wants_[node] = std::move(keys);
@@ -45,12 +46,15 @@ void InputFeed::deliver() {
   const std::set<std::string> changed = std::exchange(changed_deployments_, {});
   std::set<std::string> names;
   for (const std::string& deployment : changed) {
-    if (const DeploymentEntry* entry = cluster.find_deployment(deployment)) std::ranges::move(names_leading_to(entry->record.spec), std::inserter(names, names.end()));
+    if (const DeploymentEntry* entry = cluster.find_deployment(deployment))
+      std::ranges::move(names_leading_to(entry->record.spec), std::inserter(names, names.end()));
   }
   const auto is_affected = [&](const InputKey& key, const Subscription& subscription) {
     if (key.kind == InputKind::Services) return !changed.empty();
     if (key.kind != InputKind::Service) return secrets_changed;
-    return names.contains(key.name) || std::ranges::any_of(subscription.sources, [&](const std::string& source) { return changed.contains(source); });
+    return names.contains(key.name) || std::ranges::any_of(subscription.sources, [&](const std::string& source) {
+             return changed.contains(source);
+           });
   };
   for (auto& [key, subscription] : subscriptions_) {
     if (!subscription.answer || is_affected(key, subscription)) refresh(key, subscription);
@@ -80,13 +84,15 @@ void InputFeed::send(const std::string& node) {
   if (entry == nullptr) return;
   std::set<std::string_view> projects;
   for (const Pod* pod : cluster.pods(entry->pods)) {
-    if (pod->active() && cluster.template_of(*pod).has_templates() && was_deployed(cluster.owner(*pod), pod->version)) projects.insert(project_in(pod->deployment));
+    if (pod->active() && cluster.template_of(*pod).has_templates() && was_deployed(cluster.owner(*pod), pod->version))
+      projects.insert(project_in(pod->deployment));
   }
   std::vector<Input> inputs;
   std::size_t bytes = 0;
   for (const InputKey& key : wants_.contains(node) ? std::span(wants_.at(node)) : std::span<InputKey>()) {
     const Subscription& subscription = subscriptions_.at(key);
-    if (!subscription.answer || !projects.contains(key.project) || bytes + subscription.bytes > kMessageBytes / 2) continue;
+    if (!subscription.answer || !projects.contains(key.project) || bytes + subscription.bytes > kMessageBytes / 2)
+      continue;
     bytes += subscription.bytes;
     inputs.push_back(*subscription.answer);
   }

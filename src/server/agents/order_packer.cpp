@@ -75,7 +75,8 @@ Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentH
     const std::size_t bytes = kBareOrderBytes + (with_template ? size_of(order.pod) : 0) +
                               (with_secrets ? version.secret_bytes : 0) + (with_labels ? label_bytes : 0);
     if (!agent_has(order) && agent_level_for(*order.pod) > agent.level) {
-      delivery.left_out.push_back({.id = order.id, .reason = "waits for its node's agent to be upgraded, which would ignore some of its keys"});
+      delivery.left_out.push_back(
+          {.id = order.id, .reason = "waits for its node's agent to be upgraded, which would ignore some of its keys"});
       continue;
     }
     if (!agent_has(order) && size_of(order.pod) > kLargestTemplateSent) {

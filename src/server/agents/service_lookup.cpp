@@ -3,14 +3,16 @@
 namespace berth {
 namespace {
 
-void add_addresses(const Endpoints& endpoints, const DeploymentEntry& entry, const ServiceName& service, std::vector<ServiceAddress>& addresses) {
+void add_addresses(const Endpoints& endpoints, const DeploymentEntry& entry, const ServiceName& service,
+                   std::vector<ServiceAddress>& addresses) {
   for (const PodId id : endpoints.pods_of(entry)) {
     const Endpoint endpoint = endpoints.of_pod(id).value();
     const Pod& pod = *endpoint.pod;
     const int* port = service.port == 0 ? &endpoint.port : find_in(pod.ports, service.port);
     if (port == nullptr) continue;  // It is of a version without that port.
     const std::string datacenter = endpoints.cluster.node(pod.node).record.machine().datacenter;
-    addresses.push_back({service.name, *endpoint.host, *port, service.tags, pod.name(), entry.record.spec.project, pod.node, datacenter});
+    addresses.push_back({service.name, *endpoint.host, *port, service.tags, pod.name(), entry.record.spec.project,
+                         pod.node, datacenter});
     if (pod.canary) addresses.back().tags.emplace_back("canary");
   }
 }
@@ -23,7 +25,8 @@ std::vector<ServiceAddress> list_services(const Endpoints& endpoints, const std:
     if (spec.services.empty() && spec.project != project) continue;
     if (std::ranges::none_of(entry.pods, [&](PodId id) { return endpoints.of_pod(id).has_value(); })) continue;
     if (spec.services.empty()) tags.try_emplace(spec.name);
-    for (const ServiceName& service : spec.services) tags[service.name].insert(service.tags.begin(), service.tags.end());
+    for (const ServiceName& service : spec.services)
+      tags[service.name].insert(service.tags.begin(), service.tags.end());
   }
   std::vector<ServiceAddress> services;
   services.reserve(tags.size());
@@ -39,13 +42,15 @@ std::vector<std::string> names_leading_to(const Spec& spec) {
   return names;
 }
 
-std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const InputKey& key, std::set<std::string>& sources) {
+std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const InputKey& key,
+                                            std::set<std::string>& sources) {
   if (key.kind == InputKind::Services) return list_services(endpoints, key.project);
   std::vector<ServiceAddress> addresses;
   // A deployment's own name comes first, so that no other project can take it over.
   const bool qualified = key.name.find('/') != std::string::npos;
   const DeploymentEntry* named = endpoints.cluster.find_deployment(qualified ? key.name : key.project + '/' + key.name);
-  if (named != nullptr && !named->record.spec.pod.ports.empty() && std::ranges::count(named->record.spec.services, key.name, &ServiceName::name) == 0) {
+  if (named != nullptr && !named->record.spec.pod.ports.empty() &&
+      std::ranges::count(named->record.spec.services, key.name, &ServiceName::name) == 0) {
     sources.insert(named->record.spec.key());
     add_addresses(endpoints, *named, {named->record.spec.name}, addresses);
     return addresses;

@@ -13,6 +13,7 @@ namespace berth {
 
 /// The answer to a key of the kind `Service` or `Services`. The keys of the deployments that it comes from are added to
 /// `sources`.
-[[nodiscard]] std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const InputKey& key, std::set<std::string>& sources);
+[[nodiscard]] std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const InputKey& key,
+                                                          std::set<std::string>& sources);
 
 }  // namespace berth

@@ -33,7 +33,13 @@ class Sessions {
 
   /// `term` goes into each Assignment, so that agents can tell this leader from an earlier one. It is 0 on SQLite.
   Sessions(net::Loop& loop, Committer& committer, Vault& vault, std::uint64_t term, OnLog on_log)
-      : loop_(loop), committer_(committer), packer_(vault), inputs_(loop, committer, vault, *this), term_(term), on_log_(std::move(on_log)), resume_(loop) {}
+      : loop_(loop),
+        committer_(committer),
+        packer_(vault),
+        inputs_(loop, committer, vault, *this),
+        term_(term),
+        on_log_(std::move(on_log)),
+        resume_(loop) {}
 
   void accept(net::Exchange& exchange, Caller caller);
   /// Sends each of the nodes its assignment. A node that is dead or removed is disconnected instead.

@@ -58,11 +58,12 @@ Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContex
       logs_(loop, committer, sessions_),
       routes_(route_table([this](const auto& exchange, Call& call) { return events_.serve(exchange, call); },
                           [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); })) {
-  committer.listen([this](const std::set<std::string>& nodes, const std::set<std::string>& services, std::uint64_t first_event) {
-    events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
-    sessions_.send_assignments(nodes);
-    sessions_.inputs().on_commit(services);
-  });
+  committer.listen(
+      [this](const std::set<std::string>& nodes, const std::set<std::string>& services, std::uint64_t first_event) {
+        events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
+        sessions_.send_assignments(nodes);
+        sessions_.inputs().on_commit(services);
+      });
 }
 
 void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {

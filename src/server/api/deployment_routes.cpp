@@ -169,14 +169,18 @@ Reply post_run(Call& call) {
   constexpr std::size_t kLargestPayload = 256 << 10;
   RunArguments arguments;
   const auto read = call.read_body({"parameters", "payload"}, [&](Reader& in, const Value& body) {
-    for (const Value& parameter : in.members(body["parameters"])) in.read(parameter, arguments.parameters[std::string(parameter.key)]);
-    if (body["payload"] && in.read(body["payload"], arguments.payload.emplace()) && arguments.payload->size() > kLargestPayload)
+    for (const Value& parameter : in.members(body["parameters"]))
+      in.read(parameter, arguments.parameters[std::string(parameter.key)]);
+    if (body["payload"] && in.read(body["payload"], arguments.payload.emplace()) &&
+        arguments.payload->size() > kLargestPayload)
       in.problem(body["payload"], "is larger than the limit of 256 KiB");
   });
   if (!read) return propagate(read);
   return require_deployment(call.cluster, name_in_path(call))
       .and_then([&](const DeploymentEntry* entry) { return run_now(call.cluster, entry->record, arguments); })
-      .map([&](const std::string& run) { return json_response(deployment_view(call.cluster, call.cluster.deployment(run))); });
+      .map([&](const std::string& run) {
+        return json_response(deployment_view(call.cluster, call.cluster.deployment(run)));
+      });
 }
 
 template <Result<> (*Request)(Cluster&, const Deployment&)>
@@ -200,8 +204,8 @@ void add_deployment_routes(std::vector<Route>& routes) {
                                   {"POST", "projects/*/deployments/*/start", {}, post<start>},
                                   {"POST", "projects/*/deployments/*/restart", {}, post<restart>},
                                   {"POST", "projects/*/deployments/*/rollback", {}, post<revert>},
- {"POST", "projects/*/deployments/*/promote", {}, post<promote>},
- {"POST", "projects/*/deployments/*/run", {}, post_run},
+                                  {"POST", "projects/*/deployments/*/promote", {}, post<promote>},
+                                  {"POST", "projects/*/deployments/*/run", {}, post_run},
                               });
 }
 

@@ -1,7 +1,6 @@
 #include <ranges>
 
 #include "control/requests/deployment_requests.h"
-#include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
 #include "control/requests/migration.h"
 #include "control/requests/summary.h"
@@ -126,7 +125,7 @@ void add_pod_routes(std::vector<Route>& routes) {
                                   {"GET", "pods/*", {}, get_pod},
                                   {"GET", "pods/*/explain", {}, get_explanation},
                                   {"POST", "pods/*/migrate", {"dry_run"}, post_migrate},
- {"POST", "pods/*/restart", {}, post_restart},
+                                  {"POST", "pods/*/restart", {}, post_restart},
                                   {"GET", "volumes", {"limit", "offset"}, get_volumes},
                               });
 }

@@ -10,7 +10,8 @@ constexpr std::size_t kLongestValue = 64 << 10;
 
 Result<std::string> secret_named(const Call& call) {
   return parse_secret_name(call.arguments[0]).and_then([&](const std::string& variable) -> Result<std::string> {
-    if (variable.find('/') != std::string::npos && !call.request.query.contains("project")) return invalid("a secret with a path needs a project");
+    if (variable.find('/') != std::string::npos && !call.request.query.contains("project"))
+      return invalid("a secret with a path needs a project");
     if (!call.request.query.contains("project")) return variable;
     return parse_dns_name(call.query("project")).map([&](const std::string& project) {
       return project + '/' + variable;

@@ -14,7 +14,11 @@ Json endpoint_view(const Endpoint& endpoint) {
   const Pod& pod = *endpoint.pod;
   Json ports = Json::object();
   for (const auto& [port, host_port] : pod.ports) ports[std::to_string(port)] = host_port;
-  return {{"pod", pod.name()}, {"node", pod.node}, {"host", *endpoint.host}, {"ports", std::move(ports)}, {"canary", pod.canary}};
+  return {{"pod", pod.name()},
+          {"node", pod.node},
+          {"host", *endpoint.host},
+          {"ports", std::move(ports)},
+          {"canary", pod.canary}};
 }
 
 JsonWriter service_view(const Endpoints& endpoints, const DeploymentEntry& entry) {

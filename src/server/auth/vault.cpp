@@ -63,7 +63,8 @@ Result<SealedSecret> Vault::seal(const std::string& name, std::string_view value
   });
 }
 
-Result<std::map<std::string, std::string>> Vault::read(const std::string& project, const std::string& path, bool is_prefix) {
+Result<std::map<std::string, std::string>> Vault::read(const std::string& project, const std::string& path,
+                                                       bool is_prefix) {
   if (const auto readable = key(); !readable) return propagate(readable);
   const std::string start = project + '/' + path;
   std::map<std::string, std::string> values;
@@ -88,7 +89,8 @@ Result<std::string> Vault::key() {
   if (!key_.empty() || secrets_.empty()) return key_;
   return read_key().map([&](const std::string& read) {
     ++changes_;
-    return key_ = read; });
+    return key_ = read;
+  });
 }
 
 Result<std::string> Vault::read_key() const {

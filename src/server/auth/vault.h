@@ -31,7 +31,8 @@ class Vault {
   /// Puts into each order the values that its pod may have.
   void fill(Cluster& cluster, Assignment& assignment);
   /// The project's own secret with that path, or all that start with it, by path. Fails without the key.
-  [[nodiscard]] Result<std::map<std::string, std::string>> read(const std::string& project, const std::string& path, bool is_prefix);
+  [[nodiscard]] Result<std::map<std::string, std::string>> read(const std::string& project, const std::string& path,
+                                                                bool is_prefix);
   /// Rises whenever `read` may give something else.
   [[nodiscard]] std::uint64_t changes() const { return changes_; }
 

@@ -22,7 +22,8 @@ class Committer {
   using Waiter = std::function<void(const Result<>&)>;
   /// Called after each stored commit, with the nodes whose assignments must be sent and the number of the first new
   /// event.
-  using Listener = std::function<void(const std::set<std::string>& nodes, const std::set<std::string>& services, std::uint64_t first_event)>;
+  using Listener = std::function<void(const std::set<std::string>& nodes, const std::set<std::string>& services,
+                                      std::uint64_t first_event)>;
 
   Committer(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options);
 

@@ -6,7 +6,7 @@ import { dark, toggleTheme } from "../theme";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
-const GOOD = ["Running", "Ready", "Succeeded", "healthy", "finished"];
+const GOOD = ["Running", "Ready", "Succeeded", "healthy", "finished", "scheduled", "on request"];
 const BAD = ["Failed", "Dead", "CrashLoopBackoff", "crashing", "failed", "update failed"];
 const NEUTRAL = ["open", "server only", "Stopped", "stopped"];
 

@@ -8,8 +8,8 @@ import { count, qualified } from "../format";
 import { events, useLive } from "../live";
 import { useStore } from "../store";
 import type { Deployment, DeploymentInFull, Pod, PodExplained } from "../views";
-import { Scale } from "./actions";
-import { Heading, LoadingOrError, PodLink } from "./frame";
+import { ActButton, Scale } from "./actions";
+import { DeploymentLink, Heading, LoadingOrError, PodLink } from "./frame";
 import { Logs } from "./Logs";
 import { MAX_PODS, PodList } from "./PodList";
 
@@ -43,6 +43,41 @@ function Rollout({ deployment: d }: { deployment: Deployment }) {
         ))}
       </dl>
     </Card>
+  );
+}
+
+function Runs({ deployment: d }: { deployment: Deployment }) {
+  return (
+    <Card title="Runs">
+      <Notice tone="warn">{d.blocked}</Notice>
+      {d.next_run && <p>The next starts at {new Date(d.next_run).toLocaleString()}.</p>}
+      {d.runs?.length === 0 && <Empty>None has started yet.</Empty>}
+      <ul>
+        {d.runs?.slice(-10).map((run) => (
+          <li key={run}>
+            <DeploymentLink project={d.project} name={run} />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function Tools({ deployment }: { deployment: DeploymentInFull }) {
+  const path = deploymentRoute(deployment);
+  const parameters = deployment.spec.parameters;
+  const needsArguments = parameters?.required?.length || parameters?.payload_required;
+  if (deployment.runs) return needsArguments ? null : <ActButton verb="Run now" path={`${path}/run`} />;
+  return (
+    <>
+      {deployment.state === "canary" && (
+        <>
+          <ActButton verb="Promote" path={`${path}/promote`} />
+          <ActButton verb="Roll back" path={`${path}/rollback`} />
+        </>
+      )}
+      {deployment.kind !== "system" && <Scale deployment={deployment} />}
+    </>
   );
 }
 
@@ -80,14 +115,14 @@ export function DeploymentPage({ project, name }: { project: string; name: strin
       <Heading
         kind="Deployment"
         title={qualified(project, name)}
-        tools={deployment && deployment.kind !== "system" && <Scale deployment={deployment} />}
+        tools={deployment && <Tools deployment={deployment} />}
       >
         {deployment && <Badge>{deployment.state}</Badge>}
       </Heading>
       {deployment ? (
         <>
           <div class="columns">
-            <Rollout deployment={deployment} />
+            {deployment.runs ? <Runs deployment={deployment} /> : <Rollout deployment={deployment} />}
             {pending && <WhyPending pod={pending} />}
             <Spreads spreads={deployment.spreads} />
           </div>

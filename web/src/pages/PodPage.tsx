@@ -42,6 +42,7 @@ export function PodPage({ id }: { id: string }) {
     <>
       <Heading kind="Pod" title={id} tools={pod?.node && !single && <Migrate pod={pod} />}>
         {pod && <Badge>{pod.state}</Badge>}
+        {pod?.canary && <Badge>canary</Badge>}
       </Heading>
       {answer && pod ? (
         <>

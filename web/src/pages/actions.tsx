@@ -66,13 +66,12 @@ export function Drain({ node }: { node: Node }) {
   );
 }
 
-/** Cordoning moves no pod, so this acts at once, without a dry run. */
-export function Cordon({ node }: { node: Node }) {
+/** For a request that has no plan to show, and so acts at once. */
+export function ActButton({ verb, path }: { verb: string; path: string }) {
   const [problem, setProblem] = useState("");
   if (useContext(ServerStatus)?.access !== "admin") return null;
-  const verb = node.scheduling === "open" ? "Cordon" : "Uncordon";
   const act = () =>
-    post(route`nodes/${node.name}/${verb.toLowerCase()}`)
+    post(path)
       .then(() => "", messageOf)
       .then(setProblem);
   return (
@@ -83,6 +82,11 @@ export function Cordon({ node }: { node: Node }) {
       </button>
     </>
   );
+}
+
+export function Cordon({ node }: { node: Node }) {
+  const verb = node.scheduling === "open" ? "Cordon" : "Uncordon";
+  return <ActButton verb={verb} path={route`nodes/${node.name}/${verb.toLowerCase()}`} />;
 }
 
 export function Migrate({ pod }: { pod: Pod }) {

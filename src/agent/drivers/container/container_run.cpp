@@ -59,7 +59,9 @@ void ContainerRun::stop() {
 
 void ContainerRun::send(const std::string& signal) {
   if (!is_steady()) return;
-  signal_calls_[signal] = engine_.ask({.method = "POST", .path = {"containers", record_.name, "kill"}, .query = {{"signal", signal}}}, [](const Reply& /*any*/) {});
+  signal_calls_[signal] =
+      engine_.ask({.method = "POST", .path = {"containers", record_.name, "kill"}, .query = {{"signal", signal}}},
+                  [](const Reply& /*any*/) {});
 }
 
 Consumption ContainerRun::measure(const ProcessTable& /*processes*/) {
