@@ -7,8 +7,6 @@ import stat
 import time
 import urllib.request
 
-import pytest
-
 from container_node import IDLE, OFTEN, SERVE
 from harness import wait_for
 

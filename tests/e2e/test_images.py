@@ -69,7 +69,7 @@ def test_only_unused_images_that_berth_pulled_are_removed(node, engine, berth):
 def test_a_credential_helper_gives_the_login(node, engine, berth, cluster):
     engine.publish("tools")
     user, password = engine.login.split(":", 1)
-    helper = berth.write("docker-credential-cloud", f"""#!/bin/sh
+    helper = berth.write("docker-credential-cloud", """#!/bin/sh
         echo "$1 $(cat) $BERTH_TOKEN" >"$HOME/asked"
         cat "$HOME/answer" || {{ echo the session has expired; exit 3; }}""")
     helper.chmod(0o755)

@@ -107,6 +107,8 @@ def masked(value, clock=math.inf):
         return [masked(item, clock) for item in value]
     if isinstance(value, dict):
         unstable = UNSTABLE | ({"used", "utilisation"} if value.get("role") == "master" else set())
+        if "cluster" in value:
+            unstable |= {"version"}  # In a status, it is the number of the release.
         return {key: shape_of(item) if key in unstable else masked(item, clock) for key, item in value.items()}
     is_late = isinstance(value, str) and TIMESTAMP.fullmatch(value) and seconds_of(value) >= clock
     return shape_of(value) if is_late else value

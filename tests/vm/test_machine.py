@@ -103,7 +103,8 @@ def test_pods_keep_their_limits_through_a_stop_and_a_kill(guest, server, unit):
 
     guest.run(f"systemctl kill --signal KILL {unit}")
     assert assert_limited(guest, pid) == cgroup
-    wait_for("its restart", lambda: guest.run(f"systemctl show --value -p NRestarts {unit}"), lambda count: count == "1")
+    wait_for("its restart", lambda: guest.run(f"systemctl show --value -p NRestarts {unit}"),
+             lambda count: count == "1")
     assert_never_restarted(server)
     assert not re.search("left-over|remains running", guest.journal(since, "--unit", unit))
 
