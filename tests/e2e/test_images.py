@@ -71,7 +71,7 @@ def test_a_credential_helper_gives_the_login(node, engine, berth, cluster):
     user, password = engine.login.split(":", 1)
     helper = berth.write("docker-credential-cloud", """#!/bin/sh
         echo "$1 $(cat) $BERTH_TOKEN" >"$HOME/asked"
-        cat "$HOME/answer" || {{ echo the session has expired; exit 3; }}""")
+        cat "$HOME/answer" || { echo the session has expired; exit 3; }""")
     helper.chmod(0o755)
     berth.env["PATH"] += f":{berth.directory}"
     config = write_docker_config(berth, {"credsStore": "other", "credHelpers": {engine.registry: "cloud"}})

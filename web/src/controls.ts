@@ -1,7 +1,8 @@
 import { options } from "preact";
 
 /** The characters that hide or reorder text. The joiners are not among them, since some languages are spelled with those. */
-const INVISIBLE = /[\u00ad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb\u{e0000}-\u{e007f}]/gu;
+const INVISIBLE =
+  /[\u00ad\u061c\u180e\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufff9-\ufffb\u{e0000}-\u{e007f}]/gu;
 
 function spelled(child: unknown): unknown {
   if (Array.isArray(child)) return child.map(spelled);
