@@ -5,7 +5,7 @@ set(carried
     libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev libcli11-dev libcsv-dev libexpected-dev libfmt-dev
     libfyaml-dev libgcc-s1 libhwy-dev libre2-dev libsimdjson-dev libspdlog-dev libsqlite3-dev libsqlitecpp-dev libssl-dev
     libstdc++6 libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
-    libarchive-dev libbz2-dev libcctz-dev liblzma-dev nettle-dev zlib1g-dev)
+    libabsl-dev libarchive-dev libbz2-dev liblzma-dev nettle-dev zlib1g-dev)
 foreach(package IN LISTS carried)
   file(REAL_PATH /usr/share/doc/${package}/copyright licence)
   string(REGEX REPLACE "-dev$" "" name ${package})

@@ -8,8 +8,7 @@ if(BERTH_LIBRARY_ONLY)
 endif()
 
 berth_layer(os USES model)
-berth_layer(calendar USES model PRIVATE ${CCTZ_LIBRARY})
-target_include_directories(berth_calendar SYSTEM PRIVATE ${CCTZ_HEADERS})
+berth_layer(calendar USES model PRIVATE PkgConfig::absl_time)
 berth_layer(templates USES model PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::re2)
 berth_layer(formats USES calendar templates PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})

@@ -21,7 +21,7 @@ endforeach()
 target_link_libraries(berth_tests PRIVATE berth_fault_testing berth_fuzz_targets berth::agent berth::server
                                           GTest::gmock hwy::hwy spdlog::spdlog SQLiteCpp)
 # The tests also write archives, for which libarchive needs libxml2.
-target_link_libraries(berth_tests PRIVATE ${CCTZ_LIBRARY} ${ARCHIVE_LIBRARIES} xml2)
+target_link_libraries(berth_tests PRIVATE PkgConfig::absl_time ${ARCHIVE_LIBRARIES} xml2)
 gtest_discover_tests(berth_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 
 add_library(calendar_offset MODULE e2e/calendar_offset.cpp)

@@ -1,7 +1,7 @@
 #include "calendar/cron.h"
 
-#include <cctz/civil_time.h>
-#include <cctz/time_zone.h>
+#include <absl/time/civil_time.h>
+#include <absl/time/time.h>
 
 #include <algorithm>
 #include <cctype>
@@ -12,58 +12,60 @@
 namespace berth {
 namespace {
 
-using ZoneLookup = cctz::time_zone::civil_lookup;
+using ZoneLookup = absl::TimeZone::TimeInfo;
 
 /// No day of a month waits longer to fall on a given day of the week again: February 29, around the year 2100.
 constexpr int kLongestWaitInYears = 40;
 constexpr std::size_t kLongestZoneName = 64;
 
+Time time_of(absl::Time time) { return Time(std::chrono::seconds(absl::ToUnixSeconds(time))); }
+
 /// Sunday is 0.
-int weekday_number(cctz::civil_day day) { return static_cast<int>(((day - cctz::civil_day(1970, 1, 4)) % 7 + 7) % 7); }
+int weekday_number(absl::CivilDay day) { return static_cast<int>(((day - absl::CivilDay(1970, 1, 4)) % 7 + 7) % 7); }
 
 /// The nearest day from Monday to Friday in the same month.
-cctz::civil_day nearest_workday(cctz::civil_day day) {
+absl::CivilDay nearest_workday(absl::CivilDay day) {
   if (weekday_number(day) == 6) return day.day() == 1 ? day + 2 : day - 1;
   if (weekday_number(day) == 0) return (day + 1).day() == 1 ? day - 2 : day + 1;
   return day;
 }
 
-bool matches_day_of_month(const CronFields& fields, cctz::civil_day day) {
-  const cctz::civil_day last = cctz::civil_day(cctz::civil_month(day) + 1) - 1;
+bool matches_day_of_month(const CronFields& fields, absl::CivilDay day) {
+  const absl::CivilDay last = absl::CivilDay(absl::CivilMonth(day) + 1) - 1;
   if (fields.days.values[day.day()] || (fields.last_day && day == last)) return true;
   if (fields.last_workday && day == nearest_workday(last)) return true;
-  for (cctz::civil_day near = day - 2; near <= day + 2; ++near)
+  for (absl::CivilDay near = day - 2; near <= day + 2; ++near)
     if (fields.nearest_workdays[near.day()] && nearest_workday(near) == day) return true;
   return false;
 }
 
-bool matches_day_of_week(const CronFields& fields, cctz::civil_day day) {
+bool matches_day_of_week(const CronFields& fields, absl::CivilDay day) {
   const int weekday = weekday_number(day);
   return fields.weekdays.values[weekday] || fields.numbered_weekdays[(day.day() - 1) / 7 * 7 + weekday] ||
          (fields.last_weekdays[weekday] && (day + 7).month() != day.month());
 }
 
-bool matches_day(const CronFields& fields, cctz::civil_day day) {
+bool matches_day(const CronFields& fields, absl::CivilDay day) {
   const bool of_month = matches_day_of_month(fields, day);
   const bool of_week = matches_day_of_week(fields, day);
   return fields.days.any || fields.weekdays.any ? of_month && of_week : of_month || of_week;
 }
 
 /// The first wall-clock time that matches, from `time` on.
-std::optional<cctz::civil_second> first_match_from(const CronFields& fields, cctz::civil_second time) {
-  const cctz::year_t last_year = fields.years.any ? time.year() + kLongestWaitInYears : CronFields::kLastYear;
+std::optional<absl::CivilSecond> first_match_from(const CronFields& fields, absl::CivilSecond time) {
+  const absl::civil_year_t last_year = fields.years.any ? time.year() + kLongestWaitInYears : CronFields::kLastYear;
   while (time.year() <= last_year) {
-    const cctz::year_t year = time.year() - CronFields::kFirstYear;
+    const absl::civil_year_t year = time.year() - CronFields::kFirstYear;
     if (!fields.years.any && (year < 0 || !fields.years.values[year]))
-      time = cctz::civil_year(time) + 1;
+      time = absl::CivilYear(time) + 1;
     else if (!fields.months.values[time.month()])
-      time = cctz::civil_month(time) + 1;
-    else if (!matches_day(fields, cctz::civil_day(time)))
-      time = cctz::civil_day(time) + 1;
+      time = absl::CivilMonth(time) + 1;
+    else if (!matches_day(fields, absl::CivilDay(time)))
+      time = absl::CivilDay(time) + 1;
     else if (!fields.hours.values[time.hour()])
-      time = cctz::civil_hour(time) + 1;
+      time = absl::CivilHour(time) + 1;
     else if (!fields.minutes.values[time.minute()])
-      time = cctz::civil_minute(time) + 1;
+      time = absl::CivilMinute(time) + 1;
     else if (!fields.seconds.values[time.second()])
       ++time;
     else
@@ -84,9 +86,9 @@ bool is_shaped_like_zone(std::string_view name) {
   return previous != '/' && name.size() <= kLongestZoneName;
 }
 
-Result<cctz::time_zone> load_zone(std::string_view name) {
-  cctz::time_zone zone;
-  if (is_shaped_like_zone(name) && cctz::load_time_zone(std::string(name), &zone)) return zone;
+Result<absl::TimeZone> load_zone(std::string_view name) {
+  absl::TimeZone zone;
+  if (is_shaped_like_zone(name) && absl::LoadTimeZone(std::string(name), &zone)) return zone;
   return invalid("{} is not a known time zone; use a name such as \"Europe/Paris\" or \"UTC\"", quote(name));
 }
 
@@ -94,42 +96,43 @@ Result<cctz::time_zone> load_zone(std::string_view name) {
 
 struct Cron::Impl {
   CronFields fields;
-  cctz::time_zone zone;
+  absl::TimeZone zone;
 };
 
 Result<Cron> Cron::parse(std::string_view expression, const std::string& time_zone) {
   const Result<CronFields> fields = parse_cron_fields(expression);
   if (!fields) return propagate(fields);
-  if (!first_match_from(*fields, cctz::civil_year(CronFields::kFirstYear)))
+  if (!first_match_from(*fields, absl::CivilYear(CronFields::kFirstYear)))
     return invalid("{} never matches: none of its months has such a day", quote(expression));
-  const Result<cctz::time_zone> zone = time_zone.empty() ? cctz::utc_time_zone() : load_zone(time_zone);
+  const Result<absl::TimeZone> zone = time_zone.empty() ? absl::UTCTimeZone() : load_zone(time_zone);
   if (!zone) return propagate(zone);
   return Cron(std::make_shared<const Impl>(Impl{*fields, *zone}));
 }
 
 std::optional<Time> Cron::next_after(Time after) const {
   const auto& [fields, zone] = *impl_;
-  const auto start = std::chrono::floor<std::chrono::seconds>(after);
-  const cctz::civil_second wall = cctz::convert(start, zone);
-  std::optional<cctz::civil_second> match = first_match_from(fields, wall + 1);
+  const absl::Time start =
+      absl::FromUnixSeconds(std::chrono::floor<std::chrono::seconds>(after).time_since_epoch().count());
+  const absl::CivilSecond wall = absl::ToCivilSecond(start, zone);
+  std::optional<absl::CivilSecond> match = first_match_from(fields, wall + 1);
 
   // With no match left before the clocks go back, the search starts again from the time that they go back to.
-  const ZoneLookup now = zone.lookup(wall);
+  const ZoneLookup now = zone.At(wall);
   if (fields.hours.any && now.kind == ZoneLookup::REPEATED && start < now.trans &&
-      (!match || zone.lookup(*match).pre >= now.trans))
-    match = first_match_from(fields, cctz::convert(now.trans, zone));
+      (!match || zone.At(*match).pre >= now.trans))
+    match = first_match_from(fields, absl::ToCivilSecond(now.trans, zone));
 
   for (; match; match = first_match_from(fields, *match + 1)) {
-    const ZoneLookup found = zone.lookup(*match);
+    const ZoneLookup found = zone.At(*match);
     const auto first = found.kind == ZoneLookup::SKIPPED ? found.trans : found.pre;
-    if (first > start) return first;
-    if (fields.hours.any && found.post > start) return found.post;
+    if (first > start) return time_of(first);
+    if (fields.hours.any && found.post > start) return time_of(found.post);
   }
   return {};
 }
 
 Result<std::string> check_time_zone(std::string_view name) {
-  if (const Result<cctz::time_zone> zone = load_zone(name); !zone) return propagate(zone);
+  if (const Result<absl::TimeZone> zone = load_zone(name); !zone) return propagate(zone);
   return std::string(name);
 }
 

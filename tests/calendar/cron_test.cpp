@@ -1,6 +1,6 @@
 #include "calendar/cron.h"
 
-#include <cctz/time_zone.h>
+#include <absl/time/time.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -12,9 +12,9 @@ namespace {
 constexpr const char* kUtcMinute = "%Y-%m-%d %H:%M";
 
 Time utc_time(const std::string& text) {
-  std::chrono::sys_seconds time;
-  EXPECT_TRUE(cctz::parse(kUtcMinute, text, cctz::utc_time_zone(), &time)) << text;
-  return time;
+  absl::Time time;
+  EXPECT_TRUE(absl::ParseTime(kUtcMinute, text, &time, nullptr)) << text;
+  return Time(Duration(absl::ToUnixMillis(time)));
 }
 
 /// The next matches after a time, all in UTC, or the error.
@@ -25,7 +25,7 @@ std::string next_matches(std::string_view expression, const std::string& after, 
   std::string text;
   std::optional<Time> time = utc_time(after);
   while (count-- > 0 && (time = cron->next_after(*time)))
-    text += (text.empty() ? "" : ", ") + cctz::format(kUtcMinute, *time, cctz::utc_time_zone());
+    text += (text.empty() ? "" : ", ") + absl::FormatTime(kUtcMinute, absl::FromChrono(*time), absl::UTCTimeZone());
   return text;
 }
 
@@ -123,24 +123,24 @@ TEST(Cron, AgreesWithAWalkThroughEveryMinute) {
   for (unsigned seed = 0; seed < 160; ++seed) {
     std::mt19937 random(seed);
     const auto& [name, from] = changes[seed % changes.size()];
-    cctz::time_zone zone;
-    ASSERT_TRUE(cctz::load_time_zone(name, &zone));
+    absl::TimeZone zone;
+    ASSERT_TRUE(absl::LoadTimeZone(name, &zone));
     const DrawnField minute(random, 0, 59, 10), hour(random, 0, 23, 40), day(random, 1, 31, 70);
     const DrawnField weekday(random, 0, 6, 70);
     const std::string expression = fmt::format("{} {} {} * {}", minute.text, hour.text, day.text, weekday.text);
     const Cron cron = Cron::parse(expression, name).value();
-    const auto matches = [&](cctz::civil_minute wall) {
+    const auto matches = [&](absl::CivilMinute wall) {
       const bool of_month = day.has(wall.day());
-      const bool of_week = weekday.has((static_cast<int>(cctz::get_weekday(cctz::civil_day(wall))) + 1) % 7);
+      const bool of_week = weekday.has((static_cast<int>(absl::GetWeekday(absl::CivilDay(wall))) + 1) % 7);
       return minute.has(wall.minute()) && hour.has(wall.hour()) &&
              (day.text == "*" || weekday.text == "*" ? of_month && of_week : of_month || of_week);
     };
 
     const Time start = utc_time(from);
     Time unanswered = start;
-    cctz::civil_minute latest(cctz::convert(start, zone));
+    absl::CivilMinute latest(absl::ToCivilSecond(absl::FromChrono(start), zone));
     for (Time time = start + 1min; time < start + 60h; time += 1min) {
-      const cctz::civil_minute wall(cctz::convert(time, zone));
+      const absl::CivilMinute wall(absl::ToCivilSecond(absl::FromChrono(time), zone));
       bool due = hour.text == "*" && matches(wall);
       while (latest < wall) due = matches(++latest) || due;
       for (; due && unanswered < time; unanswered += 433s)

@@ -119,11 +119,19 @@ describe("a deployment's page", () => {
   after(() => cluster.close());
 
   it("promotes a canary", async (t) => {
-    for (const V of ["1", "2"]) cluster.deploy({ name: "web", env: { V }, update: { canary: 1, min_healthy: 0 } }, "--wait");
+    for (const V of ["1", "2"])
+      cluster.deploy({ name: "web", env: { V }, update: { canary: 1, min_healthy: 0 } }, "--wait");
     const page = await signedIn(t, cluster, "deployments/default/web");
     await shows(page, "Rollout", "has healthy canaries");
     await page.getByRole("button", { name: "Promote" }).click();
-    await until("only the new pod", () => cluster.pods("web").map((pod) => pod.version).join() === "2");
+    await until(
+      "only the new pod",
+      () =>
+        cluster
+          .pods("web")
+          .map((pod) => pod.version)
+          .join() === "2",
+    );
   });
 
   it("starts a run", async (t) => {
