@@ -21,6 +21,8 @@ yaml = pytest.importorskip("yaml", reason="there is no python3-yaml: run scripts
 
 from description import Description, maps_in  # noqa: E402 (it needs jsonschema)
 
+# The other keys that the examples of a key refer to.
+EXAMPLES_NEED = {"ports": {"image": "app"}}
 WRONG_CHOICE = "zzzzzzzzzzzz"
 WEB = "projects/default/deployments/web"
 JOB = 'job "hcl" {\n group "hcl" {\n task "nap" {\n driver = "raw_exec"\n config { command = "/bin/true" }\n}\n}\n}\n'
@@ -237,7 +239,8 @@ def test_the_schema_offers_every_choice_and_only_those_that_the_reader_takes(ber
     assert set(parts["operator"]["enum"]) >= choices_offered(berth, {"constraints": wrong_rule})
     specs += [{"constraints": {"attribute": "a", "operator": name, "value": "" if name.endswith("_set") else "1"}}
               for name in parts["operator"]["enum"]]
-    specs += [{key: example} for key, part in keys.items() for example in part.get("examples", [])]
+    specs += [EXAMPLES_NEED.get(key, {}) | {key: example}
+              for key, part in keys.items() for example in part.get("examples", [])]
 
     specs = [{"name": f"n{number}"} | spec for number, spec in enumerate(specs)]
 

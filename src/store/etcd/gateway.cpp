@@ -60,7 +60,7 @@ std::string message_in(const Json& status) {
 /// For an answer that does not come from the gateway. etcd serves `/version` whether or not the gateway is on.
 std::string explain_plain_answer(const net::Response& response, net::Caller& caller, Duration timeout) {
   const std::string url = caller.address().url();
-  const std::string answer =
+  std::string answer =
       fmt::format("{} answers {}, {}", url, response.status, printable(trim(response.body).substr(0, 200)));
   const auto version = caller.fetch({.method = "GET", .path = {"version"}}, timeout);
   if (!version || !parse_or_discard(version->body).contains("etcdserver"))
