@@ -22,7 +22,8 @@ yaml = pytest.importorskip("yaml", reason="there is no python3-yaml: run scripts
 from description import Description, maps_in  # noqa: E402 (it needs jsonschema)
 
 # The other keys that the examples of a key refer to.
-EXAMPLES_NEED = {"ports": {"image": "app"}}
+EXAMPLES_NEED = {"ports": {"image": "app"}, "services": {"ports": [80]}, "time_zone": {"schedule": "@daily"}} | {
+    key: {"volumes": [{"name": "data", "scratch": True}]} for key in ("files", "artifacts", "parameters")}
 WRONG_CHOICE = "zzzzzzzzzzzz"
 WEB = "projects/default/deployments/web"
 JOB = 'job "hcl" {\n group "hcl" {\n task "nap" {\n driver = "raw_exec"\n config { command = "/bin/true" }\n}\n}\n}\n'

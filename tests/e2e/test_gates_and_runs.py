@@ -15,7 +15,7 @@ def test_a_canary_waits_through_a_restart_of_the_server_until_it_is_promoted(ber
     cluster.deploy(journal.service(**settings))
     assert "no version that waits" in berth.refusal("promote", "web")
 
-    assert "berth promote web" in cluster.deploy(journal.service(release="b", **settings)).stdout
+    assert "berth promote web" in cluster.deploy(journal.service(release="b", **settings)).stderr
     cluster.restart_server()
 
     wait_for("the mark", lambda: sorted(one["canary"] for one in cluster.get("services")[0]["endpoints"]),

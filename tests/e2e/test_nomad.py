@@ -50,6 +50,7 @@ def test_every_block_carries_over(berth):
         "resources": {"cpu": 2, "memory": "512m", "disk": "1g", "gpu": 2},
         "healthcheck": {"path": "/health", "interval": "1m30s", "timeout": "500ms", "retries": 5, "start_period": "2m"},
         "update": {"max_surge": 0, "max_unavailable": 2, "min_healthy": "30s", "deadline": "1h"},
+        "services": [{"name": "everything-api", "port": 8080}],
         "datacenters": ["east", "west-*"], "node_pool": "apps",
         "constraints": [{"attribute": "kernel.name", "value": "linux"},
                         {"attribute": "kernel.version", "operator": "version", "value": ">= 5.10"}],
@@ -147,7 +148,7 @@ def test_place_sums_the_tasks_and_lists_what_it_did_not_use_and_deploy_refuses_i
     assert "asks 600 MiB" in placing.stdout
     assert ('not used: task "side" (line 5), lifecycle (line 7), vault (line 15), artifact.source (line 16), '
             'logs (line 17)\n') in placing.stderr
-    for place in ('5:1: task "side": ', "15:1: vault: ", "16:21: artifact.source: "):
+    for place in ('5:1: task "side": ', "15:1: vault: ", "16:12: artifact.source: "):
         assert f"job.nomad:{place}" in refusal
     assert "logs" not in refusal
 

@@ -3,6 +3,8 @@
 import functools
 import hashlib
 import http.server
+import os
+import signal
 import tarfile
 import threading
 
@@ -102,9 +104,10 @@ def test_the_last_rendering_stands_while_the_server_is_away(berth, cluster, jour
                                    files=[{"path": "conf", "template": '{{key "db/password"}}'}]))
     cluster.server.kill()
     agent = cluster.agents["w1"]
-    agent.cut_power()
+    agent.kill()
     [conf] = agent.pods.glob("*/work/conf")
     conf.unlink()
+    os.kill(journal.starts("web")[0].pid, signal.SIGKILL)
 
     agent.start()
 

@@ -61,7 +61,7 @@ void settle_kind(Reader& in, const Value& deployment, Spec& spec) {
 
 const KeyTable<ServiceName>& service_keys() {
   static const KeyTable<ServiceName> kKeys(
-      {.name = "service"},
+      {.name = "serviceName"},
       {
           key<Name, &ServiceName::name>("name", "As a template's `service` asks for it.").required(),
           key<Whole<0, 65535>, &ServiceName::port>("port", "One of the pod's ports. By default the first."),

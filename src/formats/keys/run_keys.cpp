@@ -57,8 +57,9 @@ void check_parameters(Reader& in, const Value& map, const Spec& spec) {
 
 void check_runs(Reader& in, const Value& deployment, Spec& spec) {
   if (spec.runs.parameters) check_parameters(in, deployment["parameters"], spec);
-  for (const char* key : {"time_zone", "overlap"}) {
-    if (deployment[key] && !deployment["schedule"]) in.problem(deployment[key], "needs a schedule");
+  if (!deployment["schedule"]) {
+    if (!spec.runs.time_zone.empty()) in.problem(deployment["time_zone"], "needs a schedule");
+    if (spec.runs.overlap != RunPolicy().overlap) in.problem(deployment["overlap"], "needs a schedule");
   }
   if (deployment["keep_runs"] && !spec.starts_runs())
     in.problem(deployment["keep_runs"], "needs a schedule or parameters");
