@@ -12,7 +12,7 @@ std::string judged(const Progress& progress, Kind kind = Kind::Service, Rollout 
   record.spec.kind = kind;
   record.rollout = rollout;
   record.stopped = stopped;
-  const DeploymentState state = deployment_state(record, progress);
+  const DeploymentState state = deployment_state({.record = record}, progress);
   return fmt::format("{}, {}, {}", state.summary, name_of(state.outcome), state.ready);
 }
 
