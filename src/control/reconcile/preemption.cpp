@@ -43,6 +43,7 @@ class VictimSearch {
     IgnoredPods stopping;  // Their room will be free without evicting anything.
     std::vector<const Pod*> candidates;
     for (const Pod* pod : cluster_.pods(node_.pods)) {
+      if (pod->active() && has_drawn_a_wanted_port(*pod)) return std::nullopt;
       if (pod->state == PodState::Stopping) stopping.emplace_back(view_, *pod, kGone);
       if (pod->active() && pod->volume == 0 && pod->home.empty() && priority(pod) <= ceiling) candidates.push_back(pod);
     }
@@ -68,6 +69,13 @@ class VictimSearch {
  private:
   [[nodiscard]] int priority(const Pod* pod) const { return cluster_.owner(*pod).spec.priority; }
   [[nodiscard]] bool fits() const { return !view_.ranking().refusal_if_open(node_.id); }
+
+  /// Such a pod is not evicted. Its successor could draw the port again, and be evicted in turn, without end.
+  [[nodiscard]] bool has_drawn_a_wanted_port(const Pod& pod) const {
+    const std::vector<int> drawn = drawn_ports(pod, cluster_.template_of(pod));
+    return std::ranges::any_of(view_.ranking().demand().pod.ports,
+                               [&](const Port& port) { return std::ranges::count(drawn, port.host) > 0; });
+  }
 
   bool keep_lowest_priorities_that_suffice(std::vector<const Pod*>& candidates) {
     std::ranges::stable_sort(candidates, {}, [&](const Pod* pod) { return priority(pod); });
