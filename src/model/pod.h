@@ -102,6 +102,8 @@ struct Pod {
   int restarts_asked = 0;
   int restarts_taken = 0;
   bool wants_restart = false;
+  /// It was asked to restart, and has been neither healthy nor crashed since.
+  bool restarting = false;
 
   [[nodiscard]] Time created_at() const { return created.value_or(since); }
 

@@ -192,3 +192,21 @@ def test_a_nomad_container_mounts_its_template_where_it_says(node, cluster):
     }""" % node.engine.image))
 
     output(cluster, "show", "show\na\nshow\n")
+
+
+def test_peers_that_read_their_own_service_come_to_rest(cluster, journal):
+    cluster.start(workers=1)
+    cluster.deploy(journal.service("api", replicas=2, ports=[80], stop_delay="0s", first="echo peers $(wc -w <peers)",
+                                   files=[{"path": "peers", "template": PEERS}]), wait=False)
+    for pod in cluster.await_pods("api", 2):
+        output(cluster, pod["id"], "peers 2")
+    first, second = (pod["id"] for pod in cluster.await_rest("api"))
+    starts = len(journal.starts("api"))
+
+    cluster.berth.run("pod", "restart", first)
+
+    wait_for("the restart", lambda: len(journal.starts("api")) > starts)
+    assert output(cluster, first, "peers 2").endswith("peers 2\n")
+    assert output(cluster, second, "peers 2").endswith("peers 2\n")
+    cluster.await_rest("api")
+    assert [entry.pod for entry in journal.starts("api")[starts:]] == [first]

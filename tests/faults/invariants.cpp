@@ -241,7 +241,7 @@ void check_settled(Simulation& simulation) {
     if (pod.pending()) ++pending[pod.deployment];
     if ((pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0) ++holders[pod.deployment];
     if (crashing) continue;
-    require(pod.state != PodState::Stopping && (!pod.arriving || pod.canary) && !pod.wants_restart,
+    require(pod.state != PodState::Stopping && (!pod.arriving || pod.canary) && !(pod.wants_restart && pod.active()),
             "not settled: {} is still {}", pod.name(), pod.arriving ? "arriving" : "stopping");
     if (pod.active()) {
       const auto& processes = simulation.find_host(pod.node)->agent.processes();

@@ -74,6 +74,7 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.restarts_taken = status.restarts_taken;
     record.restarts_asked = std::max(record.restarts_asked, status.restarts_taken);  // A restore may have lost some.
     record.wants_restart = status.wants_restart;
+    if (record.restarts_taken == record.restarts_asked && (healthy || new_crashes > 0)) record.restarting = false;
   });
   if (progressed) cluster.note(EventType::PodProgress, pod, reason);
   if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);

@@ -26,7 +26,7 @@ void ProjectedLoad::add_node(const NodeEntry& node) {
   pods_[node.id] = node.record.other_pods;
   for (const PodId id : node.pods) {
     const Pod& pod = cluster_.pod(id);
-    if (is_departing(pod)) {
+    if (is_departing(cluster_, pod)) {
       load.add(load_of(cluster_, pod), -1);
     } else if (!pod.finished() && pod.home.empty()) {
       ++pods_[node.id];

@@ -27,6 +27,7 @@ void finish_move(Cluster& cluster, const Pod& pod) {
 /// Why a canary is of no more use; empty while it is.
 std::string why_canary_ends(const ReconcilePass& pass, const Pod& pod) {
   const Deployment& deployment = pass.deployment();
+  if (deployment.rollout == Rollout::Failed) return "its update has failed";
   if (deployment.gate != Gate::Canaries || !has_latest_version(deployment, pod))
     return fmt::format("version {} is wanted now", deployment.version);
   if (pod.replaces == 0) return "the pod that it ran beside has gone";

@@ -1,5 +1,6 @@
 #include "control/reconcile/pending_reasons.h"
 
+#include "control/reconcile/gates.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/restored.h"
 #include "placement/shortage.h"
@@ -9,6 +10,7 @@ namespace berth {
 Shortage PendingReasons::of(const Pod& pod) {
   const auto waiting = [](std::string message) { return Shortage{{}, std::move(message)}; };
   if (lacks_spec(view_.deployment())) return waiting(std::string(kRecovered));
+  if (is_held_entirely(view_.deployment())) return waiting(cluster_.deployment(pod.deployment).status.waits_for);
   if (pod.replaces != 0) return waiting(fmt::format("waits for its turn to move to {}", pod.node));
   const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
   const NodeEntry* node = own_node(cluster_, pod, volume);

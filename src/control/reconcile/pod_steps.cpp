@@ -167,18 +167,18 @@ bool in_use(const Cluster& cluster, const Volume& volume) {
 std::vector<const Pod*> pods_to_wait_for(const Cluster& cluster, const Deployment& deployment, const NodeEntry& node) {
   std::vector<const Pod*> pods;
   for (const PodId id : node.pods) {
-    if (const Pod& pod = cluster.pod(id); is_departing(pod)) pods.push_back(&pod);
+    if (const Pod& pod = cluster.pod(id); is_departing(cluster, pod)) pods.push_back(&pod);
   }
   const auto& caps = deployment.spec.rules.max_per;
   if (caps.size() == caps.count("node")) return pods;
   for (const PodId id : cluster.deployment(deployment.spec.key()).pods) {
-    if (const Pod& pod = cluster.pod(id); is_departing(pod) && pod.node != node.name()) pods.push_back(&pod);
+    if (const Pod& pod = cluster.pod(id); is_departing(cluster, pod) && pod.node != node.name()) pods.push_back(&pod);
   }
   return pods;
 }
 
 bool has_departing_pods(const Cluster& cluster, const NodeEntry& node) {
-  return std::ranges::any_of(node.pods, [&](PodId id) { return is_departing(cluster.pod(id)); });
+  return std::ranges::any_of(node.pods, [&](PodId id) { return is_departing(cluster, cluster.pod(id)); });
 }
 
 bool has_stopping_pods(const Cluster& cluster, const NodeEntry& node) {

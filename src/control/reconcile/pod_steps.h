@@ -40,9 +40,9 @@ void unlink_move(Cluster& cluster, const Pod& pod);
 /// The one node that a pending pod may take, or has room held on; null where it may take any.
 /// `volume` is the one that binds its replica, or null.
 [[nodiscard]] const NodeEntry* own_node(const Cluster& cluster, const Pod& pod, const Volume* volume);
-/// Whether it is stopping, or is the old pod of a move.
-[[nodiscard]] inline bool is_departing(const Pod& pod) {
-  return pod.state == PodState::Stopping || pod.replaced_by != 0;
+/// Whether it is stopping, or is the old pod of a move. One that a canary runs beside may stay for days.
+[[nodiscard]] inline bool is_departing(const Cluster& cluster, const Pod& pod) {
+  return pod.state == PodState::Stopping || (pod.replaced_by != 0 && !cluster.pod(pod.replaced_by).canary);
 }
 /// A system pod or a pod with a volume cannot be replaced while its node is cordoned. It is updated when the node
 /// opens, and no update waits for it.

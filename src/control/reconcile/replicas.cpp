@@ -36,7 +36,7 @@ void update_without_moves(ReconcilePass& pass) {
         renewed.inherited = {};
         renewed.arriving = false;
       });
-    } else if (pass.spec().kind == Kind::Batch || (pod->conclusive && is_outdated(pass.deployment(), *pod))) {
+    } else if ((pass.spec().kind == Kind::Batch || pod->conclusive) && is_outdated(pass.deployment(), *pod)) {
       cluster.put(successor_of(cluster, *pod, Cause::Update));
       stop_replica(cluster, *pod, fmt::format("version {} takes its place", version));
     }

@@ -9,7 +9,10 @@ bool is_about_to_restart(const Pod& pod) { return pod.restarts_asked > pod.resta
 
 void ask_to_restart(Cluster& cluster, const Pod& pod, const std::string& why) {
   if (is_about_to_restart(pod)) return;
-  cluster.edit(pod, [](Pod& asked) { ++asked.restarts_asked; });
+  cluster.edit(pod, [](Pod& asked) {
+    ++asked.restarts_asked;
+    asked.restarting = true;
+  });
   cluster.note(EventType::PodRestarting, pod, fmt::format("restarting on {}: {}", pod.node, why));
 }
 
@@ -28,7 +31,12 @@ void restart_stale_pods(ReconcilePass& pass) {
       roster->holders, [](const Pod* pod) { return pod->active() && (!pod->healthy() || is_about_to_restart(*pod)); });
   for (const Pod* pod : stale) {
     const bool serves = pod->healthy() && pod->replaces == 0;
-    if (serves && down >= std::max(1, pass.spec().update.max_unavailable)) continue;
+    if (serves && down >= std::max(1, pass.spec().update.max_unavailable)) {
+      if (pass.status.waits_for.empty())
+        pass.status.waits_for =
+            fmt::format("{} has a changed file, and is restarted once the other pods are healthy", pod->name());
+      continue;
+    }
     ask_to_restart(pass.cluster, *pod, "one of its files has changed");
     down += serves ? 1 : 0;
   }

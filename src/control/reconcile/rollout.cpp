@@ -85,9 +85,13 @@ void advance_rollout(ReconcilePass& pass) {
     pass.cluster.note(EventType::UpdateCompleted, deployment,
                       fmt::format("version {} is rolled out", deployment.version));
   }
-  pass.cluster.edit(deployment, [&](Deployment& record) {
+  complete_rollout(pass.cluster, deployment);
+}
+
+void complete_rollout(Cluster& cluster, const Deployment& deployment) {
+  cluster.edit(deployment, [&](Deployment& record) {
     if (record.rollout == Rollout::Updating) add_completed_version(record);
-    if (record.watched_until) record.watched_until = pass.now();
+    if (record.watched_until) record.watched_until = cluster.now();
     record.rollout = Rollout::Complete;
   });
 }

@@ -15,6 +15,9 @@ void add_version(Deployment& deployment, const PodTemplate& pod);
 /// Completes the rollout once every pod is of its version, or fails it where it has stalled for too long.
 void advance_rollout(ReconcilePass& pass);
 
+/// Records that the version is rolled out, and so can be returned to.
+void complete_rollout(Cluster& cluster, const Deployment& deployment);
+
 /// Fails the update that the pod belongs to, if it has now crashed too often too soon.
 void fail_update_if_crashing(Cluster& cluster, const Pod& pod);
 

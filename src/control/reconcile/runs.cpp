@@ -1,6 +1,7 @@
 #include "control/reconcile/runs.h"
 
 #include "calendar/cron.h"
+#include "control/reconcile/gates.h"
 #include "control/reconcile/rollout.h"
 #include "model/limits.h"
 
@@ -31,10 +32,12 @@ void remove_run(Cluster& cluster, const Deployment& run) {
   cluster.edit(run, [](Deployment& record) { record.removed = true; });
 }
 
-Spec spec_of_run(const Spec& spec, int number, const RunArguments& arguments) {
+Spec spec_of_run(const Deployment& deployment, int number, const RunArguments& arguments) {
+  const Spec& spec = deployment.spec;
   constexpr std::size_t kLongestStem = 48;  // A name has 63 characters at most.
   Spec run = spec;
   run.name = fmt::format("{}-run-{}", spec.name.substr(0, kLongestStem), number);
+  run.pod = wanted_template(deployment);
   run.runs = {};
   run.after.clear();
   const Parameters parameters = spec.runs.parameters.value_or(Parameters());
@@ -72,8 +75,9 @@ Result<std::string> start_run(Cluster& cluster, const Deployment& deployment, co
     return fail(ErrorCode::Conflict, "a run would take the cluster past its limit of 10,000,000 replicas");
 
   int number = deployment.runs_started + 1;
-  while (cluster.find_deployment(spec_of_run(spec, number, {}).key()) != nullptr) ++number;
-  Deployment run{.spec = spec_of_run(spec, number, arguments), .serial = cluster.next_serial(), .run_of = spec.name};
+  while (cluster.find_deployment(spec_of_run(deployment, number, {}).key()) != nullptr) ++number;
+  Deployment run{
+      .spec = spec_of_run(deployment, number, arguments), .serial = cluster.next_serial(), .run_of = spec.name};
   add_version(run, run.spec.pod);
 
   const std::size_t keep = spec.runs.keep.value_or(kRunsKept);
@@ -115,9 +119,8 @@ void follow_schedule(ReconcilePass& pass) {
   if (!deployment.spec.starts_runs() || deployment.removed || deployment.stopped) return;
   if (!deployment.scheduled_until)
     cluster.edit(deployment, [&](Deployment& record) { record.scheduled_until = pass.now(); });
-  if (deployment.gate != Gate::None) return;
-  if (deployment.rollout != Rollout::Complete)
-    cluster.edit(deployment, [](Deployment& record) { record.rollout = Rollout::Complete; });
+  if (is_held_entirely(deployment)) return;
+  if (deployment.gate == Gate::None && deployment.rollout != Rollout::Complete) complete_rollout(cluster, deployment);
   if (const Result<Cron> cron = Cron::parse("@daily", deployment.spec.runs.time_zone); !cron)
     pass.status.waits_for = "this server cannot follow its schedule: " + cron.error().message;
   const std::optional<Time> due = next_run(deployment);

@@ -224,7 +224,11 @@ Result<> stop(Cluster& cluster, const Deployment& deployment) {
 Result<> restart(Cluster& cluster, const Deployment& deployment) {
   if (deployment.stopped)
     return fail(ErrorCode::Conflict, "{} is stopped; start it first", short_key(deployment.spec.key()));
-  cluster.edit(deployment, [](Deployment& record) { add_version(record, PodTemplate(record.spec.pod)); });
+  cluster.edit(deployment, [](Deployment& record) {
+    // A failed update that is tried again is held back as it was the first time.
+    if (record.rollout == Rollout::Failed) record.gate = first_gate(record.spec);
+    add_version(record, PodTemplate(record.spec.pod));
+  });
   cluster.note(EventType::UpdateStarted, deployment, fmt::format("restarting, as version {}", deployment.version));
   return {};
 }
@@ -257,7 +261,7 @@ Result<std::string> run_now(Cluster& cluster, const Deployment& deployment, cons
     return fail(ErrorCode::Conflict, "{0} has no schedule or parameters; `berth restart {0}` runs a batch again", name);
   if (deployment.stopped) return fail(ErrorCode::Conflict, "{} is stopped; start it first", name);
   settle(cluster);
-  if (deployment.gate != Gate::None)
+  if (is_held_entirely(deployment))
     return fail(ErrorCode::Conflict, "{}: {}", name, cluster.status_of(deployment.spec.key()).waits_for);
   return check_arguments(deployment.spec.runs.parameters.value_or(Parameters()), arguments)
       .and_then([&] { return start_run(cluster, deployment, arguments, "as asked"); })

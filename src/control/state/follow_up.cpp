@@ -45,7 +45,8 @@ void FollowUp::schedule(const Pod* before, const Pod* after) const {
   const std::string& deployment = (after != nullptr ? after : before)->deployment;
   wake_dependents(deployment);
   const auto is_listed = [](const Pod* pod) { return pod != nullptr && pod->healthy(); };
-  if (is_listed(before) != is_listed(after) || (is_listed(after) && before->ports != after->ports))
+  if (is_listed(before) != is_listed(after) || (is_listed(after) && before->ports != after->ports) ||
+      (before != nullptr && before->restarting))
     outbox.note_service_change(deployment);
   if (both && before->restarts_asked != after->restarts_asked && after->active())
     outbox.queue_assignment(tables.nodes.at(after->node));

@@ -11,9 +11,10 @@ namespace berth {
   return pod.version == deployment.version_to_run();
 }
 
-/// Whether an update or a rollback is to replace the pod. A failed update replaces none, whatever their versions.
+/// Whether an update or a rollback is to replace the pod. A failed update replaces none, whatever their versions, and
+/// nor does one that is held back.
 [[nodiscard]] inline bool is_outdated(const Deployment& deployment, const Pod& pod) {
-  return !has_wanted_version(deployment, pod) && deployment.rollout != Rollout::Failed;
+  return !has_wanted_version(deployment, pod) && deployment.rollout != Rollout::Failed && deployment.gate == Gate::None;
 }
 
 /// Whether the pod has the version that was last deployed or rolled back to, even if that version has failed.

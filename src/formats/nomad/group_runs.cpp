@@ -63,6 +63,8 @@ void add_parameters(Group& group, const Stanza& parameterized) {
       parameters["payload_required"] = Datum::boolean(parameterized.text("payload") == "required");
     } else if (payload) {
       payload.unsupported("file", "must be a fixed path within the task's local directory");
+    } else if (!parameterized.text("payload").empty()) {
+      parameterized.ignored("payload");  // The task would never see it.
     }
   }
   group.deployment["env"] = std::move(env);

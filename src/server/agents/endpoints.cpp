@@ -16,14 +16,24 @@ bool is_reachable(const Cluster& cluster, const Sessions& sessions, const NodeEn
          cluster.now() - node.contact.heard < cluster.config().liveness.not_ready_after;
 }
 
+bool may_restart_for_a_service(const PodTemplate& pod) {
+  return std::ranges::any_of(pod.files, [](const File& file) {
+    return file.is_template && file.on_change == kRestartOnChange &&
+           (!file.source.empty() || file.content.find("service") != std::string::npos ||
+            file.content.find("nomadService") != std::string::npos);
+  });
+}
+
 }  // namespace
 
 std::string Endpoint::address() const { return net::Address{*host, static_cast<std::uint16_t>(port)}.authority(); }
 
 std::optional<Endpoint> Endpoints::of_pod(PodId id) const {
   const Pod* pod = cluster.find_pod(id);
-  if (pod == nullptr || !pod->healthy() || !is_reachable(cluster, sessions, cluster.node(pod->node)))
-    return std::nullopt;
+  if (pod == nullptr || !pod->active()) return std::nullopt;
+  const bool listed =
+      pod->healthy() || (for_templates && pod->restarting && may_restart_for_a_service(cluster.template_of(*pod)));
+  if (!listed || !is_reachable(cluster, sessions, cluster.node(pod->node))) return std::nullopt;
   const std::vector<Port>& ports = cluster.template_of(*pod).ports;
   const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
   if (first == pod->ports.end()) return std::nullopt;

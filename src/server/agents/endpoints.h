@@ -24,6 +24,9 @@ struct Endpoint {
 struct Endpoints {
   const Cluster& cluster;
   const Sessions& sessions;
+  /// Keeps a pod listed while it restarts, if a change of a service restarts it. Else its own absence would restart it,
+  /// or its peers, without end.
+  bool for_templates = false;
 
   [[nodiscard]] std::optional<Endpoint> of_pod(PodId id) const;
   /// In order of replica.

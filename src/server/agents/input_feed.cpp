@@ -66,7 +66,8 @@ void InputFeed::refresh(const InputKey& key, Subscription& subscription) {
   Input answer{key};
   if (key.kind == InputKind::Service || key.kind == InputKind::Services) {
     subscription.sources.clear();
-    answer.addresses = look_up_service({committer_.cluster(), sessions_}, key, subscription.sources);
+    answer.addresses =
+        look_up_service({committer_.cluster(), sessions_, /*for_templates=*/true}, key, subscription.sources);
   } else if (auto secrets = vault_.read(key.project, key.name, key.kind == InputKind::Secrets)) {
     answer.secrets = std::move(*secrets);
   } else {
