@@ -129,7 +129,7 @@ def test_a_fault_in_an_expression_hides_no_other_error_and_causes_none(berth):
 
 @pytest.mark.parametrize("name, content", [
     ("spec.yaml", "name: a\nschedule: daily"),
-    ("spec.yaml", "name: a\nupdate: {canary: 1}"),
+    ("spec.yaml", "name: a\nupdate: {bluegreen: 1}"),
     ("job.nomad", 'job "j" {\ncolour = 1\ntask "t" {}\n}'),
     ("job.nomad", 'terraform {}\nvariable "a" {\ndefault = 1\nnullable = true\n}\nlocals { b = var.region }'),
 ])
