@@ -144,3 +144,16 @@ def test_a_stored_deployment_of_any_size_opens_and_can_be_removed(berth, cluster
     cluster.await_pods("big", 110, reason="its command and env are over 8 MiB, with which no program can start")
     berth.run("rm", "big", "--wait")
     cluster.deploy(sleeper("small"))
+
+
+def test_an_agent_of_the_first_release_is_given_no_files_and_no_restart(cluster):
+    cluster.start_server()
+    with ScriptedAgent(cluster) as agent:
+        cluster.await_node("w1", status="Ready")
+        cluster.deploy(sleeper("plain"), sleeper("filed", files=[{"path": "a", "content": "a"}]), wait=False)
+
+        [order] = agent.follow(lambda orders: orders)
+
+        assert order["deployment"] == "default/plain"
+        wait_for("the reason", lambda: cluster.pods("filed")[0]["reason"], lambda seen: "to be upgraded" in seen)
+        assert "too old" in cluster.berth.refusal("pod", "restart", order["name"])

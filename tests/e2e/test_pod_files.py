@@ -18,8 +18,8 @@ PEERS = '{{range service "api"}}{{.Address}}:{{.Port}} {{end}}'
 
 
 def output(cluster, deployment, text):
-    return wait_for(f"{deployment} to print {text!r}", lambda: cluster.berth.run("logs", deployment, status=None).stdout,
-                    lambda seen: text in seen)
+    return wait_for(f"{deployment} to print {text!r}",
+                    lambda: cluster.berth.run("logs", deployment, status=None).stdout, lambda seen: text in seen)
 
 
 @pytest.fixture

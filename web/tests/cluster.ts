@@ -116,7 +116,7 @@ export class Cluster extends Sandbox {
     this.run("deploy", this.write("spec.json", { ...usual, ...spec }), ...flags);
   }
 
-  pods(deployment: string): { id: string; node: string; state: string }[] {
+  pods(deployment: string): { id: string; node: string; state: string; version: number }[] {
     return this.json("pods", deployment);
   }
 

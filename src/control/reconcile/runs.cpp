@@ -46,7 +46,7 @@ Spec spec_of_run(const Deployment& deployment, int number, const RunArguments& a
   }
   if (arguments.payload)
     run.pod.files.push_back(
-        {.path = parameters.payload, .volume = parameters.payload_volume, .content = *arguments.payload});
+        {.path = parameters.payload, .volume = parameters.payload_volume, .content = *arguments.payload, .mode = 0755});
   return run;
 }
 

@@ -228,6 +228,11 @@ void Sessions::mark_answered(Session& session) {
   });
 }
 
+bool Sessions::ignores_restarts(const std::string& node) const {
+  const auto found = by_node_.find(node);
+  return found != by_node_.end() && sessions_.at(found->second).holdings.level == 0;
+}
+
 bool Sessions::overflows(const std::string& node) const {
   const auto session = by_node_.find(node);
   return session != by_node_.end() && sessions_.at(session->second).overflows;

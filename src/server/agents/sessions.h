@@ -48,6 +48,8 @@ class Sessions {
   bool send(const std::string& node, const FromServer& message);
   /// Whether the node is connected, and its assignment is too large for it. See `control/nodes/overflow.h`.
   [[nodiscard]] bool overflows(const std::string& node) const;
+  /// Whether the node is connected through an agent of release 0.1.0, which ignores an order to restart a pod.
+  [[nodiscard]] bool ignores_restarts(const std::string& node) const;
   [[nodiscard]] InputFeed& inputs() { return inputs_; }
 
  private:
