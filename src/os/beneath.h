@@ -9,16 +9,12 @@
 #include "model/result.h"
 #include "os/descriptor.h"
 #include "os/directories.h"
+#include "os/owner.h"
 
 // Reading and writing in a directory that a pod can change at any moment. `root` is trusted, and nothing below it is.
 // A full or faulty disk is `ErrorCode::Unavailable`. A link or a file in the way, `..` and an absolute path are
 // `ErrorCode::Invalid`. These are safe on any thread.
 namespace berth {
-
-struct Owner {
-  uid_t user;
-  gid_t group;
-};
 
 /// Opens root/relative as a directory, making what is missing (mode `mode`, given to `owner`), and following no link
 /// below `root`. Empty or "." is the root itself, which must exist.

@@ -1,6 +1,12 @@
 #pragma once
 
-#include "os/beneath.h"
+#include <optional>
+#include <string>
+
+#include "model/result.h"
+#include "os/descriptor.h"
+#include "os/directories.h"
+#include "os/owner.h"
 
 // The steps that `os/beneath.h` is made of, for a caller that writes many files or large ones.
 namespace berth {
