@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "model/pattern.h"
-#include "templates/template.h"
+#include "templates/context.h"
 #include "templates/value.h"
 
 namespace berth::templates {

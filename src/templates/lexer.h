@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "templates/template.h"
+#include "templates/context.h"
 #include "templates/value.h"
 
 namespace berth::templates {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "templates/template.h"
+#include "templates/context.h"
 #include "templates/value.h"
 
 // A parsed template. It refers to its source, which must outlive it.
