@@ -297,10 +297,17 @@ void check_second_rebalance(Simulation& simulation) {
     return std::ranges::any_of(
         events, [&](const Event& event) { return event.type == EventType::Rebalance && event.node == other.to; });
   };
+  const auto has_just_moved = [&](const PlannedMove& other) {
+    return std::ranges::count(events, other.pod, &Event::pod) > 0;
+  };
+  // A node is emptied of all its pods or of none.
+  const auto needs_first_pass = [&](const PlannedMove& other) {
+    return takes_freed_room(other) || (other.from == move.from && has_just_moved(other));
+  };
   const bool empties_another =
-      move.reason.ends_with("can be emptied") && std::ranges::any_of(again->moves, takes_freed_room);
-  require(empties_another || std::ranges::count(events, move.pod, &Event::pod) > 0,
-          "not balanced: a second rebalance moves {} to {}: {}", move.pod, move.to, move.reason);
+      move.reason.ends_with("can be emptied") && std::ranges::any_of(again->moves, needs_first_pass);
+  require(empties_another || has_just_moved(move), "not balanced: a second rebalance moves {} to {}: {}", move.pod,
+          move.to, move.reason);
 }
 
 void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifications*/) {
