@@ -171,9 +171,10 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
     }
     const UpdatePolicy& policy = deployment.spec.update;
     require(canaries <= policy.canary, "budget: {} has {} canaries", key, canaries);
-    require(!started_one || surging <= policy.max_surge, "budget: {} has {} pods surging", key, surging);
-    require(!started_one || lost_one || live <= holders + policy.max_surge,
-            "budget: {} has {} live pods for {} replicas", key, live, holders);
+    const int most_extra = std::max(policy.max_surge, policy.canary);  // Promoted canaries go on as ordinary moves.
+    require(!started_one || surging <= most_extra, "budget: {} has {} pods surging", key, surging);
+    require(!started_one || lost_one || live <= holders + most_extra, "budget: {} has {} live pods for {} replicas",
+            key, live, holders);
     require(!stopped_one || lost_one || stopped_first <= std::max(1, policy.max_unavailable),
             "budget: {} has stopped {} pods ahead of their replacements", key, stopped_first);
   }
@@ -241,7 +242,8 @@ void check_settled(Simulation& simulation) {
     if (pod.pending()) ++pending[pod.deployment];
     if ((pod.pending() || pod.active() || pod.conclusive) && pod.replaces == 0) ++holders[pod.deployment];
     if (crashing) continue;
-    require(pod.state != PodState::Stopping && (!pod.arriving || pod.canary) && !(pod.wants_restart && pod.active()),
+    const bool held = pod.canary || is_held_entirely(stored.deployments.at(pod.deployment));
+    require(pod.state != PodState::Stopping && (!pod.arriving || held) && !(pod.wants_restart && pod.active()),
             "not settled: {} is still {}", pod.name(), pod.arriving ? "arriving" : "stopping");
     if (pod.active()) {
       const auto& processes = simulation.find_host(pod.node)->agent.processes();

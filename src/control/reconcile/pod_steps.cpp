@@ -114,7 +114,7 @@ void finish_pod(Cluster& cluster, const Pod& pod, PodState state, std::string wh
     finished.reason = std::move(why);
     finished.since = cluster.now();
     finished.healthy_since.reset();
-    finished.arriving = false;
+    finished.arriving = finished.canary = false;
   });
 }
 
