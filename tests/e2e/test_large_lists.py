@@ -4,7 +4,7 @@ import asyncio
 import json
 
 import pytest
-import websockets
+from websockets.legacy.client import connect  # The one client that Debian 12 and 13 both have.
 
 from harness import PATIENCE, wait_for
 from load import MIB, env_of, start_capped_server, stored_records
@@ -29,8 +29,8 @@ class ScriptedAgent:
 
     async def _connect(self):
         headers = {"authorization": "Bearer " + self.cluster.token("join")}
-        return await websockets.connect(f"ws://{self.cluster.address}/api/v1/agent", extra_headers=headers,
-                                        max_size=64 * MIB, close_timeout=0, ping_interval=None)
+        return await connect(f"ws://{self.cluster.address}/api/v1/agent", extra_headers=headers,
+                             max_size=64 * MIB, close_timeout=0, ping_interval=None)
 
     def __enter__(self):
         return self

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 import websockets
+from websockets.legacy.client import connect  # The one client that Debian 12 and 13 both have.
 
 from frozen import differences, shape_of
 from harness import PATIENCE, ROOT, is_alive, wait_for
@@ -225,7 +226,7 @@ def test_a_released_agent_is_understood_and_sent_what_it_expects(cluster_for, fr
     async def converse():
         url = f"ws://{cluster.address}{conversation['path']}"
         headers = conversation["headers"]
-        async with websockets.connect(url, extra_headers=headers, max_queue=None, close_timeout=0) as socket:
+        async with connect(url, extra_headers=headers, max_queue=None, close_timeout=0) as socket:
             agent = ReleasedAgent(socket)
             greeting, *later = conversation["phases"]
             await play(agent, greeting)
