@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,19 @@ def servers(berth):
         pytest.skip(reason)
     with contextlib.closing(Etcd(berth.directory)) as etcd:
         yield from _with_teardown(Servers(berth, etcd))
+
+
+@pytest.fixture
+def mount_small_disk(tmp_path):
+    """Gives a function that mounts a file system of a size such as "1m" under a name in `tmp_path`."""
+    def mount(name, size):
+        directory = tmp_path / name
+        directory.mkdir()
+        command = ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", directory]
+        if subprocess.run(command, capture_output=True).returncode:
+            pytest.skip("a small file system cannot be mounted")
+        mounts.callback(subprocess.run, ["umount", "--lazy", directory], check=True)
+        return directory
+
+    with contextlib.ExitStack() as mounts:
+        yield mount

@@ -1,7 +1,6 @@
 """Backups, and restoring one while the agents run what came after it."""
 
 import os
-import subprocess
 
 import pytest
 
@@ -146,14 +145,9 @@ def test_a_bad_backup_or_a_used_directory_is_refused_and_nothing_changes(cluster
 
 
 @pytest.fixture
-def small_disk(tmp_path):
+def small_disk(mount_small_disk):
     """Where the server keeps its data. Ask for it before `cluster`."""
-    directory = tmp_path / "server"
-    directory.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", directory], capture_output=True).returncode:
-        pytest.skip("a small file system cannot be mounted")
-    yield directory
-    subprocess.run(["umount", "--lazy", directory], check=True)
+    return mount_small_disk("server", "4m")
 
 
 def test_on_a_full_disk_writes_are_refused_until_there_is_room(small_disk, cluster, berth, journal):

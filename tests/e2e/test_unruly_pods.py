@@ -4,7 +4,6 @@ import contextlib
 import os
 import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -30,14 +29,9 @@ def agent(cluster):
 
 
 @pytest.fixture
-def small_disk(tmp_path):
+def small_disk(mount_small_disk):
     """Where the agent keeps its data. Ask for it before `cluster`."""
-    directory = tmp_path / "w1"
-    directory.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", directory], capture_output=True).returncode:
-        pytest.skip("a small file system cannot be mounted")
-    yield directory
-    subprocess.run(["umount", "--lazy", directory], check=True)
+    return mount_small_disk("w1", "1m")
 
 
 def fill(disk):
