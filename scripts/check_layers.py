@@ -14,6 +14,7 @@ from pathlib import Path
 USES: dict[str, list[str]] = {
     "model": [],
     "net": [],
+    "pause": [],
     "placement": ["model"],
     "control": ["calendar", "placement"],
     "lifecycle": ["model"],

@@ -19,6 +19,15 @@ berth_layer(store USES formats net os PRIVATE SQLiteCpp PkgConfig::zstd spdlog::
 berth_layer(server USES control store net PRIVATE spdlog::spdlog prometheus-cpp::core OpenSSL::Crypto)
 include(${PROJECT_SOURCE_DIR}/cmake/Dashboard.cmake)
 berth_layer(agent USES formats os lifecycle net PRIVATE spdlog::spdlog OpenSSL::Crypto ${ARCHIVE_LIBRARIES})
+add_executable(berth_pause pause/pause.cpp)
+set_target_properties(berth_pause PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(berth_pause PRIVATE -fno-sanitize=all -fno-stack-protector)
+target_link_options(berth_pause PRIVATE -fno-sanitize=all -static -nostartfiles -s LINKER:--entry=wait_for_ever)
+add_dependencies(berth_agent berth_pause)
+set_source_files_properties(
+  agent/drivers/container/pause_program.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS "BERTH_PAUSE_PROGRAM=\"${CMAKE_CURRENT_BINARY_DIR}/berth_pause\""
+             OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/berth_pause)
 target_compile_definitions(berth_server PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
 berth_layer(sim USES control lifecycle)
 

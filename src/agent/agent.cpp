@@ -5,12 +5,14 @@
 #include <random>
 
 #include "agent/data_dir.h"
+#include "agent/exec_sessions.h"
 #include "agent/log_reader.h"
 #include "agent/metering/sampler.h"
 #include "agent/metering/usage.h"
 #include "agent/pod/reconciler.h"
 #include "agent/uplink.h"
 #include "formats/codec/packed_orders.h"
+#include "lifecycle/programs.h"
 #include "model/published_address.h"
 #include "net/interfaces.h"
 #include "os/directories.h"
@@ -29,7 +31,8 @@ class NodeAgent final : public Agent {
       : loop_(loop),
         options_(std::move(options)),
         data_(std::move(data)),
-        reconciler_(loop, *data_, options_.machine, options_.engine, [this] { on_change(); }),
+        reconciler_(
+            loop, *data_, options_.machine, options_.engine, [this] { on_change(); }, options_.host_volumes),
         sampler_(data_->root()),
         usage_(options_.budgets),
         heartbeat_timer_(loop),
@@ -64,10 +67,12 @@ class NodeAgent final : public Agent {
 
   void send_hello(std::optional<std::vector<PodOrder>> orders = std::nullopt) {
     heartbeat_timer_.cancel();
+    exec_sessions_.emplace(reconciler_, [this](ExecMessage message) { uplink_->send({.exec = std::move(message)}); });
     connection_ = {.report = reconciler_.report()};
     options_.machine.runs_containers = connection_.report.runs_containers.value_or(false);
     std::vector<PodId> held;
     for (const auto& [id, pod] : reconciler_.pods()) {
+      if (lifecycle::is_task(id)) continue;
       held.push_back(id);
       connection_.templates[id] = pod->order().pod;
     }
@@ -78,8 +83,7 @@ class NodeAgent final : public Agent {
                                   .report = connection_.report,
                                   .orders = std::move(orders),
                                   .templates = std::move(held),
-                                  .instance = instance_,
-                                  .level = kAgentLevel}});
+                                  .instance = instance_}});
   }
 
   void send_orders(bool packed) {
@@ -100,6 +104,7 @@ class NodeAgent final : public Agent {
     if (message.removed) return leave();
     if (message.wants_orders) return send_orders(message.packed);
     if (message.log) return answer(*message.log);
+    if (message.exec) return exec_sessions_->take(*message.exec);
     if (message.inputs) return reconciler_.take_inputs(std::move(*message.inputs));
     if (!message.assignment) return;
     if (const Result<> whole = message.packed ? unpack(message.assignment->run) : Result<>(); !whole)
@@ -207,6 +212,8 @@ class NodeAgent final : public Agent {
   Heartbeat heartbeat_;
   Connection connection_;
   std::optional<Uplink> uplink_;
+  /// They end with the connection.
+  std::optional<ExecSessions> exec_sessions_;
   net::Timer heartbeat_timer_;
   net::Timer done_timer_;
   /// Whether any server has accepted this agent since it started.

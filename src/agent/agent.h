@@ -10,6 +10,7 @@
 #include "agent/drivers/engine_options.h"
 #include "agent/drivers/process/shim_main.h"
 #include "agent/metering/detect_machine.h"
+#include "agent/pod/host_volume.h"
 #include "model/node.h"
 #include "model/result.h"
 #include "net/http.h"
@@ -31,6 +32,8 @@ struct AgentOptions {
   /// The dimensions whose capacity the user set. Such a capacity is for pods alone, so other programs do not count
   /// against it.
   std::set<Dimension> budgets;
+  /// The machine's labels must say which it offers: see `model/host_volumes.h`.
+  HostVolumes host_volumes{};
 };
 
 /// Whether an agent has left pods or volumes in the directory.

@@ -18,6 +18,8 @@ namespace berth::agent {
 ///     inputs.json     what its pods' templates read
 ///     artifacts/      downloads, by their checksums
 ///     pods/NAME/      pod.json, work/, scratch/VOLUME/, files/, the logs, and the driver's files
+///     pods/NAME.TASK/ the same for a task, whose working directory and scratch volumes are in its pod's
+///     kept/           the directories of sticky pods that have gone
 ///     volumes/ID/     volume.json and VOLUME/
 ///     logs/NAME/      the logs of the most recently removed pods
 ///     trash/          what is being deleted
@@ -32,6 +34,7 @@ class DataDir {
   [[nodiscard]] const fs::path& root() const { return root_; }
   [[nodiscard]] fs::path pods() const { return root_ / "pods"; }
   [[nodiscard]] fs::path volumes() const { return root_ / "volumes"; }
+  [[nodiscard]] fs::path kept() const { return root_ / "kept"; }
   [[nodiscard]] fs::path logs() const { return root_ / "logs"; }
   [[nodiscard]] const Identity& identity() const { return identity_; }
 

@@ -122,7 +122,7 @@ Result<std::int64_t> start_of(const LogQuery& query, const Output& output) {
 }
 
 Result<LogPage> read_page(const DataDir& data, const LogQuery& query) {
-  if (!is_safe_name(query.pod)) return invalid("{} is not a pod's name", quote(query.pod));
+  if (!is_safe_program_name(query.pod)) return invalid("{} is not a pod's name", quote(query.pod));
   constexpr int kFlags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
   Descriptor dir = open_file(data.pods() / query.pod, kFlags);
   const bool retired = !dir && errno == ENOENT;

@@ -12,4 +12,9 @@ namespace berth::agent {
   return !text.empty() && text.size() <= kLongest && std::ranges::all_of(text, allowed);
 }
 
+/// The same for `POD` or `POD.TASK`.
+[[nodiscard]] inline bool is_safe_program_name(std::string_view text) {
+  return is_safe_name(text.substr(0, text.find('.'))) && is_safe_name(text.substr(text.find('.') + 1));
+}
+
 }  // namespace berth::agent

@@ -12,7 +12,7 @@ std::span<const Topic> topics() {
       {"Run a cluster", {"server", "agent", "login"}},
       {"Deploy", {"deploy", "create", "scale", "stop", "start", "restart", "rollback", "promote", "run", "rm"}},
       {"Look", {"status", "top", "deployments", "pods", "nodes", "services", "volumes", "logs", "events", "explain"}},
-      {"Maintain", {"node", "pod", "cluster", "scheduler", "secret", "token"}},
+      {"Maintain", {"exec", "node", "pod", "cluster", "scheduler", "secret", "token"}},
       {"Set up your tools", {"completions", "manual", "schema", "version"}},
   };
   return kTopics;
@@ -74,12 +74,13 @@ std::vector<std::string> examples_of(const Command& command) {
       {"rollback", {"web --wait"}},
       {"promote", {"web --wait"}},
       {"run", {"backup --wait", "report --param DAY=monday --payload input.json"}},
+      {"exec", {"web-3f -- ls /data", "-it web -- sh", "web --task shipper -- env"}},
       {"pod restart", {"web-3f"}},
       {"rm", {"web --wait", "db --volumes"}},
       {"top", {"", "--interval 10s"}},
       {"pods", {"", "web", "--node worker-1"}},
       {"services", {"web", "--format prometheus"}},
-      {"logs", {"web", "-f --tail 20 web"}},
+      {"logs", {"web", "-f --tail 20 web", "web --task migrate"}},
       {"events", {"--tail 20", "-f web"}},
       {"explain", {"web", "web-3f"}},
       {"node cordon", {"worker-1"}},

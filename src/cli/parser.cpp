@@ -126,8 +126,8 @@ int run(const Commands& commands, std::vector<std::string> words) {
     fmt::print(stderr, "{}", root.help());
     return kFailed;
   }
-  const Result<int> status = arguments.has("--") && chosen->second->path != "create"
-                                 ? invalid("only `berth create` takes a command after --")
+  const Result<int> status = arguments.has("--") && chosen->second->path != "create" && chosen->second->path != "exec"
+                                 ? invalid("only `berth create` and `berth exec` take a command after --")
                                  : chosen->second->run(arguments);
   if (!status) complain(status.error(), arguments.json());
   return status.value_or(kFailed);

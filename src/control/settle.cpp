@@ -19,6 +19,8 @@ namespace berth {
 namespace {
 
 void reconcile_pods(ReconcilePass& pass) {
+  if (const Mount* mount = wanted_template(pass.deployment()).borrowed_volume())
+    pass.cluster.agenda().dependents[pass.spec().project + '/' + mount->of].insert(pass.spec().key());
   check_arrivals(pass);
   match_replicas(pass);
   if (!pass.deployment().wants_pods()) return;

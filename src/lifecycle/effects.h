@@ -32,7 +32,8 @@ struct Effect {
     CancelTimer,
     /// `id` is a volume, which no pod uses. Delete it if it exists.
     DeleteVolume,
-    /// Other pods may be able to proceed. Call `reconcile` and then `start_ready`, and send a report.
+    /// Other pods, or other tasks of this one, may be able to proceed. Call `reconcile` and then `start_ready`, and
+    /// send a report.
     Reconcile,
     /// The pod's status has changed. Send a report.
     Report,
@@ -43,7 +44,7 @@ struct Effect {
   };
 
   Type type;
-  /// The pod, but for `DeleteVolume`.
+  /// The pod or one of its tasks (see `programs.h`), but for `DeleteVolume`.
   std::uint64_t id;
   Duration delay{};
 };

@@ -21,6 +21,8 @@ struct Ending {
   /// For the user, such as "exited with status 1".
   std::string reason;
   Time at;
+  /// As a shell would give it, where the program ran to an end.
+  int status = 0;
 };
 
 }  // namespace berth::lifecycle

@@ -15,8 +15,8 @@ constexpr Duration kEagerInterval = 1s;
 
 }  // namespace
 
-HealthJudge::HealthJudge(const PodRecord& pod, Time now)
-    : check_(pod.order.pod->healthcheck),
+HealthJudge::HealthJudge(const PodRecord& pod, std::optional<HealthCheck> check, Time now)
+    : check_(std::move(check)),
       started_at_(pod.started_at.value_or(now)),
       has_passed_(pod.status.healthy),
       unconfirmed_(pod.status.unconfirmed) {}

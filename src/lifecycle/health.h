@@ -36,7 +36,12 @@ class HealthJudge {
     std::optional<Duration> wait;
   };
 
-  HealthJudge(const PodRecord& pod, Time now);
+  /// For the pod's first check, or for a pod that has none.
+  HealthJudge(const PodRecord& pod, Time now) : HealthJudge(pod, pod.order.pod->healthcheck, now) {}
+  HealthJudge(const PodRecord& pod, std::optional<HealthCheck> check, Time now);
+
+  [[nodiscard]] bool has_passed() const { return has_passed_; }
+  [[nodiscard]] bool is_unconfirmed() const { return unconfirmed_; }
 
   [[nodiscard]] Step begin() const;
   [[nodiscard]] Step on_timer() const;

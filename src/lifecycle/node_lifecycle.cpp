@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "lifecycle/host_ports.h"
+#include "lifecycle/programs.h"
+#include "lifecycle/task_sequence.h"
 #include "model/text.h"
 
 namespace berth::lifecycle {
@@ -25,6 +27,7 @@ void NodeLifecycle::assign(Assignment assignment) {
 Effects NodeLifecycle::reconcile(Time now) {
   Effects effects;
   if (assignment_) stop_unassigned(now, effects);
+  follow_sequences(now, effects);
   remove_stopped(effects);
   if (!assignment_) return effects;
   add_assigned(now, effects);
@@ -35,15 +38,52 @@ Effects NodeLifecycle::reconcile(Time now) {
 void NodeLifecycle::stop_unassigned(Time now, Effects& effects) {
   for (auto& [id, pod] : pods_) {
     // A pod whose room has been given away holds up every start, so it gets no delay.
-    if (!is_assigned(id)) pod.stop(/*may_delay=*/keeps_its_room(id), now, effects);
+    if (is_task(id) ? is_orphan(id) : !is_assigned(id)) pod.stop(/*may_delay=*/keeps_its_room(id), now, effects);
   }
 }
 
+bool NodeLifecycle::is_orphan(PodId program) const {
+  const auto main = pods_.find(pod_of(program));
+  return main == pods_.end() || std::ranges::count(task_ids(main->second.order()), program) == 0;
+}
+
+void NodeLifecycle::follow_sequences(Time now, Effects& effects) {
+  for (auto& [id, main] : pods_) {
+    if (main.order().pod->tasks.empty()) continue;
+    const TaskSequence sequence(pods_, id);
+    if (const PodLifecycle* failed = sequence.failed_task()) main.give_up(TaskSequence::describe(*failed), effects);
+    // Stopping a task that does not run is done at once, and may let the next be stopped.
+    for (int round = 0; round < 2; ++round) {
+      for (const PodId task : sequence.to_stop()) pod(task).stop(/*may_delay=*/false, now, effects);
+    }
+    if (!sequence.has_lost_network()) continue;
+    main.recycle(now, effects);
+    for (const PodId task : task_ids(main.order())) {
+      const auto found = pods_.find(task);
+      if (found != pods_.end() && found->second.order().pod->network.mode.empty()) found->second.recycle(now, effects);
+    }
+  }
+}
+
+bool NodeLifecycle::may_remove(const PodLifecycle& program) const {
+  const PodId id = pod_of(program.order().id);
+  if (!program.has_peers() || (is_task(program.order().id) && is_orphan(program.order().id))) return program.gone();
+  const TaskSequence sequence(pods_, id);
+  // A task is stopped by itself only if its record was damaged. It is then added afresh.
+  return sequence.is_ending() ? pods_.at(id).gone() && sequence.is_over() : program.gone();
+}
+
 void NodeLifecycle::remove_stopped(Effects& effects) {
-  std::erase_if(pods_, [&](const auto& entry) {
-    if (entry.second.gone()) effects.push_back({Effect::Type::Remove, entry.first});
-    return entry.second.gone();
-  });
+  std::vector<PodId> gone;
+  for (const auto& [id, program] : pods_) {
+    if (may_remove(program)) gone.push_back(id);
+  }
+  // Tasks go first, so that an agent that dies in between leaves none without its pod.
+  std::ranges::stable_partition(gone, is_task);
+  for (const PodId id : gone) {
+    effects.push_back({Effect::Type::Remove, id});
+    pods_.erase(id);
+  }
 }
 
 void NodeLifecycle::add_assigned(Time now, Effects& effects) {
@@ -55,23 +95,45 @@ void NodeLifecycle::add_assigned(Time now, Effects& effects) {
 
 bool NodeLifecycle::take_order(PodOrder& order, Time now, Effects& effects) {
   const PodId id = order.id;
-  if (const auto known = pods_.find(id); known != pods_.end()) {
-    known->second.update_secrets(order.secrets, effects);
-    known->second.restart_if_asked(order.restarts_asked, now, effects);
-    return !known->second.stopping();
-  }
+  if (pods_.contains(id)) return update_programs(order, now, effects);
   if (const Result<> checked = options_.check_order ? options_.check_order(order, pods_) : Result<>(); !checked) {
     refused_[id] = checked.error().message;
     return false;
   }
-  pods_.try_emplace(id, PodRecord{.order = std::move(order), .status = {.id = id}}).first->second.begin(effects);
-  return true;
+  pods_.try_emplace(id, PodRecord{.order = order, .status = {.id = id}}).first->second.begin(effects);
+  return order.pod->tasks.empty() || update_programs(order, now, effects);
+}
+
+bool NodeLifecycle::update_programs(const PodOrder& order, Time now, Effects& effects) {
+  PodLifecycle& main = pod(order.id);
+  std::vector<PodLifecycle*> programs{&main};
+  for (const PodId id : task_ids(main.order())) {
+    if (!pods_.contains(id)) {
+      if (main.stopping()) continue;
+      PodOrder own = task_order(main.order(), id);
+      own.restarts_asked = order.restarts_asked;
+      pods_.try_emplace(id, PodRecord{.order = std::move(own), .status = {.id = id}}).first->second.begin(effects);
+    }
+    programs.push_back(&pod(id));
+  }
+  // A restart for a changed file is only for the programs that read it.
+  const auto is_stale = [](const PodLifecycle* program) { return program->status().wants_restart; };
+  const bool for_files = std::ranges::any_of(programs, is_stale);
+  for (PodLifecycle* program : programs) {
+    program->update_secrets(order.secrets, effects);
+    const Task* task = task_in(*main.order().pod, program->order().id);
+    const bool lasts = program == &main || (task != nullptr && task->when == When::Beside);
+    program->restart_if_asked(order.restarts_asked, for_files ? is_stale(program) : lasts, now, effects);
+  }
+  return main.finished() || std::ranges::none_of(programs, &PodLifecycle::stopping);
 }
 
 void NodeLifecycle::delete_volumes(Effects& effects) const {
   for (const VolumeId id : assignment_->delete_volumes) {
-    if (std::ranges::none_of(pods_, [&](const auto& entry) { return entry.second.order().volume == id; }))
-      effects.push_back({Effect::Type::DeleteVolume, id});
+    const auto uses_it = [&](const auto& entry) {
+      return entry.second.order().volume == id || entry.second.order().borrowed_volume == id;
+    };
+    if (std::ranges::none_of(pods_, uses_it)) effects.push_back({Effect::Type::DeleteVolume, id});
   }
 }
 
@@ -80,23 +142,39 @@ Effects NodeLifecycle::start_ready(Time now, int limit) {
   if (!assignment_) return effects;
   std::vector<const PodLifecycle*> stopping;
   for (const auto& [id, pod] : pods_) {
-    if (pod.stopping()) stopping.push_back(&pod);
+    if (pod.stopping() && !is_task(id)) stopping.push_back(&pod);
   }
   for (auto& entry : pods_) {
     PodLifecycle& pod = entry.second;
-    if (!pod.awaits_launch()) continue;
-    if (std::ranges::any_of(stopping, [&](const PodLifecycle* other) { return blocks(*other, pod.order()); })) continue;
-    if (const auto port = port_to_wait_for(pods_, pod.order())) {
-      pod.wait_for(*port, effects);
-      continue;
-    }
-    if (!has_secrets(pod, effects) || !acquire_gpus(pod, effects)) continue;
+    if (!pod.awaits_launch() || !is_ready(pod, stopping, effects)) continue;
     pod.launch(now, effects);
     if (--limit > 0) continue;
     effects.push_back({Effect::Type::Reconcile, entry.first});
     break;
   }
   return effects;
+}
+
+bool NodeLifecycle::is_ready(PodLifecycle& program, const std::vector<const PodLifecycle*>& stopping,
+                             Effects& effects) const {
+  const PodId id = program.order().id;
+  if (is_task(id) && is_orphan(id)) return false;
+  const PodLifecycle& main = pods_.at(pod_of(id));
+  if (program.has_peers() && !TaskSequence(pods_, pod_of(id)).may_launch(id)) return false;
+  // The last tasks of a pod that is stopping wait for no other pod, since that may be waiting for them.
+  if (!main.stopping()) {
+    if (std::ranges::any_of(stopping, [&](const PodLifecycle* other) { return blocks(*other, main.order()); }))
+      return false;
+    if (const auto port = port_to_wait_for(pods_, main.order())) {
+      program.wait_for(*port, effects);
+      return false;
+    }
+  }
+  if (const std::string secret = program.lacking_secret(); !secret.empty()) {
+    program.wait_for("the secret " + printable(secret), effects);
+    return false;
+  }
+  return acquire_gpus(program, effects);
 }
 
 bool NodeLifecycle::is_assigned(PodId id) const { return std::ranges::binary_search(assigned_, id); }
@@ -108,21 +186,14 @@ bool NodeLifecycle::blocks(const PodLifecycle& stopping, const PodOrder& order) 
   const bool room_given_away = !is_assigned(id) && !keeps_its_room(id);
   const bool same_volume = order.volume != 0 && order.volume == stopping.order().volume;
   const auto is_held = [&](const Port& port) { return port.host != 0 && has_host_port(stopping, port.host); };
-  return room_given_away || same_volume || std::ranges::any_of(order.pod->ports, is_held);
-}
-
-bool NodeLifecycle::has_secrets(PodLifecycle& pod, Effects& effects) {
-  for (const std::string& name : pod.order().pod->secrets) {
-    if (pod.order().secrets.contains(name)) continue;
-    pod.wait_for("the secret " + printable(name), effects);
-    return false;
-  }
-  return true;
+  const bool has_its_directories =
+      order.pod->sticky && order.replica == stopping.order().replica && order.deployment == stopping.order().deployment;
+  return room_given_away || same_volume || has_its_directories || std::ranges::any_of(order.pod->ports, is_held);
 }
 
 bool NodeLifecycle::acquire_gpus(PodLifecycle& pod, Effects& effects) const {
   if (!options_.gpus) return true;
-  const std::int64_t wanted = pod.order().pod->resources.count("gpu");
+  const std::int64_t wanted = pod.order().pod->own_resources().count("gpu");
   if (std::ssize(pod.record().gpus) >= wanted) return true;
   std::set<std::string> taken;
   for (const auto& [id, other] : pods_) {
@@ -143,8 +214,12 @@ std::vector<PodStatus> NodeLifecycle::statuses() const {
   std::vector<PodStatus> statuses;
   statuses.reserve(pods_.size() + refused_.size());
   for (const auto& [id, pod] : pods_) {
-    // A pod that is assigned again while it stops will start afresh, so to the server it has yet to start.
-    statuses.push_back(pod.stopping() && is_assigned(id) ? PodStatus{.id = id} : pod.status());
+    if (is_task(id)) break;
+    if (pod.stopping() && is_assigned(id)) {
+      statuses.push_back({.id = id});  // It will start afresh, so to the server it has yet to start.
+    } else {
+      statuses.push_back(pod.has_peers() ? TaskSequence(pods_, id).status() : pod.status());
+    }
   }
   for (const auto& [id, reason] : refused_) statuses.push_back({.id = id, .state = PodState::Failed, .reason = reason});
   return statuses;
@@ -153,7 +228,7 @@ std::vector<PodStatus> NodeLifecycle::statuses() const {
 std::vector<PodOrder> NodeLifecycle::orders() const {
   std::vector<PodOrder> orders;
   for (const auto& [id, pod] : pods_) {
-    if (!pod.stopping()) orders.emplace_back(pod.order()).secrets.clear();
+    if (!pod.stopping() && !is_task(id)) orders.emplace_back(pod.order()).secrets.clear();
   }
   return orders;
 }

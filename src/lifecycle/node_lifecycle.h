@@ -26,6 +26,7 @@ namespace berth::lifecycle {
 /// Until its first assignment it stops no pod, and launches only the restarts of those that it has adopted.
 class NodeLifecycle {
  public:
+  /// The main program of each pod, and after all of those the tasks. See `programs.h`.
   using Pods = std::map<PodId, PodLifecycle>;
 
   struct Options {
@@ -58,7 +59,18 @@ class NodeLifecycle {
 
  private:
   void stop_unassigned(Time now, Effects& effects);
+  /// Has the programs of each pod with tasks act on what the others have come to.
+  void follow_sequences(Time now, Effects& effects);
   void remove_stopped(Effects& effects);
+  /// Whether the program is a task of a pod that is not here, or that does not have such a task.
+  [[nodiscard]] bool is_orphan(PodId program) const;
+  /// Whether the program has stopped, and nothing else of its pod needs it to stay.
+  [[nodiscard]] bool may_remove(const PodLifecycle& program) const;
+  /// Adds the tasks that the order's pod lacks, and updates all its programs. Returns as `take_order` does.
+  [[nodiscard]] bool update_programs(const PodOrder& order, Time now, Effects& effects);
+  /// Whether nothing stands in the way of a launch. If something does, its status may say what.
+  [[nodiscard]] bool is_ready(PodLifecycle& program, const std::vector<const PodLifecycle*>& stopping,
+                              Effects& effects) const;
   void add_assigned(Time now, Effects& effects);
   /// Adds the order's pod, or updates it. Returns false, and leaves the order as it is, if it must be tried again: it
   /// is refused, or its pod is still stopping.
@@ -72,8 +84,6 @@ class NodeLifecycle {
   [[nodiscard]] bool blocks(const PodLifecycle& stopping, const PodOrder& order) const;
   /// If too few are free, the pod gets none, and its status says that it waits.
   [[nodiscard]] bool acquire_gpus(PodLifecycle& pod, Effects& effects) const;
-  /// If a value is missing, the pod's status says that it waits.
-  [[nodiscard]] static bool has_secrets(PodLifecycle& pod, Effects& effects);
 
   Options options_;
   /// Its `run` keeps only the orders that have not been taken yet.

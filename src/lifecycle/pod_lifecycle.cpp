@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "lifecycle/programs.h"
 #include "model/restart.h"
 #include "model/text.h"
 
@@ -15,6 +16,9 @@ void PodLifecycle::begin(Effects& effects) {
   emit(effects, Do::Add);
   record_.status.restarts_taken = order().restarts_asked;
   update_secrets(std::exchange(record_.order.secrets, {}), effects);
+  // A task that runs after the others may be needed when no server is there to give its order again.
+  stored_ = has_peers();
+  if (stored_) emit(effects, Do::Save);
   const int crashes = order().inherited.in_a_row;
   if (crashes <= 0) return;
   record_.status.state = PodState::CrashLoopBackoff;
@@ -29,16 +33,25 @@ void PodLifecycle::resume(Time now, Effects& effects) {
   starting_ = record_.launching;
   emit(effects, Do::Attach);
   if (stopping() || record_.recycled || !record_.condemned.empty()) {
-    terminate_when_due(now, effects);
-  } else if (!starting_) {
-    emit(effects, Do::StartChecks);
+    return terminate_when_due(now, effects);
   }
+  await_time_limit(now, effects);
+  if (!starting_) emit(effects, Do::StartChecks);
+}
+
+bool PodLifecycle::has_peers() const { return is_task(order().id) || !order().pod->tasks.empty(); }
+
+std::string PodLifecycle::lacking_secret() const {
+  for (const std::string& name : order().pod->needed_secrets()) {
+    if (!order().secrets.contains(name)) return name;
+  }
+  return "";
 }
 
 void PodLifecycle::update_secrets(const std::map<std::string, std::string>& secrets, Effects& effects) {
   if (secrets.empty()) return;
   const auto before = order().secrets;
-  for (const std::string& name : order().pod->secrets) {
+  for (const std::string& name : order().pod->needed_secrets()) {
     if (const auto given = secrets.find(name); given != secrets.end()) record_.order.secrets[name] = given->second;
   }
   if (stored_ && order().secrets != before) emit(effects, Do::Save);
@@ -64,6 +77,7 @@ void PodLifecycle::launch(Time now, Effects& effects) {
   // A process runs as soon as it is launched, so storing it as running spares a second write.
   record_.launching = order().pod->driver() == Driver::Container || order().pod->needs_preparing();
   if (!record_.launching) record_.status.state = PodState::Running;
+  await_time_limit(now, effects);
   emit(effects, Do::Launch);
   emit(effects, Do::Report);
 }
@@ -89,15 +103,35 @@ void PodLifecycle::withdraw(bool may_delay, Time now, Effects& effects) {
   clear_health();
 }
 
-void PodLifecycle::restart_if_asked(int asked, Time now, Effects& effects) {
+void PodLifecycle::restart_if_asked(int asked, bool applies, Time now, Effects& effects) {
   if (asked <= status().restarts_taken) return;
   record_.status.restarts_taken = asked;
   record_.status.wants_restart = false;
+  const bool was_recycled = record_.recycled;
+  if (applies) recycle(now, effects);
+  if (record_.recycled != was_recycled) return;
+  if (stored_) emit(effects, Do::Save);
+  emit(effects, Do::Report);
+}
+
+void PodLifecycle::give_up(const std::string& reason, Effects& effects) {
+  if (stopping() || finished() || record_.last_run) return;
+  emit(effects, Do::CancelTimer);
+  emit(effects, Do::StopChecks);
+  clear_health();
+  launch_delayed_ = record_.recycled = false;
+  record_.restart_at.reset();
+  record_.signal_at.reset();
+  record_.last_run = true;
+  record_.status.reason = record_.condemned = reason;
+  if (!record_.running) record_.status.state = PodState::Failed;
+  save_and_report(effects);
+  if (record_.running) emit(effects, Do::Terminate);
+}
+
+void PodLifecycle::recycle(Time now, Effects& effects) {
   // A program that is yet to start, or is ending anyway, needs nothing more.
-  if (stopping() || !record_.running || starting_ || record_.recycled || !record_.condemned.empty()) {
-    if (stored_) emit(effects, Do::Save);
-    return emit(effects, Do::Report);
-  }
+  if (!is_up() || record_.recycled || !record_.condemned.empty()) return;
   record_.recycled = true;
   withdraw(/*may_delay=*/true, now, effects);
   save_and_report(effects);
@@ -106,7 +140,8 @@ void PodLifecycle::restart_if_asked(int asked, Time now, Effects& effects) {
 
 Effects PodLifecycle::on_stale() {
   Effects effects;
-  if (!stopping() && !record_.recycled && !std::exchange(record_.status.wants_restart, true)) save_and_report(effects);
+  if (!stopping() && !finished() && !record_.recycled && !std::exchange(record_.status.wants_restart, true))
+    save_and_report(effects);
   return effects;
 }
 
@@ -119,6 +154,8 @@ Effects PodLifecycle::on_timer(Time now) {
     launch(now, effects);
   } else if ((stopping() || record_.recycled) && record_.running) {
     emit(effects, Do::Terminate);
+  } else if (record_.running && order().pod->time_limit) {
+    give_up("ran for longer than its time limit of " + spell(*order().pod->time_limit), effects);
   }
   return effects;
 }
@@ -137,6 +174,7 @@ Effects PodLifecycle::on_started(Time now) {
   if (stopping() || !std::exchange(starting_, false)) return effects;
   emit(effects, Do::LogStarted);
   emit(effects, Do::StartChecks);
+  if (has_peers()) emit(effects, Do::Reconcile);
   if (!std::exchange(record_.launching, false)) return effects;
   // Progress is of no more interest, but the cause of the last crash is shown until the pod is healthy.
   if (status().state == PodState::Creating) record_.status.reason.clear();
@@ -148,6 +186,7 @@ Effects PodLifecycle::on_started(Time now) {
 
 Effects PodLifecycle::on_healthy(Time now) {
   Effects effects;
+  if (record_.last_run) return effects;
   record_.status.healthy = true;
   record_.status.reason.clear();
   record_.healthy_since = now;
@@ -219,11 +258,16 @@ Effects PodLifecycle::on_ended(const Ending& ending, Time now) {
   }
 
   const std::string condemned = std::exchange(record_.condemned, {});
-  const Ending counted = condemned.empty() ? ending : Ending{Outcome::Failed, condemned, ending.at};
+  Ending counted = condemned.empty() ? ending : Ending{Outcome::Failed, condemned, ending.at};
+  // The holder of a network is Berth's own program, so its end is no crash of the pod's.
+  if (number_of(order().id) == kNetworkHolderNumber && !never_ran) counted.outcome = Outcome::Lost;
   record_.status.reason = counted.reason;
   clear_health();
   record_.status.wants_restart = false;
-  if (std::exchange(record_.recycled, false)) {
+  if (order().pod->time_limit) emit(effects, Do::CancelTimer);
+  if (record_.last_run) {
+    record_.status.state = PodState::Failed;
+  } else if (std::exchange(record_.recycled, false)) {
     emit(effects, Do::CancelTimer);
     record_.signal_at.reset();
     record_.status.state = PodState::Creating;
@@ -260,7 +304,12 @@ void PodLifecycle::apply_restart_policy(const Ending& ending) {
   if (wait) record_.restart_at = ending.at + *wait;
 }
 
-// The two waits below are capped, because the clock may have been set back since their deadlines were stored.
+// The waits below are capped, because the clock may have been set back since their deadlines were stored.
+
+void PodLifecycle::await_time_limit(Time now, Effects& effects) const {
+  if (const std::optional<Duration> limit = order().pod->time_limit)
+    emit(effects, Do::SetTimer, std::min(record_.started_at.value_or(now) + *limit - now, *limit));
+}
 
 void PodLifecycle::await_restart(Time now, Effects& effects) const {
   if (!record_.restart_at) return;
@@ -280,6 +329,8 @@ void PodLifecycle::save_and_report(Effects& effects) const {
 void PodLifecycle::emit(Effects& effects, Effect::Type type, Duration delay) const {
   constexpr std::size_t kUsualMost = 4;
   effects.reserve(kUsualMost);
+  // Any change to one of a pod's programs may be what another waits for.
+  if (type == Do::Report && has_peers()) type = Do::Reconcile;
   effects.push_back({type, order().id, delay});
 }
 

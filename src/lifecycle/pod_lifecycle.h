@@ -55,6 +55,14 @@ class PodLifecycle {
   [[nodiscard]] const PodOrder& order() const { return record_.order; }
   [[nodiscard]] const PodStatus& status() const { return record_.status; }
   [[nodiscard]] bool stopping() const { return status().state == PodState::Stopping; }
+  [[nodiscard]] bool gone() const { return stopping() && !record_.running; }
+  [[nodiscard]] bool finished() const { return status().state > PodState::Stopping; }
+  /// Whether its program has started, and is not being stopped.
+  [[nodiscard]] bool is_up() const { return record_.running && !starting_ && !stopping(); }
+  /// Whether it still waits out the back-off of the pods that it replaced.
+  [[nodiscard]] bool is_held_back() const { return launch_delayed_ && status().state == PodState::CrashLoopBackoff; }
+  /// A secret that it needs and has no value for; or empty.
+  [[nodiscard]] std::string lacking_secret() const;
 
  private:
   friend class NodeLifecycle;
@@ -66,8 +74,12 @@ class PodLifecycle {
   void resume(Time now, Effects& effects);
   /// Keeps the values for the next launch. A secret that is left out keeps the value that it had.
   void update_secrets(const std::map<std::string, std::string>& secrets, Effects& effects);
-  /// Restarts the program in place, if `asked` is higher than it has been.
-  void restart_if_asked(int asked, Time now, Effects& effects);
+  /// If `asked` is higher than it has been, notes that and, if it `applies`, restarts the program in place.
+  void restart_if_asked(int asked, bool applies, Time now, Effects& effects);
+  /// Terminates a program that is up, so that it starts again.
+  void recycle(Time now, Effects& effects);
+  /// Makes it fail for good, once its program has been terminated.
+  void give_up(const std::string& reason, Effects& effects);
   /// Shows in the status why it cannot start yet.
   void wait_for(const std::string& what, Effects& effects);
   void give_gpus(std::vector<std::string> devices) { record_.gpus = std::move(devices); }
@@ -78,8 +90,9 @@ class PodLifecycle {
 
   /// Whether it waits for the node to launch it: at first, and after a lost run. It launches its own restarts.
   [[nodiscard]] bool awaits_launch() const;
-  [[nodiscard]] bool gone() const { return stopping() && !record_.running; }
-  [[nodiscard]] bool holds_gpus() const { return !record_.gpus.empty() && status().state <= PodState::Stopping; }
+  [[nodiscard]] bool holds_gpus() const { return !record_.gpus.empty() && !finished() && !gone(); }
+  /// Whether it is one of several programs of a pod.
+  [[nodiscard]] bool has_peers() const;
 
   [[nodiscard]] Duration stop_delay() const { return order().pod->stop_delay.value_or(kStopDelay); }
   /// Takes it out of service. With `may_delay`, clients are given its `stop_delay` to notice.
@@ -89,6 +102,7 @@ class PodLifecycle {
   /// Keeps the node from launching it for so long.
   void delay_launch(Duration delay, Effects& effects);
   void apply_restart_policy(const Ending& ending);
+  void await_time_limit(Time now, Effects& effects) const;
   void await_restart(Time now, Effects& effects) const;
   void save_and_report(Effects& effects) const;
   void emit(Effects& effects, Effect::Type type, Duration delay = {}) const;

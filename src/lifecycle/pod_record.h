@@ -35,6 +35,8 @@ struct PodRecord {
   int memory_kills_in_run = 0;
   /// The run is being terminated so that it can start again. That is no crash, however it exits.
   bool recycled = false;
+  /// The run is `condemned`, and whatever the restart policy says, no other follows it.
+  bool last_run = false;
 };
 
 }  // namespace berth::lifecycle

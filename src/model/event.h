@@ -62,6 +62,7 @@ enum class EventType {
   UpdatePromoted,
   RunStarted,
   RunSkipped,
+  PodExec,
 };
 template <>
 inline constexpr auto kNames<EventType> = names(
@@ -72,8 +73,8 @@ inline constexpr auto kNames<EventType> = names(
     "pod_failed", "pod_succeeded", "pod_stopping", "pod_kept", "pod_moved", "pod_preempted", "move_blocked",
     "move_given_up", "rebalance", "volume_missing", "config_changed", "pod_progress", "pod_recovered", "node_engine",
     "secret_changed", "token_changed", "leader_changed", "node_warning", "pod_out_of_memory", "pod_reserved",
-    "pod_restarting", "update_released", "update_promoted", "run_started", "run_skipped");
-static_assert(name_of(EventType::RunSkipped) == "run_skipped");
+    "pod_restarting", "update_released", "update_promoted", "run_started", "run_skipped", "pod_exec");
+static_assert(name_of(EventType::PodExec) == "pod_exec");
 
 /// Something that happened or was decided, and why. The subjects that do not apply are empty.
 struct Event {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cctype>
 #include <cstddef>
+#include <string>
 #include <string_view>
 
 // The names in a spec that become parts of a path on a node. The reader and the agent both check them with these.
@@ -15,6 +17,12 @@ namespace berth {
   return !name.empty() && name.size() <= kLongest && is_letter_or_digit(name.front()) &&
          is_letter_or_digit(name.back()) &&
          std::ranges::all_of(name, [&](char c) { return is_letter_or_digit(c) || c == '-' || c == '_'; });
+}
+
+/// The variable in which a pod finds the volume.
+[[nodiscard]] inline std::string volume_variable(std::string name) {
+  for (char& letter : name) letter = letter == '-' || letter == '.' ? '_' : static_cast<char>(std::toupper(letter));
+  return "VOLUME_" + name;
 }
 
 /// Whether the path stays within the directory that it is relative to: it is not absolute, and no component is `..`.

@@ -26,6 +26,7 @@ Result<FilePlace> place_in_container(const PodTemplate& pod, const std::string& 
   }
   if (deepest == nullptr) return FilePlace{nullptr, path};
   if (deepest->name.empty()) return invalid("is under {}, which is a path of the host", quote(deepest->mount));
+  if (!deepest->of.empty()) return invalid("is under {}, which is another deployment's", quote(deepest->mount));
   return FilePlace{deepest, tidy_path(deepest->subpath + '/' + within)};
 }
 
@@ -46,6 +47,7 @@ Result<FilePlace> place_in_pod(const PodTemplate& pod, const std::string& path, 
   if (volume.empty()) return FilePlace{nullptr, relative};
   const auto named = std::ranges::find(pod.volumes, volume, &Mount::name);
   if (named == pod.volumes.end()) return invalid("is in the volume {}, which is not under volumes", quote(volume));
+  if (!named->of.empty()) return invalid("is in the volume {}, which is another deployment's", quote(volume));
   return FilePlace{&*named, relative};
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/agent_level.h"
 #include "model/names.h"
 #include "model/resources.h"
 #include "model/spec.h"
@@ -59,6 +60,8 @@ struct Machine {
   std::string address;
   /// The IP address on which containers' ports are published, unless they name one. Empty is every interface.
   std::string publish_address{};
+  /// See kAgentLevel.
+  int agent_level = kAgentLevel;
 
   [[nodiscard]] Labels all_labels() const {
     Labels all = labels;

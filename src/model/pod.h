@@ -42,6 +42,16 @@ struct Crashes {
   bool operator==(const Crashes&) const = default;
 };
 
+struct TaskStatus {
+  std::string name;
+  PodState state = PodState::Pending;
+  bool healthy = false;
+  int restarts = 0;
+  std::string reason;
+
+  bool operator==(const TaskStatus&) const = default;
+};
+
 /// One try at running one replica, on one node. A replica that goes elsewhere gets a new pod.
 struct Pod {
   PodId id = 0;
@@ -104,6 +114,8 @@ struct Pod {
   bool wants_restart = false;
   /// It was asked to restart, and has been neither healthy nor crashed since.
   bool restarting = false;
+  /// As its agent last reported them.
+  std::vector<TaskStatus> tasks{};
 
   [[nodiscard]] Time created_at() const { return created.value_or(since); }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/exec.h"
 #include "model/inputs.h"
 #include "model/node.h"
 #include "model/pod.h"
@@ -14,19 +15,10 @@
 #include "model/volume.h"
 
 // What a server and an agent tell each other. Each message states how things are or should be, and none is a command,
-// so one that is lost, late or repeated does no harm.
+// so one that is lost, late or repeated does no harm. Only `exec` differs, and its sessions end with the connection.
 namespace berth {
 
 constexpr int kProtocolVersion = 1;
-/// Rises whenever agents learn keys that an older one would silently ignore. Release 0.1.0 is level 0.
-constexpr int kAgentLevel = 1;
-/// The lowest level of an agent that can run the template as it is meant.
-[[nodiscard]] inline int agent_level_for(const PodTemplate& pod) {
-  const bool newer = pod.needs_preparing() ||
-                     std::ranges::any_of(pod.ports, [](const Port& port) { return !port.address.empty(); }) ||
-                     std::ranges::any_of(pod.volumes, [](const Mount& mount) { return !mount.subpath.empty(); });
-  return newer ? 1 : 0;
-}
 
 /// Where an agent opens its WebSocket, with its token as `Authorization: Bearer`.
 constexpr std::string_view kAgentPath = "/api/v1/agent";
@@ -55,6 +47,8 @@ struct PodOrder {
   Labels node;
   /// Each rise asks for its program to be restarted in place.
   int restarts_asked = 0;
+  /// The volume of another deployment that it mounts.
+  VolumeId borrowed_volume = 0;
 };
 
 /// Everything that a node should hold.
@@ -95,6 +89,8 @@ struct PodStatus {
   int restarts_taken = 0;
   /// A file has changed, and the program must be restarted to see that. The server says when.
   bool wants_restart = false;
+  /// One for each of its template's tasks. The other members then sum up the whole pod.
+  std::vector<TaskStatus> tasks{};
 
   bool operator==(const PodStatus&) const = default;
 };
@@ -129,8 +125,6 @@ struct Hello {
   std::optional<std::vector<PodId>> templates;
   /// Drawn anew each time that the agent starts. Empty where the agent does not give one.
   std::string instance;
-  /// See kAgentLevel.
-  int level = 0;
 };
 
 struct PodUse {
@@ -150,7 +144,7 @@ struct Heartbeat {
 /// Asks for the next piece of a pod's output.
 struct LogQuery {
   std::uint64_t id = 0;
-  /// The pod's name.
+  /// The pod's name or, for a task's output, `POD.TASK`.
   std::string pod;
   /// As the last page gave it. Empty starts at the beginning, or `tail` lines before the end.
   std::string cursor;
@@ -178,6 +172,7 @@ struct FromAgent {
   std::optional<LogPage> log;
   /// All that the node's templates read.
   std::optional<std::vector<InputKey>> wants{};
+  std::optional<ExecMessage> exec{};
 };
 
 /// One WebSocket message. At most one member up to `log` is set. After `refused` or `removed` the server hangs up.
@@ -196,6 +191,8 @@ struct FromServer {
   bool duplicate = false;
   /// Alone: the answer to the agent's `wants`, which is sent again whenever any of it changes.
   std::optional<std::vector<Input>> inputs{};
+  /// Alone.
+  std::optional<ExecMessage> exec{};
 };
 
 }  // namespace berth

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/condition.h"
+#include "model/container.h"
 #include "model/files.h"
 #include "model/names.h"
 #include "model/resources.h"
@@ -33,17 +35,37 @@ enum class PullPolicy { Missing, Always, Never };
 template <>
 inline constexpr auto kNames<PullPolicy> = names("missing", "always", "never");
 
+enum class PortProtocol { Tcp, Udp, Both };
+template <>
+inline constexpr auto kNames<PortProtocol> = names("tcp", "udp", "both");
+
+/// How a container's port is joined to its host port.
+enum class Publish {
+  /// The host port leads to `port`.
+  Mapped,
+  /// The container listens on the host port's own number, as a process does.
+  SameNumber,
+  /// The host port is only reserved, for a task on the host's network.
+  None,
+};
+template <>
+inline constexpr auto kNames<Publish> = names("mapped", "same_number", "none");
+
 struct Port {
   int port = 0;
   /// 0 takes any free port of the host.
   int host = 0;
   /// The host's IP address on which a container's port is published. Empty leaves that to its node.
   std::string address{};
+  PortProtocol protocol = PortProtocol::Tcp;
+  Publish publish = Publish::Mapped;
+  /// The number that the container listens on, where that is not `port`. Several ports may have the same.
+  int to = 0;
 
   bool operator==(const Port&) const = default;
 };
 
-/// Either a named volume, which Berth keeps, or a path of the host.
+/// One of `name`, for a volume that Berth keeps, `path` and `host_volume` is set.
 struct Mount {
   std::string name;
   std::string path;
@@ -52,9 +74,18 @@ struct Mount {
   bool scratch = false;
   /// The file or directory within a named volume that a container is given, in place of all of it.
   std::string subpath{};
+  /// The name under which the node offers one of its directories.
+  std::string host_volume{};
+  /// The deployment of the same project, and its replica, whose named volume this is. Empty is the pod's own.
+  std::string of{};
+  int replica = 0;
+  /// For a process: a symbolic link to the volume, in its working directory.
+  std::string link{};
+  /// Made in a named volume, for any user to write.
+  std::vector<std::string> directories{};
 
   /// Whether it ties the replica to the node that has the data.
-  [[nodiscard]] bool binds() const { return !name.empty() && !scratch; }
+  [[nodiscard]] bool binds() const { return !name.empty() && !scratch && of.empty(); }
   bool operator==(const Mount&) const = default;
 };
 
@@ -67,11 +98,27 @@ struct HealthCheck {
   Duration timeout = 5s;
   int retries = 3;
   Duration start_period = 5min;
+  /// One of the pod's ports. 0 is the first.
+  int port = 0;
+  bool https = false;
+  /// Empty is GET.
+  std::string method{};
+  std::map<std::string, std::string> headers{};
 
   bool operator==(const HealthCheck&) const = default;
 };
 
 constexpr Duration kStopDelay = 2s;
+
+/// What a program may use, where that is not what it requests. 0 is no limit.
+struct Limits {
+  std::optional<Millicores> cpu;
+  std::optional<Bytes> memory;
+
+  bool operator==(const Limits&) const = default;
+};
+
+struct Task;
 
 /// What a pod runs and needs. A change to it makes a new version of the deployment.
 struct PodTemplate {
@@ -82,6 +129,7 @@ struct PodTemplate {
   std::string user;
   std::vector<Port> ports;
   std::vector<Mount> volumes;
+  /// What is reserved for the whole pod. See `own_resources`.
   Resources resources;
   RestartPolicy restart = RestartPolicy::Always;
   int retries = 3;
@@ -101,21 +149,79 @@ struct PodTemplate {
   PullPolicy pull = PullPolicy::Missing;
   std::vector<File> files{};
   std::vector<Artifact> artifacts{};
+  /// Health checks that must pass as well as `healthcheck`.
+  std::vector<HealthCheck> more_checks{};
+  Limits limits{};
+  /// A run that lasts longer is stopped, and is not repeated.
+  std::optional<Duration> time_limit{};
+  NetworkSettings network{};
+  ContainerSettings container{};
+  /// Whether a replica's next pod on the same node takes over its directories.
+  bool sticky = false;
+  /// Whether a process has a view of the file system of its own, in which its volumes are at their `mount`s.
+  bool own_mounts = false;
+  /// No two pods that have the same word here share a node.
+  std::string exclusive{};
+  /// The programs that it runs besides the main one, which the other members describe.
+  std::vector<Task> tasks{};
+  /// With tasks: the main program's part of `resources`.
+  std::optional<Resources> main_resources{};
 
-  [[nodiscard]] bool has_templates() const { return std::ranges::any_of(files, &File::is_template); }
+  /// Whether `test` holds for this template, or for that of one of its tasks.
+  template <class Test>
+  [[nodiscard]] bool any_program(Test test) const;
+  /// Calls `visit` with each of its volumes and its tasks'.
+  template <class Visit>
+  void for_each_mount(Visit visit) const;
+
+  [[nodiscard]] const Resources& own_resources() const { return main_resources ? *main_resources : resources; }
+  [[nodiscard]] bool has_templates() const;
   /// Whether its agent needs the node's labels, for references or templates.
-  [[nodiscard]] bool reads_node() const { return expand || has_templates(); }
+  [[nodiscard]] bool reads_node() const { return has_templates() || any_program(&PodTemplate::expand); }
   /// Whether a launch begins with fetching or writing something.
   [[nodiscard]] bool needs_preparing() const { return !files.empty() || !artifacts.empty(); }
   [[nodiscard]] Driver driver() const { return image.empty() ? Driver::Process : Driver::Container; }
   [[nodiscard]] bool binds() const {
-    for (const Mount& volume : volumes) {
-      if (volume.binds()) return true;
-    }
-    return false;
+    return any_program([](const PodTemplate& program) { return std::ranges::any_of(program.volumes, &Mount::binds); });
   }
+  /// One of the volumes that it mounts of another deployment, or null. They are all of one replica.
+  [[nodiscard]] const Mount* borrowed_volume() const;
+  /// Every secret that it or its tasks need, each once.
+  [[nodiscard]] std::vector<std::string> needed_secrets() const;
   bool operator==(const PodTemplate&) const = default;
 };
+
+/// When a task runs, as against the main program.
+enum class When { Beside, Before, After };
+template <>
+inline constexpr auto kNames<When> = names("beside", "before", "after");
+
+/// A further program of a pod. `model/tasks.h` says what it takes from the main one.
+struct Task {
+  std::string name;
+  When when = When::Beside;
+  /// As it was written. It has no tasks or ports of its own.
+  PodTemplate program;
+  /// Whether it runs in the main program's image, with its variables and files.
+  bool inherits = false;
+  /// For a task that runs beside: it starts after the main program, and not before.
+  bool follows_main = false;
+  /// For a task that runs beside: a pod whose main program has succeeded waits for it to finish.
+  bool awaited = false;
+
+  bool operator==(const Task&) const = default;
+};
+
+template <class Test>
+bool PodTemplate::any_program(Test test) const {
+  return std::invoke(test, *this) || std::ranges::any_of(tasks, test, &Task::program);
+}
+
+template <class Visit>
+void PodTemplate::for_each_mount(Visit visit) const {
+  for (const Mount& mount : volumes) visit(mount);
+  for (const Task& task : tasks) task.program.for_each_mount(visit);
+}
 
 struct Affinity {
   Condition condition;

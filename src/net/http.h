@@ -24,6 +24,8 @@ struct Trust {
   /// The client's own certificate and key, for a server that asks.
   std::string certificate_file;
   std::string key_file;
+  /// Verifies nothing. Only for a health check, which sends no credentials of Berth's and asks a pod on its own node.
+  bool any_server = false;
 };
 
 struct Address {

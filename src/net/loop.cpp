@@ -83,26 +83,28 @@ void Timer::cancel() {
 }
 
 struct Watch::Impl : std::enable_shared_from_this<Impl> {
-  Impl(Loop& loop, int watched) : descriptor(loop.impl().io, watched) {}
+  Impl(Loop& loop, int watched, Until until) : descriptor(loop.impl().io, watched), reads(until == Until::Readable) {}
 
   void wait(std::function<void()> action) {
-    descriptor.async_wait(asio::posix::descriptor_base::wait_read,
-                          [weak = weak_from_this(), action = std::move(action)](Failure /*closed*/) {
-                            const auto impl = weak.lock();
-                            if (!impl) return;
-                            // Asio recycles the state of closed descriptors, and an event that was queued for one can
-                            // wake its successor.
-                            pollfd probe{impl->descriptor.native_handle(), POLLIN, 0};
-                            if (::poll(&probe, 1, 0) <= 0) return impl->wait(action);
-                            action();
-                          });
+    descriptor.async_wait(
+        reads ? asio::posix::descriptor_base::wait_read : asio::posix::descriptor_base::wait_write,
+        [weak = weak_from_this(), action = std::move(action)](Failure /*closed*/) {
+          const auto impl = weak.lock();
+          if (!impl) return;
+          // Asio recycles the state of closed descriptors, and an event that was queued for one can
+          // wake its successor.
+          pollfd probe{impl->descriptor.native_handle(), static_cast<short>(impl->reads ? POLLIN : POLLOUT), 0};
+          if (::poll(&probe, 1, 0) <= 0) return impl->wait(action);
+          action();
+        });
   }
 
   asio::posix::stream_descriptor descriptor;
+  bool reads;
 };
 
-Watch::Watch(Loop& loop, int descriptor, std::function<void()> action)
-    : impl_(std::make_shared<Impl>(loop, descriptor)) {
+Watch::Watch(Loop& loop, int descriptor, std::function<void()> action, Until until)
+    : impl_(std::make_shared<Impl>(loop, descriptor, until)) {
   impl_->wait(std::move(action));
 }
 

@@ -53,8 +53,10 @@ class Timer {
 /// Waits on a descriptor, which must stay open for longer than this lives. Destroying it drops what was due.
 class Watch {
  public:
-  /// Calls `action` once, when the descriptor can be read or its other end has closed.
-  Watch(Loop& loop, int descriptor, std::function<void()> action);
+  enum class Until { Readable, Writable };
+
+  /// Calls `action` once, when the descriptor is ready or its other end has closed. A descriptor can have one Watch.
+  Watch(Loop& loop, int descriptor, std::function<void()> action, Until until = Until::Readable);
   ~Watch();
   Watch(const Watch&) = delete;
   Watch& operator=(const Watch&) = delete;

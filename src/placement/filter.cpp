@@ -1,8 +1,19 @@
 #include "placement/filter.h"
 
-namespace berth {
+#include "model/host_volumes.h"
 
-Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod)
+namespace berth {
+namespace {
+
+std::shared_ptr<NodeSet> only_node(NodeId node) {
+  auto nodes = std::make_shared<NodeSet>();
+  if (node != kNoNode) nodes->set(node);
+  return nodes;
+}
+
+}  // namespace
+
+Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod, NodeId lender)
     : fleet_(fleet), pod_(pod), eligible_(fleet.open()) {
   const auto require = [&](Refusal refusal, std::shared_ptr<const NodeSet> passing) {
     eligible_.keep(*passing);
@@ -14,17 +25,22 @@ Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod)
   LabelIndex& labels = fleet.labels();
   if (rules.node_pool != "all") require({Check::Pool}, labels.matching({"pool", Operator::Equal, {rules.node_pool}}));
   if (!rules.datacenters.empty()) require({Check::Datacenter}, labels.matching(in_datacenters(rules.datacenters)));
-  if (pod.driver() == Driver::Container) require({Check::Driver}, std::make_shared<NodeSet>(fleet.with_containers()));
+  if (pod.any_program([](const PodTemplate& program) { return program.driver() == Driver::Container; }))
+    require({Check::Driver}, std::make_shared<NodeSet>(fleet.with_containers()));
+  if (const int level = agent_level_for(pod); level > 0)
+    require({Check::AgentLevel}, std::make_shared<NodeSet>(fleet.with_agent_level(level)));
+  std::size_t mounts = 0;
+  pod.for_each_mount([&](const Mount& mount) {
+    if (!mount.host_volume.empty()) require({Check::HostVolume, mounts}, labels.matching(offers_host_volume(mount)));
+    ++mounts;
+  });
+  if (pod.borrowed_volume() != nullptr) require({Check::BorrowedVolume}, only_node(lender));
   for (std::size_t i = 0; i < rules.constraints.size(); ++i) {
     require({Check::Constraint, i}, labels.matching(rules.constraints[i]));
   }
   if (rules.node_preference.empty()) return;
   preferred_ = fleet.find(rules.node_preference);
-  if (rules.preference_required) {
-    auto only = std::make_shared<NodeSet>();
-    if (preferred_ != kNoNode) only->set(preferred_);
-    require({Check::RequiredNode}, only);
-  }
+  if (rules.preference_required) require({Check::RequiredNode}, only_node(preferred_));
 }
 
 std::uint64_t Filter::candidates(std::size_t block) const {

@@ -14,7 +14,8 @@ namespace berth {
 /// It sees later reservations in the fleet, but `eligible` stays as it was when the filter was made.
 class Filter {
  public:
-  Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod);
+  /// For a pod that mounts another deployment's volume, `lender` is the node that has it.
+  Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod, NodeId lender = kNoNode);
 
   /// The open nodes that `forbidden` does not refuse, whether or not they have room.
   [[nodiscard]] const NodeSet& eligible() const { return eligible_; }
@@ -28,7 +29,7 @@ class Filter {
   [[nodiscard]] NodeId preferred() const { return preferred_; }
 
   [[nodiscard]] std::optional<Refusal> unavailable(NodeId node) const;
-  /// The first of pool, datacenters, driver, constraints and a required node that rules the node out.
+  /// The first of pool, datacenters, driver, agent, volumes, constraints and a required node that rules the node out.
   [[nodiscard]] std::optional<Refusal> forbidden(NodeId node) const;
   /// See `Fleet::short_of_room`.
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node) const;

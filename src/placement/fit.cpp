@@ -35,6 +35,7 @@ template <class IsIn, class HasAmount>
     const int host = pod.ports[i].host;
     if (host != 0 && !is_in(fleet.holding_port(host), false)) return Refusal{Check::Port, i};
   }
+  if (!pod.exclusive.empty() && !is_in(fleet.holding_exclusive(pod.exclusive), false)) return Refusal{Check::Exclusive};
   return std::nullopt;
 }
 
@@ -62,7 +63,7 @@ bool Fleet::has_room(NodeId node, const PodTemplate& pod) const { return !short_
 
 std::size_t Fleet::room_for_copies(NodeId node, const PodTemplate& pod) const {
   if (!has_room(node, pod)) return 0;
-  if (std::ranges::any_of(pod.ports, &Port::host)) return 1;
+  if (std::ranges::any_of(pod.ports, &Port::host) || !pod.exclusive.empty()) return 1;
   double copies = nodes_[node].pod_limit - nodes_[node].pods;
   first_unmet_resource(pod.resources, [&](const auto& resource, std::int64_t amount) {
     if (amount > 0) copies = std::min(copies, room_column(resource)[node] / static_cast<double>(amount));

@@ -63,6 +63,7 @@ void Fleet::describe(NodeId node, const Machine& machine) {
     capacity_[d][node] = occupancy.declares(d) ? static_cast<double>(occupancy.capacity[d]) : kEndless;
   labels_.set(node, machine);
   with_containers_.set(node, machine.runs_containers);
+  for (int level = 0; level <= kAgentLevel; ++level) with_agent_level_[level].set(node, machine.agent_level >= level);
   refresh(node);
   refresh_countable(node, before);
   refresh_countable(node, machine.capacity);
@@ -76,10 +77,12 @@ void Fleet::remove(NodeId node) {
   by_name_value_[labels_.names().of(node)] = kNoNode;
   labels_.clear(node);
   drawn_ports_.erase(node);
-  for (auto& [port, use] : ports_) {
+  const auto forget = [&](Holders& use) {
     use.nodes.set(node, false);
     use.holders.erase(node);
-  }
+  };
+  for (auto& [port, use] : ports_) forget(use);
+  for (auto& [word, use] : exclusive_) forget(use);
   const Occupancy before = std::exchange(nodes_[node], {});
   set_availability(node, Availability::Absent);
   refresh(node);
@@ -115,9 +118,10 @@ void Fleet::reserve(NodeId node, const PodTemplate& pod, int times) {
     track_port(port.host);
     count_holder(ports_[port.host], node, times);
   }
+  if (!pod.exclusive.empty()) count_holder(exclusive_[pod.exclusive], node, times);
 }
 
-void Fleet::count_holder(PortUse& use, NodeId node, int times) {
+void Fleet::count_holder(Holders& use, NodeId node, int times) {
   const bool held = (use.holders[node] += times) != 0;
   use.nodes.set(node, held);
   if (!held) use.holders.erase(node);
@@ -150,6 +154,11 @@ NodeId Fleet::find(std::string_view name) const {
 const NodeSet& Fleet::holding_port(int port) const {
   const auto found = ports_.find(port);
   return found == ports_.end() ? none_ : found->second.nodes;
+}
+
+const NodeSet& Fleet::holding_exclusive(const std::string& word) const {
+  const auto found = exclusive_.find(word);
+  return found == exclusive_.end() ? none_ : found->second.nodes;
 }
 
 const std::vector<NodeId>& Fleet::by_name() {

@@ -61,10 +61,14 @@ class Fleet {
   [[nodiscard]] const NodeSet& workers() const { return workers_; }
   [[nodiscard]] const NodeSet& open() const { return open_; }
   [[nodiscard]] const NodeSet& with_containers() const { return with_containers_; }
+  /// The nodes whose agents have at least that level. See kAgentLevel.
+  [[nodiscard]] const NodeSet& with_agent_level(int level) const { return with_agent_level_.at(level); }
   [[nodiscard]] const NodeSet& with_slot() const { return with_slot_; }
   /// The nodes whose recent pod failures count against them under RuleLine::Marks.
   [[nodiscard]] const NodeSet& failing() const { return failing_; }
   [[nodiscard]] const NodeSet& holding_port(int port) const;
+  /// The nodes that have a pod whose `exclusive` is the word.
+  [[nodiscard]] const NodeSet& holding_exclusive(const std::string& word) const;
 
   /// What a request may take: free, less headroom.
   [[nodiscard]] double room(NodeId node, Dimension d) const { return room_[d][node]; }
@@ -90,7 +94,8 @@ class Fleet {
   [[nodiscard]] Probe bounds(const Strategy& strategy, const Resources& request);
 
  private:
-  struct PortUse {
+  /// Who holds something that a node has only one of.
+  struct Holders {
     NodeSet nodes;
     std::unordered_map<NodeId, int> holders;
   };
@@ -99,7 +104,7 @@ class Fleet {
   [[nodiscard]] const double* room_column(Dimension d) const { return room_[d].data(); }
   [[nodiscard]] const double* room_column(const std::string& countable) const;
   [[nodiscard]] std::vector<Term> needs_of(const Resources& request) const;
-  static void count_holder(PortUse& use, NodeId node, int times);
+  static void count_holder(Holders& use, NodeId node, int times);
   void grow();
   void refresh(NodeId node);
   void refresh_countable(NodeId node, const Resources& changed);
@@ -117,10 +122,12 @@ class Fleet {
   NodeSet workers_;
   NodeSet open_;
   NodeSet with_containers_;
+  std::array<NodeSet, kAgentLevel + 1> with_agent_level_;
   NodeSet with_slot_;
   NodeSet failing_;
   NodeSet none_;
-  std::map<int, PortUse> ports_;
+  std::map<int, Holders> ports_;
+  std::map<std::string, Holders> exclusive_;
   std::unordered_map<NodeId, std::vector<int>> drawn_ports_;
 
   std::array<std::vector<double>, kDimensions.size()> room_;

@@ -22,13 +22,14 @@ class Planner {
   void place(const Spec& spec, std::uint32_t index) {
     const std::string group = spec.group();
     const std::size_t first = plan_.placed.size();
-    Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas},
+    Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas, lender_of(spec)},
                     group.empty() ? Census{} : groups_[group]);
     if (spec.kind == Kind::System) {
       plan_system_pods(ranking, index);
     } else {
       plan_replicas(ranking, index);
     }
+    if (spec.pod.binds()) with_volumes_[spec.key()] = {first, plan_.placed.size()};
     if (group.empty()) return;
     Census& census = groups_[group];
     for (std::size_t i = first; i < plan_.placed.size(); ++i) ++census[plan_.placed[i].node].group;
@@ -37,6 +38,14 @@ class Planner {
   Plan take() { return std::move(plan_); }
 
  private:
+  [[nodiscard]] NodeId lender_of(const Spec& spec) const {
+    const Mount* mount = spec.pod.borrowed_volume();
+    const auto found = mount == nullptr ? with_volumes_.end() : with_volumes_.find(spec.project + '/' + mount->of);
+    if (found == with_volumes_.end()) return kNoNode;
+    const std::size_t position = found->second.first + mount->replica;
+    return position < found->second.second ? plan_.placed[position].node : kNoNode;
+  }
+
   void plan_replicas(Ranking& ranking, std::uint32_t index) {
     const int replicas = ranking.demand().replicas;
     const auto start = [&](std::size_t replica, Choice& choice) {
@@ -70,6 +79,8 @@ class Planner {
   const PlanOptions& options_;
   Sampler sampler_;
   std::map<std::string, Census> groups_;
+  /// For each deployment that has volumes, where its replicas begin and end among those placed.
+  std::map<std::string, std::pair<std::size_t, std::size_t>> with_volumes_;
   Plan plan_;
 };
 
@@ -79,6 +90,8 @@ Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options
   std::vector<std::uint32_t> order(specs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return QueuePosition{specs[i].priority, i}; });
+  // One that mounts another's volume waits for that to be placed, as it does in a cluster.
+  std::ranges::stable_partition(order, [&](std::uint32_t i) { return specs[i].pod.borrowed_volume() == nullptr; });
   Planner planner(fleet, options);
   for (const std::uint32_t index : order) planner.place(specs[index], index);
   return planner.take();

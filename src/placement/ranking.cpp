@@ -20,7 +20,7 @@ Ranking::Ranking(Fleet& fleet, const Demand& demand, const Census& census)
     : fleet_(fleet),
       demand_(demand),
       strategy_(demand.rules.strategy ? Strategy{*demand.rules.strategy} : fleet.config().strategy),
-      filter_(fleet, demand.rules, demand.pod),
+      filter_(fleet, demand.rules, demand.pod, demand.lender),
       probe_(fleet.probe(strategy_, demand.pod.resources)),
       grouped_(!demand.rules.anti_affinity_group.empty()),
       distinct_(wants_distinct_nodes(demand, fleet.config(), strategy_)),

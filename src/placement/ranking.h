@@ -22,6 +22,8 @@ struct Demand {
   const PodTemplate& pod;
   Kind kind = Kind::Service;
   int replicas = 1;
+  /// The node that has the volume of another deployment that it mounts.
+  NodeId lender = kNoNode;
 };
 
 /// The placement rule for one deployment on one fleet: for any node, whether it fits and how it ranks.

@@ -29,8 +29,9 @@ std::int64_t free_on(const Ranking& ranking, NodeId node, Refusal refusal) {
 }
 
 std::string key_of(const Ranking& ranking, Refusal refusal) {
-  constexpr auto kKeys = names("not_ready", "cordoned", "pool", "datacenter", "driver", "constraint", "node_preference",
-                               "pod_limit", "", "", "port", "max_per", "max_skew");
+  constexpr auto kKeys =
+      names("not_ready", "cordoned", "pool", "datacenter", "driver", "constraint", "node_preference", "pod_limit", "",
+            "", "port", "max_per", "max_skew", "agent", "host_volume", "volume", "exclusive");
   if (refusal.check == Check::Resource) return std::string(name_of(static_cast<Dimension>(refusal.index)));
   if (refusal.check == Check::Countable) return entry(ranking.demand().pod.resources.countable, refusal.index).first;
   return std::string(kKeys[static_cast<std::size_t>(refusal.check)]);
@@ -54,6 +55,18 @@ std::string lack(const Ranking& ranking, Refusal refusal, NodeId node, bool amon
   return fmt::format("short of {} (asks {}; the most free is {}, on {})", name, asked, has, ranking.fleet()[node].name);
 }
 
+std::string lack_of_volume(const Demand& demand, Refusal refusal) {
+  if (refusal.check == Check::BorrowedVolume) {
+    const Mount& mount = *demand.pod.borrowed_volume();
+    return fmt::format("without the volume {} of {} replica {}{}", quote(mount.name), mount.of, mount.replica,
+                       demand.lender == kNoNode ? ", which no node has yet" : "");
+  }
+  std::vector<const Mount*> mounts;
+  demand.pod.for_each_mount([&](const Mount& mount) { mounts.push_back(&mount); });
+  const Mount& mount = *mounts.at(refusal.index);
+  return fmt::format("without the {}host volume {}", mount.readonly ? "" : "writable ", quote(mount.host_volume));
+}
+
 std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool among_several) {
   const Rules& rules = ranking.demand().rules;
   switch (refusal.check) {
@@ -68,6 +81,10 @@ std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool am
     case Check::Resource:
     case Check::Countable: return lack(ranking, refusal, node, among_several);
     case Check::Port: return fmt::format("already using host port {}", ranking.demand().pod.ports[refusal.index].host);
+    case Check::AgentLevel: return "with an agent that is too old for its keys";
+    case Check::HostVolume:
+    case Check::BorrowedVolume: return lack_of_volume(ranking.demand(), refusal);
+    case Check::Exclusive: return "already running a pod with exclusive " + quote(ranking.demand().pod.exclusive);
     case Check::MaxPer: {
       const auto& [label, most] = entry(rules.max_per, refusal.index);
       if (ranking.fleet().labels().column(label).of(node) == 0) return "without the max_per label " + quote(label);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "lifecycle/host_ports.h"
+#include "lifecycle/programs.h"
 
 namespace berth {
 namespace {
@@ -13,11 +14,15 @@ constexpr Duration kStopTime = 1s;
 /// How long after its first check a pod is checked again.
 constexpr Duration kSecondCheck = 1s;
 
+/// How long a task that runs to its end goes on after it has started.
+constexpr Duration kTaskTime = 1s;
+
 /// A simulated node draws the lowest free host port from this one on.
 constexpr int kFirstDrawnPort = 20000;
 
 /// Whether the program exits by itself once its work is done.
 bool runs_to_completion(const PodOrder& order) {
+  if (lifecycle::is_task(order.id)) return order.pod->restart != RestartPolicy::Always;
   return order.kind == Kind::Batch || (order.kind == Kind::System && order.pod->restart == RestartPolicy::OnFailure);
 }
 
@@ -26,9 +31,13 @@ bool runs_to_completion(const PodOrder& order) {
 template <std::uint64_t SimAgent::Process::*Token, class Step>
 void SimAgent::later(const Process& process, Duration delay, Step step) {
   world_.after(delay, [this, id = process.order.id, token = process.*Token, step] {
-    const auto found = processes_.find(id);
-    if (found != processes_.end() && found->second.*Token == token) step(*this, found->second);
+    const auto found = programs_like(id).find(id);
+    if (found != programs_like(id).end() && found->second.*Token == token) step(*this, found->second);
   });
+}
+
+std::map<PodId, SimAgent::Process>& SimAgent::programs_like(PodId id) {
+  return lifecycle::is_task(id) ? tasks_ : processes_;
 }
 
 Hello SimAgent::hello() {
@@ -47,7 +56,7 @@ void SimAgent::assign(Assignment assignment) {
   revision_ = assignment.revision;
   // A scenario has no secrets, so each counts as set and empty.
   for (PodOrder& order : assignment.run) {
-    for (const std::string& name : order.pod->secrets) order.secrets.try_emplace(name);
+    for (const std::string& name : order.pod->needed_secrets()) order.secrets.try_emplace(name);
   }
   lifecycle_.assign(std::move(assignment));
   reconcile();
@@ -60,11 +69,21 @@ void SimAgent::adopt(const PodOrder& order) {
                               .running = true,
                               .started_at = world_.now()},
                              world_.now()));
+  for (const PodId id : lifecycle::task_ids(order)) {
+    const Task* task = lifecycle::task_in(*order.pod, id);
+    lifecycle::PodRecord record{.order = lifecycle::task_order(order, id), .status = {.id = id}};
+    record.started = task == nullptr || task->when != When::After;
+    record.running = record.status.healthy = !runs_to_completion(record.order);
+    if (record.started) record.status.state = record.running ? PodState::Running : PodState::Succeeded;
+    carry_out(lifecycle_.adopt(std::move(record), world_.now()));
+    add(id);
+  }
 }
 
 void SimAgent::power_off() {
   for (auto& [id, process] : processes_) set_health(process, false);
   processes_.clear();
+  tasks_.clear();
   lifecycle_ = {};
   powered_ = false;
 }
@@ -92,16 +111,24 @@ void SimAgent::reconcile() {
   on_change_();
 }
 
+void SimAgent::reconcile_soon() {
+  if (std::exchange(reconcile_due_, true)) return;
+  world_.after({}, [this] {
+    reconcile_due_ = false;
+    if (powered_) reconcile();
+  });
+}
+
 void SimAgent::carry_out(const lifecycle::Effects& effects) {
   for (const lifecycle::Effect& effect : effects) carry_out(effect);
 }
 
 void SimAgent::carry_out(const lifecycle::Effect& effect) {
   using Do = lifecycle::Effect::Type;
-  const auto process = [&]() -> Process& { return processes_.at(effect.id); };
+  const auto process = [&]() -> Process& { return programs_like(effect.id).at(effect.id); };
   switch (effect.type) {
     case Do::Add: add(effect.id); return;
-    case Do::Remove: processes_.erase(effect.id); return;
+    case Do::Remove: programs_like(effect.id).erase(effect.id); return;
     case Do::Launch: return launch(process());
     case Do::Attach: add(effect.id).started = world_.now(); return;
     case Do::Terminate: return terminate(process());
@@ -114,7 +141,8 @@ void SimAgent::carry_out(const lifecycle::Effect& effect) {
       });
     case Do::CancelTimer: process().timer_token = ++last_token_; return;
     case Do::DeleteVolume: volumes_.erase(effect.id); return;
-    case Do::Reconcile: return reconcile();
+    // With tasks this comes amid other effects, whose programs a reconciliation might remove.
+    case Do::Reconcile: return tasks_.empty() ? reconcile() : reconcile_soon();
     case Do::Report: return on_change_();
     case Do::Save:
     case Do::LogStarted:
@@ -129,7 +157,7 @@ SimAgent::Process& SimAgent::add(PodId id) {
     volumes_.try_emplace(
         order.volume, Volume{order.volume, order.deployment, order.replica, {}, machine_.name, VolumeState::Present});
   const Process process{.order = order, .uptime = world_.uptimes[order.deployment], .run_token = ++last_token_};
-  return processes_.try_emplace(id, process).first->second;
+  return programs_like(id).try_emplace(id, process).first->second;
 }
 
 void SimAgent::choose_ports(const PodOrder& order) {
@@ -166,10 +194,11 @@ void SimAgent::start_checks(Process& process) {
 }
 
 void SimAgent::pass_checks(Process& process) {
-  if (world_.fails_checks(process.order.deployment, process.order.version)) return pass_one_check(process);
-  set_health(process, true);
+  const bool is_task = lifecycle::is_task(process.order.id);
+  if (!is_task && world_.fails_checks(process.order.deployment, process.order.version)) return pass_one_check(process);
+  if (!is_task) set_health(process, true);
   if (runs_to_completion(process.order))
-    later<&Process::run_token>(process, world_.batch_time,
+    later<&Process::run_token>(process, is_task ? kTaskTime : world_.batch_time,
                                [](SimAgent& agent, Process& done) { agent.exit(done, true); });
   carry_out(lifecycle_.pod(process.order.id).on_healthy(world_.now()));
 }
@@ -182,6 +211,7 @@ void SimAgent::pass_one_check(Process& process) {
 }
 
 void SimAgent::plan_crash(Process& process) {
+  if (lifecycle::is_task(process.order.id) && !broken_) return;
   const auto lifetime = broken_ ? Duration{} : world_.crashes_after(process.order.deployment, process.order.version);
   if (!lifetime) return;
   later<&Process::run_token>(process, std::max(Duration{}, *process.started + *lifetime - world_.now()),

@@ -35,6 +35,7 @@ class SimAgent {
 
   [[nodiscard]] const Machine& machine() const { return machine_; }
   [[nodiscard]] bool powered() const { return powered_; }
+  /// The main programs.
   [[nodiscard]] const std::map<PodId, Process>& processes() const { return processes_; }
   [[nodiscard]] const Heartbeat& heartbeat() const { return heartbeat_; }
 
@@ -58,7 +59,9 @@ class SimAgent {
   void make_stale(const std::string& deployment);
 
  private:
+  [[nodiscard]] std::map<PodId, Process>& programs_like(PodId id);
   void reconcile();
+  void reconcile_soon();
   void carry_out(const lifecycle::Effects& effects);
   void carry_out(const lifecycle::Effect& effect);
   Process& add(PodId id);
@@ -88,8 +91,10 @@ class SimAgent {
   std::uint64_t last_token_ = 0;
   std::uint64_t revision_ = 0;
   lifecycle::NodeLifecycle lifecycle_;
-  /// One for each pod of `lifecycle_`.
+  /// Together, one for each program of `lifecycle_`.
   std::map<PodId, Process> processes_;
+  std::map<PodId, Process> tasks_;
+  bool reconcile_due_ = false;
   std::map<VolumeId, Volume> volumes_;
 };
 

@@ -14,7 +14,7 @@ TEST(AgentLaunch, TheRegionOfAJobIsFilledInAsItWasWritten) {
                   .expand = true};
   const auto command = [&] {
     const PodOrder order{.pod = std::make_shared<PodTemplate>(pod), .node = {{"datacenter", "dc1"}, {"region", "x"}}};
-    return launch_for(order, {}).command;
+    return launch_for(order, {.pod = order}).command;
   };
   EXPECT_EQ(command(), (std::vector<std::string>{"echo", "eu-${BERTH_REPLICA}", "dc1"}));
   pod.env.erase("NOMAD_REGION");
@@ -25,14 +25,15 @@ TEST(AgentLaunch, AContainerIsGivenOnlyItsOwnGpusAndOnlyBerthsVolumesAreRelabell
   const PodTemplate pod{.image = "a",
                         .volumes = {{.name = "data", .mount = "/data"}, {.path = "/etc", .mount = "/host"}}};
   const PodOrder order{.pod = std::make_shared<PodTemplate>(pod)};
-  const Launch launch = launch_for(order, {.volume_dir = "/v", .has_gpus = true, .gpus = {"5", "GPU-ab"}});
+  const Launch launch =
+      launch_for(order, {.pod = order, .volume_dir = "/v", .has_gpus = true, .gpus = {"5", "GPU-ab"}});
   EXPECT_EQ(launch.env.at("NVIDIA_VISIBLE_DEVICES"), "5,GPU-ab");
   EXPECT_EQ(launch.env.at("CUDA_VISIBLE_DEVICES"), "0,1");
   EXPECT_THAT(api::create("c", "owner", launch, {}).body,
               testing::AllOf(testing::HasSubstr(R"("DeviceIDs":["5","GPU-ab"])"),
                              testing::HasSubstr(R"("Binds":["/v/data:/data:rw,z"])"),
                              testing::HasSubstr(R"("Source":"/etc")")));
-  EXPECT_EQ(launch_for(order, {.has_gpus = true}).env.at("NVIDIA_VISIBLE_DEVICES"), "void");
+  EXPECT_EQ(launch_for(order, {.pod = order, .has_gpus = true}).env.at("NVIDIA_VISIBLE_DEVICES"), "void");
 }
 
 }  // namespace

@@ -22,8 +22,11 @@ yaml = pytest.importorskip("yaml", reason="there is no python3-yaml: run scripts
 from description import Description, maps_in  # noqa: E402 (it needs jsonschema)
 
 # The other keys that the examples of a key refer to.
-EXAMPLES_NEED = {"ports": {"image": "app"}, "services": {"ports": [80]}, "time_zone": {"schedule": "@daily"}} | {
-    key: {"volumes": [{"name": "data", "scratch": True}]} for key in ("files", "artifacts", "parameters")}
+EXAMPLES_NEED = {"ports": {"image": "app"}, "services": {"ports": [80]}, "time_zone": {"schedule": "@daily"},
+                 "healthcheck": {"ports": [80]}}
+EXAMPLES_NEED |= {key: {"volumes": [{"name": "data", "scratch": True}]} for key in ("files", "artifacts", "parameters")}
+EXAMPLES_NEED |= {key: {"image": "app"}
+                  for key in ("dns", "extra_hosts", "cap_add", "security_opt", "devices", "tmpfs", "ulimits")}
 WRONG_CHOICE = "zzzzzzzzzzzz"
 WEB = "projects/default/deployments/web"
 JOB = 'job "hcl" {\n group "hcl" {\n task "nap" {\n driver = "raw_exec"\n config { command = "/bin/true" }\n}\n}\n}\n'
@@ -70,11 +73,12 @@ class Tour:
 
     @contextlib.contextmanager
     def stream(self, target, token, headers):
+        route = self.description.route_of("GET", target)
         with contextlib.closing(http.client.HTTPConnection(self.cluster.address, timeout=PATIENCE)) as connection:
             connection.request("GET", target, headers={"Authorization": f"Bearer {token}"} | headers)
             with connection.getresponse() as response:
-                yield response, self.description.operations["GET", target]["responses"][str(response.status)]
-        self.visited.add(("GET", target))
+                yield response, self.description.operations[route]["responses"][str(response.status)]
+        self.visited.add(route)
 
 
 def make_busy(cluster, journal):
@@ -111,6 +115,9 @@ def visit_streams(call, cluster):
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13",
                "Sec-WebSocket-Key": "A" * 22 + "=="}
     with call.stream("/api/v1/agent", cluster.token("join"), upgrade) as (response, _):
+        assert response.status == 101
+    web = cluster.pods("web")[0]["id"]
+    with call.stream(f"/api/v1/pods/{web}/exec", cluster.token("admin"), upgrade) as (response, _):
         assert response.status == 101
 
 
@@ -233,7 +240,7 @@ def test_every_operation_refuses_as_described(cluster, description):
         call(method, target, token="", status=401 if operation.get("security", True) else 200)
         if path.startswith("/api/"):
             call(method, f"{target}?mistyped", status=400)
-        if operation.get("requestBody", {}).get("required"):
+        if operation.get("requestBody", {}).get("required") or "101" in operation["responses"] and target != path:
             call(method, target, status=400)
         elif target != path:
             call(method, target, status=404)
@@ -273,7 +280,8 @@ def test_the_defaults_in_the_schema_are_those_of_the_reader(berth, schema):
                 if "default" in value}
 
     # `convert` leaves out what is the default, except for a stop_delay.
-    bare = {"name": "web", "stop_delay": "2s", "healthcheck": {"command": "true"}, "volumes": [{"name": "data"}],
+    bare = {"name": "web", "stop_delay": "2s", "image": "app", "ports": [80], "healthcheck": {"path": "/"},
+            "volumes": [{"name": "data", "of": "db", "mount": "/data"}],
             "affinities": [{"attribute": "a", "value": "b"}], "spreads": [{"attribute": "a"}]}
     full = bare | defaults("deployment") | {"update": defaults("update")}
     full["healthcheck"] = bare["healthcheck"] | defaults("healthcheck")

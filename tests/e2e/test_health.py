@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import socket
+import subprocess
 import sys
 import threading
 
@@ -216,3 +217,31 @@ def test_a_containers_child_that_is_killed_for_memory_is_told_of(engine, cluster
              lambda status: status.get("memory_kills") == 1)
     cluster.await_event(type="pod_out_of_memory", deployment="web")
     assert cluster.pods("web", healthy=True, restarts=0)
+
+
+def test_several_checks_must_all_pass_and_may_use_tls_headers_and_another_port(berth, cluster, tmp_path):
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
+                    "/CN=other", "-keyout", "key.pem", "-out", "cert.pem"], cwd=tmp_path, check=True, capture_output=True)
+    program = f"""
+import http.server, os, ssl
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200 if (self.headers["Host"], self.headers["X-Key"]) == ("shop", "k") else 403)
+        self.end_headers()
+server = http.server.HTTPServer(("127.0.0.1", int(os.environ["PORT_443"])), Handler)
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("{tmp_path}/cert.pem", "{tmp_path}/key.pem")
+server.socket = tls.wrap_socket(server.socket, server_side=True)
+server.serve_forever()"""
+    often = {"interval": "100ms", "retries": 1}
+    cluster.start(workers=1)
+    cluster.deploy({"name": "app", "command": [sys.executable, "-c", program], "ports": [80, 443], "healthcheck": [
+        {"path": "/", "port": 443, "https": True, "method": "HEAD", "headers": {"Host": "shop", "X-Key": "k"}} | often,
+        {"command": ["test", "-e", str(tmp_path / "ready")]} | often]}, wait=False)
+
+    wait_for("two passes over TLS", lambda: berth.run("logs", "app").stdout.count('" 200') >= 2)
+    assert not cluster.pods("app")[0]["healthy"]
+    (tmp_path / "ready").touch()
+    cluster.await_pods("app", 1, healthy=True)
+    (tmp_path / "ready").unlink()
+    assert "failed its health check" in cluster.await_event(type="pod_crashed")["message"]

@@ -150,10 +150,10 @@ def test_an_agent_of_the_first_release_is_given_no_files_and_no_restart(cluster)
     cluster.start_server()
     with ScriptedAgent(cluster) as agent:
         cluster.await_node("w1", status="Ready")
-        cluster.deploy(sleeper("plain"), sleeper("filed", files=[{"path": "a", "content": "a"}]), wait=False)
+        cluster.deploy(sleeper("plain"), sleeper("filed", files=[{"path": "a", "content": "a"}]), wait=False, status=2)
 
         [order] = agent.follow(lambda orders: orders)
 
         assert order["deployment"] == "default/plain"
-        wait_for("the reason", lambda: cluster.pods("filed")[0]["reason"], lambda seen: "to be upgraded" in seen)
+        assert "an agent that is too old" in cluster.pods("filed")[0]["reason"]
         assert "too old" in cluster.berth.refusal("pod", "restart", order["name"])

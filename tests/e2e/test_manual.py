@@ -29,6 +29,12 @@ def test_the_first_cluster_survives_a_lost_node_and_is_cleaned_up(reader):
     assert [path.name for path in reader.directory.iterdir()] == ["examples"]
 
 
+def test_the_shop_is_updated_under_load_and_cleaned_up(reader):
+    reader.follow(steps("docs/first-application.md"))
+
+    wait_for("its processes to end", reader.processes, lambda left: not left)
+
+
 @pytest.mark.parametrize("page", ["docs/affinity.md", "docs/spread.md"])
 def test_a_guide_that_needs_no_server(reader, page):
     assert steps(page)

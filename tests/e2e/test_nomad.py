@@ -46,7 +46,8 @@ def test_every_block_carries_over(berth):
         "project": "everything", "name": "api", "replicas": 4, "priority": 60,
         "image": "registry.example:5000/app:1.2", "command": ["/init"],
         "args": ["serve", "--port", "${NOMAD_PORT_http}"], "expand": True, "user": "app", "stop_grace": "45s",
-        "ports": [8080, "9000:9000", "443:8443", 20000],
+        "ports": ["8080/both", "9000:9000/both", "443:8443/both",
+                  {"port": 20000, "protocol": "both", "publish": "same_number"}],
         "resources": {"cpu": 2, "memory": "512m", "disk": "1g", "gpu": 2},
         "healthcheck": {"path": "/health", "interval": "1m30s", "timeout": "500ms", "retries": 5, "start_period": "2m"},
         "update": {"max_surge": 0, "max_unavailable": 2, "min_healthy": "30s", "deadline": "1h"},
@@ -138,7 +139,7 @@ def test_names_are_made_dns_safe_with_a_warning(berth):
 
 
 def test_place_sums_the_tasks_and_lists_what_it_did_not_use_and_deploy_refuses_it(berth):
-    path = berth.write("job.nomad", job('task "side" {\ndriver = "exec"\nlifecycle { hook = "prestart" }\n}',
+    path = berth.write("job.nomad", job('task "side" {\ndriver = "exec"\nlifecycle {\nhook = "prestart"\nsidecar = true\n}\n}',
                                         'vault {}\nartifact { source = "y" }\nlogs { max_files = 1 }'))
     nodes = berth.write("nodes.json", [{"name": "small", "resources": {"cpu": 1, "memory": "599m"}}])
 
@@ -146,28 +147,26 @@ def test_place_sums_the_tasks_and_lists_what_it_did_not_use_and_deploy_refuses_i
     refusal = berth.refusal("deploy", path)
 
     assert "asks 600 MiB" in placing.stdout
-    assert ('not used: task "side" (line 5), lifecycle (line 7), vault (line 15), artifact.source (line 16), '
-            'logs (line 17)\n') in placing.stderr
-    for place in ('5:1: task "side": ', "15:1: vault: ", "16:12: artifact.source: "):
+    assert "vault (line 18), artifact.source (line 19), logs (line 20)\n" in placing.stderr
+    for place in ("18:1: vault: ", "19:12: artifact.source: "):
         assert f"job.nomad:{place}" in refusal
     assert "logs" not in refusal
 
 
 @pytest.mark.parametrize("parts, name", [
     ({"top": 'type = "sysbatch"\nperiodic { cron = "@daily" }'}, "periodic"),
-    ({"group": 'volume "v" { type = "host" }'}, "volume"),
+    ({"group": 'volume "v" { type = "csi" }'}, "volume.type"),
     ({"top": 'type = "system"', "group": "update { canary = 1 }"}, "update.canary"),
     ({"task": 'template {\ndestination = "a"\ndata = "{{secret 1}}"\n}'}, "template.data"),
     ({"task": 'template {\ndestination = "../../a"\ndata = "a"\n}'}, "template.destination"),
     ({"task": 'identity { env = true }\nenv { A = "${NOMAD_TOKEN}" }'}, "identity"),
     ({"group": "service {\nconnect {}\n}"}, "service.connect"),
     ({"group": 'service {\ncheck { type = "grpc" }\n}'}, "check"),
-    ({"group": 'network {\nport "p" { to = 80 }\n}'}, "port.to"),
     ({"group": 'constraint {\nattribute = "${meta.a}"\nvalue = "${meta.b}"\n}'}, "constraint"),
     ({"task": "vault {}"}, "vault"),
     ({"task": 'kill_signal = "CTRL_BREAK"'}, "kill_signal"),
     ({"driver": "qemu"}, "driver"),
-    ({"driver": "docker", "config": 'image = "a"\nprivileged = true'}, "config.privileged"),
+    ({"driver": "docker", "config": 'image = "a"\nipv4_address = "10.0.0.2"'}, "config.ipv4_address"),
     ({"driver": "docker", "config": 'image = "a"\nvolumes = ["../../a:/a"]'}, "config.volumes"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_what_would_run_differently_converts_with_a_warning_and_does_not_deploy(berth, parts, name):

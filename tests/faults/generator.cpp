@@ -67,6 +67,7 @@ class Generator {
     nodes_.push_back(fmt::format("n{}", nodes_.size() + 1));
     std::string text = fmt::format("{{name: {}, labels: {{rack: {}", nodes_.back(), rack());
     text += sometimes(50, "class: ssd");
+    text += sometimes(70, "volume.certs: rw");
     text += fmt::format("}}, resources: {{cpu: {}, memory: 8g", pick({2, 4, 4, 8}));
     text += sometimes(30, "gpu: 2") + "}";
     return text + sometimes(15, "max_pods: 3") + "}";
@@ -104,6 +105,24 @@ class Generator {
     return spec(deployments_.back());
   }
 
+  std::string volumes(const Deployment& deployment) {
+    if (deployment.may_have_volumes && random_.percent(20)) return ", volumes: [{name: data, mount: /data}]";
+    const bool may_borrow = !deployment.system && &deployment != &deployments_.front();
+    if (may_borrow && random_.percent(8)) return ", volumes: [{name: data, of: d1}]";
+    return sometimes(5, "volumes: [{host_volume: certs}]");
+  }
+
+  std::string tasks() {
+    std::vector<std::string> list;
+    for (int i = random_.between(1, 3); i > 0; --i) {
+      std::string task =
+          fmt::format("{{name: t{}, command: x, {}", i,
+                      pick({"when: before", "when: beside", "when: after", "follows_main: true", "awaited: true"}));
+      list.push_back(task + sometimes(30, "resources: {cpu: 0.5}") + '}');
+    }
+    return fmt::format("tasks: [{}]", join(list, ", "));
+  }
+
   std::string spec(Deployment& deployment) {
     if (deployment.versions == 0 || random_.percent(75)) {
       deployment.pod = fmt::format(", env: {{V: {}}}, resources: {{cpu: {}", ++deployment.versions,
@@ -112,7 +131,12 @@ class Generator {
       deployment.pod += sometimes(8, "gpu: 1") + "}";
       deployment.pod += sometimes(
           20, pick({"ports: ['80:80']", "ports: ['80:80']", "ports: [80]", "ports: [80]", "ports: ['20000:80']"}));
-      if (deployment.may_have_volumes) deployment.pod += sometimes(20, "volumes: [{name: data}]");
+      deployment.pod += volumes(deployment);
+      if (random_.percent(20)) deployment.pod += ", " + tasks();
+      if (deployment.pod.find("volumes") == std::string::npos) deployment.pod += sometimes(30, "image: app");
+      deployment.pod += sometimes(8, pick({"sticky: true", "exclusive: x"}));
+      if (deployment.fixed.find("kind: batch") != std::string::npos)
+        deployment.pod += sometimes(10, "time_limit: 100s");
     }
     std::string text = '{' + deployment.fixed + deployment.pod;
     if (!deployment.system) text += fmt::format(", replicas: {}", random_.percent(3) ? 0 : random_.between(1, 6));

@@ -30,6 +30,8 @@ class Load {
     for (const Port& port : pod.ports)
       require(port.host == 0 || ports_.insert(port.host).second, "overcommitted: port {} on {}", port.host,
               machine.name);
+    require(pod.exclusive.empty() || exclusive_.insert(pod.exclusive).second, "two exclusive pods are on {}",
+            machine.name);
     require(volume == 0 || volumes_.insert(volume).second, "a volume on {} has two pods", machine.name);
   }
 
@@ -37,6 +39,7 @@ class Load {
   Resources taken_;
   int pods_ = 0;
   std::set<int> ports_;
+  std::set<std::string> exclusive_;
   std::set<VolumeId> volumes_;
 };
 
@@ -166,7 +169,10 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
           after.pods, [&, &old = pod](const auto& other) { return old.reason.starts_with(other.second.name()); });
       const Pod* next = successor == after.pods.end() ? nullptr : find_pod(before, successor->first);
       const auto is_confirmed = [](const Pod& arrived) { return arrived.healthy() && !arrived.unconfirmed; };
-      require(next == nullptr || is_confirmed(*next) || is_confirmed(successor->second),
+      // One that became healthy and was told to stop within this commit still has the time at which it did.
+      const bool was_healthy_in_between =
+          next != nullptr && successor->second.state == PodState::Stopping && successor->second.healthy_since;
+      require(next == nullptr || was_healthy_in_between || is_confirmed(*next) || is_confirmed(successor->second),
               "budget: {} was stopped before its new pod was healthy", pod.name());
     }
     const UpdatePolicy& policy = deployment.spec.update;

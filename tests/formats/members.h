@@ -12,6 +12,7 @@
 #include <string>
 #include <type_traits>
 #include <typeinfo>
+#include <utility>
 #include <vector>
 
 #include "model/names.h"
@@ -50,8 +51,11 @@ void fill(T& value, int& next) {
     fill(key, next);
     fill(value[key], next);
   } else if constexpr (List<T>) {
+    static bool is_being_filled = false;  // A struct may hold a list of its own kind, which is then left empty.
+    if (std::exchange(is_being_filled, true)) return;
     if constexpr (kIs<T, std::vector>) value.resize(2);
     for (auto& item : value) fill(item, next);
+    is_being_filled = false;
   } else if constexpr (std::is_enum_v<T>) {
     value = static_cast<T>(kNames<T>.size() - 1);
   } else if constexpr (std::is_same_v<T, std::string>) {

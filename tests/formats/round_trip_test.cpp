@@ -49,7 +49,7 @@ Spec full_spec() {
 }
 
 Machine full_machine() {
-  return {"n1", "east", "gpu", {{"rack", "r1"}}, {{1500}, {kGiB}, {0}, {1000}, {{"gpu", 2}}}, 30, false};
+  return {"n1", "east", "gpu", {{"rack", "r1"}}, {{1500}, {kGiB}, {0}, {1000}, {{"gpu", 2}}}, 30, false, "", "", 0};
 }
 
 Config full_config() {

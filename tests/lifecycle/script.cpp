@@ -2,9 +2,22 @@
 
 #include <algorithm>
 
+#include "lifecycle/programs.h"
 #include "model/text.h"
 
 namespace berth::lifecycle {
+namespace {
+
+PodId program_named(const std::string& word) {
+  const std::size_t dot = word.find('.');
+  return program_id(std::stoull(word), dot == std::string::npos ? 0 : std::stoull(word.substr(dot + 1)));
+}
+
+std::string name_of_program(PodId id) {
+  return is_task(id) ? fmt::format("{}.{}", pod_of(id), number_of(id)) : std::to_string(id);
+}
+
+}  // namespace
 
 void ScriptTest::play(std::string_view script) {
   for (const std::string& line : split(script, '\n')) {
@@ -30,7 +43,7 @@ std::string ScriptTest::perform(const std::vector<std::string>& words) {
   } else if (verb == "new_agent") {
     replace_agent();
   } else {
-    carry_out(tell_pod(verb, node.pod(std::stoull(words.at(1)))));
+    carry_out(tell_pod(verb, node.pod(program_named(words.at(1)))));
   }
   return join(std::exchange(shown_, {}), ", ");
 }
@@ -105,11 +118,14 @@ void ScriptTest::reconcile() {
 
 void ScriptTest::carry_out(const Effects& effects) {
   using Do = Effect::Type;
+  bool reconciles = false;
   for (const auto& [type, id, delay] : effects) {
-    if (type == Do::Reconcile) reconcile();
+    reconciles = reconciles || type == Do::Reconcile;
     if (type == Do::Report) reported_ = true;
     if (type >= Do::Reconcile) continue;
-    shown_.push_back(fmt::format("{} {}{}", name_of(type), id, type == Do::SetTimer ? " " + spell(delay) : ""));
+    if (!only_starts_and_stops || type == Do::Launch || type == Do::Terminate || type == Do::Remove)
+      shown_.push_back(
+          fmt::format("{} {}{}", name_of(type), name_of_program(id), type == Do::SetTimer ? " " + spell(delay) : ""));
 
     if (type == Do::Launch) {
       std::map<int, int> ports;
@@ -121,6 +137,7 @@ void ScriptTest::carry_out(const Effects& effects) {
     if (type == Do::SetTimer) timers_[id] = now_ + delay;
     if (type == Do::CancelTimer || type == Do::Remove) timers_.erase(id);
   }
+  if (reconciles) reconcile();
 }
 
 }  // namespace berth::lifecycle

@@ -20,6 +20,7 @@ namespace berth::lifecycle {
 ///     wait 2s                           moves the clock on, and fires the timers that are due by then
 ///     set_back 1h                       sets the clock back
 ///     new_agent                         replaces the machine with one that adopts the stored records
+///     1.2 in place of 1                 the second task of the pod, and 1.255 the holder of its network
 ///     status 1                          gives the reported status in place of effects
 ///
 /// A `reconcile` effect is carried out, and its own effects are shown in its place. Those for the log are not shown.
@@ -35,6 +36,8 @@ class ScriptTest : public testing::Test {
 
   NodeLifecycle node;
   int starts_per_turn = 100;
+  /// Shows only `launch`, `terminate` and `remove`.
+  bool only_starts_and_stops = false;
 
  private:
   [[nodiscard]] std::string perform(const std::vector<std::string>& words);

@@ -61,6 +61,8 @@ reference::Host Problems::host() {
   if (random_.percent(50)) machine.capacity.countable["gpu"] = one_of({1, 2, 8});
   if (odd()) machine.max_pods = one_of({0, 1, 3, 20});
   machine.runs_containers = !odd();
+  if (odd()) machine.agent_level = 0;
+  if (random_.percent(70)) machine.labels["volume.certs"] = one_of({"rw", "rw", "ro"});
 
   if (odd()) host.used.cpu = {random_.between(0, 4500)};
   if (odd()) host.used.memory = {kGibibyte * random_.between(0, 9)};
@@ -155,6 +157,8 @@ Spec Problems::spec() {
   spec.priority = one_of({50, 50, 10, 90});
   if (ruled()) spec.pod.image = "nginx";
   if (ruled()) spec.pod.ports = {{80, 0}, {443, one_of({8443, 9443})}};
+  if (ruled() && ruled()) spec.pod.exclusive = one_of({"a", "b"});
+  if (ruled() && ruled()) spec.pod.volumes = {{.readonly = random_.percent(50), .host_volume = "certs"}};
   spec.pod.resources = request();
   spec.rules = rules();
   return spec;

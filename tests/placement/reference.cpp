@@ -85,6 +85,7 @@ void Host::hold(const Spec& spec, int times, bool stays) {
   reserved.add(spec.pod.resources, times);
   pods += times;
   live[spec.key()] += times;
+  exclusive[spec.pod.exclusive] += times;
   if (stays) staying[spec.key()] += times;
   if (stays && !spec.group().empty()) grouped[spec.group()] += times;
   for (const Port& port : spec.pod.ports) {
@@ -141,6 +142,11 @@ std::string Rule::why_not_eligible(const Host& host) const {
   };
   if (!rules.datacenters.empty() && std::ranges::none_of(rules.datacenters, names_it)) return "datacenter";
   if (!spec_.pod.image.empty() && !machine.runs_containers) return "driver";
+  for (const Mount& mount : spec_.pod.volumes) {
+    if (machine.agent_level == 0) return "agent";
+    const Value access = label(host, "volume." + mount.host_volume);
+    if (access != "rw" && !(mount.readonly && access == "ro")) return "host_volume";
+  }
   for (const Condition& constraint : rules.constraints) {
     if (!meets(host, constraint)) return "constraint";
   }
@@ -204,6 +210,7 @@ std::string Rule::why_no_fit(const Host& host, const Counts& counts) const {
   for (const Port& port : spec_.pod.ports) {
     if (port.host != 0 && host.ports.contains(port.host)) return "port";
   }
+  if (!spec_.pod.exclusive.empty() && in(host.exclusive, spec_.pod.exclusive) > 0) return "exclusive";
   for (const auto& [attribute, most] : spec_.rules.max_per) {
     const Value value = label(host, attribute);
     if (!value || in(counts.live.at(attribute), value) >= most) return "max_per";

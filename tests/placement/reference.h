@@ -37,6 +37,8 @@ struct Host {
   Resources reserved;
   int pods = 0;
   std::multiset<int> ports;
+  /// Pods by their `exclusive`.
+  std::map<std::string, int> exclusive;
   /// Pods by the key of their deployment, or of their group.
   std::map<std::string, int> live;
   std::map<std::string, int> staying;

@@ -55,7 +55,7 @@ class ApiDescription : public testing::Test {
 TEST_F(ApiDescription, HasJustTheRoutesAndParametersOfTheServer) {
   // These three are answered before the table is consulted.
   Operations served{{"get /health", {}}, {"get /metrics", {}}, {"get /api/v1/agent", {}}};
-  for (const Route& route : route_table({}, {}))
+  for (const Route& route : route_table({}, {}, {}))
     served[lower(route.method) + " /api/v1/" + route.path] = NameSet(route.parameters.begin(), route.parameters.end());
 
   EXPECT_EQ(described_operations(), served);

@@ -75,6 +75,14 @@ export interface Pod {
   restarts: number;
   age_seconds: number;
   ports: Record<string, number>;
+  tasks: Task[];
+}
+
+export interface Task {
+  name: string;
+  state: string;
+  restarts: number;
+  reason: string;
 }
 
 export interface Standing {

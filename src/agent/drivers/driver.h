@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "agent/drivers/attached_command.h"
 #include "lifecycle/ending.h"
 #include "model/quantity.h"
 #include "model/result.h"
@@ -23,7 +24,7 @@ using lifecycle::Outcome;
 
 class ProcessTable;
 
-/// A path of the host that is mounted in a container.
+/// A path of the host that is mounted for a program.
 struct Bind {
   std::string source;
   std::string target;
@@ -40,7 +41,7 @@ struct Bind {
 /// The part of a Launch that only a container has.
 struct ContainerLaunch {
   std::string image;
-  /// The pod's name.
+  /// The pod's name, or `POD.TASK`.
   std::string pod;
   /// With the host port and the address that each is published on.
   std::vector<Port> published;
@@ -55,6 +56,13 @@ struct ContainerLaunch {
   /// message may quote it.
   std::string written_program;
   PullPolicy pull = PullPolicy::Missing;
+  /// Its `mode` may also be `container:ID`.
+  NetworkSettings network;
+  ContainerSettings settings;
+  /// `USER:PASSWORD` for the image's registry. Empty uses the node's own logins.
+  std::string registry_login;
+  /// It runs nothing of the image's, and only holds a network for other containers.
+  bool holds_network = false;
 };
 
 /// All that a driver needs to start a pod's program.
@@ -81,6 +89,10 @@ struct Launch {
   /// expansion may put a secret in the others.
   std::string written_program;
   std::string written_check;
+  /// For a process: the file in /proc of the network namespace to join. Empty stays on the host's.
+  std::string network_namespace;
+  /// For a process: what it alone sees mounted.
+  std::vector<Bind> mounts;
 };
 
 /// What a run has used.
@@ -91,6 +103,13 @@ struct Consumption {
   Bytes memory;
   /// Sent and received over the network since the run started.
   Bytes traffic;
+};
+
+/// How other programs join a container's network.
+struct SharedNetwork {
+  std::string container;
+  /// Its file in /proc. Empty if the agent cannot see the container's processes.
+  std::string network_namespace;
 };
 
 using OnEnd = std::function<void(const Ending&)>;
@@ -126,6 +145,8 @@ class Run {
   [[nodiscard]] virtual std::optional<std::vector<std::string>> listeners_on(int /*port*/) const {
     return std::nullopt;
   }
+  /// None unless it is a container that is running.
+  [[nodiscard]] virtual std::optional<SharedNetwork> network() const { return std::nullopt; }
 };
 
 /// A way to run pods. It keeps what it needs in the pod's directory. Callbacks come from the loop, at most once, and
@@ -146,6 +167,10 @@ class PodDriver {
   [[nodiscard]] virtual std::unique_ptr<Run> adopt(const std::filesystem::path& dir, OnEnd on_end) = 0;
   /// Runs a command beside the pod's program. Destroying the result kills it.
   [[nodiscard]] virtual Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) = 0;
+  /// The same for a user's command, which is under the limits of the run in `dir`.
+  [[nodiscard]] virtual Result<std::unique_ptr<AttachedCommand>> attach(const std::filesystem::path& dir,
+                                                                        const Launch& launch, bool tty,
+                                                                        AttachedCommand::Events events) = 0;
 };
 
 }  // namespace berth::agent

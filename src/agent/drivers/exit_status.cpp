@@ -12,12 +12,14 @@ namespace berth::agent {
 Ending ending_of(int wait_status) {
   if (WIFEXITED(wait_status)) {
     const int status = WEXITSTATUS(wait_status);
-    return {status == 0 ? Outcome::Succeeded : Outcome::Failed, fmt::format("exited with status {}", status), now()};
+    return {status == 0 ? Outcome::Succeeded : Outcome::Failed, fmt::format("exited with status {}", status), now(),
+            status};
   }
   const int number = WTERMSIG(wait_status);
   const char* name = sigabbrev_np(number);
   return {Outcome::Failed,
-          name != nullptr ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", number), now()};
+          name != nullptr ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", number), now(),
+          128 + number};
 }
 
 Ending ending_for(int exit_code, Time at) {

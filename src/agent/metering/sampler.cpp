@@ -2,6 +2,7 @@
 
 #include "agent/kernel/process_table.h"
 #include "agent/metering/machine.h"
+#include "lifecycle/programs.h"
 
 namespace berth::agent {
 namespace {
@@ -50,10 +51,16 @@ std::vector<PodSample> Sampler::sample_pods(const Reconciler& node, Duration ela
   for (const auto& [id, pod] : node.pods()) {
     const Consumption consumed = pod->run() != nullptr ? pod->run()->measure(processes) : Consumption{};
     consumed_[id] = consumed;
-    samples.push_back({id,
-                       pod->order().pod->resources,
-                       {rate(consumed.cpu_time - before[id].cpu_time, elapsed), consumed.memory, sizes_[id],
-                        rate(traffic_between(before[id], consumed), elapsed)}});
+    Resources use{rate(consumed.cpu_time - before[id].cpu_time, elapsed), consumed.memory, sizes_[id],
+                  rate(traffic_between(before[id], consumed), elapsed)};
+    if (!lifecycle::is_task(id)) {
+      samples.push_back({id, pod->order().pod->resources, use});
+    } else if (const auto whole = std::ranges::find(samples, lifecycle::pod_of(id), &PodSample::id);
+               whole != samples.end()) {
+      // Each container on a shared network reports all of its traffic.
+      use.network.value = std::max<std::int64_t>(0, use.network.value - whole->use.network.value);
+      whole->use.add(use);
+    }
   }
   return samples;
 }

@@ -11,14 +11,14 @@
 
 namespace berth::agent {
 
-HealthMonitor::HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, Target target,
-                             Handlers handlers)
+HealthMonitor::HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod,
+                             std::optional<HealthCheck> check, Target target, Handlers handlers)
     : loop_(loop),
       driver_(driver),
-      check_(pod.order.pod->healthcheck),
+      check_(std::move(check)),
       target_(std::move(target)),
       handlers_(std::move(handlers)),
-      judge_(pod, now()),
+      judge_(pod, check_, now()),
       timer_(loop) {
   follow(judge_.begin());
 }
@@ -36,7 +36,7 @@ void HealthMonitor::probe() {
   if (!check_->command.empty()) return probe_command();
   if (target_.port == 0) return on_result(tl::unexpected<std::string>("the pod has no port"));
   if (host_.empty()) host_ = find_host();
-  const net::Address address{host_, static_cast<std::uint16_t>(target_.port)};
+  const net::Address address{host_, static_cast<std::uint16_t>(target_.port), check_->https, {.any_server = true}};
   if (!check_->tcp) return probe_http(address);
   probing_ = net::probe(loop_, address, check_->timeout, [this](const ProbeResult& result) { on_port_result(result); });
 }
@@ -72,7 +72,10 @@ void HealthMonitor::probe_http(const net::Address& address) {
     if (!status) return on_port_result(tl::unexpected(status.error()));
     on_result(*status >= 200 && *status < 400 ? ProbeResult() : tl::unexpected(fmt::format("HTTP status {}", *status)));
   };
-  probing_ = net::fetch_status(loop_, address, {.literal_target = check_->path}, check_->timeout, done);
+  net::Request request{.literal_target = check_->path};
+  if (!check_->method.empty()) request.method = check_->method;
+  for (const auto& [name, value] : check_->headers) request.headers[lower(name)] = value;
+  probing_ = net::fetch_status(loop_, address, request, check_->timeout, done);
 }
 
 void HealthMonitor::on_port_result(const ProbeResult& result) {

@@ -13,7 +13,7 @@
 
 namespace berth::agent {
 
-/// Runs the health check of one run of a pod, whenever its HealthJudge asks. Destroying it abandons the probe that is
+/// Runs one health check of one run of a pod, whenever its HealthJudge asks. Destroying it abandons the probe that is
 /// under way.
 class HealthMonitor {
  public:
@@ -21,7 +21,7 @@ class HealthMonitor {
   struct Target {
     /// A command check runs with its user, environment and directory.
     Launch launch;
-    /// The host port of the pod's first port, or 0 if it has none.
+    /// The host port to check, or 0 if there is none.
     int port = 0;
     /// Empty if the agent does not know it.
     std::string node_address;
@@ -39,7 +39,11 @@ class HealthMonitor {
     std::function<void(const std::string& reason)> on_unreachable;
   };
 
-  HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, Target target, Handlers handlers);
+  /// Without a check, it finds the run healthy once that has lasted a moment.
+  HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, std::optional<HealthCheck> check,
+                Target target, Handlers handlers);
+
+  [[nodiscard]] const lifecycle::HealthJudge& judge() const { return judge_; }
 
  private:
   using ProbeResult = net::Outcome<void>;

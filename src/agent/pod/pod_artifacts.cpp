@@ -7,8 +7,12 @@
 namespace berth::agent {
 namespace {
 
-/// An empty file in the pod's directory, once every artifact is in place.
-constexpr std::string_view kArtifactsDoneFile = "artifacts.done";
+/// An empty file in the pod's directory, once the artifact is in place.
+fs::path done_mark(const fs::path& pod_dir, const ArtifactRequest& request) {
+  const std::string identity =
+      fmt::format("{}\n{}\n{}\n{}", request.source, request.ref, request.root.string(), request.path.string());
+  return pod_dir / fmt::format("artifact-{:016x}.done", std::hash<std::string>()(identity));
+}
 
 /// The source as it was written, without a login or a query.
 std::string shown_source(const std::string& source) {
@@ -23,7 +27,7 @@ std::string shown_source(const std::string& source) {
 
 Result<std::vector<ArtifactRequest>> PodArtifacts::still_to_fetch(const PodOrder& order, const PodContext& context) {
   std::vector<ArtifactRequest> requests;
-  if (order.pod->artifacts.empty() || is_there(context.pod_dir / kArtifactsDoneFile)) return requests;
+  if (order.pod->artifacts.empty()) return requests;
   const Expansion::Texts env = launch_for(order, context).env;
   const Expansion::Texts none;
   Expansion expansion(env, order.pod->env, none, order.node);
@@ -36,24 +40,23 @@ Result<std::vector<ArtifactRequest>> PodArtifacts::still_to_fetch(const PodOrder
         ArtifactRequest{filled(artifact.source), shown_source(artifact.source), artifact.checksum, filled(artifact.ref),
                         artifact.headers, artifact.unpack, artifact.as_file, site->root, site->relative, site->owner});
     for (auto& [name, value] : request.headers) value = filled(value);
+    if (is_there(done_mark(context.pod_dir, request))) requests.pop_back();
   }
   return requests;
 }
 
 PodArtifacts::PodArtifacts(ArtifactStore& store, const fs::path& pod_dir, std::vector<ArtifactRequest> requests,
                            Handlers handlers)
-    : store_(store),
-      done_mark_(pod_dir / kArtifactsDoneFile),
-      requests_(std::move(requests)),
-      handlers_(std::move(handlers)) {
+    : store_(store), pod_dir_(pod_dir), requests_(std::move(requests)), handlers_(std::move(handlers)) {
   fetch_next();
 }
 
 void PodArtifacts::fetch_next() {
   fetching_ = store_.fetch(requests_[next_++], handlers_.on_progress, [this](const Result<>& fetched) {
-    if (fetched && next_ < requests_.size()) return fetch_next();
-    std::exchange(handlers_.done,
-                  nullptr)(fetched.and_then([&] { return replace_file(done_mark_, "", Survives::Crash); }));
+    const Result<> marked =
+        fetched.and_then([&] { return replace_file(done_mark(pod_dir_, requests_[next_ - 1]), "", Survives::Crash); });
+    if (marked && next_ < requests_.size()) return fetch_next();
+    std::exchange(handlers_.done, nullptr)(marked);
   });
 }
 

@@ -14,7 +14,7 @@ class PodArtifacts {
     std::function<void(const Result<>&)> done;
   };
 
-  /// What to ask the store for. Empty if the pod has no artifacts, or has had them all.
+  /// What to ask the store for. Those that this or another program of the pod has had are left out.
   [[nodiscard]] static Result<std::vector<ArtifactRequest>> still_to_fetch(const PodOrder& order,
                                                                            const PodContext& context);
 
@@ -25,7 +25,7 @@ class PodArtifacts {
   void fetch_next();
 
   ArtifactStore& store_;
-  fs::path done_mark_;
+  fs::path pod_dir_;
   std::vector<ArtifactRequest> requests_;
   std::size_t next_ = 0;
   Handlers handlers_;

@@ -6,8 +6,12 @@
 #include "agent/drivers/exit_status.h"
 #include "agent/pod/launch.h"
 #include "agent/pod/ports.h"
+#include "agent/pod/program_directories.h"
 #include "agent/records.h"
+#include "formats/keys/parse_names.h"
 #include "lifecycle/host_ports.h"
+#include "lifecycle/programs.h"
+#include "model/published_address.h"
 #include "model/references.h"
 #include "os/whole_file.h"
 
@@ -30,7 +34,9 @@ std::string written_program(const PodTemplate& pod, const Launch& launch) {
 }  // namespace
 
 PodRunner::PodRunner(NodeContext& node, PodId id)
-    : node_(node), id_(id), name_(order().name), timer_(node.loop), memory_timer_(node.loop) {}
+    : node_(node), id_(id), name_(order().name), timer_(node.loop), memory_timer_(node.loop) {
+  if (order().pod->sticky) sticky_order_ = order();
+}
 
 void PodRunner::carry_out(const lifecycle::Effects& effects) {
   for (const lifecycle::Effect& effect : effects) carry_out(effect);
@@ -42,13 +48,13 @@ void PodRunner::carry_out(const lifecycle::Effect& effect) {
     case Do::Add:
       std::ignore = node_.volumes.provide(order());  // The launch tries again, and reports a failure.
       return;
-    case Do::Remove: return warn_on_failure(node_.data.retire(dir()));
-    case Do::Save: return warn_on_failure(save());
+    case Do::Remove: return remove();
+    case Do::Save: return warn_on_failure(save(pod()));
     case Do::Launch: return launch();
     case Do::Attach: return attach();
     case Do::Terminate: return terminate();
     case Do::StartChecks: return start_checks();
-    case Do::StopChecks: return health_.reset();
+    case Do::StopChecks: return checks_.clear();
     case Do::SetTimer: return timer_.set(effect.delay, [this] { carry_out(pod().on_timer(now())); });
     case Do::CancelTimer: return timer_.cancel();
     case Do::Reconcile:
@@ -60,6 +66,16 @@ void PodRunner::carry_out(const lifecycle::Effect& effect) {
   }
 }
 
+lifecycle::PodLifecycle& PodRunner::whole_pod() const {
+  const PodId main = lifecycle::pod_of(id_);
+  return node_.lifecycle.pod(node_.lifecycle.pods().contains(main) ? main : id_);
+}
+
+void PodRunner::remove() {
+  if (sticky_order_) node_.kept.keep(*sticky_order_, dir());
+  warn_on_failure(node_.data.retire(dir()));
+}
+
 PodDriver& PodRunner::driver() const {
   return order().pod->driver() == Driver::Container ? node_.containers : node_.processes;
 }
@@ -69,14 +85,14 @@ void PodRunner::launch() {
                        .and_then([&] {
                          driver().reset(dir());
                          // Stored first, so that there is never a process that the next agent would not look for.
-                         return save();
+                         return save(pod());
                        })
                        .and_then([&] { return PodArtifacts::still_to_fetch(order(), context()); });
   if (!artifacts) return fail_launch(artifacts.error());
   if (artifacts->empty()) return write_files();
   const auto on_progress = [this](const std::string& progress) { carry_out(pod().on_progress(progress)); };
   on_progress("fetching " + artifacts->front().shown);
-  fetching_.emplace(node_.artifacts, dir(), std::move(*artifacts),
+  fetching_.emplace(node_.artifacts, context().pod_dir, std::move(*artifacts),
                     PodArtifacts::Handlers{on_progress, [this](const Result<>& fetched) {
                                              fetching_.reset();
                                              fetched ? write_files() : fail_launch(fetched.error());
@@ -96,6 +112,10 @@ void PodRunner::start_program() {
   Launch launch = launch_spec();
   if (launch.container) launch.container->written_program = written_program(*order().pod, launch);
   if (!launch.container) find_brought_program(launch, *order().pod);
+  if (launch.container && !parse_image(launch.container->image))
+    return fail_launch(parse_image(launch.container->image).error());
+  const bool lacks_network = launch.container && launch.container->network.mode == "container:";
+  if (lacks_network) return fail_launch({ErrorCode::Unavailable, "its pod's network is down"});
   auto run = prepare_subpaths(order(), context()).and_then([&] {
     return driver().start(dir(), launch, [this](const Ending& ending) { on_ended(ending); });
   });
@@ -137,42 +157,64 @@ void PodRunner::on_inputs_changed() {
   }
 }
 
-Result<> PodRunner::prepare() {
-  const PodTemplate& spec = *order().pod;
-  if (!spec.ports.empty()) {
-    auto ports = choose_ports(node_.loop, spec.ports, pod().status().ports,
-                              lifecycle::ports_of_others(node_.lifecycle.pods(), id_));
-    if (!ports) return propagate(ports);
-    pod().on_ports_chosen(std::move(*ports));
-  }
-  if (auto provided = node_.volumes.provide(order()); !provided) return provided;
-  const Launch launch = launch_spec();
-  const bool publishes = launch.container && !launch.container->published.empty();
-  pod().on_published(publishes ? launch.container->published.front().address : "");
-  for (const std::string& volume : launch.volumes) {
-    if (auto made = make_private_directory(volume); !made) return made;
-    if (auto set = set_access(volume, spec.driver()); !set) return set;
-  }
-  if (launch.container) return {};
-  if (!spec.user.empty()) node_.data.allow_traversal();
-  return make_private_directory(launch.work_dir);
+Result<> PodRunner::choose_host_ports() {
+  lifecycle::PodLifecycle& main = whole_pod();
+  const std::vector<Port>& ports = main.order().pod->ports;
+  const auto is_running = [&](PodId program) { return program != id_ && node_.run_of(program) != nullptr; };
+  // Another program of the pod may be listening on them, or have been told of them.
+  const bool in_use = is_running(main.order().id) || std::ranges::any_of(lifecycle::task_ids(main.order()), is_running);
+  if (ports.empty() || (in_use && !main.status().ports.empty())) return {};
+  auto chosen = choose_ports(node_.loop, ports, main.status().ports,
+                             lifecycle::ports_of_others(node_.lifecycle.pods(), main.order().id));
+  if (!chosen) return propagate(chosen);
+  main.on_ports_chosen(std::move(*chosen));
+  const bool publishes = !is_on_host_network(main.order(), context()) && ports.front().publish != Publish::None;
+  main.on_published(publishes ? published_address(ports.front(), node_.publish_address) : "");
+  return &main == &pod() ? Result<>() : save(main);
 }
 
-Launch PodRunner::launch_spec() const {
+Result<> PodRunner::prepare() {
+  return choose_host_ports().and_then([&] { return node_.volumes.provide(order()); }).and_then([&] {
+    const PodContext here = context();
+    node_.kept.hand_over(here.pod, here.pod_dir);
+    if (order().pod->driver() == Driver::Process && !order().pod->user.empty()) node_.data.allow_traversal();
+    return make_program_directories(order(), here, launch_spec());
+  });
+}
+
+Launch PodRunner::launch_spec(const HealthCheck* check) const {
   PodContext with_files = context();
   with_files.file_variables = files_.variables();
+  with_files.check = check;
   return launch_for(order(), with_files);
 }
 
 PodContext PodRunner::context() const {
+  const PodOrder& whole = whole_pod().order();
+  const Run* holder = node_.run_of(lifecycle::program_id(whole.id, lifecycle::kNetworkHolderNumber));
   return {.node = node_.node_name,
-          .pod_dir = dir(),
+          .pod = whole,
+          .pod_dir = node_.data.pods() / whole.name,
+          .program_dir = dir(),
           .volume_dir = node_.volumes.path_of(order().volume),
-          .ports = pod().status().ports,
+          .borrowed_dir = node_.volumes.path_of(order().borrowed_volume),
+          .host_volumes = &node_.host_volumes,
+          .network = holder != nullptr ? holder->network() : std::nullopt,
+          .ports = whole_pod().status().ports,
           .host_network = node_.host_network,
           .has_gpus = node_.has_gpus,
           .gpus = pod().record().gpus,
           .publish_address = node_.publish_address};
+}
+
+Result<std::unique_ptr<AttachedCommand>> PodRunner::attach_command(const std::vector<std::string>& command, bool tty,
+                                                                   AttachedCommand::Events events) const {
+  if (!run_ || !pod().is_up()) return fail(ErrorCode::Conflict, "{} is not running", name_);
+  Launch launch = launch_spec();
+  launch.command = command;
+  launch.written_program = command.front();
+  if (tty) launch.env.try_emplace("TERM", "xterm");
+  return driver().attach(dir(), launch, tty, std::move(events));
 }
 
 void PodRunner::watch(std::unique_ptr<Run> run) {
@@ -205,19 +247,30 @@ void PodRunner::poll_memory_kills(int seen) {
 }
 
 void PodRunner::start_checks() {
-  const std::vector<Port>& ports = order().pod->ports;
-  const std::map<int, int>& host_ports = pod().status().ports;
-  const int port = ports.empty() ? 0 : ports.front().port;
-  HealthMonitor::Target target{.launch = launch_spec(),
-                               .port = host_ports.contains(port) ? host_ports.at(port) : 0,
-                               .node_address = node_.node_address,
-                               .published_on = pod().status().published_on};
+  checks_.clear();
+  start_check(order().pod->healthcheck);
+  for (const HealthCheck& check : order().pod->more_checks) start_check(check);
+}
+
+void PodRunner::start_check(const std::optional<HealthCheck>& check) {
+  HealthMonitor::Target target{.launch = launch_spec(check ? &*check : nullptr), .node_address = node_.node_address};
   const auto told = order().node.find(std::string(kNodeAddress));
   if (target.node_address.empty() && told != order().node.end()) target.node_address = told->second;
-  if (target.launch.container && !node_.host_network)
-    target.container_listeners = [this, port] { return run_->listeners_on(port); };
-  health_.emplace(
-      node_.loop, driver(), pod().record(), std::move(target),
+  const PodContext here = context();
+  const std::vector<Port>& ports = here.pod.pod->ports;
+  const auto port = check && check->port != 0 ? std::ranges::find(ports, check->port, &Port::port) : ports.begin();
+  if (port != ports.end() && here.ports.contains(port->port)) {
+    target.port = here.ports.at(port->port);
+    if (!is_on_host_network(here.pod, here) && port->publish != Publish::None) {
+      target.published_on =
+          port == ports.begin() ? whole_pod().status().published_on : published_address(*port, here.publish_address);
+      target.container_listeners = [this, own = listening_port(*port, target.port, false)] {
+        return run_->listeners_on(own);
+      };
+    }
+  }
+  checks_.emplace_back(
+      node_.loop, driver(), pod().record(), check, std::move(target),
       HealthMonitor::Handlers{
           .on_verdict = [this](const lifecycle::HealthJudge::Step& step) { on_verdict(step); },
           .on_unreachable = [this](const std::string& reason) { carry_out(pod().on_unreachable(reason)); }});
@@ -225,6 +278,12 @@ void PodRunner::start_checks() {
 
 void PodRunner::on_verdict(const lifecycle::HealthJudge::Step& step) {
   using Verdict = lifecycle::HealthJudge::Verdict;
+  // With several checks, it is healthy or confirmed once it is so by all of them.
+  const auto has_passed = [](const HealthMonitor& check) { return check.judge().has_passed(); };
+  const auto is_unconfirmed = [](const HealthMonitor& check) { return check.judge().is_unconfirmed(); };
+  if (step.verdict == Verdict::FirstPass && !std::ranges::all_of(checks_, has_passed)) return;
+  if (step.verdict == Verdict::Confirmed && std::ranges::any_of(checks_, is_unconfirmed)) return;
+  if (!pod().record().condemned.empty()) return;
   switch (step.verdict) {
     case Verdict::None: return;
     case Verdict::Healthy: return carry_out(pod().on_healthy(now()));
@@ -235,8 +294,10 @@ void PodRunner::on_verdict(const lifecycle::HealthJudge::Step& step) {
   }
 }
 
-Result<> PodRunner::save() const {
-  return make_directory(dir()).and_then([&] { return replace_file(dir() / kPodFile, encode(pod().record())); });
+Result<> PodRunner::save(const lifecycle::PodLifecycle& program) const {
+  const fs::path directory = node_.data.pods() / program.order().name;
+  return make_directory(directory).and_then(
+      [&] { return replace_file(directory / kPodFile, encode(program.record())); });
 }
 
 }  // namespace berth::agent

@@ -8,6 +8,12 @@
 
 namespace berth::agent {
 
+Result<std::optional<Owner>> owner_of_files(const PodTemplate& pod) {
+  return account_for(pod.user).map([](const std::optional<Account>& account) {
+    return account ? std::optional(Owner{account->user, account->group}) : std::nullopt;
+  });
+}
+
 Result<PodSite> site_of(const PodOrder& order, const PodContext& context, const std::string& path,
                         const std::string& volume) {
   const PodTemplate& pod = *order.pod;
@@ -22,11 +28,11 @@ Result<PodSite> site_of(const PodOrder& order, const PodContext& context, const 
         });
     return site;
   }
-  if (site.root.empty()) site.root = work_directory(context);
-  const auto account = account_for(pod.user);
-  if (!account) return propagate(account);
-  if (*account) site.owner = Owner{(*account)->user, (*account)->group};
-  return site;
+  if (site.root.empty()) site.root = work_directory(order, context);
+  return owner_of_files(pod).map([&](std::optional<Owner> owner) {
+    site.owner = owner;
+    return site;
+  });
 }
 
 void find_brought_program(Launch& launch, const PodTemplate& pod) {

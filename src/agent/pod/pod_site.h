@@ -16,6 +16,9 @@ struct PodSite {
   bool mounted_alone = false;
 };
 
+/// Whom a process's files are given to. None is the agent's own user.
+[[nodiscard]] Result<std::optional<Owner>> owner_of_files(const PodTemplate& pod);
+
 /// Finds a `path` and `volume` of the order's template.
 [[nodiscard]] Result<PodSite> site_of(const PodOrder& order, const PodContext& context, const std::string& path,
                                       const std::string& volume);

@@ -11,6 +11,7 @@
 #include "agent/pod/gpus.h"
 #include "agent/pod/launch.h"
 #include "agent/records.h"
+#include "lifecycle/programs.h"
 #include "os/directories.h"
 
 namespace berth::agent {
@@ -28,11 +29,24 @@ Result<PodRecord> load_pod_record(const fs::path& dir) {
   return record;
 }
 
+/// The order for the pod, or the task, that has a directory of that name.
+std::optional<PodOrder> order_named(const Assignment& assignment, const std::string& name) {
+  const auto pod = std::ranges::find(assignment.run, name.substr(0, name.find('.')), &PodOrder::name);
+  if (pod == assignment.run.end()) return std::nullopt;
+  if (pod->name == name) return *pod;
+  if (!check_order(*pod, {})) return std::nullopt;
+  for (const PodId id : lifecycle::task_ids(*pod)) {
+    if (PodOrder task = lifecycle::task_order(*pod, id); task.name == name) return task;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, const EngineOptions& engine,
-                       std::function<void()> on_change)
+                       std::function<void()> on_change, HostVolumes host_volumes)
     : volumes_(data),
+      kept_(loop, data),
       processes_(make_process_driver(loop)),
       containers_(make_container_driver(loop, engine,
                                         {.agent_id = data.identity().agent,
@@ -45,6 +59,8 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
       context_{.loop = loop,
                .data = data,
                .volumes = volumes_,
+               .kept = kept_,
+               .host_volumes = std::move(host_volumes),
                .processes = *processes_,
                .containers = *containers_,
                .artifacts = artifacts_,
@@ -55,7 +71,8 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                .publish_address = machine.publish_address,
                .host_network = engine.network == "host",
                .has_gpus = machine.capacity.count("gpu") > 0,
-               .on_change = [this] { reconcile_soon(); }},
+               .on_change = [this] { reconcile_soon(); },
+               .run_of = [this](PodId id) { return runners_.contains(id) ? runners_.at(id)->run() : nullptr; }},
       on_change_(std::move(on_change)),
       reconcile_timer_(loop) {}
 
@@ -64,7 +81,9 @@ Result<> Reconciler::adopt_pods() {
   for (const auto& [dir, shim] : shims) {
     if (auto made = make_directory(dir); !made) spdlog::warn("{}", made.error().message);
   }
-  for (const fs::path& dir : entries_of(context_.data.pods())) {
+  std::vector<fs::path> directories = entries_of(context_.data.pods());
+  std::ranges::sort(directories);  // A pod then comes before its tasks, which need it.
+  for (const fs::path& dir : directories) {
     if (Result<PodRecord> record = load_pod_record(dir)) {
       adopt(std::move(*record));
     } else if (is_there(dir / kPodFile) || shims.contains(dir) || UnrecordedPod::was_launched(dir)) {
@@ -97,11 +116,11 @@ void Reconciler::adopt_unrecorded(const Assignment& assignment) {
   PodId spare_id = kFirstSpareId;
   while (!unrecorded_.empty()) {
     const auto& [name, pod] = *unrecorded_.begin();
-    const auto order = std::ranges::find(assignment.run, name, &PodOrder::name);
-    const bool listed = order != assignment.run.end();
-    PodId id = listed ? order->id : pod_id_in(name).value_or(0);
+    const std::optional<PodOrder> order = order_named(assignment, name);
+    const bool listed = order.has_value();
+    PodId id = listed ? order->id : name.find('.') == std::string::npos ? pod_id_in(name).value_or(0) : 0;
     if (id == 0 || runners_.contains(id)) id = spare_id++;
-    const bool usable = listed && id == order->id && check_order(*order, lifecycle_.pods());
+    const bool usable = listed && id == order->id && (lifecycle::is_task(id) || check_order(*order, lifecycle_.pods()));
     std::optional<PodRecord> resumed = usable ? pod.record_to_resume(*order) : std::nullopt;
     PodRecord record = resumed ? *resumed : pod.record_to_stop(id);
     unrecorded_.erase(unrecorded_.begin());
@@ -148,10 +167,13 @@ Report Reconciler::report() const {
 }
 
 void Reconciler::refresh_logs(const std::string& pod_name, std::function<void()> done) {
-  for (const auto& [id, pod] : runners_) {
-    if (pod->order().name == pod_name && pod->run() != nullptr) return pod->run()->refresh_logs(std::move(done));
-  }
-  done();
+  const PodRunner* runner = find(pod_name);
+  runner != nullptr && runner->run() != nullptr ? runner->run()->refresh_logs(std::move(done)) : done();
+}
+
+const PodRunner* Reconciler::find(const std::string& name) const {
+  const auto found = std::ranges::find(runners_, name, [](const auto& runner) { return runner.second->order().name; });
+  return found == runners_.end() ? nullptr : found->second.get();
 }
 
 bool Reconciler::has_pod_of(const std::string& image) const {

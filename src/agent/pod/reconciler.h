@@ -16,11 +16,12 @@ namespace berth::agent {
 /// and drivers. Destroying it leaves the pods running.
 class Reconciler {
  public:
+  /// By the ids of `lifecycle/programs.h`.
   using Pods = std::map<PodId, std::unique_ptr<PodRunner>>;
 
   /// `on_change` is called from the loop, once for any number of changes, when the report may differ.
   Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, const EngineOptions& engine,
-             std::function<void()> on_change);
+             std::function<void()> on_change, HostVolumes host_volumes = {});
 
   /// Takes over the pods that an earlier agent left in the data directory. A record that is damaged is set aside
   /// with a warning, and made anew from the first assignment.
@@ -38,6 +39,8 @@ class Reconciler {
   [[nodiscard]] std::vector<PodOrder> orders() const { return lifecycle_.orders(); }
   /// Calls `done` once, now or from the loop, when the pod's log files are as current as they can be.
   void refresh_logs(const std::string& pod_name, std::function<void()> done);
+  /// By `POD` or `POD.TASK`. Null if there is none.
+  [[nodiscard]] const PodRunner* find(const std::string& name) const;
   [[nodiscard]] const Pods& pods() const { return runners_; }
   [[nodiscard]] const Volumes& volumes() const { return volumes_; }
 
@@ -52,6 +55,7 @@ class Reconciler {
   void carry_out(const lifecycle::Effects& effects);
 
   Volumes volumes_;
+  KeptDirectories kept_;
   std::unique_ptr<PodDriver> processes_;
   std::unique_ptr<PodDriver> containers_;
   ArtifactStore artifacts_;

@@ -46,11 +46,13 @@ Result<> Volumes::provide(const PodOrder& order) {
     return fail(ErrorCode::Conflict, "{} holds the data of replica {} of {}", path_of(volume.id).string(),
                 volume.replica, printable(volume.deployment));
   }
-  for (const Mount& mount : order.pod->volumes) {
-    if (!mount.binds()) continue;
-    if (auto made = make_private_directory(path_of(volume.id) / mount.name); !made) return made;
+  Result<> made;
+  order.pod->for_each_mount([&](const Mount& mount) {
+    if (!mount.binds() || !made) return;
+    made = make_private_directory(path_of(volume.id) / mount.name);
     if (std::ranges::count(volume.names, mount.name) == 0) volume.names.push_back(mount.name);
-  }
+  });
+  if (!made) return made;
   if (known && volume == volumes_[volume.id]) return {};
   return replace_file(record, encode(volume)).map([&] {
     volumes_[volume.id] = volume;
@@ -89,11 +91,12 @@ std::vector<std::string> Volumes::warnings() const {
   return warnings;
 }
 
-Result<> set_access(const fs::path& volume, Driver driver) {
+Result<> set_access(const fs::path& volume, VolumeUsers users) {
   const fs::path parent = volume.parent_path();
   std::error_code ignored;
-  if (driver == Driver::Container) {
-    if (chmod(parent.c_str(), 0700) != 0) return cannot("protect", parent.string());
+  if (users != VolumeUsers::OneUser) {
+    if (chmod(parent.c_str(), users == VolumeUsers::Several ? 0711 : 0700) != 0)
+      return cannot("protect", parent.string());
     // Only while it is empty: a database may insist on the mode that it has set.
     if (fs::is_empty(volume, ignored)) fs::permissions(volume, fs::perms::all, ignored);
   } else if (fs::status(parent, ignored).permissions() == fs::perms::owner_all) {

@@ -34,9 +34,17 @@ class Volumes {
   std::map<VolumeId, std::string> damaged_;
 };
 
-/// Sets the permissions of a volume's directory and its parent. A container's volume is open to all, since the image
-/// may have any user, and the parent keeps the host's other users out. A process's volume is its user's alone, and the
-/// parent lets every user through.
-[[nodiscard]] Result<> set_access(const fs::path& volume, Driver driver);
+/// Who must be able to write a pod's volumes.
+enum class VolumeUsers {
+  /// An image may have any user, so the volume is open to all, and its parent keeps the host's other users out.
+  Containers,
+  /// The volume is that user's alone, and its parent lets every user through.
+  OneUser,
+  /// Tasks that are processes of different users, or processes and containers. Both are open.
+  Several,
+};
+
+/// Sets the permissions of a volume's directory and its parent.
+[[nodiscard]] Result<> set_access(const fs::path& volume, VolumeUsers users);
 
 }  // namespace berth::agent

@@ -17,6 +17,8 @@ tl::unexpected<Error> not_berth(const net::Response& response) {
   return fail(ErrorCode::Unavailable, "the server answered {}, and not as a Berth server does", response.status);
 }
 
+}  // namespace
+
 tl::unexpected<Error> refusal_in(const net::Response& response) {
   Json body = parse_or_discard(response.body);
   if (!body.is_object() || !body["error"].is_object()) return not_berth(response);
@@ -24,8 +26,6 @@ tl::unexpected<Error> refusal_in(const net::Response& response) {
   return fail(code, "{}{}", text(body["error"]["message"]),
               response.status == 401 ? "\nPass it with --token or BERTH_TOKEN, or save it with `berth login`." : "");
 }
-
-}  // namespace
 
 Result<net::Response> Client::ask(net::Request request, const Send& send) const {
   const auto login = chosen_login(arguments_);
@@ -88,6 +88,15 @@ Result<> Client::follow(const Path& path, const Query& query,
     });
   };
   return ask({"GET", path, query}, send).map([](const net::Response& /*ended*/) {});
+}
+
+Result<std::pair<net::Address, net::Request>> Client::prepare_web_socket(const Path& path) const {
+  std::pair<net::Address, net::Request> chosen;
+  const auto probe = [&](const net::Address& server, const net::Request& prepared) {
+    chosen = {server, prepared};
+    return net::fetch(server, {.path = {"health"}}, kTimeout);
+  };
+  return ask({"GET", path}, probe).map([&](const net::Response& /*alive*/) { return chosen; });
 }
 
 Client::Path deployment_path(const std::string& name, const std::string& action) {

@@ -30,6 +30,8 @@ class Client {
   /// Hands over the body piece by piece, for as long as it lasts.
   [[nodiscard]] Result<> follow(const Path& path, const Query& query,
                                 const std::function<void(std::string_view)>& on_data) const;
+  /// The server that answers, and the request with which to open a WebSocket to it.
+  [[nodiscard]] Result<std::pair<net::Address, net::Request>> prepare_web_socket(const Path& path) const;
 
  private:
   using Send = std::function<net::CallResult(const net::Address&, const net::Request&)>;
@@ -39,6 +41,9 @@ class Client {
 
   const Arguments& arguments_;
 };
+
+/// The error that a server's refusal holds.
+[[nodiscard]] tl::unexpected<Error> refusal_in(const net::Response& response);
 
 /// The route of a deployment, given as `project/name` or `name`, with `action` after it if that is not empty.
 [[nodiscard]] Client::Path deployment_path(const std::string& name, const std::string& action = "");

@@ -21,6 +21,7 @@ void add_daemon_commands(Commands& commands);
 void add_deployment_commands(Commands& commands);
 void add_pod_commands(Commands& commands);
 void add_logs_command(Commands& commands);
+void add_exec_command(Commands& commands);
 void add_top_command(Commands& commands);
 void add_node_commands(Commands& commands);
 void add_events_command(Commands& commands);

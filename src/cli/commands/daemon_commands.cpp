@@ -94,7 +94,8 @@ Result<int> server_command(const Arguments& arguments) {
                     options->machine,
                     {},
                     *engine,
-                    chosen_budgets(arguments)},
+                    chosen_budgets(arguments),
+                    chosen_host_volumes(arguments).value_or(HostVolumes())},
                    [&] { print_welcome(**server, *options); });
 }
 
@@ -121,6 +122,7 @@ Result<int> agent_command(const Arguments& arguments) {
   if (!engine) return propagate(engine);
   options.engine = *engine;
   options.budgets = chosen_budgets(arguments);
+  options.host_volumes = chosen_host_volumes(arguments).value_or(HostVolumes());
   return run_agent(loop, std::move(options));
 }
 

@@ -64,6 +64,7 @@ class LinePrinter {
 Result<> print_log(const Arguments& arguments, const std::string& pod, bool named, std::string& tail) {
   Client::Query query;
   if (arguments.has("--follow")) query["follow"] = "true";
+  if (arguments.has("--task")) query["task"] = arguments.get("--task");
   if (!tail.empty()) query["tail"] = tail;
   LinePrinter printer(arguments, pod, named);
   auto printed = Client(arguments).follow({"pods", pod, "logs"}, query, [&](std::string_view data) {
@@ -161,6 +162,7 @@ void add_logs_command(Commands& commands) {
                       {argument("NAME", "A pod's id, or a deployment"),
                        flag("-f,--follow", "Keep printing new output"),
                        {"--tail", "N", "Only the last N lines of each pod"},
+                       {"--task", "NAME", "That of one of the pod's tasks, in place of its main program's"},
                        flag("--raw", "Let control characters through, such as colours")},
                       logs_command});
 }

@@ -23,6 +23,10 @@ Result<int> pods_command(const Arguments& arguments) {
       grid.add({text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("replica")), text(pod.at("version")),
                 text(pod.at("node")), text(pod.at("state")), text(pod.at("restarts")), age(pod.at("age_seconds")),
                 join(ports, ","), text(pod.at("reason"))});
+      for (const Json& task : pod.value("tasks", Json::array())) {
+        grid.add({"  " + text(task.at("name")), "", "", "", "", text(task.at("state")), text(task.at("restarts")), "",
+                  "", text(task.at("reason"))});
+      }
     }
     grid.print();
   });

@@ -2,7 +2,11 @@
 
 #include "agent/agent.h"
 #include "cli/options/common_options.h"
+#include "formats/keys/parse_names.h"
 #include "formats/spec/read_nodes.h"
+#include "model/host_volumes.h"
+#include "model/text.h"
+#include "os/directories.h"
 
 namespace berth::cli {
 namespace {
@@ -27,17 +31,19 @@ Result<> add_pairs(const Arguments& arguments, const std::string& option, Add ad
 }  // namespace
 
 std::vector<Parameter> machine_parameters() {
-  return {{"--datacenter", "NAME", "Its datacenter (default dc1)"},
-          {"--pool", "NAME", "Its pool (default default)"},
-          {"--advertise", "HOST", "Where it and its pods are reached (default: its address as the server sees it)"},
-          {"--publish-address", "IP", "Where containers' ports are published (default: on every interface)"},
-          {"--label", "K=V", "A label; may be repeated", Parameter::Use::Repeated},
-          {"--cpu", "CORES", "The CPU to offer, in place of what is detected"},
-          {"--memory", "SIZE", "The memory to offer, such as 8g"},
-          {"--disk", "SIZE", "The disk to offer"},
-          {"--network", "RATE", "The bandwidth to offer, such as 1gbit"},
-          {"--resource", "NAME=N", "A countable resource, such as gpu=2; may be repeated", Parameter::Use::Repeated},
-          {"--max-pods", "N", "The most pods to take (default 110)"}};
+  return {
+      {"--datacenter", "NAME", "Its datacenter (default dc1)"},
+      {"--pool", "NAME", "Its pool (default default)"},
+      {"--advertise", "HOST", "Where it and its pods are reached (default: its address as the server sees it)"},
+      {"--publish-address", "IP", "Where containers' ports are published (default: on every interface)"},
+      {"--label", "K=V", "A label; may be repeated", Parameter::Use::Repeated},
+      {"--cpu", "CORES", "The CPU to offer, in place of what is detected"},
+      {"--memory", "SIZE", "The memory to offer, such as 8g"},
+      {"--disk", "SIZE", "The disk to offer"},
+      {"--network", "RATE", "The bandwidth to offer, such as 1gbit"},
+      {"--resource", "NAME=N", "A countable resource, such as gpu=2; may be repeated", Parameter::Use::Repeated},
+      {"--host-volume", "NAME=PATH[:ro]", "A directory to offer to pods; may be repeated", Parameter::Use::Repeated},
+      {"--max-pods", "N", "The most pods to take (default 110)"}};
 }
 
 std::set<Dimension> chosen_budgets(const Arguments& arguments) {
@@ -46,6 +52,21 @@ std::set<Dimension> chosen_budgets(const Arguments& arguments) {
     if (arguments.has(fmt::format("--{}", berth::name_of(d)))) budgets.insert(d);
   }
   return budgets;
+}
+
+Result<HostVolumes> chosen_host_volumes(const Arguments& arguments) {
+  HostVolumes volumes;
+  const auto add = [&](const std::string& name, const std::string& place) -> Result<> {
+    const bool readonly = place.ends_with(":ro");
+    const std::string path = place.substr(0, readonly || place.ends_with(":rw") ? place.rfind(':') : place.size());
+    if (auto valid = parse_plain_name(name).and_then([&](auto&& /*name*/) { return parse_absolute_path(path); });
+        !valid)
+      return propagate(valid);
+    if (!is_there(path)) return invalid("{} does not exist", quote(path));
+    if (!volumes.emplace(name, HostVolume{path, readonly}).second) return invalid("{} is given twice", quote(name));
+    return {};
+  };
+  return add_pairs(arguments, "--host-volume", add).map([&] { return volumes; });
 }
 
 Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem::path& data_dir) {
@@ -71,7 +92,12 @@ Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem
         return add_pairs(arguments, "--resource",
                          [&](const auto& name, const auto& count) { return add_resource(machine, name, count); });
       })
-      .map([&] { return machine; });
+      .and_then([&] { return chosen_host_volumes(arguments); })
+      .map([&](const HostVolumes& volumes) {
+        for (const auto& [name, volume] : volumes)
+          machine.labels[host_volume_label(name)] = volume.readonly ? kReadOnly : kWritable;
+        return machine;
+      });
 }
 
 }  // namespace berth::cli

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 
+#include "agent/pod/host_volume.h"
 #include "cli/command.h"
 #include "model/node.h"
 
@@ -17,5 +18,7 @@ namespace berth::cli {
 /// The dimensions whose capacity was given by an option instead of detected. The network is never among them, as other
 /// programs share the link.
 [[nodiscard]] std::set<Dimension> chosen_budgets(const Arguments& arguments);
+
+[[nodiscard]] Result<HostVolumes> chosen_host_volumes(const Arguments& arguments);
 
 }  // namespace berth::cli

@@ -7,6 +7,7 @@
 #include "control/nodes/statuses.h"
 #include "control/nodes/volumes.h"
 #include "control/reconcile/pod_steps.h"
+#include "control/state/borrowed_volumes.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -157,6 +158,7 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
     if (pod.state == PodState::Stopping) assignment.stopping.push_back(id);
     if (!pod.active()) continue;
     const Deployment& owner = cluster.owner(pod);
+    const Volume* borrowed = borrowed_volume(cluster, owner.spec, owner.pod(pod.version));
     assignment.run.push_back({id,
                               pod.name(),
                               pod.deployment,
@@ -168,7 +170,8 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
                               pod.version,
                               {},
                               {},
-                              pod.restarts_asked});
+                              pod.restarts_asked,
+                              borrowed != nullptr && borrowed->node == node.name() ? borrowed->id : 0});
   }
   for (const VolumeId id : node.volumes) {
     if (cluster.volumes().at(id).state == VolumeState::Deleting) assignment.delete_volumes.push_back(id);

@@ -74,6 +74,8 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.restarts_taken = status.restarts_taken;
     record.restarts_asked = std::max(record.restarts_asked, status.restarts_taken);  // A restore may have lost some.
     record.wants_restart = status.wants_restart;
+    record.tasks = status.tasks;
+    for (TaskStatus& task : record.tasks) task.reason = printable(task.reason.substr(0, kLongestReason));
     if (record.restarts_taken == record.restarts_asked && (healthy || new_crashes > 0)) record.restarting = false;
   });
   if (progressed) cluster.note(EventType::PodProgress, pod, reason);

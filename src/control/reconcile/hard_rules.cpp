@@ -3,17 +3,22 @@
 #include <algorithm>
 
 #include "control/reconcile/placement_view.h"
+#include "control/state/borrowed_volumes.h"
 #include "placement/shortage.h"
 
 namespace berth {
 
 std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& deployment, const Roster& roster) {
   // The template is empty so that the driver is not checked: a pod is not moved because its engine is briefly down.
-  static const PodTemplate kNothing;
+  // It has only a borrowed volume, which a pod follows once that is on another node.
+  PodTemplate needs;
+  const PodTemplate& wanted = wanted_template(deployment);
+  const NodeId lender = lender_node(cluster, deployment.spec, wanted);
+  if (lender != kNoNode) needs.volumes.push_back(*wanted.borrowed_volume());
   Rules rules = cluster.mode().rules_of(deployment.spec);
   rules.affinities.clear();
   rules.spreads.clear();
-  Ranking ranking(cluster.fleet_for_ranking(), {rules, kNothing});
+  Ranking ranking(cluster.fleet_for_ranking(), {.rules = rules, .pod = needs, .lender = lender});
 
   if (rules.max_per.empty() && !ranking.filter().forbids_any()) return {};
 

@@ -68,6 +68,7 @@ class Mover {
 
     if (is_bound(old) && move.cause != Cause::Update) return false;
     if (!budget_.may_move(old)) return !is_out_of_budget(old);
+    if (keeps_its_directories(move) && replace_in_place(old)) return true;
     auto choice = is_bound(old) ? std::nullopt : destination(move);
     if (choice) launch(plan_move(cluster_, view_, old, std::move(*choice), move.cause), old, budget_.may_surge());
     return choice.has_value();
@@ -156,6 +157,12 @@ class Mover {
   }
 
  private:
+  /// Whether the new pod of a sticky replica should take the old one's place.
+  [[nodiscard]] bool keeps_its_directories(const DueMove& move) {
+    return move.cause == Cause::Update && view_.ranking().demand().pod.sticky &&
+           !recently_failed_nodes(*move.pod).has(cluster_.node(move.pod->node).id);
+  }
+
   [[nodiscard]] bool is_bound(const Pod& old) {
     return binding_of(cluster_, old, view_.ranking().demand().pod) != nullptr;
   }

@@ -1,5 +1,6 @@
 #include "control/reconcile/placement_view.h"
 
+#include "control/state/borrowed_volumes.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -11,7 +12,7 @@ std::chrono::nanoseconds read_stopwatch(const Cluster& cluster) {
 
 Demand demand_of(const Cluster& cluster, const Deployment& deployment, int version) {
   return {cluster.mode().rules_of(deployment.spec), deployment.pod(version), deployment.spec.kind,
-          deployment.spec.replicas};
+          deployment.spec.replicas, lender_node(cluster, deployment.spec, deployment.pod(version))};
 }
 
 }  // namespace

@@ -27,9 +27,9 @@ VolumeId claim_volume(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
           : Volume{cluster.next_serial(), pod.deployment,
                    pod.replica,           {},
                    node.name(),           pod.replaces == 0 ? VolumeState::Claimed : VolumeState::Abandoned};
-  for (const Mount& mount : to_run.volumes) {
+  to_run.for_each_mount([&](const Mount& mount) {
     if (mount.binds() && std::ranges::count(volume.names, mount.name) == 0) volume.names.push_back(mount.name);
-  }
+  });
   const VolumeId id = volume.id;
   cluster.put(std::move(volume));
   return id;
@@ -115,6 +115,9 @@ void finish_pod(Cluster& cluster, const Pod& pod, PodState state, std::string wh
     finished.since = cluster.now();
     finished.healthy_since.reset();
     finished.arriving = finished.canary = false;
+    for (TaskStatus& task : finished.tasks) {
+      if (task.state < PodState::Stopped) task = {task.name, PodState::Stopped, false, task.restarts};
+    }
   });
 }
 

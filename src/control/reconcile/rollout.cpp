@@ -36,11 +36,12 @@ void add_completed_version(Deployment& record) {
 
 /// Secrets have no versions, so going back to a version does not bring back the values that it ran with.
 std::string secrets_caveat(const PodTemplate& pod) {
-  if (pod.secrets.empty()) return "";
+  const std::vector<std::string> secrets = pod.needed_secrets();
+  if (secrets.empty()) return "";
   return fmt::format(
       "; secrets are not taken back, so its pods get the present value of {} when they next start (`berth secret set` "
       "changes it)",
-      printable(join(pod.secrets, ", ")));
+      printable(join(secrets, ", ")));
 }
 
 /// Returns to the last of `record.completed`.

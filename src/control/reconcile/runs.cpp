@@ -42,7 +42,10 @@ Spec spec_of_run(const Deployment& deployment, int number, const RunArguments& a
   run.after.clear();
   const Parameters parameters = spec.runs.parameters.value_or(Parameters());
   for (const auto* values : {&parameters.optional, &arguments.parameters}) {
-    for (const auto& [name, value] : *values) run.pod.env[name] = value;
+    for (const auto& [name, value] : *values) {
+      run.pod.env[name] = value;
+      for (Task& task : run.pod.tasks) task.program.env[name] = value;
+    }
   }
   if (arguments.payload)
     run.pod.files.push_back(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/state/borrowed_volumes.h"
 #include "placement/filter.h"
 
 namespace berth {
@@ -13,7 +14,9 @@ std::size_t most_that_could_fit(ReconcilePass& pass) {
   const Rules& rules = pass.cluster.mode().rules_of(pass.spec());
   const PodTemplate& pod = wanted_template(pass.deployment());
   std::size_t total = 0;
-  Filter(fleet, rules, pod).eligible().for_each([&](NodeId node) { total += fleet.room_for_copies(node, pod); });
+  Filter(fleet, rules, pod, lender_node(pass.cluster, pass.spec(), pod)).eligible().for_each([&](NodeId node) {
+    total += fleet.room_for_copies(node, pod);
+  });
   for (const auto& [label, most] : rules.max_per) total = std::min(total, fleet.labels().column(label).size() * most);
   return total;
 }

@@ -68,4 +68,12 @@ Result<std::string> require_volume_owner(const Cluster& cluster, const std::stri
   return resolve(name, keys);
 }
 
+Result<> require_task(const Cluster& cluster, const Pod& pod, const std::string& task) {
+  std::vector<std::string> names;
+  std::ranges::transform(cluster.template_of(pod).tasks, std::back_inserter(names), &Task::name);
+  if (task.empty() || std::ranges::count(names, task) > 0) return {};
+  return fail(ErrorCode::NotFound, "{} has no task {}; {}", pod.name(), quote(task),
+              names.empty() ? "it runs only its main program" : "its tasks are " + join(names, ", "));
+}
+
 }  // namespace berth

@@ -16,4 +16,7 @@ namespace berth {
 /// The key of a deployment that has volumes, named in the same way. The deployment itself may be gone.
 [[nodiscard]] Result<std::string> require_volume_owner(const Cluster& cluster, const std::string& name);
 
+/// Fails unless the name is empty, for the main program, or that of one of the pod's tasks.
+[[nodiscard]] Result<> require_task(const Cluster& cluster, const Pod& pod, const std::string& task);
+
 }  // namespace berth

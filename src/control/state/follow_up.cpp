@@ -75,6 +75,7 @@ void FollowUp::schedule(const Pod* before, const Pod* after) const {
 void FollowUp::schedule(const Volume* before, const Volume* after) const {
   for (const Volume* volume : {before, after}) {
     if (volume == nullptr) continue;
+    wake_dependents(volume->deployment);
     if (volume->state == VolumeState::Deleting) outbox.queue_assignment(tables.nodes.at(volume->node));
     if (const Deployment* owner = tables.deployments.find_record(volume->deployment)) agenda.mark_due(*owner);
   }

@@ -4,15 +4,19 @@ namespace berth {
 
 BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes, term);
 BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers, warnings);
-BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders, templates, instance, level);
+BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders, templates, instance);
 BERTH_FIELDS(PodUse, id, use);
 BERTH_FIELDS(Heartbeat, sequence, used, above_request);
 BERTH_FIELDS(LogQuery, id, pod, cursor, tail);
 BERTH_FIELDS(LogPage, id, text, cursor, more, ended, error);
-BERTH_FIELDS(FromAgent, hello, report, heartbeat, log, wants);
-BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log, packed, duplicate, inputs);
+BERTH_FIELDS(ExecRequest, command, task, tty);
+BERTH_FIELDS(ExecMessage, id, start, pod, input, input_closed, rows, columns, abandoned, taken, output, errors, status,
+             error);
+BERTH_FIELDS(FromAgent, hello, report, heartbeat, log, wants, exec);
+BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log, packed, duplicate, inputs, exec);
 
 BERTH_CODEC(PodOrder);
+BERTH_CODEC(ExecMessage);
 BERTH_CODEC(FromAgent);
 BERTH_CODEC(FromServer);
 

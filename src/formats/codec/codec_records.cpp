@@ -32,7 +32,7 @@ BERTH_FIELDS(Departure, node, at);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
              healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
              evicted, lost, conclusive, created, failed_checks, unconfirmed, memory_kills, lost_runs, check_failed_at,
-             published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting);
+             published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting, tasks);
 
 BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,

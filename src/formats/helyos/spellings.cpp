@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "formats/keys/check_keys.h"
 #include "formats/keys/deployment_keys.h"
-#include "formats/keys/pod_keys.h"
 #include "formats/keys/syntax.h"
 #include "model/text.h"
 
@@ -33,7 +33,10 @@ void read_name_from_either_place(Reader& in, const Value& deployment, Spec& spec
 /// Helyos ignores a health check that has no port to check, where Berth refuses it.
 void drop_check_without_port(Reader& in, const Value& deployment, Spec& spec) {
   static const Key<Spec>& healthcheck = own_key("healthcheck");
-  if (keys::lacks_port_to_check(deployment, spec.pod) && deployment["deployment"]) spec.pod.healthcheck.reset();
+  if (keys::lacks_port_to_check(spec.pod) && deployment["deployment"]) {
+    spec.pod.healthcheck.reset();
+    spec.pod.more_checks.clear();
+  }
   healthcheck.check(in, deployment, spec);
 }
 

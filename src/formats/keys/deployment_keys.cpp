@@ -1,9 +1,11 @@
 #include "formats/keys/deployment_keys.h"
 
+#include "formats/keys/container_keys.h"
 #include "formats/keys/name_syntax.h"
 #include "formats/keys/pod_keys.h"
 #include "formats/keys/rule_keys.h"
 #include "formats/keys/run_keys.h"
+#include "formats/keys/task_keys.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -95,6 +97,12 @@ void check_replicas(Reader& in, const Value& deployment, Spec& spec) {
     in.problem(deployment["replicas"], "a system deployment has one pod on every eligible node; take this out");
 }
 
+void check_deployment(Reader& in, const Value& deployment, Spec& spec) {
+  if (spec.kind == Kind::Service && spec.pod.time_limit)
+    in.problem(deployment["time_limit"], "is for work that ends; add kind: batch");
+  check_cost_of_rules(in, deployment, spec);
+}
+
 KeyTable<Spec>::Rows general_keys() {
   return {
       key<DnsName, &Spec::project>("project", "Groups deployments and their secrets."),
@@ -113,7 +121,7 @@ KeyTable<Spec>::Rows general_keys() {
 
 const KeyTable<Spec>& deployment_keys() {
   static const KeyTable<Spec> kKeys({.name = "deployment",
-                                     .check = check_cost_of_rules,
+                                     .check = check_deployment,
                                      .schema_json = R"({
          "description": "A program, how many copies of it to run, and where.",
          "patternProperties": {"^x-": {"description": "Only holds a YAML anchor."}}
@@ -123,6 +131,9 @@ const KeyTable<Spec>& deployment_keys() {
                                     joined<Spec>({
                                         general_keys(),
                                         pod_keys(),
+                                        network_keys(),
+                                        container_keys(),
+                                        {tasks_key()},
                                         {key<Nested<update_keys>, &Spec::update>(
                                              "update", "The budget of updates, drains, migrations and rebalancing.")
                                              .read_after("movable")

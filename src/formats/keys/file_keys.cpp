@@ -122,14 +122,9 @@ struct Checksum : Parsed<parse_checksum> {
 };
 
 void check_artifact(Reader& in, const Value& map, Artifact& artifact) {
-  static const RE2 kHeaderName("[A-Za-z0-9_-]+");
   const bool is_git = artifact.source.starts_with("git::");
   if (is_git && !artifact.checksum.empty()) in.problem(map["checksum"], "is not for git; give a commit as ref");
   if (!is_git && !artifact.ref.empty()) in.problem(map["ref"], "is only for git");
-  for (const auto& [name, value] : artifact.headers) {
-    if (!RE2::FullMatch(name, kHeaderName) || has_control_character(value))
-      in.problem(map["headers"][name], "is not an HTTP header");
-  }
 }
 
 }  // namespace
@@ -181,7 +176,7 @@ const KeyTable<Artifact>& artifact_keys() {
           key<Text, &Artifact::volume>("volume", "The named volume that path is in."),
           key<Checksum, &Artifact::checksum>("checksum", "Of the download. With one, a node fetches it only once."),
           key<Name, &Artifact::ref>("ref", "A branch, tag or commit of git's."),
-          key<Environment, &Artifact::headers>("headers", "HTTP headers to send."),
+          key<HeaderMap, &Artifact::headers>("headers", "HTTP headers to send."),
           key<Flag, &Artifact::unpack>("unpack", "Whether an archive is unpacked."),
           key<Flag, &Artifact::as_file>("as_file", "Makes path the file itself."),
       });

@@ -4,9 +4,46 @@
 
 #include "formats/keys/parse_names.h"
 #include "formats/keys/syntax.h"
+#include "model/text.h"
 
-// The syntaxes of names and variables, which several tables use.
+// The syntaxes of names, paths, commands and variables, which several tables use.
 namespace berth::keys {
+
+/// A list of words, or a string for the shell.
+struct Command : ListOf<Text> {
+  static bool read(Reader& in, const Value& value, std::vector<std::string>& command) {
+    if (value.is_scalar()) command = {"/bin/sh", "-c"};
+    ListOf::read(in, value, command);
+    if (command.empty() || command.front().empty() || (value.is_scalar() && trim(value.text).empty()))
+      in.problem(value, "cannot be empty");
+    return true;
+  }
+  static Json schema(Definitions& definitions) {
+    Json command = json_literal(R"({
+      "anyOf": [{"type": "array", "minItems": 1}, {"type": ["string", "boolean"], "pattern": "\\S"}],
+      "examples": [["./server", "--fast"]]
+    })");
+    command["anyOf"][0]["items"] = Text::schema(definitions);
+    return definitions.add("command", std::move(command));
+  }
+};
+
+template <auto Parse>
+struct Word : Parsed<Parse> {
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"minLength", 1}}; }
+};
+
+struct AbsolutePath : Parsed<parse_absolute_path> {
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^/"}}; }
+};
+
+struct Directory : Parsed<parse_directory> {
+  static Json schema(Definitions& definitions) {
+    return definitions.add(
+        "directory",
+        json_literal(R"json({"type": "string", "pattern": "^[^/]", "not": {"pattern": "(^|/)\\.\\.(/|$)"}})json"));
+  }
+};
 
 struct Environment {
   using Variables = std::map<std::string, std::string>;
@@ -27,6 +64,17 @@ struct Environment {
       "type": "object", "additionalProperties": {"type": ["string", "number", "boolean", "null"]},
       "propertyNames": {"pattern": "^[^=]+$"}
     })");
+  }
+};
+
+/// HTTP headers, by name.
+struct HeaderMap : Environment {
+  static bool read(Reader& in, const Value& map, Variables& headers) {
+    Environment::read(in, map, headers);
+    for (const Value& header : map.children()) {
+      if (!is_header(header.key, header.text)) in.problem(header, "is not an HTTP header");
+    }
+    return map.is_map();
   }
 };
 

@@ -107,6 +107,7 @@ const KeyTable<NodeSpec>& node_keys() {
                                             {.name = "status", .read = read_status, .write = write_status},
                                             key<Flag, &NodeSpec::cordoned>("cordoned"),
                                             machine_key<Flag, &Machine::runs_containers>("containers"),
+                                            machine_key<Whole<0, kAgentLevel>, &Machine::agent_level>("agent_level"),
                                             {.name = "count"},
                                         });
   return kKeys;

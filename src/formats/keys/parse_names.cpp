@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "formats/document/reader.h"
+#include "model/file_names.h"
 #include "model/text.h"
 
 namespace berth {
@@ -24,6 +25,34 @@ Result<std::string> parse_image(std::string_view text) {
   if (!text.empty() && std::ranges::all_of(text, allowed) && text.find("..") == std::string_view::npos)
     return std::string(text);
   return invalid("{} is not the name of an image; write it like nginx:1.27", quote(text));
+}
+
+Result<std::string> parse_image_with_references(std::string_view text) {
+  static const RE2 kReference(R"(\$\{[\w.-]+\})");
+  std::string fixed(text);
+  RE2::GlobalReplace(&fixed, kReference, "x");
+  return parse_image(fixed) ? std::string(text) : parse_image(text);
+}
+
+Result<std::string> parse_absolute_path(std::string_view text) {
+  if (!text.starts_with('/') || has_control_character(text)) return invalid("{} is not an absolute path", quote(text));
+  return std::string(text);
+}
+
+Result<std::string> parse_directory(std::string_view text) {
+  if (is_relative_directory(text)) return check_name(text);
+  return invalid("{} is not within the working directory; write it like cache or cache/images", quote(text));
+}
+
+Result<std::string> parse_plain_name(std::string_view text) {
+  static const RE2 kName(R"([A-Za-z0-9][\w.-]*)");
+  if (RE2::FullMatch({text.data(), text.size()}, kName)) return check_name(text);
+  return invalid("{} is not a name; use letters and digits, with _ . or - among them", quote(text));
+}
+
+bool is_header(std::string_view name, std::string_view value) {
+  static const RE2 kName("[A-Za-z0-9_-]+");
+  return RE2::FullMatch({name.data(), name.size()}, kName) && !has_control_character(value);
 }
 
 Result<std::string> parse_dns_name(std::string_view text) {

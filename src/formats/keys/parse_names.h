@@ -16,4 +16,13 @@ namespace berth {
 /// A variable's name, or a path such as `db/password`, which only templates can read.
 [[nodiscard]] Result<std::string> parse_secret_name(std::string_view text);
 
+/// An image's name, parts of which may be references such as `${meta.tag}`.
+[[nodiscard]] Result<std::string> parse_image_with_references(std::string_view text);
+[[nodiscard]] Result<std::string> parse_absolute_path(std::string_view text);
+/// A path that stays within the directory that it is relative to.
+[[nodiscard]] Result<std::string> parse_directory(std::string_view text);
+/// The name of a host volume, or of something of an engine's.
+[[nodiscard]] Result<std::string> parse_plain_name(std::string_view text);
+[[nodiscard]] bool is_header(std::string_view name, std::string_view value);
+
 }  // namespace berth

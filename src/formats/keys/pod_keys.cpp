@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/keys/check_keys.h"
 #include "formats/keys/file_keys.h"
 #include "formats/keys/name_syntax.h"
 #include "formats/keys/port_keys.h"
@@ -17,26 +18,9 @@ namespace {
 
 constexpr int kMostRetries = 1'000'000;
 
-struct Image : Parsed<parse_image> {
-  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^[A-Za-z0-9._/:@-]+$"}}; }
-};
-
-/// A list of words, or a string for the shell.
-struct Command : ListOf<Text> {
-  static bool read(Reader& in, const Value& value, std::vector<std::string>& command) {
-    if (value.is_scalar()) command = {"/bin/sh", "-c"};
-    ListOf::read(in, value, command);
-    if (command.empty() || command.front().empty() || (value.is_scalar() && trim(value.text).empty()))
-      in.problem(value, "cannot be empty");
-    return true;
-  }
-  static Json schema(Definitions& definitions) {
-    Json command = json_literal(R"({
-      "anyOf": [{"type": "array", "minItems": 1}, {"type": ["string", "boolean"], "pattern": "\\S"}],
-      "examples": [["./server", "--fast"]]
-    })");
-    command["anyOf"][0]["items"] = Text::schema(definitions);
-    return definitions.add("command", std::move(command));
+struct Image : Parsed<parse_image_with_references> {
+  static Json schema(Definitions& /*definitions*/) {
+    return {{"type", "string"}, {"pattern", R"(^([A-Za-z0-9._/:@-]|\$\{[A-Za-z0-9_.-]+\})+$)"}};
   }
 };
 
@@ -45,19 +29,6 @@ void read_secrets(Reader& in, const Value& /*deployment*/, const Value& list, Sp
     if (spec.pod.env.contains(name)) in.problem(item, fmt::format("{} is set under env too", quote(name)));
   });
 }
-
-Result<std::string> parse_directory(std::string_view text) {
-  if (is_relative_directory(text)) return check_name(text);
-  return invalid("{} is not within the working directory; write it like cache or cache/images", quote(text));
-}
-
-struct Directory : Parsed<parse_directory> {
-  static Json schema(Definitions& definitions) {
-    return definitions.add(
-        "directory",
-        json_literal(R"json({"type": "string", "pattern": "^[^/]", "not": {"pattern": "(^|/)\\.\\.(/|$)"}})json"));
-  }
-};
 
 void read_directories(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
   if (!spec.pod.image.empty()) return in.problem(list, "is for processes; give a container a scratch volume");
@@ -98,65 +69,27 @@ void drop_default_signal(Reader& /*in*/, const Value& /*deployment*/, Spec& spec
 }
 
 void check_pull(Reader& in, const Value& deployment, Spec& spec) {
-  if (spec.pod.pull != PullPolicy::Missing && !deployment["image"])
+  if (spec.pod.pull != PullPolicy::Missing && !deployment["image"] && spec.pod.image.empty())
     in.problem(deployment["pull"], "is for containers, and there is no image");
+}
+
+void check_references_in_image(Reader& in, const Value& deployment, Spec& spec) {
+  if (!spec.pod.expand && deployment["image"] && spec.pod.image.find('$') != std::string::npos)
+    in.problem(deployment["image"], "holds a reference, which is filled in only with expand: true");
+}
+
+void check_limits(Reader& in, const Value& deployment, Spec& spec) {
+  const auto check = [&](std::string_view name, const auto& limit, const auto& request) {
+    if (limit && limit->value > 0 && *limit < request)
+      in.problem(deployment["limits"][name], "is below what resources asks for");
+  };
+  check("cpu", spec.pod.limits.cpu, spec.pod.resources.cpu);
+  check("memory", spec.pod.limits.memory, spec.pod.resources.memory);
 }
 
 struct StopDelay : Optional<TimeSpan> {
   static Json write(const std::optional<Duration>& delay) { return TimeSpan::write(delay.value_or(kStopDelay)); }
 };
-
-Result<std::string> parse_url_path(std::string_view text) {
-  if (text.starts_with('/') && std::ranges::all_of(text, [](char c) { return c > ' ' && c < 0x7f; }))
-    return std::string(text);
-  return invalid("{} is not the path of a URL; write it like /health", quote(text));
-}
-
-struct UrlPath : Parsed<parse_url_path> {
-  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"pattern", "^/[!-~]*$"}}; }
-};
-
-struct PositiveTimeSpan : TimeSpan {
-  static bool read(Reader& in, const Value& value, Duration& span) {
-    if (!TimeSpan::read(in, value, span)) return false;
-    if (span <= Duration{}) in.problem(value, "must be above 0");
-    return true;
-  }
-};
-
-bool has_one_probe(const Value& map, const HealthCheck& check) {
-  return (map["path"] ? 1 : 0) + (check.tcp ? 1 : 0) + (map["command"] ? 1 : 0) == 1;
-}
-
-void check_probe(Reader& in, const Value& map, HealthCheck& check) {
-  if (!has_one_probe(map, check)) in.problem(map, "needs exactly one of path, tcp: true and command");
-}
-
-const KeyTable<HealthCheck>& healthcheck_keys() {
-  static const KeyTable<HealthCheck> kKeys(
-      {.name = "healthcheck", .check = check_probe, .one_of_json = R"([
-         {"required": ["path"]},
-         {"required": ["tcp"], "properties": {"tcp": {"const": true}}},
-         {"required": ["command"]}
-       ])"},
-      {
-          key<UrlPath, &HealthCheck::path>("path", "Asked for over HTTP, on the first port.")
-              .examples(R"(["/health"])"),
-          key<Flag, &HealthCheck::tcp>("tcp", "Connects to the first port."),
-          key<Command, &HealthCheck::command>("command", "Passes by exiting with 0."),
-          key<PositiveTimeSpan, &HealthCheck::interval>("interval", "Between checks."),
-          key<PositiveTimeSpan, &HealthCheck::timeout>("timeout", "Of one check."),
-          key<Whole<1, kMostRetries>, &HealthCheck::retries>("retries", "Failures in a row that count as a crash."),
-          key<TimeSpan, &HealthCheck::start_period>("start_period", "How long a new pod has to pass."),
-      });
-  return kKeys;
-}
-
-void check_port_of_healthcheck(Reader& in, const Value& deployment, Spec& spec) {
-  if (!lacks_port_to_check(deployment, spec.pod)) return;
-  in.problem(deployment["healthcheck"], "checks the pod's first port, and there are no ports");
-  spec.pod.healthcheck.reset();
-}
 
 template <class Syntax, auto Member>
 Key<Spec> pod_key(std::string_view name, std::string_view description) {
@@ -177,7 +110,8 @@ KeyTable<Spec>::Rows pod_keys() {
           "command", "A list runs as it is. A string runs under /bin/sh -c. A server needs this or an image."),
       pod_key<ListOf<Text>, &PodTemplate::args>("args", "Words that follow command, or the entrypoint of the image."),
       pod_key<Environment, &PodTemplate::env>("env", "Environment variables.").examples(R"([{"MODE": "production"}])"),
-      pod_key<Flag, &PodTemplate::expand>("expand", "Fills in references such as ${PORT} and ${meta.rack}."),
+      pod_key<Flag, &PodTemplate::expand>("expand", "Fills in references such as ${PORT} and ${meta.rack}.")
+          .then(check_references_in_image),
       pod_key<ListOf<Directory>, &PodTemplate::directories>("directories",
                                                             "Made in the working directory of a process, in order.")
           .examples(R"([["cache", "cache/images"]])")
@@ -192,12 +126,14 @@ KeyTable<Spec>::Rows pod_keys() {
       pod_key<ListOf<PortMapping>, &PodTemplate::ports>("ports",
                                                         "80 gets a free host port; \"8443:443\" fixes host port 8443; "
                                                         "\"10.0.0.5:8443:443\" also a container's address.")
-          .examples(R"([[80, "8443:443"], ["127.0.0.1::80"]])")
+          .examples(
+              R"([[80, "8443:443"], ["127.0.0.1::80", "53/udp"], [{"port": 80, "protocol": "both", "publish": "same_number"}, {"port": 81, "to": 80}]])")
           .read_by(read_ports),
       pod_key<ListOf<Nested<mount_keys>>, &PodTemplate::volumes>(
           "volumes", "Named volumes, which Berth keeps, and paths of the host.")
           .examples(
-              R"([[{"name": "data", "mount": "/data"}], [{"name": "data", "mount": "/etc/app", "subpath": "conf", "scratch": true}]])")
+              R"([[{"name": "data", "mount": "/data"}], [{"name": "data", "mount": "/etc/app", "subpath": "conf", "scratch": true, "directories": ["conf"]}],
+              [{"host_volume": "certs", "link": "certs"}], [{"name": "data", "of": "db", "replica": 1, "mount": "/db"}]])")
           .read_by(read_volumes),
       pod_key<ListOf<Nested<file_keys>>, &PodTemplate::files>("files",
                                                               "Written into the pod before its program starts.")
@@ -213,7 +149,17 @@ KeyTable<Spec>::Rows pod_keys() {
            [{"source": "git::https://example.com/site.git", "ref": "v1"}]])")
           .read_by(read_artifacts),
       pod_key<ResourceMap, &PodTemplate::resources>("resources",
-                                                    "What each pod reserves. cpu and memory are limits too."),
+                                                    "What each pod reserves. cpu and memory are limits too.")
+          .written_by([](const Spec& spec) { return ResourceMap::write(spec.pod.own_resources()); }),
+      pod_key<Nested<limit_keys>, &PodTemplate::limits>("limits", "What it may use, in place of what it reserves.")
+          .then(check_limits),
+      pod_key<Optional<PositiveTimeSpan>, &PodTemplate::time_limit>(
+          "time_limit", "A run that lasts longer is stopped, and fails for good."),
+      pod_key<Flag, &PodTemplate::sticky>(
+          "sticky", "An update stays on the node if it can, and keeps the working directory and scratch volumes."),
+      pod_key<Flag, &PodTemplate::own_mounts>("own_mounts",
+                                              "Has a process see its volumes at their mounts. It needs root."),
+      pod_key<Name, &PodTemplate::exclusive>("exclusive", "No two pods with the same word here share a node."),
       pod_key<Restart, &PodTemplate::restart>(
           "restart", "When a pod that has exited runs again. on_failure by default for a batch.")
           .then(check_restart),
@@ -226,16 +172,8 @@ KeyTable<Spec>::Rows pod_keys() {
           .then(drop_default_signal),
       pod_key<StopDelay, &PodTemplate::stop_delay>(
           "stop_delay", "How long a healthy pod with ports runs on after it has left the list of services."),
-      pod_key<Optional<Nested<healthcheck_keys>>, &PodTemplate::healthcheck>(
-          "healthcheck", "Exactly one of path, tcp: true and command.")
-          .then(check_port_of_healthcheck),
+      healthcheck_key(),
   };
-}
-
-bool lacks_port_to_check(const Value& deployment, const PodTemplate& pod) {
-  if (!pod.healthcheck || !pod.ports.empty()) return false;
-  const Value& map = deployment["healthcheck"];
-  return has_one_probe(map, *pod.healthcheck) && !map["command"];
 }
 
 }  // namespace berth::keys

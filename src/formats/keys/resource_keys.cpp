@@ -7,14 +7,6 @@ namespace {
 
 constexpr int kMostCountable = 1'000'000'000;
 
-template <auto Parse>
-struct Amount : Parsed<Parse> {
-  template <class Unit>
-  static Json write(Quantity<Unit> amount) {
-    return amount.value > 0 ? Json(spell(amount)) : Json();
-  }
-};
-
 struct Cores : Parsed<parse_cpu> {
   static Json write(Millicores cpu) {
     if (cpu.value <= 0) return {};
@@ -27,21 +19,29 @@ struct Cores : Parsed<parse_cpu> {
   }
 };
 
-struct Size : Amount<parse_size> {
-  static Json schema(Definitions& definitions) {
-    return definitions.add("size", json_literal(R"json({
-      "type": ["string", "integer"], "minimum": 0, "maximum": 0,
-      "pattern": "^(0|([0-9]+\\.?[0-9]*|\\.[0-9]+) *([bB]|[kKmMgGtTpP][iI]?[bB]?))$", "examples": ["256m", "1.5g"]
-    })json"));
-  }
-};
-
-struct Rate : Amount<parse_rate> {
+struct Rate : Parsed<parse_rate> {
+  static Json write(BitsPerSecond rate) { return rate.value > 0 ? Json(spell(rate)) : Json(); }
   static Json schema(Definitions& /*definitions*/) {
     return json_literal(R"json({
       "type": ["string", "integer"], "minimum": 0, "maximum": 0,
       "pattern": "^(0|([0-9]+\\.?[0-9]*|\\.[0-9]+) *[kKmMgGtT]?([bB]it(s|/s)?|bps))$"
     })json");
+  }
+};
+
+/// An amount, or `none`, which is held as 0.
+template <class Amount>
+struct Limit {
+  template <class Unit>
+  static bool read(Reader& in, const Value& value, Quantity<Unit>& limit) {
+    return value.text == "none" || Amount::read(in, value, limit);
+  }
+  template <class Unit>
+  static Json write(Quantity<Unit> limit) {
+    return limit.value > 0 ? Amount::write(limit) : Json("none");
+  }
+  static Json schema(Definitions& definitions) {
+    return {{"anyOf", Json::array({Amount::schema(definitions), {{"enum", Json::array({"none"})}}})}};
   }
 };
 
@@ -62,12 +62,29 @@ void read_countable(Reader& in, const Value& value, Resources& resources) {
   const auto whole = [&](std::string_view text) -> Result<int> {
     auto number = parse_whole(text, 0, kMostCountable);
     if (number || value.key == "gpu") return number;
+    if (value.key == "memory_max") return invalid("goes beside resources, as in limits: {{memory: 1g}}");
     return invalid("not cpu, memory, disk or network, so it is counted in whole units, and {}", number.error().message);
   };
   if (in.parse(value, count, whole) && count > 0) resources.countable[std::string(value.key)] = count;
 }
 
 }  // namespace
+
+Json Size::schema(Definitions& definitions) {
+  return definitions.add("size", json_literal(R"json({
+      "type": ["string", "integer"], "minimum": 0, "maximum": 0,
+      "pattern": "^(0|([0-9]+\\.?[0-9]*|\\.[0-9]+) *([bB]|[kKmMgGtTpP][iI]?[bB]?))$", "examples": ["256m", "1.5g"]
+    })json"));
+}
+
+const KeyTable<Limits>& limit_keys() {
+  static const KeyTable<Limits> kKeys(
+      {.name = "limits"}, {
+                              key<Optional<Limit<Cores>>, &Limits::cpu>("cpu", "Cores, millicores or none."),
+                              key<Optional<Limit<Size>>, &Limits::memory>("memory", "A size, or none."),
+                          });
+  return kKeys;
+}
 
 bool ResourceMap::read(Reader& in, const Value& map, Resources& resources) {
   for (const Value& member : in.members(map)) read_member(in, map, member, resources);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/keys/key_table.h"
-#include "model/resources.h"
+#include "formats/keys/syntax.h"
+#include "model/spec.h"
 
 namespace berth::keys {
 
@@ -12,6 +12,14 @@ struct ResourceMap {
   /// One member of the map, for a caller whose map has other keys too.
   static void read_member(Reader& in, const Value& map, const Value& member, Resources& resources);
   static Json write(const Resources& resources);
+  static Json schema(Definitions& definitions);
+};
+
+[[nodiscard]] const KeyTable<Limits>& limit_keys();
+
+struct Size : Parsed<parse_size> {
+  /// 0 is not written.
+  static Json write(Bytes size) { return size.value > 0 ? Json(spell(size)) : Json(); }
   static Json schema(Definitions& definitions);
 };
 

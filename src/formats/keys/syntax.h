@@ -71,6 +71,14 @@ struct TimeSpan : Parsed<parse_duration> {
   }
 };
 
+struct PositiveTimeSpan : TimeSpan {
+  static bool read(Reader& in, const Value& value, Duration& span) {
+    if (!TimeSpan::read(in, value, span)) return false;
+    if (span <= Duration{}) in.problem(value, "must be above 0");
+    return true;
+  }
+};
+
 /// One of the names of an enumeration.
 template <class Enum>
 struct Choice {

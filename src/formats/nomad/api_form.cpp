@@ -125,7 +125,8 @@ Datum with_hcl_keys(std::string_view type, const Value& value) {
       members[key] = key == "scaling" ? scaling_with_hcl_keys(Datum::from(member)) : Datum::from(member);
       continue;
     }
-    for (const Value& item : member.is_list() ? member.children() : std::span(&member, 1))
+    // Volumes are keyed by their names, which each holds as well.
+    for (const Value& item : member.is_list() || key == "volume" ? member.children() : std::span(&member, 1))
       blocks[key].push_back(with_hcl_keys(key, item));
   }
   for (auto& [key, items] : blocks) members[key] = std::move(items);

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "formats/nomad/group.h"
+#include "model/file_names.h"
 #include "model/references.h"
 #include "model/text.h"
 
@@ -20,8 +21,8 @@ std::string for_a_shell(std::string name) {
   return name;
 }
 
-void add_port_variables(Datum::Map& env, const NamedPort& port) {
-  const std::string own = fmt::format("${{PORT_{}}}", port.inner);
+void add_port_variables(Datum::Map& env, const NamedPort& port, const std::string& label) {
+  const std::string own = port.to != 0 ? std::to_string(port.to) : fmt::format("${{PORT_{}}}", port.inner);
   const std::string host = fmt::format("${{HOST_PORT_{}}}", port.inner);
   const std::string address = "${node.address}";
   const std::map<std::string_view, std::string> values{{"PORT", own},
@@ -32,7 +33,7 @@ void add_port_variables(Datum::Map& env, const NamedPort& port) {
                                                        {"ADDR", address + ':' + host},
                                                        {"HOST_ADDR", address + ':' + host}};
   for (const auto& [kind, value] : values) {
-    const std::string name = fmt::format("NOMAD_{}_{}", kind, port.label);
+    const std::string name = fmt::format("NOMAD_{}_{}", kind, label);
     env[name] = env[for_a_shell(name)] = value;
   }
 }
@@ -62,6 +63,9 @@ void add_environment(Group& group) {
   const std::string name = either(job.text("name"), job_id(job));
   const TaskResources task_resources = resources_of(group.main);
   const bool container = group.is_container();
+  const auto volume = [&](std::string_view directory) {
+    return fmt::format("${{{}}}", volume_variable(group.volume_for(directory)));
+  };
   Datum::Map& env = group.env = {
       {"NOMAD_JOB_ID", job_id(job)},
       {"NOMAD_JOB_NAME", name},
@@ -76,11 +80,16 @@ void add_environment(Group& group) {
       {"NOMAD_ALLOC_NAME", fmt::format("{}.{}[${{BERTH_REPLICA}}]", job_id(job), group.stanza.label())},
       {"NOMAD_CPU_LIMIT", std::to_string(task_resources.millicores)},
       {"NOMAD_MEMORY_LIMIT", std::to_string(task_resources.mebibytes)},
-      {"NOMAD_ALLOC_DIR", container ? "${VOLUME_ALLOC}" : "${BERTH_WORK_DIR}/alloc"},
-      {"NOMAD_TASK_DIR", container ? "${VOLUME_LOCAL}" : "${BERTH_WORK_DIR}/local"},
-      {"NOMAD_SECRETS_DIR", container ? "${VOLUME_SECRETS}" : "${BERTH_WORK_DIR}/secrets"},
+      {"NOMAD_ALLOC_DIR", group.has_alloc_volume() ? "${VOLUME_ALLOC}" : "${BERTH_WORK_DIR}/alloc"},
+      {"NOMAD_TASK_DIR", container ? volume("local") : "${BERTH_WORK_DIR}/local"},
+      {"NOMAD_SECRETS_DIR", container ? volume("secrets") : "${BERTH_WORK_DIR}/secrets"},
   };
-  for (const NamedPort& port : group.ports) add_port_variables(env, port);
+  for (const NamedPort& port : group.ports) {
+    const Stanza& owner = port.task < 0 ? group.main : group.tasks[port.task];
+    add_port_variables(env, port, is_same(owner, group.main) ? port.label : owner.label() + '_' + port.label);
+  }
+  if (const auto most = group.main.block("resources").whole("memory_max", -1); most > 0)
+    env["NOMAD_MEMORY_MAX_LIMIT"] = std::to_string(*most);
   for (const Stanza* level : std::initializer_list<const Stanza*>{&job, &group.stanza, &group.main}) {
     for (const auto& [key, value] : level->pairs("meta")) {
       for (const std::string& variable : variables_of_meta(key)) env[variable] = value;

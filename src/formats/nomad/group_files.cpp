@@ -22,7 +22,7 @@ bool set_place(Group& group, const Stanza& block, std::string_view key, const st
   }
   item[path_key] = text_at(block[key].offset(), place->path);
   if (!place->volume.empty()) item[volume_key] = place->volume;
-  group.uses_task_volume = group.uses_task_volume || place->volume == kTaskVolume;
+  group.uses_task_volume = group.uses_task_volume || place->volume == group.volume_for(kTaskVolume);
   return true;
 }
 

@@ -7,6 +7,8 @@
 namespace berth::nomad {
 
 void add_restart(Group& group) {
+  if (const auto limit = group.stanza.duration("max_run_duration"); limit > 0s)
+    group.deployment["time_limit"] = text_at(group.stanza["max_run_duration"].offset(), spell(*limit));
   const Stanza restart = group.main.block("restart").inheriting(group.stanza.block("restart"));
   const auto attempts = restart.whole("attempts");
   const std::string mode = restart.text("mode");

@@ -3,11 +3,14 @@
 
 #include "formats/nomad/group.h"
 #include "model/condition.h"
+#include "model/host_volumes.h"
 #include "model/pattern.h"
 #include "model/text.h"
 
 namespace berth::nomad {
 namespace {
+
+constexpr std::size_t kLongestJobId = 200;
 
 /// A constraint or an affinity, with its short forms spelled out.
 struct Comparison {
@@ -102,6 +105,16 @@ class RuleGatherer {
     }
   }
 
+  /// A volume that no task mounts still decides where the group may go.
+  void take_volume(const Stanza& volume) {
+    const auto mounts_it = [&](const Stanza& task) {
+      return std::ranges::any_of(task.blocks("volume_mount"),
+                                 [&](const Stanza& mount) { return mount.text("volume") == volume.label(); });
+    };
+    if (is_host_volume(volume) && std::ranges::none_of(group_.tasks, mounts_it))
+      add_constraint(volume, {{"attribute", host_volume_label(volume.text("source"))}, {"operator", "is_set"}});
+  }
+
   void finish() {
     Datum::Map& deployment = group_.deployment;
     deployment["constraints"] = std::move(constraints_);
@@ -149,10 +162,12 @@ class RuleGatherer {
   void cap(const Stanza& rule, const std::string& label, std::int64_t most, bool of_job) {
     Datum& earlier = caps_[label];
     if (!earlier || earlier.as_integer() > most) earlier = text_at(rule.offset(), most);
-    if (of_job && group_.has_siblings) {
-      rule.diagnostics().unsupported(
-          rule.offset(), "constraint across groups",
-          "Berth keeps the pods of one group apart, and not those of different groups; move it into each group");
+    if (!of_job || !group_.has_siblings) return;
+    if (label == "node" && most == 1) {
+      group_.deployment["exclusive"] = "job " + job_id(group_.job).substr(0, kLongestJobId);
+    } else {
+      rule.diagnostics().unsupported(rule.offset(), "constraint across groups",
+                                     "across groups Berth keeps pods apart only by node; move it into each group");
     }
   }
 
@@ -179,6 +194,7 @@ void add_rules(Group& group) {
     rules.take(task);
     for (const Stanza& device : task.block("resources").blocks("device")) rules.take_device(device);
   }
+  for (const Stanza& volume : group.stanza.blocks("volume")) rules.take_volume(volume);
   rules.take_spreads(group.stanza);
   rules.take_spreads(group.job);
   rules.finish();

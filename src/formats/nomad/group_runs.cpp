@@ -54,6 +54,12 @@ void add_parameters(Group& group, const Stanza& parameterized) {
     }
   }
   Datum::Map parameters{{"required", std::move(required)}, {"optional", std::move(optional)}};
+  group.deployment["env"] = std::move(env);
+  if (!group.is_main_task()) {
+    if (const Stanza payload = group.main.block("dispatch_payload"))
+      payload.unsupported("", "only the main task is given the payload");
+    return;
+  }
   if (parameterized.text("payload") != "forbidden") {
     const Stanza payload = group.main.block("dispatch_payload");
     const auto place = task_path(group, "local/" + payload.text("file"));
@@ -67,7 +73,6 @@ void add_parameters(Group& group, const Stanza& parameterized) {
       parameterized.ignored("payload");  // The task would never see it.
     }
   }
-  group.deployment["env"] = std::move(env);
   group.deployment["parameters"] = Datum(std::move(parameters)).at(parameterized.offset());
 }
 
@@ -82,7 +87,8 @@ void add_runs(Group& group) {
         .unsupported("", "Berth starts runs only of a job with type = \"batch\"");
   if (periodic && parameterized)
     return periodic.unsupported("", "a run cannot have a schedule of its own; keep this or parameterized");
-  periodic ? add_schedule(group, periodic) : add_parameters(group, parameterized);
+  if (parameterized) return add_parameters(group, parameterized);
+  if (group.is_main_task()) add_schedule(group, periodic);
 }
 
 }  // namespace berth::nomad

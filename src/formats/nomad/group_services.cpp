@@ -11,11 +11,12 @@ namespace berth::nomad {
 namespace {
 
 /// Empty where the name is known only on the node.
-std::string service_name(const Group& group, const Stanza& service, bool of_task) {
+std::string service_name(const Group& group, const Stanza& service, int task_position) {
   const std::string job = group.env.at("NOMAD_JOB_NAME").text();
-  const std::string base = fmt::format("{}-{}{}", job, group.stanza.label(), of_task ? '-' + group.main.label() : "");
+  const std::string task = (task_position < 0 ? group.main : group.tasks[task_position]).label();
+  const std::string base = fmt::format("{}-{}{}", job, group.stanza.label(), task_position < 0 ? "" : '-' + task);
   const std::map<std::string, std::string> known{
-      {"JOB", job}, {"TASKGROUP", group.stanza.label()}, {"TASK", group.main.label()}, {"BASE", base}};
+      {"JOB", job}, {"TASKGROUP", group.stanza.label()}, {"TASK", task}, {"NOMAD_TASK_NAME", task}, {"BASE", base}};
   const std::string name = group.interpolate(fill_references(service.text("name"), [&](const std::string& word) {
     return known.contains(word) ? std::optional(known.at(word)) : std::nullopt;
   }));
@@ -25,24 +26,39 @@ std::string service_name(const Group& group, const Stanza& service, bool of_task
 
 }  // namespace
 
+std::vector<Service> services_of(const Group& group) {
+  std::vector<Service> services;
+  for (int task = -1; task < std::ssize(group.tasks); ++task) {
+    for (Stanza& service : (task < 0 ? group.stanza : group.tasks[task]).blocks("service"))
+      services.push_back({std::move(service), task});
+  }
+  return services;
+}
+
+std::vector<NamedPort>::iterator find_port(Group& group, const Service& service, const std::string& label) {
+  const auto is_named = [&](const NamedPort& port) {
+    return port.label == label || std::to_string(port.inner) == label;
+  };
+  const auto own = std::ranges::find_if(
+      group.ports, [&](const NamedPort& port) { return port.task == service.task && is_named(port); });
+  return own != group.ports.end() ? own : std::ranges::find_if(group.ports, is_named);
+}
+
 void add_services(Group& group) {
   Datum::List services;
-  for (const Stanza* level : std::initializer_list<const Stanza*>{&group.stanza, &group.main}) {
-    for (const Stanza& service : level->blocks("service")) {
-      const std::string name = service_name(group, service, level == &group.main);
-      const std::string label = service.text("port");
-      const auto port = std::ranges::find_if(
-          group.ports, [&](const NamedPort& one) { return one.label == label || std::to_string(one.inner) == label; });
-      const bool usable = !name.empty() && !has_control_character(name) && port != group.ports.end() &&
-                          service.text("address").empty() && services.size() < limits::kRulesOfAKind;
-      if (!usable || service.text("provider") != "nomad")
-        service.diagnostics().ignored(service.offset(), usable ? "registration in Consul" : "service registration");
-      if (!usable) continue;
-      Datum::List tags;
-      for (const std::string& tag : service.texts("tags")) tags.emplace_back(group.interpolate(tag));
-      services.push_back(Datum(Datum::Map{{"name", name}, {"port", text_at(0, port->inner)}, {"tags", std::move(tags)}})
-                             .at(service.offset()));
-    }
+  for (const Service& found : services_of(group)) {
+    const Stanza& service = found.stanza;
+    const std::string name = service_name(group, service, found.task);
+    const auto port = find_port(group, found, service.text("port"));
+    const bool usable = !name.empty() && !has_control_character(name) && port != group.ports.end() &&
+                        service.text("address").empty() && services.size() < limits::kRulesOfAKind;
+    if (!usable || service.text("provider") != "nomad")
+      service.diagnostics().ignored(service.offset(), usable ? "registration in Consul" : "service registration");
+    if (!usable) continue;
+    Datum::List tags;
+    for (const std::string& tag : service.texts("tags")) tags.emplace_back(group.interpolate(tag));
+    services.push_back(Datum(Datum::Map{{"name", name}, {"port", text_at(0, port->inner)}, {"tags", std::move(tags)}})
+                           .at(service.offset()));
   }
   group.deployment["services"] = std::move(services);
 }

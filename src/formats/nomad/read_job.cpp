@@ -1,7 +1,5 @@
 #include "formats/nomad/read_job.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "formats/hcl/evaluator.h"
@@ -9,49 +7,26 @@
 #include "formats/nomad/group.h"
 #include "formats/nomad/job_file.h"
 #include "formats/nomad/vocabulary.h"
+#include "model/tasks.h"
 #include "model/text.h"
 
 namespace berth::nomad {
 namespace {
 
-constexpr std::size_t kLongestName = 63;
 /// What rewriting a group costs, in steps: for the group itself, and for each value that it is made from.
 constexpr std::size_t kStepsOfAGroup = 150;
 constexpr std::size_t kStepsOfAValue = 10;
 constexpr std::size_t kStepsOfAByte = 4;
-
-Datum dns_name(const Stanza& stanza, const std::string& name) {
-  static const RE2 kUnsafe("[^a-z0-9-]+");
-  std::string safe = lower(name.substr(0, 4 * kLongestName));
-  RE2::GlobalReplace(&safe, kUnsafe, "-");
-  safe = safe.substr(std::min(safe.find_first_not_of('-'), safe.size()), kLongestName);
-  safe.erase(safe.find_last_not_of('-') + 1);
-  if (safe.empty()) {
-    stanza.problem("",
-                   fmt::format("needs a name with a letter from a to z or a digit, as in {} \"web\"", stanza.type()));
-    return text_at(stanza.offset(), fmt::format("unnamed-{}", stanza.offset()));
-  }
-  if (safe != name)
-    stanza.diagnostics().warning(
-        stanza.offset(), fmt::format("the {} {} is named {}, to be DNS-safe", stanza.type(), quote(name), quote(safe)));
-  return text_at(stanza.offset(), safe);
-}
 
 Stanza main_task(const Stanza& group, const std::vector<Stanza>& tasks) {
   if (tasks.empty()) {
     group.diagnostics().unsupported(group.offset(), "group without a task", "there is nothing to run");
     return group.block("task");
   }
-  auto main = std::ranges::find_if(tasks, [](const Stanza& task) { return task.flag("leader"); });
-  if (main == tasks.end()) main = std::ranges::find_if(tasks, [](const Stanza& task) { return !task["lifecycle"]; });
-  if (main == tasks.end()) main = tasks.begin();
-  for (const Stanza& task : tasks) {
-    if (&task == &*main) continue;
-    task.diagnostics().unsupported(
-        task.offset(), "task " + quote(task.label()),
-        fmt::format("a pod runs one task, here {}; give this one a group of its own", quote(main->label())));
-  }
-  return *main;
+  // A container comes before a process, since the main program decides whether the pod has a network of its own.
+  return *std::ranges::min_element(tasks, {}, [](const Stanza& task) {
+    return std::tuple(static_cast<bool>(task["lifecycle"]), !task.flag("leader"), !runs_container(task));
+  });
 }
 
 void add_identity(Group& group) {
@@ -70,8 +45,9 @@ Datum deployment_of(const Stanza& job, const Stanza& stanza, bool has_siblings, 
   std::vector<Stanza> tasks = stanza.blocks("task");
   Stanza main = main_task(stanza, tasks);
   Group group{job, stanza, std::move(tasks), std::move(main), has_siblings, pattern_allowance};
-  for (const auto step : {add_identity, add_resources, add_rules, find_ports, add_environment, add_runs, add_files,
-                          add_program, add_services, add_check, add_ports, add_restart, add_update})
+  for (const auto step :
+       {add_identity, add_resources, add_rules, find_ports, add_environment, add_runs, add_files, add_program,
+        add_services, add_check, add_network, add_restart, add_tasks, add_ports, add_update})
     step(group);
   return Datum(std::move(group.deployment)).at(stanza.offset());
 }
@@ -108,8 +84,11 @@ void charge(hcl::Allowance& allowance, const Stanza& job) {
   const std::size_t shared_values = job.body().values() - job["group"].values() - job["task"].values() + 2;
   const std::size_t shared_bytes = job.body().bytes() - job["group"].bytes() - job["task"].bytes();
   for (const Stanza& group : groups_of(job)) {
-    allowance.take_steps(kStepsOfAGroup + kStepsOfAValue * (shared_values + group.body().values()), group.offset());
-    allowance.take_bytes(4 * (shared_bytes + group.body().bytes()));
+    // Each task is rewritten with all that its group says.
+    const std::size_t tasks = std::clamp<std::size_t>(group.blocks("task").size(), 1, kMostTasks + 1);
+    allowance.take_steps(tasks * (kStepsOfAGroup + kStepsOfAValue * (shared_values + group.body().values())),
+                         group.offset());
+    allowance.take_bytes(4 * tasks * (shared_bytes + group.body().bytes()));
   }
 }
 

@@ -18,6 +18,9 @@ struct TaskPath {
   std::string path;
 };
 
+/// The text with each reference to one of the task's three directories replaced by `root` and its name.
+[[nodiscard]] std::string with_task_directories(const std::string& text, const std::string& root);
+
 /// Interprets a path that Nomad takes as relative to the task's directory, even if it starts with a slash. Gives
 /// nothing for one that leaves the allocation, or that is known only on the node.
 [[nodiscard]] std::optional<TaskPath> task_path(const Group& group, const std::string& written);

@@ -14,13 +14,7 @@ std::string why_unsupported(std::string_view key) {
   static const std::map<std::string_view, std::string_view> kAdvice{
       {"vault", "Berth does not talk to Vault; convert the job, and give it secrets from `berth secret set`"},
       {"secret", "Berth has secrets of its own; convert the job, and give it secrets from `berth secret set`"},
-      {"volume", "its path is known only to Nomad; convert the job, and name the path or a new volume under volumes"},
-      {"volume_mount", "its volume is known only to Nomad; convert the job, and name it under volumes"},
-      {"lifecycle", "a pod runs one program; have the main task's command run this one"},
       {"connect", "Berth has no service mesh; find the other services with `berth services`"},
-      {"memory_max", "a pod's memory is its limit; set memory to what it may need"},
-      {"sticky", "a new pod starts with empty directories; convert the job, and give it a named volume"},
-      {"migrate", "a new pod starts with empty directories; convert the job, and give it a named volume"},
   };
   const auto found = kAdvice.find(key);
   return std::string(found != kAdvice.end()
@@ -47,17 +41,19 @@ const Vocabulary& vocabulary_of(std::string_view type) {
          "vault_token", "vault_namespace"},
         {"multiregion", "vault", "secret", "payload", "stop"}}},
       {"group",
-       {{"task", "constraint", "affinity", "spread", "update", "restart", "network", "service", "ephemeral_disk"},
-        {"name", "count", "meta", "shutdown_delay"},
+       {{"task", "constraint", "affinity", "spread", "update", "restart", "network", "service", "ephemeral_disk",
+         "volume"},
+        {"name", "count", "meta", "shutdown_delay", "max_run_duration"},
         {"migrate", "reschedule", "scaling", "consul"},
-        {"volume", "vault", "secret", "disconnect", "max_client_disconnect", "stop_after_client_disconnect",
+        {"vault", "secret", "disconnect", "max_client_disconnect", "stop_after_client_disconnect",
          "prevent_reschedule_on_lost"}}},
       {"task",
-       {{"constraint", "affinity", "restart", "service", "resources", "template", "artifact", "dispatch_payload"},
+       {{"constraint", "affinity", "restart", "service", "resources", "template", "artifact", "dispatch_payload",
+         "lifecycle", "volume_mount"},
         {"name", "driver", "config", "user", "env", "meta", "leader", "kill_timeout", "kill_signal", "shutdown_delay",
          "identity"},
         {"logs", "action", "scaling", "consul"},
-        {"vault", "secret", "lifecycle", "volume_mount", "csi_plugin", "schedule", "kind"}}},
+        {"vault", "secret", "csi_plugin", "schedule", "kind"}}},
       {"template",
        {{},
         {"data", "source", "destination", "perms", "env", "change_mode", "change_signal", "left_delimiter",
@@ -65,6 +61,14 @@ const Vocabulary& vocabulary_of(std::string_view type) {
         {"splay", "wait", "vault_grace", "error_on_missing_key"},
         {"uid", "gid", "change_script", "once"}}},
       {"artifact", {{}, {"source", "destination", "mode", "options", "headers", "chown"}, {}, {"insecure"}}},
+      {"lifecycle", {{}, {"hook", "sidecar"}}},
+      {"volume",
+       {{},
+        {"name", "type", "source", "read_only"},
+        {"access_mode", "attachment_mode", "mount_options"},
+        {"per_alloc", "sticky"}}},
+      {"volume_mount", {{}, {"volume", "destination", "read_only"}, {"propagation_mode", "selinux_label"}}},
+      {"dns", {{}, {"servers", "searches", "options"}}},
       {"dispatch_payload", {{}, {"file"}}},
       {"periodic", {{}, {"cron", "crons", "time_zone", "prohibit_overlap", "enabled"}}},
       {"parameterized", {{}, {"payload", "meta_required", "meta_optional"}}},
@@ -79,10 +83,10 @@ const Vocabulary& vocabulary_of(std::string_view type) {
       {"spread", {{"target"}, {"attribute", "weight"}}},
       {"target", {{}, {"value", "percent"}}},
       {"resources",
-       {{"network", "device"}, {"cpu", "cores", "memory"}, {"disk", "iops", "numa", "secrets"}, {"memory_max"}}},
+       {{"network", "device"}, {"cpu", "cores", "memory", "memory_max"}, {"disk", "iops", "numa", "secrets"}}},
       {"device", {{"constraint", "affinity"}, {"name", "count"}}},
-      {"ephemeral_disk", {{}, {"size"}, {}, {"sticky", "migrate"}}},
-      {"network", {{"port"}, {"mode"}, {"mbits", "device", "cidr", "ip"}, {"dns", "hostname", "cni"}}},
+      {"ephemeral_disk", {{}, {"size", "sticky", "migrate"}}},
+      {"network", {{"port", "dns"}, {"mode", "hostname"}, {"mbits", "device", "cidr", "ip"}, {"cni"}}},
       {"port", {{}, {"label", "static", "to", "host_network"}, {}, {"ignore_collision"}}},
       // `add_services` reports a service's registration as a whole, so its keys count as read.
       {"service",
@@ -93,11 +97,12 @@ const Vocabulary& vocabulary_of(std::string_view type) {
         {"connect"}}},
       {"check",
        {{"check_restart"},
-        {"name", "type", "port", "path", "protocol", "method", "command", "args", "interval", "timeout", "task"},
+        {"name", "type", "port", "path", "protocol", "method", "command", "args", "interval", "timeout", "task",
+         "header"},
         {"address_mode", "advertise", "initial_status", "notes", "expose", "tls_server_name", "tls_skip_verify",
          "success_before_passing", "failures_before_critical", "failures_before_warning", "on_update", "grpc_service",
          "grpc_use_tls", "id"},
-        {"header", "body"}}},
+        {"body"}}},
       {"check_restart", {{}, {"limit", "grace"}, {"ignore_warnings"}}},
       {"update",
        {{},
@@ -110,7 +115,8 @@ const Vocabulary& vocabulary_of(std::string_view type) {
 }
 
 bool takes_label(std::string_view type) {
-  return type == "job" || type == "group" || type == "task" || type == "port" || type == "target" || type == "device";
+  return type == "job" || type == "group" || type == "task" || type == "port" || type == "target" || type == "device" ||
+         type == "volume";
 }
 
 void check_keys(const Stanza& stanza, bool written_by_nomad) {

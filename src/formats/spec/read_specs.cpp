@@ -70,6 +70,11 @@ Spec SpecReader::read(Reader& in, const Value& value) {
     warnings_.push_back(fmt::format("{}: {}: {}", in.document().name(), short_key(spec.key()), mistake));
   if (purpose_ == Purpose::Run && !value["image"] && !value["command"])
     in.problem(value, "needs an image or a command to run");
+  for (const Value& task : purpose_ == Purpose::Run ? in.items(value["tasks"]) : std::span<const Value>()) {
+    const bool has_entrypoint = value["image"] && task["args"];
+    if (task.is_map() && !task["image"] && !task["command"] && !has_entrypoint)
+      in.problem(task, "needs an image or a command to run");
+  }
   return spec;
 }
 

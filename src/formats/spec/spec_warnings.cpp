@@ -1,19 +1,16 @@
 #include "formats/spec/spec_warnings.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "model/file_names.h"
 #include "model/text.h"
 
 namespace berth {
 namespace {
 
 std::string place_of(const Mount& volume) {
-  if (volume.name.empty()) return "use the path " + quote(volume.path) + " itself";
-  std::string variable = volume.name;
-  std::ranges::transform(variable, variable.begin(),
-                         [](unsigned char c) { return c == '-' ? '_' : static_cast<char>(std::toupper(c)); });
-  return "use the directory in $VOLUME_" + variable;
+  if (!volume.path.empty()) return "use the path " + quote(volume.path) + " itself";
+  return "use the directory in $" + volume_variable(volume.name + volume.host_volume);
 }
 
 /// By Semantic Versioning, the kernel 6.1.0-13-amd64 is a prerelease, and so comes before 6.1.
@@ -29,7 +26,9 @@ std::vector<std::string> likely_mistakes(const Spec& spec) {
   std::vector<std::string> mistakes;
   const auto mounted =
       std::ranges::find_if(spec.pod.volumes, [](const Mount& volume) { return !volume.mount.empty(); });
-  if (spec.pod.driver() == Driver::Process && mounted != spec.pod.volumes.end())
+  if (!spec.pod.own_mounts &&
+      !spec.pod.any_program([](const PodTemplate& program) { return program.driver() == Driver::Container; }) &&
+      mounted != spec.pod.volumes.end())
     mistakes.push_back(fmt::format("mount is for containers, so nothing appears at {}; have the process {}",
                                    quote(mounted->mount), place_of(*mounted)));
   if (std::ranges::any_of(spec.rules.constraints, misjudges_kernels) ||

@@ -138,7 +138,8 @@ class OpenSslTls final : public Tls {
     const bool numeric = is_ip_address(host);
     if (!numeric) SSL_set_tlsext_host_name(ssl, host.c_str());
     fingerprint_ = address.trust.fingerprint;
-    if (!fingerprint_.empty()) return {};
+    any_server_ = address.trust.any_server;
+    if (any_server_ || !fingerprint_.empty()) return {};
 
     const auto authorities = authorities_in(address.trust.authority_file);
     if (!authorities) return tl::unexpected(authorities.error());
@@ -177,6 +178,7 @@ class OpenSslTls final : public Tls {
 
  private:
   [[nodiscard]] std::string verify_chain(X509_STORE_CTX* check) const {
+    if (any_server_) return {};
     if (fingerprint_.empty()) {
       if (X509_verify_cert(check) == 1) return {};
       return std::string("the server's certificate is not trusted: ") +
@@ -209,6 +211,7 @@ class OpenSslTls final : public Tls {
 
   Owned<SSL> ssl_;
   std::string fingerprint_;
+  bool any_server_ = false;
   std::string verification_error_;
   /// OpenSSL forbids SSL_shutdown after a fatal error.
   bool broken_ = false;

@@ -3,6 +3,7 @@
 #include "formats/keys/parse_names.h"
 #include "formats/spec/read_nodes.h"
 #include "model/limits.h"
+#include "model/tasks.h"
 
 namespace berth {
 namespace {
@@ -18,6 +19,9 @@ bool is_sane(const Resources& resources, std::int64_t least) {
 bool is_sane(const Report& report) {
   const auto sane_pod = [](const PodStatus& pod) {
     if (!pod.published_on.empty() && !parse_ip_address(pod.published_on)) return false;
+    if (pod.tasks.size() > kMostTasks ||
+        !std::ranges::all_of(pod.tasks, [](const TaskStatus& task) { return parse_dns_name(task.name).has_value(); }))
+      return false;
     return std::ranges::all_of(std::array{pod.restarts, pod.crashes.total, pod.crashes.in_a_row, pod.restarts_taken},
                                [](int n) { return n >= 0 && n < (1 << 28); });
   };
@@ -57,7 +61,8 @@ Result<> check_message(const FromAgent& message) {
   const auto sane_order = [](const PodOrder& order) { return is_sane(order); };
   if (message.hello->orders && !std::ranges::all_of(*message.hello->orders, sane_order))
     return invalid("it describes a pod that no server would order");
-  if (!is_sane(machine.capacity, kUndeclared) || machine.max_pods < 0 || machine.max_pods > kMostPodsOnANode) {
+  if (!is_sane(machine.capacity, kUndeclared) || machine.agent_level < 0 || machine.max_pods < 0 ||
+      machine.max_pods > kMostPodsOnANode) {
     return invalid("its capacity is out of range");
   }
   return {};

@@ -17,11 +17,13 @@ bool is_reachable(const Cluster& cluster, const Sessions& sessions, const NodeEn
 }
 
 bool may_restart_for_a_service(const PodTemplate& pod) {
-  return std::ranges::any_of(pod.files, [](const File& file) {
+  const auto reads_a_service = [](const File& file) {
     return file.is_template && file.on_change == kRestartOnChange &&
            (!file.source.empty() || file.content.find("service") != std::string::npos ||
             file.content.find("nomadService") != std::string::npos);
-  });
+  };
+  return pod.any_program(
+      [&](const PodTemplate& program) { return std::ranges::any_of(program.files, reads_a_service); });
 }
 
 }  // namespace

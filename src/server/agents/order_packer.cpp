@@ -30,7 +30,7 @@ std::map<VersionKey, SharedByVersion> versions_in(Cluster& cluster, Vault& vault
   std::map<VersionKey, SharedByVersion> versions;
   Assignment with_secrets;
   for (const PodOrder& order : orders) {
-    if (versions.try_emplace(version_key(order)).second && !order.pod->secrets.empty())
+    if (versions.try_emplace(version_key(order)).second && !order.pod->needed_secrets().empty())
       with_secrets.run.push_back(order);
   }
   vault.fill(cluster, with_secrets);
@@ -74,7 +74,7 @@ Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentH
     const bool with_labels = order.pod->reads_node() && (!agent.takes_packed || !labels_listed);
     const std::size_t bytes = kBareOrderBytes + (with_template ? size_of(order.pod) : 0) +
                               (with_secrets ? version.secret_bytes : 0) + (with_labels ? label_bytes : 0);
-    if (!agent_has(order) && agent_level_for(*order.pod) > agent.level) {
+    if (!agent_has(order) && agent_level_for(*order.pod) > node.record.reported.agent_level) {
       delivery.left_out.push_back(
           {.id = order.id, .reason = "waits for its node's agent to be upgraded, which would ignore some of its keys"});
       continue;

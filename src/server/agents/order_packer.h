@@ -15,8 +15,6 @@ namespace berth {
 struct AgentHoldings {
   /// Whether it takes its orders packed. See `formats/codec/packed_orders.h`.
   bool takes_packed = false;
-  /// See kAgentLevel.
-  int level = 0;
   /// The pods of its hello, and later those of the last list that it was sent. Sorted.
   std::vector<PodId> pods;
 };

@@ -35,7 +35,7 @@ Result<FromAgent> read_message(const std::string& text) {
 }
 
 AgentHoldings holdings_of(const Hello& hello) {
-  AgentHoldings holdings{.takes_packed = hello.templates.has_value(), .level = hello.level};
+  AgentHoldings holdings{.takes_packed = hello.templates.has_value()};
   if (hello.templates) {
     holdings.pods = *hello.templates;
   } else {
@@ -71,8 +71,9 @@ void Sessions::take(Id id, const std::string& text) {
   }
   if (session.node.empty()) return message->hello ? admit(id, std::move(*message->hello)) : hang_up(id);
   if (message->wants) return inputs_.set_wants(session.node, std::move(*message->wants));
+  if (message->exec) return relays_.on_exec(session.node, std::move(*message->exec));
   if (!message->log) return apply(session, std::move(*message));
-  message->log->id == kProbeId ? refuse_rivals(session) : on_log_(session.node, std::move(*message->log));
+  message->log->id == kProbeId ? refuse_rivals(session) : relays_.on_log(session.node, std::move(*message->log));
 }
 
 void Sessions::apply(Session& session, FromAgent message) {
@@ -228,11 +229,6 @@ void Sessions::mark_answered(Session& session) {
   });
 }
 
-bool Sessions::ignores_restarts(const std::string& node) const {
-  const auto found = by_node_.find(node);
-  return found != by_node_.end() && sessions_.at(found->second).holdings.level == 0;
-}
-
 bool Sessions::overflows(const std::string& node) const {
   const auto session = by_node_.find(node);
   return session != by_node_.end() && sessions_.at(session->second).overflows;
@@ -250,6 +246,7 @@ void Sessions::hang_up(Id id, const std::optional<FromServer>& farewell) {
   by_node_.erase(session.mapped().node);
   postponed_.erase(session.mapped().node);
   inputs_.set_wants(session.mapped().node, {});
+  relays_.on_hang_up(session.mapped().node);
   if (farewell) session.mapped().socket->send(encode(*farewell));
   session.mapped().socket->close();
   mark_answered(session.mapped());

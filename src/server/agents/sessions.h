@@ -22,7 +22,13 @@ namespace berth {
 /// connection speaks only for the node that it named in its hello.
 class Sessions {
  public:
-  using OnLog = std::function<void(const std::string& node, LogPage page)>;
+  /// Take what a node's agent sends for a user who is waiting.
+  struct Relays {
+    std::function<void(const std::string& node, LogPage page)> on_log;
+    std::function<void(const std::string& node, ExecMessage message)> on_exec;
+    /// The node's connection has ended.
+    std::function<void(const std::string& node)> on_hang_up;
+  };
   /// What is known of an agent before it has spoken.
   struct Caller {
     Role role = Role::Worker;
@@ -32,13 +38,13 @@ class Sessions {
   };
 
   /// `term` goes into each Assignment, so that agents can tell this leader from an earlier one. It is 0 on SQLite.
-  Sessions(net::Loop& loop, Committer& committer, Vault& vault, std::uint64_t term, OnLog on_log)
+  Sessions(net::Loop& loop, Committer& committer, Vault& vault, std::uint64_t term, Relays relays)
       : loop_(loop),
         committer_(committer),
         packer_(vault),
         inputs_(loop, committer, vault, *this),
         term_(term),
-        on_log_(std::move(on_log)),
+        relays_(std::move(relays)),
         resume_(loop) {}
 
   void accept(net::Exchange& exchange, Caller caller);
@@ -48,8 +54,6 @@ class Sessions {
   bool send(const std::string& node, const FromServer& message);
   /// Whether the node is connected, and its assignment is too large for it. See `control/nodes/overflow.h`.
   [[nodiscard]] bool overflows(const std::string& node) const;
-  /// Whether the node is connected through an agent of release 0.1.0, which ignores an order to restart a pod.
-  [[nodiscard]] bool ignores_restarts(const std::string& node) const;
   [[nodiscard]] InputFeed& inputs() { return inputs_; }
 
  private:
@@ -97,7 +101,7 @@ class Sessions {
   OrderPacker packer_;
   InputFeed inputs_;
   std::uint64_t term_;
-  OnLog on_log_;
+  Relays relays_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
   Id last_id_ = 0;
   std::unordered_map<Id, Session> sessions_;

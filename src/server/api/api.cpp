@@ -52,12 +52,16 @@ Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContex
       context_(context),
       vault_(vault),
       sessions_(loop, committer, vault, context.servers.shared ? committer.cluster().header().revision + 1 : 0,
-                [this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); }),
+                {[this](const std::string& node, LogPage page) { logs_.take(node, std::move(page)); },
+                 [this](const std::string& node, ExecMessage message) { execs_.take(node, std::move(message)); },
+                 [this](const std::string& node) { execs_.on_hang_up(node); }}),
       replies_(loop, committer, context.keyring),
       events_(loop, committer.activity(), replies_),
       logs_(loop, committer, sessions_),
+      execs_(loop, committer, sessions_, context.keyring),
       routes_(route_table([this](const auto& exchange, Call& call) { return events_.serve(exchange, call); },
-                          [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); })) {
+                          [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); },
+                          [this](const auto& exchange, const Call& call) { return execs_.serve(exchange, call); })) {
   committer.listen(
       [this](const std::set<std::string>& nodes, const std::set<std::string>& services, std::uint64_t first_event) {
         events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.

@@ -7,13 +7,14 @@
 #include "net/http_server.h"
 #include "server/agents/sessions.h"
 #include "server/api/event_feed.h"
+#include "server/api/exec_relay.h"
 #include "server/api/log_relay.h"
 #include "server/api/route.h"
 
 namespace berth {
 
 /// The leader's HTTP interface. It checks each request's token and passes the request to its route. It owns the agents'
-/// sessions and the streams of events and logs.
+/// sessions and the streams of events, logs and commands.
 class Api {
  public:
   Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContext& context);
@@ -37,6 +38,7 @@ class Api {
   SlicedReplies replies_;
   EventFeed events_;
   LogRelay logs_;
+  ExecRelay execs_;
   std::vector<Route> routes_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
 };

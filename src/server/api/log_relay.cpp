@@ -26,7 +26,11 @@ Result<PodLocation> locate_pod(const Call& call) {
   const auto found = require_pod(call.cluster, call.arguments[0]);
   if (found && (*found)->pending())
     return fail(ErrorCode::Conflict, "{} is Pending, so it has no output yet", (*found)->name());
-  if (found) return PodLocation{(*found)->name(), (*found)->node, (*found)->id};
+  if (found) {
+    return require_task(call.cluster, **found, call.query("task")).map([&] {
+      return PodLocation{(*found)->name(), (*found)->node, (*found)->id};
+    });
+  }
   const auto& history = call.committer.activity().history().entries();
   const auto placed = std::find_if(history.rbegin(), history.rend(), [&](const Decision& decision) {
     return decision.pod == call.arguments[0] && !decision.node.empty();
@@ -41,6 +45,7 @@ Result<> LogRelay::serve(const std::shared_ptr<net::Exchange>& exchange, const C
   const auto pod = locate_pod(call);
   if (!pod) return propagate(pod);
   LogQuery query{.id = ++last_id_, .pod = pod->name};
+  if (!call.query("task").empty()) query.pod += '.' + call.query("task");
   if (call.request.query.contains("tail")) {
     const auto tail = parse_whole(call.query("tail"), 0, std::numeric_limits<int>::max());
     if (!tail) return invalid("tail: {}", tail.error().message);

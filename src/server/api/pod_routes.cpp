@@ -100,7 +100,7 @@ Reply post_migrate(Call& call) {
 
 Reply post_restart(Call& call) {
   return require_pod(call.cluster, call.arguments[0]).and_then([&](const Pod* pod) -> Reply {
-    if (call.sessions.ignores_restarts(pod->node))
+    if (pod->active() && call.cluster.node(pod->node).record.reported.agent_level == 0)
       return fail(ErrorCode::Conflict, "the agent of {} is too old to restart a pod; upgrade it", pod->node);
     return restart_pod(call.cluster, *pod).map([&] { return json_response(PodViews(call.cluster)(*pod)); });
   });

@@ -25,7 +25,7 @@ std::vector<const DeploymentEntry*> users_of(const Cluster& cluster, const Vault
   std::vector<const DeploymentEntry*> users;
   for (const auto& [key, entry] : cluster.deployments()) {
     const auto names_it = [&, &record = entry.record](int version) {
-      return std::ranges::count(record.pod(version).secrets, variable) > 0;
+      return std::ranges::count(record.pod(version).needed_secrets(), variable) > 0;
     };
     const bool may_revert = entry.record.rollout != Rollout::Complete && !entry.record.completed.empty();
     const bool wanted = names_it(entry.record.version) || (may_revert && names_it(entry.record.completed.back()));

@@ -169,6 +169,14 @@ Json PodViews::operator()(const Pod& pod) {
   for (const auto& [port, host] : pod.ports) ports[std::to_string(port)] = host;
   const Duration age = std::max(cluster_.now() - pod.created_at(), Duration{});
   const Pod* old = cluster_.find_pod(pod.replaces);
+  Json tasks = Json::array();
+  for (const TaskStatus& task : pod.tasks) {
+    tasks.push_back({{"name", task.name},
+                     {"state", name_of(task.state)},
+                     {"healthy", task.healthy},
+                     {"restarts", task.restarts},
+                     {"reason", task.reason}});
+  }
   return {{"id", pod.name()},
           {"project", project_in(pod.deployment)},
           {"deployment", name_in(pod.deployment)},
@@ -184,7 +192,8 @@ Json PodViews::operator()(const Pod& pod) {
           {"since", timestamp(pod.since)},
           {"created", timestamp(pod.created_at())},
           {"age_seconds", std::chrono::floor<std::chrono::seconds>(age).count()},
-          {"replaces", old == nullptr ? Json() : Json(old->name())}};
+          {"replaces", old == nullptr ? Json() : Json(old->name())},
+          {"tasks", std::move(tasks)}};
 }
 
 }  // namespace berth

@@ -25,7 +25,7 @@ const std::string* Vault::resolve(std::string_view project, const std::string& v
 }
 
 Result<> Vault::check(const Spec& spec) {
-  for (const std::string& variable : spec.pod.secrets) {
+  for (const std::string& variable : spec.pod.needed_secrets()) {
     if (resolve(spec.project, variable) == nullptr) {
       return invalid("{0}: secrets: there is no secret {1}; set it first, with `berth secret set {1}`",
                      short_key(spec.key()), variable);
@@ -37,9 +37,8 @@ Result<> Vault::check(const Spec& spec) {
 
 void Vault::fill(Cluster& cluster, Assignment& assignment) {
   for (PodOrder& order : assignment.run) {
-    if (order.pod->secrets.empty() || !was_deployed(cluster.deployment(order.deployment).record, order.version))
-      continue;
-    for (const std::string& variable : order.pod->secrets) {
+    if (!was_deployed(cluster.deployment(order.deployment).record, order.version)) continue;
+    for (const std::string& variable : order.pod->needed_secrets()) {
       const std::string* name = resolve(project_in(order.deployment), variable);
       if (name == nullptr || !key()) continue;
       if (auto value = unseal(key_, *name, secrets_.at(*name).box)) order.secrets[variable] = std::move(*value);

@@ -8,8 +8,8 @@ const RETRY_MS = 3000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colour codes start with ESC.
 const COLOURS = /\u001b\[[0-9;]*m/g;
 
-/** Follows a pod's output. It stays scrolled to the end unless the user has scrolled up. */
-export function Logs({ pod }: { pod: string }) {
+/** Follows the output of a pod, or of one of its tasks. It stays scrolled to the end unless the user has scrolled up. */
+export function Logs({ pod, task = "" }: { pod: string; task?: string }) {
   const [text, setText] = useState("");
   const [problem, setProblem] = useState("");
   const view = useRef<HTMLPreElement>(null);
@@ -19,7 +19,8 @@ export function Logs({ pod }: { pod: string }) {
     (async () => {
       while (!ending.signal.aborted) {
         let seen = "";
-        const outcome = await follow(route`pods/${pod}/logs?follow&tail=200`, { signal: ending.signal }, (more) => {
+        const path = route`pods/${pod}/logs?follow&tail=200&task=${task}`;
+        const outcome = await follow(path, { signal: ending.signal }, (more) => {
           seen = (seen + more).slice(-MAX_CHARACTERS);
           setText(seen);
           setProblem("");
@@ -29,7 +30,7 @@ export function Logs({ pod }: { pod: string }) {
       }
     })();
     return () => ending.abort();
-  }, [pod]);
+  }, [pod, task]);
   useLayoutEffect(() => {
     if (text && atEnd.current) view.current?.scrollTo(0, view.current.scrollHeight);
   }, [text]);

@@ -1,4 +1,4 @@
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import { route } from "../api";
 import { Badge, Card, Empty, Notice } from "../components/basics";
 import { EventList } from "../components/EventList";
@@ -7,7 +7,7 @@ import { Refusals } from "../components/Refusals";
 import { age, clock, counted, microseconds } from "../format";
 import { events, useLive } from "../live";
 import { useStore } from "../store";
-import type { PodExplained } from "../views";
+import type { Pod, PodExplained } from "../views";
 import { Migrate } from "./actions";
 import { DeploymentLink, Heading, LoadingOrError, NodeLink, ServerStatus } from "./frame";
 import { Logs } from "./Logs";
@@ -29,6 +29,35 @@ function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodE
         </p>
       )}
     </Card>
+  );
+}
+
+function TasksAndLogs({ pod }: { pod: Pod }) {
+  const [shown, setShown] = useState("");
+  return (
+    <>
+      {pod.tasks.length > 0 && (
+        <Card title="Tasks">
+          {pod.tasks.map((task) => (
+            <p key={task.name}>
+              <strong>{task.name}</strong> <Badge>{task.state}</Badge> {counted(task.restarts, "restart")}
+              {task.reason && `; ${task.reason}`}
+            </p>
+          ))}
+        </Card>
+      )}
+      <Card title="Logs">
+        {pod.tasks.length > 0 && (
+          <select aria-label="Whose output" value={shown} onChange={(event) => setShown(event.currentTarget.value)}>
+            <option value="">The main program</option>
+            {pod.tasks.map((task) => (
+              <option key={task.name}>{task.name}</option>
+            ))}
+          </select>
+        )}
+        <Logs key={shown} pod={pod.id} task={shown} />
+      </Card>
+    </>
   );
 }
 
@@ -65,9 +94,7 @@ export function PodPage({ id }: { id: string }) {
             <>
               <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>
               <WhyHere answer={answer} />
-              <Card title="Logs">
-                <Logs pod={pod.id} />
-              </Card>
+              <TasksAndLogs key={pod.id} pod={pod} />
             </>
           )}
         </>

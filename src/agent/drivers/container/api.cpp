@@ -76,6 +76,54 @@ void add_limits(Json& host, const Launch& launch) {
   }
 }
 
+void add_ports(Json& body, Json& host, const std::vector<Port>& published) {
+  for (const Port& port : published) {
+    for (const PortProtocol protocol : {PortProtocol::Tcp, PortProtocol::Udp}) {
+      if (port.protocol != protocol && port.protocol != PortProtocol::Both) continue;
+      const std::string key = fmt::format("{}/{}", port.port, name_of(protocol));
+      body["ExposedPorts"][key] = Json::object();
+      host["PortBindings"][key].push_back({{"HostIp", port.address}, {"HostPort", std::to_string(port.host)}});
+    }
+  }
+}
+
+/// Sets a member unless its value is empty or false, so that the engine's default holds.
+template <class T>
+void set_if_given(Json& object, const char* key, const T& value) {
+  if (value != T()) object[key] = value;
+}
+
+void add_network(Json& body, Json& host, const NetworkSettings& network, const std::string& default_mode) {
+  set_if_given(host, "NetworkMode", network.mode.empty() || network.mode == kOwnNetwork ? default_mode : network.mode);
+  set_if_given(body, "Hostname", network.hostname);
+  set_if_given(body, "MacAddress", network.mac_address);
+  set_if_given(host, "Dns", network.dns);
+  set_if_given(host, "DnsSearch", network.dns_search);
+  set_if_given(host, "DnsOptions", network.dns_options);
+  for (const auto& [name, address] : network.extra_hosts)
+    host["ExtraHosts"].push_back(fmt::format("{}:{}", name, address));
+}
+
+void add_settings(Json& body, Json& host, const ContainerSettings& settings) {
+  set_if_given(body, "WorkingDir", settings.work_dir);
+  for (const auto& [name, value] : settings.labels) body["Labels"].emplace(name, value);
+  set_if_given(host, "Privileged", settings.privileged);
+  set_if_given(host, "CapAdd", settings.cap_add);
+  set_if_given(host, "CapDrop", settings.cap_drop);
+  set_if_given(host, "SecurityOpt", settings.security_opt);
+  set_if_given(host, "Tmpfs", settings.tmpfs);
+  set_if_given(host, "Sysctls", settings.sysctls);
+  set_if_given(host, "ShmSize", settings.shm_size.value);
+  set_if_given(host, "ReadonlyRootfs", settings.read_only);
+  set_if_given(host, "Init", settings.init);
+  for (const Device& device : settings.devices) {
+    host["Devices"].push_back(
+        {{"PathOnHost", device.host}, {"PathInContainer", device.container}, {"CgroupPermissions", device.access}});
+  }
+  for (const auto& [name, limit] : settings.ulimits)
+    host["Ulimits"].push_back({{"Name", name}, {"Soft", limit.soft}, {"Hard", limit.hard}});
+}
+
 Phase phase_of(const std::string& status) {
   if (status == "created" || status == "configured" || status == "initialized") return Phase::Created;
   const bool ended = status == "exited" || status == "stopped" || status == "dead" || status == "removing";
@@ -102,12 +150,10 @@ net::Request create(const std::string& name, const std::string& owner, const Lau
   if (!container.args.empty()) body["Cmd"] = container.args;
   if (!launch.user.empty()) body["User"] = launch.user;
   for (const auto& [variable, value] : launch.env) body["Env"].push_back(fmt::format("{}={}", variable, value));
-  for (const auto& [port, host_port, address] : container.published) {
-    const std::string key = fmt::format("{}/tcp", port);
-    body["ExposedPorts"][key] = Json::object();
-    host["PortBindings"][key].push_back({{"HostIp", address}, {"HostPort", std::to_string(host_port)}});
-  }
-  if (!options.network.empty()) host["NetworkMode"] = options.network;
+  if (container.holds_network) body["Healthcheck"]["Test"] = Json::array({"NONE"});
+  add_ports(body, host, container.published);
+  add_network(body, host, container.network, options.network);
+  add_settings(body, host, container.settings);
   if (!options.cgroup_parent.empty()) host["CgroupParent"] = options.cgroup_parent;
   if (!container.gpus.empty())
     host["DeviceRequests"].push_back(
@@ -139,6 +185,16 @@ net::Request create_exec(const std::string& container, const std::vector<std::st
                          const std::string& variable) {
   return post({"containers", container, "exec"},
               {{"Cmd", command}, {"Env", Json::array({variable})}, {"AttachStdout", true}});
+}
+
+net::Request create_attached_exec(const std::string& container, const std::vector<std::string>& command,
+                                  const std::vector<std::string>& variables, bool tty) {
+  return post({"containers", container, "exec"}, {{"Cmd", command},
+                                                  {"Env", variables},
+                                                  {"Tty", tty},
+                                                  {"AttachStdin", true},
+                                                  {"AttachStdout", true},
+                                                  {"AttachStderr", true}});
 }
 
 net::Request start_exec(const std::string& exec) { return post({"exec", exec, "start"}, {{"Detach", false}}); }

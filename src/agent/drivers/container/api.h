@@ -24,6 +24,9 @@ namespace berth::agent::api {
 /// `variable` is a `NAME=VALUE` to add to the container's environment.
 [[nodiscard]] net::Request create_exec(const std::string& container, const std::vector<std::string>& command,
                                        const std::string& variable);
+/// For a user's command, with all its streams.
+[[nodiscard]] net::Request create_attached_exec(const std::string& container, const std::vector<std::string>& command,
+                                                const std::vector<std::string>& variables, bool tty);
 /// The response stays open until the command ends. It is not detached, because Podman is then minutes late to notice
 /// the end.
 [[nodiscard]] net::Request start_exec(const std::string& exec);

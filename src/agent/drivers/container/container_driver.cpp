@@ -8,11 +8,14 @@
 #include <random>
 #include <set>
 
+#include "agent/drivers/container/attached_exec.h"
 #include "agent/drivers/container/binds.h"
 #include "agent/drivers/container/container_run.h"
 #include "agent/drivers/container/exec.h"
+#include "agent/drivers/container/pause_program.h"
 #include "agent/records.h"
 #include "model/text.h"
+#include "os/beneath.h"
 #include "os/directories.h"
 #include "os/whole_file.h"
 
@@ -32,6 +35,15 @@ std::string owner_for(const std::string& agent_id) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
   return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + digest.size() / 2, ""));
+}
+
+/// Has the container run Berth's own program in place of the image's.
+Result<> run_pause_program(Launch& launch, const fs::path& dir) {
+  constexpr const char* kFile = "berth-pause";
+  launch.command = {fmt::format("/{}", kFile)};
+  launch.env.clear();
+  launch.container->binds = {{dir / kFile, launch.command.front(), true, true}};
+  return write_beneath(dir, kFile, pause_program(), 0755, std::nullopt, Replace::Atomically);
 }
 
 class ContainerDriver final : public PodDriver {
@@ -54,6 +66,8 @@ class ContainerDriver final : public PodDriver {
   Result<std::unique_ptr<Run>> start(const fs::path& dir, const Launch& launch, OnEnd on_end) override {
     if (engine_.options().socket.empty()) return invalid("this node cannot run containers");
     Launch prepared = launch;
+    if (auto ready = launch.container->holds_network ? run_pause_program(prepared, dir) : Result<>(); !ready)
+      return propagate(ready);
     if (auto bound = prepare_binds(prepared.container->binds, dir); !bound) return propagate(bound);
     const ContainerRecord record{.name = fmt::format("berth-{}-{:08x}", launch.container->pod, std::random_device()()),
                                  .boot = current_boot(),
@@ -76,6 +90,16 @@ class ContainerDriver final : public PodDriver {
       if (run->dir().filename() == launch.container->pod)
         return std::make_unique<Exec>(engine_, run->container().value_or(api::Container{.name = name}), launch,
                                       std::move(on_end));
+    }
+    return fail(ErrorCode::NotFound, "it has no container");
+  }
+
+  Result<std::unique_ptr<AttachedCommand>> attach(const fs::path& dir, const Launch& launch, bool tty,
+                                                  AttachedCommand::Events events) override {
+    if (!engine_.answers()) return fail(ErrorCode::Unavailable, "its node's container engine does not answer");
+    for (const auto& [name, run] : runs_) {
+      if (run->dir() == dir && run->container())
+        return std::make_unique<AttachedExec>(engine_, *run->container(), launch, tty, std::move(events));
     }
     return fail(ErrorCode::NotFound, "it has no container");
   }

@@ -81,6 +81,10 @@ std::optional<std::vector<std::string>> ContainerRun::listeners_on(int port) con
   return container_ ? listeners_in(*container_, port) : std::nullopt;
 }
 
+std::optional<SharedNetwork> ContainerRun::network() const {
+  return is_steady() ? std::optional(SharedNetwork{container_->id, network_namespace_of(*container_)}) : std::nullopt;
+}
+
 void ContainerRun::refresh() {
   stale_ = true;
   inspect_after({});
@@ -212,7 +216,8 @@ void ContainerRun::pull() {
     inspect_after(unanswered ? kRetry : Duration());
     pull_.reset();
   };
-  pull_ = std::make_unique<ImagePull>(engine_, images_, image, ImagePull::Handlers{events_.on_progress, done});
+  pull_ = std::make_unique<ImagePull>(engine_, images_, image, launch_->container->registry_login,
+                                      ImagePull::Handlers{events_.on_progress, done});
 }
 
 void ContainerRun::start() {

@@ -32,6 +32,7 @@ class ContainerRun final : public Run {
   void refresh_logs(std::function<void()> done) override;
   [[nodiscard]] int memory_kills() const override;
   [[nodiscard]] std::optional<std::vector<std::string>> listeners_on(int port) const override;
+  [[nodiscard]] std::optional<SharedNetwork> network() const override;
 
   /// Inspects the container, as soon as no other request is under way.
   void refresh();

@@ -22,9 +22,13 @@ Engine::Engine(net::Loop& loop, EngineOptions options, std::string owner, Handle
   if (!options_.socket.empty()) ping();
 }
 
-std::unique_ptr<net::Pending> Engine::call(net::Request request, net::CallOptions options) const {
+net::Request Engine::versioned(net::Request request) const {
   if (!version_.empty()) request.path.insert(request.path.begin(), "v" + version_);
-  return net::call(loop_, {.socket = options_.socket}, request, std::move(options));
+  return request;
+}
+
+std::unique_ptr<net::Pending> Engine::call(net::Request request, net::CallOptions options) const {
+  return net::call(loop_, {.socket = options_.socket}, versioned(std::move(request)), std::move(options));
 }
 
 std::unique_ptr<net::Pending> Engine::ask(net::Request request, std::function<void(Reply)> done) const {

@@ -38,6 +38,9 @@ class Engine {
   [[nodiscard]] std::unique_ptr<net::Pending> call(net::Request request, net::CallOptions options) const;
   [[nodiscard]] std::unique_ptr<net::Pending> ask(net::Request request, std::function<void(Reply)> done) const;
 
+  /// With the API's version before its path.
+  [[nodiscard]] net::Request versioned(net::Request request) const;
+
   [[nodiscard]] net::Loop& loop() const { return loop_; }
   [[nodiscard]] const EngineOptions& options() const { return options_; }
   [[nodiscard]] const std::string& owner() const { return owner_; }

@@ -1,6 +1,5 @@
 #include "agent/drivers/container/exec.h"
 
-#include <csignal>
 #include <random>
 
 #include "agent/clock.h"
@@ -12,8 +11,6 @@ namespace {
 
 /// Extra time for a slow engine to notice that the command has ended.
 constexpr Duration kCatchUp = 500ms;
-/// A process may fork between being found and being killed, so the search is repeated.
-constexpr int kMostKillRounds = 4;
 
 }  // namespace
 
@@ -34,13 +31,7 @@ Exec::Exec(const Engine& engine, api::Container container, const Launch& launch,
 }
 
 Exec::~Exec() {
-  std::set<pid_t> killed;
-  for (int round = 0; may_be_running_ && round < kMostKillRounds; ++round) {
-    may_be_running_ = false;
-    for (const pid_t pid : processes_of_command(container_, pid_, mark_)) {
-      if (killed.insert(pid).second && kill(pid, SIGKILL) == 0) may_be_running_ = true;
-    }
-  }
+  if (may_be_running_) kill_command(container_, pid_, mark_);
 }
 
 void Exec::start(const Reply& created) {

@@ -12,12 +12,14 @@ constexpr Duration kPullStalledAfter = 5min;
 
 }  // namespace
 
-ImagePull::ImagePull(const Engine& engine, PulledImages& pulled, std::string image, Handlers handlers)
+ImagePull::ImagePull(const Engine& engine, PulledImages& pulled, std::string image, const std::string& login,
+                     Handlers handlers)
     : engine_(engine),
       pulled_(pulled),
       image_(std::move(image)),
       handlers_(std::move(handlers)),
-      login_(login_for(ImageName(image_).registry, engine.options().docker_config)),
+      login_(login.empty() ? login_for(ImageName(image_).registry, engine.options().docker_config)
+                           : login_from_secret(ImageName(image_).registry, login)),
       stall_(engine.loop()) {
   call_ = engine_.ask({.path = {"images", "json"}}, [this](const Reply& reply) {
     if (!reply) return finish(reply);

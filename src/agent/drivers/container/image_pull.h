@@ -19,7 +19,8 @@ class ImagePull final : public net::Pending {
     std::function<void(const Result<>&)> done;
   };
 
-  ImagePull(const Engine& engine, PulledImages& pulled, std::string image, Handlers handlers);
+  /// `login` is `USER:PASSWORD`, or empty for the node's own.
+  ImagePull(const Engine& engine, PulledImages& pulled, std::string image, const std::string& login, Handlers handlers);
 
  private:
   using Steady = std::chrono::steady_clock;

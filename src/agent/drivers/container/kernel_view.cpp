@@ -3,6 +3,7 @@
 #include <sys/klog.h>
 
 #include <algorithm>
+#include <csignal>
 #include <fstream>
 #include <map>
 
@@ -56,6 +57,10 @@ std::optional<std::vector<std::string>> listeners_in(const api::Container& conta
   return net::listeners_on(port, fmt::format("/proc/{}", container.pid));
 }
 
+std::string network_namespace_of(const api::Container& container) {
+  return cgroups_of(container).empty() ? "" : fmt::format("/proc/{}/ns/net", container.pid);
+}
+
 std::optional<int> memory_kills_in(const api::Container& container) {
   const auto counters = memory_counters(container, "memory.oom_control", "memory.events");
   const auto kills = counters.find("oom_kill");
@@ -95,6 +100,18 @@ std::set<pid_t> processes_of_command(const api::Container& container, pid_t firs
     if (sessions.contains(process.session)) found.insert(process.pid);
   }
   return found;
+}
+
+void kill_command(const api::Container& container, pid_t first, const std::string& variable) {
+  // A process may fork between being found and being killed, so the search is repeated.
+  constexpr int kMostRounds = 4;
+  std::set<pid_t> killed;
+  bool found_any = true;
+  for (int round = 0; round < kMostRounds && std::exchange(found_any, false); ++round) {
+    for (const pid_t pid : processes_of_command(container, first, variable)) {
+      if (killed.insert(pid).second && kill(pid, SIGKILL) == 0) found_any = true;
+    }
+  }
 }
 
 std::optional<Bytes> page_cache_of(const api::Container& container) {

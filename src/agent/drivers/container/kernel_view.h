@@ -16,6 +16,8 @@ namespace berth::agent {
 
 /// The addresses on which its sockets listen on the TCP port.
 [[nodiscard]] std::optional<std::vector<std::string>> listeners_in(const api::Container& container, int port);
+/// The file in /proc of its network namespace; or empty.
+[[nodiscard]] std::string network_namespace_of(const api::Container& container);
 /// How many of its processes have been killed for memory.
 [[nodiscard]] std::optional<int> memory_kills_in(const api::Container& container);
 /// Whether the kernel's log tells of such a kill, which it does even after the container has ended. None if the agent
@@ -25,6 +27,8 @@ namespace berth::agent {
 /// `first`, and all that descend from those or share their sessions. Empty if the agent may not look into them.
 [[nodiscard]] std::set<pid_t> processes_of_command(const api::Container& container, pid_t first,
                                                    const std::string& variable);
+/// Kills those.
+void kill_command(const api::Container& container, pid_t first, const std::string& variable);
 /// The size of its page cache, without shared memory.
 [[nodiscard]] std::optional<Bytes> page_cache_of(const api::Container& container);
 

@@ -82,6 +82,13 @@ RegistryLogin login_for(const std::string& registry, const fs::path& docker_conf
   return login;
 }
 
+RegistryLogin login_from_secret(const std::string& registry, const std::string& secret) {
+  const std::string header =
+      header_for(registry == kHub ? std::string(kHubServer) : registry, {{"auth", to_base64(trim(secret))}});
+  return {.header = header,
+          .note = header.empty() ? "the pod's own login is not USER:PASSWORD" : "with the pod's own login"};
+}
+
 std::string header_from_helper(const std::string& server, const std::string& output) {
   const Json answer = parse_or_discard(output);
   const std::string user = text_at(answer, "Username");

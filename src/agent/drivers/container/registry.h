@@ -31,6 +31,8 @@ struct RegistryLogin {
 
 /// Looks the registry up in `config.json` in the directory, which is read anew at each call.
 [[nodiscard]] RegistryLogin login_for(const std::string& registry, const std::filesystem::path& docker_config);
+/// For a secret that holds `USER:PASSWORD`.
+[[nodiscard]] RegistryLogin login_from_secret(const std::string& registry, const std::string& secret);
 /// The value of X-Registry-Auth for what a credential helper printed. Empty if that is no login.
 [[nodiscard]] std::string header_from_helper(const std::string& server, const std::string& output);
 

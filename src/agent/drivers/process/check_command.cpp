@@ -41,11 +41,15 @@ class RunningCheck final : public net::Pending {
 };
 
 /// Returns when the command has exited, or the agent has closed the socket.
-Result<Ending> run_check(const Descriptor& socket, const Descriptor& launch_file) {
-  const Result<Launch> launch = load<Launch>(path_of(launch_file));
+Result<Ending> run_check(const Descriptor& socket, const ShimRequest& request) {
+  const Result<Launch> launch = load<Launch>(path_of(request.check));
   if (!launch) return propagate(launch);
   if (prctl(PR_SET_CHILD_SUBREAPER, 1) != 0) return cannot("watch", "the command");
-  const Result<pid_t> command = spawn(*launch, open_file("/dev/null", O_WRONLY));
+  const Descriptor nowhere = open_file("/dev/null", O_WRONLY);
+  const auto& [output, errors, input] = request.stdio;
+  const Result<pid_t> command = output
+                                    ? spawn(*launch, {output.get(), errors.get(), input.get()}, Cgroup::of(request.dir))
+                                    : spawn(*launch, {nowhere.get()});
   if (!command) return propagate(command);
   const Descriptor exited(static_cast<int>(syscall(SYS_pidfd_open, *command, 0)));
   std::array<pollfd, 2> watched{{{exited.get(), POLLIN}, {socket.get(), POLLIN}}};
@@ -58,23 +62,24 @@ Result<Ending> run_check(const Descriptor& socket, const Descriptor& launch_file
 
 }  // namespace
 
-Result<std::unique_ptr<net::Pending>> start_check(net::Loop& loop, ShimLauncher& launcher, const Launch& launch,
-                                                  OnEnd on_end) {
+Result<std::unique_ptr<net::Pending>> start_command(net::Loop& loop, ShimLauncher& launcher, const Launch& launch,
+                                                    OnEnd on_end, ShimRequest request) {
   Descriptor launch_file(memfd_create("launch", MFD_CLOEXEC));
   std::array<int, 2> ends{};
   if (!launch_file || !write_all(launch_file, encode(launch)) ||
       socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return cannot("start", "the check");
+    return cannot("start", "the command");
   Descriptor ours(ends[0]);
   // If this fails, the socket closes, and the check ends as Lost.
-  if (auto sent = launcher.send({.control = Descriptor(ends[1]), .check = std::move(launch_file)}); !sent)
-    spdlog::warn("{}", sent.error().message);
+  request.control = Descriptor(ends[1]);
+  request.check = std::move(launch_file);
+  if (auto sent = launcher.send(request); !sent) spdlog::warn("{}", sent.error().message);
   return std::make_unique<RunningCheck>(loop, std::move(ours), std::move(on_end));
 }
 
-int supervise_check(const Descriptor& socket, const Descriptor& launch_file) {
+int supervise_command(const Descriptor& socket, const ShimRequest& request) {
   prctl(PR_SET_NAME, "berth-check");
-  const Result<Ending> ending = run_check(socket, launch_file);
+  const Result<Ending> ending = run_check(socket, request);
   kill_descendants();
   const std::string text = encode(ending ? *ending : ending_of_failed_start(ending.error()));
   return send(socket.get(), text.data(), text.size(), MSG_NOSIGNAL) < 0 ? 1 : 0;

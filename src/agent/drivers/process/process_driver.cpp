@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "agent/drivers/process/account.h"
+#include "agent/drivers/process/attached_process.h"
 #include "agent/drivers/process/check_command.h"
 #include "agent/drivers/process/ending_file.h"
 #include "agent/drivers/process/limiter.h"
@@ -77,7 +78,12 @@ class ProcessDriver final : public PodDriver {
   Result<std::unique_ptr<net::Pending>> execute(const Launch& launch, OnEnd on_end) override {
     Launch check = launch;
     check.written_program = launch.written_check;
-    return start_check(loop_, launcher_, check, std::move(on_end));
+    return start_command(loop_, launcher_, check, std::move(on_end));
+  }
+
+  Result<std::unique_ptr<AttachedCommand>> attach(const fs::path& dir, const Launch& launch, bool tty,
+                                                  AttachedCommand::Events events) override {
+    return attach_process(loop_, launcher_, dir, launch, tty, std::move(events));
   }
 
  private:

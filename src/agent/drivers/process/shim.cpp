@@ -75,7 +75,7 @@ class Shim {
     fcntl(output_.get(), F_SETFL, O_NONBLOCK);
     fchmod(input.get(), 0622);  // A program of another user may open /dev/stdout.
     if (auto written = write_pid(shim::kShimPidFile, getpid()); !written) return written;
-    const Result<pid_t> program = spawn(launch_, input, cgroup_);
+    const Result<pid_t> program = spawn(launch_, {input.get()}, cgroup_);
     if (!program) return propagate(program);
     program_ = *program;
     std::ignore = write_pid(shim::kPidFile, program_);  // Only people read it.
@@ -213,7 +213,7 @@ int fork_shims() {
     static_assert(shim::kControlDescriptor == kLauncherDescriptor, "dup3 must also close the launcher's socket");
     if (setsid() < 0 || dup3(request->control.get(), shim::kControlDescriptor, O_CLOEXEC) < 0) return 1;
     request->control = Descriptor();
-    if (request->check) return supervise_check(Descriptor(shim::kControlDescriptor), request->check);
+    if (request->check) return supervise_command(Descriptor(shim::kControlDescriptor), *request);
     return supervise(request->dir);
   }
   return 0;

@@ -27,26 +27,28 @@ namespace {
 /// A busy systemd can be slow to make a scope.
 constexpr Duration kStartPatience = 30s;
 constexpr Duration kAskAgainAfter = 5min;
+constexpr std::size_t kMostDescriptors = 5;
 
 bool is_readable(const Descriptor& socket, Duration patience) {
   pollfd watched{socket.get(), POLLIN};
   return TEMP_FAILURE_RETRY(poll(&watched, 1, static_cast<int>(patience.count()))) > 0;
 }
 
-/// A socket message with a text and room for two descriptors. It points into itself, so it must not be moved or copied.
+/// A socket message with a text and room for descriptors. It points into itself, so it must not be moved or copied.
 struct Packet {
   explicit Packet(std::string initial) : text(std::move(initial)) {}
 
   std::string text;
   iovec body{text.data(), text.size()};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(2 * sizeof(int))> rights{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMostDescriptors * sizeof(int))> rights{};
   msghdr message{.msg_iov = &body, .msg_iovlen = 1, .msg_control = rights.data(), .msg_controllen = rights.size()};
 };
 
 bool send_request(const Descriptor& socket, const ShimRequest& request) {
   Packet packet(request.dir.native() + '\0');  // Never empty, which would read as the end of the socket.
-  const std::array descriptors{request.control.get(), request.check.get()};
-  const std::size_t bytes = (request.check ? 2 : 1) * sizeof(int);
+  const std::array descriptors{request.control.get(), request.check.get(), request.stdio[0].get(),
+                               request.stdio[1].get(), request.stdio[2].get()};
+  const std::size_t bytes = (std::ranges::find(descriptors, -1) - descriptors.begin()) * sizeof(int);
   cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
   header->cmsg_len = CMSG_LEN(bytes);
   header->cmsg_level = SOL_SOCKET;
@@ -141,9 +143,12 @@ std::optional<ShimRequest> await_shim_request() {
   const ssize_t count = TEMP_FAILURE_RETRY(recvmsg(kLauncherDescriptor, &packet.message, 0));
   const cmsghdr* header = CMSG_FIRSTHDR(&packet.message);
   if (count <= 0 || header == nullptr || header->cmsg_type != SCM_RIGHTS) return std::nullopt;
-  std::array descriptors{-1, -1};
+  std::array<int, kMostDescriptors> descriptors{-1, -1, -1, -1, -1};
   std::memcpy(descriptors.data(), CMSG_DATA(header), std::min(header->cmsg_len - CMSG_LEN(0), sizeof descriptors));
-  return ShimRequest{packet.text.substr(0, count - 1), Descriptor(descriptors[0]), Descriptor(descriptors[1])};
+  return ShimRequest{packet.text.substr(0, count - 1),
+                     Descriptor(descriptors[0]),
+                     Descriptor(descriptors[1]),
+                     {Descriptor(descriptors[2]), Descriptor(descriptors[3]), Descriptor(descriptors[4])}};
 }
 
 }  // namespace berth::agent

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <chrono>
 #include <optional>
 
@@ -14,14 +15,16 @@
 // not need it.
 namespace berth::agent {
 
-/// Asks for the shim of a pod, or of a check's command.
+/// Asks for the shim of a pod, or of a command: a check's or a user's.
 struct ShimRequest {
-  /// The pod's directory. A check has none.
+  /// The pod's directory. A check has none, since it is not under the pod's limits.
   fs::path dir;
-  /// The pod's control FIFO, open for reading, or the check's socket.
+  /// The pod's control FIFO, open for reading, or the command's socket.
   Descriptor control;
-  /// Only for a check: a file that holds its Launch.
+  /// Only for a command: a file that holds its Launch.
   Descriptor check;
+  /// Only for a user's command: its standard output, error and input.
+  std::array<Descriptor, 3> stdio{Descriptor(), Descriptor(), Descriptor()};
 };
 
 /// The agent's handle on the launcher process, which it starts when first needed, and again if it has died.

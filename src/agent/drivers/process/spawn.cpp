@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <grp.h>
+#include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -12,6 +14,7 @@
 #include <cstring>
 
 #include "agent/drivers/process/account.h"
+#include "agent/drivers/process/private_root.h"
 #include "model/text.h"
 #include "os/argv.h"
 #include "os/system_error.h"
@@ -19,7 +22,7 @@
 namespace berth::agent {
 namespace {
 
-enum class Step { Prepare, Enter, JoinCgroup, SwitchUser, ReachVolumes, MakeDirectories, Execute };
+enum class Step { Prepare, Enter, JoinCgroup, JoinNetwork, Mount, SwitchUser, ReachVolumes, MakeDirectories, Execute };
 
 /// What the child writes to its parent if it cannot execute the program.
 struct SpawnFailure {
@@ -32,9 +35,10 @@ struct SpawnPlan {
   const Launch& launch;
   const std::optional<Account>& account;
   const std::vector<Descriptor>& cgroup;
+  const PrivateRoot& root;
   std::vector<char*> arguments;
   std::vector<char*> environment;
-  int output;
+  Stdio stdio;
   pid_t parent;
 };
 
@@ -45,9 +49,13 @@ void reset_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-bool redirect(int output) {
-  return dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
-         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0;
+bool redirect(Stdio stdio) {
+  return dup2(stdio.output, STDOUT_FILENO) >= 0 && dup2(stdio.errors, STDERR_FILENO) >= 0 &&
+         dup2(stdio.input >= 0 ? stdio.input : open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0;
+}
+
+bool lead_a_group(Stdio stdio) {
+  return isatty(stdio.input) == 1 ? setsid() >= 0 && ioctl(stdio.input, TIOCSCTTY, 0) == 0 : setpgid(0, 0) == 0;
 }
 
 bool switch_to(const Account& account) {
@@ -63,12 +71,16 @@ bool is_fault_of_node(int error) {
 /// Returns only on failure, with the step that failed.
 Step exec_program(SpawnPlan& plan) {
   reset_signals();
-  if (setpgid(0, 0) != 0 || !redirect(plan.output)) return Step::Prepare;
+  if (!lead_a_group(plan.stdio) || !redirect(plan.stdio)) return Step::Prepare;
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  if (!plan.root.enter()) return Step::Mount;
   if (chdir(plan.launch.work_dir.c_str()) != 0) return Step::Enter;
   for (const Descriptor& member_file : plan.cgroup) {
     if (!write_all(member_file, "0")) return Step::JoinCgroup;
   }
+  if (const std::string& network = plan.launch.network_namespace;
+      !network.empty() && setns(open(network.c_str(), O_RDONLY | O_CLOEXEC), CLONE_NEWNET) != 0)
+    return Step::JoinNetwork;
   if (plan.account && !switch_to(*plan.account)) return Step::SwitchUser;
   for (const std::string& volume : plan.launch.volumes) {
     if (access(volume.c_str(), X_OK) != 0) return Step::ReachVolumes;
@@ -90,6 +102,9 @@ tl::unexpected<Error> describe_failure(const SpawnFailure& failure, const Launch
   switch (failure.step) {
     case Step::Enter: return cannot("enter", launch.work_dir);
     case Step::JoinCgroup: return cannot("set the limits of", command);
+    case Step::JoinNetwork:
+      return cannot("join", "its pod's network (that needs root; or give the task network_mode: host)");
+    case Step::Mount: return cannot("mount", "its volumes (own_mounts needs root)");
     case Step::SwitchUser: return cannot("run as", quote(launch.user));
     case Step::ReachVolumes:
       return cannot("reach the volumes of",
@@ -115,15 +130,20 @@ std::vector<std::string> assignments_of(const std::map<std::string, std::string>
 
 }  // namespace
 
-Result<pid_t> spawn(const Launch& launch, const Descriptor& output, const Cgroup& cgroup) {
+Result<pid_t> spawn(const Launch& launch, Stdio stdio, const Cgroup& cgroup) {
   if (launch.command.empty()) return invalid("it has no command");
   const auto account = account_for(launch.user);
   if (!account) return propagate(account);
   const auto member_files = cgroup.open_member_files();
   if (!member_files) return propagate(member_files);
+  const fs::path stage = fs::path(launch.work_dir).parent_path() / "root";
+  const auto root = (launch.mounts.empty() ? Result<>() : make_directory(stage)).and_then([&] {
+    return PrivateRoot::plan(launch.mounts, stage);
+  });
+  if (!root) return propagate(root);
   const std::vector<std::string> environment = assignments_of(launch.env);
-  SpawnPlan plan{launch,       *account, *member_files, pointers_to(launch.command), pointers_to(environment),
-                 output.get(), getpid()};
+  SpawnPlan plan{launch, *account, *member_files, *root, pointers_to(launch.command), pointers_to(environment),
+                 stdio,  getpid()};
 
   // A successful exec closes the pipe with nothing in it.
   std::array<int, 2> ends{};
