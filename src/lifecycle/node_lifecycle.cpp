@@ -121,6 +121,7 @@ bool NodeLifecycle::update_programs(const PodOrder& order, Time now, Effects& ef
   const bool for_files = std::ranges::any_of(programs, is_stale);
   for (PodLifecycle* program : programs) {
     program->update_secrets(order.secrets, effects);
+    program->follow_borrowed_volume(order.borrowed_volume, now, effects);
     const Task* task = task_in(*main.order().pod, program->order().id);
     const bool lasts = program == &main || (task != nullptr && task->when == When::Beside);
     program->restart_if_asked(order.restarts_asked, for_files ? is_stale(program) : lasts, now, effects);

@@ -57,6 +57,12 @@ void PodLifecycle::update_secrets(const std::map<std::string, std::string>& secr
   if (stored_ && order().secrets != before) emit(effects, Do::Save);
 }
 
+void PodLifecycle::follow_borrowed_volume(VolumeId volume, Time now, Effects& effects) {
+  if (std::exchange(record_.order.borrowed_volume, volume) == volume) return;
+  if (stored_) emit(effects, Do::Save);
+  if (order().pod->borrowed_volume() != nullptr && !stopping()) recycle(now, effects);
+}
+
 void PodLifecycle::wait_for(const std::string& what, Effects& effects) {
   const std::string reason = "waits for " + what;
   if (std::exchange(record_.status.reason, reason) != reason) emit(effects, Do::Report);

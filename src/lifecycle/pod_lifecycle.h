@@ -74,6 +74,8 @@ class PodLifecycle {
   void resume(Time now, Effects& effects);
   /// Keeps the values for the next launch. A secret that is left out keeps the value that it had.
   void update_secrets(const std::map<std::string, std::string>& secrets, Effects& effects);
+  /// Restarts a program that has mounted a volume that is no longer the one to borrow.
+  void follow_borrowed_volume(VolumeId volume, Time now, Effects& effects);
   /// If `asked` is higher than it has been, notes that and, if it `applies`, restarts the program in place.
   void restart_if_asked(int asked, bool applies, Time now, Effects& effects);
   /// Terminates a program that is up, so that it starts again.

@@ -49,6 +49,8 @@ struct PodOrder {
   int restarts_asked = 0;
   /// The volume of another deployment that it mounts.
   VolumeId borrowed_volume = 0;
+  /// For a `sticky` pod: its deployment's serial, which tells that from an earlier one of the same name.
+  std::uint64_t serial = 0;
 };
 
 /// Everything that a node should hold.

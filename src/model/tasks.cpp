@@ -8,11 +8,33 @@ void raise_to(Resources& peak, const Resources& other) {
   for (const auto& [name, count] : other.countable) peak.countable[name] = std::max(peak.count(name), count);
 }
 
+/// A list or a single value of the task's own replaces the pod's, maps are merged, and a flag holds if either sets it.
+void inherit_settings(ContainerSettings& own, const ContainerSettings& pod) {
+  const auto unless_set = [](auto& value, const auto& inherited) {
+    if (value == std::remove_cvref_t<decltype(value)>()) value = inherited;
+  };
+  unless_set(own.work_dir, pod.work_dir);
+  unless_set(own.privileged, pod.privileged);
+  unless_set(own.cap_add, pod.cap_add);
+  unless_set(own.cap_drop, pod.cap_drop);
+  unless_set(own.security_opt, pod.security_opt);
+  unless_set(own.devices, pod.devices);
+  unless_set(own.shm_size, pod.shm_size);
+  unless_set(own.read_only, pod.read_only);
+  unless_set(own.init, pod.init);
+  if (own.registry_secret.empty() && own.registry_login.empty())
+    std::tie(own.registry_secret, own.registry_login) = std::tie(pod.registry_secret, pod.registry_login);
+  own.tmpfs.insert(pod.tmpfs.begin(), pod.tmpfs.end());
+  own.ulimits.insert(pod.ulimits.begin(), pod.ulimits.end());
+  own.sysctls.insert(pod.sysctls.begin(), pod.sysctls.end());
+  own.labels.insert(pod.labels.begin(), pod.labels.end());
+}
+
 void inherit(PodTemplate& program, const PodTemplate& pod) {
   program.image = pod.image;
   if (program.pull == PullPolicy::Missing) program.pull = pod.pull;
   if (program.user.empty()) program.user = pod.user;
-  if (program.container == ContainerSettings()) program.container = pod.container;
+  inherit_settings(program.container, pod.container);
   program.own_mounts = program.own_mounts || pod.own_mounts;
   program.expand = program.expand || pod.expand;
   for (const std::string& name : pod.secrets) {
@@ -54,6 +76,7 @@ PodTemplate program_of(const PodTemplate& pod, const Task& task) {
   if (program.driver() == Driver::Container)
     std::erase_if(program.volumes, [](const Mount& volume) { return volume.mount.empty(); });
   if (!is_on_pod_network(pod, task) && program.network.mode.empty()) program.network.mode = kHostNetwork;
+  if (task.when == When::Before && !program.time_limit) program.time_limit = pod.time_limit;
   if (task.when == When::After && !program.time_limit) program.time_limit = kAfterTaskTimeLimit;
   return program;
 }

@@ -69,3 +69,12 @@ def test_a_registrys_login_comes_from_a_secret_that_the_container_does_not_see(n
 
     printed = node.result("app")[1]
     assert "TAG=1" in printed and "LOGIN" not in printed
+
+
+def test_a_task_with_a_setting_of_its_own_still_has_the_others_of_its_pod(engine, berth, cluster):
+    cluster.start_server("single", *engine.flags)
+    cluster.deploy({"name": "app", "kind": "batch", "image": engine.image, "command": "true", "work_dir": "/bin",
+                    "read_only": True, "tasks": [{"name": "first", "when": "before", "labels": {"a": "b"},
+                                                  "command": "pwd; touch /x || echo refused"}]})
+
+    assert {"/bin", "refused"} <= set(berth.run("logs", "app", "--task", "first").stdout.split())

@@ -220,8 +220,9 @@ def test_a_containers_child_that_is_killed_for_memory_is_told_of(engine, cluster
 
 
 def test_several_checks_must_all_pass_and_may_use_tls_headers_and_another_port(berth, cluster, tmp_path):
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj",
-                    "/CN=other", "-keyout", "key.pem", "-out", "cert.pem"], cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+                    "-subj", "/CN=other", "-keyout", "key.pem", "-out", "cert.pem"],
+                   cwd=tmp_path, check=True, capture_output=True)
     program = f"""
 import http.server, os, ssl
 class Handler(http.server.BaseHTTPRequestHandler):

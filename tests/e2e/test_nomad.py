@@ -139,8 +139,8 @@ def test_names_are_made_dns_safe_with_a_warning(berth):
 
 
 def test_place_sums_the_tasks_and_lists_what_it_did_not_use_and_deploy_refuses_it(berth):
-    path = berth.write("job.nomad", job('task "side" {\ndriver = "exec"\nlifecycle {\nhook = "prestart"\nsidecar = true\n}\n}',
-                                        'vault {}\nartifact { source = "y" }\nlogs { max_files = 1 }'))
+    side = 'task "side" {\ndriver = "exec"\nlifecycle {\nhook = "prestart"\nsidecar = true\n}\n}'
+    path = berth.write("job.nomad", job(side, 'vault {}\nartifact { source = "y" }\nlogs { max_files = 1 }'))
     nodes = berth.write("nodes.json", [{"name": "small", "resources": {"cpu": 1, "memory": "599m"}}])
 
     placing = berth.run("place", "--nodes", nodes, path, status=2)
@@ -227,6 +227,23 @@ def test_exec_runs_as_nobody_with_nomads_directories_and_is_stopped_by_sigint(cl
 
     wait_for("its trap", output, lambda seen: "interrupted" in seen)
     assert not [file.name for file in cluster.server.data.iterdir() if file.is_file() and file.stat().st_mode & 0o077]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can mount")
+def test_an_exec_task_that_names_its_directories_from_the_root_finds_them_there(berth, cluster):
+    cluster.start(workers=1)
+    config = 'command = "/bin/sh"\nargs = ["-c", "cp /local/a /alloc/data/b; cat $NOMAD_ALLOC_DIR/data/b local/a"]'
+    template = 'user = "root"\ntemplate {\ndestination = "local/a"\ndata = "text"\n}'
+
+    berth.run("deploy", "--wait", berth.write("job.nomad", job("", template, 'type = "batch"', "exec", config)))
+
+    assert berth.run("logs", "g").stdout.strip() == "texttext"
+
+
+def test_a_process_that_looks_above_its_directory_gets_a_warning(berth):
+    path = berth.write("job.nomad", job(config='command = "/bin/ls"\nargs = ["../alloc/data"]'))
+
+    assert "write ${NOMAD_ALLOC_DIR}" in berth.run("convert", path).stderr
 
 
 def test_deploy_warns_of_a_group_that_was_taken_out_and_of_a_reference_that_no_node_fills(cluster):

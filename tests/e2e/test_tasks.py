@@ -26,7 +26,8 @@ def test_processes_run_in_order_share_a_directory_and_outlive_their_agent(berth,
         "tasks": [
             {"name": "warm", "when": "before", "resources": {"cpu": 2},
              "command": "sleep 0.3; cp greeting warmed; echo warm >> $ORDER; echo from warm"},
-            {"name": "note", "when": "before", "inherit": False, "command": "echo $BERTH_TASK > $BERTH_SHARED_DIR/note"},
+            {"name": "note", "when": "before", "inherit": False,
+             "command": "echo $BERTH_TASK > $BERTH_SHARED_DIR/note"},
             {"name": "ship", "resources": {"memory": "32m"},
              "command": "trap 'echo ship >> $ORDER; exit' TERM; sleep 600 & wait"},
             {"name": "tidy", "when": "after", "command": "echo tidy >> $ORDER"}]} | QUICK)

@@ -29,7 +29,8 @@ bool is_sticky(const PodOrder& order) {
 KeptDirectories::KeptDirectories(net::Loop& loop, DataDir& data) : data_(data), timer_(loop) { delete_old(); }
 
 fs::path KeptDirectories::place_of(const PodOrder& order) const {
-  return data_.kept() / fmt::format("{}.{}.{}", project_in(order.deployment), name_in(order.deployment), order.replica);
+  return data_.kept() / fmt::format("{}.{}.{}.{}", project_in(order.deployment), name_in(order.deployment),
+                                    order.serial, order.replica);
 }
 
 void KeptDirectories::keep(const PodOrder& order, const fs::path& pod_dir) {

@@ -118,11 +118,14 @@ class RemoteCommand {
 };
 
 /// The pod that the name means: itself, or a running pod of the deployment, with the lowest replica.
-Result<std::string> pod_named(const Client& client, const std::string& name) {
+Result<std::string> pod_named(const Client& client, const std::string& name, const std::string& task) {
   const Result<Json> pods = client.get({"pods"}, {{"deployment", name}});
   if (!pods && pods.error().code != ErrorCode::NotFound) return propagate(pods);
   if (pods) {
-    const auto running = std::ranges::find_if(*pods, [](const Json& pod) { return pod.at("state") == "Running"; });
+    const auto running = std::ranges::find_if(*pods, [&](const Json& pod) {
+      const auto is_it = [&](const Json& each) { return each.at("name") == task && each.at("state") == "Running"; };
+      return pod.at("state") == "Running" || std::ranges::any_of(pod.value("tasks", Json::array()), is_it);
+    });
     if (running != pods->end()) return text(running->at("id"));
     return fail(ErrorCode::Conflict, "{0} has no running pod; `berth pods {0}` says why", printable(name));
   }
@@ -136,9 +139,10 @@ Result<int> exec_command(const Arguments& arguments) {
   if (start.command.empty()) return invalid("give the command after --, as in `berth exec web -- ls`");
   if (arguments.get("POD").empty()) return invalid("name a pod or a deployment");
   const Client client(arguments);
-  const auto target = pod_named(client, arguments.get("POD")).and_then([&](const std::string& pod) {
-    return client.prepare_web_socket({"pods", pod, "exec"});
-  });
+  const auto target =
+      pod_named(client, arguments.get("POD"), arguments.get("--task")).and_then([&](const std::string& pod) {
+        return client.prepare_web_socket({"pods", pod, "exec"});
+      });
   if (!target) return propagate(target);
   return RemoteCommand(target->first, target->second, start, arguments.has("--stdin")).run();
 }

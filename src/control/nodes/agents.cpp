@@ -171,7 +171,8 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
                               {},
                               {},
                               pod.restarts_asked,
-                              borrowed != nullptr && borrowed->node == node.name() ? borrowed->id : 0});
+                              borrowed != nullptr && borrowed->node == node.name() ? borrowed->id : 0,
+                              owner.pod(pod.version).sticky ? owner.serial : 0});
   }
   for (const VolumeId id : node.volumes) {
     if (cluster.volumes().at(id).state == VolumeState::Deleting) assignment.delete_volumes.push_back(id);

@@ -31,7 +31,7 @@ BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_c
 BERTH_FIELDS(Crashes, total, in_a_row);
 BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
 BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node,
-             restarts_asked, borrowed_volume);
+             restarts_asked, borrowed_volume, serial);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports, failed_checks, unconfirmed, memory_kills,
              lost_runs, published_on, restarts_taken, wants_restart, tasks);
 

@@ -37,6 +37,9 @@ struct NamedPort {
   return !task["lifecycle"] || task.block("lifecycle").flag("sidecar");
 }
 
+/// Whether a task that Nomad would put in a chroot names `/alloc`, `/local` or `/secrets`.
+[[nodiscard]] bool relies_on_chroot(const Stanza& task);
+
 /// One group of a job, and what the steps have made of it so far.
 struct Group {
   const Stanza& job;
@@ -56,11 +59,13 @@ struct Group {
   bool uses_task_volume = false;
   /// Sets the volumes of a task other than the main one apart from those of the others.
   std::string volume_suffix;
+  /// Whether `alloc`, `local` and `secrets` are volumes that the task sees at its root.
+  bool mounts_directories = runs_container(main) || relies_on_chroot(main);
 
   [[nodiscard]] bool is_container() const { return runs_container(main); }
   [[nodiscard]] bool is_main_task() const { return volume_suffix.empty(); }
   /// Whether `alloc` is a volume, and not simply in the working directory.
-  [[nodiscard]] bool has_alloc_volume() const { return is_container() || tasks.size() > 1; }
+  [[nodiscard]] bool has_alloc_volume() const { return mounts_directories || tasks.size() > 1; }
   /// The volume for one of the task's directories, such as `local`.
   [[nodiscard]] std::string volume_for(std::string_view directory) const {
     return std::string(directory) + (directory == "alloc" ? "" : volume_suffix);

@@ -1,5 +1,7 @@
 // A task's driver and its `config`.
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "formats/nomad/group.h"
@@ -64,7 +66,20 @@ void add_stopping(Group& group) {
   }
 }
 
+/// All the text in which a task's program may be given a path.
+std::string program_text_of(const Stanza& task) {
+  Datum::List parts{task["config"], task["env"]};
+  for (const Stanza& file : task.blocks("template")) parts.push_back(file["data"]);
+  return Datum(std::move(parts)).to_json();
+}
+
 }  // namespace
+
+bool relies_on_chroot(const Stanza& task) {
+  static const RE2 kPath(R"((?:[\s"'=:(,<>]|\\[nt]|file://)/(?:alloc|local|secrets)\b)");
+  return (task.text("driver") == "exec" || task.text("driver") == "java") &&
+         RE2::PartialMatch(program_text_of(task), kPath);
+}
 
 void check_config_keys(const Stanza& config, std::span<const std::string_view> read) {
   if (!config) return;
@@ -100,7 +115,9 @@ void add_program(Group& group) {
   } else if (driver == "exec" || driver == "raw_exec" || driver == "java") {
     check_config_keys(config, driver == "java" ? std::span<const std::string_view>(kJavaKeys) : kProcessKeys);
     if (driver == "java") group.deployment["command"] = java_command(config);
-    Datum::List directories{"local", "secrets", "tmp"};
+    if (program_text_of(task).find("../alloc") != std::string::npos)
+      task.diagnostics().warning(task.offset(), "a process has no ../alloc; write ${NOMAD_ALLOC_DIR}");
+    Datum::List directories = group.mounts_directories ? Datum::List{"tmp"} : Datum::List{"local", "secrets", "tmp"};
     if (!group.has_alloc_volume())
       directories.insert(directories.end(), {"alloc", "alloc/data", "alloc/logs", "alloc/tmp"});
     group.deployment["directories"] = std::move(directories);

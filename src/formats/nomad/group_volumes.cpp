@@ -43,14 +43,15 @@ class Mounts {
   /// With Nomad's directories for a task.
   void finish() {
     for (const std::string name : {"alloc", "local", "secrets"}) {
-      if (!(name == "alloc" ? group_.has_alloc_volume() : group_.is_container())) continue;
+      if (!(name == "alloc" ? group_.has_alloc_volume() : group_.mounts_directories)) continue;
       Datum::Map volume{{"name", group_.volume_for(name)}, {"scratch", Datum::boolean(true)}};
       if (name == "alloc") volume["directories"] = Datum::List{"data", "logs", "tmp"};
-      if (group_.is_container())
+      if (group_.mounts_directories)
         volume["mount"] = fmt::format("/{}{}", targets_.contains('/' + name) ? "nomad-" : "", name);
       if (!group_.is_container()) volume["link"] = name;
       volumes_.emplace_back(std::move(volume));
     }
+    if (group_.mounts_directories && !group_.is_container()) group_.deployment["own_mounts"] = Datum::boolean(true);
     if (group_.uses_task_volume)
       volumes_.emplace_back(
           Datum::Map{{"name", task_volume_}, {"mount", "/nomad-task"}, {"scratch", Datum::boolean(true)}});

@@ -25,8 +25,9 @@ std::optional<TaskPath> task_path(const Group& group, const std::string& written
   if (!is_relative_directory(path) || has_control_character(path) || path.find("${") != std::string::npos)
     return std::nullopt;
   const std::string first = path.substr(0, path.find('/'));
-  if (!(first == "alloc" ? group.has_alloc_volume() : group.is_container())) return TaskPath{"", path};
-  if (first != "alloc" && first != "local" && first != "secrets") return TaskPath{group.volume_for(kTaskVolume), path};
+  if (first != "alloc" && first != "local" && first != "secrets")
+    return TaskPath{group.is_container() ? group.volume_for(kTaskVolume) : "", path};
+  if (!(first == "alloc" ? group.has_alloc_volume() : group.mounts_directories)) return TaskPath{"", path};
   return TaskPath{group.volume_for(first), path == first ? "." : path.substr(first.size() + 1)};
 }
 
