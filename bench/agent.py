@@ -42,7 +42,7 @@ class Berth:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.address = f"127.0.0.1:{probe.getsockname()[1]}"
         self.env = {"PATH": os.defpath, "HOME": str(directory), "BERTH_ADDR": f"http://{self.address}",
-                    "DOCKER_HOST": f"unix://{directory}/no-engine.sock"}
+                    "DOCKER_HOST": f"unix://{directory}/no-engine.sock", "BERTH_NAMES": "off"}
 
     def run(self, *words: str, stdin: str = "") -> str:
         return subprocess.run([self.binary, *words], input=stdin, stdout=subprocess.PIPE, text=True, env=self.env,

@@ -22,6 +22,7 @@
 
 #include "formats/codec/codec.h"
 #include "formats/spec/read_nodes.h"
+#include "model/find_in.h"
 #include "model/text.h"
 #include "net/web_socket.h"
 
@@ -138,6 +139,10 @@ class HollowAgent {
       const auto held = std::ranges::lower_bound(report_.pods, order.id, {}, &PodStatus::id);
       const bool healthy = held != report_.pods.end() && held->id == order.id && held->healthy;
       pods.push_back({.id = order.id, .state = PodState::Running, .healthy = healthy});
+      if (order.pod && !order.pod->ports.empty()) ports_[order.deployment] = order.pod->ports;
+      const std::vector<Port>* ports = find_in(ports_, order.deployment);
+      for (const Port& port : ports != nullptr ? *ports : std::vector<Port>())
+        pods.back().ports[port.port] = 20000 + static_cast<int>(order.id % 10000);
     }
     std::ranges::sort(pods, {}, &PodStatus::id);
     report_.pods = std::move(pods);
@@ -170,6 +175,8 @@ class HollowAgent {
   std::string cluster_;
   /// The last report that was sent, with its pods in order of id.
   Report report_;
+  /// By deployment, since a template is sent only once.
+  std::map<std::string, std::vector<Port>> ports_;
   Duration interval_{};
   Duration pause_ = kShortestPause;
   bool use_is_high_ = false;

@@ -42,7 +42,7 @@ class Rig:
     def env(self) -> dict[str, str]:
         """Cuts a program off from the settings and the container engine of whoever runs the benchmark."""
         return {"PATH": os.defpath, "HOME": str(self.scratch), "TMPDIR": str(self.scratch),
-                "DOCKER_HOST": f"unix://{self.scratch}/no-engine.sock"}
+                "DOCKER_HOST": f"unix://{self.scratch}/no-engine.sock", "BERTH_NAMES": "off"}
 
     def files(self, workload: str) -> tuple[Path, Path]:
         return workloads.write(self.scratch / "workloads", workload, self.shrink)

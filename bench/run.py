@@ -29,9 +29,10 @@ GROUPS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "command": rows_deciding.command, "live": rows_live.stored, "million": rows_live.million,
     "agents": rows_live.agents, "deaths": rows_live.deaths, "pending": rows_live.pending,
     "quality": rows_quality.quality, "limits": rows_quality.node_limits,
-    "simulate": rows_scripts.simulating, "worker": rows_scripts.worker, "etcd": rows_etcd.on_etcd,
+    "simulate": rows_scripts.simulating, "worker": rows_scripts.worker, "names": rows_scripts.names,
+    "etcd": rows_etcd.on_etcd,
 }
-OF_ONE_SIZE = {"quality", "limits", "worker"}
+OF_ONE_SIZE = {"quality", "limits", "worker", "names"}
 
 
 def parse_options() -> argparse.Namespace:

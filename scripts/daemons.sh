@@ -46,3 +46,4 @@ data=$(mktemp -d -t berth.XXXXXX)
 export DOCKER_HOST=unix://$data/no-engine.sock # The machine's containers are left alone.
 trap clean_up EXIT
 trap 'exit 130' INT TERM HUP PIPE
+export BERTH_NAMES=off                         # So is its firewall.

@@ -18,7 +18,7 @@ berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Thr
 berth_layer(store USES formats net os PRIVATE SQLiteCpp PkgConfig::zstd spdlog::spdlog)
 berth_layer(server USES control store net PRIVATE spdlog::spdlog prometheus-cpp::core OpenSSL::Crypto)
 include(${PROJECT_SOURCE_DIR}/cmake/Dashboard.cmake)
-berth_layer(agent USES formats os lifecycle net PRIVATE spdlog::spdlog OpenSSL::Crypto ${ARCHIVE_LIBRARIES})
+berth_layer(agent USES formats os lifecycle net PRIVATE spdlog::spdlog OpenSSL::Crypto ${ARCHIVE_LIBRARIES} ${CMAKE_DL_LIBS})
 add_executable(berth_pause pause/pause.cpp)
 set_target_properties(berth_pause PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_options(berth_pause PRIVATE -fno-sanitize=all -fno-stack-protector)

@@ -63,6 +63,7 @@ class NodeAgent final : public Agent {
     TemplatesByPod templates;
     /// What the server has been told that templates read.
     std::set<InputKey> wants;
+    std::vector<NamesUpdate> early_names;
   };
 
   void send_hello(std::optional<std::vector<PodOrder>> orders = std::nullopt) {
@@ -104,6 +105,13 @@ class NodeAgent final : public Agent {
     if (message.removed) return leave();
     if (message.wants_orders) return send_orders(message.packed);
     if (message.log) return answer(*message.log);
+    if (message.names) {
+      const std::uint64_t sequence = message.names->sequence;
+      // Before the first assignment it is not known whether this server is of the agent's cluster.
+      if (!connection_.revision) return connection_.early_names.push_back(std::move(*message.names));
+      reconciler_.take_names(std::move(*message.names));
+      return uplink_->send({.names_applied = sequence});
+    }
     if (message.exec) return exec_sessions_->take(*message.exec);
     if (message.inputs) return reconciler_.take_inputs(std::move(*message.inputs));
     if (!message.assignment) return;
@@ -135,6 +143,7 @@ class NodeAgent final : public Agent {
     connection_.revision = assignment.revision;
     const Duration heartbeat = assignment.heartbeat > 0ms ? assignment.heartbeat : kDefaultHeartbeat;
     uplink_->set_silence_limit(assignment.term == 0 ? 0ms : std::max(kShortestSilenceLimit, 3 * heartbeat));
+    for (NamesUpdate& update : std::exchange(connection_.early_names, {})) receive({.names = std::move(update)});
     reconciler_.assign(std::move(assignment));
     send(reconciler_.report());
     send_wants();
@@ -193,6 +202,7 @@ class NodeAgent final : public Agent {
   void finish_leaving() {
     if (!reconciler_.pods().empty()) return;
     leaving_ = false;
+    reconciler_.take_names({.whole = true});
     finish(data_->join(""));
   }
 
@@ -239,6 +249,11 @@ Result<std::unique_ptr<Agent>> Agent::start(net::Loop& loop, AgentOptions option
   if (is_one_interface(published) && !net::Address{.host = published}.is_loopback() &&
       std::ranges::count(net::local_addresses(), published) == 0)
     spdlog::warn("--publish-address: this machine has no address {}, so containers with ports cannot start", published);
+  if (const Result<> usable = options.machine.has_names ? agent::NodeNames::check_usable() : Result<>(); !usable) {
+    spdlog::warn("pods here cannot reach services by name, since {}; templates still give their addresses",
+                 usable.error().message);
+    options.machine.has_names = false;
+  }
   auto data = agent::DataDir::open(options.data_dir);
   if (!data) return propagate(data);
   auto started = std::make_unique<agent::NodeAgent>(loop, std::move(options), std::move(*data));

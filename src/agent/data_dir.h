@@ -16,6 +16,7 @@ namespace berth::agent {
 ///     lock, identity.json
 ///     images.json     the images that it has pulled
 ///     inputs.json     what its pods' templates read
+///     names.json      the services that its pods reach by name
 ///     artifacts/      downloads, by their checksums
 ///     pods/NAME/      pod.json, work/, scratch/VOLUME/, files/, the logs, and the driver's files
 ///     pods/NAME.TASK/ the same for a task, whose working directory and scratch volumes are in its pod's

@@ -11,7 +11,8 @@ std::span<const Topic> topics() {
       {"Plan, with no server", {"init", "place", "simulate", "convert"}},
       {"Run a cluster", {"server", "agent", "login"}},
       {"Deploy", {"deploy", "create", "scale", "stop", "start", "restart", "rollback", "promote", "run", "rm"}},
-      {"Look", {"status", "top", "deployments", "pods", "nodes", "services", "volumes", "logs", "events", "explain"}},
+      {"Look",
+       {"status", "top", "deployments", "pods", "nodes", "services", "routes", "volumes", "logs", "events", "explain"}},
       {"Maintain", {"exec", "node", "pod", "cluster", "scheduler", "secret", "token"}},
       {"Set up your tools", {"completions", "manual", "schema", "version"}},
   };

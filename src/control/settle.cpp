@@ -13,6 +13,7 @@
 #include "control/reconcile/restarts.h"
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/runs.h"
+#include "control/reconcile/service_addresses.h"
 #include "control/reconcile/waiting.h"
 
 namespace berth {
@@ -38,6 +39,7 @@ void reconcile(Cluster& cluster, const std::string& key) {
   if (entry == nullptr) return;
   ReconcileStatus& status = cluster.status_of(key);
   ReconcilePass pass{cluster, *entry, status};
+  ensure_address(cluster, entry->record);
   check_gate(pass);
   follow_schedule(pass);
   if (!entry->record.wants_pods() || !is_held_entirely(entry->record)) reconcile_pods(pass);

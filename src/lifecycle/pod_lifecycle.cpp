@@ -104,7 +104,7 @@ void PodLifecycle::stop(bool may_delay, Time now, Effects& effects) {
 
 void PodLifecycle::withdraw(bool may_delay, Time now, Effects& effects) {
   emit(effects, Do::StopChecks);
-  const bool may_have_clients = status().healthy && !order().pod->ports.empty();
+  const bool may_have_clients = status().healthy && order().pod->has_ports();
   record_.signal_at = may_delay && may_have_clients ? std::optional(now + stop_delay()) : std::nullopt;
   clear_health();
 }

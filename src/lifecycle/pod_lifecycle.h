@@ -27,6 +27,7 @@ class PodLifecycle {
   void on_ports_chosen(std::map<int, int> ports) { record_.status.ports = std::move(ports); }
   /// See `PodStatus::published_on`. It holds for the whole run, whatever options a later agent has.
   void on_published(std::string address) { record_.status.published_on = std::move(address); }
+  void on_container_address(Ipv4 address) { record_.container_address = address; }
   /// What a launch is doing or waiting for, such as pulling an image.
   [[nodiscard]] Effects on_progress(const std::string& progress);
   /// The program is running.

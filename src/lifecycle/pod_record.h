@@ -37,6 +37,9 @@ struct PodRecord {
   bool recycled = false;
   /// The run is `condemned`, and whatever the restart policy says, no other follows it.
   bool last_run = false;
+  /// The IPv4 address of the pod's container on its engine's network, as it was last started. Only a main program has
+  /// it.
+  Ipv4 container_address = 0;
 };
 
 }  // namespace berth::lifecycle

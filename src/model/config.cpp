@@ -101,6 +101,13 @@ std::vector<Setting> make_settings() {
       liveness("not_ready_after", &LivenessConfig::not_ready_after, parse_period),
       liveness("dead_after", &LivenessConfig::dead_after, parse_period),
       liveness("mass_failure_hold", &LivenessConfig::mass_failure_hold, parse_duration),
+      {"network.service_range", [](Config& config) { return config.network.service_range().spell(); },
+       [](Config& config, std::string_view text) {
+         return parse_service_range(text).map([&](Ipv4Range range) {
+           config.network.chosen_range =
+               range == NetworkConfig::kDefaultServiceRange ? std::nullopt : std::optional(range);
+         });
+       }},
   };
   for (std::size_t i = 0; i < kWeightNames.size(); ++i) {
     all.push_back({fmt::format("{}{}", kWeightPrefix, kWeightNames[i]),

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 
+#include "model/ipv4.h"
 #include "model/result.h"
 #include "model/strategy.h"
 #include "model/time.h"
@@ -37,9 +39,21 @@ struct LivenessConfig {
   bool operator==(const LivenessConfig&) const = default;
 };
 
+struct NetworkConfig {
+  /// From a range that is set aside for testing networks, and so is routed almost nowhere.
+  static constexpr Ipv4Range kDefaultServiceRange{Ipv4{198} << 24 | 19 << 16, 16};
+
+  /// Unset is the default.
+  std::optional<Ipv4Range> chosen_range;
+
+  [[nodiscard]] Ipv4Range service_range() const { return chosen_range.value_or(kDefaultServiceRange); }
+  bool operator==(const NetworkConfig&) const = default;
+};
+
 struct Config {
   SchedulingConfig scheduling;
   LivenessConfig liveness;
+  NetworkConfig network{};
 
   bool operator==(const Config&) const = default;
 };

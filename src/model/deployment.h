@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "model/ipv4.h"
 #include "model/names.h"
 #include "model/spec.h"
 
@@ -58,6 +59,8 @@ struct Deployment {
   std::optional<Time> scheduled_until{};
   /// Where it is a run: the name of the deployment that started it.
   std::string run_of{};
+  /// What its name resolves to. It gets one when it first has ports, and keeps it.
+  Ipv4 address = 0;
 
   [[nodiscard]] bool wants_pods() const { return !stopped && !removed && !spec.starts_runs(); }
   /// The version of new pods. After a failed update, and behind a gate, that is the last one that completed.

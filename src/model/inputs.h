@@ -20,9 +20,11 @@ enum class InputKind {
   Secret,
   /// The secrets whose paths start with a prefix.
   Secrets,
+  /// The public routes of all projects.
+  Routes,
 };
 template <>
-inline constexpr auto kNames<InputKind> = names("service", "services", "secret", "secrets");
+inline constexpr auto kNames<InputKind> = names("service", "services", "secret", "secrets", "routes");
 
 struct InputKey {
   InputKind kind = InputKind::Service;
@@ -47,11 +49,26 @@ struct ServiceAddress {
   bool operator==(const ServiceAddress&) const = default;
 };
 
+/// A host and a path, with the healthy pods of every deployment that claims them.
+struct ServedRoute {
+  /// Unique, and only letters, digits and hyphens.
+  std::string name;
+  std::string host;
+  std::string path;
+  bool https = false;
+  std::string project;
+  std::vector<std::string> deployments;
+  std::vector<ServiceAddress> addresses;
+
+  bool operator==(const ServedRoute&) const = default;
+};
+
 struct Input {
   InputKey key;
   std::vector<ServiceAddress> addresses;
   /// Values by their whole paths. Empty where there is no such secret.
   std::map<std::string, std::string> secrets;
+  std::vector<ServedRoute> routes{};
 
   bool operator==(const Input&) const = default;
 };

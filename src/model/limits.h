@@ -13,6 +13,7 @@ constexpr std::size_t kYamlBytes = 16 * kMebibyte;
 constexpr std::size_t kHclSteps = 4'000'000;
 constexpr std::size_t kHclTextBytes = 128 * kMebibyte;
 constexpr std::size_t kRequestBytes = 16 * kMebibyte;
+constexpr std::size_t kSecretBytes = 64 << 10;
 constexpr std::size_t kDepth = 64;
 constexpr std::size_t kValues = 10'000'000;
 /// One string of a JSON file.

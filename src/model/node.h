@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/agent_level.h"
+#include "model/ipv4.h"
 #include "model/names.h"
 #include "model/resources.h"
 #include "model/spec.h"
@@ -62,6 +63,10 @@ struct Machine {
   std::string publish_address{};
   /// See kAgentLevel.
   int agent_level = kAgentLevel;
+  /// Whether its agent lets pods reach services by name.
+  bool has_names = false;
+  /// Where `address` is not an IPv4 address: the one that its agent connected from, if that is.
+  Ipv4 connected_from = 0;
 
   [[nodiscard]] Labels all_labels() const {
     Labels all = labels;

@@ -11,11 +11,13 @@
 #include "model/inputs.h"
 #include "model/node.h"
 #include "model/pod.h"
+#include "model/service_names.h"
 #include "model/spec.h"
 #include "model/volume.h"
 
 // What a server and an agent tell each other. Each message states how things are or should be, and none is a command,
-// so one that is lost, late or repeated does no harm. Only `exec` differs, and its sessions end with the connection.
+// so one that is lost, late or repeated does no harm. Only `exec` and `names` differ, and start afresh with each
+// connection.
 namespace berth {
 
 constexpr int kProtocolVersion = 1;
@@ -174,6 +176,8 @@ struct FromAgent {
   std::optional<LogPage> log;
   /// All that the node's templates read.
   std::optional<std::vector<InputKey>> wants{};
+  /// The `sequence` of the last NamesUpdate.
+  std::optional<std::uint64_t> names_applied{};
   std::optional<ExecMessage> exec{};
 };
 
@@ -193,8 +197,9 @@ struct FromServer {
   bool duplicate = false;
   /// Alone: the answer to the agent's `wants`, which is sent again whenever any of it changes.
   std::optional<std::vector<Input>> inputs{};
-  /// Alone.
+  /// Each of these comes alone too.
   std::optional<ExecMessage> exec{};
+  std::optional<NamesUpdate> names{};
 };
 
 }  // namespace berth

@@ -83,6 +83,8 @@ struct Mount {
   std::string link{};
   /// Made in a named volume, for any user to write.
   std::vector<std::string> directories{};
+  /// Whether a `path` that the node lacks is made, as a directory.
+  bool create = false;
 
   /// Whether it ties the replica to the node that has the data.
   [[nodiscard]] bool binds() const { return !name.empty() && !scratch && of.empty(); }
@@ -160,6 +162,8 @@ struct PodTemplate {
   bool sticky = false;
   /// Whether a process has a view of the file system of its own, in which its volumes are at their `mount`s.
   bool own_mounts = false;
+  /// Whether the TCP ports that the image exposes are published too, at host ports that the engine chooses.
+  bool image_ports = false;
   /// No two pods that have the same word here share a node.
   std::string exclusive{};
   /// The programs that it runs besides the main one, which the other members describe.
@@ -175,6 +179,8 @@ struct PodTemplate {
   void for_each_mount(Visit visit) const;
 
   [[nodiscard]] const Resources& own_resources() const { return main_resources ? *main_resources : resources; }
+  /// Whether it has ports, and so is a service.
+  [[nodiscard]] bool has_ports() const { return !ports.empty() || image_ports; }
   [[nodiscard]] bool has_templates() const;
   /// Whether its agent needs the node's labels, for references or templates.
   [[nodiscard]] bool reads_node() const { return has_templates() || any_program(&PodTemplate::expand); }
@@ -285,6 +291,20 @@ struct ServiceName {
   bool operator==(const ServiceName&) const = default;
 };
 
+/// Asks that a reverse proxy send the requests for a host and a path to a deployment.
+struct PublicRoute {
+  /// Empty is any.
+  std::string host;
+  /// A prefix.
+  std::string path = "/";
+  /// One of the pod's ports. 0 is the first.
+  int port = 0;
+  /// Whether it is served over TLS, and plain requests are redirected.
+  bool https = false;
+
+  bool operator==(const PublicRoute&) const = default;
+};
+
 /// What a scheduled run does while an earlier one has not finished.
 enum class Overlap { Skip, Allow, Replace };
 template <>
@@ -336,6 +356,11 @@ struct Spec {
   std::vector<std::string> after{};
   std::vector<ServiceName> services{};
   RunPolicy runs{};
+  /// The keys of the services of other projects that its pods reach by name.
+  std::vector<std::string> uses{};
+  /// Further names for it within its project.
+  std::vector<std::string> aliases{};
+  std::vector<PublicRoute> routes{};
 
   [[nodiscard]] bool starts_runs() const { return !runs.schedule.empty() || runs.parameters; }
   /// `project/name`, which is unique in a cluster.

@@ -89,7 +89,8 @@ PodTemplate network_holder_of(const PodTemplate& pod) {
       .stop_signal = "SIGKILL",
       .pull = pod.pull == PullPolicy::Never ? PullPolicy::Never : PullPolicy::Missing,
       .network = pod.network,
-      .container = {.registry_secret = pod.container.registry_secret, .registry_login = pod.container.registry_login}};
+      .container = {.registry_secret = pod.container.registry_secret, .registry_login = pod.container.registry_login},
+      .image_ports = pod.image_ports};
 }
 
 Resources peak_request(const PodTemplate& pod) {

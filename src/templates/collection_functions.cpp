@@ -42,6 +42,17 @@ Value by_tag(const Call& call) {
   return Value(std::move(result));
 }
 
+Value by_host(const Call& call) {
+  std::map<std::string_view, List> groups;
+  for (const Value& route : call.list(0)) {
+    const Value host = field_of(call, route, "Host");
+    append(call.allowance, groups[*host.text()], route);
+  }
+  Object result{.absent = Value(List())};
+  for (auto& [host, group] : groups) put(call.allowance, result.entries, host, Value(std::move(group)));
+  return Value(std::move(result));
+}
+
 Value by_key(const Call& call) {
   std::map<std::string_view, Object> groups;
   for (const Value& pair : call.list(0)) {
@@ -136,6 +147,7 @@ std::vector<Function> collection_functions() {
       {"containsNone", 2, 2, [](const Call& c) { return Value(!some_element(c, true)); }},
       {"containsNotAll", 2, 2, [](const Call& c) { return Value(some_element(c, false)); }},
       {"byTag", 1, 1, by_tag},
+      {"byHost", 1, 1, by_host},
       {"byKey", 1, 1, by_key},
       {"explode", 1, 1, explode_pairs},
       {"explodeMap", 1, 1, [](const Call& c) { return nest_paths(c, Paths(c.map(0).begin(), c.map(0).end())); }},

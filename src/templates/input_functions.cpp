@@ -16,6 +16,8 @@ void wait_for(const Call& call, InputKind kind, std::string_view name) {
   const std::string_view noun = kind == InputKind::Service ? "service" : "secret";
   if (kind == InputKind::Services)
     waits_for = "the list of services";
+  else if (kind == InputKind::Routes)
+    waits_for = "the list of routes";
   else if (name.empty())
     waits_for = "the list of secrets";
   else if (std::ranges::any_of(call.arguments, &Value::is_secret))
@@ -38,7 +40,7 @@ const Input& read_input(const Call& call, InputKind kind, std::string_view name)
   if (input == nullptr)
     wait_for(call, kind, name);
   else
-    call.allowance.take_steps(input->addresses.size() + input->secrets.size());
+    call.allowance.take_steps(input->addresses.size() + input->secrets.size() + input->routes.size());
   return input ? *input : unanswered;
 }
 
@@ -253,6 +255,23 @@ Value service_names(const Call& call) {
   return Value(std::move(records));
 }
 
+Value public_routes(const Call& call) {
+  const auto text = [&](std::string_view value) { return make_text(call.allowance, value); };
+  List records;
+  for (const ServedRoute& route : read_input(call, InputKind::Routes, "").routes) {
+    std::vector<const ServiceAddress*> addresses(route.addresses.size());
+    std::ranges::transform(route.addresses, addresses.begin(), [](const ServiceAddress& each) { return &each; });
+    append(call.allowance, records,
+           make_record(call.allowance, {{"Name", text(route.name)},
+                                        {"Host", text(route.host)},
+                                        {"Path", text(route.path)},
+                                        {"HTTPS", Value(route.https)},
+                                        {"Project", text(route.project)},
+                                        {"Services", service_records(call, addresses)}}));
+  }
+  return Value(std::move(records));
+}
+
 }  // namespace
 
 std::vector<Function> input_functions() {
@@ -273,6 +292,7 @@ std::vector<Function> input_functions() {
       {"nomadVarListSafe", 0, 1, nomad_variable_list<true>},
       {"service", 1, 2, consul_service},
       {"services", 0, 1, service_names},
+      {"routes", 0, 0, public_routes},
       {"nomadService", 1, 3, nomad_service},
       {"nomadServices", 0, 1, service_names},
   };

@@ -13,6 +13,7 @@ from etcd import Etcd, Servers, why_no_etcd
 from harness import ROOT, Berth, Cluster
 from journal import Journal
 from network import Lan
+from workers import Workers
 
 
 @pytest.fixture
@@ -65,6 +66,14 @@ def lan():
         pytest.skip(reason)
     with contextlib.closing(Lan()) as lan, lan.here.entered():
         yield lan
+
+
+@pytest.fixture
+def workers(lan, cluster):
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    with contextlib.closing(Workers(lan, cluster)) as workers:
+        yield workers
 
 
 @pytest.fixture

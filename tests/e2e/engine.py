@@ -55,12 +55,13 @@ class Engine:
 
     image = "localhost/busybox:1"
 
-    def __init__(self):
+    def __init__(self, bridged=False):
+        """A bridged engine changes the firewall, so it is opened and closed only on a host of a Lan."""
         self.directory = Path(tempfile.mkdtemp(prefix="berth-", dir="/tmp"))  # Podman takes only short paths.
         self.socket = self.directory / "engine.sock"
         self.cgroup = self.directory.name
-        self.flags = ["--docker-host", f"unix://{self.socket}", "--container-network", "slirp4netns",
-                      "--container-cgroup", f"/{self.cgroup}"]
+        self.flags = ["--docker-host", f"unix://{self.socket}", "--container-network",
+                      self.directory.name if bridged else "slirp4netns", "--container-cgroup", f"/{self.cgroup}"]
         self.process = None
         self._registry = None
         self._env = {"PATH": os.environ["PATH"], "HOME": str(self.directory), "TMPDIR": str(self.directory),
@@ -77,12 +78,20 @@ class Engine:
 
     def open(self):
         (self.directory / "net").mkdir()
+        (self.directory / "net/bridge.conflist").write_text(json.dumps(self._bridge()))
         (self.directory / "auth.json").write_text("{}")
         (self.directory / "containers.conf").write_text(CONFIGURATION.format(directory=self.directory))
         (self.directory / "registries.conf").write_text(f'[[registry]]\nlocation = "{self.registry}"\ninsecure = true')
         _pack_busybox(self.directory / "busybox.tar")
         self.add_image(self.image)
         self.start()
+
+    def _bridge(self):
+        addresses = {"type": "host-local", "dataDir": str(self.directory / "addresses"),
+                     "routes": [{"dst": "0.0.0.0/0"}], "ranges": [[{"subnet": "10.89.0.0/24", "gateway": "10.89.0.1"}]]}
+        return {"cniVersion": "0.4.0", "name": self.directory.name, "plugins": [
+            {"type": "bridge", "bridge": "containers", "isGateway": True, "ipMasq": True, "ipam": addresses},
+            {"type": "portmap", "capabilities": {"portMappings": True}}]}
 
     def close(self):
         with contextlib.ExitStack() as cleanup:  # In reverse order, and each even if another fails.
@@ -91,9 +100,16 @@ class Engine:
             cleanup.callback(subprocess.run, ["umount", self.directory / "root/overlay"], capture_output=True)
             cleanup.callback(wait_for, "the engine's cgroups to go", self._remove_cgroups)
             cleanup.callback(self.podman, "rm", "--all", "--force", "--time", "0")
+            cleanup.callback(self._remove_joined_containers)
             for process in filter(None, (self.process, self._registry)):
                 cleanup.callback(process.wait)
                 cleanup.callback(process.kill)
+
+    def _remove_joined_containers(self):
+        """Podman removes no container while another is on its network."""
+        for container in self.containers():
+            if "pod-network" not in json.dumps(container["Labels"]):
+                self.podman("rm", "--force", "--time", "0", container["Id"])
 
     def _remove_cgroups(self):
         root = Path("/sys/fs/cgroup")

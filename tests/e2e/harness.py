@@ -59,6 +59,7 @@ class Berth:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("BERTH_", "XDG_"))}
         self.env["HOME"] = str(directory)
         self.env["DOCKER_HOST"] = f"unix://{directory}/no-engine.sock"  # Never the engine of this machine.
+        self.env["BERTH_NAMES"] = "off"  # Nor its firewall. A test with a network of its own turns them on.
 
     def run(self, *words, status=0, stdin="", env=None):
         """Runs a command to its end, and checks its exit status unless `status` is None."""

@@ -23,7 +23,7 @@ from description import Description, maps_in  # noqa: E402 (it needs jsonschema)
 
 # The other keys that the examples of a key refer to.
 EXAMPLES_NEED = {"ports": {"image": "app"}, "services": {"ports": [80]}, "time_zone": {"schedule": "@daily"},
-                 "healthcheck": {"ports": [80]}}
+                 "healthcheck": {"ports": [80]}, "routes": {"ports": [80]}}
 EXAMPLES_NEED |= {key: {"volumes": [{"name": "data", "scratch": True}]} for key in ("files", "artifacts", "parameters")}
 EXAMPLES_NEED |= {key: {"image": "app"}
                   for key in ("dns", "extra_hosts", "cap_add", "security_opt", "devices", "tmpfs", "ulimits")}
@@ -88,6 +88,7 @@ def make_busy(cluster, journal):
     cluster.berth.run("secret", "set", "KEY", stdin="open sesame")
     cluster.deploy(
         journal.service(first="echo hello", replicas=2, ports=[80], secrets=["KEY"], stop_delay=0,
+                        routes=[{"host": "a.example", "https": True}],
                         spreads=[{"attribute": "rack"}], affinities=[{"attribute": "rack", "value": "r2"}]),
         journal.service("db", volumes=[{"name": "data"}], node_preference="w1"),
         journal.service("logger", kind="system", cpu=0.1),
@@ -100,6 +101,7 @@ def make_busy(cluster, journal):
 def visit_listings(call):
     for path in ["/health", "/metrics", "openapi.json", "status", "deployments", "pods", "pods?node=w1&limit=1",
                  "nodes", "nodes/w1", "volumes", "services", "services?format=prometheus", "secrets", "tokens",
+                 "routes", "routes?format=traefik&cert_resolver=acme",
                  "scheduler/status", "scheduler/history", "events?follow=false", "cluster/scheduler", "cluster/config",
                  "cluster/export", "cluster/backup"]:
         assert call("GET", path), f"{path} is empty, so its items were not checked"

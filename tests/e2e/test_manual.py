@@ -22,8 +22,8 @@ def reader(berth, cluster):
         yield reader
 
 
-def test_the_first_cluster_survives_a_lost_node_and_is_cleaned_up(reader):
-    reader.follow(steps(FIRST_CLUSTER))
+def test_the_first_cluster_survives_a_lost_node_and_is_cleaned_up(lan, reader):
+    reader.follow([Step("", "unset BERTH_NAMES"), *steps(FIRST_CLUSTER)])
 
     wait_for("its processes to end", reader.processes, lambda left: not left)
     assert [path.name for path in reader.directory.iterdir()] == ["examples"]

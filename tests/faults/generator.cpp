@@ -129,8 +129,8 @@ class Generator {
                                    pick({"0", "0.5", "1", "1", "2"}));
       deployment.pod += sometimes(40, "memory: 2g");
       deployment.pod += sometimes(8, "gpu: 1") + "}";
-      deployment.pod += sometimes(
-          20, pick({"ports: ['80:80']", "ports: ['80:80']", "ports: [80]", "ports: [80]", "ports: ['20000:80']"}));
+      deployment.pod += sometimes(20, pick({"ports: ['80:80']", "ports: ['80:80']", "ports: [80]",
+                                            "ports: [80], routes: [{host: a.example}]", "ports: ['20000:80']"}));
       deployment.pod += volumes(deployment);
       if (random_.percent(20)) deployment.pod += ", " + tasks();
       if (deployment.pod.find("volumes") == std::string::npos) deployment.pod += sometimes(30, "image: app");

@@ -132,6 +132,25 @@ void check_ports(const Simulation& simulation) {
   }
 }
 
+/// Each service has an address of its own, which it keeps, and each route is one project's.
+void check_services(const Snapshot& before, const Snapshot& after) {
+  std::set<Ipv4> addresses;
+  std::map<std::string, std::string> projects;
+  for (const auto& [key, deployment] : after.deployments) {
+    const Spec& spec = deployment.spec;
+    const bool is_service =
+        spec.pod.has_ports() && !deployment.removed && !spec.starts_runs() && deployment.run_of.empty();
+    require(deployment.address == 0 ? !is_service : addresses.insert(deployment.address).second,
+            "{} has no address of its own", key);
+    const Deployment* old = find_in(before.deployments, key);
+    if (old != nullptr && old->serial == deployment.serial && old->address != 0)
+      require(old->address == deployment.address, "the address of {} has changed", key);
+    for (const PublicRoute& route : deployment.removed ? std::vector<PublicRoute>() : spec.routes)
+      require(projects.emplace(route.host + route.path, spec.project).first->second == spec.project,
+              "two projects have {}", route.host);
+  }
+}
+
 void check_placements(const Snapshot& before, const Snapshot& after) {
   for (const auto& [id, pod] : after.pods) {
     const Pod* was = find_pod(before, id);
@@ -326,6 +345,7 @@ void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifi
   if (before_) {
     check_placements(*before_, stored);
     check_budgets(*before_, stored);
+    check_services(*before_, stored);
     for (const auto& [id, pod] : before_->pods) {
       if (pod.state != PodState::Succeeded || !pod.conclusive || !stored.deployments.contains(pod.deployment)) continue;
       const Deployment& now = stored.deployments.at(pod.deployment);

@@ -41,7 +41,8 @@ UNSTABLE = {"leader", "servers", "placement_us", "instruction_set", "revision", 
 def new_cluster():
     with tempfile.TemporaryDirectory() as directory:
         berth = Berth(BINARY, Path(directory))
-        berth.env = {name: berth.env[name] for name in ("HOME", "DOCKER_HOST")} | {"PATH": "/usr/bin:/bin"}
+        berth.env = {name: berth.env[name]
+                     for name in ("HOME", "DOCKER_HOST", "BERTH_NAMES")} | {"PATH": "/usr/bin:/bin"}
         RELEASE.copy_inputs(berth)
         with contextlib.closing(Etcd(berth.directory)) as etcd, contextlib.closing(Servers(berth, etcd)) as cluster:
             yield cluster

@@ -211,6 +211,69 @@ def test_gpus_are_counted_and_a_container_is_given_its_own(guest, server):
     guest.run("umount /proc/driver")
 
 
+def test_calls_by_name_survive_an_update_a_drain_a_killed_agent_and_a_killed_server(guest, server):
+    """A second cluster, whose agents a and b share Docker. c stands for another machine, and runs only processes."""
+    guest.run("""set -e; ip netns add far; ip link add near type veth peer name eth0 netns far
+        ip address add 192.0.2.1/24 dev near; ip link set near up
+        printf 'link set lo up\naddress add 192.0.2.2/24 dev eth0\nlink set eth0 up\n' | ip -n far -batch -
+        mkdir /srv/calls; echo 'network: {service_range: 10.96.0.0/16}' >/srv/config.yaml""")
+    start_server = ("systemd-run --collect -u names-server berth server --mode master --listen :6480 "
+                    "--data-dir /srv/server --config /srv/config.yaml")
+    guest.run(start_server)
+    second = Server(guest, "/srv/server", 6480)
+    token = wait_for("the token", lambda: guest.run("cat /srv/server/join.token 2>&-", check=False))
+
+    def start_agent(name, before="", options=""):
+        guest.run(f"systemd-run --collect -u names-{name} -E BERTH_TOKEN={token} {before} berth agent --name {name} "
+                  f"--join https://192.0.2.1:6480 --data-dir /srv/{name} --cpu 8 --memory 8g {options}")
+
+    def deploy_web(release):
+        second.deploy("site", f"mkdir /www; echo site {release} >/www/index.html; httpd -p 80 -h /www; " + IDLE,
+                      image=IMAGE, replicas=2, ports=[80], healthcheck={"path": "/", "interval": "2s"}, stop_delay="5s")
+
+    def each_hears(*answers):
+        for caller in ("boxed", "plain", "far"):
+            start = int(guest.run(f"touch /srv/calls/{caller}; wc -l </srv/calls/{caller}")) + 1
+            wait_for(f"{caller} to hear {answers}", lambda: guest.run(f"tail -n +{start} /srv/calls/{caller}"),
+                     lambda seen: set(seen.splitlines()) >= set(answers))
+
+    start_agent("a")
+    start_agent("b")
+    start_agent("c", "nsenter --net=/run/netns/far", "--docker-host none")
+    wait_for("the nodes", lambda: second.run("nodes", check=False).count("Ready") == 4)
+    on = {node: {"node_preference": node, "node_preference_strength": "required"} for node in "ac"}
+    deploy_web(1)
+    second.deploy("remote", "echo remote >index.html; exec busybox httpd -f -p $PORT", ports=[80],
+                  healthcheck={"path": "/"}, **on["c"])
+    for name, fields in (("remote", {}), ("site", {"node": "a"}), ("site", {"node": "b"})):
+        second.pod(name, healthy=True, **fields)
+    for caller, keys in {"boxed": on["a"]
+                         | {"image": IMAGE, "volumes": [{"path": "/srv/calls", "mount": "/srv/calls"}]},
+                         "plain": on["a"], "far": on["c"]}.items():
+        second.deploy(caller, "trap exit TERM; while sleep 0.5; do for name in site remote; do "
+                      f"busybox wget -qO- http://$name/ || echo failed; done >>/srv/calls/{caller} 2>&1; done", **keys)
+    each_hears("site 1", "remote")
+    for pod in second.json("pods site"):
+        calls = "for i in $(seq 8); do wget -qO- http://site/; done"
+        assert second.run(f"exec {pod['id']} -- sh -c '{calls}'").count("site 1") == 8
+
+    deploy_web(2)
+    wait_for("the update", lambda: second.events("site", "update_completed"))
+    second.run("node drain b --wait")
+    each_hears("site 2", "remote")
+    for unit in ("a", "server"):
+        guest.run(f"systemctl kill -s KILL names-{unit}")
+        each_hears("site 2", "remote")
+
+    assert set(guest.run("cat /srv/calls/*").splitlines()) == {"site 1", "site 2", "remote"}
+    start_agent("a")
+    guest.run(start_server)
+    wait_for("the server", lambda: "Ready" in second.run("nodes", check=False))
+    second.remove("site", "remote", "boxed", "plain", "far")
+    wait_for("the rules to go", lambda: "10.96." not in guest.run("nft list ruleset"))
+    guest.run("systemctl stop 'names-*'; ip netns delete far")
+
+
 def publish(guest, word):
     """Moves the tag of a private image to one whose variable WORD is the word, and that Docker does not have."""
     auth = base64.b64encode(":".join(LOGIN.values()).encode()).decode()

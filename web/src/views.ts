@@ -28,6 +28,7 @@ export interface Node {
   utilisation: number;
   address: string | null;
   publish_address: string | null;
+  has_names: boolean;
 }
 
 export interface Spread {
@@ -51,6 +52,7 @@ export interface Deployment {
   reason: string;
   blocked: string;
   failure: string;
+  domain_name: string | null;
   next_run: string | null;
   /** Null unless it starts runs. */
   runs: string[] | null;
@@ -58,7 +60,13 @@ export interface Deployment {
 
 export interface DeploymentInFull extends Deployment {
   spreads: Spread[];
-  spec: { strategy?: string; parameters?: { required?: string[]; payload_required?: boolean } };
+  spec: {
+    strategy?: string;
+    parameters?: { required?: string[]; payload_required?: boolean };
+    aliases?: string[];
+    uses?: string[];
+    routes?: { host?: string; path: string; https?: boolean }[];
+  };
 }
 
 export interface Pod {

@@ -39,6 +39,7 @@ export class Sandbox {
     PATH: process.env.PATH,
     HOME: this.directory,
     DOCKER_HOST: `unix://${this.directory}/none`,
+    BERTH_NAMES: "off",
   };
 
   run(...words: string[]): string {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -11,6 +13,7 @@
 
 #include "agent/drivers/attached_command.h"
 #include "lifecycle/ending.h"
+#include "model/ipv4.h"
 #include "model/quantity.h"
 #include "model/result.h"
 #include "model/spec.h"
@@ -63,6 +66,8 @@ struct ContainerLaunch {
   std::string registry_login;
   /// It runs nothing of the image's, and only holds a network for other containers.
   bool holds_network = false;
+  /// If set, the TCP ports that the image exposes are published too, on this address.
+  std::optional<std::string> image_ports_address;
 };
 
 /// All that a driver needs to start a pod's program.
@@ -93,6 +98,8 @@ struct Launch {
   std::string network_namespace;
   /// For a process: what it alone sees mounted.
   std::vector<Bind> mounts;
+  /// For a process: the file that it sees as /etc/hosts. Empty is the host's own.
+  std::string hosts_file;
 };
 
 /// What a run has used.
@@ -105,11 +112,16 @@ struct Consumption {
   Bytes traffic;
 };
 
-/// How other programs join a container's network.
+/// A running container's network.
 struct SharedNetwork {
   std::string container;
-  /// Its file in /proc. Empty if the agent cannot see the container's processes.
-  std::string network_namespace;
+  /// Its first process, if the agent can see that; and its address, if it has one that the node can reach.
+  pid_t pid = 0;
+  Ipv4 address = 0;
+  /// The host ports of its TCP ports.
+  std::map<int, int> ports;
+  /// The file that the engine has mounted as its /etc/hosts.
+  std::string hosts_file;
 };
 
 using OnEnd = std::function<void(const Ending&)>;

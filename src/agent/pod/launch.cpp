@@ -41,12 +41,15 @@ void add_network(Launch& launch, const PodOrder& order, const PodContext& contex
   const bool joins = !holds && !is_apart && shares_network(*context.pod.pod) && !is_on_host_network(order, context);
   const SharedNetwork shared = context.network.value_or(SharedNetwork());
   if (!launch.container) {
-    if (joins) launch.network_namespace = shared.network_namespace.empty() ? "/proc/unknown" : shared.network_namespace;
+    launch.hosts_file = context.hosts_file;
+    if (joins) launch.network_namespace = fmt::format("/proc/{}/ns/net", shared.pid);
     return;
   }
   launch.container->holds_network = holds;
   launch.container->network = joins ? NetworkSettings{"container:" + shared.container} : order.pod->network;
+  if (!joins) launch.container->network.extra_hosts.insert(context.hosts.begin(), context.hosts.end());
   if (joins || is_apart || is_on_host_network(order, context)) return;
+  if (order.pod->image_ports) launch.container->image_ports_address = context.publish_address;
   for (const Port& port : context.pod.pod->ports) {
     const auto host = context.ports.find(port.port);
     if (host == context.ports.end() || port.publish == Publish::None) continue;

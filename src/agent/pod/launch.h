@@ -39,6 +39,9 @@ struct PodContext {
   std::vector<std::string> gpus;
   /// As in its Machine.
   std::string publish_address;
+  /// The services that a container finds in its /etc/hosts, and the file that a process sees there, if any.
+  std::map<std::string, std::string> hosts;
+  fs::path hosts_file;
   /// The health check whose command the launch is to have, if any.
   const HealthCheck* check = nullptr;
   /// The variables that its files give.

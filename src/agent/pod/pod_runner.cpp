@@ -2,8 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include <ranges>
+
 #include "agent/clock.h"
 #include "agent/drivers/exit_status.h"
+#include "agent/names/network_changes.h"
 #include "agent/pod/launch.h"
 #include "agent/pod/ports.h"
 #include "agent/pod/program_directories.h"
@@ -13,12 +16,15 @@
 #include "lifecycle/programs.h"
 #include "model/published_address.h"
 #include "model/references.h"
+#include "model/tasks.h"
 #include "os/whole_file.h"
 
 namespace berth::agent {
 namespace {
 
 constexpr Duration kMemoryKillPoll = 1s;
+/// In the directory of a process.
+constexpr std::string_view kHostsFile = "hosts";
 
 void warn_on_failure(const Result<>& result) {
   if (!result) spdlog::warn("{}", result.error().message);
@@ -109,6 +115,7 @@ void PodRunner::write_files() {
 }
 
 void PodRunner::start_program() {
+  if (order().pod->driver() == Driver::Process) on_names_changed();
   Launch launch = launch_spec();
   if (launch.container) launch.container->written_program = written_program(*order().pod, launch);
   if (!launch.container) find_brought_program(launch, *order().pod);
@@ -186,6 +193,9 @@ Launch PodRunner::launch_spec(const HealthCheck* check) const {
   PodContext with_files = context();
   with_files.file_variables = files_.variables();
   with_files.check = check;
+  if (node_.names != nullptr && order().pod->driver() == Driver::Container && !run_)
+    with_files.hosts = node_.names->hosts_for(order().deployment);
+  if (node_.names != nullptr && is_there(dir() / kHostsFile)) with_files.hosts_file = dir() / kHostsFile;
   return launch_for(order(), with_files);
 }
 
@@ -220,13 +230,58 @@ Result<std::unique_ptr<AttachedCommand>> PodRunner::attach_command(const std::ve
 void PodRunner::watch(std::unique_ptr<Run> run) {
   run_ = std::move(run);
   run_->watch({.on_progress = [this](const std::string& progress) { carry_out(pod().on_progress(progress)); },
-               .on_start = [this] { carry_out(pod().on_started(now())); },
+               .on_start = [this] { on_container_started(); },
                .on_exit =
                    [this] {
                      memory_timer_.cancel();
                      carry_out(pod().on_exited());
                    }});
   poll_memory_kills(0);
+}
+
+void PodRunner::on_container_started() {
+  const SharedNetwork network = run_->network().value_or(SharedNetwork());
+  lifecycle::PodLifecycle& main = whole_pod();
+  const bool has_pods_network = shares_network(*main.order().pod)
+                                    ? lifecycle::number_of(id_) == lifecycle::kNetworkHolderNumber
+                                    : &main == &pod();
+  if (has_pods_network) {
+    const lifecycle::PodRecord before = main.record();
+    std::map<int, int> ports = main.status().ports;
+    for (const auto& [port, host] : main.order().pod->image_ports ? network.ports : std::map<int, int>()) {
+      if (std::ranges::count(before.status.ports | std::views::values, host) == 0) ports[port] = host;
+    }
+    main.on_ports_chosen(std::move(ports));
+    if (main.order().pod->image_ports && main.order().pod->ports.empty()) main.on_published(node_.publish_address);
+    main.on_container_address(network.address);
+    if (before.container_address != network.address || before.status != main.status()) warn_on_failure(save(main));
+    if (node_.names != nullptr && network.address != 0) allow_hairpin(network.pid);
+    node_.on_change();
+  }
+  on_names_changed();
+  carry_out(pod().on_started(now()));
+}
+
+void PodRunner::on_names_changed() const {
+  if (node_.names == nullptr) return;
+  const bool is_process = order().pod->driver() == Driver::Process;
+  const std::optional<SharedNetwork> network = run_ ? run_->network() : std::nullopt;
+  const fs::path file = is_process ? dir() / kHostsFile : fs::path(network.value_or(SharedNetwork()).hosts_file);
+  const Result<std::string> text = read_file(is_process ? "/etc/hosts" : file);
+  if (text && is_there(dir()))
+    warn_on_failure(rewrite_hosts_file(file, with_services(*text, node_.names->hosts_for(order().deployment))));
+}
+
+LocalPod PodRunner::as_local_pod() const {
+  LocalPod local{pod().status().healthy};
+  const std::vector<Port>& declared = order().pod->ports;
+  for (const auto& [number, host] : pod().status().ports) {
+    const auto found = std::ranges::find(declared, number, &Port::port);
+    const Port port = found != declared.end() ? *found : Port{number};
+    const Ipv4 address = port.publish == Publish::None ? 0 : pod().record().container_address;
+    local.ports[number] = {address, listening_port(port, host, /*on_host_network=*/address == 0)};
+  }
+  return local;
 }
 
 void PodRunner::on_ended(const Ending& ending) {

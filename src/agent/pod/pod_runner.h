@@ -7,6 +7,7 @@
 
 #include "agent/data_dir.h"
 #include "agent/drivers/driver.h"
+#include "agent/names/node_names.h"
 #include "agent/pod/health.h"
 #include "agent/pod/kept_directories.h"
 #include "agent/pod/pod_artifacts.h"
@@ -27,6 +28,8 @@ struct NodeContext {
   PodDriver& containers;
   ArtifactStore& artifacts;
   const NodeInputs& inputs;
+  /// Null where pods get no names.
+  const NodeNames* names;
   lifecycle::NodeLifecycle& lifecycle;
   std::string node_name;
   /// Empty unless the agent was told what to advertise.
@@ -53,6 +56,11 @@ class PodRunner {
 
   /// Renders its templates again, and acts on what is new. A launch that waits for an input goes on if it can.
   void on_inputs_changed();
+
+  /// Brings the services in a running program's /etc/hosts up to date.
+  void on_names_changed() const;
+  /// For a main program: where names lead for this pod.
+  [[nodiscard]] LocalPod as_local_pod() const;
 
   /// Runs a user's command beside the program, as its user and with its variables.
   [[nodiscard]] Result<std::unique_ptr<AttachedCommand>> attach_command(const std::vector<std::string>& command,
@@ -87,6 +95,7 @@ class PodRunner {
   [[nodiscard]] PodContext context() const;
   [[nodiscard]] Launch launch_spec(const HealthCheck* check = nullptr) const;
   void watch(std::unique_ptr<Run> run);
+  void on_container_started();
   void on_ended(const Ending& ending);
   /// `seen` is the run's count at the last poll.
   void poll_memory_kills(int seen);

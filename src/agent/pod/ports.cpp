@@ -41,6 +41,7 @@ Result<std::map<int, int>> choose_ports(net::Loop& loop, const std::vector<Port>
   for (const Port& port : ports) taken.insert(port.host);
   std::map<int, int> chosen;
   for (const auto& [port, host] : before) {
+    if (std::ranges::count(ports, port, &Port::port) == 0) continue;  // The engine chose it, and does so again.
     // The connections of its own last run may still be closing.
     if (taken.insert(host).second && net::is_port_free(loop, static_cast<std::uint16_t>(host), net::Lingering::Allowed))
       chosen[port] = host;

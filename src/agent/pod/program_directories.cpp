@@ -64,6 +64,7 @@ Result<> make_program_directories(const PodOrder& order, const PodContext& conte
   for (const Mount& mount : order.pod->volumes) {
     if (auto there = check_foreign_volume(mount, context); !there) return there;
     make_open_directories(mount, context);
+    if (std::error_code ignored; mount.create) fs::create_directories(mount.path, ignored);
   }
   if (launch.container) return {};
   if (auto made = make_private_directory(launch.work_dir); !made) return made;

@@ -10,6 +10,7 @@
 #include "agent/drivers/process/shim_search.h"
 #include "agent/pod/gpus.h"
 #include "agent/pod/launch.h"
+#include "agent/public_id.h"
 #include "agent/records.h"
 #include "lifecycle/programs.h"
 #include "os/directories.h"
@@ -55,6 +56,11 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                                          .on_change = [this] { reconcile_soon(); }})),
       artifacts_(loop, data.root() / "artifacts"),
       inputs_(data.root() / "inputs.json"),
+      names_(machine.has_names
+                 ? std::make_unique<NodeNames>(loop, data.root() / "names.json",
+                                               "berth_" + public_id_of(data.identity().agent).substr(0, 8),
+                                               [this] { reconcile_soon(); })
+                 : nullptr),
       lifecycle_({.gpus = gpu_devices(machine.capacity.count("gpu")), .check_order = check_order}),
       context_{.loop = loop,
                .data = data,
@@ -65,6 +71,7 @@ Reconciler::Reconciler(net::Loop& loop, DataDir& data, const Machine& machine, c
                .containers = *containers_,
                .artifacts = artifacts_,
                .inputs = inputs_,
+               .names = names_.get(),
                .lifecycle = lifecycle_,
                .node_name = machine.name,
                .node_address = machine.address,
@@ -92,6 +99,7 @@ Result<> Reconciler::adopt_pods() {
       spdlog::warn("{}", gone.error().message);
     }
   }
+  forward_to_local_pods();
   return {};
 }
 
@@ -148,6 +156,22 @@ void Reconciler::take_inputs(std::vector<Input> inputs) {
   }
 }
 
+void Reconciler::take_names(NamesUpdate update) {
+  if (!names_ || !names_->take(std::move(update))) return;
+  for (const auto& [id, runner] : runners_) {
+    if (runner->run() != nullptr) runner->on_names_changed();
+  }
+}
+
+void Reconciler::forward_to_local_pods() {
+  if (!names_) return;
+  std::map<PodId, LocalPod> pods;
+  for (const auto& [id, runner] : runners_) {
+    if (!lifecycle::is_task(id) && runner->order().pod->has_ports()) pods[id] = runner->as_local_pod();
+  }
+  names_->set_local_pods(std::move(pods));
+}
+
 std::set<InputKey> Reconciler::wants() const {
   std::set<InputKey> all;
   for (const auto& [id, runner] : runners_) all.insert(runner->wants().begin(), runner->wants().end());
@@ -159,6 +183,7 @@ Report Reconciler::report() const {
                 .volumes = volumes_.present(),
                 .runs_containers = containers_->available(),
                 .warnings = volumes_.warnings()};
+  if (names_ && !names_->problem().empty()) report.warnings.push_back(names_->problem());
   for (const auto& [name, warning] : warnings_) report.warnings.push_back(warning);
   for (const auto& [id, runner] : runners_) {
     if (!runner->warning().empty()) report.warnings.push_back(runner->warning());
@@ -192,6 +217,7 @@ void Reconciler::reconcile_soon() {
 void Reconciler::reconcile() {
   carry_out(lifecycle_.reconcile(now()));
   carry_out(lifecycle_.start_ready(now(), kStartsPerTurn));
+  forward_to_local_pods();
 }
 
 void Reconciler::carry_out(const lifecycle::Effects& effects) {

@@ -31,6 +31,9 @@ class Reconciler {
   /// Takes the server's answers to `wants`.
   void take_inputs(std::vector<Input> inputs);
 
+  /// The node must have names. Its rules are in force when this returns.
+  void take_names(NamesUpdate update);
+
   /// All that its pods' templates read.
   [[nodiscard]] std::set<InputKey> wants() const;
   /// The caller fills in its sequence and revision.
@@ -52,6 +55,7 @@ class Reconciler {
   [[nodiscard]] bool has_pod_of(const std::string& image) const;
   void reconcile_soon();
   void reconcile();
+  void forward_to_local_pods();
   void carry_out(const lifecycle::Effects& effects);
 
   Volumes volumes_;
@@ -60,6 +64,8 @@ class Reconciler {
   std::unique_ptr<PodDriver> containers_;
   ArtifactStore artifacts_;
   NodeInputs inputs_;
+  /// Null unless the machine `has_names`.
+  std::unique_ptr<NodeNames> names_;
   lifecycle::NodeLifecycle lifecycle_;
   NodeContext context_;
   std::function<void()> on_change_;

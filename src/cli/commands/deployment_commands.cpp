@@ -56,16 +56,29 @@ void show_planned_events(const Json& reply) {
   if (reply.contains("events")) say("Nothing was changed.");
 }
 
-Result<int> submit(const Arguments& arguments, const std::vector<Spec>& specs) {
+/// A pod waits for a secret that it reads, so these are set only once the deployments have been accepted.
+Result<> set_secrets(const Arguments& arguments, const compose::SecretValues& secrets) {
+  for (const auto& [key, value] : secrets) {
+    const auto set =
+        Client(arguments).call("PUT", {"secrets", key.second}, {{"value", value}}, {{"project", key.first}});
+    if (!set)
+      return fail(set.error().code, "the deployments wait for the secret {}/{}, which was not set: {}", key.first,
+                  key.second, set.error().message);
+  }
+  return {};
+}
+
+Result<int> submit(const Arguments& arguments, const ChosenSpecs& chosen) {
   if (const auto timeout = check_timeout(arguments); !timeout) return propagate(timeout);
   Json body = Json::array();
-  for (const Spec& spec : specs) body.push_back(write_spec(spec));
+  for (const Spec& spec : chosen.specs) body.push_back(write_spec(spec));
   const bool dry_run = arguments.has("--dry-run");
   Client::Query query;
   if (dry_run) query["dry_run"] = "true";
   if (arguments.has("--all-or-nothing")) query["all_or_nothing"] = "true";
   auto reply = Client(arguments).post({"deploy"}, body, query);
   if (!reply) return propagate(reply);
+  if (const auto set = dry_run ? Result<>() : set_secrets(arguments, chosen.secrets); !set) return propagate(set);
 
   for (const Json& warning : reply->at("warnings")) {
     // What the server finds in reading the request was found in reading the files, and is already shown.
@@ -105,10 +118,9 @@ void warn_of_dropped_groups(const Arguments& arguments, const std::vector<Spec>&
 }
 
 Result<int> deploy_command(const Arguments& arguments) {
-  std::set<std::string> jobs;
-  return chosen_specs(arguments, Purpose::Run, &jobs).and_then([&](const std::vector<Spec>& specs) {
-    return submit(arguments, specs).map([&](int status) {
-      warn_of_dropped_groups(arguments, specs, jobs);
+  return chosen_specs(arguments, Purpose::Run).and_then([&](const ChosenSpecs& chosen) {
+    return submit(arguments, chosen).map([&](int status) {
+      warn_of_dropped_groups(arguments, chosen.specs, chosen.job_projects);
       return status;
     });
   });
@@ -136,7 +148,7 @@ Result<int> create_command(const Arguments& arguments) {
       .and_then([&] { return arguments.read("--node-preference-strength", spec.rules.preference_required, strength); })
       .and_then([&] { return arguments.read("--anti-affinity-group", spec.rules.anti_affinity_group, check_name); })
       .and_then([&]() -> Result<int> {
-        if (!Client(arguments).get(deployment_path(spec.key()))) return submit(arguments, {spec});
+        if (!Client(arguments).get(deployment_path(spec.key()))) return submit(arguments, {.specs = {spec}});
         return fail(ErrorCode::Conflict,
                     "{} exists already; change it with `berth deploy` or `berth scale`, or remove it",
                     short_key(spec.key()));

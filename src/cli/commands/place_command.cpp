@@ -65,7 +65,8 @@ Result<int> place_command(const Arguments& arguments) {
   progress->set("Reading the files");
   const auto nodes_read =
       Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
-  const auto specs = chosen_specs(arguments, Purpose::Plan);
+  const auto specs =
+      chosen_specs(arguments, Purpose::Plan).map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
   if (!nodes_read || !specs) {
     return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs ? "" : "\n",
                    specs ? "" : specs.error().message);

@@ -130,14 +130,29 @@ Result<int> services_command(const Arguments& arguments) {
   return print_result(arguments, Client(arguments).get({"services"}, query), [&](const Json& list) {
     if (query["format"] == "prometheus") return print_json(list);
     if (list.empty()) return say("No services. A deployment with `ports` is one.");
-    Grid grid({"SERVICE", "ADDRESS", "POD", "NODE"});
+    Grid grid({"SERVICE", "ADDRESS", "POD", "NODE", "NAME"});
     for (const Json& service : list) {
-      if (service.at("addresses").empty()) grid.add({qualified(service, "name"), "none healthy", "-", "-"});
+      const std::string domain = text(service.value("domain_name", Json()));
+      if (service.at("addresses").empty()) grid.add({qualified(service, "name"), "none healthy", "-", "-", domain});
       for (std::size_t i = 0; i < service.at("addresses").size(); ++i) {
         const Json& endpoint = service.at("endpoints").at(i);
         grid.add({qualified(service, "name"), text(service.at("addresses").at(i)), text(endpoint.at("pod")),
-                  text(endpoint.at("node"))});
+                  text(endpoint.at("node")), domain});
       }
+    }
+    grid.print();
+  });
+}
+
+Result<int> routes_command(const Arguments& arguments) {
+  return print_result(arguments, Client(arguments).get({"routes"}), [](const Json& list) {
+    if (list.empty()) return say("No routes. A deployment asks for one with `routes`.");
+    Grid grid({"HOST", "PATH", "HTTPS", "PROJECT", "DEPLOYMENTS", ">HEALTHY"});
+    for (const Json& route : list) {
+      grid.add({text(route.at("host")).empty() ? "(any)" : text(route.at("host")), text(route.at("path")),
+                route.at("https") == true ? "yes" : "no", text(route.at("project")),
+                join(route.at("deployments").get<std::vector<std::string>>(), ","),
+                std::to_string(route.at("addresses").size())});
     }
     grid.print();
   });
@@ -160,6 +175,7 @@ void add_pod_commands(Commands& commands) {
                       {argument("DEPLOYMENT", "Only those of this deployment", Parameter::Use::Optional),
                        {"--format", "prometheus", "Print them as Prometheus's HTTP discovery does"}},
                       services_command});
+  commands.push_back({"routes", "List the public routes", {}, routes_command});
   commands.push_back({"volumes", "List the volumes, and the replicas that they bind", {}, volumes_command});
   commands.push_back({"pod", "Act on one pod"});
   commands.push_back({"pod restart",

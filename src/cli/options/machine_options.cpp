@@ -1,6 +1,7 @@
 #include "cli/options/machine_options.h"
 
 #include "agent/agent.h"
+#include "cli/environment.h"
 #include "cli/options/common_options.h"
 #include "formats/keys/parse_names.h"
 #include "formats/spec/read_nodes.h"
@@ -43,6 +44,7 @@ std::vector<Parameter> machine_parameters() {
       {"--network", "RATE", "The bandwidth to offer, such as 1gbit"},
       {"--resource", "NAME=N", "A countable resource, such as gpu=2; may be repeated", Parameter::Use::Repeated},
       {"--host-volume", "NAME=PATH[:ro]", "A directory to offer to pods; may be repeated", Parameter::Use::Repeated},
+      {"--names", "on|off", "Whether pods reach services by name, which needs root; else BERTH_NAMES, else on"},
       {"--max-pods", "N", "The most pods to take (default 110)"}};
 }
 
@@ -91,6 +93,13 @@ Result<Machine> chosen_machine(const Arguments& arguments, const std::filesystem
       .and_then([&] {
         return add_pairs(arguments, "--resource",
                          [&](const auto& name, const auto& count) { return add_resource(machine, name, count); });
+      })
+      .and_then([&]() -> Result<> {
+        const std::string wanted = arguments.get("--names", environment("BERTH_NAMES"));
+        machine.has_names = wanted != "off";
+        return wanted.empty() || wanted == "on" || wanted == "off"
+                   ? Result<>()
+                   : invalid("--names: must be on or off, not {}", quote(wanted));
       })
       .and_then([&] { return chosen_host_volumes(arguments); })
       .map([&](const HostVolumes& volumes) {

@@ -7,11 +7,13 @@
 namespace berth::cli {
 
 Parameter spec_files() {
-  return argument("SPEC", "Files of deployments: YAML, JSON, CSV or Nomad jobs; - is standard input",
+  return argument("SPEC", "Files of deployments: YAML, JSON, CSV, Nomad jobs or Compose files; - is standard input",
                   Parameter::Use::OneOrMore);
 }
 
-Parameter var_option() { return {"--var", "NAME=VALUE", "Sets a variable of a Nomad job", Parameter::Use::Repeated}; }
+Parameter var_option() {
+  return {"--var", "NAME=VALUE", "Sets a variable of a Nomad job or a Compose file", Parameter::Use::Repeated};
+}
 
 Parameter var_file_option() {
   return {"--var-file", "FILE", "Sets several, from HCL or JSON", Parameter::Use::Repeated};
@@ -30,8 +32,7 @@ Result<JobInputs> chosen_inputs(const Arguments& arguments) {
   return inputs;
 }
 
-Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose,
-                                       std::set<std::string>* job_projects) {
+Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose) {
   auto inputs = chosen_inputs(arguments);
   if (!inputs) return propagate(inputs);
   SpecReader reader(purpose, &*inputs);
@@ -39,8 +40,7 @@ Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpo
   std::vector<std::string> warnings = reader.warnings();
   if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);
   for (const std::string& warning : warnings) warn(warning);
-  if (job_projects != nullptr) *job_projects = reader.job_projects();
-  return std::move(reader.specs());
+  return ChosenSpecs{std::move(reader.specs()), reader.job_projects(), reader.secrets()};
 }
 
 }  // namespace berth::cli

@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "formats/nomad/inputs.h"
+#include "formats/foreign/inputs.h"
 #include "formats/spec/read_specs.h"
 
-// The files of deployments that a command is given, and the variables of Nomad jobs among them.
+// The files of deployments that a command is given, and the variables of Nomad jobs and Compose files among them.
 namespace berth::cli {
 
 [[nodiscard]] Parameter spec_files();
@@ -15,8 +15,15 @@ namespace berth::cli {
 [[nodiscard]] Parameter var_file_option();
 
 [[nodiscard]] Result<JobInputs> chosen_inputs(const Arguments& arguments);
-/// Reads the files, and prints their warnings. `job_projects`, if given, gets the projects that came from Nomad jobs.
-[[nodiscard]] Result<std::vector<Spec>> chosen_specs(const Arguments& arguments, Purpose purpose,
-                                                     std::set<std::string>* job_projects = nullptr);
+
+struct ChosenSpecs {
+  std::vector<Spec> specs;
+  /// As in SpecReader.
+  std::set<std::string> job_projects{};
+  compose::SecretValues secrets{};
+};
+
+/// Reads the files, and prints their warnings.
+[[nodiscard]] Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose);
 
 }  // namespace berth::cli

@@ -6,6 +6,7 @@
 #include "control/reconcile/restarts.h"
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/roster.h"
+#include "control/reconcile/service_addresses.h"
 #include "control/requests/lookup.h"
 #include "control/requests/summary.h"
 #include "control/settle.h"
@@ -70,6 +71,20 @@ Result<> check_no_cycle(const Cluster& cluster, std::span<const Spec> specs) {
   return {};
 }
 
+/// Fails where the spec, which is already declared, has a route of another project's, or gets no address.
+Result<> check_reachable(Cluster& cluster, const Spec& spec) {
+  for (const PublicRoute& route : spec.routes) {
+    for (const std::string& other : cluster.tables().deployments.routes().at({route.host, route.path})) {
+      if (project_in(other) == spec.project) continue;
+      return fail(ErrorCode::Conflict, "{}: routes: {}{} belongs to the project {}, for {}", short_key(spec.key()),
+                  route.host, route.path, project_in(other), name_in(other));
+    }
+  }
+  if (ensure_address(cluster, cluster.deployment(spec.key()).record)) return {};
+  return fail(ErrorCode::Conflict, "{}: every address of {} is taken; widen network.service_range",
+              short_key(spec.key()), cluster.config().network.service_range().spell());
+}
+
 /// Runs the request, and takes it back if it fails.
 template <class Request>
 auto atomically(Cluster& cluster, Request request) {
@@ -116,6 +131,10 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
                      : fmt::format("its {} changed",
                                    after.spec.priority != before.spec.priority ? "priority" : "update policy"));
   }
+  if (std::tie(after.spec.uses, after.spec.aliases, after.spec.routes) !=
+      std::tie(before.spec.uses, before.spec.aliases, before.spec.routes))
+    cluster.note(EventType::DeploymentChanged, after,
+                 "its uses, aliases or routes changed; no pod is restarted for that");
   if (before.stopped) cluster.note(EventType::DeploymentStarted, after, "started");
 }
 
@@ -172,6 +191,9 @@ Result<std::vector<Effect>> deploy(Cluster& cluster, std::span<const Spec> specs
       effects.push_back(*effect);
     }
     if (const auto acyclic = check_no_cycle(cluster, specs); !acyclic) return propagate(acyclic);
+    for (const Spec& spec : specs) {
+      if (const auto reachable = check_reachable(cluster, spec); !reachable) return propagate(reachable);
+    }
     settle(cluster);
     for (std::size_t i = 0; i < specs.size(); ++i) {
       const auto placed = check_placed(cluster, specs[i].key(), effects[i] != Effect::Unchanged, all_or_nothing);

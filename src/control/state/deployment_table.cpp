@@ -1,5 +1,6 @@
 #include "control/state/deployment_table.h"
 
+#include <span>
 #include <utility>
 
 namespace berth {
@@ -25,6 +26,13 @@ void DeploymentTable::index(const Deployment& deployment, bool present) {
     if (groups_[group].empty()) groups_.erase(group);
   }
   if (spec.kind == Kind::System) set_member(system_, spec.key(), present);
+  if (deployment.address != 0 && present) addresses_[deployment.address] = spec.key();
+  if (!present) addresses_.erase(deployment.address);
+  for (const PublicRoute& route : deployment.removed ? std::span<const PublicRoute>() : spec.routes) {
+    const auto claim = routes_.try_emplace({route.host, route.path}).first;
+    set_member(claim->second, spec.key(), present);
+    if (claim->second.empty()) routes_.erase(claim);
+  }
   if (!deployment.removed) total_replicas_ += present ? spec.replicas : -spec.replicas;
   if (present) {
     priorities_.insert(spec.priority);

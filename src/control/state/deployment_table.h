@@ -63,6 +63,11 @@ class DeploymentTable : public Table<std::string, Deployment> {
   [[nodiscard]] const std::set<std::string>& in_group(const std::string& group) const { return groups_.at(group); }
   /// The keys of the system deployments.
   [[nodiscard]] const std::set<std::string>& system() const { return system_; }
+  /// The addresses of all services, with their keys.
+  [[nodiscard]] const std::map<Ipv4, std::string>& addresses() const { return addresses_; }
+  /// The keys of the deployments that claim each host and path. Those that are removed claim none.
+  using Claims = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
+  [[nodiscard]] const Claims& routes() const { return routes_; }
   [[nodiscard]] int lowest_priority() const { return priorities_.empty() ? 0 : *priorities_.begin(); }
   /// The replicas of all the deployments that are not removed.
   [[nodiscard]] std::int64_t total_replicas() const { return total_replicas_; }
@@ -73,6 +78,8 @@ class DeploymentTable : public Table<std::string, Deployment> {
   std::map<std::string, DeploymentEntry> entries_;
   std::map<std::string, std::set<std::string>> groups_;
   std::set<std::string> system_;
+  std::map<Ipv4, std::string> addresses_;
+  Claims routes_;
   std::multiset<int> priorities_;
   std::int64_t total_replicas_ = 0;
 };

@@ -35,6 +35,11 @@ void FollowUp::schedule(const Deployment* before, const Deployment* after) const
     if (const auto alarm = tables.deployments.at(key).status.alarm) agenda.alarms.erase({*alarm, key});
     return agenda.stop_waiting(key);
   }
+  if (before != nullptr && before->spec.uses != after->spec.uses) {
+    for (const PodId id : tables.deployments.at(after->spec.key()).pods) {
+      if (const Pod& pod = tables.pods.at(id); pod.live()) outbox.queue_assignment(tables.nodes.at(pod.node));
+    }
+  }
   // A change of priority may let a waiting deployment preempt.
   if (before != nullptr && before->spec.priority != after->spec.priority) agenda.nodes_changed = true;
   agenda.mark_due(*after);
@@ -46,7 +51,7 @@ void FollowUp::schedule(const Pod* before, const Pod* after) const {
   wake_dependents(deployment);
   const auto is_listed = [](const Pod* pod) { return pod != nullptr && pod->healthy(); };
   if (is_listed(before) != is_listed(after) || (is_listed(after) && before->ports != after->ports) ||
-      (before != nullptr && before->restarting))
+      (before != nullptr && before->restarting) || (after != nullptr && after->restarting))
     outbox.note_service_change(deployment);
   if (both && before->restarts_asked != after->restarts_asked && after->active())
     outbox.queue_assignment(tables.nodes.at(after->node));

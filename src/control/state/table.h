@@ -3,6 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "model/find_in.h"
+
 namespace berth {
 
 /// The base of each table of records in a cluster. A table also provides:
@@ -35,13 +37,6 @@ void set_member(Set& set, const typename Set::key_type& key, bool member) {
   } else {
     set.erase(key);
   }
-}
-
-/// The map's value for the key, or null.
-template <class Map, class Key>
-[[nodiscard]] auto* find_in(Map& map, const Key& key) {
-  const auto found = map.find(key);
-  return found == map.end() ? nullptr : &found->second;
 }
 
 }  // namespace berth

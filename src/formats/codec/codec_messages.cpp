@@ -12,8 +12,8 @@ BERTH_FIELDS(LogPage, id, text, cursor, more, ended, error);
 BERTH_FIELDS(ExecRequest, command, task, tty);
 BERTH_FIELDS(ExecMessage, id, start, pod, input, input_closed, rows, columns, abandoned, taken, output, errors, status,
              error);
-BERTH_FIELDS(FromAgent, hello, report, heartbeat, log, wants, exec);
-BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log, packed, duplicate, inputs, exec);
+BERTH_FIELDS(FromAgent, hello, report, heartbeat, log, wants, names_applied, exec);
+BERTH_FIELDS(FromServer, assignment, refused, removed, wants_orders, log, packed, duplicate, inputs, exec, names);
 
 BERTH_CODEC(PodOrder);
 BERTH_CODEC(ExecMessage);

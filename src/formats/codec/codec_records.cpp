@@ -7,7 +7,8 @@ BERTH_FIELDS(Strategy, preset, custom, weights);
 BERTH_FIELDS(SchedulingConfig, strategy, prefer_distinct_nodes, node_limit, rebalance_threshold, rebalance_interval,
              min_instances_for_rebalance, max_instances_per_node, memory_headroom, cpu_headroom_percent);
 BERTH_FIELDS(LivenessConfig, heartbeat, check, not_ready_after, dead_after, mass_failure_hold);
-BERTH_FIELDS(Config, scheduling, liveness);
+BERTH_FIELDS(NetworkConfig, chosen_range);
+BERTH_FIELDS(Config, scheduling, liveness, network);
 BERTH_FIELDS(Gap, after, before);
 BERTH_FIELDS(Header, cluster, revision, serial, config, file, gaps);
 
@@ -24,9 +25,11 @@ BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, au
 BERTH_FIELDS(ServiceName, name, port, tags);
 BERTH_FIELDS(Parameters, required, optional, payload, payload_volume, payload_required);
 BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);
-BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update, after, services, runs);
+BERTH_FIELDS(PublicRoute, host, path, port, https);
+BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update, after, services, runs, uses, aliases,
+             routes);
 BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
-             stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of);
+             stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of, address);
 
 BERTH_FIELDS(Departure, node, at);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,

@@ -4,6 +4,7 @@
 
 #include "formats/keys/check_keys.h"
 #include "formats/keys/deployment_keys.h"
+#include "formats/keys/relation_keys.h"
 #include "formats/keys/syntax.h"
 #include "model/text.h"
 
@@ -41,7 +42,7 @@ void drop_check_without_port(Reader& in, const Value& deployment, Spec& spec) {
 }
 
 /// The `network` block, which asks for a route through Helyos's proxy.
-struct PublicRoute {
+struct NetworkBlock {
   bool is_public = false;
   std::string domain;
   bool https = false;
@@ -51,12 +52,12 @@ struct Domain : keys::Text {
   static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}}; }
 };
 
-const KeyTable<PublicRoute>& route_keys() {
-  static const KeyTable<PublicRoute> kKeys(
+const KeyTable<NetworkBlock>& route_keys() {
+  static const KeyTable<NetworkBlock> kKeys(
       {}, {
-              keys::key<keys::Flag, &PublicRoute::is_public>("public", "Not used."),
-              keys::key<Domain, &PublicRoute::domain>("domain", "Not used.").read_after("https"),
-              keys::key<keys::Flag, &PublicRoute::https>("https", "Not used."),
+              keys::key<keys::Flag, &NetworkBlock::is_public>("public", "Whether it gets a route."),
+              keys::key<Domain, &NetworkBlock::domain>("domain", "The route's host.").read_after("https"),
+              keys::key<keys::Flag, &NetworkBlock::https>("https", "Whether it is served over TLS."),
           });
   return kKeys;
 }
@@ -78,8 +79,7 @@ KeyTable<Spec> with_helyos_spellings(const KeyTable<Spec>& own) {
   row("healthcheck")->check = drop_check_without_port;
   rows.insert(row("name") + 1, block_key<name_block_keys>("deployment", "Helyos's place for the name."));
   rows.insert(row("ports") + 1,
-              block_key<route_keys>(
-                  "network", "Helyos's public route, which only gets a warning. Bandwidth goes under resources."));
+              block_key<route_keys>("network", "Helyos's spelling of a route. Bandwidth goes under resources."));
 
   KeyTable<Spec>::Options options = own.options();
   options.one_of_json = R"([{"required": ["name"]}, {"required": ["deployment"]}])";
@@ -94,18 +94,23 @@ const KeyTable<Spec>& deployment_keys() {
   return kKeys;
 }
 
-void report_unused(Reader& in, const Value& deployment, const Spec& spec, std::vector<std::string>& warnings) {
+void read_extras(Reader& in, const Value& deployment, Spec& spec, std::vector<std::string>& warnings) {
   const auto warn = [&](std::string_view text) {
     warnings.push_back(fmt::format("{}: {}: {}", in.document().name(), short_key(spec.key()), text));
   };
   const Value& network = deployment["network"];
   if (network.is_scalar()) {
     in.problem(network, "bandwidth goes under resources, as in resources: {network: 50mbit}");
-  } else if (PublicRoute route; network && route_keys().read(in, network, route)) {
-    warn(fmt::format(
-        "the network block is not used, as Berth provides no public route{}; point a reverse proxy at the addresses "
-        "that `berth services` lists, or fix a host port, as in ports: [\"8443:443\"] (docs/services.md)",
-        route.domain.empty() ? "" : " for " + quote(route.domain)));
+  } else if (NetworkBlock route; network && route_keys().read(in, network, route)) {
+    const auto host = keys::parse_route_host(route.domain);
+    if (route.is_public && host && !spec.pod.ports.empty()) {
+      if (std::ranges::count(spec.routes, *host, &PublicRoute::host) == 0)
+        spec.routes.push_back({.host = *host, .https = route.https});
+    } else if (route.is_public || !route.domain.empty()) {
+      warn(route.domain.empty() || host
+               ? "the network block is not used, as a route needs public: true, a domain and a port"
+               : "the network block is not used: " + host.error().message);
+    }
   }
   if (!spec.pod.healthcheck && deployment["healthcheck"])
     warn("the healthcheck is not used, as there is no port to check");

@@ -14,7 +14,7 @@ namespace berth::helyos {
 /// Berth's keys of a deployment, with Helyos's spellings translated onto them.
 [[nodiscard]] const keys::KeyTable<Spec>& deployment_keys();
 
-/// For a deployment that those keys have read: validates what Berth leaves out of it, and adds a warning for each part.
-void report_unused(Reader& in, const Value& deployment, const Spec& spec, std::vector<std::string>& warnings);
+/// For a spec that those keys have read: makes a route of its `network` block, and warns of what is not used.
+void read_extras(Reader& in, const Value& deployment, Spec& spec, std::vector<std::string>& warnings);
 
 }  // namespace berth::helyos

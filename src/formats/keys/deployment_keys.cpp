@@ -3,6 +3,7 @@
 #include "formats/keys/container_keys.h"
 #include "formats/keys/name_syntax.h"
 #include "formats/keys/pod_keys.h"
+#include "formats/keys/relation_keys.h"
 #include "formats/keys/rule_keys.h"
 #include "formats/keys/run_keys.h"
 #include "formats/keys/task_keys.h"
@@ -59,37 +60,6 @@ void settle_kind(Reader& in, const Value& deployment, Spec& spec) {
     spec.kind = Kind::Batch;
   }
   set_defaults_of(spec.kind, spec);
-}
-
-const KeyTable<ServiceName>& service_keys() {
-  static const KeyTable<ServiceName> kKeys(
-      {.name = "serviceName"},
-      {
-          key<Name, &ServiceName::name>("name", "As a template's `service` asks for it.").required(),
-          key<Whole<0, 65535>, &ServiceName::port>("port", "One of the pod's ports. By default the first."),
-          key<ListOf<Text>, &ServiceName::tags>("tags", "By which a template can choose."),
-      });
-  return kKeys;
-}
-
-void read_services(Reader& in, const Value& /*deployment*/, const Value& list, Spec& spec) {
-  ListOf<Nested<service_keys>, limits::kRulesOfAKind>::read(
-      in, list, spec.services, [&](const Value& item, const ServiceName& service) {
-        if (service.port != 0 && std::ranges::count(spec.pod.ports, service.port, &Port::port) == 0)
-          in.problem(item["port"], "is not under ports");
-      });
-}
-
-KeyTable<Spec>::Rows relation_keys() {
-  return {
-      key<ListOf<DnsName, limits::kRulesOfAKind>, &Spec::after>(
-          "after", "Deployments of its project that must be healthy, or have succeeded, before a new version starts.")
-          .examples(R"([["migrate"]])"),
-      key<ListOf<Nested<service_keys>>, &Spec::services>("services",
-                                                         "Further names under which templates find its pods.")
-          .examples(R"([[{"name": "api", "port": 80, "tags": ["v2"]}]])")
-          .read_by(read_services),
-  };
 }
 
 void check_replicas(Reader& in, const Value& deployment, Spec& spec) {

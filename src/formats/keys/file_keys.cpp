@@ -2,13 +2,11 @@
 
 #include <re2/re2.h>
 
-#include <filesystem>
 #include <set>
 
-#include "formats/document/parsers.h"
+#include "formats/document/local_file.h"
 #include "formats/keys/name_syntax.h"
 #include "model/file_place.h"
-#include "model/limits.h"
 #include "model/signals.h"
 #include "model/text.h"
 #include "templates/template.h"
@@ -49,19 +47,9 @@ void read_local_file(Reader& in, const Value& value, std::string& content) {
   std::string name;
   if (!in.read(value, name)) return;
   if (!in.may_read_files()) return in.problem(value, "only `berth deploy` reads other files; give the text itself");
-  const std::filesystem::path path =
-      std::filesystem::path(".") / std::filesystem::path(in.document().name()).parent_path() / name;
-  std::error_code failure;
-  const std::uintmax_t size = std::filesystem::file_size(path, failure);
-  if (failure)
-    return in.problem(value,
-                      fmt::format("cannot read {}: {}", quote(path.lexically_normal().string()), failure.message()));
-  if (size > limits::kMebibyte) return in.problem(value, "is larger than the limit of 1 MiB; make it an artifact");
-  Result<Source> source = Source::read(path);
-  if (!source) return in.problem(value, source.error().message);
-  if (!is_utf8(source->text) || source->text.find('\0') != std::string::npos)
-    return in.problem(value, "is not UTF-8 text; make it an artifact");
-  content = std::move(source->text);
+  Result<std::string> text = read_local_text(directory_of(in.document()) / name, "; make it an artifact");
+  if (!text) return in.problem(value, text.error().message);
+  content = std::move(*text);
 }
 
 template <bool IsTemplate>

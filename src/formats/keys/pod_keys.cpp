@@ -129,11 +129,16 @@ KeyTable<Spec>::Rows pod_keys() {
           .examples(
               R"([[80, "8443:443"], ["127.0.0.1::80", "53/udp"], [{"port": 80, "protocol": "both", "publish": "same_number"}, {"port": 81, "to": 80}]])")
           .read_by(read_ports),
+      pod_key<Flag, &PodTemplate::image_ports>("image_ports", "Also publishes the TCP ports that the image exposes.")
+          .then([](Reader& in, const Value& deployment, Spec& spec) {
+            if (spec.pod.image_ports && !deployment["image"])
+              in.problem(deployment["image_ports"], "is for containers, and there is no image");
+          }),
       pod_key<ListOf<Nested<mount_keys>>, &PodTemplate::volumes>(
           "volumes", "Named volumes, which Berth keeps, and paths of the host.")
           .examples(
               R"([[{"name": "data", "mount": "/data"}], [{"name": "data", "mount": "/etc/app", "subpath": "conf", "scratch": true, "directories": ["conf"]}],
-              [{"host_volume": "certs", "link": "certs"}], [{"name": "data", "of": "db", "replica": 1, "mount": "/db"}]])")
+              [{"host_volume": "certs", "link": "certs"}], [{"path": "/srv", "mount": "/srv", "create": true}], [{"name": "data", "of": "db", "replica": 1, "mount": "/db"}]])")
           .read_by(read_volumes),
       pod_key<ListOf<Nested<file_keys>>, &PodTemplate::files>("files",
                                                               "Written into the pod before its program starts.")

@@ -14,7 +14,7 @@ const KeyTable<Spec>& program_keys() {
   static const KeyTable<Spec> kKeys = [] {
     KeyTable<Spec>::Rows rows = joined<Spec>({pod_keys(), network_keys(), container_keys()});
     std::erase_if(rows, [](const Key<Spec>& row) {
-      return std::ranges::count(names("ports", "stop_delay", "sticky", "exclusive"), row.name) > 0;
+      return std::ranges::count(names("ports", "image_ports", "stop_delay", "sticky", "exclusive"), row.name) > 0;
     });
     return KeyTable<Spec>({}, std::move(rows));
   }();

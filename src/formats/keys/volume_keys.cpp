@@ -40,6 +40,8 @@ void check_source(Reader& in, const Value& map, Mount& volume) {
     in.problem(map["subpath"], "must be a relative path within a named volume");
   } else if (map["of"] && (!map["name"] || volume.scratch)) {
     in.problem(map["of"], "needs the name of one of that deployment's volumes, which is not a scratch one");
+  } else if (volume.create && !map["path"]) {
+    in.problem(map["create"], "is for a path of the host");
   } else if (map["replica"] && !map["of"]) {
     in.problem(map["replica"], "is for another deployment's volume; name that with of");
   } else if (map["directories"] && (!map["name"] || map["of"])) {
@@ -65,6 +67,7 @@ const KeyTable<Mount>& mount_keys() {
       {
           key<VolumeName, &Mount::name>("name", "Of a volume that Berth keeps."),
           key<AbsolutePath, &Mount::path>("path", "Of the host."),
+          key<Flag, &Mount::create>("create", "Makes the path, as a directory, where the node lacks it."),
           key<Word<parse_plain_name>, &Mount::host_volume>("host_volume",
                                                            "A directory that the node must offer under this name."),
           key<DnsName, &Mount::of>("of", "Another deployment, whose named volume this is. The pod lands beside it."),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/foreign/rewriting.h"
 #include "formats/nomad/stanza.h"
 
 // The steps that rewrite one group of a job as a deployment. Each value keeps the offset of what it was made from, so
@@ -74,12 +75,6 @@ struct Group {
   /// Replaces each `${NAME}` that `env` defines. Other references are left as they are.
   [[nodiscard]] std::string interpolate(const std::string& text) const;
 };
-
-/// The value as text, at an offset in the job so that a message about it names that line.
-template <class T>
-[[nodiscard]] Datum text_at(std::uint32_t offset, const T& value) {
-  return Datum(fmt::format("{}", value)).at(offset);
-}
 
 /// A `service` block, with the position of its task among the group's, or -1 for one of the group itself.
 struct Service {

@@ -1,7 +1,8 @@
-// The names under which templates find a group.
+// The names under which templates find a group, and its public routes.
 
 #include <algorithm>
 
+#include "formats/foreign/traefik_labels.h"
 #include "formats/nomad/group.h"
 #include "model/limits.h"
 #include "model/references.h"
@@ -22,6 +23,23 @@ std::string service_name(const Group& group, const Stanza& service, int task_pos
   }));
   if (name.find("${") != std::string::npos) return "";
   return name.empty() ? base : name;
+}
+
+void add_routes(Datum::List& routes, const Group& group, const Stanza& service, const NamedPort& port) {
+  std::map<std::string, std::string> labels;
+  for (const std::string& written : service.texts("tags")) {
+    const std::string tag = group.interpolate(written);
+    if (const std::size_t sign = tag.find('='); sign != std::string::npos)
+      labels[std::string(trim(tag.substr(0, sign)))] = tag.substr(sign + 1);
+  }
+  for (PublicRoute route : routes_in_labels(labels, service.diagnostics(), service.offset())) {
+    route.port = static_cast<int>(port.inner);
+    const Datum item = as_key_value(route);
+    const auto is_same_place = [&](const Datum& other) {
+      return other["host"] == item["host"] && other["path"] == item["path"];
+    };
+    if (std::ranges::none_of(routes, is_same_place)) routes.push_back(item.at(service.offset()));
+  }
 }
 
 }  // namespace
@@ -46,6 +64,7 @@ std::vector<NamedPort>::iterator find_port(Group& group, const Service& service,
 
 void add_services(Group& group) {
   Datum::List services;
+  Datum::List routes;
   for (const Service& found : services_of(group)) {
     const Stanza& service = found.stanza;
     const std::string name = service_name(group, service, found.task);
@@ -55,12 +74,14 @@ void add_services(Group& group) {
     if (!usable || service.text("provider") != "nomad")
       service.diagnostics().ignored(service.offset(), usable ? "registration in Consul" : "service registration");
     if (!usable) continue;
+    add_routes(routes, group, service, *port);
     Datum::List tags;
     for (const std::string& tag : service.texts("tags")) tags.emplace_back(group.interpolate(tag));
     services.push_back(Datum(Datum::Map{{"name", name}, {"port", text_at(0, port->inner)}, {"tags", std::move(tags)}})
                            .at(service.offset()));
   }
   group.deployment["services"] = std::move(services);
+  group.deployment["routes"] = std::move(routes);
 }
 
 }  // namespace berth::nomad

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
+#include "formats/foreign/diagnostics.h"
+#include "formats/foreign/inputs.h"
 #include "formats/hcl/evaluator.h"
-#include "formats/nomad/diagnostics.h"
-#include "formats/nomad/inputs.h"
 
 namespace berth::nomad {
 

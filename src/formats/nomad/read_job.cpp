@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/foreign/rewriting.h"
 #include "formats/hcl/evaluator.h"
 #include "formats/nomad/api_form.h"
 #include "formats/nomad/group.h"
@@ -60,22 +61,6 @@ std::vector<Stanza> groups_of(const Stanza& job) {
     groups.emplace_back("group", group.at(task.offset()), job.diagnostics());
   }
   return groups;
-}
-
-void build(DocumentBuilder& builder, const Datum& value, std::size_t offset) {
-  if (!value.is_map() && !value.is_list())
-    return builder.scalar(value ? value.text() : "", offset, value ? Value::Type::Scalar : Value::Type::Null);
-  const auto offset_of = [&](const Datum& part) { return part.offset() != 0 ? part.offset() : offset; };
-  builder.open(value.is_map() ? Value::Type::Map : Value::Type::List, offset);
-  if (value.is_list()) {
-    for (const Datum& item : value.items()) build(builder, item, offset_of(item));
-  } else {
-    for (const auto& [key, member] : value.members()) {
-      builder.key(key, offset_of(member));
-      build(builder, member, offset_of(member));
-    }
-  }
-  builder.close();
 }
 
 /// Charges for rewriting a job. What it says outside its groups is copied into each, and so is charged for each.

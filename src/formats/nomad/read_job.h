@@ -1,8 +1,8 @@
 #pragma once
 
 #include "formats/document/document.h"
-#include "formats/nomad/diagnostics.h"
-#include "formats/nomad/inputs.h"
+#include "formats/foreign/diagnostics.h"
+#include "formats/foreign/inputs.h"
 
 namespace berth::nomad {
 

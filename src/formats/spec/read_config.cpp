@@ -6,7 +6,7 @@ namespace berth {
 namespace {
 
 void read_section(Reader& in, const Value& map, const std::string& prefix, Settings& settings) {
-  constexpr auto kSections = names("scheduling", "scheduler", "liveness", "weights", "constraints");
+  constexpr auto kSections = names("scheduling", "scheduler", "liveness", "network", "weights", "constraints");
   for (const Value& member : in.members(map)) {
     const std::string spelled = prefix + std::string(member.key);
     const bool section = std::ranges::count(kSections, member.key) > 0;

@@ -1,9 +1,9 @@
 #include "formats/spec/read_specs.h"
 
 #include "formats/document/csv_table.h"
+#include "formats/foreign/inputs.h"
 #include "formats/helyos/spellings.h"
 #include "formats/keys/parse_names.h"
-#include "formats/nomad/inputs.h"
 #include "formats/nomad/read_job.h"
 #include "formats/spec/spec_warnings.h"
 #include "model/limits.h"
@@ -33,7 +33,12 @@ Result<> SpecReader::add(Source source) {
   if (format == Format::CSV) {
     add_table(in);
   } else if (format == Format::HCL || (format == Format::JSON && nomad::is_job(*document))) {
-    add_job(in, *document);
+    add_rewritten(
+        in, [&](JobInputs& inputs, Diagnostics& diagnostics) { nomad::rewrite_job(*document, inputs, diagnostics); });
+  } else if (compose::is_compose(*document)) {
+    add_rewritten(in, [&](JobInputs& inputs, Diagnostics& diagnostics) {
+      compose::rewrite_compose(*document, inputs, diagnostics, secrets_);
+    });
   } else {
     add_roots(in);
   }
@@ -65,7 +70,7 @@ void SpecReader::add(Reader& in, const Value& value) {
 Spec SpecReader::read(Reader& in, const Value& value) {
   Spec spec;
   if (!helyos::deployment_keys().read(in, value, spec)) return spec;
-  helyos::report_unused(in, value, spec, warnings_);
+  helyos::read_extras(in, value, spec, warnings_);
   for (const std::string& mistake : likely_mistakes(spec))
     warnings_.push_back(fmt::format("{}: {}: {}", in.document().name(), short_key(spec.key()), mistake));
   if (purpose_ == Purpose::Run && !value["image"] && !value["command"])
@@ -108,10 +113,10 @@ void SpecReader::add_roots(Reader& in) {
   for (const Value& root : roots) add(in, root);
 }
 
-void SpecReader::add_job(Reader& in, Document& document) {
+void SpecReader::add_rewritten(Reader& in, const std::function<void(JobInputs&, Diagnostics&)>& rewrite) {
   JobInputs none;
-  nomad::Diagnostics diagnostics;
-  nomad::rewrite_job(document, inputs_ != nullptr ? *inputs_ : none, diagnostics);
+  Diagnostics diagnostics;
+  rewrite(inputs_ != nullptr ? *inputs_ : none, diagnostics);
   std::ranges::move(diagnostics.report(in, purpose_ == Purpose::Run), std::back_inserter(warnings_));
   // A job that is refused for its driver is not also told that it lacks a command.
   const Purpose purpose = std::exchange(purpose_, in.problems() > 0 ? Purpose::Plan : purpose_);

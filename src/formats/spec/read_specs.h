@@ -1,17 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "formats/compose/read_compose.h"
 #include "formats/document/reader.h"
 #include "formats/document/source.h"
 #include "model/spec.h"
 
 namespace berth {
-
-class JobInputs;
 
 enum class Purpose {
   /// The deployments are only placed, so a name is enough.
@@ -23,10 +23,12 @@ enum class Purpose {
 /// Gathers deployments from any number of files, and refuses one that is given twice.
 class SpecReader {
  public:
-  /// Without `inputs`, a Nomad job has only its own text: nothing that it says makes Berth read a file.
+  /// Without `inputs`, a Nomad job or a Compose file has only its own text: nothing that it says makes Berth read a
+  /// file.
   explicit SpecReader(Purpose purpose, JobInputs* inputs = nullptr) : purpose_(purpose), inputs_(inputs) {}
 
-  /// YAML, JSON, CSV or a Nomad job. Fails with all the file's problems, after which `specs` may hold partial ones.
+  /// YAML, JSON, CSV, a Nomad job or a Compose file. Fails with all the file's problems, after which `specs` may hold
+  /// partial ones.
   Result<> add(Source source);
   /// Reads them all, and fails with the problems of all.
   Result<> add_files(const std::vector<std::string>& paths);
@@ -35,13 +37,16 @@ class SpecReader {
 
   [[nodiscard]] std::vector<Spec>& specs() { return specs_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
-  /// The projects whose deployments came from Nomad jobs.
+  /// The projects whose deployments came from Nomad jobs or Compose files.
   [[nodiscard]] const std::set<std::string>& job_projects() const { return job_projects_; }
+  /// The values that Compose files give for their secrets.
+  [[nodiscard]] const compose::SecretValues& secrets() const { return secrets_; }
 
  private:
   void add_roots(Reader& in);
   void add_table(Reader& in);
-  void add_job(Reader& in, Document& document);
+  /// `rewrite` turns the document, which is of an outside format, into deployments.
+  void add_rewritten(Reader& in, const std::function<void(JobInputs&, Diagnostics&)>& rewrite);
   Spec read(Reader& in, const Value& value);
   /// Each fails past a limit, and is called before the deployments are made.
   Result<> make_room(std::size_t more);
@@ -54,6 +59,7 @@ class SpecReader {
   std::vector<Spec> specs_;
   std::vector<std::string> warnings_;
   std::set<std::string> job_projects_;
+  compose::SecretValues secrets_;
   /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
   std::int64_t replicas_ = 0;

@@ -20,7 +20,7 @@ bool may_restart_for_a_service(const PodTemplate& pod) {
   const auto reads_a_service = [](const File& file) {
     return file.is_template && file.on_change == kRestartOnChange &&
            (!file.source.empty() || file.content.find("service") != std::string::npos ||
-            file.content.find("nomadService") != std::string::npos);
+            file.content.find("routes") != std::string::npos || file.content.find("nomadService") != std::string::npos);
   };
   return pod.any_program(
       [&](const PodTemplate& program) { return std::ranges::any_of(program.files, reads_a_service); });
@@ -35,9 +35,9 @@ std::optional<Endpoint> Endpoints::of_pod(PodId id) const {
   if (pod == nullptr || !pod->active()) return std::nullopt;
   const bool listed =
       pod->healthy() || (for_templates && pod->restarting && may_restart_for_a_service(cluster.template_of(*pod)));
-  if (!listed || !is_reachable(cluster, sessions, cluster.node(pod->node))) return std::nullopt;
+  if (!listed || !(with_silent_nodes || is_reachable(cluster, sessions, cluster.node(pod->node)))) return std::nullopt;
   const std::vector<Port>& ports = cluster.template_of(*pod).ports;
-  const auto first = ports.empty() ? pod->ports.end() : pod->ports.find(ports.front().port);
+  const auto first = ports.empty() ? pod->ports.begin() : pod->ports.find(ports.front().port);
   if (first == pod->ports.end()) return std::nullopt;
   const std::string& of_node = cluster.node(pod->node).record.reported.address;
   return Endpoint{pod, is_one_interface(pod->published_on) ? &pod->published_on : &of_node, first->second};

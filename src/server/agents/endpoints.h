@@ -27,6 +27,8 @@ struct Endpoints {
   /// Keeps a pod listed while it restarts, if a change of a service restarts it. Else its own absence would restart it,
   /// or its peers, without end.
   bool for_templates = false;
+  /// Also lists the pods of nodes that are NotReady.
+  bool with_silent_nodes = false;
 
   [[nodiscard]] std::optional<Endpoint> of_pod(PodId id) const;
   /// In order of replica.

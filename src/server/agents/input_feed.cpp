@@ -50,7 +50,7 @@ void InputFeed::deliver() {
       std::ranges::move(names_leading_to(entry->record.spec), std::inserter(names, names.end()));
   }
   const auto is_affected = [&](const InputKey& key, const Subscription& subscription) {
-    if (key.kind == InputKind::Services) return !changed.empty();
+    if (key.kind == InputKind::Services || key.kind == InputKind::Routes) return !changed.empty();
     if (key.kind != InputKind::Service) return secrets_changed;
     return names.contains(key.name) || std::ranges::any_of(subscription.sources, [&](const std::string& source) {
              return changed.contains(source);
@@ -64,7 +64,9 @@ void InputFeed::deliver() {
 
 void InputFeed::refresh(const InputKey& key, Subscription& subscription) {
   Input answer{key};
-  if (key.kind == InputKind::Service || key.kind == InputKind::Services) {
+  if (key.kind == InputKind::Routes) {
+    answer.routes = look_up_routes({committer_.cluster(), sessions_, /*for_templates=*/true});
+  } else if (key.kind == InputKind::Service || key.kind == InputKind::Services) {
     subscription.sources.clear();
     answer.addresses =
         look_up_service({committer_.cluster(), sessions_, /*for_templates=*/true}, key, subscription.sources);

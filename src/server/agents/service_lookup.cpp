@@ -1,5 +1,7 @@
 #include "server/agents/service_lookup.h"
 
+#include "server/auth/crypto.h"
+
 namespace berth {
 namespace {
 
@@ -36,6 +38,27 @@ std::vector<ServiceAddress> list_services(const Endpoints& endpoints, const std:
 
 }  // namespace
 
+std::vector<ServedRoute> look_up_routes(const Endpoints& endpoints) {
+  std::vector<ServedRoute> routes;
+  for (const auto& [place, keys] : endpoints.cluster.tables().deployments.routes()) {
+    const auto& [host, path] = place;
+    ServedRoute& served =
+        routes.emplace_back(ServedRoute{.host = host, .path = path, .project = std::string(project_in(*keys.begin()))});
+    served.name = fmt::format("{}-{}-{}", served.project, name_in(*keys.begin()), sha256(host + path).substr(0, 12));
+    for (const std::string& key : keys) {
+      const DeploymentEntry& entry = endpoints.cluster.deployment(key);
+      const auto is_it = [&](const PublicRoute& route) {
+        return route.host == served.host && route.path == served.path;
+      };
+      const PublicRoute& route = *std::ranges::find_if(entry.record.spec.routes, is_it);
+      served.https = served.https || route.https;
+      served.deployments.push_back(entry.record.spec.name);
+      add_addresses(endpoints, entry, {entry.record.spec.name, route.port}, served.addresses);
+    }
+  }
+  return routes;
+}
+
 std::vector<std::string> names_leading_to(const Spec& spec) {
   std::vector<std::string> names{spec.key(), spec.name};
   std::ranges::transform(spec.services, std::back_inserter(names), &ServiceName::name);
@@ -49,7 +72,7 @@ std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const In
   // A deployment's own name comes first, so that no other project can take it over.
   const bool qualified = key.name.find('/') != std::string::npos;
   const DeploymentEntry* named = endpoints.cluster.find_deployment(qualified ? key.name : key.project + '/' + key.name);
-  if (named != nullptr && !named->record.spec.pod.ports.empty() &&
+  if (named != nullptr && named->record.spec.pod.has_ports() &&
       std::ranges::count(named->record.spec.services, key.name, &ServiceName::name) == 0) {
     sources.insert(named->record.spec.key());
     add_addresses(endpoints, *named, {named->record.spec.name}, addresses);

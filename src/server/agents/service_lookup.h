@@ -5,8 +5,11 @@
 #include "model/inputs.h"
 #include "server/agents/endpoints.h"
 
-// What a template's `service` finds under a name.
+// What a template's `service` finds under a name, and where routes lead.
 namespace berth {
+
+/// Every public route, in order of host and path.
+[[nodiscard]] std::vector<ServedRoute> look_up_routes(const Endpoints& endpoints);
 
 /// Every name that may lead to the deployment.
 [[nodiscard]] std::vector<std::string> names_leading_to(const Spec& spec);

@@ -71,6 +71,7 @@ void Sessions::take(Id id, const std::string& text) {
   }
   if (session.node.empty()) return message->hello ? admit(id, std::move(*message->hello)) : hang_up(id);
   if (message->wants) return inputs_.set_wants(session.node, std::move(*message->wants));
+  if (message->names_applied) return names_.on_applied(session.node, *message->names_applied);
   if (message->exec) return relays_.on_exec(session.node, std::move(*message->exec));
   if (!message->log) return apply(session, std::move(*message));
   message->log->id == kProbeId ? refuse_rivals(session) : relays_.on_log(session.node, std::move(*message->log));
@@ -108,6 +109,7 @@ void Sessions::admit(Id id, Hello hello) {
   if (needs_orders(cluster, hello))
     return session.socket->send(encode(FromServer{.wants_orders = true, .packed = hello.templates.has_value()}));
   if (hello.machine.address.empty()) hello.machine.address = session.caller.address;
+  hello.machine.connected_from = parse_ipv4(hello.machine.address) ? 0 : parse_ipv4(session.caller.address).value_or(0);
   if (const auto admitted = on_hello(cluster, hello, session.caller.role); !admitted) {
     spdlog::debug("refused {}: {}", name, admitted.error().message);
     return hang_up(id, FromServer{.refused = admitted.error().message});
@@ -174,6 +176,8 @@ void Sessions::send_assignments(const std::set<std::string>& nodes) {
 }
 
 void Sessions::send_assignment(Session& session, const NodeEntry& node) {
+  names_.follow_pods_of(node);
+  if (names_.holds_back(node.name())) return;
   postponed_.insert(node.name());
   if (session.unanswered_bytes > 0) return;
   Delivery delivery = packer_.pack(committer_.cluster(), node, session.holdings);
@@ -246,6 +250,7 @@ void Sessions::hang_up(Id id, const std::optional<FromServer>& farewell) {
   by_node_.erase(session.mapped().node);
   postponed_.erase(session.mapped().node);
   inputs_.set_wants(session.mapped().node, {});
+  names_.forget(session.mapped().node);
   relays_.on_hang_up(session.mapped().node);
   if (farewell) session.mapped().socket->send(encode(*farewell));
   session.mapped().socket->close();

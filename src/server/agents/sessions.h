@@ -12,6 +12,7 @@
 #include "model/protocol.h"
 #include "net/http_server.h"
 #include "server/agents/input_feed.h"
+#include "server/agents/name_feed.h"
 #include "server/agents/order_packer.h"
 #include "server/auth/vault.h"
 #include "server/state/committer.h"
@@ -43,6 +44,7 @@ class Sessions {
         committer_(committer),
         packer_(vault),
         inputs_(loop, committer, vault, *this),
+        names_(loop, committer, *this),
         term_(term),
         relays_(std::move(relays)),
         resume_(loop) {}
@@ -55,6 +57,7 @@ class Sessions {
   /// Whether the node is connected, and its assignment is too large for it. See `control/nodes/overflow.h`.
   [[nodiscard]] bool overflows(const std::string& node) const;
   [[nodiscard]] InputFeed& inputs() { return inputs_; }
+  [[nodiscard]] NameFeed& names() { return names_; }
 
  private:
   using Id = std::uint64_t;
@@ -100,6 +103,7 @@ class Sessions {
   Committer& committer_;
   OrderPacker packer_;
   InputFeed inputs_;
+  NameFeed names_;
   std::uint64_t term_;
   Relays relays_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();

@@ -1,6 +1,8 @@
 #include "control/requests/config_requests.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/write.h"
+#include "model/text.h"
+#include "os/routes.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
 
@@ -44,15 +46,26 @@ Reply post_scheduler(Call& call) {
 
 Reply get_config(Call& call) { return json_response(write_config(call.cluster.config())); }
 
+/// Each agent checks its own routes. Those of the server's machine are checked here, so that the refusal is at once.
+Result<> check_own_routes(const Settings& settings) {
+  const std::string* range = find_in(settings, std::string("network.service_range"));
+  if (range == nullptr) return {};
+  const auto clear = parse_service_range(trim(*range)).and_then([](Ipv4Range parsed) {
+    return check_no_route_to(parsed, kernel_routes());
+  });
+  return clear ? clear : invalid("network.service_range: {}, on the server", clear.error().message);
+}
+
 Reply post_config(Call& call) {
   const auto document = parse(body_of(call.request));
   if (!document) return propagate(document);
   if (document->roots().size() != 1) return invalid("request: expected one JSON object");
   Reader in(*document);
   const Settings settings = read_settings(in, document->roots().front());
-  return in.result().and_then([&] { return change_settings(call.cluster, settings); }).and_then([&] {
-    return get_config(call);
-  });
+  return in.result()
+      .and_then([&] { return check_own_routes(settings); })
+      .and_then([&] { return change_settings(call.cluster, settings); })
+      .and_then([&] { return get_config(call); });
 }
 
 }  // namespace

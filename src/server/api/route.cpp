@@ -37,7 +37,10 @@ Source body_of(const net::Request& request) {
 
 Result<Submission> read_submission(const net::Request& request) {
   SpecReader reader(Purpose::Run);
-  return reader.add(body_of(request)).map([&] { return Submission{std::move(reader.specs()), reader.warnings()}; });
+  if (const Result<> read = reader.add(body_of(request)); !read) return propagate(read);
+  if (!reader.secrets().empty())
+    return invalid("request: only `berth deploy` sets a Compose file's secrets; make them external");
+  return Submission{std::move(reader.specs()), reader.warnings()};
 }
 
 Result<> Call::read_body(Reader::Keys known, const std::function<void(Reader&, const Value&)>& read) const {

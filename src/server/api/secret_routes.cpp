@@ -1,12 +1,11 @@
 #include "formats/keys/parse_names.h"
+#include "model/limits.h"
 #include "model/text.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
 
 namespace berth {
 namespace {
-
-constexpr std::size_t kLongestValue = 64 << 10;
 
 Result<std::string> secret_named(const Call& call) {
   return parse_secret_name(call.arguments[0]).and_then([&](const std::string& variable) -> Result<std::string> {
@@ -86,7 +85,7 @@ Reply put_secret(Call& call) {
       value.find('\0') != std::string::npos) {
     return invalid(R"(request: expected {{"value": "..."}}, with UTF-8 text that holds no NUL)");
   }
-  if (value.size() > kLongestValue) return invalid("the value is longer than the limit of 64 KiB");
+  if (value.size() > limits::kSecretBytes) return invalid("the value is longer than the limit of 64 KiB");
   return call.vault.seal(*name, value, call.cluster.now())
       .and_then([&](const SealedSecret& secret) { return store_secret(call, *name, &secret); })
       .map([&] { return json_response(secret_view(call.cluster, call.vault, *name)); });

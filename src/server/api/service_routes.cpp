@@ -3,6 +3,7 @@
 #include "model/text.h"
 #include "server/agents/endpoints.h"
 #include "server/api/route.h"
+#include "server/api/views.h"
 
 namespace berth {
 namespace {
@@ -30,11 +31,14 @@ JsonWriter service_view(const Endpoints& endpoints, const DeploymentEntry& entry
     });
   };
   const Spec& spec = entry.record.spec;
-  JsonWriter view = json_object({{"project", json_value(spec.project)},
-                                 {"name", json_value(spec.name)},
-                                 {"deployment", json_value(spec.name)},
-                                 {"addresses", list_of(&Endpoint::address)},
-                                 {"endpoints", list_of(endpoint_view)}});
+  JsonWriter view = json_object(
+      {{"project", json_value(spec.project)},
+       {"name", json_value(spec.name)},
+       {"deployment", json_value(spec.name)},
+       {"domain_name", json_value(domain_name_view(entry.record))},
+       {"service_address", json_value(entry.record.address == 0 ? Json() : Json(spell_ipv4(entry.record.address)))},
+       {"addresses", list_of(&Endpoint::address)},
+       {"endpoints", list_of(endpoint_view)}});
   if (pods->size() > kMostEndpointsAtOnce) return view;
   return in_one_piece(std::move(view));
 }
@@ -54,9 +58,8 @@ Json prometheus_view(const Cluster& cluster, const Endpoint& endpoint) {
 }
 
 bool has_ports(const DeploymentEntry& entry) {
-  return !entry.record.removed && std::ranges::any_of(entry.record.templates, [](const auto& version) {
-    return !version.second->ports.empty();
-  });
+  return !entry.record.removed &&
+         std::ranges::any_of(entry.record.templates, [](const auto& version) { return version.second->has_ports(); });
 }
 
 Reply get_services(Call& call) {

@@ -7,6 +7,7 @@
 #include "control/reconcile/runs.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_event.h"
+#include "model/service_names.h"
 #include "server/api/deployment_state.h"
 
 namespace berth {
@@ -67,6 +68,7 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   view["next_run"] = next ? Json(timestamp(*next)) : Json();
   view["runs"] = record.spec.starts_runs() ? Json(record.runs) : Json();
   view["run_of"] = text_or_null(record.run_of);
+  view["domain_name"] = domain_name_view(record);
   view["ready"] = state.ready;
   view["outcome"] = name_of(state.outcome);
   return view;
@@ -87,9 +89,14 @@ Json node_view(const Cluster& cluster, const NodeEntry& node) {
           {"address", text_or_null(machine.address)},
           {"publish_address", text_or_null(machine.publish_address)},
           {"runs_containers", machine.runs_containers},
+          {"has_names", machine.has_names},
           {"max_pods", cluster.occupancy(node).pod_limit},
           {"utilisation", tidy(utilisation_of(cluster, node))},
           {"failure_signal", tidy(node.record.failures.at(cluster.now()))}};
+}
+
+Json domain_name_view(const Deployment& deployment) {
+  return deployment.address == 0 ? Json() : Json(domain_name_of(deployment.spec.key()));
 }
 
 Json volume_view(const Volume& volume) {

@@ -18,6 +18,8 @@ namespace berth {
 
 [[nodiscard]] Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment);
 [[nodiscard]] Json node_view(const Cluster& cluster, const NodeEntry& node);
+/// Null for a deployment that is no service.
+[[nodiscard]] Json domain_name_view(const Deployment& deployment);
 [[nodiscard]] Json volume_view(const Volume& volume);
 [[nodiscard]] Json event_view(std::uint64_t number, const Event& event);
 [[nodiscard]] Json decision_view(const Decision& decision);

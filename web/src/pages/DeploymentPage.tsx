@@ -63,6 +63,26 @@ function Runs({ deployment: d }: { deployment: Deployment }) {
   );
 }
 
+function Network({ deployment: { name, domain_name, spec } }: { deployment: DeploymentInFull }) {
+  if (!domain_name && !spec.uses) return null;
+  return (
+    <Card title="Names and routes">
+      {domain_name && (
+        <p>
+          Pods reach it as <code>{domain_name}</code>, and those of its project as{" "}
+          <code>{[name, ...(spec.aliases ?? [])].join(", ")}</code>.
+        </p>
+      )}
+      {spec.uses && <p>Its pods also reach {spec.uses.join(", ")}.</p>}
+      {spec.routes?.map(({ host, path, https }) => (
+        <p key={`${host}${path}`}>
+          A proxy serves it at <code>{`${https ? "https" : "http"}://${host ?? "(any host)"}${path}`}</code>.
+        </p>
+      ))}
+    </Card>
+  );
+}
+
 function Tools({ deployment }: { deployment: DeploymentInFull }) {
   const path = deploymentRoute(deployment);
   const parameters = deployment.spec.parameters;
@@ -125,6 +145,7 @@ export function DeploymentPage({ project, name }: { project: string; name: strin
             {deployment.runs ? <Runs deployment={deployment} /> : <Rollout deployment={deployment} />}
             {pending && <WhyPending pod={pending} />}
             <Spreads spreads={deployment.spreads} />
+            <Network deployment={deployment} />
           </div>
           <PodList live={pods} across="nodes" />
           <DeploymentLogs pods={pods.data ?? []} />

@@ -60,6 +60,7 @@ export function NodePage({ name }: { name: string }) {
               <p class="hint">
                 {node.pods} of at most {node.max_pods} pods{node.address && `, at ${node.address}`}
                 {node.publish_address && `; containers' ports are on ${node.publish_address}`}
+                {node.takes_pods && !node.has_names && ". Its pods cannot reach services by name."}
               </p>
             </Card>
             <Card title="Labels">

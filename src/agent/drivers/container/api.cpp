@@ -82,7 +82,8 @@ void add_ports(Json& body, Json& host, const std::vector<Port>& published) {
       if (port.protocol != protocol && port.protocol != PortProtocol::Both) continue;
       const std::string key = fmt::format("{}/{}", port.port, name_of(protocol));
       body["ExposedPorts"][key] = Json::object();
-      host["PortBindings"][key].push_back({{"HostIp", port.address}, {"HostPort", std::to_string(port.host)}});
+      host["PortBindings"][key].push_back(
+          {{"HostIp", port.address}, {"HostPort", port.host == 0 ? "" : std::to_string(port.host)}});
     }
   }
 }
@@ -133,6 +134,29 @@ Phase phase_of(const std::string& status) {
 std::string name_in(const Json& json) {
   const std::string name = text(json);
   return name.starts_with('/') ? name.substr(1) : name;
+}
+
+/// The number in a key such as `80/tcp`; or 0 for another protocol.
+int tcp_port_in(std::string_view key) {
+  const std::string_view digits = key.ends_with("/tcp") ? key.substr(0, key.find('/')) : key;
+  const std::int64_t port = to_integer(digits).value_or(0);
+  return std::in_range<std::uint16_t>(port) ? static_cast<int>(port) : 0;
+}
+
+std::map<int, int> host_ports_in(const Json& settings) {
+  std::map<int, int> ports;
+  for (const auto& [key, bindings] : at(settings, {"Ports"}).items()) {
+    if (tcp_port_in(key) != 0 && bindings.is_array() && !bindings.empty())
+      ports[tcp_port_in(key)] = tcp_port_in(text(at(bindings.front(), {"HostPort"})));
+  }
+  return ports;
+}
+
+Ipv4 address_in(const Json& settings) {
+  for (const Json& network : at(settings, {"Networks"})) {
+    if (const auto address = parse_ipv4(text(at(network, {"IPAddress"})))) return *address;
+  }
+  return 0;
 }
 
 }  // namespace
@@ -212,7 +236,10 @@ std::optional<Container> container_in(std::string_view body) {
                    .out_of_memory = at(state, {"OOMKilled"}) == true,
                    .started_at = time_in(text(at(state, {"StartedAt"}))),
                    .finished_at = time_in(text(at(state, {"FinishedAt"}))),
-                   .stop_signal = text(at(json, {"Config", "StopSignal"}))};
+                   .stop_signal = text(at(json, {"Config", "StopSignal"})),
+                   .address = address_in(at(json, {"NetworkSettings"})),
+                   .ports = host_ports_in(at(json, {"NetworkSettings"})),
+                   .hosts_file = text(at(json, {"HostsPath"}))};
 }
 
 std::optional<std::vector<Container>> containers_in(std::string_view body) {
@@ -263,6 +290,16 @@ std::optional<Time> creation_in(std::string_view body) {
 std::string root_directory_in(std::string_view body) { return text(at(parse_or_discard(body), {"DockerRootDir"})); }
 
 bool has_live_restore(std::string_view body) { return at(parse_or_discard(body), {"LiveRestoreEnabled"}) == true; }
+
+std::vector<int> exposed_ports_in(std::string_view body) {
+  constexpr std::size_t kMost = 64;
+  const Json json = parse_or_discard(body);
+  std::vector<int> ports;
+  for (const auto& [key, nothing] : at(json, {"Config", "ExposedPorts"}).items()) {
+    if (tcp_port_in(key) != 0 && ports.size() < kMost) ports.push_back(tcp_port_in(key));
+  }
+  return ports;
+}
 
 bool has_tags(std::string_view body) { return !at(parse_or_discard(body), {"RepoTags"}).empty(); }
 

@@ -47,6 +47,10 @@ struct Container {
   std::optional<Time> finished_at;
   /// A name or a number. Empty if neither it nor its image has one.
   std::string stop_signal;
+  /// As in SharedNetwork.
+  Ipv4 address = 0;
+  std::map<int, int> ports;
+  std::string hosts_file;
 };
 
 struct Stats {
@@ -75,6 +79,8 @@ struct PullStep {
 [[nodiscard]] std::string root_directory_in(std::string_view body);
 /// From the same: whether its containers outlive it.
 [[nodiscard]] bool has_live_restore(std::string_view body);
+/// The TCP ports that an image exposes, at most 64.
+[[nodiscard]] std::vector<int> exposed_ports_in(std::string_view body);
 /// Whether an image has any tag.
 [[nodiscard]] bool has_tags(std::string_view body);
 /// None while the command runs.

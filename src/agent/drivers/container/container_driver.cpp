@@ -1,10 +1,7 @@
 #include "agent/drivers/container/container_driver.h"
 
-#include <fmt/format.h>
-#include <openssl/sha.h>
 #include <spdlog/spdlog.h>
 
-#include <array>
 #include <random>
 #include <set>
 
@@ -13,6 +10,7 @@
 #include "agent/drivers/container/container_run.h"
 #include "agent/drivers/container/exec.h"
 #include "agent/drivers/container/pause_program.h"
+#include "agent/public_id.h"
 #include "agent/records.h"
 #include "model/text.h"
 #include "os/beneath.h"
@@ -28,15 +26,6 @@ constexpr Duration kResyncDelay = 2s;
 /// The time between two requests for stats, whichever containers they are for: each costs an engine some milliseconds.
 constexpr Duration kStatsSpacing = 2s;
 
-/// The label that marks an agent's containers. It is a hash, because the id admits an agent to its cluster, and anyone
-/// who may use the engine can read labels.
-std::string owner_for(const std::string& agent_id) {
-  const std::string text = "berth.agent " + agent_id;
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data());
-  return fmt::format("{:02x}", fmt::join(digest.begin(), digest.begin() + digest.size() / 2, ""));
-}
-
 /// Has the container run Berth's own program in place of the image's.
 Result<> run_pause_program(Launch& launch, const fs::path& dir) {
   constexpr const char* kFile = "berth-pause";
@@ -49,7 +38,7 @@ Result<> run_pause_program(Launch& launch, const fs::path& dir) {
 class ContainerDriver final : public PodDriver {
  public:
   ContainerDriver(net::Loop& loop, EngineOptions options, ContainerOwner owner)
-      : engine_(loop, std::move(options), owner_for(owner.agent_id),
+      : engine_(loop, std::move(options), public_id_of(owner.agent_id),
                 {.on_change = std::move(owner.on_change),
                  .on_events_missed = [this] { resync(); },
                  .on_event = [this](const std::string& name) { on_event(name); }}),

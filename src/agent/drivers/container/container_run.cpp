@@ -82,7 +82,9 @@ std::optional<std::vector<std::string>> ContainerRun::listeners_on(int port) con
 }
 
 std::optional<SharedNetwork> ContainerRun::network() const {
-  return is_steady() ? std::optional(SharedNetwork{container_->id, network_namespace_of(*container_)}) : std::nullopt;
+  if (!is_steady()) return std::nullopt;
+  return SharedNetwork{container_->id, visible_pid_of(*container_), container_->address, container_->ports,
+                       container_->hosts_file};
 }
 
 void ContainerRun::refresh() {
@@ -144,7 +146,20 @@ void ContainerRun::on_absent() {
   if (!launch_ || stopping_) return finish(lost());
   if (!refusal_.empty()) return finish(refused(refusal_));
   if (launch_->container->pull == PullPolicy::Always && !pulled_) return pull();
-  create();
+  launch_->container->image_ports_address ? add_image_ports() : create();
+}
+
+void ContainerRun::add_image_ports() {
+  ask({.path = {"images", launch_->container->image, "json"}}, [this](const net::Response& response) {
+    if (stopping_) return refresh();
+    // An image that is missing has none. It is pulled when creating the container fails, and then looked at again.
+    ContainerLaunch& container = *launch_->container;
+    for (const int port : api::exposed_ports_in(response.body)) {
+      if (std::ranges::count(container.published, port, &Port::port) == 0)
+        container.published.push_back({port, 0, *container.image_ports_address});
+    }
+    create();
+  });
 }
 
 void ContainerRun::on_present(const api::Container& container) {

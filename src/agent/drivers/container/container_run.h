@@ -55,6 +55,8 @@ class ContainerRun final : public Run {
   void on_ended(const api::Container& container);
   /// For a container that started before its engine did.
   void ask_whether_engine_stopped_it(const Ending& own);
+  /// Adds the image's ports to the launch, and goes on to create the container.
+  void add_image_ports();
   void create();
   void pull();
   void start();

@@ -57,9 +57,7 @@ std::optional<std::vector<std::string>> listeners_in(const api::Container& conta
   return net::listeners_on(port, fmt::format("/proc/{}", container.pid));
 }
 
-std::string network_namespace_of(const api::Container& container) {
-  return cgroups_of(container).empty() ? "" : fmt::format("/proc/{}/ns/net", container.pid);
-}
+pid_t visible_pid_of(const api::Container& container) { return cgroups_of(container).empty() ? 0 : container.pid; }
 
 std::optional<int> memory_kills_in(const api::Container& container) {
   const auto counters = memory_counters(container, "memory.oom_control", "memory.events");

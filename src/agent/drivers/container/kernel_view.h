@@ -16,8 +16,8 @@ namespace berth::agent {
 
 /// The addresses on which its sockets listen on the TCP port.
 [[nodiscard]] std::optional<std::vector<std::string>> listeners_in(const api::Container& container, int port);
-/// The file in /proc of its network namespace; or empty.
-[[nodiscard]] std::string network_namespace_of(const api::Container& container);
+/// The id of its first process; or 0.
+[[nodiscard]] pid_t visible_pid_of(const api::Container& container);
 /// How many of its processes have been killed for memory.
 [[nodiscard]] std::optional<int> memory_kills_in(const api::Container& container);
 /// Whether the kernel's log tells of such a kill, which it does even after the container has ended. None if the agent

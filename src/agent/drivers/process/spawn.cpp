@@ -4,6 +4,7 @@
 #include <grp.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -22,7 +23,18 @@
 namespace berth::agent {
 namespace {
 
-enum class Step { Prepare, Enter, JoinCgroup, JoinNetwork, Mount, SwitchUser, ReachVolumes, MakeDirectories, Execute };
+enum class Step {
+  Prepare,
+  Enter,
+  JoinCgroup,
+  JoinNetwork,
+  MountHosts,
+  Mount,
+  SwitchUser,
+  ReachVolumes,
+  MakeDirectories,
+  Execute
+};
 
 /// What the child writes to its parent if it cannot execute the program.
 struct SpawnFailure {
@@ -58,6 +70,12 @@ bool lead_a_group(Stdio stdio) {
   return isatty(stdio.input) == 1 ? setsid() >= 0 && ioctl(stdio.input, TIOCSCTTY, 0) == 0 : setpgid(0, 0) == 0;
 }
 
+/// The host's later mounts still reach the program, and the program's do not reach the host.
+bool mount_hosts_file(const std::string& file) {
+  return file.empty() || (unshare(CLONE_NEWNS) == 0 && mount(nullptr, "/", nullptr, MS_REC | MS_SLAVE, nullptr) == 0 &&
+                          mount(file.c_str(), "/etc/hosts", nullptr, MS_BIND, nullptr) == 0);
+}
+
 bool switch_to(const Account& account) {
   return setgroups(account.groups.size(), account.groups.data()) == 0 && setgid(account.group) == 0 &&
          setuid(account.user) == 0;
@@ -73,6 +91,7 @@ Step exec_program(SpawnPlan& plan) {
   reset_signals();
   if (!lead_a_group(plan.stdio) || !redirect(plan.stdio)) return Step::Prepare;
   close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+  if (!mount_hosts_file(plan.launch.hosts_file)) return Step::MountHosts;
   if (!plan.root.enter()) return Step::Mount;
   if (chdir(plan.launch.work_dir.c_str()) != 0) return Step::Enter;
   for (const Descriptor& member_file : plan.cgroup) {
@@ -104,6 +123,7 @@ tl::unexpected<Error> describe_failure(const SpawnFailure& failure, const Launch
     case Step::JoinCgroup: return cannot("set the limits of", command);
     case Step::JoinNetwork:
       return cannot("join", "its pod's network (that needs root; or give the task network_mode: host)");
+    case Step::MountHosts: return cannot("mount", "its /etc/hosts (an agent with --names off does not)");
     case Step::Mount: return cannot("mount", "its volumes (own_mounts needs root)");
     case Step::SwitchUser: return cannot("run as", quote(launch.user));
     case Step::ReachVolumes:

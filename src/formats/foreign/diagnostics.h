@@ -8,10 +8,10 @@
 
 #include "formats/document/reader.h"
 
-namespace berth::nomad {
+namespace berth {
 
-/// Collects the errors and warnings about one job file, to be reported in the order of the file and without repeats.
-/// An offset is a byte of the file, and a subject is the key or block as the message names it.
+/// Collects the errors and warnings about one Nomad job or Compose file, to be reported in the order of the file and
+/// without repeats. An offset is a byte of the file, and a subject is the key or block as the message names it.
 class Diagnostics {
  public:
   /// An error in the job.
@@ -48,4 +48,4 @@ class Diagnostics {
   std::set<std::size_t> passed_over_;
 };
 
-}  // namespace berth::nomad
+}  // namespace berth

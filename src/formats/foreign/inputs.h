@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -10,8 +11,8 @@
 
 namespace berth {
 
-/// What a Nomad job may use besides its own text: values for its variables, and this machine's files. A new JobInputs
-/// sets no variable and allows no file.
+/// What a Nomad job or a Compose file may use besides its own text: values for its variables, and this machine's files.
+/// A new JobInputs sets no variable and allows no file.
 class JobInputs {
  public:
   struct Given {
@@ -26,7 +27,7 @@ class JobInputs {
   [[nodiscard]] bool may_read_files() const { return may_read_files_; }
 
   // A later value replaces an earlier one.
-  /// Takes each `NOMAD_VAR_name=value`, from a list that ends in null.
+  /// Takes a list that ends in null. A Nomad job sees only each `NOMAD_VAR_name=value` of it.
   void add_environment(const char* const* environment);
   /// A file of variables, in HCL or JSON.
   Result<> add_file(const std::string& path);
@@ -35,6 +36,8 @@ class JobInputs {
 
   /// Records that a job declares the variable, and returns its value, or null where none is given.
   [[nodiscard]] const Given* take(const std::string& name);
+  /// For a Compose file: the text of a variable that is given, or else of one in the environment.
+  [[nodiscard]] std::optional<std::string> take_text(const std::string& name);
   /// To be called once all jobs are read. Fails on a `--var` that none declares, and warns of such a variable in a
   /// file.
   Result<> check_taken(std::vector<std::string>& warnings) const;
@@ -42,6 +45,7 @@ class JobInputs {
  private:
   bool may_read_files_ = false;
   std::map<std::string, Given> given_;
+  std::map<std::string, std::string> environment_;
   std::set<std::string> declared_;
 };
 

@@ -1,4 +1,4 @@
-#include "formats/nomad/diagnostics.h"
+#include "formats/foreign/diagnostics.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "model/text.h"
 
-namespace berth::nomad {
+namespace berth {
 namespace {
 
 constexpr std::size_t kMostLinesListed = 8;
@@ -84,4 +84,4 @@ std::vector<std::string> Diagnostics::report(Reader& in, bool to_run) const {
   return warnings;
 }
 
-}  // namespace berth::nomad
+}  // namespace berth

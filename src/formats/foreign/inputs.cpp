@@ -1,4 +1,4 @@
-#include "formats/nomad/inputs.h"
+#include "formats/foreign/inputs.h"
 
 #include "formats/document/source.h"
 #include "formats/hcl/evaluator.h"
@@ -29,8 +29,10 @@ void JobInputs::add_environment(const char* const* environment) {
   for (; *environment != nullptr; ++environment) {
     const std::string entry = *environment;
     const std::size_t sign = entry.find('=');
-    if (!entry.starts_with(kVariablePrefix) || sign == std::string::npos) continue;
+    if (sign == std::string::npos) continue;
     const std::string variable = entry.substr(0, sign);
+    environment_[variable] = entry.substr(sign + 1);
+    if (!variable.starts_with(kVariablePrefix)) continue;
     given_[variable.substr(kVariablePrefix.size())] = {entry.substr(sign + 1), printable(variable), true};
   }
 }
@@ -64,6 +66,13 @@ const JobInputs::Given* JobInputs::take(const std::string& name) {
   declared_.insert(name);
   const auto found = given_.find(name);
   return found == given_.end() ? nullptr : &found->second;
+}
+
+std::optional<std::string> JobInputs::take_text(const std::string& name) {
+  const Given* given = take(name);
+  if (given != nullptr && !given->origin.starts_with(kVariablePrefix)) return given->value.text();
+  const auto found = environment_.find(name);
+  return found != environment_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 Result<> JobInputs::check_taken(std::vector<std::string>& warnings) const {
