@@ -164,6 +164,8 @@ struct PodTemplate {
   bool own_mounts = false;
   /// Whether the TCP ports that the image exposes are published too, at host ports that the engine chooses.
   bool image_ports = false;
+  /// Whether the variable PORT is left as `env` and the image have it.
+  bool leaves_port_variable = false;
   /// No two pods that have the same word here share a node.
   std::string exclusive{};
   /// The programs that it runs besides the main one, which the other members describe.

@@ -34,7 +34,7 @@ services:
     stop_grace_period: 1s
     volumes: ["db_data:/data"]
     secrets: [password]
-    healthcheck: {{test: [CMD, test, -e, /data/index.html], interval: 1s}}
+    healthcheck: {{test: [CMD, wget, -qO-, "http://db:5432/"], interval: 1s}}
     deploy: {{placement: {{constraints: [node.id == w1]}}}}
   cache_1:
     image: exposing
@@ -50,7 +50,7 @@ services:
     image: {Engine.image}
     entrypoint: [sh, /start.sh]
     stop_grace_period: 1s
-    ports: ["8080:80"]
+    ports: ["9229:9229", "8080:80"]
     env_file: app.env
     volumes: ["./start.sh:/start.sh:ro"]
     depends_on:
@@ -90,7 +90,7 @@ def test_an_application_and_its_database_run_unchanged_on_two_nodes(workers, ber
     berth.write("password.txt", "open sesame\n")
     berth.write("app.env", "DATABASE=http://db:5432/\n")
     berth.write("start.sh",
-                "mkdir /www; wget -qO- $DATABASE http://cache_1:6379/ > /www/index.html; exec httpd -f -h /www")
+                "mkdir /www; wget -qO- $DATABASE http://cache_1:6379/ > /www/index.html; exec httpd -f -p ${PORT:-80} -h /www")
 
     berth.run("deploy", berth.write("compose.yaml", APPLICATION))
 
@@ -141,6 +141,7 @@ def test_swarms_deploy_carries_over(berth):
 
     assert spec == {
         "project": "app", "name": "web", "image": "a", "replicas": 4, "ports": [81], "image_ports": True,
+        "leave_port_variable": True,
         "resources": {"cpu": 0.5, "memory": "1m", "gpu": 2}, "limits": {"cpu": "none", "memory": "1g"},
         "constraints": [{"attribute": "disk", "operator": "!=", "value": "hdd"},
                         {"attribute": "role", "operator": "!=", "value": "manager"}],
@@ -149,10 +150,26 @@ def test_swarms_deploy_carries_over(berth):
 
 
 def test_ports_merge_by_protocol_and_ranges_expand(berth):
-    ports = ["53:53", "53:53/udp", "8000-8001:80-81", "9000:80", "[::1]:70:70", {"target": 60, "published": "61"}]
+    ports = ["53:53", "[::]:53:53", "53:53/udp", "8000-8001:80-81", "9000:80", "[::1]:70:70",
+             {"target": 60, "published": "61"}]
 
     assert read(berth, ports=ports, expose=[53, "7/udp"])["ports"] == [
         "53:53/both", "8000:80", "8001:81", {"port": 65535, "host": 9000, "to": 80}, "[::1]:70:70", "61:60", "7/udp"]
+
+
+def test_a_bind_beside_the_file_is_copied_though_its_path_is_absolute(berth):
+    conf = berth.write("app.conf", "text").resolve()
+
+    assert read(berth, volumes=[f"{conf}:/app.conf:ro"])["files"][0]["content"] == "text"
+
+
+def test_no_route_serves_what_a_middleware_guards(berth):
+    routers = {"all.rule": "Host(`a.com`)", "other.rule": "Host(`b.com`)", "admin.middlewares": "password",
+               "admin.rule": "Host(`a.com`) && PathPrefix(`/admin`)"}
+
+    spec = read(berth, expose=[80], labels={f"traefik.http.routers.{key}": value for key, value in routers.items()})
+
+    assert spec["routes"] == [{"host": "b.com", "path": "/"}]
 
 
 def test_services_extend_each_other_share_volumes_and_follow_profiles(berth):

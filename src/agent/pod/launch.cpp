@@ -67,7 +67,7 @@ void add_port_variables(Launch& launch, Environment& defaults, const PodOrder& o
     launch.env[fmt::format("PORT_{}", port.port)] = own;
     launch.env[host_port_variable(port.port)] = std::to_string(host->second);
     // With `expand`, or in a task, a PORT under `env` is kept, since it can name one of the other ports.
-    if (&port == &ports.front())
+    if (&port == &ports.front() && !order.pod->leaves_port_variable)
       (order.pod->expand || lifecycle::is_task(order.id) ? defaults : launch.env)["PORT"] = own;
   }
 }

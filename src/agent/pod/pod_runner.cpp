@@ -193,8 +193,7 @@ Launch PodRunner::launch_spec(const HealthCheck* check) const {
   PodContext with_files = context();
   with_files.file_variables = files_.variables();
   with_files.check = check;
-  if (node_.names != nullptr && order().pod->driver() == Driver::Container && !run_)
-    with_files.hosts = node_.names->hosts_for(order().deployment);
+  if (node_.names != nullptr && order().pod->driver() == Driver::Container && !run_) with_files.hosts = service_hosts();
   if (node_.names != nullptr && is_there(dir() / kHostsFile)) with_files.hosts_file = dir() / kHostsFile;
   return launch_for(order(), with_files);
 }
@@ -239,6 +238,12 @@ void PodRunner::watch(std::unique_ptr<Run> run) {
   poll_memory_kills(0);
 }
 
+Hosts PodRunner::service_hosts() const {
+  Hosts hosts = node_.names->hosts_for(order().deployment);
+  hosts.erase(order().pod->network.hostname);
+  return hosts;
+}
+
 void PodRunner::on_container_started() {
   const SharedNetwork network = run_->network().value_or(SharedNetwork());
   lifecycle::PodLifecycle& main = whole_pod();
@@ -268,8 +273,7 @@ void PodRunner::on_names_changed() const {
   const std::optional<SharedNetwork> network = run_ ? run_->network() : std::nullopt;
   const fs::path file = is_process ? dir() / kHostsFile : fs::path(network.value_or(SharedNetwork()).hosts_file);
   const Result<std::string> text = read_file(is_process ? "/etc/hosts" : file);
-  if (text && is_there(dir()))
-    warn_on_failure(rewrite_hosts_file(file, with_services(*text, node_.names->hosts_for(order().deployment))));
+  if (text && is_there(dir())) warn_on_failure(rewrite_hosts_file(file, with_services(*text, service_hosts())));
 }
 
 LocalPod PodRunner::as_local_pod() const {

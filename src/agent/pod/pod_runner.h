@@ -95,6 +95,8 @@ class PodRunner {
   [[nodiscard]] PodContext context() const;
   [[nodiscard]] Launch launch_spec(const HealthCheck* check = nullptr) const;
   void watch(std::unique_ptr<Run> run);
+  /// Without the pod's `hostname`, which must lead to the container itself.
+  [[nodiscard]] Hosts service_hosts() const;
   void on_container_started();
   void on_ended(const Ending& ending);
   /// `seen` is the run's count at the last poll.

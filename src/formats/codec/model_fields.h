@@ -31,7 +31,8 @@ BERTH_FIELDS(Task, name, when, program, inherits, follows_main, awaited);
 BERTH_FIELDS(TaskStatus, name, state, healthy, restarts, reason);
 BERTH_FIELDS(PodTemplate, image, command, env, secrets, user, ports, volumes, resources, restart, retries, stop_grace,
              healthcheck, stop_delay, args, expand, directories, stop_signal, pull, files, artifacts, more_checks,
-             limits, time_limit, network, container, sticky, own_mounts, image_ports, exclusive, tasks, main_resources);
+             limits, time_limit, network, container, sticky, own_mounts, image_ports, leaves_port_variable, exclusive,
+             tasks, main_resources);
 BERTH_FIELDS(Machine, name, datacenter, pool, labels, capacity, max_pods, runs_containers, address, publish_address,
              agent_level, has_names, connected_from);
 BERTH_FIELDS(Crashes, total, in_a_row);

@@ -52,6 +52,10 @@ fs::path Project::resolve(const std::string& path) {
   return (is_in_home ? fs::path(variable("HOME").value_or("") + path.substr(1)) : directory_ / path).lexically_normal();
 }
 
+bool Project::is_beside_file(const fs::path& path) const {
+  return directory_.has_relative_path() && path.string().starts_with((directory_ / "").string());
+}
+
 std::string Project::read_text(const std::string& path) {
   if (!may_read_files()) hcl::fault(0, "only `berth deploy` reads other files");
   Result<std::string> text = read_local_text(resolve(path));

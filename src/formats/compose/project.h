@@ -29,6 +29,8 @@ class Project {
   /// The absolute form of a path that the file names. Throws hcl::Fault if that depends on a file that the reader may
   /// not look at.
   [[nodiscard]] std::filesystem::path resolve(const std::string& path);
+  /// Whether the path is in the file's directory. `docker compose config` makes each such path absolute.
+  [[nodiscard]] bool is_beside_file(const std::filesystem::path& path) const;
   /// Throws hcl::Fault if it cannot be read as text.
   [[nodiscard]] std::string read_text(const std::string& path);
 

@@ -50,14 +50,19 @@ PortRange range_in(const Section& port, std::string_view key) {
   });
 }
 
+bool is_local(const std::string& address) { return address == "::1" || is_loopback(parse_ipv4(address).value_or(0)); }
+
 /// Berth lists a port of a pod once, where Compose may list it for each protocol and for each host port.
 class PortList {
  public:
   void add(Port port, std::uint32_t offset) {
     for (auto& [known, place] : ports_) {
       const bool is_same = (known.to != 0 ? known.to : known.port) == port.port;
-      if (!is_same || (port.host != 0 && std::tie(known.host, known.address) != std::tie(port.host, port.address)))
-        continue;
+      if (!is_same || (port.host != 0 && known.host != port.host)) continue;
+      if (port.host != 0 && known.address != port.address) {
+        const bool are_local = is_local(known.address) && is_local(port.address);
+        known.address = are_local ? "127.0.0.1" : "";
+      }
       if (known.protocol != port.protocol) known.protocol = PortProtocol::Both;
       return;
     }
@@ -66,6 +71,12 @@ class PortList {
       while (has(port.port)) --port.port;
     }
     ports_.emplace_back(std::move(port), offset);
+  }
+
+  /// For a container on the host's network.
+  void fix_host_numbers() {
+    std::erase_if(ports_, [](const auto& known) { return known.first.to != 0; });
+    for (auto& [port, offset] : ports_) port = {.port = port.port, .host = port.port, .protocol = port.protocol};
   }
 
   [[nodiscard]] std::size_t size() const { return ports_.size(); }
@@ -107,7 +118,7 @@ void add_port(Service& service, const Section& written, PortList& ports) {
   }
   if (published.count != 0 && published.count != target.count)
     return written.problem("", "its two ranges differ in length");
-  if (is_loopback(parse_ipv4(address).value_or(0)) && service.project.services().size() > 1)
+  if (is_local(address) && service.project.services().size() > 1)
     written.warning("", "is on a loopback address, so only pods on the same node reach it by name");
   service.project.allowance().take_steps(static_cast<std::size_t>(target.count) * (1 + ports.size() / 16),
                                          written.offset());
@@ -207,12 +218,7 @@ void add_network(Service& service) {
   }
   add_extra_hosts(service);
   add_aliases(service);
-  if (mode == "host" || mode == "none") {
-    for (const char* key : {"ports", "expose"}) {
-      if (keys[key]) keys.ignored(key);
-    }
-    return;
-  }
+  if (mode == "none") return;
   PortList ports;
   for (const char* key : {"ports", "expose"}) {
     for (const Section& port : long_forms(keys, key, kPortKeys, expand_port)) add_port(service, port, ports);
@@ -222,9 +228,12 @@ void add_network(Service& service) {
     if (!ports.has(port) && ports.size() < kMostPorts) ports.add({port}, keys.offset());
   }
   add_routes(service, ports);
+  if (mode == "host") ports.fix_host_numbers();
   service.deployment["ports"] = ports.written();
+  if (ports.size() > 0) service.deployment["leave_port_variable"] = "true";
   const bool has_company = service.project.services().size() > 1 || !is_blank(service.deployment["routes"]);
-  if (has_company && !service.relations.run_once.contains(service.name)) service.deployment["image_ports"] = "true";
+  if (has_company && mode != "host" && !service.relations.run_once.contains(service.name))
+    service.deployment["image_ports"] = "true";
 }
 
 }  // namespace berth::compose

@@ -1,5 +1,7 @@
 // What a service's container runs, with what settings, and how it is checked.
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 #include "formats/compose/extends.h"
@@ -176,6 +178,10 @@ void add_healthcheck(Service& service) {
     command = test[0] == "CMD" ? Datum(Datum::List(test.begin() + 1, test.end()))
                                : Datum(join(std::span(test).subspan(1), " "));
   }
+  // A service's name leads only to healthy pods, so a check that uses it must reach this container by its host name.
+  if (RE2::PartialMatch(join(test, " "), "(?://|@| )" + RE2::QuoteMeta(service.name) + "(?:[:/ ]|$)") &&
+      service.keys.text("network_mode") != "host")
+    service.deployment.emplace("hostname", service.name);
   const auto span = [&](std::string_view key) {
     const Duration written = check.duration(key).value_or(Duration::zero());
     return written == Duration::zero() ? kDefaultSpan : written;

@@ -94,7 +94,7 @@ Datum::Map bind_mount(Service& service, const Section& mount) {
   const Section options = checked(mount, "bind", {"create_host_path", "selinux recursive", "propagation"});
   const fs::path source =
       mount.attempt("source", [&](const Datum& path) { return service.project.resolve(path.text()); });
-  if (!mount.text("source").starts_with('/') && !source.empty()) {
+  if (!source.empty() && (!mount.text("source").starts_with('/') || service.project.is_beside_file(source))) {
     std::error_code ignored;
     const bool is_read_only = mount.flag("read_only");
     const bool may_copy = is_read_only || fs::is_regular_file(source, ignored);
@@ -166,6 +166,14 @@ std::string content_of(Project& project, const Section& definition) {
   return value.value_or("");
 }
 
+/// Berth cannot give the file to another user, so one that is meant for another is readable by all.
+Datum mode_of(const Section& grant) {
+  if (!grant["mode"] || !is_blank(grant["uid"]) || !is_blank(grant["gid"])) return "0444";
+  const std::optional<std::int64_t> decimal =
+      grant.text("mode").starts_with('0') ? std::nullopt : to_integer(grant.text("mode"));
+  return decimal ? text_at(grant["mode"].offset(), fmt::format("{:04o}", *decimal)) : grant["mode"];
+}
+
 /// A secret's text is never part of the deployment: the file is a template that reads it.
 void add_granted_file(Service& service, const std::string& kind, const Section& grant) {
   const std::optional<Section> definition = definition_of(service.project, kind, grant, kSourceKeys);
@@ -173,7 +181,7 @@ void add_granted_file(Service& service, const std::string& kind, const Section& 
   const std::string name = grant.text("source");
   const bool is_secret = kind == "secrets";
   const fs::path path = fs::path(is_secret ? "/run/secrets" : "/") / (grant["target"] ? grant.text("target") : name);
-  Datum::Map file{{"path", path.string()}, {"mode", grant["mode"] ? grant["mode"] : "0444"}};
+  Datum::Map file{{"path", path.string()}, {"mode", mode_of(grant)}};
   if (is_secret || is_external(*definition)) {
     const auto stored = parse_secret_name(
         fmt::format("{}/{}", kind, is_external(*definition) ? external_name(*definition, name) : name));

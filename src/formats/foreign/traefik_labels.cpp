@@ -74,9 +74,26 @@ Result<std::vector<PublicRoute>> routes_of_router(const TraefikSettings& router,
     if (setting != "loadbalancer.server.port") return invalid("its service has {}", quote(setting));
     port = parse_whole(value, 1, 65535).value_or(0);
   }
-  return routes_of_rule(router.at("rule")).map([&](std::vector<PublicRoute> routes) {
-    for (PublicRoute& route : routes) route = {route.host, route.path, port, https && !route.host.empty()};
-    return routes;
+  return routes_of_rule(router.at("rule"))
+      .map([&](std::vector<PublicRoute> routes) {
+        for (PublicRoute& route : routes) route = {route.host, route.path, port, https};
+        std::erase_if(routes, [](const PublicRoute& route) { return route.https && route.host.empty(); });
+        return routes;
+      })
+      .and_then([](std::vector<PublicRoute> routes) -> Result<std::vector<PublicRoute>> {
+        if (routes.empty()) return invalid("it has TLS and no Host");
+        return routes;
+      });
+}
+
+/// Whether the route would serve a part of its paths that a router, which got no route, guards with a middleware.
+bool would_expose(const PublicRoute& route, const TraefikSettings& router) {
+  if (!router.contains("middlewares") || !router.contains("rule")) return false;
+  const auto guarded = routes_of_rule(router.at("rule"));
+  return !guarded || std::ranges::any_of(*guarded, [&](const PublicRoute& part) {
+    const bool share_hosts = part.host.empty() || route.host.empty() || part.host == route.host;
+    return share_hosts && part.path.starts_with(route.path) &&
+           std::tie(part.host, part.path) != std::tie(route.host, route.path);
   });
 }
 
@@ -109,6 +126,11 @@ std::vector<PublicRoute> routes_in_labels(const std::map<std::string, std::strin
         routes.push_back(route);
       }
     }
+  }
+  for (const auto& [name, router] : labelled(lowered, "routers")) {
+    if (std::erase_if(routes, [&, &router = router](const PublicRoute& route) { return would_expose(route, router); }) >
+        0)
+      diagnostics.warning(offset, fmt::format("nor do the routers that would then serve what {} guards", quote(name)));
   }
   return routes;
 }

@@ -129,6 +129,7 @@ KeyTable<Spec>::Rows pod_keys() {
           .examples(
               R"([[80, "8443:443"], ["127.0.0.1::80", "53/udp"], [{"port": 80, "protocol": "both", "publish": "same_number"}, {"port": 81, "to": 80}]])")
           .read_by(read_ports),
+      pod_key<Flag, &PodTemplate::leaves_port_variable>("leave_port_variable", "Does not set PORT."),
       pod_key<Flag, &PodTemplate::image_ports>("image_ports", "Also publishes the TCP ports that the image exposes.")
           .then([](Reader& in, const Value& deployment, Spec& spec) {
             if (spec.pod.image_ports && !deployment["image"])
