@@ -16,6 +16,7 @@ from pathlib import Path
 
 import rows_deciding
 import rows_etcd
+import rows_gpus
 import rows_live
 import rows_quality
 import rows_scripts
@@ -30,9 +31,9 @@ GROUPS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "agents": rows_live.agents, "deaths": rows_live.deaths, "pending": rows_live.pending,
     "quality": rows_quality.quality, "limits": rows_quality.node_limits,
     "simulate": rows_scripts.simulating, "worker": rows_scripts.worker, "names": rows_scripts.names,
-    "etcd": rows_etcd.on_etcd,
+    "gpus": rows_gpus.gpus, "etcd": rows_etcd.on_etcd,
 }
-OF_ONE_SIZE = {"quality", "limits", "worker", "names"}
+OF_ONE_SIZE = {"quality", "limits", "worker", "names", "gpus"}
 
 
 def parse_options() -> argparse.Namespace:

@@ -10,10 +10,12 @@ std::span<const Topic> topics() {
   static const std::vector<Topic> kTopics{
       {"Plan, with no server", {"init", "place", "simulate", "convert"}},
       {"Run a cluster", {"server", "agent", "login"}},
-      {"Deploy", {"deploy", "create", "scale", "stop", "start", "restart", "rollback", "promote", "run", "rm"}},
+      {"Deploy",
+       {"deploy", "create", "scale", "stop", "start", "restart", "rollback", "promote", "run", "retry", "rm"}},
       {"Look",
-       {"status", "top", "deployments", "pods", "nodes", "services", "routes", "volumes", "logs", "events", "explain"}},
-      {"Maintain", {"exec", "node", "pod", "cluster", "scheduler", "secret", "token"}},
+       {"status", "top", "queue", "deployments", "pods", "nodes", "services", "routes", "volumes", "logs", "events",
+        "explain"}},
+      {"Maintain", {"exec", "node", "pod", "cluster", "scheduler", "project", "secret", "token"}},
       {"Set up your tools", {"completions", "manual", "schema", "version"}},
   };
   return kTopics;

@@ -6,7 +6,9 @@
 #include "control/reconcile/arrivals.h"
 #include "control/reconcile/clean_up.h"
 #include "control/reconcile/crashing_pods.h"
+#include "control/reconcile/gangs.h"
 #include "control/reconcile/gates.h"
+#include "control/reconcile/kept_room.h"
 #include "control/reconcile/moves.h"
 #include "control/reconcile/pending.h"
 #include "control/reconcile/replicas.h"
@@ -15,6 +17,7 @@
 #include "control/reconcile/runs.h"
 #include "control/reconcile/service_addresses.h"
 #include "control/reconcile/waiting.h"
+#include "placement/fair_queue.h"
 
 namespace berth {
 namespace {
@@ -22,6 +25,12 @@ namespace {
 void reconcile_pods(ReconcilePass& pass) {
   if (const Mount* mount = wanted_template(pass.deployment()).borrowed_volume())
     pass.cluster.agenda().dependents[pass.spec().project + '/' + mount->of].insert(pass.spec().key());
+  const Deployment& deployment = pass.deployment();
+  if (wanted_template(deployment).gang && deployment.wants_pods() && !deployment.recovered) {
+    reconcile_gang(pass);
+    restart_stale_pods(pass);
+    return advance_rollout(pass);
+  }
   check_arrivals(pass);
   match_replicas(pass);
   if (!pass.deployment().wants_pods()) return;
@@ -34,15 +43,17 @@ void reconcile_pods(ReconcilePass& pass) {
   advance_rollout(pass);
 }
 
-void reconcile(Cluster& cluster, const std::string& key) {
+void reconcile(Cluster& cluster, const std::string& key, std::optional<double> rival = {}) {
   const DeploymentEntry* entry = cluster.find_deployment(key);
   if (entry == nullptr) return;
   ReconcileStatus& status = cluster.status_of(key);
   ReconcilePass pass{cluster, *entry, status};
+  pass.rival = rival;
   ensure_address(cluster, entry->record);
   check_gate(pass);
   follow_schedule(pass);
   if (!entry->record.wants_pods() || !is_held_entirely(entry->record)) reconcile_pods(pass);
+  update_claim(pass);
   clean_up(pass);
   if (entry->record.removed && entry->pods.empty()) {
     cluster.set_reported(key, {});  // So that it comes back with the record, if this is undone.
@@ -59,12 +70,19 @@ void reconcile(Cluster& cluster, const std::string& key) {
 
 void work_through_agenda(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
+  FairQueue<std::string> turns;
   while (true) {
     wake_waiting(cluster);
+    if (cluster.shares().take_turns()) {
+      for (const auto& [position, key] : std::exchange(agenda.due, {})) turns.push(position, project_in(key), key);
+    }
     if (!agenda.drains_due.empty()) {
       advance_drain(cluster, agenda.drains_due.extract(agenda.drains_due.begin()).value());
     } else if (!agenda.due.empty()) {
       reconcile(cluster, agenda.due.extract(agenda.due.begin()).mapped());
+    } else if (!turns.empty()) {
+      const auto turn = turns.pop(cluster.shares());
+      reconcile(cluster, turn.item, turn.rival);
     } else {
       return;
     }

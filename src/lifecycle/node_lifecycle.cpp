@@ -194,21 +194,39 @@ bool NodeLifecycle::blocks(const PodLifecycle& stopping, const PodOrder& order) 
 
 bool NodeLifecycle::acquire_gpus(PodLifecycle& pod, Effects& effects) const {
   if (!options_.gpus) return true;
-  const std::int64_t wanted = pod.order().pod->own_resources().count("gpu");
+  const Resources& request = pod.order().pod->own_resources();
+  const std::int64_t wanted = request.gpu_share > 0 ? 1 : request.count("gpu");
   if (std::ssize(pod.record().gpus) >= wanted) return true;
+  // The server's numbers say which shares go together. A device that it does not know to be in use is passed over.
+  const std::vector<int>& numbers = pod.order().gpus;
   std::set<std::string> taken;
+  std::map<std::string, std::int64_t> shared;
   for (const auto& [id, other] : pods_) {
-    if (other.holds_gpus()) taken.insert(other.record().gpus.begin(), other.record().gpus.end());
+    if (!other.holds_gpus()) continue;
+    taken.insert(other.record().gpus.begin(), other.record().gpus.end());
+    const std::int64_t share = other.order().pod->own_resources().gpu_share;
+    if (share > 0) shared[other.record().gpus.front()] += share;
   }
-  std::vector<std::string> chosen;
-  for (const std::string& device : *options_.gpus) {
-    if (!taken.contains(device)) chosen.push_back(device);
-    if (std::ssize(chosen) < wanted) continue;
-    pod.give_gpus(std::move(chosen));
-    return true;
+  std::vector<std::string> choices;
+  for (const auto& [id, other] : pods_) {
+    const bool goes_with_it = request.gpu_share > 0 && other.holds_gpus() && other.order().gpus == numbers;
+    const auto device = goes_with_it ? shared.find(other.record().gpus.front()) : shared.end();
+    if (device != shared.end() && device->second + request.gpu_share <= kWholeGpu) choices.push_back(device->first);
   }
-  pod.wait_for(counted(wanted, "free GPU"), effects);
-  return false;
+  const auto offer = [&](const std::string& device) {
+    if (taken.insert(device).second) choices.push_back(device);
+  };
+  for (const int number : numbers) {
+    if (number >= 0 && number < std::ssize(*options_.gpus)) offer((*options_.gpus)[number]);
+  }
+  std::ranges::for_each(*options_.gpus, offer);
+  if (std::ssize(choices) < wanted) {
+    pod.wait_for(counted(wanted, "free GPU"), effects);
+    return false;
+  }
+  choices.resize(wanted);
+  pod.give_gpus(std::move(choices));
+  return true;
 }
 
 std::vector<PodStatus> NodeLifecycle::statuses() const {

@@ -15,12 +15,13 @@ int agent_level_for(const PodTemplate& pod) {
   const auto is_new_check = [](const HealthCheck& check) {
     return check.port != 0 || check.https || !check.method.empty() || !check.headers.empty();
   };
-  const bool newer = pod.needs_preparing() || !pod.tasks.empty() || pod.sticky || pod.image_ports ||
-                     pod.leaves_port_variable || pod.own_mounts || pod.time_limit || pod.limits.memory ||
-                     pod.limits.cpu.value_or(Millicores()).value > 0 || !pod.more_checks.empty() ||
-                     (pod.healthcheck && is_new_check(*pod.healthcheck)) || pod.image.find('$') != std::string::npos ||
-                     std::ranges::any_of(pod.ports, is_new_port) || std::ranges::any_of(pod.volumes, is_new_mount) ||
-                     pod.network != NetworkSettings() || pod.container != ContainerSettings();
+  const bool newer = pod.needs_preparing() || !pod.tasks.empty() || pod.sticky || pod.gang ||
+                     pod.resources.gpu_share > 0 || pod.image_ports || pod.leaves_port_variable || pod.own_mounts ||
+                     pod.time_limit || pod.limits.memory || pod.limits.cpu.value_or(Millicores()).value > 0 ||
+                     !pod.more_checks.empty() || (pod.healthcheck && is_new_check(*pod.healthcheck)) ||
+                     pod.image.find('$') != std::string::npos || std::ranges::any_of(pod.ports, is_new_port) ||
+                     std::ranges::any_of(pod.volumes, is_new_mount) || pod.network != NetworkSettings() ||
+                     pod.container != ContainerSettings();
   return newer ? 1 : 0;
 }
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kAlgorithm = "scheduling.algorithm";
 constexpr std::string_view kWeightPrefix = "scheduling.weights.";
+constexpr std::string_view kProjectPrefix = "projects.";
 constexpr int kAutoNodeLimit = 100;
 
 struct Setting {
@@ -96,6 +97,12 @@ std::vector<Setting> make_settings() {
       scheduling(
           "constraints.min_cpu_headroom_percent", &S::cpu_headroom_percent,
           [](std::string_view text) { return number_within(text, 0, 100); }, plain),
+      {"scheduling.keep_room_after", [](Config& config) { return spell(config.scheduling.keep_room_after()); },
+       [](Config& config, std::string_view text) {
+         return parse_duration(text).map([&](Duration wait) {
+           config.scheduling.chosen_wait = wait == S::kKeepRoomAfter ? std::nullopt : std::optional(wait);
+         });
+       }},
       liveness("heartbeat", &LivenessConfig::heartbeat, parse_period),
       liveness("check", &LivenessConfig::check, parse_period),
       liveness("not_ready_after", &LivenessConfig::not_ready_after, parse_period),
@@ -126,14 +133,35 @@ const std::vector<Setting>& all_settings() {
   return all;
 }
 
-Result<const Setting*> find_setting(std::string_view spelled) {
+/// For a key such as `projects.shop.quota.gpu`.
+Result<Setting> project_setting(std::string_view full) {
+  const std::string_view rest = full.substr(kProjectPrefix.size());
+  const std::string name(rest.substr(0, rest.find('.')));
+  const std::string key(rest.substr(rest.find('.') + 1));
+  if (name.empty() || name.size() > 63 ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
+    return invalid("{} is not a project's name", quote(name));
+  if (std::ranges::count(kProjectKeys, key) == 0)
+    return invalid("unknown key {}; a project has {}", quote(full), fmt::join(kProjectKeys, ", "));
+  const auto set = [=](Config& config, std::string_view text) -> Result<> {
+    Projects& projects = config.scheduling.projects;
+    Result<> done = set_policy_value(projects[name], key, text);
+    if (projects[name] == ProjectPolicy()) projects.erase(name);
+    return projects.size() > kMostProjectPolicies ? invalid("more than the limit of 1,000 projects with settings")
+                                                  : done;
+  };
+  return Setting{std::string(full), nullptr, set};
+}
+
+Result<Setting> find_setting(std::string_view spelled) {
+  if (spelled.starts_with(kProjectPrefix)) return project_setting(spelled);
   std::string key(spelled);
   std::ranges::replace(key, '-', '_');
   if (key == "scheduler" || key.starts_with("scheduler.")) key.replace(0, 9, "scheduling");
   if (key == "scheduling" || key == "scheduling.strategy") key = kAlgorithm;
   std::vector<std::string_view> known;
   for (const Setting& setting : all_settings()) {
-    if (setting.key == key) return &setting;
+    if (setting.key == key) return setting;
     known.push_back(setting.key);
   }
   if (key.starts_with(kWeightPrefix)) return propagate(Strategy().set_weight(key.substr(kWeightPrefix.size()), 0));
@@ -158,11 +186,11 @@ Result<> check_liveness(const LivenessConfig& liveness) {
 }  // namespace
 
 Result<std::string> setting_key(std::string_view spelled) {
-  return find_setting(spelled).map([](const Setting* setting) { return setting->key; });
+  return find_setting(spelled).map([](const Setting& setting) { return setting.key; });
 }
 
 Result<> set_value(Config& config, std::string_view key, std::string_view value) {
-  return find_setting(key).and_then([&](const Setting* setting) { return setting->set(config, trim(value)); });
+  return find_setting(key).and_then([&](const Setting& setting) { return setting.set(config, trim(value)); });
 }
 
 Result<Config> with_settings(Config config, const Settings& settings) {
@@ -190,7 +218,13 @@ Result<Config> with_file(const Config& config, const Settings& before, const Set
 
   Settings changed;
   bool reweighed = false;
-  for (const auto& [key, usual] : settings_of(defaults)) {
+  Settings usual_values = settings_of(defaults);
+  for (const Settings* file : {&before, &now}) {
+    for (const auto& [key, value] : *file) {
+      if (key.starts_with(kProjectPrefix)) usual_values[key] = kNotSet;
+    }
+  }
+  for (const auto& [key, usual] : usual_values) {
     const auto value = value_in(now, key);
     const bool weight = key.starts_with(kWeightPrefix);
     if (weight && new_preset ? !value : value == value_in(before, key)) continue;
@@ -209,6 +243,12 @@ Settings settings_of(const Config& config) {
   Config copy = config;
   Settings settings;
   for (const Setting& setting : all_settings()) settings[setting.key] = setting.get(copy);
+  for (const auto& [name, policy] : config.scheduling.projects) {
+    for (const std::string_view key : kProjectKeys) {
+      if (std::string value = policy_value(policy, key); value != kNotSet)
+        settings[fmt::format("{}{}.{}", kProjectPrefix, name, key)] = std::move(value);
+    }
+  }
   return settings;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/ipv4.h"
+#include "model/projects.h"
 #include "model/result.h"
 #include "model/strategy.h"
 #include "model/time.h"
@@ -25,6 +26,14 @@ struct SchedulingConfig {
   int max_instances_per_node = 0;
   Bytes memory_headroom;
   double cpu_headroom_percent = 0;
+  /// See `keep_room_after`.
+  std::optional<Duration> chosen_wait{};
+  /// With any, deployments of one priority take turns by their projects' shares.
+  Projects projects{};
+
+  static constexpr Duration kKeepRoomAfter = 5min;
+  /// How long a pod waits before room is kept for it. 0 keeps none.
+  [[nodiscard]] Duration keep_room_after() const { return chosen_wait.value_or(kKeepRoomAfter); }
 
   bool operator==(const SchedulingConfig&) const = default;
 };
@@ -74,7 +83,7 @@ Result<> set_value(Config& config, std::string_view key, std::string_view value)
 /// Weights from a file make the strategy custom only where they differ from the preset's.
 [[nodiscard]] Result<Config> with_file(const Config& config, const Settings& before, const Settings& now);
 
-/// Every key with its value.
+/// Every key with its value. Those of projects are listed only where they are set.
 [[nodiscard]] Settings settings_of(const Config& config);
 
 }  // namespace berth

@@ -116,6 +116,12 @@ struct Pod {
   bool restarting = false;
   /// As its agent last reported them.
   std::vector<TaskStatus> tasks{};
+  /// The GPUs that it was started on, numbered from 0 on its node. None in the records of a release that did not
+  /// choose.
+  std::vector<int> gpus{};
+  /// For a member of a gang: the size that it was started with, and the port at which the first member listens.
+  int gang_size = 0;
+  int gang_port = 0;
 
   [[nodiscard]] Time created_at() const { return created.value_or(since); }
 

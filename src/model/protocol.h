@@ -53,6 +53,11 @@ struct PodOrder {
   VolumeId borrowed_volume = 0;
   /// For a `sticky` pod: its deployment's serial, which tells that from an earlier one of the same name.
   std::uint64_t serial = 0;
+  /// As in its Pod.
+  std::vector<int> gpus{};
+  int gang_port = 0;
+  /// The address of each member of its gang, by rank.
+  std::vector<std::string> gang{};
 };
 
 /// Everything that a node should hold.

@@ -19,16 +19,25 @@ inline constexpr std::array<Dimension, 4> kDimensions{kCpu, kMemory, kDisk, kNet
 /// As the capacity of disk or network: it never limits, and counts as wholly free.
 constexpr std::int64_t kUndeclared = -1;
 
+/// In thousandths.
+constexpr int kWholeGpu = 1000;
+
 struct Resources {
   Millicores cpu;
   Bytes memory;
   Bytes disk;
   BitsPerSecond network;
   std::map<std::string, std::int64_t> countable;
+  /// In a request: thousandths of one GPU, in place of whole ones under `countable`.
+  std::int64_t gpu_share = 0;
 
   [[nodiscard]] std::int64_t& operator[](Dimension dimension) { return amount(*this, dimension); }
   [[nodiscard]] std::int64_t operator[](Dimension dimension) const { return amount(*this, dimension); }
   [[nodiscard]] std::int64_t count(const std::string& name) const;
+  /// Whole GPUs and shares together, in thousandths.
+  [[nodiscard]] std::int64_t gpu_milli() const {
+    return countable.empty() ? gpu_share : count("gpu") * kWholeGpu + gpu_share;
+  }
   /// Adds `times` the other's amounts; a negative number takes them away.
   void add(const Resources& other, std::int64_t times = 1);
   bool operator==(const Resources&) const = default;
@@ -47,6 +56,11 @@ struct Resources {
 
 /// An amount in the unit of its dimension, for reading.
 [[nodiscard]] std::string describe(Dimension dimension, std::int64_t amount);
+
+/// Thousandths of a GPU as a number of GPUs, such as `2` or `0.25`.
+[[nodiscard]] std::string spell_gpus(std::int64_t thousandths);
+/// The inverse, for any number of GPUs up to 1,000,000,000.
+[[nodiscard]] Result<std::int64_t> parse_gpus(std::string_view text);
 
 /// The larger of `taken / capacity` for CPU and for memory.
 [[nodiscard]] double utilisation(const Resources& taken, const Resources& capacity);

@@ -31,6 +31,7 @@ enum class Verb {
   Restart,
   Rollback,
   Promote,
+  Retry,
   Run,
   Remove,
   Migrate,
@@ -47,7 +48,8 @@ template <>
 inline constexpr auto kNames<Verb> =
     names("kill", "revive", "disconnect", "reconnect", "break", "mend", "use", "join", "crash", "restart_server",
           "fail_store", "network", "change_input", "deploy", "scale", "stop", "start", "restart", "rollback", "promote",
-          "run", "rm", "migrate", "drain", "cordon", "uncordon", "remove_node", "label", "rebalance", "set", "expect");
+          "retry", "run", "rm", "migrate", "drain", "cordon", "uncordon", "remove_node", "label", "rebalance", "set",
+          "expect");
 static_assert(name_of(Verb::Expect) == "expect");
 
 /// What an expectation looks at.
@@ -62,11 +64,13 @@ enum class Measure {
   Scheduling,
   PodsOn,
   Events,
-  Moves
+  Moves,
+  Succeeded
 };
 template <>
-inline constexpr auto kNames<Measure> = names("running", "pending", "version", "least_running", "most_running",
-                                              "spread", "status", "scheduling", "pods_on", "events", "moves");
+inline constexpr auto kNames<Measure> =
+    names("running", "pending", "version", "least_running", "most_running", "spread", "status", "scheduling", "pods_on",
+          "events", "moves", "succeeded");
 
 struct Expectation {
   Measure measure = Measure::Running;
@@ -134,6 +138,11 @@ struct Scenario {
   /// In order of time.
   std::vector<Action> actions;
   std::optional<Duration> until;
+  /// For the deployments of a trace, by key: how long each pod runs, in place of `batch_time`.
+  std::map<std::string, Duration> run_times{};
+
+  /// The work of a simulation grows with its length even where nothing happens.
+  static constexpr Duration kLongest = 24h * 366;
 
   [[nodiscard]] Duration end() const {
     return until.value_or((actions.empty() ? Duration{} : actions.back().at) + 10min);

@@ -120,6 +120,16 @@ struct Limits {
   bool operator==(const Limits&) const = default;
 };
 
+/// Makes a deployment's replicas start, stop and move all together.
+struct Gang {
+  /// The label of which they all have one value; or empty.
+  std::string within;
+
+  bool operator==(const Gang&) const = default;
+};
+
+constexpr int kLargestGang = 1000;
+
 struct Task;
 
 /// What a pod runs and needs. A change to it makes a new version of the deployment.
@@ -172,6 +182,7 @@ struct PodTemplate {
   std::vector<Task> tasks{};
   /// With tasks: the main program's part of `resources`.
   std::optional<Resources> main_resources{};
+  std::optional<Gang> gang{};
 
   /// Whether `test` holds for this template, or for that of one of its tasks.
   template <class Test>
@@ -363,6 +374,8 @@ struct Spec {
   /// Further names for it within its project.
   std::vector<std::string> aliases{};
   std::vector<PublicRoute> routes{};
+  /// For a batch: the most replicas that run at once. 0 is all.
+  int parallelism = 0;
 
   [[nodiscard]] bool starts_runs() const { return !runs.schedule.empty() || runs.parameters; }
   /// `project/name`, which is unique in a cluster.

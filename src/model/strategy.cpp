@@ -11,6 +11,7 @@ Weights weights_of(Preset preset) {
   switch (preset) {
     case Preset::Spread: return {0.35, 0.35, 0, 0, 0.15, 0.15};
     case Preset::Binpack: return {-0.30, -0.30, 0, 0, -0.10, 0.15};
+    case Preset::LeastWaste: return {};
     default: return {0.30, 0.40, 0.20, 0.10, 0, 0};
   }
 }
@@ -20,9 +21,11 @@ Result<Preset> parse_preset(std::string_view name) {
   std::ranges::replace(spelled, '-', '_');
   if (const auto preset = named<Preset>(spelled)) return *preset;
   if (spelled == "custom") {
-    return invalid("\"custom\" cannot be chosen: set a weight to get it, or choose spread, binpack or weighted_score");
+    return invalid(
+        "\"custom\" cannot be chosen: set a weight to get it, or choose spread, binpack, weighted_score or "
+        "least_waste");
   }
-  return invalid("unknown strategy {}; choose spread, binpack or weighted_score", quote(name));
+  return invalid("unknown strategy {}; choose spread, binpack, weighted_score or least_waste", quote(name));
 }
 
 Result<> Strategy::set_weight(std::string_view weight, double value) {
@@ -35,6 +38,7 @@ Result<> Strategy::set_weight(std::string_view weight, double value) {
   if (index == kFailure && value < 0) {
     return invalid("the failure weight cannot be negative: that would draw pods to failing nodes");
   }
+  if (preset == Preset::LeastWaste) return value == 0 ? Result<>() : invalid("least_waste has no weights");
   weights[index] = value;
   custom = true;
   return {};

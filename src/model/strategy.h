@@ -9,9 +9,9 @@
 
 namespace berth {
 
-enum class Preset { Spread, Binpack, WeightedScore };
+enum class Preset { Spread, Binpack, WeightedScore, LeastWaste };
 template <>
-inline constexpr auto kNames<Preset> = names("spread", "binpack", "weighted_score");
+inline constexpr auto kNames<Preset> = names("spread", "binpack", "weighted_score", "least_waste");
 
 /// The terms of the resource score. The first four are the dimensions.
 inline constexpr auto kWeightNames = names("cpu", "memory", "disk", "network", "load", "failure");
@@ -30,7 +30,7 @@ struct Strategy {
 
   [[nodiscard]] std::string_view name() const { return custom ? "custom" : name_of(preset); }
   /// Whether it prefers full nodes.
-  [[nodiscard]] bool packs() const { return weights[kCpu] + weights[kMemory] < 0; }
+  [[nodiscard]] bool packs() const { return preset == Preset::LeastWaste || weights[kCpu] + weights[kMemory] < 0; }
   [[nodiscard]] bool scores_after_placing() const { return preset != Preset::WeightedScore; }
   /// Makes the strategy custom. Changes nothing where it fails.
   Result<> set_weight(std::string_view weight, double value);

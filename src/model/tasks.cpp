@@ -5,6 +5,7 @@ namespace {
 
 void raise_to(Resources& peak, const Resources& other) {
   for (const Dimension d : kDimensions) peak[d] = std::max(peak[d], other[d]);
+  peak.gpu_share = std::max(peak.gpu_share, other.gpu_share);
   for (const auto& [name, count] : other.countable) peak.countable[name] = std::max(peak.count(name), count);
 }
 

@@ -10,7 +10,8 @@
 namespace berth {
 namespace {
 
-/// Calls `has(resource, amount)` for each Dimension and each countable resource's name, until it returns false.
+/// Calls `has(resource, amount)` for each Dimension and each countable resource's name and any GpuShare, until it
+/// returns false.
 template <class HasAmount>
 [[gnu::always_inline]] inline std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount has) {
   for (const Dimension d : kDimensions) {
@@ -21,6 +22,7 @@ template <class HasAmount>
     if (!has(name, count)) return Refusal{Check::Countable, index};
     ++index;
   }
+  if (request.gpu_share > 0 && !has(GpuShare(), request.gpu_share)) return Refusal{Check::GpuShare};
   return std::nullopt;
 }
 
@@ -43,8 +45,23 @@ auto on_node(NodeId node) {
   return [node](const NodeSet& set, bool member) { return set.has(node) == member; };
 }
 
-std::int64_t amount_of(const Resources& resources, Dimension d) { return resources[d]; }
-std::int64_t amount_of(const Resources& resources, const std::string& countable) { return resources.count(countable); }
+// Whether the node has the amount beyond what is reserved, whatever is measured to be in use.
+bool has_unreserved(const Occupancy& node, Dimension d, std::int64_t amount) {
+  return !node.declares(d) || node.reserved[d] + amount <= node.capacity[d];
+}
+bool has_unreserved(const Occupancy& node, const std::string& countable, std::int64_t amount) {
+  const std::int64_t shared = countable == "gpu" ? std::ssize(node.gpus.shared()) : 0;
+  return node.reserved.count(countable) + shared + amount <= node.capacity.count(countable);
+}
+bool has_unreserved(const Occupancy& node, GpuShare /*share*/, std::int64_t amount) {
+  return node.free_share() >= amount;
+}
+
+double room_for_shares(const Occupancy& node, std::int64_t share) {
+  std::int64_t copies = node.free("gpu") * (kWholeGpu / share);
+  for (const GpuDevices::Shared& device : node.gpus.shared()) copies += std::max(0, device.free) / share;
+  return static_cast<double>(copies);
+}
 
 }  // namespace
 
@@ -65,8 +82,12 @@ std::size_t Fleet::room_for_copies(NodeId node, const PodTemplate& pod) const {
   if (!has_room(node, pod)) return 0;
   if (std::ranges::any_of(pod.ports, &Port::host) || !pod.exclusive.empty()) return 1;
   double copies = nodes_[node].pod_limit - nodes_[node].pods;
-  first_unmet_resource(pod.resources, [&](const auto& resource, std::int64_t amount) {
-    if (amount > 0) copies = std::min(copies, room_column(resource)[node] / static_cast<double>(amount));
+  first_unmet_resource(pod.resources, [&]<class Resource>(const Resource& resource, std::int64_t amount) {
+    if constexpr (std::is_same_v<Resource, GpuShare>) {
+      copies = std::min(copies, room_for_shares(nodes_[node], amount));
+    } else if (amount > 0) {
+      copies = std::min(copies, room_column(resource)[node] / static_cast<double>(amount));
+    }
     return true;
   });
   return static_cast<std::size_t>(copies);
@@ -75,8 +96,7 @@ std::size_t Fleet::room_for_copies(NodeId node, const PodTemplate& pod) const {
 bool Fleet::has_room_to_keep(NodeId node, const PodTemplate& pod) const {
   const Occupancy& occupancy = nodes_[node];
   return !first_unmet_need(*this, pod, on_node(node), [&](const auto& resource, std::int64_t amount) {
-    const std::int64_t capacity = amount_of(occupancy.capacity, resource);
-    return capacity == kUndeclared || amount_of(occupancy.reserved, resource) + amount <= capacity;
+    return has_unreserved(occupancy, resource, amount);
   });
 }
 
@@ -123,7 +143,9 @@ NodeSet Fleet::large_enough(const Resources& request, const NodeSet& nodes) cons
     for_each_bit(nodes.word(block) & kernel_.score_block(probe, block * kBlock, {}, scores.data()), [&](unsigned bit) {
       const auto node = static_cast<NodeId>(block * kBlock + bit);
       const auto held = [&](const auto& asked) { return nodes_[node].capacity.count(asked.first) >= asked.second; };
-      if (std::ranges::all_of(request.countable, held)) found.set(node);
+      if (std::ranges::all_of(request.countable, held) &&
+          (request.gpu_share == 0 || nodes_[node].capacity.count("gpu") > 0))
+        found.set(node);
     });
   }
   return found;

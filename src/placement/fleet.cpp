@@ -55,8 +55,11 @@ NodeId Fleet::add(const NodeSpec& node) {
 }
 
 void Fleet::describe(NodeId node, const Machine& machine) {
+  waste_.reset();
   Occupancy& occupancy = nodes_[node];
+  count_capacity(node, -1);
   const Resources before = std::exchange(occupancy.capacity, machine.capacity);
+  count_capacity(node, 1);
   occupancy.name = machine.name;
   occupancy.max_pods = machine.max_pods;
   for (const Dimension d : kDimensions)
@@ -83,8 +86,9 @@ void Fleet::remove(NodeId node) {
   };
   for (auto& [port, use] : ports_) forget(use);
   for (auto& [word, use] : exclusive_) forget(use);
-  const Occupancy before = std::exchange(nodes_[node], {});
+  waste_.reset();
   set_availability(node, Availability::Absent);
+  const Occupancy before = std::exchange(nodes_[node], {});
   refresh(node);
   refresh_countable(node, before.capacity);
   vacant_.push_back(node);
@@ -93,7 +97,22 @@ void Fleet::remove(NodeId node) {
 void Fleet::set_availability(NodeId node, Availability availability) {
   nodes_[node].availability = availability;
   open_.set(node, availability == Availability::Open);
+  count_capacity(node, -1);
   workers_.set(node, availability != Availability::Master && availability != Availability::Absent);
+  count_capacity(node, 1);
+}
+
+void Fleet::count_capacity(NodeId node, int times) {
+  if (!workers_.has(node)) return;
+  const Amounts amounts = amounts_of(nodes_[node].capacity, times);
+  for (std::size_t i = 0; i < amounts.size(); ++i) total_capacity_[i] += static_cast<std::uint64_t>(amounts[i]);
+}
+
+Amounts Fleet::total_capacity() const {
+  Amounts total{};
+  std::ranges::transform(total_capacity_, total.begin(),
+                         [](std::uint64_t sum) { return static_cast<std::int64_t>(sum); });
+  return total;
 }
 
 void Fleet::set_used(NodeId node, const Resources& used) {
@@ -108,7 +127,20 @@ void Fleet::set_failure(NodeId node, double signal) {
   refresh(node);
 }
 
-void Fleet::reserve(NodeId node, const PodTemplate& pod, int times) {
+std::vector<int> Fleet::choose_gpus(NodeId node, const Resources& request, Preset preset) {
+  const Occupancy& occupancy = nodes_[node];
+  if (request.gpu_share == 0)
+    return occupancy.gpus.unused(request.count("gpu") > kMostListedGpus ? 0 : request.count("gpu"));
+  if (preset == Preset::LeastWaste && occupancy.free_share() >= request.gpu_share) {
+    if (const auto option = waste().best_option(node, occupancy, amounts_of(request)))
+      return option->device ? std::vector{*option->device} : occupancy.gpus.unused(1);
+  }
+  return {occupancy.gpus.best_fit(static_cast<int>(request.gpu_share), occupancy.free("gpu") > 0,
+                                  occupancy.capacity.count("gpu"))};
+}
+
+void Fleet::reserve_on(NodeId node, const PodTemplate& pod, std::span<const int> gpus, int times) {
+  if (!gpus.empty() || pod.resources.gpu_share > 0) nodes_[node].gpus.reserve(pod.resources, gpus, times);
   nodes_[node].reserved.add(pod.resources, times);
   nodes_[node].pods += times;
   refresh(node);
@@ -181,12 +213,26 @@ Probe Fleet::probe(const Strategy& strategy, const Resources& request) {
   std::ignore = by_name();
   Probe result;
   result.order = order_.data();
-  table(strategy).price(request, result);
+  if (strategy.preset == Preset::LeastWaste) {
+    waste().price(amounts_of(request), result);
+  } else {
+    table(strategy).price(request, result);
+  }
   result.needs = needs_of(request);
   return result;
 }
 
+WasteTable& Fleet::waste() {
+  waste_.prepare(labels_, nodes_);
+  return waste_;
+}
+
+double Fleet::waste_score(NodeId node, const Resources& request) {
+  return waste().best_option(node, nodes_[node], amounts_of(request)).value_or(WasteTable::Option()).score;
+}
+
 Probe Fleet::bounds(const Strategy& strategy, const Resources& request) {
+  if (strategy.preset == Preset::LeastWaste) return waste().bounds(amounts_of(request), nodes_, kernel_);
   return table(strategy).bounds(request, order_.data(), kernel_);
 }
 
@@ -194,6 +240,7 @@ void Fleet::grow() {
   const std::size_t padded = order_.size() + kBlock;
   order_.resize(padded, kEndless);
   no_room_.resize(padded);
+  share_room_.resize(padded);
   for (auto& column : room_) column.resize(padded);
   for (auto& column : capacity_) column.resize(padded);
   for (auto& [name, column] : countable_room_) column.resize(padded);
@@ -213,9 +260,18 @@ void Fleet::refresh(NodeId node) {
   with_slot_.set(node, occupancy.pods < occupancy.pod_limit);
   failing_.set(node, occupancy.failure >= kMarkedFrom);
   for (ScoreTable& scores : tables_) scores.update(node, occupancy);
+  waste_.invalidate(node);
+}
+
+void Fleet::refresh_gpus(NodeId node) {
+  Occupancy& occupancy = nodes_[node];
+  occupancy.gpus.settle(occupancy.not_taken("gpu"));
+  countable_room("gpu")[node] = static_cast<double>(occupancy.free("gpu"));
+  share_room_[node] = occupancy.free_share();
 }
 
 void Fleet::refresh_countable(NodeId node, const Resources& changed) {
+  if (changed.gpu_milli() != 0) refresh_gpus(node);
   for (const auto& [name, count] : changed.countable) {
     countable_room(name)[node] = static_cast<double>(nodes_[node].free(name));
   }

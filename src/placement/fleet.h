@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -17,8 +18,12 @@
 #include "placement/occupancy.h"
 #include "placement/refusal.h"
 #include "placement/score_table.h"
+#include "placement/waste_table.h"
 
 namespace berth {
+
+/// Stands for a share of a GPU where a Dimension or a countable resource's name would.
+struct GpuShare {};
 
 /// The nodes, stored as arrays ("columns") that placement can scan quickly. It knows how much is reserved on each node,
 /// but not by which pods. Not thread-safe. `add`, `describe`, `remove` and `configure` invalidate every Ranking of it.
@@ -41,7 +46,13 @@ class Fleet {
   void set_used(NodeId node, const Resources& used);
   void set_failure(NodeId node, double signal);
   /// Takes the resources, the host ports and a pod slot `times` over. A negative number gives them back.
-  void reserve(NodeId node, const PodTemplate& pod, int times = 1);
+  void reserve(NodeId node, const PodTemplate& pod, int times = 1) { reserve_on(node, pod, {}, times); }
+  /// The same for a pod that has been given these GPUs.
+  void reserve_on(NodeId node, const PodTemplate& pod, std::span<const int> gpus, int times = 1);
+  /// The GPUs that a new pod would get on the node.
+  [[nodiscard]] std::vector<int> choose_gpus(NodeId node, const Resources& request, Preset preset);
+  /// Tells `least_waste` of the pods that the cluster runs. It invalidates every Ranking.
+  void set_gpu_demand(const GpuDemand& demand) { waste_.set_demand(demand); }
   void release(NodeId node, const PodTemplate& pod) { reserve(node, pod, -1); }
   /// Takes or gives back a host port that was drawn for a pod, where its template leaves the choice to the node.
   void hold_drawn_port(NodeId node, int port, bool held);
@@ -70,6 +81,8 @@ class Fleet {
   /// The nodes that have a pod whose `exclusive` is the word.
   [[nodiscard]] const NodeSet& holding_exclusive(const std::string& word) const;
 
+  /// Of all the workers.
+  [[nodiscard]] Amounts total_capacity() const;
   /// What a request may take: free, less headroom.
   [[nodiscard]] double room(NodeId node, Dimension d) const { return room_[d][node]; }
   /// Those of the nodes whose whole capacity would hold the request.
@@ -90,6 +103,8 @@ class Fleet {
 
   /// What a kernel needs to score and test the request on every node. It sees later reservations.
   [[nodiscard]] Probe probe(const Strategy& strategy, const Resources& request);
+  /// The score of `least_waste`, which a probe has only after `bounds`. It is 0 where the request does not fit.
+  [[nodiscard]] double waste_score(NodeId node, const Resources& request);
   /// A probe with one entry for each block: the best score and order that any of its nodes could now have.
   [[nodiscard]] Probe bounds(const Strategy& strategy, const Resources& request);
 
@@ -103,9 +118,13 @@ class Fleet {
   [[nodiscard]] std::size_t blocks() const { return order_.size() / kBlock; }
   [[nodiscard]] const double* room_column(Dimension d) const { return room_[d].data(); }
   [[nodiscard]] const double* room_column(const std::string& countable) const;
+  [[nodiscard]] const double* room_column(GpuShare /*share*/) const { return share_room_.data(); }
   [[nodiscard]] std::vector<Term> needs_of(const Resources& request) const;
   static void count_holder(Holders& use, NodeId node, int times);
   void grow();
+  void count_capacity(NodeId node, int times);
+  void refresh_gpus(NodeId node);
+  WasteTable& waste();
   void refresh(NodeId node);
   void refresh_countable(NodeId node, const Resources& changed);
   std::vector<double>& countable_room(const std::string& name);
@@ -136,8 +155,12 @@ class Fleet {
   std::map<std::string, std::vector<double>> countable_room_;
   /// The room for a countable resource that no node has.
   std::vector<double> no_room_;
+  std::vector<double> share_room_;
   std::vector<double> order_;
   std::deque<ScoreTable> tables_;
+  WasteTable waste_;
+  /// It may wrap on the way, and is right again once the nodes that made it do so have gone.
+  std::array<std::uint64_t, kSharedResources.size()> total_capacity_{};
 
   /// The first `sorted_` are in order of name.
   std::vector<NodeId> by_name_;

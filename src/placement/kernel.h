@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct Probe {
   std::vector<Term> needs;
   /// Breaks ties in score: lower is better.
   const double* order = nullptr;
+  /// Keeps `base` alive, where the fleet might otherwise drop it.
+  std::shared_ptr<const void> owner{};
 
   [[nodiscard]] double score(std::size_t node) const;
 };

@@ -9,13 +9,13 @@ namespace berth {
 namespace {
 
 void take_out(Ranking& ranking, const Tenant& tenant, int times) {
-  ranking.fleet().reserve(tenant.node, *tenant.pod, -times);
+  ranking.fleet().reserve_on(tenant.node, *tenant.pod, tenant.gpus, -times);
   ranking.count(tenant.node, -times);
 }
 
 /// The resource score, where a request that exceeds what is free on an overcommitted node leaves 0 free and not less.
 double score_on(const Ranking& ranking, NodeId node) {
-  double score = ranking.probe().score(node);
+  double score = ranking.score(node);
   const Strategy& strategy = ranking.strategy();
   if (!strategy.scores_after_placing()) return score;
   const Occupancy& occupancy = ranking.fleet()[node];

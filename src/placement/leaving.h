@@ -13,6 +13,7 @@ struct Tenant {
   int replica;
   /// What it has reserved.
   const PodTemplate* pod;
+  std::span<const int> gpus{};
 };
 
 /// Picks `count` pods to remove, one after another. Each time it takes the pod whose node would rank worst for placing

@@ -6,6 +6,7 @@
 
 #include "model/resources.h"
 #include "model/strategy.h"
+#include "placement/gpu_devices.h"
 
 namespace berth {
 
@@ -32,13 +33,30 @@ struct Occupancy {
   /// `max_pods`, or the cluster's limit where that is lower.
   int pod_limit = 0;
   double failure = 0;
+  GpuDevices gpus{};
 
   [[nodiscard]] bool declares(Dimension d) const { return capacity[d] != kUndeclared; }
   [[nodiscard]] std::int64_t free(Dimension d) const {
     return std::max<std::int64_t>(0, capacity[d] - reserved[d] - used[d]);
   }
   [[nodiscard]] std::int64_t free(const std::string& countable) const {
-    return std::max<std::int64_t>(0, capacity.count(countable) - reserved.count(countable) - used.count(countable));
+    return std::max<std::int64_t>(0, not_taken(countable) - (countable == "gpu" ? std::ssize(gpus.shared()) : 0));
+  }
+  [[nodiscard]] std::int64_t not_taken(const std::string& countable) const {
+    return capacity.count(countable) - reserved.count(countable) - used.count(countable);
+  }
+  /// The largest share of a GPU that one device has room for. None while whole GPUs wait for shares to make way.
+  [[nodiscard]] int free_share() const {
+    const std::int64_t whole = not_taken("gpu") - std::ssize(gpus.shared());
+    int most = whole > 0 ? kWholeGpu : 0;
+    for (const GpuDevices::Shared& device : gpus.shared()) most = std::max(most, device.free);
+    return whole < 0 ? 0 : most;
+  }
+  /// In thousandths, on all its devices together.
+  [[nodiscard]] std::int64_t free_gpu_milli() const {
+    std::int64_t sum = free("gpu") * kWholeGpu;
+    for (const GpuDevices::Shared& device : gpus.shared()) sum += std::max(0, device.free);
+    return sum;
   }
   [[nodiscard]] Resources taken() const {
     Resources sum = reserved;

@@ -89,7 +89,7 @@ std::optional<Choice> choose_one(Ranking& ranking, Sampler& sampler, std::span<c
 }
 
 Choice given_node(const Ranking& ranking, NodeId node) {
-  return {node, ranking.probe().score(node), 0, ranking.explain({&node, 1})};
+  return {node, ranking.score(node), 0, ranking.explain({&node, 1})};
 }
 
 }  // namespace berth

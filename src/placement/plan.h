@@ -22,6 +22,8 @@ struct PlanOptions {
   std::map<std::string, Census> groups;
   /// Told every so often how many replicas have been placed.
   std::function<void(std::size_t)> on_progress;
+  /// Whether the fleet has been told of the cluster's GPU demand already. If not, that is the deployments given.
+  bool has_gpu_demand = false;
 };
 
 struct Plan {
@@ -46,9 +48,14 @@ struct Plan {
   std::vector<Pending> pending;
   /// One for each of `placed`, where they were asked for.
   std::vector<Explanation> explanations;
+  /// The GPUs of each of `placed` that has any, by its position.
+  std::map<std::size_t, std::vector<int>> gpus{};
+  /// The replicas that wait for others to finish, because of `parallelism`.
+  std::int64_t queued = 0;
 };
 
-/// Places new deployments, by priority and then in the order given, and reserves their pods in the fleet.
+/// Places new deployments, by priority, by their projects' shares if any is configured, and then in the order given. It
+/// reserves their pods in the fleet.
 [[nodiscard]] Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options = {});
 
 [[nodiscard]] std::vector<SpreadBalance> spread_balance(const Ranking& ranking);

@@ -67,6 +67,14 @@ void Ranking::tally_spreads() {
   unit_ = scale * replicas;
 }
 
+std::vector<int> Ranking::reserve(NodeId node) const {
+  const Resources& request = demand_.pod.resources;
+  std::vector<int> gpus =
+      request.gpu_milli() > 0 ? fleet_.choose_gpus(node, request, strategy_.preset) : std::vector<int>();
+  fleet_.reserve_on(node, demand_.pod, gpus);
+  return gpus;
+}
+
 Presence Ranking::presence(NodeId node) const {
   if (!present_.has(node)) return {};
   const auto& [live, staying, group] = census_[node];

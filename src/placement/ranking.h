@@ -76,7 +76,14 @@ class Ranking {
   /// rule out nodes whose own counts did not change.
   [[nodiscard]] std::uint64_t skew_turn() const;
 
-  [[nodiscard]] Merit merit(NodeId node) const { return merit(node, probe_.score(node)); }
+  /// The resource score.
+  [[nodiscard]] double score(NodeId node) const {
+    return strategy_.preset == Preset::LeastWaste ? fleet_.waste_score(node, demand_.pod.resources)
+                                                  : probe_.score(node);
+  }
+  /// Reserves one more pod on the node, and returns the GPUs that it gets. The pod is not counted.
+  std::vector<int> reserve(NodeId node) const;  // NOLINT(modernize-use-nodiscard): a caller may not need them.
+  [[nodiscard]] Merit merit(NodeId node) const { return merit(node, score(node)); }
   [[nodiscard, gnu::always_inline]] Merit merit(NodeId node, double score) const {
     Merit result{Merit::kNotPreferred,
                  affinity_.empty() ? std::int16_t{0} : affinity_[node],

@@ -25,6 +25,7 @@ enum class Check {
   HostVolume,
   BorrowedVolume,
   Exclusive,
+  GpuShare,
 };
 
 /// The first check that a node failed.
@@ -35,7 +36,7 @@ struct Refusal {
 
   /// Whether the node is eligible, and what stands in the way is other pods.
   [[nodiscard]] bool is_for_room() const {
-    return (check >= Check::PodLimit && check <= Check::MaxSkew) || check == Check::Exclusive;
+    return (check >= Check::PodLimit && check <= Check::MaxSkew) || check >= Check::Exclusive;
   }
   auto operator<=>(const Refusal&) const = default;
 };

@@ -24,6 +24,7 @@ struct Group {
 std::int64_t free_on(const Ranking& ranking, NodeId node, Refusal refusal) {
   const Occupancy& occupancy = ranking.fleet()[node];
   if (refusal.check == Check::Resource) return occupancy.free(static_cast<Dimension>(refusal.index));
+  if (refusal.check == Check::GpuShare) return occupancy.free_share();
   if (refusal.check != Check::Countable) return 0;
   return occupancy.free(entry(ranking.demand().pod.resources.countable, refusal.index).first);
 }
@@ -31,7 +32,7 @@ std::int64_t free_on(const Ranking& ranking, NodeId node, Refusal refusal) {
 std::string key_of(const Ranking& ranking, Refusal refusal) {
   constexpr auto kKeys =
       names("not_ready", "cordoned", "pool", "datacenter", "driver", "constraint", "node_preference", "pod_limit", "",
-            "", "port", "max_per", "max_skew", "agent", "host_volume", "volume", "exclusive");
+            "", "port", "max_per", "max_skew", "agent", "host_volume", "volume", "exclusive", "gpu");
   if (refusal.check == Check::Resource) return std::string(name_of(static_cast<Dimension>(refusal.index)));
   if (refusal.check == Check::Countable) return entry(ranking.demand().pod.resources.countable, refusal.index).first;
   return std::string(kKeys[static_cast<std::size_t>(refusal.check)]);
@@ -43,6 +44,10 @@ std::string lack(const Ranking& ranking, Refusal refusal, NodeId node, bool amon
   const std::int64_t free = free_on(ranking, node, refusal);
   std::string asked = std::to_string(request.count(name));
   std::string has = std::to_string(free);
+  if (refusal.check == Check::GpuShare) {
+    asked = spell_gpus(request.gpu_share) + " of one";
+    has = spell_gpus(free);
+  }
   if (refusal.check == Check::Resource) {
     const auto d = static_cast<Dimension>(refusal.index);
     asked = describe(d, request[d]);
@@ -79,6 +84,7 @@ std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool am
     case Check::RequiredNode: return "not the required node " + quote(rules.node_preference);
     case Check::PodLimit: return "at the pod limit";
     case Check::Resource:
+    case Check::GpuShare:
     case Check::Countable: return lack(ranking, refusal, node, among_several);
     case Check::Port: return fmt::format("already using host port {}", ranking.demand().pod.ports[refusal.index].host);
     case Check::AgentLevel: return "with an agent that is too old for its keys";
@@ -141,6 +147,16 @@ Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes) {
   shortage.message = fmt::format("{} of {} nodes fit", fitting, total);
   if (!phrases.empty()) shortage.message += ": " + join(phrases, ", ");
   return shortage;
+}
+
+std::string advice_on_stranded_gpus(const Fleet& fleet, const Spec& pending) {
+  const std::int64_t asked = pending.pod.resources.gpu_milli() * (pending.pod.gang ? pending.replicas : 1);
+  if (asked == 0 || pending.rules.strategy.value_or(fleet.config().strategy.preset) == Preset::LeastWaste) return "";
+  std::int64_t free = 0;
+  fleet.open().for_each([&](NodeId node) { free += fleet[node].free_gpu_milli(); });
+  if (free < asked || fleet.large_enough(pending.pod.resources, fleet.open()).count() == 0) return "";
+  return fmt::format("{} of the GPUs are free, but not where {} can use them; the strategy least_waste strands fewer",
+                     spell_gpus(free), short_key(pending.key()));
 }
 
 std::string describe(const Ranking& ranking, NodeId node, Refusal refusal) {

@@ -157,6 +157,7 @@ Result<> Simulation::request(const Action& action, std::vector<PlannedMove>& pla
     case Verb::Stop: return stop(cluster, deployment);
     case Verb::Start: return start(cluster, deployment);
     case Verb::Restart: return restart(cluster, deployment);
+    case Verb::Retry: return retry(cluster, deployment);
     case Verb::Promote: return promote(cluster, deployment);
     case Verb::Run: return run_now(cluster, deployment, {}).map(kIgnore);
     case Verb::Rollback: return revert(cluster, deployment);

@@ -51,6 +51,10 @@ std::string measure(Simulation& simulation, const Expectation& expectation) {
     case Measure::PodsOn:
       return count(simulation.find_host(subject)->agent.processes(),
                    [](const auto& process) { return process.second.started.has_value(); });
+    case Measure::Succeeded:
+      return count(stored.pods, [&](const auto& pod) {
+        return pod.second.deployment == subject && pod.second.state == PodState::Succeeded && pod.second.conclusive;
+      });
     case Measure::Events:
       return count(simulation.events(), [&](const Event& event) { return name_of(event.type) == subject; });
     default: return std::to_string(simulation.moves());

@@ -198,7 +198,7 @@ void SimAgent::pass_checks(Process& process) {
   if (!is_task && world_.fails_checks(process.order.deployment, process.order.version)) return pass_one_check(process);
   if (!is_task) set_health(process, true);
   if (runs_to_completion(process.order))
-    later<&Process::run_token>(process, is_task ? kTaskTime : world_.batch_time,
+    later<&Process::run_token>(process, is_task ? kTaskTime : world_.run_time(process.order.deployment),
                                [](SimAgent& agent, Process& done) { agent.exit(done, true); });
   carry_out(lifecycle_.pod(process.order.id).on_healthy(world_.now()));
 }

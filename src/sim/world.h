@@ -31,7 +31,7 @@ struct Uptime {
 class World {
  public:
   World(const Scenario& scenario, std::uint64_t seed)
-      : start_time(scenario.start_time), batch_time(scenario.batch_time), random_(seed) {}
+      : start_time(scenario.start_time), scenario_(scenario), random_(seed) {}
 
   [[nodiscard]] Time now() const { return now_; }
   /// Tasks of one moment run in the order in which they were given.
@@ -71,9 +71,14 @@ class World {
     return failing_checks.contains({deployment, version}) || failing_checks.contains({deployment, 0});
   }
 
+  /// How long a batch pod of the deployment runs once it is healthy.
+  [[nodiscard]] Duration run_time(const std::string& deployment) const {
+    const auto found = scenario_.run_times.find(deployment);
+    return found == scenario_.run_times.end() ? scenario_.batch_time : found->second;
+  }
+
   /// As in the Scenario.
   Duration start_time;
-  Duration batch_time;
   Network network;
   /// How long after each start pods crash, by deployment and version. Version 0 is every version.
   std::map<std::pair<std::string, int>, Duration> crashing;
@@ -83,6 +88,7 @@ class World {
   std::map<std::string, Uptime> uptimes;
 
  private:
+  const Scenario& scenario_;
   Time now_;
   std::map<Time, std::vector<std::function<void()>>> tasks_;
   Random random_;

@@ -90,7 +90,8 @@ def test_an_application_and_its_database_run_unchanged_on_two_nodes(workers, ber
     berth.write("password.txt", "open sesame\n")
     berth.write("app.env", "DATABASE=http://db:5432/\n")
     berth.write("start.sh",
-                "mkdir /www; wget -qO- $DATABASE http://cache_1:6379/ > /www/index.html; exec httpd -f -p ${PORT:-80} -h /www")
+                "mkdir /www; wget -qO- $DATABASE http://cache_1:6379/ > /www/index.html; "
+                "exec httpd -f -p ${PORT:-80} -h /www")
 
     berth.run("deploy", berth.write("compose.yaml", APPLICATION))
 

@@ -101,7 +101,7 @@ def make_busy(cluster, journal):
 def visit_listings(call):
     for path in ["/health", "/metrics", "openapi.json", "status", "deployments", "pods", "pods?node=w1&limit=1",
                  "nodes", "nodes/w1", "volumes", "services", "services?format=prometheus", "secrets", "tokens",
-                 "routes", "routes?format=traefik&cert_resolver=acme",
+                 "queue", "projects", "routes", "routes?format=traefik&cert_resolver=acme",
                  "scheduler/status", "scheduler/history", "events?follow=false", "cluster/scheduler", "cluster/config",
                  "cluster/export", "cluster/backup"]:
         assert call("GET", path), f"{path} is empty, so its items were not checked"
@@ -164,6 +164,8 @@ def visit_canaries_and_runs(call, cluster, journal):
     call("POST", f"{shop}/promote")
     call("POST", f"{shop}/promote", status=409)
     call("POST", f"{shop}/run", status=409)
+    call("POST", f"{shop}/retry", status=409)
+    call("POST", "projects/default/deployments/bad/retry")
     call("POST", "deploy", {"name": "report", "command": "true", "schedule": "@yearly",
                             "parameters": {"optional": {"DAY": "monday"}, "payload": "input"}})
     assert call("POST", f"{report}/run", {"parameters": {"DAY": "friday"}, "payload": "text"})["run_of"] == "report"
@@ -176,6 +178,7 @@ def visit_settings(call):
     call("POST", "cluster/scheduler", {"strategy": "binpack", "weights": {"memory": -0.5}})
     call("POST", "cluster/scheduler", {"weights": {"name": "cpu", "value": -0.5}})
     call("POST", "cluster/config", {"scheduling": {"node_limit_for_feasibility_checks": "auto"}})
+    call("POST", "cluster/config", {"projects": {"shop": {"weight": 2, "quota": {"memory": "1g", "gpu": 0.5}}}})
     assert call("POST", "cluster/rebalance", {"dry_run": True})["nodes"]
     call("PUT", "secrets/OTHER?project=shop", {"value": "text"})
     call("DELETE", "secrets/OTHER?project=shop")
@@ -307,7 +310,7 @@ def test_the_examples_and_the_manual_fit_the_schema(berth, schema):
 @pytest.mark.parametrize("fault", [
     {"name": None}, {"name": "Web"}, {"deployment": {"name": "web"}}, {"replica": 2}, {"replicas": -1},
     {"replicas": 1.5}, {"kind": "cron"}, {"priority": 101}, {"command": []}, {"ports": [70000]}, {"ports": ["http"]},
-    {"env": ["A=b"]}, {"resources": {"memory": 256}}, {"resources": {"cpu": "1g"}}, {"resources": {"gpu": 0.5}},
+    {"env": ["A=b"]}, {"resources": {"memory": 256}}, {"resources": {"cpu": "1g"}}, {"resources": {"gpu": 1.5}},
     {"resources": {"network": "5MBps"}}, {"network": "50mbit"}, {"stop_grace": "soon"}, {"directories": ["../up"]},
     {"volumes": [{"name": "data", "path": "/data"}]}, {"healthcheck": {"interval": "1s"}}, {"update": {"surge": 1}},
     {"constraints": [{"value": "a"}]}, {"constraints": [{"attribute": "a", "operator": "~", "value": "b"}]},

@@ -187,6 +187,20 @@ def test_flushed_rules_come_back_without_a_server_and_a_removed_node_keeps_none(
     assert "198.19" not in workers.on_host("w1", "ip", "route")
 
 
+def test_an_agent_that_is_removed_leaves_the_route_to_another_on_its_machine(workers):
+    workers.start(1)
+    workers.hosts["w2"] = workers.hosts["w1"]
+    workers.add("w2")
+    workers.cluster.deploy(web(**pinned("w1")), client(**pinned("w2")))
+    workers.cluster.agents["w1"].kill()
+
+    workers.berth.run("node", "rm", "w2", "--force")
+    workers.cluster.agents["w2"].wait()
+
+    assert workers.rules("w1").count("ip berth_") == 1
+    assert "198.19.0.0/16" in workers.on_host("w1", "ip", "route")
+
+
 def test_a_range_that_collides_is_refused_and_another_is_taken_up(workers):
     cluster = workers.cluster
     workers.start(1)

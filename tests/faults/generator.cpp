@@ -74,12 +74,20 @@ class Generator {
   }
 
   std::string config() {
-    std::string text =
-        fmt::format("{{scheduling: {{algorithm: {}", pick({"spread", "spread", "binpack", "weighted_score"}));
+    std::string text = fmt::format("{{scheduling: {{algorithm: {}",
+                                   pick({"spread", "spread", "binpack", "weighted_score", "least_waste"}));
     text += sometimes(10, "node_limit_for_feasibility_checks: 2");
     text += sometimes(30, "rebalance_threshold: 0.5");
     text += sometimes(40, "rebalance_interval_seconds: 60, min_instances_for_rebalance: 2");
-    return text + "}}";
+    text += sometimes(30, "keep_room_after: 30s") + '}';
+    if (random_.percent(30)) text += fmt::format(", projects: {{{}, {}}}", policy("default"), policy("other"));
+    return text + '}';
+  }
+
+  std::string policy(const std::string& project) {
+    std::string text = fmt::format("{}: {{weight: {}", project, pick({1, 1, 3}));
+    text += sometimes(40, pick({"quota: {cpu: 6}", "quota: {cpu: 12, gpu: 1.5}"}));
+    return text + sometimes(50, pick({"guarantee: {cpu: 4}", "guarantee: {memory: 6g, gpu: 1}"})) + '}';
   }
 
   std::string new_deployment() {
@@ -99,7 +107,11 @@ class Generator {
     if (kind == "batch")
       fixed += sometimes(
           40, fmt::format("schedule: '0-14/3 0 1 1 *', keep_runs: 2, overlap: {}", pick({"skip", "allow", "replace"})));
-    const bool may_bind = canary.empty() && fixed.find("schedule") == std::string::npos;
+    fixed += sometimes(25, "project: other");
+    const std::string together =
+        kind == "system" || !canary.empty() ? "" : sometimes(15, pick({"gang: true", "gang: {within: rack}"}));
+    fixed += together.empty() && kind == "batch" ? sometimes(30, "parallelism: 2") : together;
+    const bool may_bind = canary.empty() && together.empty() && fixed.find("schedule") == std::string::npos;
     const std::string never = sometimes(20, "restart: never");
     deployments_.push_back({fixed + never, kind == "system", kind == "batch" || !never.empty(), may_bind});
     return spec(deployments_.back());
@@ -128,7 +140,7 @@ class Generator {
       deployment.pod = fmt::format(", env: {{V: {}}}, resources: {{cpu: {}", ++deployment.versions,
                                    pick({"0", "0.5", "1", "1", "2"}));
       deployment.pod += sometimes(40, "memory: 2g");
-      deployment.pod += sometimes(8, "gpu: 1") + "}";
+      deployment.pod += sometimes(20, pick({"gpu: 1", "gpu: 0.5", "gpu: 0.3", "gpu: 0.6"})) + "}";
       deployment.pod += sometimes(20, pick({"ports: ['80:80']", "ports: ['80:80']", "ports: [80]",
                                             "ports: [80], routes: [{host: a.example}]", "ports: ['20000:80']"}));
       deployment.pod += volumes(deployment);
@@ -213,8 +225,8 @@ class Generator {
       case 14: return fmt::format("join: [{}]", new_node());
       case 15: return fmt::format("label: {{node: {}, labels: {{rack: {}}}}}", host, rack());
       case 16: return fmt::format("remove_node: {{node: {}, force: {}}}", host, pick({true, false}));
-      case 17: return fmt::format("{}: {}", pick({"promote", "promote", "run"}), name);
-      default: return fmt::format("set: {{scheduler: {}}}", pick({"spread", "binpack"}));
+      case 17: return fmt::format("{}: {}", pick({"promote", "promote", "run", "retry"}), name);
+      default: return fmt::format("set: {{scheduler: {}}}", pick({"spread", "binpack", "least_waste"}));
     }
   }
 

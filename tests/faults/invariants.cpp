@@ -151,6 +151,64 @@ void check_services(const Snapshot& before, const Snapshot& after) {
   }
 }
 
+void check_gpus(const Snapshot& stored) {
+  std::map<std::pair<std::string, int>, std::int64_t> taken;
+  for (const auto& [id, pod] : stored.pods) {
+    if (!pod.live()) continue;
+    const Resources& request = stored.deployments.at(pod.deployment).pod(pod.version).resources;
+    require(std::ssize(pod.gpus) == (request.gpu_share > 0 ? 1 : request.count("gpu")),
+            "{} has the wrong number of GPUs", pod.name());
+    for (const int device : pod.gpus) {
+      const std::int64_t sum = taken[{pod.node, device}] += request.gpu_share > 0 ? request.gpu_share : kWholeGpu;
+      require(sum <= kWholeGpu && device < stored.nodes.at(pod.node).reported.capacity.count("gpu"),
+              "overcommitted: GPU {} on {}", device, pod.node);
+    }
+  }
+}
+
+/// No project passes its quota, and no batch its parallelism. A move that is given up may leave a larger old pod.
+void check_admission(const Snapshot& before, const Snapshot& after) {
+  Usage usage;
+  std::map<std::string, int> running;
+  std::set<std::string> with_new_pods;
+  for (const auto& [id, pod] : after.pods) {
+    const Deployment& owner = after.deployments.at(pod.deployment);
+    if (pod.active() && pod.replaced_by == 0)
+      add_to(usage[owner.spec.project], amounts_of(owner.pod(pod.version).resources));
+    if (pod.active() && pod.replaces == 0) ++running[pod.deployment];
+    const Pod* was = find_pod(before, id);
+    if (pod.active() && !pod.arriving && (was == nullptr || !(was->active() || was->held())))
+      with_new_pods.insert(pod.deployment);
+  }
+  for (const std::string& key : with_new_pods) {
+    const Spec& spec = after.deployments.at(key).spec;
+    require(spec.parallelism == 0 || running[key] <= spec.parallelism, "{} has passed its parallelism", key);
+    const ProjectPolicy* policy = find_in(after.header.config.scheduling.projects, spec.project);
+    const Amounts asked = amounts_of(wanted_template(after.deployments.at(key)).resources);
+    for (std::size_t i = 0; policy != nullptr && i < kSharedResources.size(); ++i) {
+      const std::int64_t* quota = find_in(policy->quota, std::string(kSharedResources[i]));
+      require(quota == nullptr || asked[i] == 0 || usage[spec.project][i] <= *quota,
+              "{} has passed its project's quota", key);
+    }
+  }
+}
+
+/// A gang has no member that runs while another waits, and lies within one value of its label when it starts.
+void check_gangs(const Snapshot& before, const Snapshot& after) {
+  std::map<std::string, std::set<bool>> is_pending;
+  std::map<std::string, std::set<std::string>> values;
+  for (const auto& [id, pod] : after.pods) {
+    const std::optional<Gang>& gang = wanted_template(after.deployments.at(pod.deployment)).gang;
+    if (!gang || (!pod.active() && !pod.pending())) continue;
+    is_pending[pod.deployment].insert(pod.pending());
+    require(is_pending[pod.deployment].size() == 1, "the gang {} runs in part", pod.deployment);
+    const Pod* was = find_pod(before, id);
+    if (!pod.active() || gang->within.empty() || (was != nullptr && was->active())) continue;
+    values[pod.deployment].insert(after.nodes.at(pod.node).machine().all_labels()[gang->within]);
+    require(values[pod.deployment].size() == 1, "the gang {} is not within one {}", pod.deployment, gang->within);
+  }
+}
+
 void check_placements(const Snapshot& before, const Snapshot& after) {
   for (const auto& [id, pod] : after.pods) {
     const Pod* was = find_pod(before, id);
@@ -276,8 +334,10 @@ void check_settled(Simulation& simulation) {
               pod.name());
     } else if (pod.pending()) {
       const Shortage why = PendingReasons(cluster, cluster.deployment(pod.deployment)).of(pod);
-      const bool explained = !why.message.starts_with("waits") &&
-                             (why.message.starts_with("0 of") || why.message.find(" nodes fit") == std::string::npos);
+      const bool explained =
+          !why.message.starts_with("waits") &&
+          (why.message.starts_with("0 of") || why.message.find("for the next, 0 of") != std::string::npos ||
+           why.message.find(" nodes fit") == std::string::npos);
       require(explained, "not settled: {} is pending: {}", pod.name(), why.message);
     }
   }
@@ -288,7 +348,11 @@ void check_settled(Simulation& simulation) {
     const bool scaled_down_batch = deployment.spec.kind == Kind::Batch && holders[key] > deployment.spec.replicas;
     const bool rest_wait =
         holders[key] < deployment.spec.replicas && std::cmp_greater_equal(pending[key], kMostWaitingPods);
-    require(!counted || scaled_down_batch || rest_wait || holders[key] == deployment.spec.replicas,
+    const bool failed_gang =
+        deployment.spec.pod.gang && std::ranges::any_of(stored.pods, [&, &key = key](const auto& pod) {
+          return pod.second.deployment == key && pod.second.conclusive && pod.second.state == PodState::Failed;
+        });
+    require(!counted || failed_gang || scaled_down_batch || rest_wait || holders[key] == deployment.spec.replicas,
             "not settled: {} has {} replicas", key, holders[key]);
   }
   for (const Simulation::Host& host : simulation.hosts()) {
@@ -346,11 +410,14 @@ void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifi
     check_placements(*before_, stored);
     check_budgets(*before_, stored);
     check_services(*before_, stored);
+    check_gpus(stored);
+    check_admission(*before_, stored);
+    check_gangs(*before_, stored);
     for (const auto& [id, pod] : before_->pods) {
       if (pod.state != PodState::Succeeded || !pod.conclusive || !stored.deployments.contains(pod.deployment)) continue;
       const Deployment& now = stored.deployments.at(pod.deployment);
       const Spec& then = before_->deployments.at(pod.deployment).spec;
-      const bool same_job = then.kind == Kind::Batch && !now.removed && now.version == pod.version;
+      const bool same_job = then.kind == Kind::Batch && !then.pod.gang && !now.removed && now.version == pod.version;
       require(!same_job || (find_pod(stored, id) != nullptr && stored.pods.at(id).conclusive),
               "lost: the success of {}", pod.name());
     }

@@ -3,8 +3,9 @@
 import { render } from "preact";
 import { spellOutControls } from "./controls";
 import { Dashboard } from "./pages/Dashboard";
-import type { PlaceData, SimulationData } from "./reports/data";
+import type { PlaceData, ReplayData, SimulationData } from "./reports/data";
 import { PlaceReport } from "./reports/PlaceReport";
+import { ReplayReport } from "./reports/ReplayReport";
 import { SimulationReport } from "./reports/SimulationReport";
 import { applyTheme } from "./theme";
 import "./style/base.css";
@@ -12,10 +13,11 @@ import "./style/frame.css";
 import "./style/parts.css";
 
 function Root() {
-  const report: PlaceData | SimulationData | null = JSON.parse(
+  const report: PlaceData | SimulationData | ReplayData | null = JSON.parse(
     document.getElementById("report")?.textContent ?? "null",
   );
   if (!report) return <Dashboard />;
+  if (report.kind === "replay") return <ReplayReport data={report} />;
   return report.kind === "place" ? <PlaceReport data={report} /> : <SimulationReport data={report} />;
 }
 

@@ -83,6 +83,7 @@ export interface Pod {
   restarts: number;
   age_seconds: number;
   ports: Record<string, number>;
+  gpus: number[];
   tasks: Task[];
 }
 
@@ -174,4 +175,25 @@ export interface SchedulerStatus {
   placements_24h: number;
   failed_placements: number;
   presets: Record<string, Weights>;
+}
+
+export interface Waiting {
+  position: number;
+  project: string;
+  name: string;
+  priority: number;
+  pending: number;
+  waiting_seconds: number;
+  kept_on: string[];
+  reason: string;
+}
+
+export interface Project {
+  name: string;
+  weight: number;
+  share: number;
+  fair_share: number;
+  reserved: Amounts;
+  guarantee: Amounts;
+  quota: Amounts;
 }

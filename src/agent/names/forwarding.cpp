@@ -70,9 +70,10 @@ Result<> Forwarding::install(const Ruleset& rules) {
 
 Result<> Forwarding::remove() {
   if (is_intact_ && !installed_) return {};
-  if (installed_) delete_route_to(installed_->range);
-  installed_.reset();
   Result<> done = table_.run(script_to_delete(table_.name()));
+  // Another agent on this machine may need the route too.
+  if (installed_ && !NftTable::any_exists()) delete_route_to(installed_->range);
+  installed_.reset();
   is_intact_ = done.has_value();
   return done;
 }

@@ -59,6 +59,8 @@ Result<> NftTable::check_usable() {
   return run_nft("list tables").map([](const std::string& /*tables*/) {});
 }
 
+bool NftTable::any_exists() { return run_nft("list tables").value_or("").find("table ip berth_") != std::string::npos; }
+
 Result<> NftTable::run(const std::string& script) {
   if (read_notices()) timer_.set({}, on_tampered_);
   // With no subscription meanwhile, this agent hears nothing of its own changes. Closing it also frees a descriptor

@@ -22,6 +22,8 @@ class NftTable {
       : loop_(loop), name_(std::move(name)), on_tampered_(std::move(on_tampered)) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Whether the machine has a table of any agent's.
+  [[nodiscard]] static bool any_exists();
   /// Runs the script as one transaction, and waits for it.
   [[nodiscard]] Result<> run(const std::string& script);
 

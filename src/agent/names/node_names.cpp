@@ -25,7 +25,7 @@ bool may_have_own_mounts() {
 }  // namespace
 
 Result<> NodeNames::check_usable() {
-  if (geteuid() != 0) return invalid("this agent is not root");
+  if (geteuid() != 0) return invalid("that needs root");
   return may_have_own_mounts() ? NftTable::check_usable() : invalid("this agent may not make a mount namespace");
 }
 

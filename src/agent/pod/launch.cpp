@@ -98,6 +98,16 @@ void add_mounted_files(Launch& launch, const PodTemplate& pod, const PodContext&
   }
 }
 
+/// The names without `BERTH_` are those that PyTorch reads, and `env` may set them otherwise.
+void add_gang(Launch& launch, Environment& defaults, const PodOrder& order) {
+  if (order.gang.empty()) return;
+  launch.env["BERTH_GANG_RANK"] = defaults["RANK"] = std::to_string(order.replica);
+  launch.env["BERTH_GANG_SIZE"] = defaults["WORLD_SIZE"] = std::to_string(order.gang.size());
+  launch.env["BERTH_GANG_ADDRESSES"] = join(order.gang, ",");
+  defaults["MASTER_ADDR"] = order.gang.front();
+  defaults["MASTER_PORT"] = std::to_string(order.gang_port);
+}
+
 void add_gpus(Launch& launch, Environment& defaults, const PodContext& context) {
   // NVIDIA's runtime and hook read this. Its images set it to `all`.
   constexpr const char* kDevicesToMount = "NVIDIA_VISIBLE_DEVICES";
@@ -245,6 +255,9 @@ Launch launch_for(const PodOrder& order, const PodContext& context) {
   add_volumes(launch, pod, context);
   add_mounted_files(launch, pod, context);
   add_gpus(launch, defaults, context);
+  if (const std::int64_t share = pod.own_resources().gpu_share; share > 0)
+    launch.env["BERTH_GPU_SHARE"] = spell_gpus(share);
+  add_gang(launch, defaults, order);
   Environment own = pod.env;
   if (pod.expand) expand(launch, own, Expansion(launch.env, pod.env, defaults, order.node));
   if (pod.expand && launch.container) {

@@ -37,7 +37,7 @@ std::optional<PodRecord> UnrecordedPod::record_to_resume(const PodOrder& order) 
   for (const std::string& name : order.pod->secrets) {
     if (env.contains(name)) record.order.secrets.try_emplace(name, env[name]);
   }
-  if (const std::int64_t gpus = order.pod->own_resources().count("gpu"); gpus > 0) {
+  if (const std::int64_t gpus = (order.pod->own_resources().gpu_milli() + kWholeGpu - 1) / kWholeGpu; gpus > 0) {
     record.gpus = split(env[kGpuVariable], ',');
     if (std::ssize(record.gpus) != gpus) return std::nullopt;
   }

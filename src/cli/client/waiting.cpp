@@ -47,13 +47,15 @@ Result<Json> poll(const Arguments& arguments, const std::function<Poll()>& poll_
 }
 
 /// Puts the server's judgement of a deployment into words. `version` is the one that the user is waiting for.
-Poll read_outcome(const Json& view, int version) {
+Poll read_outcome(const Json& view, int version, bool to_end) {
   const std::string name = qualified(view, "name");
   const auto number = [&](const char* member) { return view.at(member).get<int>(); };
   const auto give_up = [&](const std::string& why) { return Poll{"", fail(ErrorCode::Conflict, "{}: {}", name, why)}; };
   if (!view.contains("outcome")) return give_up("the server is too old for this client's --wait; upgrade the server");
 
-  const std::string outcome = text(view.at("outcome"));
+  const bool has_more_to_run =
+      view.at("kind") == "batch" && view.at("stopped") == false && number("running") + number("pending") > 0;
+  const std::string outcome = to_end && has_more_to_run ? "in_progress" : text(view.at("outcome"));
   const std::string failure = text(view.at("failure"));
   const bool reverted = number("version") < version;
   if (outcome == "update_failed" || (reverted && !failure.empty())) {
@@ -82,7 +84,7 @@ Result<Json> wait_for_deployment(const Arguments& arguments, Json deployment) {
   return poll(arguments,
               [&] {
                 const auto view = client.get(path);
-                return view ? read_outcome(*view, deployment.at("version")) : Poll{"", view};
+                return view ? read_outcome(*view, deployment.at("version"), arguments.has("--to-end")) : Poll{"", view};
               })
       .map([&](const Json& view) {
         for (auto& member : deployment.items()) {

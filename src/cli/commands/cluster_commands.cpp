@@ -38,6 +38,7 @@ Result<int> status_command(const Arguments& arguments) {
     grid.add({"Nodes:", tally_of_nodes(client, status)});
     grid.add({"Deployments:", text(status.at("deployments"))});
     grid.add({"Pods:", tally(status.at("pods"))});
+    if (const std::string advice = status.value("advice", ""); !advice.empty()) grid.add({"Advice:", advice});
     grid.print();
   });
 }

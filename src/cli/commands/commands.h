@@ -28,6 +28,7 @@ void add_events_command(Commands& commands);
 void add_cluster_commands(Commands& commands);
 void add_config_commands(Commands& commands);
 void add_scheduler_commands(Commands& commands);
+void add_queue_commands(Commands& commands);
 void add_secret_commands(Commands& commands);
 void add_token_commands(Commands& commands);
 void add_completions_command(Commands& commands);

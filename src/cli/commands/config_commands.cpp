@@ -27,7 +27,7 @@ Result<int> get_command(const Arguments& arguments) {
   auto config = Client(arguments).get({"cluster", "config"});
   if (config && arguments.has("KEY")) {
     config = setting_key(arguments.get("KEY")).map([&](const std::string& key) {
-      return config->at(Json::json_pointer('/' + join(split(key, '.'), "/")));
+      return config->value(Json::json_pointer('/' + join(split(key, '.'), "/")), Json(kNotSet));
     });
   }
   return print_result(arguments, config, [](const Json& value) {
@@ -42,7 +42,9 @@ Result<int> set_command(const Arguments& arguments) {
   if (const auto sound = set_value(scratch, *key, arguments.get("VALUE")); !sound)
     return invalid("{}: {}", *key, sound.error().message);
   return print_result(arguments, Client(arguments).post({"cluster", "config"}, {{*key, arguments.get("VALUE")}}),
-                      [&](const Json& /*config*/) { say("{} is now {}", *key, settings_of(scratch).at(*key)); });
+                      [&](const Json& /*config*/) {
+                        say("{} is now {}", *key, settings_of(scratch).emplace(*key, kNotSet).first->second);
+                      });
 }
 
 }  // namespace

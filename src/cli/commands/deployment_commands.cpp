@@ -22,6 +22,7 @@ int status_of(const Json& deployment) { return deployment.at("unplaced") > 0 ? k
 void show_outcome(const Json& view, const std::string& verb) {
   const int replicas = view.at("replicas");
   const int unplaced = view.at("unplaced");
+  const int queued = view.value("queued", 0);
   const std::string name = qualified(view, "name");
   if (view.at("stopped") == true) return say("{} {}{}", name, verb, verb == "stopped" ? "" : "; it is stopped");
   if (const std::string next = next_run_of(view); !next.empty()) {
@@ -29,9 +30,10 @@ void show_outcome(const Json& view, const std::string& verb) {
   } else if (view.at("state") == "waiting") {
     say("{} {}", name, verb);
   } else {
-    say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced,
+    say("{} {}: version {}, {} of {} placed", name, verb, text(view.at("version")), replicas - unplaced - queued,
         counted(replicas, "replica"));
   }
+  if (queued > 0) say("  {} queued, to run as others finish", queued);
   if (unplaced > 0) say("  {} pending: {}", unplaced, text(view.at("reason")));
   if (!text(view.at("blocked")).empty()) say("  {}", text(view.at("blocked")));
 }
@@ -218,12 +220,14 @@ Result<int> deployments_command(const Arguments& arguments) {
 void add_deployment_commands(Commands& commands) {
   const Parameter name = argument("DEPLOYMENT", "Its name, or project/name");
   const Parameter wait = flag("--wait", "Wait until its pods are healthy");
+  const Parameter to_end =
+      flag("--to-end", "With --wait: also wait for a batch's pending replicas, and past any that fail");
   const Parameter timeout = timeout_option();
   commands.push_back(
       {"deploy",
        "Create or update deployments",
        {spec_files(), var_option(), var_file_option(), flag("--dry-run", "Show what would happen, and change nothing"),
-        flag("--all-or-nothing", "Refuse if any replica would be left pending"), wait, timeout},
+        flag("--all-or-nothing", "Refuse if any replica would be left pending"), wait, to_end, timeout},
        deploy_command});
   commands.push_back({"create",
                       "Create a deployment without a file: berth create [OPTIONS] -- COMMAND...",
@@ -270,6 +274,10 @@ void add_deployment_commands(Commands& commands) {
                        flag("--wait", "Wait until the run has finished"),
                        timeout},
                       run_command});
+  commands.push_back(
+      {"retry", "Run again the replicas that have failed", {name, wait, to_end, timeout}, [](const Arguments& a) {
+         return act(a, "retry", "is retried");
+       }});
   commands.push_back({"rm",
                       "Remove a deployment",
                       {name, flag("--volumes", "Delete its volumes' data too"),

@@ -30,15 +30,25 @@ Result<int> nodes_command(const Arguments& arguments) {
   const auto nodes =
       arguments.has("NODE") ? client.get({"nodes", arguments.get("NODE")}).map(as_list) : client.get({"nodes"});
   return print_result(arguments, nodes, [](const Json& list) {
-    Grid grid({"NAME", "ROLE", "STATUS", "SCHEDULING", ">PODS", "CPU RESERVED", "MEMORY RESERVED", ">LOAD", "LABELS"});
+    const bool has_gpus =
+        std::ranges::any_of(list, [](const Json& node) { return node.at("capacity").contains("gpu"); });
+    const auto with_gpus = [&](std::vector<std::string> row, std::string cell) {
+      if (has_gpus) row.insert(row.end() - 2, std::move(cell));
+      return row;
+    };
+    Grid grid(with_gpus(
+        {"NAME", "ROLE", "STATUS", "SCHEDULING", ">PODS", "CPU RESERVED", "MEMORY RESERVED", ">LOAD", "LABELS"},
+        "GPU RESERVED"));
     for (const Json& node : list) {
       const auto cores = [&](const char* part) {
         return spell(Millicores{std::llround(node.at(part).at("cpu").get<double>() * 1000)});
       };
       const auto size = [&](const char* part) { return describe(Bytes{node.at(part).at("memory")}); };
-      grid.add({text(node.at("name")), text(node.at("role")), text(node.at("status")), scheduling_of(node),
-                text(node.at("pods")), cores("reserved") + " of " + cores("capacity"),
-                size("reserved") + " of " + size("capacity"), percent(node.at("utilisation")), own_labels(node)});
+      grid.add(with_gpus(
+          {text(node.at("name")), text(node.at("role")), text(node.at("status")), scheduling_of(node),
+           text(node.at("pods")), cores("reserved") + " of " + cores("capacity"),
+           size("reserved") + " of " + size("capacity"), percent(node.at("utilisation")), own_labels(node)},
+          fmt::format("{} of {}", node.at("reserved").value("gpu", 0.0), node.at("capacity").value("gpu", 0.0))));
     }
     grid.print();
   });

@@ -116,7 +116,7 @@ void add_place_command(Commands& commands) {
                        spec_files(),
                        var_option(),
                        var_file_option(),
-                       {"--strategy", "NAME", "spread (default), binpack or weighted_score"},
+                       {"--strategy", "NAME", "spread (default), binpack, weighted_score or least_waste"},
                        {"--config", "FILE", "A configuration file"},
                        {"--seed", "N", "Orders the nodes under a node limit (default 0)"},
                        {"--html", "FILE", "Also write a report, as one web page"},

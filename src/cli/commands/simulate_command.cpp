@@ -3,6 +3,7 @@
 #include "cli/options/spec_files.h"
 #include "cli/reports/html_report.h"
 #include "cli/reports/loss_report.h"
+#include "cli/reports/replay_report.h"
 #include "cli/reports/simulation_report.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/progress.h"
@@ -48,6 +49,32 @@ void play(Simulation& simulation, Duration end) {
   simulation.run_until(end);
 }
 
+Result<int> compare_strategies(const Arguments& arguments, const Scenario& scenario, std::uint64_t seed,
+                               Kernel kernel) {
+  std::vector<Preset> strategies;
+  for (const std::string& name : split(arguments.get("--compare"), ',')) {
+    const Result<Preset> preset = parse_preset(name);
+    if (!preset) return invalid("--compare: {}", preset.error().message);
+    if (std::ranges::count(strategies, *preset) == 0) strategies.push_back(*preset);
+  }
+  if (strategies.empty()) strategies.push_back(scenario.config.scheduling.strategy.preset);
+  std::vector<Replay> replays;
+  for (const Preset strategy : strategies) {
+    ProgressLine progress;
+    replays.push_back(replay(scenario, strategy, seed, kernel, [&](Duration time) {
+      progress.set(fmt::format("Simulating {}", berth::name_of(strategy)),
+                   std::min(1.0, seconds(time) / seconds(scenario.end())));
+    }));
+  }
+  const Json view = replays_view(replays);
+  if (const auto written = arguments.has("--html") ? write_report_page(arguments.get("--html"), view) : Result<>();
+      !written)
+    return propagate(written);
+  std::ignore = print_result(arguments, view, [&](const Json& /*view*/) { show_replays(replays); });
+  return std::ranges::any_of(replays, [](const Replay& each) { return each.waits.never_started > 0; }) ? kPending
+                                                                                                       : kDone;
+}
+
 Result<int> simulate_command(const Arguments& arguments) {
   if (arguments.has("--html") && arguments.has("--lose-each"))
     return invalid("--html replays one run, and --lose-each makes many; write the loss as a `kill` event to see it");
@@ -58,6 +85,10 @@ Result<int> simulate_command(const Arguments& arguments) {
   const auto scenario = chosen_scenario(arguments);
   if (!scenario) return propagate(scenario);
 
+  if (arguments.has("--compare") && arguments.has("--lose-each"))
+    return invalid("give --compare or --lose-each, not both");
+  if (arguments.has("--compare") || (!scenario->run_times.empty() && !arguments.has("--lose-each")))
+    return compare_strategies(arguments, *scenario, *seed, *kernel);
   if (!arguments.has("--lose-each")) {
     Simulation simulation(*scenario, *seed, *kernel);
     play(simulation, scenario->end());
@@ -94,6 +125,7 @@ void add_simulate_command(Commands& commands) {
                        {"--seed", "N", "Default 0. The same seed gives the same output"},
                        {"--config", "FILE", "A configuration file, on top of the scenario's"},
                        {"--html", "FILE", "Also write a report, as one web page that replays the run"},
+                       {"--compare", "STRATEGY,...", "Play it under each, and show waits and allocation side by side"},
                        {"--lose-each", "LABEL", "Lose the nodes of each value of this label in turn"}},
                       simulate_command,
                       false});

@@ -34,15 +34,17 @@ void show_busiest_nodes(std::vector<Json> nodes, std::size_t rows) {
   std::ranges::stable_sort(nodes, std::greater(), [](const Json& node) {
     return std::pair(node.at("status") != "Ready", node.at("utilisation").get<double>());
   });
-  Grid grid({"NODE", "STATUS", "SCHEDULING", ">PODS", "CPU", "MEMORY"});
+  const bool has_gpus =
+      std::ranges::any_of(nodes, [](const Json& node) { return node.at("capacity").contains("gpu"); });
+  Grid grid({"NODE", "STATUS", "SCHEDULING", ">PODS", "CPU", "MEMORY", has_gpus ? "GPU" : ""});
   for (const Json& node : std::span(nodes).first(std::min(rows, nodes.size()))) {
     const auto gauge = [&](const char* resource) {
-      const auto amount = [&](const char* part) { return node.at(part).at(resource).get<double>(); };
+      const auto amount = [&](const char* part) { return node.at(part).value(resource, 0.0); };
       const double share = amount("capacity") > 0 ? (amount("reserved") + amount("used")) / amount("capacity") : 0;
       return fmt::format("{} {:>4}", bar(share, 10), percent(share));
     };
     grid.add({text(node.at("name")), text(node.at("status")), scheduling_of(node), text(node.at("pods")), gauge("cpu"),
-              gauge("memory")});
+              gauge("memory"), node.at("capacity").contains("gpu") ? gauge("gpu") : ""});
   }
   grid.print();
   if (nodes.size() > rows) say("and {} more; `berth nodes` lists all", nodes.size() - rows);

@@ -21,16 +21,27 @@ std::string next_run_of(const Json& view) {
                         : fmt::format("next run at {} UTC", clock_time(next));
 }
 
+namespace {
+
+std::string note_of(const Json& view) {
+  const std::string finished =
+      view.at("kind") != "batch" || (view.at("succeeded") == 0 && view.at("failed") == 0)
+          ? ""
+          : fmt::format("{} finished, {} failed", text(view.at("succeeded")), text(view.at("failed")));
+  for (const char* note : {"reason", "blocked", "failure"}) {
+    if (!text(view.at(note)).empty()) return finished + (finished.empty() ? "" : "; ") + text(view.at(note));
+  }
+  return finished + next_run_of(view);
+}
+
+}  // namespace
+
 void show_deployment_list(const Json& list) {
   if (list.empty()) return say("No deployments. Start one with `berth deploy FILE` or `berth create -- COMMAND`.");
   Grid grid({"NAME", "KIND", ">REPLICAS", ">RUNNING", ">PENDING", ">VERSION", "STATE", "NOTE"});
   for (const Json& view : list) {
-    const char* note = !text(view.at("reason")).empty()    ? "reason"
-                       : !text(view.at("blocked")).empty() ? "blocked"
-                                                           : "failure";
     grid.add({qualified(view, "name"), text(view.at("kind")), text(view.at("replicas")), text(view.at("running")),
-              text(view.at("pending")), text(view.at("version")), text(view.at("state")),
-              text(view.at(note)).empty() ? next_run_of(view) : text(view.at(note))});
+              text(view.at("pending")), text(view.at("version")), text(view.at("state")), note_of(view)});
   }
   grid.print();
 }

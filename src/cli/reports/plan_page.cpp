@@ -13,6 +13,8 @@ Json nodes_for_page(const PlanReport& report) {
                      {"status", berth::name_of(given.status)},
                      {"scheduling", given.cordoned ? "cordoned" : "open"},
                      {"utilisation", tidy(utilisation(node.taken(), node.capacity))},
+                     {"capacity", {{"gpu", node.capacity.count("gpu")}}},
+                     {"reserved", {{"gpu", static_cast<double>(node.taken().gpu_milli()) / kWholeGpu}}},
                      {"pods", node.pods}});
   }
   return nodes;

@@ -1,6 +1,7 @@
 #include "cli/reports/plan_report.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "cli/reports/show_explanation.h"
@@ -9,6 +10,7 @@
 #include "formats/output/write_balance.h"
 #include "formats/spec/write.h"
 #include "model/text.h"
+#include "placement/shortage.h"
 
 namespace berth::cli {
 namespace {
@@ -80,7 +82,12 @@ void show_nodes(const PlanReport& report) {
 
   say("");
   const std::size_t shown = nodes.size() > kMostRows ? kMostRows / 2 : nodes.size();
-  Grid grid({shown < nodes.size() ? "FULLEST NODES" : "NODE", ">PODS", ">CPU", ">MEMORY", "REPLICAS"});
+  const auto with_gpus = [&](std::vector<std::string> row, std::string cell) {
+    if (report.fleet.total_capacity()[kGpu] > 0) row.insert(row.end() - 1, std::move(cell));
+    return row;
+  };
+  Grid grid(
+      with_gpus({shown < nodes.size() ? "FULLEST NODES" : "NODE", ">PODS", ">CPU", ">MEMORY", "REPLICAS"}, ">GPU"));
   for (const NodeId id : std::span(nodes).first(shown)) {
     std::vector<std::string> names;
     for (const auto& [spec, count] : replicas[id]) {
@@ -93,8 +100,10 @@ void show_nodes(const PlanReport& report) {
     const Occupancy& node = report.fleet[id];
     if (node.availability != Availability::Open)
       names.emplace_back(node.availability == Availability::Cordoned ? "(cordoned)" : "(not ready)");
-    grid.add(
-        {node.name, std::to_string(node.pods), share_taken(node, kCpu), share_taken(node, kMemory), join(names, ", ")});
+    const auto gpus = static_cast<double>(node.capacity.gpu_milli());
+    grid.add(with_gpus(
+        {node.name, std::to_string(node.pods), share_taken(node, kCpu), share_taken(node, kMemory), join(names, ", ")},
+        gpus > 0 ? percent(static_cast<double>(node.taken().gpu_milli()) / gpus) : "-"));
   }
   grid.print();
   if (nodes.size() > shown)
@@ -129,7 +138,8 @@ void show_utilisation(const PlanReport& report) {
       measured[d].second += static_cast<double>(node.capacity[d]);
     }
     for (const auto& [name, count] : node.capacity.countable) {
-      countable[name].first += static_cast<double>(taken.count(name));
+      countable[name].first +=
+          name == "gpu" ? static_cast<double>(taken.gpu_milli()) / kWholeGpu : static_cast<double>(taken.count(name));
       countable[name].second += static_cast<double>(count);
     }
   });
@@ -148,7 +158,7 @@ void show_utilisation(const PlanReport& report) {
         [&](double amount) { return describe(d, static_cast<std::int64_t>(std::min(amount, 9e18))); });
   }
   for (const auto& [name, sums] : countable)
-    add(name, sums, [](double amount) { return fmt::format("{:.0f}", amount); });
+    add(name, sums, [](double amount) { return fmt::to_string(std::round(amount * 1000) / 1000); });
   grid.print();
 }
 
@@ -175,6 +185,11 @@ void show_pending(const PlanReport& report) {
         pending.shortage.message);
   }
   say_more(report.plan.pending.size(), shown, "deployment");
+  const auto lacks_gpus = std::ranges::find_if(
+      report.plan.pending, [](const Plan::Pending& pending) { return pending.shortage.reasons.contains("gpu"); });
+  if (lacks_gpus == report.plan.pending.end()) return;
+  if (const std::string advice = advice_on_stranded_gpus(report.fleet, report.specs[lacks_gpus->spec]); !advice.empty())
+    say("  {}", advice);
 }
 
 }  // namespace
@@ -195,6 +210,7 @@ Json PlanReport::stats() const {
   return {{"nodes", fleet.size()},
           {"placed", plan.placed.size()},
           {"pending", pending_replicas(plan)},
+          {"queued", plan.queued},
           {"placement_us", placement_us},
           {"instruction_set", fleet.kernel().name},
           {"strategy", fleet.config().strategy.name()}};
@@ -206,6 +222,7 @@ void PlanReport::print_summary() const {
   say("Placed {} of {} among {} in {} ({}, {}).", plan.placed.size(),
       counted(std::ssize(plan.placed) + pending, "replica"), counted(fleet.size(), "node"), microseconds(placement_us),
       fleet.config().strategy.name(), fleet.kernel().name);
+  if (plan.queued > 0) say("{} more are queued, to run as others finish.", plan.queued);
   say("");
   const std::vector<Census> census = take_census();
   show_deployments(*this, census);
@@ -227,6 +244,7 @@ void PlanReport::print_json() const {
     entry["replica"] = placed.replica;
     entry["node"] = fleet[placed.node].name;
     entry["score"] = tidy(placed.score);
+    if (plan.gpus.contains(i)) entry["gpus"] = plan.gpus.at(i);
     if (fleet.config().node_limit > 0) entry["nodes_ranked"] = std::max(1, placed.nodes_ranked);
     if (explains) entry["explanation"] = write_explanation(plan.explanations[i]);
     fmt::print("{}\n  {}", i == 0 ? "" : ",", printable_json(dump(entry)));

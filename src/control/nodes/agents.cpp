@@ -102,6 +102,16 @@ void note_unwanted_pods(Cluster& cluster, const NodeEntry& node, const Report& r
       fmt::format("stopping {} that had been replaced or removed while the node was away", counted(unwanted, "pod")));
 }
 
+std::vector<std::string> gang_addresses(const Cluster& cluster, const Pod& member) {
+  std::vector<std::string> addresses(member.gang_size);
+  if (addresses.empty()) return addresses;
+  for (const Pod* pod : cluster.pods(cluster.deployment(member.deployment).pods)) {
+    const NodeEntry* node = pod->active() || pod->conclusive ? cluster.find_node(pod->node) : nullptr;
+    if (node != nullptr && pod->replica < member.gang_size) addresses[pod->replica] = node->record.reported.address;
+  }
+  return addresses;
+}
+
 }  // namespace
 
 Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
@@ -172,7 +182,10 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
                               {},
                               pod.restarts_asked,
                               borrowed != nullptr && borrowed->node == node.name() ? borrowed->id : 0,
-                              owner.pod(pod.version).sticky ? owner.serial : 0});
+                              owner.pod(pod.version).sticky ? owner.serial : 0,
+                              pod.gpus,
+                              pod.gang_port,
+                              gang_addresses(cluster, pod)});
   }
   for (const VolumeId id : node.volumes) {
     if (cluster.volumes().at(id).state == VolumeState::Deleting) assignment.delete_volumes.push_back(id);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/reconcile/admission.h"
 #include "control/reconcile/placement_view.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
@@ -30,7 +31,14 @@ void take_back(Cluster& cluster, const Pod& pod, const NodeEntry& node, bool sti
   const bool current = has_wanted_version(deployment, pod);
   const bool may_run = still_there ? current || deployment.spec.kind != Kind::Batch
                                    : current && node.record.scheduling < Scheduling::Draining;
-  if (!wanted || !may_run || (node.record.scheduling == Scheduling::Drained && (!pod.home.empty() || pod.volume != 0)))
+  // The rest of a gang has been stopped, and what the pod gave back to its project may have been taken since.
+  const bool is_allowed =
+      pod.gang_size == 0 && !wanted_template(deployment).gang &&
+      ((holder != nullptr && holder->held()) ||
+       (cluster.shares().within_quota(deployment.spec.project, amounts_of(cluster.template_of(pod).resources)) > 0 &&
+        within_parallelism(deployment.spec, Roster(cluster, entry)) > 0));
+  if (!wanted || !may_run || !is_allowed ||
+      (node.record.scheduling == Scheduling::Drained && (!pod.home.empty() || pod.volume != 0)))
     return;
   {
     PlacementView view(cluster, entry, pod.version);

@@ -7,6 +7,12 @@
 namespace berth {
 namespace {
 
+/// An agent's word is not trusted to be within bounds.
+std::vector<int> gpus_in(const PodOrder& order) {
+  const auto is_listed = [](int device) { return device >= 0 && device < 2 * kMostListedGpus; };
+  return std::ranges::all_of(order.gpus, is_listed) ? order.gpus : std::vector<int>();
+}
+
 /// A number beyond any that was given out after `serial`. It rises with time, so that restoring one backup a second
 /// time also skips the numbers that were given out after the first restore.
 std::uint64_t skip_ahead(std::uint64_t serial, Time now) {
@@ -106,7 +112,10 @@ void adopt(Cluster& cluster, const NodeEntry& node, const PodOrder& order, const
                                    .since = cluster.now(),
                                    .volume = volume_of(cluster, node, order, holds_replica),
                                    .restarts = status.restarts,
-                                   .crashes = status.crashes});
+                                   .crashes = status.crashes,
+                                   .gpus = gpus_in(order),
+                                   .gang_size = static_cast<int>(order.gang.size()),
+                                   .gang_port = order.gang_port});
   cluster.note(EventType::PodRecovered, pod, fmt::format("found on {}, and newer than the backup", node.name()));
 }
 

@@ -48,7 +48,8 @@ void MoveLimits::add_limits_of(const Pod& pod) {
 bool MoveLimits::may_move(const Pod& pod) const {
   if (!pod.healthy() || pod.arriving || pod.replaced_by != 0 || pod.volume != 0) return false;
   const Deployment& owner = cluster_.owner(pod);
-  if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || owner.recovered) return false;
+  if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || owner.recovered || wanted_template(owner).gang)
+    return false;
   if (writes_to_host(owner.pod(pod.version))) return false;
   if (!has_wanted_version(owner, pod) || out_of_budget_.contains(pod.deployment)) return false;
   if (trigger_ == RebalanceTrigger::Timer && was_moved_lately(pod, cluster_.now())) return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "control/reconcile/admission.h"
 #include "control/reconcile/arrivals.h"
 #include "control/reconcile/budget.h"
 #include "control/reconcile/destination.h"
@@ -10,6 +11,7 @@
 #include "control/reconcile/pending_reasons.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/preemption.h"
+#include "control/reconcile/rollout.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -65,8 +67,7 @@ class Mover {
   /// Returns false where the move has nowhere to go, and true where it has started or only waits for the budget.
   bool start(const DueMove& move) {
     const Pod& old = *move.pod;
-
-    if (is_bound(old) && move.cause != Cause::Update) return false;
+    if (!over_quota(old).empty() || (is_bound(old) && move.cause != Cause::Update)) return false;
     if (!budget_.may_move(old)) return !is_out_of_budget(old);
     if (keeps_its_directories(move) && replace_in_place(old)) return true;
     auto choice = is_bound(old) ? std::nullopt : destination(move);
@@ -109,7 +110,7 @@ class Mover {
   /// The last resort of an update or a drain: evicts pods of lower priority. Returns whether the move has begun.
   bool make_room(const DueMove& move) {
     const Pod& old = *move.pod;
-    if (move.cause == Cause::Rule || !budget_.may_move(old)) return false;
+    if (move.cause == Cause::Rule || !over_quota(old).empty() || !budget_.may_move(old)) return false;
     const NodeEntry& here = cluster_.node(old.node);
     const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
     NodeSet avoided = recently_failed_nodes(old);
@@ -131,6 +132,10 @@ class Mover {
     return true;
   }
 
+  /// Why its project's quota keeps the pod from being replaced; or empty.
+  [[nodiscard]] std::string over_quota(const Pod& old) const {
+    return cluster_.shares().take_turns() ? quota_obstacle(cluster_, pass_.deployment(), 1, std::array{&old}) : "";
+  }
   [[nodiscard]] bool idle() const { return budget_.idle(); }
   /// Whether the budget forbids the move although no other move is using it, so that waiting may never help.
   [[nodiscard]] bool is_out_of_budget(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
@@ -144,6 +149,7 @@ class Mover {
     const Pod& old = *move.pod;
     if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
     if (is_out_of_budget(old)) return kNoBudget;
+    if (std::string quota = over_quota(old); !quota.empty()) return quota;
     if (!is_bound(old) && old.home.empty()) {
       if (move.cause != Cause::Update) return no_destination(cluster_, view_, old);
       const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
@@ -272,7 +278,7 @@ void start_moves(ReconcilePass& pass) {
     const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
     std::erase_if(blocked, [&](const DueMove& move) {
       const Pod& pod = *move.pod;
-      return is_update(move) && !mover.is_out_of_budget(pod) &&
+      return is_update(move) && !mover.is_out_of_budget(pod) && mover.over_quota(pod).empty() &&
              (mover.return_to_volume(pod) || mover.replace_in_place(pod));
     });
     // Pods are evicted for one move at a time, and only when no other move could yet free the room.
@@ -299,10 +305,7 @@ void start_moves(ReconcilePass& pass) {
     pass.status.blocked =
         fmt::format("{} is pending: {}", pod->name(), PendingReasons(pass.cluster, pass.entry).of(*pod).message);
   }
-  if (stalled == pass.deployment().stalled_since.has_value()) return;
-  pass.cluster.edit(pass.deployment(), [&](Deployment& record) {
-    record.stalled_since = stalled ? std::optional(pass.now()) : std::nullopt;
-  });
+  note_stalled(pass, stalled);
 }
 
 }  // namespace berth

@@ -22,6 +22,10 @@ struct ReconcilePass {
   std::shared_ptr<const NodeSet> awaited_nodes;
   /// See `ReconcileStatus::watches_health`.
   bool watches_health = false;
+  /// Where projects take turns: the least weighted share among the others that are due.
+  std::optional<double> rival;
+  /// Whether a pod that may take any node, or a whole gang, has found no room.
+  bool lacks_room = false;
   /// The last result of `roster`, and the deployment's `roster_changes` at that time.
   std::shared_ptr<const Roster> cached_roster;
   std::uint64_t cached_at = 0;

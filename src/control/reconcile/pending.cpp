@@ -2,7 +2,9 @@
 
 #include <list>
 
+#include "control/reconcile/admission.h"
 #include "control/reconcile/budget.h"
+#include "control/reconcile/kept_room.h"
 #include "control/reconcile/pending_reasons.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/preemption.h"
@@ -23,7 +25,10 @@ class PendingPods {
         cluster_(pass.cluster),
         view_(cluster_, pass.entry),
         budget_(roster, pass.spec().update),
-        roster_(roster) {}
+        roster_(roster),
+        allowed_(std::min(
+            {within_quota(cluster_, pass.deployment()), within_parallelism(pass.spec(), roster),
+             cluster_.shares().length_of_turn(pass.spec().project, request_of(pass.deployment()), pass.rival)})) {}
 
   void place(const std::vector<const Pod*>& pods) {
     const auto place_one = [&](const Pod* pod) { place_or_queue(*pod); };
@@ -33,8 +38,14 @@ class PendingPods {
     } else {
       std::ranges::for_each(pods, place_one);
     }
+    const KeptRoom kept(cluster_, pass_.entry);
     place_interchangeable(interchangeable_);
     preempt_or_wait();
+    if (!kept.empty() && !unplaced_.empty()) pass_.await(Awaits::AnyChange);
+    pass_.lacks_room = std::ranges::any_of(unplaced_, [&](const Pod* pod) {
+      return own_node(cluster_, *pod, binding_of(cluster_, *pod, cluster_.template_of(*pod))) == nullptr;
+    });
+    await_admission();
   }
 
   /// The pods for which no room is found or held.
@@ -45,19 +56,36 @@ class PendingPods {
   /// Places a pod that has a node of its own or nodes to avoid. Any other is queued, to be placed in one batch.
   void place_or_queue(const Pod& pod) {
     if (pod.arriving && !budget_.may_add_pod()) return;  // Its old pod is still stopping.
+    if (pod.homeless() && allowed_ == 0) return deferred_.push_back(&pod);
     const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
     if (const NodeEntry* node = own_node(cluster_, pod, volume); node != nullptr && place_on(pod, *node, volume))
       return;
     if (pod.left.empty() && !pod.arriving) {
       interchangeable_.push_back(&pod);
-    } else if (auto choice = view_.choose(pod.left)) {
+    } else if (allowed_ == 0) {
+      deferred_.push_back(&pod);
+    } else if (auto choice = choose_outside_kept_room(pod)) {
       start(pod, *choice);
     } else {
       unplaced_.push_back(&pod);
     }
   }
 
+  std::optional<Choice> choose_outside_kept_room(const Pod& pod) {
+    const KeptRoom kept(cluster_, pass_.entry);
+    return view_.choose(pod.left);
+  }
+
+  /// For the pods that were not tried. Those over `parallelism` are tried again when one of the others ends.
+  void await_admission() {
+    if (deferred_.empty() || within_parallelism(pass_.spec(), *pass_.roster()) == 0) return;
+    if (within_quota(cluster_, pass_.deployment()) > 0) return cluster_.agenda().mark_due(pass_.deployment());
+    pass_.await(Awaits::AnyChange);
+    unplaced_.insert(unplaced_.end(), deferred_.begin(), deferred_.end());
+  }
+
   void start(const Pod& pod, Choice& choice) {
+    if (pod.homeless()) --allowed_;
     if (pod.arriving) budget_.add_pod();
     view_.record(pod, &choice);
     view_.update({pod.id}, [&] { start_pod(cluster_, pod, cluster_.node(choice.node)); });
@@ -65,6 +93,7 @@ class PendingPods {
 
   /// Reserves the pending pod's room on the node or, given no name, releases it.
   void hold(const Pod& pod, const std::string& node) {
+    if (pod.homeless() && !node.empty()) --allowed_;
     if (pod.node != node) view_.update({pod.id}, [&] { cluster_.edit(pod, [&](Pod& held) { held.node = node; }); });
   }
 
@@ -114,8 +143,11 @@ class PendingPods {
       start_pod(cluster_, *pods[i], cluster_.node(choice.node));
       view_.restart_clock();
     };
-    const std::size_t placed = place_replicas(view_.ranking(), cluster_.sampler(), pods.size(), explains, start_one);
-    unplaced_.insert(unplaced_.end(), pods.begin() + static_cast<std::ptrdiff_t>(placed), pods.end());
+    const std::size_t placed =
+        place_replicas(view_.ranking(), cluster_.sampler(), std::min(pods.size(), allowed_), explains, start_one);
+    allowed_ -= placed;
+    std::vector<const Pod*>& rest = allowed_ == 0 ? deferred_ : unplaced_;
+    rest.insert(rest.end(), pods.begin() + static_cast<std::ptrdiff_t>(placed), pods.end());
   }
 
   /// The nodes on which the unplaced pods would fit if other pods left. Null where one of them is tied to a node.
@@ -145,7 +177,8 @@ class PendingPods {
       const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
       const NodeEntry* only = own_node(cluster_, *pod, volume);
       const bool waits_for_data = volume != nullptr && volume->state == VolumeState::Missing;
-      if (pod->arriving || pod->held() || waits_for_data || (fits_nowhere && only == nullptr)) return false;
+      if (allowed_ == 0 || pod->arriving || pod->held() || waits_for_data || (fits_nowhere && only == nullptr))
+        return false;
       const std::optional<Eviction> eviction = preemptor.find(only);
       if (!eviction) {
         fits_nowhere = fits_nowhere || only == nullptr;
@@ -162,6 +195,9 @@ class PendingPods {
   PlacementView view_;
   Budget budget_;
   const Roster& roster_;
+  /// How many more pods the quota, `parallelism` and the project's turn allow; and the pods that they did not.
+  std::size_t allowed_;
+  std::vector<const Pod*> deferred_;
   std::vector<const Pod*> interchangeable_;
   std::vector<const Pod*> unplaced_;
 };
@@ -179,16 +215,19 @@ void place_pending(ReconcilePass& pass) {
   if (pods.empty() || lacks_spec(pass.deployment())) return;
   PendingPods pending(pass, roster);
   pending.place(pods);
+  report_pending(pass, pending.view(), pending.unplaced());
+}
 
+void report_pending(ReconcilePass& pass, PlacementView& view, const std::vector<const Pod*>& unplaced) {
   const auto is_new = [&](const Pod* pod) { return pod->id > pass.status.reported.pending_up_to; };
-  const auto first_new = std::ranges::find_if(pending.unplaced(), is_new);
-  if (first_new == pending.unplaced().end()) return;
+  const auto first_new = std::ranges::find_if(unplaced, is_new);
+  if (first_new == unplaced.end()) return;
   const Pod& pod = **first_new;
-  const auto count = std::ranges::count_if(pending.unplaced(), is_new) + pass.status.replicas_without_pod;
+  const auto count = std::ranges::count_if(unplaced, is_new) + pass.status.replicas_without_pod;
   const std::string reason = PendingReasons(pass.cluster, pass.entry).of(pod).message;
   pass.mark_pending_reported();
   pass.cluster.note(EventType::PodPending, pod, fmt::format("{} pending: {}", counted(count, "replica"), reason));
-  pending.view().record(pod, nullptr, reason);
+  view.record(pod, nullptr, reason);
 }
 
 }  // namespace berth

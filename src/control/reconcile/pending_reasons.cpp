@@ -1,11 +1,36 @@
 #include "control/reconcile/pending_reasons.h"
 
+#include "control/reconcile/admission.h"
 #include "control/reconcile/gates.h"
+#include "control/reconcile/kept_room.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/restored.h"
+#include "placement/gang.h"
 #include "placement/shortage.h"
 
 namespace berth {
+
+Shortage PendingReasons::why_not_admitted() {
+  const Spec& spec = view_.deployment().spec;
+  if (spec.parallelism > 0 && within_parallelism(spec, Roster(cluster_, cluster_.deployment(spec.key()))) == 0)
+    return {{}, fmt::format("queued: its parallelism is {}", spec.parallelism)};
+  std::string quota =
+      quota_obstacle(cluster_, view_.deployment(), view_.ranking().demand().pod.gang ? spec.replicas : 1, {});
+  return quota.empty() ? Shortage() : Shortage{{{"quota", 1}}, std::move(quota)};
+}
+
+Shortage PendingReasons::why_no_node() {
+  const Spec& spec = view_.deployment().spec;
+  Ranking& ranking = view_.ranking();
+  const auto find = [&] {
+    return ranking.demand().pod.gang ? gang_shortage(ranking, spec.replicas) : find_shortage(ranking);
+  };
+  const Shortage plain = find();
+  const KeptRoom kept(cluster_, cluster_.deployment(spec.key()));
+  Shortage shortage = kept.empty() ? plain : find();
+  if (shortage != plain) shortage.message += kept.remark();
+  return shortage;
+}
 
 Shortage PendingReasons::of(const Pod& pod) {
   const auto waiting = [](std::string message) { return Shortage{{}, std::move(message)}; };
@@ -14,8 +39,10 @@ Shortage PendingReasons::of(const Pod& pod) {
   if (pod.replaces != 0) return waiting(fmt::format("waits for its turn to move to {}", pod.node));
   const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
   const NodeEntry* node = own_node(cluster_, pod, volume);
+  if (!admission_) admission_ = why_not_admitted();
+  if (pod.homeless() && !admission_->message.empty()) return *admission_;
   if (node == nullptr) {
-    if (!common_) common_ = find_shortage(view_.ranking());
+    if (!common_) common_ = why_no_node();
     const bool held_up = pod.cause == Cause::Restore && view_.choose(pod.left);
     return held_up ? waiting("waits for every node to report since the restore") : *common_;
   }

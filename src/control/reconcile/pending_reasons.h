@@ -14,10 +14,15 @@ class PendingReasons {
   [[nodiscard]] Shortage of(const Pod& pod);
 
  private:
+  /// Its message is empty if neither `parallelism` nor a quota holds new pods back.
+  [[nodiscard]] Shortage why_not_admitted();
+  [[nodiscard]] Shortage why_no_node();
+
   Cluster& cluster_;
   PlacementView view_;
   /// The reason for all the pods that may take any node, once it has been worked out.
   std::optional<Shortage> common_;
+  std::optional<Shortage> admission_;
 };
 
 }  // namespace berth

@@ -86,6 +86,7 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
   if (extent == Extent::RulesAndRoom) {
     reserved_ = &view.cluster_.template_of(pod);
     drawn_ports_ = drawn_ports(pod, *reserved_);
+    gpus_ = pod.gpus;
   }
   apply(-1);
 }
@@ -93,7 +94,7 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
 void PlacementView::Without::apply(int times) {
   if (node_ == kNoNode) return;
   ranking_.count(node_, {presence_.live * times, presence_.staying * times, presence_.group * times});
-  if (reserved_ != nullptr) ranking_.fleet().reserve(node_, *reserved_, times);
+  if (reserved_ != nullptr) ranking_.fleet().reserve_on(node_, *reserved_, gpus_, times);
   for (const int port : drawn_ports_) ranking_.fleet().hold_drawn_port(node_, port, times > 0);
 }
 

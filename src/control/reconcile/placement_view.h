@@ -68,6 +68,7 @@ class PlacementView {
     Presence presence_;
     const PodTemplate* reserved_ = nullptr;
     std::vector<int> drawn_ports_;
+    std::vector<int> gpus_;
   };
 
   /// The first check that the node fails. A replica that is `bound` to the node may run there even if it is the master.

@@ -35,6 +35,19 @@ VolumeId claim_volume(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
   return id;
 }
 
+std::vector<int> gpus_for(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
+  const PodTemplate& to_run = cluster.template_of(pod);
+  if (to_run.resources.gpu_milli() == 0) return {};
+  Fleet& fleet = cluster.fleet_for_ranking();
+  const int held_here = pod.node == node.name() ? 1 : 0;
+  const Preset preset =
+      cluster.mode().rules_of(cluster.owner(pod).spec).strategy.value_or(fleet.config().strategy.preset);
+  fleet.reserve(node.id, to_run, -held_here);
+  std::vector<int> gpus = fleet.choose_gpus(node.id, to_run.resources, preset);
+  fleet.reserve(node.id, to_run, held_here);
+  return gpus;
+}
+
 /// Makes the new pod of a move the holder of its replica, and its volume the one that binds.
 void make_holder(Cluster& cluster, const Pod& incoming) {
   cluster.edit(incoming, [](Pod& pod) { pod.replaces = 0; });
@@ -72,7 +85,9 @@ Pod successor_of(Cluster& cluster, const Pod& pod, Cause cause) {
 
 void start_pod(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
   const VolumeId volume = claim_volume(cluster, pod, node);
+  std::vector<int> gpus = gpus_for(cluster, pod, node);
   cluster.edit(pod, [&](Pod& started) {
+    started.gpus = std::move(gpus);
     started.state = PodState::Creating;
     started.node = node.name();
     started.since = cluster.now();

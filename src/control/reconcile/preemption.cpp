@@ -4,14 +4,13 @@
 #include <list>
 #include <tuple>
 
+#include "control/reconcile/evictable.h"
 #include "control/reconcile/pod_steps.h"
 #include "placement/scan.h"
 
 namespace berth {
 namespace {
 
-/// A pod is evicted only for one whose priority is at least this much higher.
-constexpr int kPriorityGap = 10;
 /// How many sets of victims are tried on one node in search of a smaller one than the greedy choice.
 constexpr int kSearchSteps = 256;
 
@@ -38,14 +37,13 @@ class VictimSearch {
       : cluster_(cluster), view_(view), preemptor_(preemptor), node_(node) {}
 
   std::optional<Option> run(const Option* best_so_far) {
-    const int ceiling = std::min(view_.deployment().spec.priority - kPriorityGap,
-                                 best_so_far != nullptr ? best_so_far->highest_priority : 100);
     IgnoredPods stopping;  // Their room will be free without evicting anything.
-    std::vector<const Pod*> candidates;
+    std::vector<const Pod*> candidates = Evictable(cluster_, view_.deployment().spec).on(node_);
+    if (best_so_far != nullptr)
+      std::erase_if(candidates, [&](const Pod* pod) { return priority(pod) > best_so_far->highest_priority; });
     for (const Pod* pod : cluster_.pods(node_.pods)) {
       if (pod->active() && has_drawn_a_wanted_port(*pod)) return std::nullopt;
       if (pod->state == PodState::Stopping) stopping.emplace_back(view_, *pod, kGone);
-      if (pod->active() && pod->volume == 0 && pod->home.empty() && priority(pod) <= ceiling) candidates.push_back(pod);
     }
     if (!keep_lowest_priorities_that_suffice(candidates)) return std::nullopt;
     sort_most_useful_first(candidates);
@@ -115,7 +113,7 @@ class VictimSearch {
       sum += share(freed[d], static_cast<double>(wanted[d]) - fleet.room(node_.id, d));
     for (const auto& [name, count] : wanted.countable)
       sum += share(freed.count(name), static_cast<double>(count - fleet[node_.id].free(name)));
-    return sum;
+    return sum + share(freed.gpu_milli(), static_cast<double>(wanted.gpu_share - fleet[node_.id].free_share()));
   }
 
   /// Takes candidates in order until the pod fits, and then spares those that turn out not to be needed.
@@ -168,9 +166,7 @@ bool must_wait(Cluster& cluster, const Eviction& eviction) {
 
 }  // namespace
 
-bool may_preempt(const Cluster& cluster, const Spec& spec) {
-  return cluster.tables().deployments.lowest_priority() <= spec.priority - kPriorityGap;
-}
+bool may_preempt(const Cluster& cluster, const Spec& spec) { return Evictable(cluster, spec).any(); }
 
 int Preemptor::harm_of_evicting(const Pod& pod) {
   const auto [entry, is_new] = prospects_.try_emplace(pod.deployment);
@@ -205,8 +201,13 @@ std::optional<Eviction> Preemptor::find(const NodeEntry* only, const NodeSet& ex
 
 void Preemptor::evict(const Eviction& eviction, const Pod& pod) {
   for (const Pod* victim : eviction.victims) {
-    const std::string why = fmt::format("evicted for {}, whose priority is {} to its {}", pod.name(),
-                                        view_.deployment().spec.priority, cluster_.owner(*victim).spec.priority);
+    const Spec& spec = view_.deployment().spec;
+    const int priority = cluster_.owner(*victim).spec.priority;
+    const std::string why =
+        priority <= spec.priority - kPriorityGap
+            ? fmt::format("evicted for {}, whose priority is {} to its {}", pod.name(), spec.priority, priority)
+            : fmt::format("evicted for {}, since its room was borrowed and is guaranteed to the project {}", pod.name(),
+                          spec.project);
     cluster_.note(EventType::PodPreempted, *victim, why);
     view_.update({victim->id, victim->replaces}, [&] {
       if (victim->replaces == 0) std::ignore = ensure_successor(cluster_, *victim, Cause::Preempted);

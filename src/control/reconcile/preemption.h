@@ -9,7 +9,7 @@
 
 namespace berth {
 
-/// Whether any deployment's priority is low enough for this one to evict its pods.
+/// Whether there could be any pod that the deployment may evict.
 [[nodiscard]] bool may_preempt(const Cluster& cluster, const Spec& spec);
 
 /// The pods that must leave one node for a new pod to fit there.
@@ -19,7 +19,7 @@ struct Eviction {
   std::vector<const Pod*> victims;
 };
 
-/// Makes room for the pods of one deployment by evicting pods of lower priority. Use one for one pass only.
+/// Makes room for the pods of one deployment by evicting the pods that are Evictable. Use one for one pass only.
 class Preemptor {
  public:
   Preemptor(Cluster& cluster, PlacementView& view) : cluster_(cluster), view_(view) {}

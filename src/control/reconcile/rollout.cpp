@@ -89,6 +89,13 @@ void advance_rollout(ReconcilePass& pass) {
   complete_rollout(pass.cluster, deployment);
 }
 
+void note_stalled(ReconcilePass& pass, bool stalled) {
+  if (stalled == pass.deployment().stalled_since.has_value()) return;
+  pass.cluster.edit(pass.deployment(), [&](Deployment& record) {
+    record.stalled_since = stalled ? std::optional(pass.now()) : std::nullopt;
+  });
+}
+
 void complete_rollout(Cluster& cluster, const Deployment& deployment) {
   cluster.edit(deployment, [&](Deployment& record) {
     if (record.rollout == Rollout::Updating) add_completed_version(record);
@@ -101,11 +108,11 @@ void fail_update_if_crashing(Cluster& cluster, const Pod& pod) {
   const Deployment& deployment = cluster.owner(pod);
   const bool watched =
       deployment.watched_until && pod.since <= *deployment.watched_until && has_latest_version(deployment, pod);
-  if (!watched || pod.crashes.total < kCrashesToGiveUp || cluster.now() > pod.since + deployment.spec.update.deadline)
-    return;
-  fail_update(
-      cluster, deployment,
-      fmt::format("{} crashed {} times on {}; the last time: {}", pod.name(), pod.crashes.total, pod.node, pod.reason));
+  // A gang gets new pods at each crash.
+  const int crashes = pod.crashes.total + (pod.gang_size > 0 ? pod.inherited.total : 0);
+  if (!watched || crashes < kCrashesToGiveUp || cluster.now() > pod.since + deployment.spec.update.deadline) return;
+  fail_update(cluster, deployment,
+              fmt::format("{} crashed {} times on {}; the last time: {}", pod.name(), crashes, pod.node, pod.reason));
 }
 
 void fail_update(Cluster& cluster, const Deployment& deployment, const std::string& why) {

@@ -28,4 +28,7 @@ void fail_update(Cluster& cluster, const Deployment& deployment, const std::stri
 /// where none differs, it returns to the last that completed.
 Result<> revert(Cluster& cluster, const Deployment& deployment);
 
+/// Records whether the update has nowhere to put a pod. It fails if that lasts until its deadline.
+void note_stalled(ReconcilePass& pass, bool stalled);
+
 }  // namespace berth

@@ -13,11 +13,13 @@ Result<> configure(Cluster& cluster, const Config& config, const Settings& file)
   const bool moves_services = config.network != cluster.config().network;
   if (auto usable = moves_services ? check_service_range(cluster, config.network.service_range()) : Result<>(); !usable)
     return usable;
-  const Settings before = settings_of(cluster.config());
+  Settings before = settings_of(cluster.config());
   std::vector<std::string> changed;
   for (const auto& [key, value] : settings_of(config)) {
-    if (before.at(key) != value) changed.push_back(fmt::format("{} = {}", key, value));
+    if (before[key] != value) changed.push_back(fmt::format("{} = {}", key, value));
+    before.erase(key);
   }
+  for (const auto& [key, value] : before) changed.push_back(fmt::format("{} = {}", key, kNotSet));
   if (config.liveness.heartbeat != cluster.config().liveness.heartbeat) {
     for (const NodeEntry* node : cluster.nodes()) cluster.queue_assignment(*node);
   }

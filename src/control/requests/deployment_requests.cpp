@@ -3,6 +3,7 @@
 #include "control/nodes/volumes.h"
 #include "control/reconcile/gates.h"
 #include "control/reconcile/pending_reasons.h"
+#include "control/reconcile/pod_steps.h"
 #include "control/reconcile/restarts.h"
 #include "control/reconcile/rollout.h"
 #include "control/reconcile/roster.h"
@@ -71,15 +72,18 @@ Result<> check_no_cycle(const Cluster& cluster, std::span<const Spec> specs) {
   return {};
 }
 
-/// Fails where the spec, which is already declared, has a route of another project's, or gets no address.
-Result<> check_reachable(Cluster& cluster, const Spec& spec) {
+Result<> check_routes_are_free(const Cluster& cluster, const Spec& spec) {
   for (const PublicRoute& route : spec.routes) {
-    for (const std::string& other : cluster.tables().deployments.routes().at({route.host, route.path})) {
-      if (project_in(other) == spec.project) continue;
-      return fail(ErrorCode::Conflict, "{}: routes: {}{} belongs to the project {}, for {}", short_key(spec.key()),
-                  route.host, route.path, project_in(other), name_in(other));
-    }
+    const auto* claimants = find_in(cluster.tables().deployments.routes(), std::pair(route.host, route.path));
+    if (claimants == nullptr || project_in(*claimants->begin()) == spec.project) continue;
+    return fail(ErrorCode::Conflict, "{}: routes: {}{} belongs to the project {}, for {}", short_key(spec.key()),
+                route.host, route.path, project_in(*claimants->begin()), name_in(*claimants->begin()));
   }
+  return {};
+}
+
+/// For a spec that is already declared.
+Result<> give_address(Cluster& cluster, const Spec& spec) {
   if (ensure_address(cluster, cluster.deployment(spec.key()).record)) return {};
   return fail(ErrorCode::Conflict, "{}: every address of {} is taken; widen network.service_range",
               short_key(spec.key()), cluster.config().network.service_range().spell());
@@ -153,6 +157,7 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
     return fail(ErrorCode::Conflict, "{} cannot gain or lose both its schedule and its parameters; remove it first",
                 short_key(spec.key()));
   }
+  if (const auto free = check_routes_are_free(cluster, spec); !free) return propagate(free);
   const int added = spec.replicas - (exists ? entry->record.spec.replicas : 0);
   if (const auto within = check_replica_limit(cluster, spec.key(), added); !within) return propagate(within);
 
@@ -192,7 +197,7 @@ Result<std::vector<Effect>> deploy(Cluster& cluster, std::span<const Spec> specs
     }
     if (const auto acyclic = check_no_cycle(cluster, specs); !acyclic) return propagate(acyclic);
     for (const Spec& spec : specs) {
-      if (const auto reachable = check_reachable(cluster, spec); !reachable) return propagate(reachable);
+      if (const auto given = give_address(cluster, spec); !given) return propagate(given);
     }
     settle(cluster);
     for (std::size_t i = 0; i < specs.size(); ++i) {
@@ -209,6 +214,8 @@ Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas) {
     return fail(ErrorCode::Conflict, "{} is a system deployment, which has one pod on every eligible node",
                 short_key(key));
   }
+  if (deployment.spec.pod.gang && replicas > kLargestGang)
+    return invalid("{} is a gang, which has at most 1,000 replicas", short_key(key));
   const int before = deployment.spec.replicas;
   if (replicas == before) return {};
   if (auto within = check_replica_limit(cluster, key, replicas - before); !within) return within;
@@ -225,7 +232,8 @@ Result<> start(Cluster& cluster, const Deployment& deployment) {
   const std::string key = deployment.spec.key();
   if (const int failed = deployment.stopped ? 0 : progress_of(cluster, cluster.deployment(key)).failed; failed > 0) {
     return fail(ErrorCode::Conflict,
-                "{0} is not stopped: {1} failed for good. `berth restart {0}` runs every replica afresh",
+                "{0} is not stopped: {1} failed for good. `berth retry {0}` runs those again, and `berth restart {0}` "
+                "every replica",
                 short_key(key), counted(failed, "replica"));
   }
   const Spec spec = deployment.spec;
@@ -252,6 +260,24 @@ Result<> restart(Cluster& cluster, const Deployment& deployment) {
     add_version(record, PodTemplate(record.spec.pod));
   });
   cluster.note(EventType::UpdateStarted, deployment, fmt::format("restarting, as version {}", deployment.version));
+  return {};
+}
+
+Result<> retry(Cluster& cluster, const Deployment& deployment) {
+  const std::string key = deployment.spec.key();
+  if (deployment.stopped) return fail(ErrorCode::Conflict, "{} is stopped; start it first", short_key(key));
+  std::vector<const Pod*> failed = Roster(cluster, cluster.deployment(key)).holders;
+  std::erase_if(failed, [](const Pod* pod) { return pod->state != PodState::Failed; });
+  if (failed.empty()) return fail(ErrorCode::Conflict, "{} has no replica that has failed", short_key(key));
+  for (const Pod* pod : failed) {
+    Pod next = new_pod(cluster, deployment, pod->replica, Cause::Deploy);
+    next.home = pod->home;
+    cluster.put(std::move(next));
+    stop_pod(cluster, *pod, "");
+  }
+  cluster.note(EventType::DeploymentChanged, deployment,
+               fmt::format("running {} that failed again", counted(std::ssize(failed), "replica")));
+  settle(cluster);
   return {};
 }
 

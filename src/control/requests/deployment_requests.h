@@ -40,4 +40,7 @@ Result<std::string> remove(Cluster& cluster, const std::string& name, bool volum
 [[nodiscard]] Result<std::string> run_now(Cluster& cluster, const Deployment& deployment,
                                           const RunArguments& arguments);
 
+/// Runs again, with their `retries` afresh, the replicas that have failed for good.
+Result<> retry(Cluster& cluster, const Deployment& deployment);
+
 }  // namespace berth

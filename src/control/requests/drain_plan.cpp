@@ -26,6 +26,11 @@ PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
   }
   const DeploymentEntry& entry = cluster.deployment(pod.deployment);
   const Pod* next = Roster(cluster, entry).holder(pod.replica);
+  if (next != nullptr && pod.gang_size > 0 && !next->node.empty()) {
+    move.to = next->node;
+    move.reason = "its whole gang stops, and starts again";
+    return move;
+  }
   if (next != nullptr && next->arriving) {
     move.to = next->node;
     move.reason = "it stops before its replacement starts";
@@ -106,6 +111,7 @@ PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
   if (pod.volume != 0 && wanted_template(entry.record).binds()) return blocked(why_volume_blocks(pod));
   if (cluster.node(pod.node).record.status != NodeStatus::Ready)
     return blocked(pod.node + " is not ready, so its pods are left alone until it is back or dead");
+  if (wanted_template(entry.record).gang) return blocked(entry.status.blocked);
   if (pod.healthy() && Budget::is_exhausted(cluster, entry) &&
       Budget(Roster(cluster, entry), entry.record.spec.update).idle())
     return blocked(kNoBudget);

@@ -14,6 +14,8 @@ tl::unexpected<Error> cannot_move(const Pod& pod, const std::string& why) {
 
 Result<> check_movable(const Cluster& cluster, const Pod& pod, const Volume* volume, bool discard_volumes) {
   if (cluster.owner(pod).recovered) return cannot_move(pod, std::string(kRecovered));
+  if (wanted_template(cluster.owner(pod)).gang)
+    return cannot_move(pod, "a gang moves whole; drain the node, or change its rules");
   if (!pod.home.empty()) return cannot_move(pod, "a system pod belongs to its node");
   if (!pod.active() && (!pod.pending() || volume == nullptr))
     return cannot_move(pod, fmt::format("it is {}", name_of(pod.state)));

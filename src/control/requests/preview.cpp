@@ -16,7 +16,7 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   Spec spec = record.spec;
   spec.rules = cluster.mode().rules_of(record.spec);
   spec.pod = wanted_template(record);
-  PlanOptions options;
+  PlanOptions options{.has_gpu_demand = true};
   if (!spec.group().empty()) {
     for (const std::string& key : cluster.tables().deployments.in_group(spec.group())) {
       if (key == spec.key()) continue;
@@ -29,7 +29,8 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   // The deployment's pods are taken out of the fleet and placed again under the strategy, and then all is put back.
   Fleet& fleet = cluster.fleet_for_ranking();
   const auto reserve_own = [&](int times) {
-    for (const Pod* pod : pods) fleet.reserve(cluster.node(pod->node).id, record.pod(pod->version), times);
+    for (const Pod* pod : pods)
+      fleet.reserve_on(cluster.node(pod->node).id, record.pod(pod->version), pod->gpus, times);
   };
   const auto use = [&](const Strategy& chosen) {
     SchedulingConfig config = fleet.config();
@@ -39,7 +40,8 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   use(strategy);
   reserve_own(-1);
   const Plan plan = place(fleet, {&spec, 1}, options);
-  for (const Plan::Placed& placed : plan.placed) fleet.release(placed.node, spec.pod);
+  for (std::size_t i = 0; i < plan.placed.size(); ++i)
+    fleet.reserve_on(plan.placed[i].node, spec.pod, plan.gpus.contains(i) ? plan.gpus.at(i) : std::vector<int>(), -1);
   reserve_own(1);
   use(usual);
 

@@ -1,5 +1,6 @@
 #include "control/requests/summary.h"
 
+#include "control/reconcile/admission.h"
 #include "control/reconcile/placement_view.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
@@ -49,6 +50,9 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
   const int without_pod = deployment.status.replicas_without_pod;
   progress.pending += without_pod;
   progress.unplaced += without_pod;
+  const auto free_places =
+      static_cast<int>(std::min<std::size_t>(progress.unplaced, within_parallelism(record.spec, roster)));
+  progress.queued = std::exchange(progress.unplaced, free_places) - free_places;
   if (record.rollout != Rollout::Failed) progress.updated += without_pod;
   return progress;
 }

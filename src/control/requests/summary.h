@@ -34,6 +34,8 @@ struct Progress {
   const Pod* first_pending = nullptr;
   /// The pending replicas that have neither room held nor a pod to wait for.
   int unplaced = 0;
+  /// The pending replicas that wait for others to finish, because of `parallelism`. They are not `unplaced`.
+  int queued = 0;
 };
 
 [[nodiscard]] Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment);

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "model/deployment.h"
 #include "model/time.h"
@@ -35,6 +36,23 @@ struct WakeCondition {
   std::shared_ptr<const NodeSet> nodes;
 };
 
+/// Room that is kept for a deployment that has waited long. See `control/reconcile/kept_room.h`.
+struct RoomClaim {
+  /// Its key.
+  std::string deployment;
+  std::pair<Time, std::uint64_t> since_and_serial;
+  std::shared_ptr<const PodTemplate> pod;
+  /// One for each pod that it needs.
+  std::vector<std::string> nodes;
+  /// When the pods that are in its way will all have ended, by their time limits; or the latest time.
+  Time ready;
+
+  bool operator==(const RoomClaim&) const = default;
+};
+
+/// By priority, and the line in which each waits.
+using RoomClaims = std::map<std::pair<int, std::string>, RoomClaim>;
+
 /// The work that `settle` has to do, so that it need look only at what a change affects.
 /// None of it is stored: loading the records at start marks everything as due.
 struct Agenda {
@@ -52,6 +70,8 @@ struct Agenda {
 
   /// By the key of a deployment, those that wait for it. The next change to it or its pods makes them due.
   std::map<std::string, std::set<std::string>> dependents;
+
+  RoomClaims claims;
 
   /// Whether a node joined, left or changed, or the scheduler's settings or a priority did.
   bool nodes_changed = false;

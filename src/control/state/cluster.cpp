@@ -35,6 +35,7 @@ void Cluster::step_clock(Duration step) {
   checks_.last_rebalance += step;
   if (checks_.mass_failure_since) *checks_.mass_failure_since += step;
   agenda_.next_use_check += step;
+  if (!std::exchange(agenda_.claims, {}).empty()) agenda_.nodes_changed = true;
   for (const NodeEntry* node : nodes()) contact(*node).heard += step;
   for (const auto& [time, key] : agenda_.alarms) agenda_.mark_due(deployment(key).record);  // Each sets its alarm anew.
 }
@@ -47,6 +48,12 @@ void Cluster::configure(const Config& config, const Settings& file) {
   if (!affects_placement) return;
   tables_.nodes.configure(config);
   agenda_.nodes_changed = true;
+}
+
+Fleet& Cluster::fleet_for_ranking() {
+  Fleet& fleet = tables_.nodes.fleet();
+  if (tables_.deployments.take_gpu_demand_changed()) fleet.set_gpu_demand(tables_.deployments.gpu_demand());
+  return fleet;
 }
 
 void Cluster::set_used(const NodeEntry& node, const Resources& used) {
@@ -115,7 +122,7 @@ void Cluster::roll_back() {
 }
 
 Cluster::Savepoint Cluster::savepoint() {
-  return {header_, journal_.savepoint(), outbox_.savepoint(), replaced_reported_.size(), sampler_};
+  return {header_, journal_.savepoint(), outbox_.savepoint(), replaced_reported_.size(), sampler_, agenda_.claims};
 }
 
 void Cluster::roll_back(const Savepoint& savepoint) {
@@ -128,6 +135,7 @@ void Cluster::roll_back(const Savepoint& savepoint) {
   header_ = savepoint.header;
   journal_.savepoint();
   if (savepoint.sampler) sampler_ = *savepoint.sampler;
+  if (std::exchange(agenda_.claims, savepoint.claims) != savepoint.claims) agenda_.nodes_changed = true;
 
   for (; replaced_reported_.size() > savepoint.reported; replaced_reported_.pop_back()) {
     auto& [key, reported] = replaced_reported_.back();

@@ -47,6 +47,7 @@ class Cluster {
     std::size_t reported = 0;
     /// Restored too, so that under `node_limit` a request ranks the same sample of nodes as its dry run.
     std::optional<Sampler> sampler;
+    RoomClaims claims;
   };
 
   Cluster(Snapshot stored, Options options, Time now);
@@ -142,7 +143,10 @@ class Cluster {
   void depend_on_report(const NodeEntry& node) { reporters_.insert(node.name()); }
   [[nodiscard]] Sampler& sampler() { return sampler_; }
   /// For a Ranking, which fills the fleet's caches and may try out a change. Whatever is tried out must be put back.
-  [[nodiscard]] Fleet& fleet_for_ranking() { return tables_.nodes.fleet(); }
+  [[nodiscard]] Fleet& fleet_for_ranking();
+  [[nodiscard]] Shares shares() const {
+    return {config().scheduling.projects, tables_.pods.usage(), tables_.nodes.total_capacity()};
+  }
 
   // Committing and undoing.
   /// Whether there is anything to store.

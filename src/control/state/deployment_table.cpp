@@ -33,6 +33,7 @@ void DeploymentTable::index(const Deployment& deployment, bool present) {
     set_member(claim->second, spec.key(), present);
     if (claim->second.empty()) routes_.erase(claim);
   }
+  if (!deployment.removed && count_gpu_demand(gpu_demand_, spec, present ? 1 : -1)) gpu_demand_changed_ = true;
   if (!deployment.removed) total_replicas_ += present ? spec.replicas : -spec.replicas;
   if (present) {
     priorities_.insert(spec.priority);

@@ -4,10 +4,12 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "control/state/table.h"
 #include "model/deployment.h"
 #include "model/pod.h"
+#include "placement/gpu_mix.h"
 
 namespace berth {
 
@@ -68,6 +70,9 @@ class DeploymentTable : public Table<std::string, Deployment> {
   /// The keys of the deployments that claim each host and path. Those that are removed claim none.
   using Claims = std::map<std::pair<std::string, std::string>, std::set<std::string>>;
   [[nodiscard]] const Claims& routes() const { return routes_; }
+  /// What the deployments that are not removed ask for, and whether that has changed since the last call.
+  [[nodiscard]] const GpuDemand& gpu_demand() const { return gpu_demand_; }
+  [[nodiscard]] bool take_gpu_demand_changed() { return std::exchange(gpu_demand_changed_, false); }
   [[nodiscard]] int lowest_priority() const { return priorities_.empty() ? 0 : *priorities_.begin(); }
   /// The replicas of all the deployments that are not removed.
   [[nodiscard]] std::int64_t total_replicas() const { return total_replicas_; }
@@ -80,6 +85,8 @@ class DeploymentTable : public Table<std::string, Deployment> {
   std::set<std::string> system_;
   std::map<Ipv4, std::string> addresses_;
   Claims routes_;
+  GpuDemand gpu_demand_;
+  bool gpu_demand_changed_ = false;
   std::multiset<int> priorities_;
   std::int64_t total_replicas_ = 0;
 };

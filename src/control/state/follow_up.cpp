@@ -55,7 +55,9 @@ void FollowUp::schedule(const Pod* before, const Pod* after) const {
     outbox.note_service_change(deployment);
   if (both && before->restarts_asked != after->restarts_asked && after->active())
     outbox.queue_assignment(tables.nodes.at(after->node));
-  if (both && (before->wants_restart != after->wants_restart || before->restarts_taken != after->restarts_taken))
+  if (both &&
+      (before->wants_restart != after->wants_restart || (after->gang_size > 0 && before->restarts != after->restarts) ||
+       before->restarts_taken != after->restarts_taken))
     agenda.mark_due(tables.deployments.at(deployment).record);
   if (both && only_progressed(*before, *after)) {
     if (!before->ports.empty() && before->ports != after->ports) agenda.room_freed.insert(before->node);

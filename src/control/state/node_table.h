@@ -85,7 +85,10 @@ class NodeTable : public Table<std::string, Node> {
   void configure(const Config& config) { fleet_.configure(mode_.scheduling_of(config)); }
   void set_used(NodeId id, const Resources& used);
   /// See `Fleet::reserve`.
-  void reserve(NodeId id, const PodTemplate& pod, int times) { fleet_.reserve(id, pod, times); }
+  void reserve(NodeId id, const PodTemplate& pod, std::span<const int> gpus, int times) {
+    fleet_.reserve_on(id, pod, gpus, times);
+  }
+  [[nodiscard]] Amounts total_capacity() const { return fleet_.total_capacity(); }
   void hold_drawn_port(NodeId id, int port, bool held) { fleet_.hold_drawn_port(id, port, held); }
 
  private:

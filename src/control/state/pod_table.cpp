@@ -39,7 +39,8 @@ void PodTable::index_on_node(const Pod& pod, const Deployment& owner, bool prese
   set_member(node.pods, pod.id, present);
   if (!takes_room(pod)) return;
   const PodTemplate& running = owner.pod(pod.version);
-  nodes_.reserve(node.id, running, present ? 1 : -1);
+  nodes_.reserve(node.id, running, pod.gpus, present ? 1 : -1);
+  if (counts_for_its_project(pod)) add_to(usage_[owner.spec.project], amounts_of(running.resources), present ? 1 : -1);
   for (const int port : drawn_ports(pod, running)) nodes_.hold_drawn_port(node.id, port, present);
 }
 

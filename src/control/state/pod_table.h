@@ -6,11 +6,17 @@
 
 #include "control/state/deployment_table.h"
 #include "control/state/node_table.h"
+#include "placement/shares.h"
 
 namespace berth {
 
 /// Whether the pod's request is reserved on its node.
 [[nodiscard]] inline bool takes_room(const Pod& pod) { return pod.live() || pod.held(); }
+
+/// Whether it counts toward its project's quota and share. A replica that is being moved counts once, as its new pod.
+[[nodiscard]] inline bool counts_for_its_project(const Pod& pod) {
+  return (pod.active() || pod.held()) && pod.replaced_by == 0;
+}
 
 /// The host ports that the pod's agent has drawn for it, as opposed to those that its template fixes.
 [[nodiscard]] std::vector<int> drawn_ports(const Pod& pod, const PodTemplate& running);
@@ -40,6 +46,7 @@ class PodTable : public Table<PodId, Pod> {
 
   [[nodiscard]] const Pod& at(PodId id) const { return pods_.at(id); }
   [[nodiscard]] const Counts& by_state() const { return by_state_; }
+  [[nodiscard]] const Usage& usage() const { return usage_; }
   /// Allocates for that many pods in all.
   void expect(std::size_t pods) { pods_.reserve(pods); }
 
@@ -50,6 +57,7 @@ class PodTable : public Table<PodId, Pod> {
   DeploymentTable& deployments_;
   std::unordered_map<PodId, Pod> pods_;
   Counts by_state_{};
+  Usage usage_;
 };
 
 }  // namespace berth

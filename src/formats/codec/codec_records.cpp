@@ -4,8 +4,10 @@
 namespace berth {
 
 BERTH_FIELDS(Strategy, preset, custom, weights);
+BERTH_FIELDS(ProjectPolicy, weight, quota, guarantee);
 BERTH_FIELDS(SchedulingConfig, strategy, prefer_distinct_nodes, node_limit, rebalance_threshold, rebalance_interval,
-             min_instances_for_rebalance, max_instances_per_node, memory_headroom, cpu_headroom_percent);
+             min_instances_for_rebalance, max_instances_per_node, memory_headroom, cpu_headroom_percent, chosen_wait,
+             projects);
 BERTH_FIELDS(LivenessConfig, heartbeat, check, not_ready_after, dead_after, mass_failure_hold);
 BERTH_FIELDS(NetworkConfig, chosen_range);
 BERTH_FIELDS(Config, scheduling, liveness, network);
@@ -27,7 +29,7 @@ BERTH_FIELDS(Parameters, required, optional, payload, payload_volume, payload_re
 BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);
 BERTH_FIELDS(PublicRoute, host, path, port, https);
 BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update, after, services, runs, uses, aliases,
-             routes);
+             routes, parallelism);
 BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
              stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of, address);
 
@@ -35,7 +37,8 @@ BERTH_FIELDS(Departure, node, at);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
              healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
              evicted, lost, conclusive, created, failed_checks, unconfirmed, memory_kills, lost_runs, check_failed_at,
-             published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting, tasks);
+             published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting, tasks, gpus, gang_size,
+             gang_port);
 
 BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,

@@ -1,6 +1,7 @@
 #include "formats/keys/deployment_keys.h"
 
 #include "formats/keys/container_keys.h"
+#include "formats/keys/gang_keys.h"
 #include "formats/keys/name_syntax.h"
 #include "formats/keys/pod_keys.h"
 #include "formats/keys/relation_keys.h"
@@ -111,6 +112,7 @@ const KeyTable<Spec>& deployment_keys() {
                                         relation_keys(),
                                         run_keys(),
                                         rule_keys(),
+                                        gang_keys(),
                                     }));
   return kKeys;
 }

@@ -154,8 +154,8 @@ KeyTable<Spec>::Rows pod_keys() {
            "checksum": "md5:0123456789abcdef0123456789abcdef", "headers": {"Accept": "*/*"}}],
            [{"source": "git::https://example.com/site.git", "ref": "v1"}]])")
           .read_by(read_artifacts),
-      pod_key<ResourceMap, &PodTemplate::resources>("resources",
-                                                    "What each pod reserves. cpu and memory are limits too.")
+      pod_key<RequestMap, &PodTemplate::resources>("resources",
+                                                   "What each pod reserves. cpu and memory are limits too.")
           .written_by([](const Spec& spec) { return ResourceMap::write(spec.pod.own_resources()); }),
       pod_key<Nested<limit_keys>, &PodTemplate::limits>("limits", "What it may use, in place of what it reserves.")
           .then(check_limits),

@@ -91,6 +91,23 @@ bool ResourceMap::read(Reader& in, const Value& map, Resources& resources) {
   return map.is_map();
 }
 
+bool RequestMap::read(Reader& in, const Value& map, Resources& resources) {
+  for (const Value& member : in.members(map)) {
+    const bool is_fraction = member.key == "gpu" && member.text.find('.') != std::string_view::npos;
+    std::int64_t thousandths = 0;
+    if (!is_fraction) read_member(in, map, member, resources);
+    if (!is_fraction || !in.parse(member, thousandths, parse_gpus)) continue;
+    if (thousandths < kWholeGpu) {
+      resources.gpu_share = thousandths;
+    } else if (thousandths % kWholeGpu == 0) {
+      resources.countable["gpu"] = thousandths / kWholeGpu;
+    } else {
+      in.problem(member, "a share is of one GPU; above 1, ask for whole ones");
+    }
+  }
+  return map.is_map();
+}
+
 void ResourceMap::read_member(Reader& in, const Value& map, const Value& member, Resources& resources) {
   const Key<Resources>* dimension = dimension_keys().find(member.key);
   if (dimension == nullptr) return read_countable(in, member, resources);
@@ -101,13 +118,16 @@ Json ResourceMap::write(const Resources& resources) {
   Json map = dimension_keys().write(resources);
   // Appended, since `map[name]` would search all the members before it.
   for (const auto& [name, count] : resources.countable) map.get_ref<Json::object_t&>().emplace_back(name, count);
+  if (resources.gpu_share > 0) map["gpu"] = static_cast<double>(resources.gpu_share) / kWholeGpu;
   return map;
 }
 
 Json ResourceMap::schema(Definitions& definitions) {
   const Json count = Whole<0, kMostCountable>::schema(definitions);
   Json map = dimension_keys().schema(definitions);
-  map["properties"]["gpu"] = describe_key(count, "Whole GPUs.", "", {});
+  map["properties"]["gpu"] =
+      describe_key({{"anyOf", Json::array({count, {{"type", "number"}, {"minimum", 0.001}, {"maximum", 1}}})}},
+                   "Whole GPUs, or a share of one.", "", {});
   map["additionalProperties"] = describe_key(count, "Whole units of anything that nodes count.", "", {});
   return definitions.add("resources", std::move(map));
 }

@@ -15,6 +15,11 @@ struct ResourceMap {
   static Json schema(Definitions& definitions);
 };
 
+/// The same for what a pod asks for, in which `gpu` may be a share of one.
+struct RequestMap : ResourceMap {
+  static bool read(Reader& in, const Value& map, Resources& resources);
+};
+
 [[nodiscard]] const KeyTable<Limits>& limit_keys();
 
 struct Size : Parsed<parse_size> {

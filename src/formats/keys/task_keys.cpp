@@ -99,6 +99,9 @@ void read_tasks(Reader& in, const Value& /*deployment*/, const Value& list, Spec
   }
   spec.pod.main_resources = spec.pod.resources;
   spec.pod.resources = peak_request(spec.pod);
+  const auto has_gpu = [](const Task& task) { return task.program.resources.gpu_milli() > 0; };
+  if (spec.pod.resources.gpu_share > 0 && std::ranges::any_of(spec.pod.tasks, has_gpu))
+    in.problem(list, "a share of a GPU is for the main program, and then no task can have a GPU");
 }
 
 Json write_tasks(const Spec& spec) {

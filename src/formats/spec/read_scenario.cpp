@@ -16,8 +16,7 @@ namespace berth {
 namespace {
 
 constexpr int kAny = std::numeric_limits<int>::max();
-/// The work of a simulation grows with its length even where nothing happens.
-constexpr Duration kLongest = 24h * 366;
+constexpr Duration kLongest = Scenario::kLongest;
 
 template <class Enum>
 std::optional<Enum> read_key(Reader& in, const Value& member) {
@@ -32,7 +31,8 @@ class ScenarioReader {
 
   Scenario read(const Value& root) {
     Scenario scenario;
-    if (!in_.map(root, {"nodes", "config", "deployments", "pods", "start_time", "batch_time", "events", "until"}))
+    if (!in_.map(root,
+                 {"nodes", "config", "deployments", "pods", "start_time", "batch_time", "events", "until", "trace"}))
       return scenario;
     scenario.nodes = inventory_.add_nodes(in_.required(root, "nodes"));
     scenario.deployments = inventory_.add_deployments(root["deployments"]);
@@ -54,10 +54,17 @@ class ScenarioReader {
     }
     std::ranges::stable_sort(events, {}, [](const auto& event) { return event.first; });
     for (const auto& [at, event] : events) read_event(at, *event, scenario);
+    if (root["trace"]) add_trace(root, scenario);
     return scenario;
   }
 
  private:
+  void add_trace(const Value& root, Scenario& scenario) {
+    // A trace may last for months. With no events no node falls silent, so nodes need seldom be heard from.
+    if (scenario.actions.empty() && !root["config"]["liveness"]) scenario.config.liveness = {6h, 6h, 24h, 24h};
+    inventory_.add_trace(root["trace"], scenario);
+  }
+
   bool read_time(const Value& value, Duration& time) {
     if (in_.read(value, time) && time > kLongest) in_.problem(value, "is past the limit of " + spell(kLongest));
     return value.is_scalar();
@@ -105,6 +112,7 @@ class ScenarioReader {
       case Verb::Start:
       case Verb::Restart:
       case Verb::Promote:
+      case Verb::Retry:
       case Verb::Run:
       case Verb::ChangeInput:
       case Verb::Rollback: action.deployment = inventory_.deployment(value); return;

@@ -20,6 +20,15 @@ std::size_t size_of_spec(const Value& deployment) {
   return size;
 }
 
+/// The thousandths of each of the row's GPUs. 0 and 1000 leave their count as it is.
+void read_gpu_share(CsvTable& table, const Value& row, std::size_t column, Resources& resources) {
+  int share = 0;
+  if (!table.read_whole(row, column, share, kWholeGpu) || share % kWholeGpu == 0) return;
+  if (resources.count("gpu") > 1) return table.problem(row, column, "a share is of one GPU; for several, write 1000");
+  resources.countable.erase("gpu");
+  resources.gpu_share = share;
+}
+
 }  // namespace
 
 Result<> SpecReader::add(Source source) {
@@ -133,13 +142,16 @@ void SpecReader::add_table(Reader& in) {
   auto replicas = table.find("replicas");
   for (const char* other : {"instances", "count"}) replicas = replicas ? replicas : table.find(other);
   const auto models = table.find("gpu_spec");
+  const auto gpu_milli = table.find("gpu_milli");
+  const auto project = table.find("project");
   const auto image = table.find("image");
   const auto command = table.find("command");
   std::vector<std::string> unused;
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
     const CsvTable::Column& column = table.columns()[i];
     const bool used = !column.resource.empty() || i == table.name_column() || i == replicas || i == models ||
-                      i == image || i == command;
+                      i == image || i == command || i == gpu_milli || i == project ||
+                      std::ranges::count(other_columns_, column.key) > 0;
     if (!used && !column.key.empty()) unused.push_back(printable(column.title));
   }
   if (!unused.empty())
@@ -155,7 +167,9 @@ void SpecReader::add_table(Reader& in) {
     table.require(row, table.name_column());
     table.parse(row, table.name_column(), spec.name, parse_dns_name);
     if (replicas) table.read_whole(row, *replicas, spec.replicas, limits::kReplicas);
+    if (project) table.parse(row, *project, spec.project, parse_dns_name);
     table.read_resources(row, spec.pod.resources);
+    if (gpu_milli) read_gpu_share(table, row, *gpu_milli, spec.pod.resources);
     if (models && !CsvTable::cell(row, *models).empty()) {
       spec.rules.constraints.push_back({"model", Operator::In, split(CsvTable::cell(row, *models), '|')});
     }

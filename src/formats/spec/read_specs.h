@@ -35,6 +35,9 @@ class SpecReader {
   /// One deployment or a list of them, inside another document.
   void add(Reader& in, const Value& value);
 
+  /// The keys of columns of a CSV that the caller reads, and of which there is therefore no warning.
+  void expect_columns(std::span<const std::string_view> keys) { other_columns_ = keys; }
+
   [[nodiscard]] std::vector<Spec>& specs() { return specs_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   /// The projects whose deployments came from Nomad jobs or Compose files.
@@ -56,6 +59,7 @@ class SpecReader {
 
   Purpose purpose_;
   JobInputs* inputs_;
+  std::span<const std::string_view> other_columns_;
   std::vector<Spec> specs_;
   std::vector<std::string> warnings_;
   std::set<std::string> job_projects_;

@@ -4,6 +4,7 @@
 
 #include "formats/spec/read_nodes.h"
 #include "formats/spec/read_specs.h"
+#include "formats/spec/read_trace.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -43,6 +44,13 @@ std::vector<Spec> ScenarioInventory::add_deployments(const Value& value) {
   for (const Spec& spec : reader.specs()) deployments_[spec.name].insert(spec.key());
   warnings_.insert(warnings_.end(), reader.warnings().begin(), reader.warnings().end());
   return std::move(reader.specs());
+}
+
+void ScenarioInventory::add_trace(const Value& value, Scenario& scenario) {
+  const auto read = Source::read(directory_ / text_of(value)).and_then([&](Source source) {
+    return read_trace(std::move(source), scenario, warnings_);
+  });
+  if (!read) in_.problem(value, read.error().message);
 }
 
 void ScenarioInventory::add_labels(const Labels& labels) { labels_.insert(labels.begin(), labels.end()); }

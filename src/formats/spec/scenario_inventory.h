@@ -22,6 +22,8 @@ class ScenarioInventory {
   /// Each reads entries that are written in place, paths of files, or a list of both, and returns what it read.
   [[nodiscard]] std::vector<NodeSpec> add_nodes(const Value& value);
   [[nodiscard]] std::vector<Spec> add_deployments(const Value& value);
+  /// Reads the file that the value names. See `read_trace`.
+  void add_trace(const Value& value, Scenario& scenario);
   void add_labels(const Labels& labels);
 
   /// Each returns the name, and reports one that has not been introduced.

@@ -13,6 +13,7 @@ bool is_sane(const Resources& resources, std::int64_t least) {
     return amount >= low && amount <= limits::kQuantity;
   };
   return std::ranges::all_of(kDimensions, [&](Dimension d) { return within(resources[d], d >= kDisk ? least : 0); }) &&
+         resources.gpu_share >= 0 && resources.gpu_share < kWholeGpu &&
          std::ranges::all_of(resources.countable, [&](const auto& entry) { return within(entry.second, 0); });
 }
 

@@ -72,8 +72,12 @@ Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentH
     const bool with_template = !agent.takes_packed || !version.held;
     const bool with_secrets = !agent.takes_packed || !version.listed;
     const bool with_labels = order.pod->reads_node() && (!agent.takes_packed || !labels_listed);
-    const std::size_t bytes = kBareOrderBytes + (with_template ? size_of(order.pod) : 0) +
-                              (with_secrets ? version.secret_bytes : 0) + (with_labels ? label_bytes : 0);
+    const std::size_t bytes =
+        kBareOrderBytes +
+        (order.gang.empty() && order.gpus.empty() ? 0
+                                                  : encode(PodOrder{.gpus = order.gpus, .gang = order.gang}).size()) +
+        (with_template ? size_of(order.pod) : 0) + (with_secrets ? version.secret_bytes : 0) +
+        (with_labels ? label_bytes : 0);
     if (!agent_has(order) && agent_level_for(*order.pod) > node.record.reported.agent_level) {
       delivery.left_out.push_back(
           {.id = order.id, .reason = "waits for its node's agent to be upgraded, which would ignore some of its keys"});

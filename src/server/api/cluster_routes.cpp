@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "control/requests/queue.h"
 #include "control/requests/rebalance_request.h"
 #include "control/requests/summary.h"
 #include "server/api/change.h"
@@ -64,6 +65,7 @@ Reply get_status(Call& call) {
        {"leader", call.servers.own},
        {"servers", call.servers.all},
        {"strategy", cluster.config().scheduling.strategy.name()},
+       {"advice", gpu_advice(cluster)},
        {"instruction_set", cluster.options().kernel.name},
        {"deployments",
         std::ranges::count_if(cluster.deployments(), [](const auto& d) { return !d.second.record.removed; })},

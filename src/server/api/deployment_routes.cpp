@@ -205,6 +205,7 @@ void add_deployment_routes(std::vector<Route>& routes) {
                                   {"POST", "projects/*/deployments/*/restart", {}, post<restart>},
                                   {"POST", "projects/*/deployments/*/rollback", {}, post<revert>},
                                   {"POST", "projects/*/deployments/*/promote", {}, post<promote>},
+                                  {"POST", "projects/*/deployments/*/retry", {}, post<retry>},
                                   {"POST", "projects/*/deployments/*/run", {}, post_run},
                               });
 }

@@ -13,6 +13,7 @@ std::string_view summary_of(const Deployment& record, const Progress& progress) 
   if (progress.crashing > 0) return "crashing";
   if (progress.failed > 0) return "failed";
   if (progress.unplaced > 0) return "pending";
+  if (progress.queued > 0) return "sweeping";
   if (progress.moving > 0) return "moving";
   if (progress.replicas > 0 && progress.succeeded >= progress.replicas) return "finished";
   return progress.healthy + progress.succeeded < progress.replicas ? "starting" : "healthy";
@@ -28,6 +29,9 @@ DeploymentOutcome outcome_of(const DeploymentEntry& entry, const Progress& progr
   // An update or a move may yet replace the pods that are in trouble.
   const bool updating = progress.updated < progress.replicas && record.rollout != Rollout::Complete;
   if (updating || progress.moving > 0) return DeploymentOutcome::InProgress;
+  // A sweep runs to its end, whichever of its replicas fail.
+  if (record.spec.parallelism > 0 && progress.succeeded + progress.failed < progress.replicas)
+    return DeploymentOutcome::InProgress;
   if (progress.failed > 0) return DeploymentOutcome::Failed;
   // A batch pod that crashes is retried until it succeeds or fails for good.
   const bool batch = record.spec.kind == Kind::Batch;

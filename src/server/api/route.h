@@ -127,6 +127,7 @@ void add_cluster_routes(std::vector<Route>& routes);
 void add_config_routes(std::vector<Route>& routes);
 void add_service_routes(std::vector<Route>& routes);
 void add_public_routes(std::vector<Route>& routes);
+void add_queue_routes(std::vector<Route>& routes);
 void add_secret_routes(std::vector<Route>& routes);
 void add_token_routes(std::vector<Route>& routes);
 void add_description_route(std::vector<Route>& routes);

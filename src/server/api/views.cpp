@@ -22,6 +22,7 @@ Json amounts(const Resources& resources) {
     if (resources[d] != kUndeclared) out[std::string(name_of(d))] = resources[d];
   }
   for (const auto& [name, count] : resources.countable) out[name] = count;
+  if (resources.gpu_share != 0) out["gpu"] = static_cast<double>(resources.gpu_milli()) / kWholeGpu;
   return out;
 }
 
@@ -69,6 +70,7 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   view["runs"] = record.spec.starts_runs() ? Json(record.runs) : Json();
   view["run_of"] = text_or_null(record.run_of);
   view["domain_name"] = domain_name_view(record);
+  view["queued"] = progress.queued;
   view["ready"] = state.ready;
   view["outcome"] = name_of(state.outcome);
   return view;
@@ -200,6 +202,7 @@ Json PodViews::operator()(const Pod& pod) {
           {"created", timestamp(pod.created_at())},
           {"age_seconds", std::chrono::floor<std::chrono::seconds>(age).count()},
           {"replaces", old == nullptr ? Json() : Json(old->name())},
+          {"gpus", pod.gpus},
           {"tasks", std::move(tasks)}};
 }
 

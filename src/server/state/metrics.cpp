@@ -54,6 +54,9 @@ struct Metrics::Impl {
       family(prometheus::BuildHistogram(), "store_commit_seconds", "Time to store a commit.").Add({}, buckets());
   prometheus::Family<prometheus::Gauge>& nodes = family(prometheus::BuildGauge(), "nodes", "Nodes, by status.");
   prometheus::Family<prometheus::Gauge>& pods = family(prometheus::BuildGauge(), "pods", "Pods, by state.");
+  prometheus::Gauge& gpus = family(prometheus::BuildGauge(), "gpus", "GPUs of all workers.").Add({});
+  prometheus::Gauge& gpus_reserved =
+      family(prometheus::BuildGauge(), "gpus_reserved", "GPUs that pods have, whole or in shares.").Add({});
   prometheus::Gauge& crash_looping =
       family(prometheus::BuildGauge(), "pods_crash_looping", "Pods whose replica keeps crashing.").Add({});
 };
@@ -90,6 +93,10 @@ std::string Metrics::render(Cluster& cluster) {
     impl_->nodes.Add({{"status", std::string(kNames<NodeStatus>[i])}}).Set(states.nodes[i]);
   for (std::size_t i = 0; i < states.pods.size(); ++i)
     impl_->pods.Add({{"state", std::string(kNames<PodState>[i])}}).Set(states.pods[i]);
+  std::int64_t reserved = 0;
+  for (const auto& [project, used] : cluster.tables().pods.usage()) reserved += used[kGpu];
+  impl_->gpus.Set(static_cast<double>(cluster.tables().nodes.total_capacity()[kGpu]) / kWholeGpu);
+  impl_->gpus_reserved.Set(static_cast<double>(reserved) / kWholeGpu);
   impl_->crash_looping.Set(pods_in_a_crash_loop(cluster));
   return prometheus::TextSerializer().Serialize(impl_->registry.Collect());
 }

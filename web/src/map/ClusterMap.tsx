@@ -23,12 +23,19 @@ function labelsOf(nodes: MapNode[]): { all: string[]; best: string } {
   return { all: [...values.keys()].sort(byName), best: ["rack", "zone", "datacenter", "pool"].find(differs) ?? "" };
 }
 
+const byGpus = (node: MapNode): MapNode => ({
+  ...node,
+  utilisation: (node.reserved?.gpu ?? 0) / (node.capacity?.gpu || 1),
+});
+
 export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) {
   const isDark = useStore(dark);
   const palette = useMemo(() => paletteFor(isDark), [isDark]);
   const labels = useMemo(() => labelsOf(grid.nodes), [grid.nodes]);
   const [chosen, setLabel] = useState<string>();
   const label = chosen ?? labels.best;
+  const [colouredBy, colourBy] = useState("");
+  const nodes = useMemo(() => (colouredBy ? grid.nodes.map(byGpus) : grid.nodes), [grid.nodes, colouredBy]);
   const swatch = (background: string) => <i key={background} style={{ background }} />;
   return (
     <Card
@@ -36,11 +43,18 @@ export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) 
       tools={
         <>
           <Choice label="Group by" value={label} options={labels.all} none="nothing" onChange={setLabel} />
+          {grid.nodes.some((node) => node.capacity?.gpu) && (
+            <Choice label="Colour by" value={colouredBy} options={["GPUs"]} none="CPU and memory" onChange={colourBy} />
+          )}
           <Choice label="Pick out" value={deployment} options={deployments} none="nothing" onChange={onPick} />
         </>
       }
     >
-      {grid.nodes.length > 0 ? <NodeGrid {...grid} label={label} palette={palette} /> : <Empty>No nodes.</Empty>}
+      {grid.nodes.length > 0 ? (
+        <NodeGrid {...grid} nodes={nodes} label={label} palette={palette} />
+      ) : (
+        <Empty>No nodes.</Empty>
+      )}
       <ul class="legend">
         <li>
           0% <span>{palette.load.map(swatch)}</span> 100% utilised

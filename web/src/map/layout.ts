@@ -7,6 +7,8 @@ export interface MapNode {
   scheduling: string;
   utilisation: number;
   pods: number;
+  capacity?: { gpu?: number };
+  reserved?: { gpu?: number };
   /** In a simulation, the machine's real fault, such as `off`, which the server may not know of yet. */
   trouble?: string;
 }

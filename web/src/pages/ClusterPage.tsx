@@ -37,6 +37,7 @@ function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
       <Figure label="Pods pending" value={count(pods("Pending"))} tone={pods("Pending") ? "warn" : undefined} />
       <Figure label="CPU taken" value={taken("cpu")} />
       <Figure label="Memory taken" value={taken("memory")} />
+      {ready.some((node) => node.capacity.gpu) && <Figure label="GPUs taken" value={taken("gpu")} />}
     </Figures>
   );
 }

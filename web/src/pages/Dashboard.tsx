@@ -11,10 +11,11 @@ import { EventsPage } from "./EventsPage";
 import { ServerStatus } from "./frame";
 import { NodePage } from "./NodePage";
 import { PodPage } from "./PodPage";
+import { QueuePage } from "./QueuePage";
 import { SchedulerPage } from "./SchedulerPage";
 import { SignIn } from "./SignIn";
 
-const TABS = { "": "Cluster", deployments: "Deployments", scheduler: "Scheduler", events: "Events" };
+const TABS = { "": "Cluster", deployments: "Deployments", queue: "Queue", scheduler: "Scheduler", events: "Events" };
 const TAB_OF: Record<string, string> = { nodes: "", pods: "deployments" };
 
 const address = new Store(location.hash);
@@ -34,6 +35,7 @@ function Page({ parts: [section, first, second] }: { parts: string[] }) {
   if (section === "pods" && first) return <PodPage id={first} />;
   if (section === "deployments")
     return first && second ? <DeploymentPage project={first} name={second} /> : <DeploymentsPage />;
+  if (section === "queue") return <QueuePage />;
   if (section === "scheduler") return <SchedulerPage />;
   return section === "events" ? <EventsPage /> : <Notice tone="bad">There is no such page.</Notice>;
 }

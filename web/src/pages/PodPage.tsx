@@ -85,6 +85,7 @@ export function PodPage({ id }: { id: string }) {
             )}
             ; {age(pod.age_seconds)} old, with {counted(pod.restarts, "restart")}.
             {Object.entries(pod.ports).map(([port, host]) => ` Port ${port} is the node's ${host}.`)}
+            {pod.gpus.length > 0 && ` It is on GPU ${pod.gpus.join(", ")}.`}
           </p>
           {answer.pending ? (
             <Card title="Why pending?">

@@ -17,6 +17,7 @@ const MEANINGS: Record<string, string> = {
   spread: "Prefers the emptiest node.",
   binpack: "Prefers the fullest node that fits.",
   weighted_score: "Prefers what is free now, disk and network too.",
+  least_waste: "Prefers the node on which the least GPU is stranded. It has no weights.",
 };
 
 const queryOf = ({ preset, weights }: Draft): string =>

@@ -52,3 +52,26 @@ export interface SimulationData {
   events_left_out: number;
   deployments: { project: string; name: string; least_running: number; most_running: number; reason: string }[];
 }
+
+/** In seconds. */
+export interface Waits {
+  started: number;
+  never_started: number;
+  mean: number;
+  p95: number;
+  longest: number;
+}
+
+export interface StrategyRun {
+  strategy: string;
+  end: number;
+  fairness: number;
+  waits: Waits;
+  projects: Record<string, Waits>;
+  allocation: Record<string, { mean: number; over_time: number[] }>;
+}
+
+export interface ReplayData {
+  kind: "replay";
+  runs: StrategyRun[];
+}

@@ -1,0 +1,39 @@
+#include "control/reconcile/evictable.h"
+
+#include <ranges>
+
+namespace berth {
+
+Evictable::Evictable(const Cluster& cluster, const Spec& spec, int pods)
+    : cluster_(cluster),
+      spec_(spec),
+      is_owed_(cluster.shares().is_owed(spec.project, amounts_of(spec.pod.resources, pods))) {}
+
+bool Evictable::any() const {
+  return is_owed_ || cluster_.tables().deployments.lowest_priority() <= spec_.priority - kPriorityGap;
+}
+
+bool Evictable::take(const Pod& pod) {
+  if (!pod.active() || pod.volume != 0 || !pod.home.empty()) return false;
+  const Spec& other = cluster_.owner(pod).spec;
+  if (other.priority <= spec_.priority - kPriorityGap) return true;
+  if (!is_owed_ || other.priority > spec_.priority || other.project == spec_.project || pod.replaced_by != 0 ||
+      pod.replaces != 0)
+    return false;
+  const Amounts request = amounts_of(cluster_.template_of(pod).resources, std::max(1, pod.gang_size));
+  Amounts& taken = taken_[other.project];
+  if (!cluster_.shares().is_borrowed(other.project, request, taken)) return false;
+  add_to(taken, request);
+  return true;
+}
+
+std::vector<const Pod*> Evictable::on(const NodeEntry& node) {
+  std::vector<const Pod*> pods;
+  for (const PodId id : node.pods | std::views::reverse) {
+    if (take(cluster_.pod(id))) pods.push_back(&cluster_.pod(id));
+  }
+  std::ranges::reverse(pods);
+  return pods;
+}
+
+}  // namespace berth

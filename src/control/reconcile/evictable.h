@@ -1,0 +1,30 @@
+#pragma once
+
+#include "control/state/cluster.h"
+
+namespace berth {
+
+/// A pod is evicted for its priority only by one whose priority is at least this much higher.
+constexpr int kPriorityGap = 10;
+
+/// Says which pods a deployment may evict to start `pods` more: those of a priority far enough below its own and, while
+/// its project is within its guarantee, those of its priority or lower that other projects have borrowed.
+class Evictable {
+ public:
+  Evictable(const Cluster& cluster, const Spec& spec, int pods = 1);
+
+  /// Whether there could be any.
+  [[nodiscard]] bool any() const;
+  /// Those on the node, in order of id. The ones that earlier calls gave count as gone, and newer pods are taken first.
+  [[nodiscard]] std::vector<const Pod*> on(const NodeEntry& node);
+
+ private:
+  [[nodiscard]] bool take(const Pod& pod);
+
+  const Cluster& cluster_;
+  const Spec& spec_;
+  bool is_owed_;
+  Usage taken_;
+};
+
+}  // namespace berth

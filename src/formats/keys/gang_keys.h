@@ -1,0 +1,11 @@
+#pragma once
+
+#include "formats/keys/key_table.h"
+#include "model/spec.h"
+
+namespace berth::keys {
+
+/// `gang` and `parallelism`, which say how many replicas run together. They are read after all the other keys.
+[[nodiscard]] KeyTable<Spec>::Rows gang_keys();
+
+}  // namespace berth::keys

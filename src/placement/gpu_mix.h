@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "model/projects.h"
+#include "model/spec.h"
+
+namespace berth {
+
+/// A kind of pod that asks for GPUs: its request, and the conditions that its nodes must meet.
+struct GpuKind {
+  Amounts request;
+  std::vector<Condition> conditions;
+
+  auto operator<=>(const GpuKind&) const = default;
+};
+
+/// The replicas that are asked for, by kind.
+using GpuDemand = std::map<GpuKind, std::int64_t>;
+
+/// Adds the deployment's replicas `times` over, if they ask for GPUs. Returns whether they do.
+bool count_gpu_demand(GpuDemand& demand, const Spec& spec, int times = 1);
+
+/// The kinds that `least_waste` keeps GPUs usable for, with their weights. These are rounded, and so seldom change.
+using GpuMix = std::vector<std::pair<GpuKind, int>>;
+/// What the weights come to, before they are rounded down.
+constexpr int kWholeMix = 1024;
+constexpr std::size_t kMostKindsInAMix = 64;
+
+/// `supply` gives the GPUs of all the nodes that could hold a pod of the kind, were they empty. A kind that few nodes
+/// suit weighs more, so that others leave those nodes to it.
+[[nodiscard]] GpuMix mix_of(const GpuDemand& demand, const std::function<std::int64_t(const GpuKind&)>& supply);
+
+}  // namespace berth
