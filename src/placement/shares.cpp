@@ -86,10 +86,15 @@ bool Shares::is_owed(std::string_view project, const Amounts& request) const {
 }
 
 bool Shares::is_borrowed(std::string_view project, const Amounts& request, const Amounts& gone) const {
-  const auto is_kept = [&](const auto& each) {
-    return usage_of(project)[each.first] - gone[each.first] - request[each.first] >= each.second;
-  };
-  return std::ranges::all_of(applying_to(request, policy_of(project).guarantee), is_kept);
+  const auto guarantees = applying_to(request, policy_of(project).guarantee);
+  bool has_surplus = guarantees.empty();
+  for (const auto& [i, guarantee] : guarantees) {
+    const std::int64_t held = usage_of(project)[i];
+    if (held < guarantee) continue;  // A guarantee that it does not use up shields nothing else that it has borrowed.
+    if (held - gone[i] - request[i] < guarantee) return false;
+    has_surplus = true;
+  }
+  return has_surplus;
 }
 
 }  // namespace berth

@@ -100,7 +100,7 @@ TEST(ReadSpecs, EachMistakeIsNamedWithItsFileAndLine) {
       {"resources: {memory: 256}", "resources.memory: \"256\" has no unit; write 256m"},
       {"resources: {memroy: 1g}", "did you mean \"memory\""},
       {"resources: {gpus: 1}", "did you mean \"gpu\""},
-      {"resources: {gpu: 0.5}", "whole number"},
+      {"resources: {tpu: 0.5}", "whole number"},
       {"restart: maybe", "must be always, on_failure or never"},
       {"stop_grace: soon", "not a duration"},
       {"healthcheck: {path: /a}", "there are no ports"},
@@ -253,7 +253,7 @@ TEST(ReadCsv, KnowsTheOpenbColumnsAndWarnsOnceOfTheRest) {
                     .pod = {.resources = {.cpu = {500}, .memory = {kGibibyte}, .countable = {{"gpu", 2}}}},
                     .rules = {.constraints = {{"model", Operator::In, {"T4", "V100"}}}}};
   EXPECT_TRUE(reader.specs().at(0) == wanted);
-  EXPECT_EQ(reader.warnings(), std::vector<std::string>{"f: columns not used: gpu_milli, qos"});
+  EXPECT_EQ(reader.warnings(), std::vector<std::string>{"f: columns not used: qos"});
 }
 
 TEST(ReadCsv, EachMistakeIsNamedWithItsFileAndLine) {

@@ -160,6 +160,9 @@ TEST(WriteNode, ReadsBackUnchangedAsJsonAndAsYaml) {
   // A nodes file gives no addresses, which only an agent reports.
   NodeSpec with_address = node;
   with_address.machine.address = with_address.machine.publish_address = "10.0.0.1";
+  with_address.machine.has_names = true;
+  with_address.machine.connected_from = 1;
+  with_address.used.gpu_share = 1;  // Only a request has one.
   members::Coverage coverage;
   coverage.add(with_address);
   EXPECT_EQ(coverage.never_changed(), std::vector<std::string>()) << "Set these in the node above.";

@@ -1,7 +1,5 @@
 #include "control/reconcile/evictable.h"
 
-#include <ranges>
-
 namespace berth {
 
 Evictable::Evictable(const Cluster& cluster, const Spec& spec, int pods)
@@ -20,19 +18,25 @@ bool Evictable::take(const Pod& pod) {
   if (!is_owed_ || other.priority > spec_.priority || other.project == spec_.project || pod.replaced_by != 0 ||
       pod.replaces != 0)
     return false;
+  if (gangs_.contains(pod.deployment)) return true;
   const Amounts request = amounts_of(cluster_.template_of(pod).resources, std::max(1, pod.gang_size));
   Amounts& taken = taken_[other.project];
   if (!cluster_.shares().is_borrowed(other.project, request, taken)) return false;
   add_to(taken, request);
+  if (pod.gang_size > 0) gangs_.insert(pod.deployment);
   return true;
 }
 
 std::vector<const Pod*> Evictable::on(const NodeEntry& node) {
-  std::vector<const Pod*> pods;
-  for (const PodId id : node.pods | std::views::reverse) {
-    if (take(cluster_.pod(id))) pods.push_back(&cluster_.pod(id));
+  std::vector<const Pod*> pods = cluster_.pods(node.pods);
+  if (is_owed_) {
+    std::ranges::sort(pods, std::greater(), [&](const Pod* pod) {
+      const Amounts request = amounts_of(cluster_.template_of(*pod).resources);
+      return std::tuple(request[kGpu], request[kCpu], request[kMemory], pod->id);
+    });
   }
-  std::ranges::reverse(pods);
+  std::erase_if(pods, [&](const Pod* pod) { return !take(*pod); });
+  std::ranges::sort(pods, {}, &Pod::id);
   return pods;
 }
 

@@ -15,7 +15,8 @@ class Evictable {
 
   /// Whether there could be any.
   [[nodiscard]] bool any() const;
-  /// Those on the node, in order of id. The ones that earlier calls gave count as gone, and newer pods are taken first.
+  /// Those on the node, in order of id. The ones that earlier calls gave count as gone, and larger pods are taken
+  /// first.
   [[nodiscard]] std::vector<const Pod*> on(const NodeEntry& node);
 
  private:
@@ -25,6 +26,8 @@ class Evictable {
   const Spec& spec_;
   bool is_owed_;
   Usage taken_;
+  /// The gangs that count as gone, by key.
+  std::set<std::string> gangs_;
 };
 
 }  // namespace berth

@@ -42,7 +42,13 @@ std::optional<Regrouping> breakage(const ReconcilePass& pass, const Roster& rost
 
 /// Why the gang could not start again, were it stopped now; or empty.
 std::string obstacle_to_moving(ReconcilePass& pass, const Roster& roster) {
-  if (std::string quota = quota_obstacle(pass.cluster, pass.deployment(), pass.spec().replicas, roster.holders);
+  const Cluster& cluster = pass.cluster;
+  const std::string& project = pass.spec().project;
+  Usage without_it{{project, cluster.shares().usage_of(project)}};
+  for (const Pod* pod : roster.holders)
+    add_to(without_it[project], amounts_of(cluster.template_of(*pod).resources), counts_for_its_project(*pod) ? -1 : 0);
+  const Shares shares(cluster.config().scheduling.projects, without_it, {});
+  if (std::string quota = shares.describe_quota(project, request_of(pass.deployment(), pass.spec().replicas));
       !quota.empty())
     return quota;
   PlacementView view(pass.cluster, pass.entry);

@@ -103,8 +103,14 @@ bool must_respect(const Cluster& cluster, const DeploymentEntry& entry, std::opt
     return false;
   if (priority > spec.priority) return true;
   const Shares shares = cluster.shares();
-  if (shares.take_turns() && shares.weighted(project) != shares.weighted(spec.project))
-    return shares.weighted(project) < shares.weighted(spec.project);
+  if (shares.take_turns() && shares.weighted(project) < shares.weighted(spec.project)) return true;
+  if (shares.take_turns() && shares.weighted(project) > shares.weighted(spec.project)) {
+    // It is this project's turn. It yields only to a larger pod, and not while it is itself shut out altogether.
+    const bool is_smaller = !std::ranges::equal(amounts_of(claim.pod->resources, std::ssize(claim.nodes)),
+                                                amounts_of(spec.pod.resources), std::less_equal());
+    const bool has_waited_long = since && cluster.now() >= *since + cluster.config().scheduling.keep_room_after();
+    return is_smaller && !(has_waited_long && shares.dominant(spec.project) == 0);
+  }
   return claim.since_and_serial < std::pair(since.value_or(Time::max()), entry.record.serial);
 }
 

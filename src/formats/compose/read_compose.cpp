@@ -44,6 +44,7 @@ Datum deployment_of(Service service) {
 }  // namespace
 
 bool is_compose(const Document& document) {
+  if (document.roots().empty()) return false;
   const Value& root = document.roots().front();
   // A deployment of Berth's may have a lone service too, whose values are not maps.
   const bool has_services =

@@ -125,9 +125,11 @@ Json ResourceMap::write(const Resources& resources) {
 Json ResourceMap::schema(Definitions& definitions) {
   const Json count = Whole<0, kMostCountable>::schema(definitions);
   Json map = dimension_keys().schema(definitions);
-  map["properties"]["gpu"] =
-      describe_key({{"anyOf", Json::array({count, {{"type", "number"}, {"minimum", 0.001}, {"maximum", 1}}})}},
-                   "Whole GPUs, or a share of one.", "", {});
+  map["properties"]["gpu"] = describe_key(
+      {{"anyOf",
+        Json::array(
+            {count, {{"type", "number"}, {"minimum", 0.001}, {"maximum", 1}, {"examples", Json::array({0.25})}}})}},
+      "Whole GPUs, or a share of one.", "", {});
   map["additionalProperties"] = describe_key(count, "Whole units of anything that nodes count.", "", {});
   return definitions.add("resources", std::move(map));
 }
