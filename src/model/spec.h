@@ -179,7 +179,7 @@ struct PodTemplate {
   /// No two pods that have the same word here share a node.
   std::string exclusive{};
   /// The programs that it runs besides the main one, which the other members describe.
-  std::vector<Task> tasks{};
+  std::vector<Task> tasks;
   /// With tasks: the main program's part of `resources`.
   std::optional<Resources> main_resources{};
   std::optional<Gang> gang{};

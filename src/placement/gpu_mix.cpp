@@ -10,7 +10,8 @@ bool count_gpu_demand(GpuDemand& demand, const Spec& spec, int times) {
   GpuKind kind{amounts_of(spec.pod.resources), spec.rules.constraints};
   if (spec.rules.node_pool != "all") kind.conditions.push_back({"pool", Operator::Equal, {spec.rules.node_pool}});
   const auto entry = demand.try_emplace(std::move(kind)).first;
-  if ((entry->second += std::int64_t{spec.replicas} * times) == 0) demand.erase(entry);
+  entry->second += std::int64_t{spec.replicas} * times;
+  if (entry->second == 0) demand.erase(entry);
   return true;
 }
 

@@ -90,7 +90,12 @@ def test_a_production_trace_overcommits_no_node_and_explains_every_pending_pod(b
     node_file, pod_file = OPENB / "openb_node_list_all_node.csv", OPENB / "openb_pod_list_default.csv"
     nodes, pods = read_table(node_file, "sn"), read_table(pod_file, "name")
 
-    plan = berth.json("place", "--nodes", node_file, pod_file, "--strategy", strategy, status=2)
+    # The model counts whole GPUs, so the column of shares is left out.
+    rows = [row.split(",") for row in pod_file.read_text().splitlines()]
+    shares = rows[0].index("gpu_milli")
+    whole = berth.write("pods.csv", "\n".join(",".join(row[:shares] + row[shares + 1:]) for row in rows))
+
+    plan = berth.json("place", "--nodes", node_file, whole, "--strategy", strategy, status=2)
 
     assert sorted(entry["deployment"] for entry in plan["placed"] + plan["pending"]) == sorted(pods)
     # The expected counts come from an independent model of the rule, which may break near ties the other way.

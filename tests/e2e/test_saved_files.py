@@ -49,14 +49,14 @@ def assert_lines(message, *expected):
         assert all(word in line for word in words), message
 
 
-def test_a_helyos_spec_is_read_with_a_warning_about_its_route(berth):
+def test_a_helyos_spec_is_read_with_its_route(berth):
     done = berth.run("convert", berth.write("app.yaml", HELYOS), "--json")
 
     assert json.loads(done.stdout) == convert(berth, "same.json", {
         "project": "library", "name": "catalogue", "image": "registry.example/catalogue:4", "replicas": 2,
         "ports": [9000], "restart": "on_failure", "resources": {"memory": "0.25m", "cpu": "250m"},
-        "healthcheck": {"path": "/ready", "interval": "20s"}})
-    assert_lines(done.stderr, ["library/catalogue", "no public route", "books.example", "berth services"])
+        "healthcheck": {"path": "/ready", "interval": "20s"}, "routes": [{"host": "books.example", "https": True}]})
+    assert done.stderr == ""
 
 
 @pytest.mark.parametrize("content_type", ["application/yaml", "application/x-www-form-urlencoded"])
@@ -66,9 +66,9 @@ def test_a_helyos_spec_deploys_as_a_request_body(cluster, content_type):
 
     with contextlib.closing(http.client.HTTPConnection(cluster.address, timeout=PATIENCE)) as connection:
         connection.request("POST", "/api/v1/deploy", HELYOS, headers)
-        answer = json.load(connection.getresponse())
+        assert connection.getresponse().status == 200
 
-    assert "no public route" in answer["warnings"][0]
+    assert [route["host"] for route in cluster.get("routes")] == ["books.example"]
     assert [(view["project"], view["name"]) for view in cluster.get("deployments")] == [("library", "catalogue")]
 
 

@@ -82,7 +82,9 @@ Datum::List copies_of(Project& project, const fs::path& source, const std::strin
   std::size_t bytes = 0;
   for (const auto& [inside, path] : found) {
     Result<std::string> text = read_local_text(path);
-    if (!text || (bytes += text->size()) > kMostCopiedBytes) return {};
+    if (!text) return {};
+    bytes += text->size();
+    if (bytes > kMostCopiedBytes) return {};
     project.allowance().take_bytes(text->size());
     copies.push_back(copy_of(inside, std::move(*text), fs::status(path, failure).permissions(), offset));
   }
