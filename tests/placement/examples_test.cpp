@@ -208,7 +208,10 @@ TEST(Pending, EachCheckHasItsOwnWords) {
 /// Places the trace, checks that no node is overcommitted and that every pod is accounted for, and counts those placed.
 double place_trace(const std::string& directory, Preset preset) {
   const auto machines = nodes_in(Source::read(directory + "openb_node_list_all_node.csv").value());
-  const auto specs = specs_in(Source::read(directory + "openb_pod_list_default.csv").value());
+  auto specs = specs_in(Source::read(directory + "openb_pod_list_default.csv").value());
+  for (Spec& spec : specs) {  // The model counts whole GPUs.
+    if (std::exchange(spec.pod.resources.gpu_share, 0) > 0) spec.pod.resources.countable["gpu"] = 1;
+  }
   Fleet fleet({Strategy{preset}});
   std::map<NodeId, Resources> left;
   for (const NodeSpec& node : machines) left[fleet.add(node)] = node.machine.capacity;

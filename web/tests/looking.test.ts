@@ -152,6 +152,7 @@ describe("a busy cluster", () => {
       ["nodes/w1", "Pods", "Running"],
       ["scheduler", "Preview", "Placed afresh"],
       ["events", "The latest", "web"],
+      ["queue", "", "Queue"],
     ] as const) {
       await page.goto(`${cluster.url}/#/${hash}`);
       await shows(page, card, text, `narrow-${hash.split("/").length}-${hash.split("/")[0]}`);

@@ -109,7 +109,8 @@ bool must_respect(const Cluster& cluster, const DeploymentEntry& entry, std::opt
     const bool is_smaller = !std::ranges::equal(amounts_of(claim.pod->resources, std::ssize(claim.nodes)),
                                                 amounts_of(spec.pod.resources), std::less_equal());
     const bool has_waited_long = since && cluster.now() >= *since + cluster.config().scheduling.keep_room_after();
-    return is_smaller && !(has_waited_long && shares.dominant(spec.project) == 0);
+    const bool is_shut_out = has_waited_long && shares.dominant(spec.project) == 0;
+    return is_smaller && !is_shut_out;
   }
   return claim.since_and_serial < std::pair(since.value_or(Time::max()), entry.record.serial);
 }
