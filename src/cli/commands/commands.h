@@ -20,6 +20,7 @@ void add_starter_commands(Commands& commands);
 void add_daemon_commands(Commands& commands);
 void add_deployment_commands(Commands& commands);
 void add_pod_commands(Commands& commands);
+void add_explain_command(Commands& commands);
 void add_logs_command(Commands& commands);
 void add_exec_command(Commands& commands);
 void add_top_command(Commands& commands);

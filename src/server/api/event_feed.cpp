@@ -89,7 +89,7 @@ void EventFeed::keep_alive() {
   for (const auto& [filter, readers] : readers_) {
     for (const auto& reader : readers) reader->write(":\n\n");
   }
-  keep_alive_.set(15s, [this] { keep_alive(); });
+  keep_alive_.set(5s, [this] { keep_alive(); });
 }
 
 }  // namespace berth

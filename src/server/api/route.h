@@ -122,6 +122,7 @@ struct Route {
 
 void add_deployment_routes(std::vector<Route>& routes);
 void add_pod_routes(std::vector<Route>& routes);
+void add_explanation_route(std::vector<Route>& routes);
 void add_node_routes(std::vector<Route>& routes);
 void add_cluster_routes(std::vector<Route>& routes);
 void add_config_routes(std::vector<Route>& routes);
