@@ -16,7 +16,8 @@ constexpr int kFailed = 1;
 constexpr int kPending = 2;
 
 struct Parameter {
-  enum class Use { Optional, Required, Repeated, OneOrMore };
+  /// `Each` is one or more names, and runs the command for each in turn.
+  enum class Use { Optional, Required, Repeated, OneOrMore, Each };
 
   /// `--name` for an option, `NAME` for an argument.
   std::string name;
@@ -67,6 +68,8 @@ struct Command {
   Result<int> (*run)(const Arguments&) = nullptr;
   /// Whether it talks to a server, and so takes `--addr` and `--token`.
   bool remote = true;
+  /// Given several names for a parameter of `Use::Each`, this is called first. If it fails, nothing is run.
+  Result<> (*prepare)(const Arguments&) = nullptr;
 };
 
 using Commands = std::vector<Command>;

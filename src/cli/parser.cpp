@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "cli/help.h"
 #include "cli/terminal/terminal.h"
@@ -26,8 +27,8 @@ void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& argumen
     return true;
   };
   CLI::Option* option = app.add_option(parameter.name, take, parameter.help)->type_name(parameter.value);
-  if (parameter.use == Use::Required || parameter.use == Use::OneOrMore) option->required();
-  if (parameter.use == Use::Repeated || parameter.use == Use::OneOrMore) {
+  if (parameter.use != Use::Optional && parameter.use != Use::Repeated) option->required();
+  if (parameter.use != Use::Optional && parameter.use != Use::Required) {
     option->take_all();
     if (!is_option) option->expected(1, -1)->allow_extra_args();
   }
@@ -65,6 +66,30 @@ std::string explain(const CLI::App& root, const CLI::ParseError& error) {
   if (known.empty() && meant.empty()) return fmt::format("unexpected argument {}; {}", quote(word), help);
   return fmt::format("unknown {} {}; {}{}", is_option ? "option" : "command", quote(word),
                      meant.empty() ? "" : fmt::format("did you mean \"{}\"? Or ", meant), help);
+}
+
+int finish(const Result<int>& status, const Arguments& arguments) {
+  if (!status) complain(status.error(), arguments.json());
+  return status.value_or(kFailed);
+}
+
+/// One name's failure does not keep the others from their turn.
+int run_for_each_name(const Command& command, const Arguments& arguments) {
+  const auto each = std::ranges::find(command.parameters, Use::Each, &Parameter::use);
+  if (each == command.parameters.end() || arguments.all(each->name).size() == 1)
+    return finish(command.run(arguments), arguments);
+  if (const Result<> ready = command.prepare != nullptr ? command.prepare(arguments) : Result<>(); !ready)
+    return finish(propagate(ready), arguments);
+  int worst = kDone;
+  std::set<std::string> done;
+  for (const std::string& name : arguments.all(each->name)) {
+    if (!done.insert(name).second) continue;
+    Arguments one = arguments;
+    one.given[each->name] = {name};
+    const int status = finish(command.run(one), one);
+    if (worst != kFailed && status != kDone) worst = status;
+  }
+  return worst;
 }
 
 }  // namespace
@@ -126,11 +151,10 @@ int run(const Commands& commands, std::vector<std::string> words) {
     fmt::print(stderr, "{}", root.help());
     return kFailed;
   }
-  const Result<int> status = arguments.has("--") && chosen->second->path != "create" && chosen->second->path != "exec"
-                                 ? invalid("only `berth create` and `berth exec` take a command after --")
-                                 : chosen->second->run(arguments);
-  if (!status) complain(status.error(), arguments.json());
-  return status.value_or(kFailed);
+  const Command& command = *chosen->second;
+  if (arguments.has("--") && command.path != "create" && command.path != "exec")
+    return finish(invalid("only `berth create` and `berth exec` take a command after --"), arguments);
+  return run_for_each_name(command, arguments);
 }
 
 }  // namespace berth::cli

@@ -108,6 +108,12 @@ std::vector<Setting> make_settings() {
       liveness("not_ready_after", &LivenessConfig::not_ready_after, parse_period),
       liveness("dead_after", &LivenessConfig::dead_after, parse_period),
       liveness("mass_failure_hold", &LivenessConfig::mass_failure_hold, parse_duration),
+      {"audit.keep", [](Config& config) { return spell(config.access.keep_audit()); },
+       [](Config& config, std::string_view text) {
+         return parse_period(text).map([&](Duration age) {
+           config.access.chosen_audit_age = age == AccessConfig::kKeepAudit ? std::nullopt : std::optional(age);
+         });
+       }},
       {"network.service_range", [](Config& config) { return config.network.service_range().spell(); },
        [](Config& config, std::string_view text) {
          return parse_service_range(text).map([&](Ipv4Range range) {
@@ -133,6 +139,14 @@ const std::vector<Setting>& all_settings() {
   return all;
 }
 
+/// Applies `set` to the project's entry, and keeps no entry that has only defaults.
+template <class Entries, class Set>
+Result<> set_for_project(Entries& entries, const std::string& project, Set set) {
+  Result<> done = set(entries[project]);
+  if (entries[project] == typename Entries::mapped_type()) entries.erase(project);
+  return entries.size() > kMostProjectPolicies ? invalid("more than the limit of 1,000 projects with settings") : done;
+}
+
 /// For a key such as `projects.shop.quota.gpu`.
 Result<Setting> project_setting(std::string_view full) {
   const std::string_view rest = full.substr(kProjectPrefix.size());
@@ -141,14 +155,18 @@ Result<Setting> project_setting(std::string_view full) {
   if (name.empty() || name.size() > 63 ||
       name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
     return invalid("{} is not a project's name", quote(name));
-  if (std::ranges::count(kProjectKeys, key) == 0)
-    return invalid("unknown key {}; a project has {}", quote(full), fmt::join(kProjectKeys, ", "));
-  const auto set = [=](Config& config, std::string_view text) -> Result<> {
-    Projects& projects = config.scheduling.projects;
-    Result<> done = set_policy_value(projects[name], key, text);
-    if (projects[name] == ProjectPolicy()) projects.erase(name);
-    return projects.size() > kMostProjectPolicies ? invalid("more than the limit of 1,000 projects with settings")
-                                                  : done;
+  const bool is_permission = std::ranges::count(kPermissionKeys, key) > 0;
+  if (!is_permission && std::ranges::count(kProjectKeys, key) == 0) {
+    return invalid("unknown key {}; a project has {}, {}", quote(full), fmt::join(kProjectKeys, ", "),
+                   fmt::join(kPermissionKeys, ", "));
+  }
+  const auto set = [=](Config& config, std::string_view text) {
+    if (is_permission) {
+      return set_for_project(config.access.permissions, name,
+                             [&](Permissions& permissions) { return set_permission_value(permissions, key, text); });
+    }
+    return set_for_project(config.scheduling.projects, name,
+                           [&](ProjectPolicy& policy) { return set_policy_value(policy, key, text); });
   };
   return Setting{std::string(full), nullptr, set};
 }
@@ -243,12 +261,16 @@ Settings settings_of(const Config& config) {
   Config copy = config;
   Settings settings;
   for (const Setting& setting : all_settings()) settings[setting.key] = setting.get(copy);
-  for (const auto& [name, policy] : config.scheduling.projects) {
-    for (const std::string_view key : kProjectKeys) {
-      if (std::string value = policy_value(policy, key); value != kNotSet)
-        settings[fmt::format("{}{}.{}", kProjectPrefix, name, key)] = std::move(value);
+  const auto add_projects = [&](const auto& entries, const auto& keys, auto value_of) {
+    for (const auto& [name, entry] : entries) {
+      for (const std::string_view key : keys) {
+        if (std::string value = value_of(entry, key); value != kNotSet)
+          settings[fmt::format("{}{}.{}", kProjectPrefix, name, key)] = std::move(value);
+      }
     }
-  }
+  };
+  add_projects(config.scheduling.projects, kProjectKeys, policy_value);
+  add_projects(config.access.permissions, kPermissionKeys, permission_value);
   return settings;
 }
 

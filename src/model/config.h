@@ -6,6 +6,7 @@
 #include <string>
 
 #include "model/ipv4.h"
+#include "model/permissions.h"
 #include "model/projects.h"
 #include "model/result.h"
 #include "model/strategy.h"
@@ -59,10 +60,22 @@ struct NetworkConfig {
   bool operator==(const NetworkConfig&) const = default;
 };
 
+struct AccessConfig {
+  static constexpr Duration kKeepAudit = 24h * 90;
+
+  PermissionsByProject permissions;
+  /// Unset is the default.
+  std::optional<Duration> chosen_audit_age;
+
+  [[nodiscard]] Duration keep_audit() const { return chosen_audit_age.value_or(kKeepAudit); }
+  bool operator==(const AccessConfig&) const = default;
+};
+
 struct Config {
   SchedulingConfig scheduling;
   LivenessConfig liveness;
   NetworkConfig network{};
+  AccessConfig access{};
 
   bool operator==(const Config&) const = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,11 @@ enum class Access {
   Local,
   Read,
   Admin,
+  /// To change the deployments and secrets of one project.
+  Deploy,
 };
 template <>
-inline constexpr auto kNames<Access> = names("none", "join", "local", "read", "admin");
+inline constexpr auto kNames<Access> = names("none", "join", "local", "read", "admin", "deploy");
 
 /// A token that was made on request. It is shown once, and only its hash is kept.
 struct Token {
@@ -28,6 +31,9 @@ struct Token {
   Access access = Access::None;
   std::string hash;
   Time created;
+  /// The only project that it sees. Empty is all.
+  std::string project{};
+  std::optional<Time> expires{};
 };
 
 struct Credentials {

@@ -22,6 +22,15 @@ enum class Gate { None, Dependencies, Canaries };
 template <>
 inline constexpr auto kNames<Gate> = names("none", "dependencies", "canaries");
 
+/// Who made a version, and when.
+struct Authorship {
+  Time at;
+  /// The name of a token. Empty where the cluster made it, as it does a scheduled run.
+  std::string by;
+
+  bool operator==(const Authorship&) const = default;
+};
+
 /// A deployment in a cluster, as it is stored.
 struct Deployment {
   /// `spec.pod` is the template of `version`.
@@ -61,6 +70,10 @@ struct Deployment {
   std::string run_of{};
   /// What its name resolves to. It gets one when it first has ports, and keeps it.
   Ipv4 address = 0;
+  /// The versions that its history lists. Their templates are kept.
+  std::map<int, Authorship> authors{};
+  /// A token that is held to its project has deployed it at some time.
+  bool from_project_token = false;
 
   [[nodiscard]] bool wants_pods() const { return !stopped && !removed && !spec.starts_runs(); }
   /// The version of new pods. After a failed update, and behind a gate, that is the last one that completed.

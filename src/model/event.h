@@ -87,6 +87,8 @@ struct Event {
   std::string message;
   /// What made the pod, where the event is about one.
   std::optional<Cause> cause;
+  /// The name of the token whose request caused it.
+  std::string by{};
 };
 
 /// One run of the placement rule: an entry of the scheduler's history.

@@ -10,10 +10,10 @@
 
 namespace berth {
 
-enum class ErrorCode { Invalid, NotFound, Conflict, Unauthorized, Unavailable, OutcomeUnknown };
+enum class ErrorCode { Invalid, NotFound, Conflict, Unauthorized, Unavailable, OutcomeUnknown, Forbidden, PlanChanged };
 template <>
-inline constexpr auto kNames<ErrorCode> =
-    names("invalid", "not_found", "conflict", "unauthorized", "unavailable", "outcome_unknown");
+inline constexpr auto kNames<ErrorCode> = names("invalid", "not_found", "conflict", "unauthorized", "unavailable",
+                                                "outcome_unknown", "forbidden", "plan_changed");
 
 /// Why something was refused or failed. The message is written for the user.
 struct Error {

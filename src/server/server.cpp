@@ -106,7 +106,8 @@ class RunningServer final : public Server {
   [[nodiscard]] std::optional<net::Response> check_access_before_body(const net::Request& head) const {
     const auto length = head.headers.find("content-length");
     if (length != head.headers.end() && to_integer(length->second) <= kLargestBodyReadUnchecked) return std::nullopt;
-    return check_access(*keyring_, head);
+    const Result<> allowed = check_access(keyring_->identify(head), head);
+    return allowed ? std::nullopt : std::optional(error_response(allowed.error()));
   }
 
   void handle(const std::shared_ptr<net::Exchange>& exchange) {

@@ -45,6 +45,7 @@ Result<> decode_record(Stored& stored, std::string_view key, std::string_view va
   if (decoded) return std::move(*decoded);
   if (kind == "event") return decode_row(stored.events[number], value);
   if (kind == "history") return decode_row(stored.history[number], value);
+  if (const auto part = named<AuditPart>(kind)) return decode_row(stored.audit[*part][number], value);
   if (kind == "tally") return decode_entry(stored.tallies, number, value);
   if (kind == "secret") return decode_entry(stored.secrets, name, value);
   if (kind == "header") return decode_into(stored.cluster.header, value);
@@ -131,6 +132,9 @@ void Batch::add(const Stored& stored) {
   };
   for (const auto& [number, row] : stored.events) add(number, row);
   for (const auto& [number, row] : stored.history) add(number, row);
+  for (const auto& [part, rows] : stored.audit) {
+    for (const auto& [number, row] : rows) add(number, row, part);
+  }
   add_each(stored.tallies);
   add_each(stored.secrets);
   if (stored.credentials) add(*stored.credentials);
@@ -140,6 +144,9 @@ void Batch::add(const std::string& name, const SealedSecret* secret) { add_recor
 void Batch::add(const Credentials& credentials) { add_record("credentials", &credentials); }
 void Batch::add(std::uint64_t number, std::span<const Event> row) { add_row(store_key("event", number), row); }
 void Batch::add(std::uint64_t number, std::span<const Decision> row) { add_row(store_key("history", number), row); }
+void Batch::add(std::uint64_t number, std::span<const AuditEntry> row, AuditPart part) {
+  add_row(store_key(name_of(part), number), row);
+}
 void Batch::add(std::uint64_t number, const Tally* tally) { add_record(store_key("tally", number), tally); }
 
 }  // namespace berth

@@ -5,12 +5,18 @@
 #include <string>
 #include <vector>
 
+#include "model/audit.h"
 #include "model/credentials.h"
 #include "model/records.h"
 #include "store/store.h"
 
 // How a cluster's records map to the keys and values of a Store.
 namespace berth {
+
+/// The audit is two logs, so that no number of refusals can push out a change.
+enum class AuditPart { Changes, Refusals };
+template <>
+inline constexpr auto kNames<AuditPart> = names("audit", "refusal");
 
 /// All that a server finds in its store.
 struct Stored {
@@ -21,6 +27,8 @@ struct Stored {
   std::map<std::uint64_t, Tally> tallies;
   std::optional<Credentials> credentials;
   std::map<std::string, SealedSecret> secrets;
+  /// In rows, as events are.
+  std::map<AuditPart, std::map<std::uint64_t, std::vector<AuditEntry>>> audit;
 };
 
 /// Fails if a record cannot be decoded, or refers to one that is missing.
@@ -38,6 +46,7 @@ class Batch {
   /// An empty row is one to delete.
   void add(std::uint64_t number, std::span<const Event> row);
   void add(std::uint64_t number, std::span<const Decision> row);
+  void add(std::uint64_t number, std::span<const AuditEntry> row, AuditPart part);
   void add(std::uint64_t number, const Tally* tally);
 
   [[nodiscard]] const std::vector<Write>& writes() const { return writes_; }

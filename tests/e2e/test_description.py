@@ -100,7 +100,8 @@ def make_busy(cluster, journal):
 
 def visit_listings(call):
     for path in ["/health", "/metrics", "openapi.json", "status", "deployments", "pods", "pods?node=w1&limit=1",
-                 "nodes", "nodes/w1", "volumes", "services", "services?format=prometheus", "secrets", "tokens",
+                 "nodes", "nodes/w1", "volumes", "services", "services?format=prometheus", "secrets", "tokens", "audit",
+                 f"{WEB}/spec", f"{WEB}/history",
                  "queue", "projects", "routes", "routes?format=traefik&cert_resolver=acme",
                  "scheduler/status", "scheduler/history", "events?follow=false", "cluster/scheduler", "cluster/config",
                  "cluster/export", "cluster/backup"]:
@@ -152,6 +153,9 @@ def visit_deployments(call, cluster, journal):
     call("POST", f"{WEB}/scale", {"replicas": 3})
     call("POST", "deploy", update, content_type="application/yaml")
     cluster.await_event(type="update_completed", deployment="web")
+    assert call("GET", f"{WEB}/history")[0]["changes"]
+    assert call("POST", f"{WEB}/rollback?dry_run", {"to": 1})["changes"]
+    call("POST", f"{WEB}/rollback?plan=stale", status=409)
     for action in ("rollback", "restart", "stop", "start"):
         call("POST", f"{WEB}/{action}")
     call("DELETE", "projects/-/deployments/huge?volumes")
@@ -179,6 +183,9 @@ def visit_settings(call):
     call("POST", "cluster/scheduler", {"weights": {"name": "cpu", "value": -0.5}})
     call("POST", "cluster/config", {"scheduling": {"node_limit_for_feasibility_checks": "auto"}})
     call("POST", "cluster/config", {"projects": {"shop": {"weight": 2, "quota": {"memory": "1g", "gpu": 0.5}}}})
+    call("POST", "cluster/config", {"projects": {"shop": {"allow": ["devices"], "max_priority": 60}}})
+    call("GET", "projects")
+    call("POST", "tokens", {"role": "deploy", "project": "shop", "expires": "90d"})
     assert call("POST", "cluster/rebalance", {"dry_run": True})["nodes"]
     call("PUT", "secrets/OTHER?project=shop", {"value": "text"})
     call("DELETE", "secrets/OTHER?project=shop")

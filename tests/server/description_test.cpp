@@ -71,6 +71,8 @@ TEST_F(ApiDescription, ListsEveryStateAndTypeOfEvent) {
   expect_names<Scheduling>("Scheduling");
   expect_names<VolumeState>("VolumeState");
   expect_names<Mode>("Mode");
+  expect_names<AuditOutcome>("AuditOutcome");
+  expect_names<Privilege>("Privilege");
   expect_names<Kind>("DeploymentStatus/properties/kind");
   expect_names<DeploymentOutcome>("DeploymentStatus/properties/outcome");
 }

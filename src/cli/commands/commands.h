@@ -21,6 +21,7 @@ void add_daemon_commands(Commands& commands);
 void add_deployment_commands(Commands& commands);
 void add_pod_commands(Commands& commands);
 void add_explain_command(Commands& commands);
+void add_history_commands(Commands& commands);
 void add_logs_command(Commands& commands);
 void add_exec_command(Commands& commands);
 void add_top_command(Commands& commands);

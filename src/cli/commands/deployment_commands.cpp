@@ -2,6 +2,7 @@
 #include <set>
 
 #include "cli/client/client.h"
+#include "cli/client/several_names.h"
 #include "cli/client/waiting.h"
 #include "cli/commands/commands.h"
 #include "cli/options/common_options.h"
@@ -39,9 +40,7 @@ void show_outcome(const Json& view, const std::string& verb) {
 }
 
 void show_changes(const Json& view) {
-  const auto side = [](const Json& value) { return value.is_null() ? "(not set)" : dump(value); };
-  for (const Json& change : view.value("changes", Json::array()))
-    say("  {}: {} -> {}", text(change.at("key")), side(change.at("from")), side(change.at("to")));
+  for (const Json& change : view.value("changes", Json::array())) say("  {}", change_text(change));
   if (view.value("result", "") == "updated" && view.at("updated") < view.at("replicas"))
     say("  Pods are replaced a few at a time, and each later one is placed when its turn comes.");
 }
@@ -164,6 +163,7 @@ Result<int> act(const Arguments& arguments, const std::string& action, const std
       [&] { return Client(arguments).post(deployment_path(arguments.get("DEPLOYMENT"), action), body, query); });
   if (reply && !arguments.json()) {
     show_outcome(*reply, (dry_run ? "would be " : "") + verb);
+    if (action == "rollback") show_changes(*reply);
     show_planned_events(*reply);
   }
   if (reply && arguments.has("--wait") && !dry_run) reply = wait_for_deployment(arguments, *reply);
@@ -175,6 +175,33 @@ Result<int> scale_command(const Arguments& arguments) {
   const auto replicas = parse_whole(arguments.get("REPLICAS"), 0, limits::kReplicas);
   if (!replicas) return invalid("the number of replicas: {}", replicas.error().message);
   return act(arguments, "scale", "scaled", {{"replicas", *replicas}});
+}
+
+Result<int> rollback_command(const Arguments& arguments) {
+  int version = 0;
+  const auto whole = [](const std::string& text) { return parse_whole(text, 1, std::numeric_limits<int>::max()); };
+  return arguments.read("--to", version, whole).and_then([&] {
+    return act(arguments, "rollback", arguments.has("--dry-run") ? "rolled back" : "is rolling back",
+               version == 0 ? Json() : Json{{"to", version}});
+  });
+}
+
+Result<> prepare_rollback(const Arguments& arguments) {
+  if (arguments.has("--to")) return invalid("--to takes one deployment, since each has its own versions");
+  return find_all_deployments(arguments);
+}
+
+/// Volumes outlast their deployment, so with `--volumes` a name need not be one's.
+Result<> prepare_removal(const Arguments& arguments) {
+  const Result<Json> volumes = arguments.has("--volumes") ? Client(arguments).get({"volumes"}) : Json::array();
+  if (!volumes) return propagate(volumes);
+  Arguments others = arguments;
+  std::erase_if(others.given["DEPLOYMENT"], [&](const std::string& name) {
+    return std::ranges::any_of(*volumes, [&](const Json& volume) {
+      return volume.at("deployment") == name || full_name(volume, "deployment") == name;
+    });
+  });
+  return find_all_deployments(others);
 }
 
 Result<int> run_command(const Arguments& arguments) {
@@ -249,23 +276,31 @@ void add_deployment_commands(Commands& commands) {
                       {name, argument("REPLICAS", "How many"),
                        flag("--dry-run", "Show what would happen, and change nothing"), wait, timeout},
                       scale_command});
-  commands.push_back({"stop", "Stop a deployment's pods, and keep the deployment", {name}, [](const Arguments& a) {
-                        return act(a, "stop", "stopped");
-                      }});
-  commands.push_back({"start", "Start a stopped deployment", {name, wait, timeout}, [](const Arguments& a) {
-                        return act(a, "start", "started");
-                      }});
-  commands.push_back({"restart", "Replace every pod, as an update does", {name, wait, timeout}, [](const Arguments& a) {
-                        return act(a, "restart", "is restarting");
-                      }});
-  commands.push_back(
-      {"rollback", "Return to the last version that completed", {name, wait, timeout}, [](const Arguments& a) {
-         return act(a, "rollback", "is rolling back");
-       }});
-  commands.push_back({"promote",
-                      "Let a version whose canaries are healthy replace every pod",
-                      {name, wait, timeout},
-                      [](const Arguments& a) { return act(a, "promote", "is promoted"); }});
+  const Parameter each = argument("DEPLOYMENT", "Their names, or project/name", Parameter::Use::Each);
+  const auto add_for_each = [&](Command command) {
+    commands.push_back(prepared_by(find_all_deployments, std::move(command)));
+  };
+  add_for_each({"stop", "Stop a deployment's pods, and keep the deployment", {each}, [](const Arguments& a) {
+                  return act(a, "stop", "stopped");
+                }});
+  add_for_each({"start", "Start a stopped deployment", {each, wait, timeout}, [](const Arguments& a) {
+                  return act(a, "start", "started");
+                }});
+  add_for_each({"restart", "Replace every pod, as an update does", {each, wait, timeout}, [](const Arguments& a) {
+                  return act(a, "restart", "is restarting");
+                }});
+  commands.push_back(prepared_by(prepare_rollback, {"rollback",
+                                                    "Return to the last version that completed, or to another",
+                                                    {each,
+                                                     {"--to", "N", "A version that `berth history` lists"},
+                                                     flag("--dry-run", "Show what would happen, and change nothing"),
+                                                     wait,
+                                                     timeout},
+                                                    rollback_command}));
+  add_for_each({"promote",
+                "Let a version whose canaries are healthy replace every pod",
+                {each, wait, timeout},
+                [](const Arguments& a) { return act(a, "promote", "is promoted"); }});
   commands.push_back({"run",
                       "Start a run of a deployment that has a schedule or parameters",
                       {name,
@@ -274,15 +309,15 @@ void add_deployment_commands(Commands& commands) {
                        flag("--wait", "Wait until the run has finished"),
                        timeout},
                       run_command});
-  commands.push_back(
-      {"retry", "Run again the replicas that have failed", {name, wait, to_end, timeout}, [](const Arguments& a) {
+  add_for_each(
+      {"retry", "Run again the replicas that have failed", {each, wait, to_end, timeout}, [](const Arguments& a) {
          return act(a, "retry", "is retried");
        }});
-  commands.push_back({"rm",
-                      "Remove a deployment",
-                      {name, flag("--volumes", "Delete its volumes' data too"),
-                       flag("--wait", "Wait until its pods have stopped"), timeout},
-                      remove_command});
+  commands.push_back(prepared_by(prepare_removal, {"rm",
+                                                   "Remove a deployment",
+                                                   {each, flag("--volumes", "Delete its volumes' data too"),
+                                                    flag("--wait", "Wait until its pods have stopped"), timeout},
+                                                   remove_command}));
 }
 
 }  // namespace berth::cli

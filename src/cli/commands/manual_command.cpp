@@ -51,7 +51,7 @@ std::string section_for(const Command& command) {
   for (const Parameter& parameter : command.parameters) {
     if (parameter.name.starts_with('-')) continue;
     title += fmt::format(fmt::runtime(parameter.use == Parameter::Use::Optional ? " [{}]" : " {}"), parameter.name);
-    if (parameter.use == Parameter::Use::OneOrMore) title += "...";
+    if (parameter.use == Parameter::Use::OneOrMore || parameter.use == Parameter::Use::Each) title += "...";
   }
   std::string out = fmt::format(".SS berth {}\n{}.\n{}.PP\n.EX\n", roff(title), roff(command.summary),
                                 entries_for(command.parameters));

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "cli/client/client.h"
+#include "cli/client/several_names.h"
 #include "cli/client/waiting.h"
 #include "cli/commands/commands.h"
 #include "cli/options/common_options.h"
@@ -26,9 +27,12 @@ std::string own_labels(const Json& node) {
 
 Result<int> nodes_command(const Arguments& arguments) {
   const Client client(arguments);
-  const auto as_list = [](const Json& node) { return Json::array({node}); };
-  const auto nodes =
-      arguments.has("NODE") ? client.get({"nodes", arguments.get("NODE")}).map(as_list) : client.get({"nodes"});
+  Result<Json> nodes = arguments.has("NODE") ? Json::array() : client.get({"nodes"});
+  for (const std::string& name : arguments.all("NODE")) {
+    const Result<Json> node = client.get({"nodes", name});
+    if (!node) return propagate(node);
+    nodes->push_back(*node);
+  }
   return print_result(arguments, nodes, [](const Json& list) {
     const bool has_gpus =
         std::ranges::any_of(list, [](const Json& node) { return node.at("capacity").contains("gpu"); });
@@ -111,19 +115,35 @@ Result<int> show_drain(const Arguments& arguments, Result<Json> reply) {
   return blocked && arguments.has("--force") && !dry_run ? kPending : kDone;
 }
 
+/// Fails on any option of a drain or a removal that is wrong.
+Result<Duration> drain_deadline(const Arguments& arguments) {
+  if (arguments.has("--keep-pods") && (arguments.has("--force") || arguments.has("--deadline")))
+    return invalid("--keep-pods cannot go with --force or --deadline");
+  Duration deadline{};
+  return check_timeout(arguments)
+      .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
+      .map([&] { return deadline; });
+}
+
+/// All are cordoned first, so that no pod moves to a node that is about to be drained too.
+Result<> cordon_all(const Arguments& arguments) {
+  if (arguments.has("--dry-run"))
+    return invalid("--dry-run takes one node; `berth simulate` rehearses the drain of several");
+  Result<> done = drain_deadline(arguments).and_then([&](Duration /*deadline*/) { return find_all_nodes(arguments); });
+  for (const std::string& name : arguments.all("NODE")) {
+    if (done) done = Client(arguments).post({"nodes", name, "cordon"}).map([](const Json& /*node*/) {});
+  }
+  return done;
+}
+
 Result<int> drain_command(const Arguments& arguments) {
   Json body{{"force", arguments.has("--force")},
             {"keep_pods", arguments.has("--keep-pods")},
             {"dry_run", arguments.has("--dry-run")}};
-  if (arguments.has("--keep-pods") && (arguments.has("--force") || arguments.has("--deadline")))
-    return invalid("--keep-pods cannot go with --force or --deadline");
-  Duration deadline{};
-  return show_drain(arguments, check_timeout(arguments)
-                                   .and_then([&] { return arguments.read("--deadline", deadline, parse_duration); })
-                                   .and_then([&] {
-                                     if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
-                                     return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
-                                   }));
+  return show_drain(arguments, drain_deadline(arguments).and_then([&](Duration deadline) {
+    if (arguments.has("--deadline")) body["deadline"] = spell(deadline);
+    return Client(arguments).post({"nodes", arguments.get("NODE"), "drain"}, body);
+  }));
 }
 
 Result<int> remove_node_command(const Arguments& arguments) {
@@ -137,35 +157,39 @@ Result<int> remove_node_command(const Arguments& arguments) {
 
 void add_node_commands(Commands& commands) {
   const Parameter node = argument("NODE", "Its name");
+  const Parameter each = argument("NODE", "Their names", Parameter::Use::Each);
   const Parameter wait = flag("--wait", "Wait until it is empty");
   const Parameter timeout = timeout_option();
   commands.push_back(
-      {"nodes", "List the nodes", {argument("NODE", "Only this one", Parameter::Use::Optional)}, nodes_command});
+      {"nodes", "List the nodes", {argument("NODE", "Only these", Parameter::Use::Repeated)}, nodes_command});
   commands.push_back({"node", "Act on one node"});
-  commands.push_back(
-      {"node cordon", "Give it no new pods", {node}, [](const Arguments& a) { return change(a, "cordon"); }});
-  commands.push_back({"node uncordon", "Let it take pods again, and end any drain", {node}, [](const Arguments& a) {
-                        return change(a, "uncordon");
-                      }});
+  commands.push_back(prepared_by(find_all_nodes, {"node cordon", "Give it no new pods", {each}, [](const Arguments& a) {
+                                                    return change(a, "cordon");
+                                                  }}));
+  commands.push_back(prepared_by(
+      find_all_nodes, {"node uncordon", "Let it take pods again, and end any drain", {each}, [](const Arguments& a) {
+                         return change(a, "uncordon");
+                       }}));
   commands.push_back({"node label",
                       "Set labels; K= removes one",
                       {node, argument("LABEL", "K=V", Parameter::Use::OneOrMore)},
                       label_command});
-  commands.push_back({"node drain",
-                      "Cordon it and move its pods, starting each new one first",
-                      {node,
-                       {"--deadline", "DURATION", "Stop what is left after this long"},
-                       flag("--force", "Stop the pods that cannot be moved"),
-                       flag("--keep-pods", "Only cordon it"),
-                       flag("--dry-run", "Show where the pods would go, and change nothing"),
-                       wait,
-                       timeout},
-                      drain_command});
-  commands.push_back(
+  commands.push_back(prepared_by(cordon_all, {"node drain",
+                                              "Cordon it and move its pods, starting each new one first",
+                                              {each,
+                                               {"--deadline", "DURATION", "Stop what is left after this long"},
+                                               flag("--force", "Stop the pods that cannot be moved"),
+                                               flag("--keep-pods", "Only cordon it"),
+                                               flag("--dry-run", "Show where the pods would go, and change nothing"),
+                                               wait,
+                                               timeout},
+                                              drain_command}));
+  commands.push_back(prepared_by(
+      cordon_all,
       {"node rm",
        "Drain it, then forget it; its agent exits",
-       {node, flag("--force", "Do not wait, and let replicas with volumes there start empty"), wait, timeout},
-       remove_node_command});
+       {each, flag("--force", "Do not wait, and let replicas with volumes there start empty"), wait, timeout},
+       remove_node_command}));
 }
 
 }  // namespace berth::cli

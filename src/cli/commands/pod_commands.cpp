@@ -1,4 +1,5 @@
 #include "cli/client/client.h"
+#include "cli/client/several_names.h"
 #include "cli/commands/commands.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
@@ -7,11 +8,22 @@
 namespace berth::cli {
 namespace {
 
-Result<int> pods_command(const Arguments& arguments) {
+Result<Json> chosen_pods(const Arguments& arguments) {
   Client::Query query;
-  if (arguments.has("DEPLOYMENT")) query["deployment"] = arguments.get("DEPLOYMENT");
   if (arguments.has("--node")) query["node"] = arguments.get("--node");
-  return print_result(arguments, Client(arguments).get({"pods"}, query), [](const Json& list) {
+  if (!arguments.has("DEPLOYMENT")) return Client(arguments).get({"pods"}, query);
+  Json pods = Json::array();
+  for (const std::string& name : arguments.all("DEPLOYMENT")) {
+    query["deployment"] = name;
+    Result<Json> some = Client(arguments).get({"pods"}, query);
+    if (!some) return some;
+    for (Json& pod : *some) pods.push_back(std::move(pod));
+  }
+  return pods;
+}
+
+Result<int> pods_command(const Arguments& arguments) {
+  return print_result(arguments, chosen_pods(arguments), [](const Json& list) {
     if (list.empty()) return say("No pods.");
     Grid grid({"POD", "DEPLOYMENT", ">REPLICA", ">VERSION", "NODE", "STATE", ">RESTARTS", ">AGE", "PORTS", "REASON"});
     for (const Json& pod : list) {
@@ -91,7 +103,7 @@ Result<int> routes_command(const Arguments& arguments) {
 void add_pod_commands(Commands& commands) {
   commands.push_back({"pods",
                       "List the pods",
-                      {argument("DEPLOYMENT", "Only those of this deployment", Parameter::Use::Optional),
+                      {argument("DEPLOYMENT", "Only those of these deployments", Parameter::Use::Repeated),
                        {"--node", "NODE", "Only those on this node"}},
                       pods_command});
   commands.push_back({"services",
@@ -102,14 +114,15 @@ void add_pod_commands(Commands& commands) {
   commands.push_back({"routes", "List the public routes", {}, routes_command});
   commands.push_back({"volumes", "List the volumes, and the replicas that they bind", {}, volumes_command});
   commands.push_back({"pod", "Act on one pod"});
-  commands.push_back({"pod restart",
-                      "Restart one pod's program, in place",
-                      {argument("POD", "Its id, or the start of it")},
+  commands.push_back(prepared_by(
+      find_all_pods, {"pod restart",
+                      "Restart a pod's program, in place",
+                      {argument("POD", "Their ids, or the start of each", Parameter::Use::Each)},
                       [](const Arguments& arguments) {
                         return print_result(arguments,
                                             Client(arguments).post({"pods", arguments.get("POD"), "restart"}, {}),
                                             [](const Json& pod) { say("{} is restarting", text(pod.at("id"))); });
-                      }});
+                      }}));
   commands.push_back({"pod migrate",
                       "Move a pod to another node, starting the new one first",
                       {argument("POD", "Its id, or the start of it"),

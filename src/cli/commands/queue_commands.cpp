@@ -29,16 +29,26 @@ void show_projects(const Json& list) {
               amounts_text(project.at("guarantee")), amounts_text(project.at("quota"))});
   }
   grid.print();
+  for (const Json& project : list) {
+    if (const Json allow = project.value("allow", Json()); !allow.is_null()) {
+      say("{} is allowed: {}", text(project.at("name")),
+          allow.empty() ? "nothing beyond its own containers" : join(allow.get<std::vector<std::string>>(), ", "));
+    }
+    if (const Json most = project.value("max_priority", Json()); !most.is_null())
+      say("{} may have priority {} at most", text(project.at("name")), text(most));
+  }
 }
 
 Result<int> project_list_command(const Arguments& arguments) {
   return print_result(arguments, Client(arguments).get({"projects"}), show_projects);
 }
 
-/// By kProjectKeys.
+/// By kProjectKeys and kPermissionKeys.
 Result<Settings> chosen_policy(const Arguments& arguments) {
   Settings policy;
   if (arguments.has("--weight")) policy["weight"] = arguments.get("--weight");
+  if (arguments.has("--allow")) policy["allow"] = join(arguments.all("--allow"), ",");
+  if (arguments.has("--max-priority")) policy["max_priority"] = arguments.get("--max-priority");
   for (const std::string part : {"quota", "guarantee"}) {
     for (const std::string& item : split(join(arguments.all("--" + part), ","), ',')) {
       const std::size_t sign = item.find('=');
@@ -55,10 +65,11 @@ Result<int> change_project(const Arguments& arguments, const Settings& policy) {
   if (!name) return propagate(name);
   Json body;
   for (const auto& [key, value] : policy) {
-    ProjectPolicy scratch;
-    if (const auto sound = set_policy_value(scratch, key, value); !sound)
+    const std::string setting = fmt::format("projects.{}.{}", *name, key);
+    Config scratch;
+    if (const auto sound = set_value(scratch, setting, value); !sound)
       return invalid("{}: {}", key, sound.error().message);
-    body[fmt::format("projects.{}.{}", *name, key)] = value;
+    body[setting] = value;
   }
   return Client(arguments).post({"cluster", "config"}, body).and_then([&](const Json& /*config*/) {
     return project_list_command(arguments);
@@ -68,6 +79,7 @@ Result<int> change_project(const Arguments& arguments, const Settings& policy) {
 Result<int> project_reset_command(const Arguments& arguments) {
   Settings policy;
   for (const std::string_view key : kProjectKeys) policy[std::string(key)] = kNotSet;
+  for (const std::string_view key : kPermissionKeys) policy[std::string(key)] = kNotSet;
   return change_project(arguments, policy);
 }
 
@@ -100,11 +112,15 @@ void add_queue_commands(Commands& commands) {
       {"project list", "List the projects, with what each has against its share", {}, project_list_command});
   commands.push_back(
       {"project set",
-       "Set a project's weight, quota or guarantee; none takes a value away",
+       "Set a project's share and what it may run; none takes a value away",
        {project,
         {"--weight", "N", "Its claim against other projects (default 1)"},
         {"--quota", "RESOURCE=N,...", "The most cpu, memory and gpu that it may reserve", Parameter::Use::Repeated},
-        {"--guarantee", "RESOURCE=N,...", "What it may take back from other projects", Parameter::Use::Repeated}},
+        {"--guarantee", "RESOURCE=N,...", "What it may take back from other projects", Parameter::Use::Repeated},
+        {"--allow", "WORD,...",
+         fmt::format("All that it may use: nothing, or some of {}", fmt::join(kNames<Privilege>, ", ")),
+         Parameter::Use::Repeated},
+        {"--max-priority", "N", "The highest priority that it may have"}},
        [](const Arguments& a) {
          return chosen_policy(a).and_then([&](const Settings& policy) { return change_project(a, policy); });
        }});

@@ -84,7 +84,10 @@ void add_secret_commands(Commands& commands) {
         project},
        secret_set_command});
   commands.push_back({"secret list", "List the secrets, without their values", {}, secret_list_command});
-  commands.push_back({"secret rm", "Remove a secret", {name, project}, secret_remove_command});
+  commands.push_back({"secret rm",
+                      "Remove a secret",
+                      {argument("NAME", name.help, Parameter::Use::Each), project},
+                      secret_remove_command});
 }
 
 }  // namespace berth::cli

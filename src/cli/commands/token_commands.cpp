@@ -1,5 +1,3 @@
-
-
 #include "cli/client/client.h"
 #include "cli/client/login.h"
 #include "cli/commands/commands.h"
@@ -7,6 +5,8 @@
 #include "cli/terminal/output.h"
 #include "cli/terminal/prompt.h"
 #include "cli/terminal/terminal.h"
+#include "formats/keys/parse_names.h"
+#include "model/quantity.h"
 #include "model/text.h"
 
 namespace berth::cli {
@@ -21,25 +21,36 @@ void show_token(const Json& token) {
     fmt::print(stderr, "It replaces {}, and the old one no longer works.{}\n", text(token.at("name")),
                token.at("role") == "join" ? " Nodes that have joined stay." : "");
   } else {
-    fmt::print(stderr, "This {} token is not shown again. Its id is {}.\n", text(token.at("role")),
-               text(token.at("id")));
+    fmt::print(
+        stderr, "This {} token is not shown again. Its id is {}.{}\n", text(token.at("role")), text(token.at("id")),
+        token.value("expires", Json()).is_null() ? "" : " It expires at " + clock_time(token.at("expires")) + " UTC.");
   }
 }
 
 Result<int> token_create_command(const Arguments& arguments) {
   if (arguments.has("--read-only") && arguments.has("--role")) return invalid("give --role or --read-only, not both");
   Json body{{"role", arguments.get("--role", arguments.has("--read-only") ? "read" : "admin")}};
-  if (arguments.has("--name")) body["name"] = arguments.get("--name");
+  Duration life{};
+  std::string project;
+  const Result<> sound = arguments.read("--expires", life, parse_duration).and_then([&] {
+    return arguments.read("--project", project, parse_dns_name);
+  });
+  if (!sound) return propagate(sound);
+  for (const std::string key : {"name", "project", "expires"}) {
+    if (arguments.has("--" + key)) body[key] = arguments.get("--" + key);
+  }
   return print_result(arguments, Client(arguments).post({"tokens"}, body), show_token);
 }
 
 Result<int> token_list_command(const Arguments& arguments) {
   return print_result(arguments, Client(arguments).get({"tokens"}), [](const Json& list) {
-    Grid grid({"ID", "ROLE", "NAME", "CREATED (UTC)"});
+    Grid grid({"ID", "ROLE", "NAME", "CREATED (UTC)", "PROJECT", "EXPIRES (UTC)"});
     for (const Json& token : list) {
-      const Json& created = token.at("created");
-      grid.add({text(token.at("id")), text(token.at("role")), text(token.at("name")),
-                created.is_null() ? "-" : clock_time(created)});
+      const auto when = [&](const char* key) {
+        return token.value(key, Json()).is_null() ? "-" : clock_time(token.at(key));
+      };
+      grid.add({text(token.at("id")), text(token.at("role")), text(token.at("name")), when("created"),
+                text(token.value("project", Json())), when("expires")});
     }
     grid.print();
   });
@@ -68,14 +79,16 @@ void add_token_commands(Commands& commands) {
   commands.push_back({"token", "Give and take away access"});
   commands.push_back({"token create",
                       "Make a token, and print it once",
-                      {{"--role", "ROLE", "admin (default), read, or join, which replaces the join token"},
+                      {{"--role", "ROLE", "admin (default), deploy, read, or join, which replaces the join token"},
                        flag("--read-only", "The same as --role read"),
-                       {"--name", "NAME", "What to call it in the list"}},
+                       {"--name", "NAME", "What to call it in the list, in events and in the audit"},
+                       {"--project", "NAME", "The only project that a deploy or a read token sees"},
+                       {"--expires", "DURATION", "How long it works, such as 90d (default: until it is revoked)"}},
                       token_create_command});
   commands.push_back({"token list", "List the tokens, without their secrets", {}, token_list_command});
   commands.push_back({"token revoke",
                       "Revoke a token; `admin` and `join` are replaced",
-                      {argument("ID", "Its id or its name")},
+                      {argument("ID", "Their ids or names", Parameter::Use::Each)},
                       [](const Arguments& a) {
                         return print_result(a, Client(a).call("DELETE", {"tokens", a.get("ID")}, {}, {}), show_token);
                       }});

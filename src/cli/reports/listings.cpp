@@ -50,7 +50,8 @@ void show_event(const Json& event) {
   const std::string subject = event.contains("pod")          ? text(event.at("pod"))
                               : event.contains("deployment") ? qualified(event, "deployment")
                                                              : event.value("node", "cluster");
-  say("{}  {:<18}  {}: {}", clock_time(event.at("time")), text(event.at("type")), subject, text(event.at("message")));
+  say("{}  {:<18}  {}: {}{}", clock_time(event.at("time")), text(event.at("type")), subject, text(event.at("message")),
+      event.contains("by") && !event.contains("pod") ? " (by " + text(event.at("by")) + ')' : "");
 }
 
 }  // namespace berth::cli

@@ -36,6 +36,11 @@ bool is_closed_master(const Json& node) {
 
 std::string scheduling_of(const Json& node) { return is_closed_master(node) ? "closed" : text(node.at("scheduling")); }
 
+std::string change_text(const Json& change) {
+  const auto side = [](const Json& value) { return value.is_null() ? "(not set)" : dump(value); };
+  return fmt::format("{}: {} -> {}", text(change.at("key")), side(change.at("from")), side(change.at("to")));
+}
+
 std::string clock_time(const Json& time) { return text(time).substr(0, 10) + ' ' + text(time).substr(11, 8); }
 
 }  // namespace berth::cli

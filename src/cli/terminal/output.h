@@ -23,6 +23,8 @@ void print_json(const Json& value);
 [[nodiscard]] bool is_closed_master(const Json& node);
 /// A node's scheduling, with `closed` in place of `open` for such a master.
 [[nodiscard]] std::string scheduling_of(const Json& node);
+/// One of a list of `changes`, as `key: before -> after`.
+[[nodiscard]] std::string change_text(const Json& change);
 /// An RFC 3339 time as `2026-01-31 12:00:00`, in UTC.
 [[nodiscard]] std::string clock_time(const Json& time);
 

@@ -43,6 +43,7 @@ void erase_unused_versions(const ReconcilePass& pass) {
   if (deployment.templates.size() == 1) return;
   std::set<int> needed(deployment.completed.begin(), deployment.completed.end());
   needed.insert(deployment.version);
+  for (const auto& [version, author] : deployment.authors) needed.insert(version);
   if (needed.size() == deployment.templates.size()) return;
   for (const PodId id : pass.entry.pods) needed.insert(pass.cluster.pod(id).version);
   if (needed.size() == deployment.templates.size()) return;

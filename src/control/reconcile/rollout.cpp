@@ -23,6 +23,13 @@ bool has_rolled_out(const Cluster& cluster, const Deployment& deployment, const 
   });
 }
 
+void shorten_history(Deployment& deployment) {
+  std::erase_if(deployment.authors, [&](const auto& entry) {
+    return entry.first + static_cast<int>(kVersionsKept) <= deployment.highest_version &&
+           std::ranges::count(deployment.completed, entry.first) == 0;
+  });
+}
+
 /// A restart completes a version that runs the same as the last. Of a run of those only the last two are kept: one to
 /// return to if the restart fails late, and no more, so that restarts do not push out the versions that differ.
 void add_completed_version(Deployment& record) {
@@ -32,6 +39,7 @@ void add_completed_version(Deployment& record) {
     completed.erase(completed.end() - 2);
   completed.push_back(record.version);
   if (completed.size() > kVersionsKept) completed.erase(completed.begin());
+  shorten_history(record);
 }
 
 /// Secrets have no versions, so going back to a version does not bring back the values that it ran with.
@@ -59,7 +67,7 @@ void return_to_last_completed(Cluster& cluster, Deployment record) {
 
 }  // namespace
 
-void add_version(Deployment& deployment, const PodTemplate& pod) {
+void add_version(Cluster& cluster, Deployment& deployment, const PodTemplate& pod) {
   // A first version has nothing to go back to, and a new version of a batch is a new run and not a rolling update.
   const bool can_fail = deployment.version > 0 && !deployment.removed && deployment.spec.kind != Kind::Batch;
   deployment.version = ++deployment.highest_version;
@@ -69,6 +77,8 @@ void add_version(Deployment& deployment, const PodTemplate& pod) {
   deployment.failure.clear();
   deployment.stalled_since.reset();
   deployment.watched_until = can_fail ? std::optional(Time::max()) : std::nullopt;
+  deployment.authors[deployment.version] = {cluster.now(), cluster.requester().name};
+  shorten_history(deployment);
 }
 
 void advance_rollout(ReconcilePass& pass) {
@@ -128,6 +138,13 @@ void fail_update(Cluster& cluster, const Deployment& deployment, const std::stri
   cluster.note(EventType::UpdateFailed, deployment, deployment.failure);
   if (deployment.spec.update.auto_revert && !deployment.completed.empty())
     return_to_last_completed(cluster, deployment);
+}
+
+void return_to_completed(Cluster& cluster, const Deployment& deployment, int version) {
+  Deployment record = deployment;
+  std::erase(record.completed, version);
+  record.completed.push_back(version);
+  return_to_last_completed(cluster, std::move(record));
 }
 
 Result<> revert(Cluster& cluster, const Deployment& deployment) {

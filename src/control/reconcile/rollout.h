@@ -10,7 +10,7 @@
 namespace berth {
 
 /// Makes the template the record's next version.
-void add_version(Deployment& deployment, const PodTemplate& pod);
+void add_version(Cluster& cluster, Deployment& deployment, const PodTemplate& pod);
 
 /// Completes the rollout once every pod is of its version, or fails it where it has stalled for too long.
 void advance_rollout(ReconcilePass& pass);
@@ -27,6 +27,8 @@ void fail_update(Cluster& cluster, const Deployment& deployment, const std::stri
 /// Returns to the last completed version that differs from the present one. After a failed update, or during a restart
 /// where none differs, it returns to the last that completed.
 Result<> revert(Cluster& cluster, const Deployment& deployment);
+/// Returns to one of `deployment.completed`, and forgets none of the others.
+void return_to_completed(Cluster& cluster, const Deployment& deployment, int version);
 
 /// Records whether the update has nowhere to put a pod. It fails if that lasts until its deadline.
 void note_stalled(ReconcilePass& pass, bool stalled);

@@ -81,7 +81,8 @@ Result<std::string> start_run(Cluster& cluster, const Deployment& deployment, co
   while (cluster.find_deployment(spec_of_run(deployment, number, {}).key()) != nullptr) ++number;
   Deployment run{
       .spec = spec_of_run(deployment, number, arguments), .serial = cluster.next_serial(), .run_of = spec.name};
-  add_version(run, run.spec.pod);
+  run.from_project_token = deployment.from_project_token;
+  add_version(cluster, run, run.spec.pod);
 
   const std::size_t keep = spec.runs.keep.value_or(kRunsKept);
   for (std::size_t i = 0; i + keep < runs.finished.size(); ++i) remove_run(cluster, *runs.finished[i]);

@@ -103,6 +103,7 @@ auto atomically(Cluster& cluster, Request request) {
 void keep_recovered_pods(Deployment& record) {
   const auto same =
       std::ranges::find_if(record.templates, [&](const auto& known) { return *known.second == record.spec.pod; });
+  if (auto author = record.authors.extract(record.version)) record.authors[same->first] = author.mapped();
   record.version = same->first;
 }
 
@@ -171,7 +172,9 @@ Result<Effect> declare(Cluster& cluster, const Spec& spec) {
     record.scheduled_until.reset();
   record.spec = spec;
   if (!exists) record.run_of.clear();
-  if (new_version) add_version(record, spec.pod);
+  if (!exists) record.authors.clear();
+  if (cluster.requester().is_held_to_project) record.from_project_token = true;
+  if (new_version) add_version(cluster, record, spec.pod);
   if (new_version) record.gate = first_gate(spec);
   if (new_version && record.recovered) keep_recovered_pods(record);
   if (!exists) record.completed.clear();
@@ -254,10 +257,10 @@ Result<> stop(Cluster& cluster, const Deployment& deployment) {
 Result<> restart(Cluster& cluster, const Deployment& deployment) {
   if (deployment.stopped)
     return fail(ErrorCode::Conflict, "{} is stopped; start it first", short_key(deployment.spec.key()));
-  cluster.edit(deployment, [](Deployment& record) {
+  cluster.edit(deployment, [&](Deployment& record) {
     // A failed update that is tried again is held back as it was the first time.
     if (record.rollout == Rollout::Failed) record.gate = first_gate(record.spec);
-    add_version(record, PodTemplate(record.spec.pod));
+    add_version(cluster, record, PodTemplate(record.spec.pod));
   });
   cluster.note(EventType::UpdateStarted, deployment, fmt::format("restarting, as version {}", deployment.version));
   return {};
@@ -319,11 +322,11 @@ Result<std::string> run_now(Cluster& cluster, const Deployment& deployment, cons
       });
 }
 
-Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes) {
-  const auto entry = require_deployment(cluster, name);
+Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes, std::string_view project) {
+  const auto entry = require_deployment(cluster, name, project);
   if (!entry) {
     if (!volumes || entry.error().code != ErrorCode::NotFound) return propagate(entry);
-    return require_volume_owner(cluster, name).map([&](const std::string& key) {
+    return require_volume_owner(cluster, name, project).map([&](const std::string& key) {
       delete_volumes(cluster, key);
       return key;
     });

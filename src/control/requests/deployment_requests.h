@@ -31,7 +31,7 @@ Result<> stop(Cluster& cluster, const Deployment& deployment);
 /// Replaces every pod, as an update does.
 Result<> restart(Cluster& cluster, const Deployment& deployment);
 /// With `volumes` their data is deleted too, even where the deployment itself was removed earlier. Returns its key.
-Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes);
+Result<std::string> remove(Cluster& cluster, const std::string& name, bool volumes, std::string_view project = {});
 /// Lets the version whose canaries wait replace every pod.
 [[nodiscard]] Result<> promote(Cluster& cluster, const Deployment& deployment);
 /// Restarts one pod's program, in place.

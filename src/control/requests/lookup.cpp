@@ -11,10 +11,11 @@ namespace {
 
 /// `project/name` for a name that may lack its project, given the keys that there are.
 template <class Keys>
-Result<std::string> resolve(const std::string& name, const Keys& keys) {
+Result<std::string> resolve(const std::string& name, const Keys& keys, std::string_view project) {
   std::vector<std::string> found;
   std::vector<std::string_view> others;
   for (const std::string_view key : keys) {
+    if (!is_within(key, project)) continue;
     if (key == name || name_in(key) == name) found.emplace_back(key);
     others.push_back(short_key(key));
   }
@@ -33,13 +34,13 @@ Result<const NodeEntry*> require_node(const Cluster& cluster, const std::string&
   return fail(ErrorCode::NotFound, "there is no node {}; `berth nodes` lists them", quote(name));
 }
 
-Result<const Pod*> require_pod(const Cluster& cluster, const std::string& name) {
+Result<const Pod*> require_pod(const Cluster& cluster, const std::string& name, std::string_view project) {
   const Pod* found = cluster.find_pod(pod_id_in(name).value_or(0));
-  if (found != nullptr && found->name() == name) return found;
+  if (found != nullptr && found->name() == name && is_within(found->deployment, project)) return found;
   found = nullptr;
   for (const auto& [key, entry] : cluster.deployments()) {
     const std::string stem = entry.record.spec.name + '-';
-    if (name.empty() || (!stem.starts_with(name) && !name.starts_with(stem))) continue;
+    if (name.empty() || !is_within(key, project) || (!stem.starts_with(name) && !name.starts_with(stem))) continue;
     for (const Pod* pod : cluster.pods(entry.pods)) {
       if (!pod->name().starts_with(name)) continue;
       if (found != nullptr)
@@ -52,20 +53,22 @@ Result<const Pod*> require_pod(const Cluster& cluster, const std::string& name) 
   return found;
 }
 
-Result<const DeploymentEntry*> require_deployment(const Cluster& cluster, const std::string& name) {
-  if (const DeploymentEntry* entry = cluster.find_deployment(name); entry != nullptr && !entry->record.removed)
+Result<const DeploymentEntry*> require_deployment(const Cluster& cluster, const std::string& name,
+                                                  std::string_view project) {
+  if (const DeploymentEntry* entry = cluster.find_deployment(name);
+      entry != nullptr && !entry->record.removed && is_within(name, project))
     return entry;
   std::vector<std::string_view> keys;
   for (const auto& [key, entry] : cluster.deployments()) {
     if (!entry.record.removed) keys.push_back(key);
   }
-  return resolve(name, keys).map([&](const std::string& key) { return &cluster.deployment(key); });
+  return resolve(name, keys, project).map([&](const std::string& key) { return &cluster.deployment(key); });
 }
 
-Result<std::string> require_volume_owner(const Cluster& cluster, const std::string& name) {
+Result<std::string> require_volume_owner(const Cluster& cluster, const std::string& name, std::string_view project) {
   std::set<std::string> keys;
   for (const auto& [id, volume] : cluster.volumes()) keys.insert(volume.deployment);
-  return resolve(name, keys);
+  return resolve(name, keys, project);
 }
 
 Result<> require_task(const Cluster& cluster, const Pod& pod, const std::string& task) {

@@ -73,15 +73,15 @@ void Cluster::set_reported(const std::string& deployment, Reported reported) {
 }
 
 void Cluster::note(EventType type, const Pod& pod, std::string message) {
-  outbox_.add(Event{now_, type, pod.node, pod.deployment, pod.name(), std::move(message), pod.cause});
+  outbox_.add(Event{now_, type, pod.node, pod.deployment, pod.name(), std::move(message), pod.cause, requester_.name});
 }
 
 void Cluster::note(EventType type, const Deployment& deployment, std::string message) {
-  outbox_.add(Event{now_, type, "", deployment.spec.key(), "", std::move(message)});
+  outbox_.add(Event{now_, type, "", deployment.spec.key(), "", std::move(message), std::nullopt, requester_.name});
 }
 
 void Cluster::note(EventType type, const std::string& node, std::string message) {
-  outbox_.add(Event{now_, type, node, "", "", std::move(message)});
+  outbox_.add(Event{now_, type, node, "", "", std::move(message), std::nullopt, requester_.name});
 }
 
 bool Cluster::changed() const {

@@ -50,6 +50,13 @@ class Cluster {
     RoomClaims claims;
   };
 
+  /// Whoever sent the request that is being handled.
+  struct Requester {
+    /// The name of a token. Empty between requests.
+    std::string name;
+    bool is_held_to_project = false;
+  };
+
   Cluster(Snapshot stored, Options options, Time now);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
@@ -126,6 +133,8 @@ class Cluster {
   [[nodiscard]] const Notifications& notifications() const { return outbox_.pending(); }
 
   // Working state, which is never stored.
+  /// Events and new versions carry its name.
+  [[nodiscard]] Requester& requester() { return requester_; }
   [[nodiscard]] Agenda& agenda() { return agenda_; }
   [[nodiscard]] const Agenda& agenda() const { return agenda_; }
   [[nodiscard]] PeriodicChecks& checks() { return checks_; }
@@ -183,6 +192,7 @@ class Cluster {
   Agenda agenda_;
   PeriodicChecks checks_;
   Sampler sampler_;
+  Requester requester_;
   /// The nodes whose reports are among the pending changes.
   std::set<std::string> reporters_;
   /// What `set_reported` has replaced since the last commit, oldest first.

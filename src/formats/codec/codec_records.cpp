@@ -1,4 +1,5 @@
 #include "formats/codec/model_fields.h"
+#include "model/audit.h"
 #include "model/credentials.h"
 
 namespace berth {
@@ -10,7 +11,9 @@ BERTH_FIELDS(SchedulingConfig, strategy, prefer_distinct_nodes, node_limit, reba
              projects);
 BERTH_FIELDS(LivenessConfig, heartbeat, check, not_ready_after, dead_after, mass_failure_hold);
 BERTH_FIELDS(NetworkConfig, chosen_range);
-BERTH_FIELDS(Config, scheduling, liveness, network);
+BERTH_FIELDS(Permissions, allow, max_priority);
+BERTH_FIELDS(AccessConfig, permissions, chosen_audit_age);
+BERTH_FIELDS(Config, scheduling, liveness, network, access);
 BERTH_FIELDS(Gap, after, before);
 BERTH_FIELDS(Header, cluster, revision, serial, config, file, gaps);
 
@@ -30,8 +33,10 @@ BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);
 BERTH_FIELDS(PublicRoute, host, path, port, https);
 BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update, after, services, runs, uses, aliases,
              routes, parallelism);
+BERTH_FIELDS(Authorship, at, by);
 BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
-             stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of, address);
+             stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of, address,
+             authors, from_project_token);
 
 BERTH_FIELDS(Departure, node, at);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
@@ -40,16 +45,19 @@ BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, re
              published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting, tasks, gpus, gang_size,
              gang_port);
 
-BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
+BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause, by);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,
              score, terms, pods);
 BERTH_FIELDS(Explanation, ranked, line);
 BERTH_FIELDS(Decision, at, pod, deployment, node, score, cause, duration, kind, ruled, explanation, reason);
 
+BERTH_FIELDS(AuditEntry, at, token, address, action, project, outcome, reason);
+
+BERTH_FIELDS(Row<AuditEntry>, row);
 BERTH_FIELDS(Row<Event>, row);
 BERTH_FIELDS(Row<Decision>, row);
 BERTH_FIELDS(Tally, placed, failed, duration);
-BERTH_FIELDS(Token, id, name, access, hash, created);
+BERTH_FIELDS(Token, id, name, access, hash, created, project, expires);
 BERTH_FIELDS(Credentials, admin, join, tls_key, tokens);
 BERTH_FIELDS(SealedSecret, key_id, box, updated);
 
@@ -63,6 +71,8 @@ BERTH_CODEC(Pod);
 BERTH_CODEC(Volume);
 BERTH_CODEC(Event);
 BERTH_CODEC(Decision);
+BERTH_CODEC(AuditEntry);
+BERTH_CODEC(Row<AuditEntry>);
 BERTH_CODEC(Row<Event>);
 BERTH_CODEC(Row<Decision>);
 

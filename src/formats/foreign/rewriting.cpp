@@ -23,11 +23,11 @@ void build(DocumentBuilder& builder, const Datum& value, std::size_t offset) {
 }
 
 std::string made_dns_safe(const std::string& name) {
-  constexpr std::size_t kLongestName = 63;
+  constexpr std::size_t kLongestDnsLabel = 63;
   static const RE2 kUnsafe("[^a-z0-9-]+");
-  std::string safe = lower(name.substr(0, 4 * kLongestName));
+  std::string safe = lower(name.substr(0, 4 * kLongestDnsLabel));
   RE2::GlobalReplace(&safe, kUnsafe, "-");
-  safe = safe.substr(std::min(safe.find_first_not_of('-'), safe.size()), kLongestName);
+  safe = safe.substr(std::min(safe.find_first_not_of('-'), safe.size()), kLongestDnsLabel);
   safe.erase(safe.find_last_not_of('-') + 1);
   return safe;
 }

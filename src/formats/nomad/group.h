@@ -105,7 +105,7 @@ struct TaskResources {
 };
 [[nodiscard]] TaskResources resources_of(const Stanza& task);
 
-[[nodiscard]] Datum words_of(const Stanza& block, std::string_view key);
+[[nodiscard]] Datum words_of(const Stanza& config, std::string_view key);
 /// `config`'s `command`, and its `args`.
 [[nodiscard]] Datum command_and_arguments(const Stanza& config);
 /// Reports each key of a driver's `config` that is not among those `read`.

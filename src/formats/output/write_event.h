@@ -16,6 +16,7 @@ namespace berth {
   }
   if (!event.node.empty()) out["node"] = event.node;
   if (event.cause) out["cause"] = name_of(*event.cause);
+  if (!event.by.empty()) out["by"] = event.by;
   out["message"] = event.message;
   return out;
 }

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "model/text.h"
+
 namespace berth {
 namespace {
 
 void read_section(Reader& in, const Value& map, const std::string& prefix, Settings& settings) {
   constexpr auto kSections =
-      names("scheduling", "scheduler", "liveness", "network", "projects", "weights", "constraints");
+      names("scheduling", "scheduler", "liveness", "network", "audit", "projects", "weights", "constraints");
   for (const Value& member : in.members(map)) {
     const std::string spelled = prefix + std::string(member.key);
     const bool section = std::ranges::count(kSections, member.key) > 0;
@@ -22,7 +24,12 @@ void read_section(Reader& in, const Value& map, const std::string& prefix, Setti
       continue;
     }
     std::string text;
-    if (!in.read(member, text)) continue;
+    if (std::vector<std::string> words; member.is_list() && key->ends_with(".allow")) {
+      if (!in.read(member, words)) continue;
+      text = join(words, ",");
+    } else if (!in.read(member, text)) {
+      continue;
+    }
     Config scratch;
     if (const auto set = set_value(scratch, *key, text); !set) in.problem(member, set.error().message);
     if (!settings.emplace(*key, text).second) in.problem(member, fmt::format("{} is set twice", *key));

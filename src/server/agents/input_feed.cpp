@@ -3,6 +3,7 @@
 #include "formats/codec/codec.h"
 #include "server/agents/service_lookup.h"
 #include "server/agents/sessions.h"
+#include "server/auth/project_policy.h"
 
 namespace berth {
 namespace {
@@ -32,7 +33,9 @@ void InputFeed::set_wants(const std::string& node, std::vector<InputKey> keys) {
 void InputFeed::on_commit(const std::set<std::string>& services) {
   if (subscriptions_.empty()) return;
   changed_deployments_.insert(services.begin(), services.end());
-  if (!changed_deployments_.empty() || secrets_seen_ != vault_.changes()) deliver_soon();
+  if (!changed_deployments_.empty() || secrets_seen_ != vault_.changes() ||
+      permissions_seen_ != committer_.cluster().config().access.permissions)
+    deliver_soon();
 }
 
 void InputFeed::deliver_soon() {
@@ -49,7 +52,10 @@ void InputFeed::deliver() {
     if (const DeploymentEntry* entry = cluster.find_deployment(deployment))
       std::ranges::move(names_leading_to(entry->record.spec), std::inserter(names, names.end()));
   }
+  const PermissionsByProject& permissions = cluster.config().access.permissions;
+  const bool permissions_changed = std::exchange(permissions_seen_, permissions) != permissions;
   const auto is_affected = [&](const InputKey& key, const Subscription& subscription) {
+    if (permissions_changed) return true;
     if (key.kind == InputKind::Services || key.kind == InputKind::Routes) return !changed.empty();
     if (key.kind != InputKind::Service) return secrets_changed;
     return names.contains(key.name) || std::ranges::any_of(subscription.sources, [&](const std::string& source) {
@@ -65,7 +71,8 @@ void InputFeed::deliver() {
 void InputFeed::refresh(const InputKey& key, Subscription& subscription) {
   Input answer{key};
   if (key.kind == InputKind::Routes) {
-    answer.routes = look_up_routes({committer_.cluster(), sessions_, /*for_templates=*/true});
+    answer.routes = look_up_routes({committer_.cluster(), sessions_, /*for_templates=*/true},
+                                   is_walled_off(committer_.cluster(), key.project) ? key.project : "");
   } else if (key.kind == InputKind::Service || key.kind == InputKind::Services) {
     subscription.sources.clear();
     answer.addresses =

@@ -47,6 +47,7 @@ class InputFeed {
   std::set<std::string> changed_deployments_;
   std::set<std::string> nodes_due_;
   std::uint64_t secrets_seen_ = 0;
+  PermissionsByProject permissions_seen_;
   bool is_due_ = false;
   net::Timer timer_;
 };

@@ -1,6 +1,8 @@
 #include "server/agents/service_lookup.h"
 
+#include "control/requests/lookup.h"
 #include "server/auth/crypto.h"
+#include "server/auth/project_policy.h"
 
 namespace berth {
 namespace {
@@ -19,12 +21,34 @@ void add_addresses(const Endpoints& endpoints, const DeploymentEntry& entry, con
   }
 }
 
+/// Tells whether one project's templates may find the names that another declares.
+class Reach {
+ public:
+  Reach(const Cluster& cluster, const std::string& reader) : cluster_(cluster), reader_(reader) {}
+
+  [[nodiscard]] bool includes(const std::string& project) {
+    return project == reader_ || (!is_closed(reader_) && !is_closed(project));
+  }
+
+ private:
+  bool is_closed(const std::string& project) {
+    const auto [known, is_new] = walled_off_.try_emplace(project);
+    if (is_new) known->second = is_walled_off(cluster_, project);
+    return known->second;
+  }
+
+  const Cluster& cluster_;
+  const std::string& reader_;
+  std::map<std::string, bool> walled_off_;
+};
+
 /// One entry for each name that has a healthy pod: those that deployments declare, and the project's other deployments.
 std::vector<ServiceAddress> list_services(const Endpoints& endpoints, const std::string& project) {
   std::map<std::string, std::set<std::string>> tags;
+  Reach reach(endpoints.cluster, project);
   for (const auto& [key, entry] : endpoints.cluster.deployments()) {
     const Spec& spec = entry.record.spec;
-    if (spec.services.empty() && spec.project != project) continue;
+    if ((spec.services.empty() && spec.project != project) || !reach.includes(spec.project)) continue;
     if (std::ranges::none_of(entry.pods, [&](PodId id) { return endpoints.of_pod(id).has_value(); })) continue;
     if (spec.services.empty()) tags.try_emplace(spec.name);
     for (const ServiceName& service : spec.services)
@@ -38,9 +62,10 @@ std::vector<ServiceAddress> list_services(const Endpoints& endpoints, const std:
 
 }  // namespace
 
-std::vector<ServedRoute> look_up_routes(const Endpoints& endpoints) {
+std::vector<ServedRoute> look_up_routes(const Endpoints& endpoints, std::string_view project) {
   std::vector<ServedRoute> routes;
   for (const auto& [place, keys] : endpoints.cluster.tables().deployments.routes()) {
+    if (!is_within(*keys.begin(), project)) continue;
     const auto& [host, path] = place;
     ServedRoute& served =
         routes.emplace_back(ServedRoute{.host = host, .path = path, .project = std::string(project_in(*keys.begin()))});
@@ -71,6 +96,7 @@ std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const In
   std::vector<ServiceAddress> addresses;
   // A deployment's own name comes first, so that no other project can take it over.
   const bool qualified = key.name.find('/') != std::string::npos;
+  if (qualified && project_in(key.name) != key.project && is_walled_off(endpoints.cluster, key.project)) return {};
   const DeploymentEntry* named = endpoints.cluster.find_deployment(qualified ? key.name : key.project + '/' + key.name);
   if (named != nullptr && named->record.spec.pod.has_ports() &&
       std::ranges::count(named->record.spec.services, key.name, &ServiceName::name) == 0) {
@@ -78,9 +104,10 @@ std::vector<ServiceAddress> look_up_service(const Endpoints& endpoints, const In
     add_addresses(endpoints, *named, {named->record.spec.name}, addresses);
     return addresses;
   }
+  Reach reach(endpoints.cluster, key.project);
   for (const auto& [deployment, entry] : endpoints.cluster.deployments()) {
     for (const ServiceName& service : entry.record.spec.services) {
-      if (service.name != key.name) continue;
+      if (service.name != key.name || !reach.includes(entry.record.spec.project)) continue;
       sources.insert(deployment);
       add_addresses(endpoints, entry, service, addresses);
     }

@@ -8,8 +8,8 @@
 // What a template's `service` finds under a name, and where routes lead.
 namespace berth {
 
-/// Every public route, in order of host and path.
-[[nodiscard]] std::vector<ServedRoute> look_up_routes(const Endpoints& endpoints);
+/// The public routes of a project, or of all if that is empty, in order of host and path.
+[[nodiscard]] std::vector<ServedRoute> look_up_routes(const Endpoints& endpoints, std::string_view project);
 
 /// Every name that may lead to the deployment.
 [[nodiscard]] std::vector<std::string> names_leading_to(const Spec& spec);

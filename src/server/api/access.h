@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <span>
 #include <string>
 
 #include "net/http_server.h"
@@ -14,12 +14,16 @@ namespace berth {
 inline const std::string kServerHeader = "berth-server";
 inline const std::string kClientHeader = "berth-client";
 
-/// A 401 that names the file, in the data directory, whose token would do.
-[[nodiscard]] net::Response unauthorized(std::string_view file);
-[[nodiscard]] net::Response forbidden(const std::string& why);
+struct Route;
 
-/// The refusal, if the request's token does not allow its method. It does not look at the body.
-[[nodiscard]] std::optional<net::Response> check_access(const Keyring& keyring, const net::Request& request);
+/// A 401 that names the file, in the data directory, whose token would do.
+[[nodiscard]] Error unauthorized(std::string_view file);
+[[nodiscard]] Error read_only();
+
+/// Fails if the token does not allow the request's method. It does not look at the body.
+[[nodiscard]] Result<> check_access(const Bearer& bearer, const net::Request& request);
+/// Fails if the token may not use the route, with the segments that stand for its `*`.
+[[nodiscard]] Result<> check_route(const Bearer& bearer, const Route& route, std::span<const std::string> arguments);
 
 /// The address that the request first came from, even if another server forwarded it. For loopback, it is the address
 /// by which others know this machine.

@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "control/settle.h"
 #include "model/limits.h"
 #include "model/text.h"
 #include "server/api/access.h"
+#include "server/api/auditing.h"
 #include "server/api/route_table.h"
 
 namespace berth {
@@ -58,10 +60,12 @@ Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContex
       replies_(loop, committer, context.keyring),
       events_(loop, committer.activity(), replies_),
       logs_(loop, committer, sessions_),
-      execs_(loop, committer, sessions_, context.keyring),
+      execs_(loop, committer, sessions_, context.keyring, vault),
       routes_(route_table([this](const auto& exchange, Call& call) { return events_.serve(exchange, call); },
                           [this](const auto& exchange, const Call& call) { return logs_.serve(exchange, call); },
-                          [this](const auto& exchange, const Call& call) { return execs_.serve(exchange, call); })) {
+                          [this](const auto& exchange, const Call& call) { return execs_.serve(exchange, call); })),
+      expiry_timer_(loop) {
+  end_expired_streams();
   committer.listen(
       [this](const std::set<std::string>& nodes, const std::set<std::string>& services, std::uint64_t first_event) {
         events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
@@ -75,24 +79,39 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   const net::Request& request = exchange->request();
 
   if (request.method == "GET" && match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
-  if (auto refusal = check_access(context_.keyring, request)) return exchange->respond(std::move(*refusal));
+  const Bearer bearer = context_.keyring.identify(request);
+  if (const Result<> allowed = check_access(bearer, request); !allowed) return reject(*exchange, allowed.error());
   if (request.method == "GET" && match("metrics", request.path)) {
+    if (const Result<> allowed = check_route(bearer, {"GET", "metrics"}, {}); !allowed)
+      return reject(*exchange, allowed.error());
     return exchange->respond(
         {200, {{"content-type", "text/plain; version=0.0.4"}}, committer_.metrics().render(committer_.committed())});
   }
-  dispatch(exchange);
+  dispatch(exchange, bearer);
+}
+
+void Api::reject(net::Exchange& exchange, const Error& error) {
+  if (is_refusal(error) || exchange.request().method != "GET") {
+    const Bearer bearer = context_.keyring.identify(exchange.request());
+    audit_failure(committer_, audit_entry_for(context_, exchange, bearer, committer_.cluster().now()), error);
+  }
+  exchange.respond(error_response(error));
+}
+
+void Api::end_expired_streams() {
+  context_.keyring.close_expired();
+  expiry_timer_.set(5s, [this] { end_expired_streams(); });
 }
 
 void Api::admit_agent(net::Exchange& exchange) {
   const net::Request& request = exchange.request();
   const Access access = context_.keyring.identify(request).access;
   Sessions::Caller caller{access == Access::Local ? Role::Master : Role::Worker, client_address(context_, exchange)};
-  if (access == Access::None || access == Access::Read) {
+  if (access != Access::Join && access != Access::Local && access != Access::Admin) {
     const auto id = request.headers.find(std::string(kAgentIdHeader));
     if (id == request.headers.end() || id->second.empty() ||
         committer_.cluster().tables().nodes.node_of_agent(id->second) == nullptr)
-      return exchange.respond(access == Access::Read ? forbidden("this token is read-only")
-                                                     : unauthorized("join.token"));
+      return reject(exchange, access == Access::Read ? read_only() : unauthorized("join.token"));
     caller.agent = id->second;
   }
   if (!exchange.wants_web_socket())
@@ -100,7 +119,7 @@ void Api::admit_agent(net::Exchange& exchange) {
   sessions_.accept(exchange, std::move(caller));
 }
 
-void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
+void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange, const Bearer& bearer) {
   const net::Request& request = exchange->request();
   const std::span<const std::string> segments = request.path;
   const bool under_api = segments.size() > 2 && match("api/v1", segments.first(2));
@@ -112,7 +131,10 @@ void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
   for (const Route& route : routes_) {
     auto arguments = under_api ? match(route.path, segments.subspan(2)) : std::nullopt;
     if (!arguments) continue;
-    if (route.method == request.method) return read_body(exchange, route, std::move(*arguments));
+    if (route.method == request.method) {
+      const Result<> allowed = check_route(bearer, route, *arguments);
+      return allowed ? read_body(exchange, route, std::move(*arguments)) : reject(*exchange, allowed.error());
+    }
     methods.push_back(route.method);
   }
   const std::string path = quote('/' + join(request.path, "/"));
@@ -125,8 +147,7 @@ void Api::dispatch(const std::shared_ptr<net::Exchange>& exchange) {
 
 void Api::read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments) {
   const net::Request& request = exchange->request();
-  if (const auto known = check_parameters(request, route); !known)
-    return exchange->respond(error_response(known.error()));
+  if (const auto known = check_parameters(request, route); !known) return reject(*exchange, known.error());
   if (route.trait != Route::TakesSpecs) {
     if (request.body.size() <= kOtherBodyLimit) return run(exchange, route, std::move(arguments), {});
     return exchange->respond(error_response(413, "too_large", "the body is larger than this route's limit of 1 MiB"));
@@ -145,8 +166,11 @@ void Api::read_body(const std::shared_ptr<net::Exchange>& exchange, const Route&
 
 void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments,
               Result<Submission> submission) {
-  if (!submission) return exchange->respond(error_response(submission.error()));
   const net::Request& request = exchange->request();
+  const Bearer bearer = context_.keyring.identify(request);
+  // Again, since the token may have been revoked while the body was parsed.
+  if (const Result<> allowed = check_access(bearer, request); !allowed) return reject(*exchange, allowed.error());
+  if (!submission) return reject(*exchange, submission.error());
   const bool reads = route.method == "GET";
   Call call{reads ? committer_.committed() : committer_.cluster(),
             committer_,
@@ -155,24 +179,43 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
             vault_,
             sessions_,
             request,
-            context_.keyring.identify(request),
+            bearer,
             std::move(arguments),
             std::move(*submission)};
-  if (call.bearer.access != Access::Admin && (route.trait == Route::Confidential || !reads))
-    return exchange->respond(forbidden("this route needs an admin token"));
+  if (!reads || route.trait != Route::Ordinary)
+    call.audit = audit_entry_for(context_, *exchange, bearer, call.cluster.now());
   if (route.serve) {
-    if (const auto served = route.serve(exchange, call); !served) exchange->respond(error_response(served.error()));
+    if (const auto served = route.serve(exchange, call); !served) reject(*exchange, served.error());
     return;
   }
+  if (!reads) return change(exchange, route, call);
   Reply reply = route.handle(call);
-  net::Response response = reply ? std::move(*reply) : error_response(reply.error());
-  if (reply && call.sliced.write)
-    return replies_.send(exchange, call.bearer, std::move(response), std::move(call.sliced));
-  if (reads || route.trait == Route::Commits) return exchange->respond(std::move(response));
+  if (!reply) return reject(*exchange, reply.error());
+  if (call.sliced.write) return replies_.send(exchange, bearer, std::move(*reply), std::move(call.sliced));
+  exchange->respond(std::move(*reply));
+}
+
+void Api::change(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Call& call) {
+  settle(call.cluster);  // What was already due is not the token's doing.
+  const std::size_t earlier_events = call.cluster.notifications().events.size();
+  Reply reply = [&] {
+    const OnBehalfOf acting(call.cluster, call.bearer);
+    return route.handle(call);
+  }();
+  if (route.trait == Route::Commits)
+    return reply ? exchange->respond(std::move(*reply)) : reject(*exchange, reply.error());
+  if (reply && call.audit) {
+    const std::span events(call.cluster.notifications().events);
+    describe_change(*call.audit, events.subspan(std::min(earlier_events, events.size())));
+    committer_.audit().add(std::move(*call.audit));
+  }
   // Even a refusal waits for the commit, because it may depend on an earlier change that the commit fails to store.
-  committer_.commit_soon([exchange, answer = std::move(response)](const Result<>& stored) mutable {
-    exchange->respond(stored ? std::move(answer) : error_response(stored.error()));
-  });
+  committer_.commit_soon(
+      [this, exchange, answer = std::move(reply), alive = std::weak_ptr(alive_)](const Result<>& stored) mutable {
+        if (stored && answer) return exchange->respond(std::move(*answer));
+        if (stored && !alive.expired()) return reject(*exchange, answer.error());
+        exchange->respond(error_response(stored ? answer.error() : stored.error()));
+      });
 }
 
 }  // namespace berth

@@ -24,11 +24,15 @@ class Api {
  private:
   using Arguments = std::vector<std::string>;
 
+  /// Answers with the error, and records it in the audit unless the request only reads, and was allowed to.
+  void reject(net::Exchange& exchange, const Error& error);
+  void end_expired_streams();
   void admit_agent(net::Exchange& exchange);
-  void dispatch(const std::shared_ptr<net::Exchange>& exchange);
+  void dispatch(const std::shared_ptr<net::Exchange>& exchange, const Bearer& bearer);
   void read_body(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments);
   void run(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Arguments arguments,
            Result<Submission> submission);
+  void change(const std::shared_ptr<net::Exchange>& exchange, const Route& route, Call& call);
 
   net::Loop& loop_;
   Committer& committer_;
@@ -40,6 +44,7 @@ class Api {
   LogRelay logs_;
   ExecRelay execs_;
   std::vector<Route> routes_;
+  net::Timer expiry_timer_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
 };
 

@@ -30,7 +30,7 @@ Reply post_rebalance(Call& call) {
       answer["nodes"].push_back({{"name", load.node}, {"before", tidy(load.before)}, {"after", tidy(load.after)}});
     return answer;
   };
-  return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
+  return json_reply(run_change(call, {.dry_run = dry_run}, change, describe));
 }
 
 auto export_handler() {
@@ -42,7 +42,12 @@ auto export_handler() {
 Reply get_backup(Call& call) {
   return call.vault.key()
       .and_then([&](const std::string& key) { return write_backup(call.committer.store(), key); })
-      .map([](std::string backup) {
+      .map([&](std::string backup) {
+        // It holds every secret. It is given even if the entry cannot be stored, as a failing store is when it is
+        // needed.
+        call.audit.value().reason = "a backup was taken";
+        call.committer.audit().add(std::move(call.audit.value()));
+        call.committer.commit_later();
         return net::Response{
             200, {{"content-type", "application/jsonl"}, {"cache-control", "no-store"}}, std::move(backup)};
       });
@@ -50,7 +55,16 @@ Reply get_backup(Call& call) {
 
 Reply get_status(Call& call) {
   Cluster& cluster = call.cluster;
-  const StateCounts states = count_states(cluster);
+  StateCounts states = count_states(cluster);
+  if (call.bearer.is_held_to_project()) states.pods = {};
+  int deployments = 0;
+  for (const auto& [key, entry] : cluster.deployments()) {
+    if (!call.sees(key)) continue;
+    deployments += entry.record.removed ? 0 : 1;
+    if (!call.bearer.is_held_to_project()) continue;
+    states.pods[static_cast<std::size_t>(PodState::Pending)] += entry.status.replicas_without_pod;
+    for (const PodId id : entry.pods) ++states.pods[static_cast<std::size_t>(cluster.pod(id).state)];
+  }
   const auto by_name = [](const auto& names, const auto& counts) {
     Json out;
     for (std::size_t i = 0; i < counts.size(); ++i) out[std::string(names[i])] = counts[i];
@@ -60,15 +74,15 @@ Reply get_status(Call& call) {
       {{"version", BERTH_VERSION},
        {"cluster", cluster.header().cluster},
        {"mode", name_of(cluster.options().mode)},
-       {"access", call.bearer.access == Access::Read ? "read" : "admin"},
+       {"access", name_of(call.bearer.access)},
+       {"project", call.bearer.is_held_to_project() ? Json(call.bearer.project) : Json()},
        {"store", call.servers.shared ? "etcd" : "sqlite"},
        {"leader", call.servers.own},
        {"servers", call.servers.all},
        {"strategy", cluster.config().scheduling.strategy.name()},
        {"advice", gpu_advice(cluster)},
        {"instruction_set", cluster.options().kernel.name},
-       {"deployments",
-        std::ranges::count_if(cluster.deployments(), [](const auto& d) { return !d.second.record.removed; })},
+       {"deployments", deployments},
        {"nodes", by_name(kNames<NodeStatus>, states.nodes)},
        {"nodes_taking_pods",
         std::ranges::count_if(cluster.nodes(), [&](const NodeEntry* node) { return takes_pods(cluster, *node); })},
@@ -79,7 +93,8 @@ Reply get_scheduler_status(Call& call) {
   Cluster& cluster = call.cluster;
   const Tally day = call.committer.activity().last_day(cluster.now());
   int pending = 0;
-  for (const auto& [key, entry] : cluster.deployments()) pending += progress_of(cluster, entry).pending;
+  for (const auto& [key, entry] : cluster.deployments())
+    pending += call.sees(key) ? progress_of(cluster, entry).pending : 0;
   std::vector<std::string> names;
   for (const NodeEntry* node : cluster.nodes()) names.push_back(node->name());
   const auto load_of = [&cluster, names](std::size_t i) -> Json {
@@ -107,6 +122,7 @@ Reply get_history(Call& call) {
   const BoundedLog<Decision>& history = call.committer.activity().history();
   std::vector<std::uint64_t> newest_first(history.entries().size());
   std::iota(newest_first.rbegin(), newest_first.rend(), history.first_number());
+  std::erase_if(newest_first, [&](std::uint64_t number) { return !call.sees(history.find(number)->deployment); });
   return call.list(std::move(newest_first), [&history](std::uint64_t number) {
     const Decision* decision = history.find(number);
     return decision == nullptr ? Json() : decision_view(*decision);
@@ -118,7 +134,7 @@ Reply get_history(Call& call) {
 void add_cluster_routes(std::vector<Route>& routes) {
   routes.insert(routes.end(), {
                                   {"GET", "status", {}, get_status},
-                                  {"POST", "cluster/rebalance", {"dry_run"}, post_rebalance},
+                                  {"POST", "cluster/rebalance", {"dry_run", "plan"}, post_rebalance},
                                   {"GET", "cluster/export", {}, export_handler()},
                                   {"GET", "cluster/backup", {}, get_backup, Route::Confidential},
                                   {"GET", "scheduler/status", {}, get_scheduler_status},

@@ -44,7 +44,13 @@ Reply post_scheduler(Call& call) {
       .and_then([&] { return get_scheduler(call); });
 }
 
-Reply get_config(Call& call) { return json_response(write_config(call.cluster.config())); }
+Reply get_config(Call& call) {
+  Config config = call.cluster.config();
+  const auto is_hidden = [&](const auto& project) { return !call.sees(project.first); };
+  std::erase_if(config.scheduling.projects, is_hidden);
+  std::erase_if(config.access.permissions, is_hidden);
+  return json_response(write_config(config));
+}
 
 /// Each agent checks its own routes. Those of the server's machine are checked here, so that the refusal is at once.
 Result<> check_own_routes(const Settings& settings) {

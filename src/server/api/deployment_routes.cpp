@@ -1,5 +1,3 @@
-#include "control/nodes/recovery.h"
-#include "control/reconcile/rollout.h"
 #include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
 #include "control/requests/preview.h"
@@ -11,36 +9,10 @@
 #include "model/text.h"
 #include "placement/idle_rules.h"
 #include "placement/plan.h"
-#include "server/api/change.h"
-#include "server/api/route.h"
-#include "server/api/views.h"
+#include "server/api/deployment_change.h"
 
 namespace berth {
 namespace {
-
-/// The project `-` stands for whichever one has the deployment.
-std::string name_in_path(const Call& call) {
-  return call.arguments[0] == "-" ? call.arguments[1] : call.arguments[0] + '/' + call.arguments[1];
-}
-
-/// Runs a request on the deployment that the path names, and answers with the deployment as it then stands.
-template <class Request>
-Reply act_on_deployment(Call& call, Request request, bool needs_spec = true) {
-  const auto entry = require_deployment(call.cluster, name_in_path(call));
-  if (!entry) return propagate(entry);
-  if (needs_spec && (*entry)->record.recovered)
-    return fail(ErrorCode::Conflict, "{}: {}", short_key((*entry)->record.spec.key()), kRecovered);
-  const Deployment& record = (*entry)->record;
-  const auto change = [&] {
-    const auto was = std::pair(record.version, record.stopped);
-    return request(record).and_then([&] {
-      const bool starts_pods = !record.stopped && was != std::pair(record.version, record.stopped);
-      return starts_pods ? call.vault.check(record.spec) : Result<>();
-    });
-  };
-  return json_reply(run_change(call.cluster, {.dry_run = call.flag("dry_run"), .lists_events = true}, change,
-                               [&] { return deployment_view(call.cluster, **entry); }));
-}
 
 /// For each spec, the keys in which it differs from what is deployed. A new deployment has none.
 Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
@@ -64,7 +36,8 @@ void add_warnings(Cluster& cluster, const Spec& spec, std::vector<std::string>& 
 Reply post_deploy(Call& call) {
   const std::vector<Spec>& specs = call.submission.specs;
   for (const Spec& spec : specs) {
-    if (const auto known = call.vault.check(spec); !known) return propagate(known);
+    const Result<> usable = call.policy().of_spec(spec).and_then([&] { return call.vault.check(spec); });
+    if (!usable) return propagate(usable);
   }
 
   Cluster& cluster = call.cluster;
@@ -85,13 +58,13 @@ Reply post_deploy(Call& call) {
     }
     return answer;
   };
-  return json_reply(run_change(cluster, {.dry_run = dry_run, .lists_events = true}, change, describe));
+  return json_reply(run_change(call, {.dry_run = dry_run, .lists_events = true}, change, describe));
 }
 
 Reply get_deployments(Call& call) {
   std::vector<std::string> keys;
   for (const auto& [key, entry] : call.cluster.deployments()) {
-    if (!entry.record.removed) keys.push_back(key);
+    if (!entry.record.removed && call.sees(key)) keys.push_back(key);
   }
   return call.list(std::move(keys), [&cluster = call.cluster](const std::string& key) {
     const DeploymentEntry* entry = cluster.find_deployment(key);
@@ -106,7 +79,7 @@ Json spreads_view(Cluster& cluster, const DeploymentEntry& entry) {
 }
 
 Reply get_deployment(Call& call) {
-  return require_deployment(call.cluster, name_in_path(call)).map([&](const DeploymentEntry* entry) {
+  return call.deployment().map([&](const DeploymentEntry* entry) {
     Json view = deployment_view(call.cluster, *entry);
     view["spec"] = write_spec(entry->record.spec);
     view["spreads"] = spreads_view(call.cluster, *entry);
@@ -115,7 +88,7 @@ Reply get_deployment(Call& call) {
 }
 
 Reply get_hosts(Call& call) {
-  return require_deployment(call.cluster, name_in_path(call)).and_then([&](const DeploymentEntry* entry) {
+  return call.deployment().and_then([&](const DeploymentEntry* entry) {
     const std::map<std::string, int> counts = pods_by_node(call.cluster, *entry);
     using Host = std::pair<std::string, int>;
     return call.list(std::vector<Host>(counts.begin(), counts.end()), [](const Host& host) {
@@ -125,7 +98,7 @@ Reply get_hosts(Call& call) {
 }
 
 Reply get_preview(Call& call) {
-  const auto entry = require_deployment(call.cluster, name_in_path(call));
+  const auto entry = call.deployment();
   if (!entry) return propagate(entry);
   Settings settings;
   if (!call.query("strategy").empty()) settings["scheduling.algorithm"] = call.query("strategy");
@@ -146,13 +119,15 @@ Reply get_preview(Call& call) {
 }
 
 Reply delete_deployment(Call& call) {
-  return remove(call.cluster, name_in_path(call), call.flag("volumes")).map([&](const std::string& key) {
-    const auto& volumes = call.cluster.volumes();
-    const auto kept = std::ranges::count_if(
-        volumes, [&](const auto& v) { return v.second.deployment == key && v.second.state != VolumeState::Deleting; });
-    return json_response(
-        {{"project", project_in(key)}, {"name", name_in(key)}, {"removed", true}, {"volumes_kept", kept}});
-  });
+  return remove(call.cluster, call.deployment_name(), call.flag("volumes"), call.bearer.project)
+      .map([&](const std::string& key) {
+        const auto& volumes = call.cluster.volumes();
+        const auto kept = std::ranges::count_if(volumes, [&](const auto& v) {
+          return v.second.deployment == key && v.second.state != VolumeState::Deleting;
+        });
+        return json_response(
+            {{"project", project_in(key)}, {"name", name_in(key)}, {"removed", true}, {"volumes_kept", kept}});
+      });
 }
 
 Reply post_scale(Call& call) {
@@ -176,8 +151,11 @@ Reply post_run(Call& call) {
       in.problem(body["payload"], "is larger than the limit of 256 KiB");
   });
   if (!read) return propagate(read);
-  return require_deployment(call.cluster, name_in_path(call))
-      .and_then([&](const DeploymentEntry* entry) { return run_now(call.cluster, entry->record, arguments); })
+  return call.deployment()
+      .and_then([&](const DeploymentEntry* entry) {
+        return call.policy().of_deployment(*entry).and_then(
+            [&] { return run_now(call.cluster, entry->record, arguments); });
+      })
       .map([&](const std::string& run) {
         return json_response(deployment_view(call.cluster, call.cluster.deployment(run)));
       });
@@ -186,7 +164,7 @@ Reply post_run(Call& call) {
 template <Result<> (*Request)(Cluster&, const Deployment&)>
 Reply post(Call& call) {
   return act_on_deployment(
-      call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); }, Request != stop);
+      call, [&](const Deployment& deployment) { return Request(call.cluster, deployment); }, Request == stop);
 }
 
 }  // namespace
@@ -199,11 +177,10 @@ void add_deployment_routes(std::vector<Route>& routes) {
                                   {"DELETE", "projects/*/deployments/*", {"volumes"}, delete_deployment},
                                   {"GET", "projects/*/deployments/*/nodes", {}, get_hosts},
                                   {"GET", "projects/*/deployments/*/preview", {"strategy", "weights"}, get_preview},
-                                  {"POST", "projects/*/deployments/*/scale", {"dry_run"}, post_scale},
+                                  {"POST", "projects/*/deployments/*/scale", {"dry_run", "plan"}, post_scale},
                                   {"POST", "projects/*/deployments/*/stop", {}, post<stop>},
                                   {"POST", "projects/*/deployments/*/start", {}, post<start>},
                                   {"POST", "projects/*/deployments/*/restart", {}, post<restart>},
-                                  {"POST", "projects/*/deployments/*/rollback", {}, post<revert>},
                                   {"POST", "projects/*/deployments/*/promote", {}, post<promote>},
                                   {"POST", "projects/*/deployments/*/retry", {}, post<retry>},
                                   {"POST", "projects/*/deployments/*/run", {}, post_run},

@@ -11,15 +11,16 @@ bool EventFilter::allows(const Event& event) const {
   const auto is_deployment = [&](const std::string& name) {
     return event.deployment == name || name_in(event.deployment) == name;
   };
-  return (deployment.empty() || is_deployment(deployment)) && (pod.empty() || event.pod == pod) &&
-         (node.empty() || event.node == node) &&
+  return is_within(event.deployment, project) && (deployment.empty() || is_deployment(deployment)) &&
+         (pod.empty() || event.pod == pod) && (node.empty() || event.node == node) &&
          (about.empty() || is_deployment(about) || event.pod == about || event.node == about);
 }
 
 Result<> EventFeed::serve(const std::shared_ptr<net::Exchange>& exchange, Call& call) {
   constexpr int kAll = std::numeric_limits<int>::max();
   const BoundedLog<Event>& log = activity_.events();
-  const EventFilter filter{call.query("deployment"), call.query("pod"), call.query("node"), call.query("about")};
+  const EventFilter filter{call.query("deployment"), call.query("pod"), call.query("node"), call.query("about"),
+                           call.bearer.project};
   const auto tail = call.request.query.contains("tail") ? parse_whole(call.query("tail"), 0, kAll) : kAll;
   if (!tail) return invalid("tail: {}", tail.error().message);
   Numbers numbers;

@@ -17,6 +17,8 @@ struct EventFilter {
   std::string node;
   /// A deployment, a pod or a node.
   std::string about;
+  /// With this, only events about its deployments are allowed.
+  std::string project;
 
   [[nodiscard]] bool allows(const Event& event) const;
   auto operator<=>(const EventFilter&) const = default;

@@ -5,6 +5,7 @@
 #include "formats/codec/codec.h"
 #include "model/limits.h"
 #include "model/text.h"
+#include "server/api/auditing.h"
 
 namespace berth {
 namespace {
@@ -14,6 +15,7 @@ constexpr std::ptrdiff_t kMostExecsOnANode = 32;
 constexpr std::size_t kMostExecs = 1000;
 constexpr std::size_t kMostHeldMessages = 4096;
 constexpr Duration kRevocationCheck = 1s;
+constexpr const char* kTokenEnded = "the token has been revoked, or has expired";
 
 }  // namespace
 
@@ -22,7 +24,7 @@ Result<> ExecRelay::serve(const std::shared_ptr<net::Exchange>& exchange, const 
   if (sessions_.size() >= kMostExecs)
     return fail(ErrorCode::Unavailable, "the server is at its limit of 1,000 commands being run at once");
   const std::uint64_t id = ++last_id_;
-  Session& session = sessions_[id] = {.request = call.request, .pod = call.arguments[0]};
+  Session& session = sessions_[id] = {.request = call.request, .pod = call.arguments[0], .audit = call.audit.value()};
   session.client = exchange->upgrade({[this, id](const std::string& text) { from_client(id, text); },
                                       [this, id](const std::string& /*cause*/) { end(id, ""); }, limits::kMebibyte});
   if (sessions_.size() == 1) timer_.set(kRevocationCheck, [this] { end_revoked(); });
@@ -45,8 +47,10 @@ void ExecRelay::from_client(std::uint64_t id, const std::string& text) {
                      .rows = message->rows,
                      .columns = message->columns,
                      .taken = message->taken};
-  if (const Result<> started = passed.start ? start(id, passed) : Result<>(); !started)
+  if (const Result<> started = passed.start ? start(id, passed) : Result<>(); !started) {
+    audit_failure(committer_, session.audit, started.error());
     return end(id, started.error().message);
+  }
   if (session.held) return session.held->push_back(std::move(passed));
   agents_.send(session.node, {.exec = std::move(passed)});
 }
@@ -58,9 +62,13 @@ Result<> ExecRelay::start(std::uint64_t id, ExecMessage& message) {
   const auto has_nul = [](const std::string& word) { return word.find('\0') != std::string::npos; };
   if (request.command.empty() || request.command.front().empty() || std::ranges::any_of(request.command, has_nul))
     return invalid("start.command must name a program, and hold no NUL");
-  const Result<const Pod*> found = require_pod(cluster, session.pod);
+  const Bearer bearer = keyring_.identify(session.request);
+  if (bearer.access == Access::None) return fail(ErrorCode::Unauthorized, "{}", kTokenEnded);
+  const Result<const Pod*> found = require_pod(cluster, session.pod, bearer.project);
   if (!found) return propagate(found);
   const Pod& pod = **found;
+  if (auto allowed = PolicyCheck{cluster, vault_, bearer}.of_deployment(cluster.deployment(pod.deployment)); !allowed)
+    return allowed;
   if (!pod.active()) return invalid("{} is {}, so nothing can be run in it", pod.name(), name_of(pod.state));
   if (auto known = require_task(cluster, pod, request.task); !known) return known;
   if (cluster.node(pod.node).record.reported.agent_level == 0)
@@ -69,11 +77,14 @@ Result<> ExecRelay::start(std::uint64_t id, ExecMessage& message) {
     return invalid("{} is at its limit of {} commands being run at once", pod.node, kMostExecsOnANode);
   session.node = pod.node;
   message.pod = pod.id;
+  const OnBehalfOf acting(cluster, bearer);
   // Anyone who may read sees events, and arguments may hold a secret.
   cluster.note(EventType::PodExec, pod,
-               fmt::format("{} ran {} with {}{}", describe_token(session.request), quote(request.command.front()),
-                           counted(std::ssize(request.command) - 1, "argument"),
+               fmt::format("the token {} ran {} with {}{}", quote(bearer.token == "admin" ? bearer.token : bearer.name),
+                           quote(request.command.front()), counted(std::ssize(request.command) - 1, "argument"),
                            request.task.empty() ? "" : ", in the task " + request.task));
+  describe_change(session.audit, std::span(cluster.notifications().events).last(1));
+  committer_.audit().add(session.audit);
   committer_.commit_later([this, id, alive = std::weak_ptr(alive_)](const Result<>& stored) {
     if (!alive.expired() && sessions_.contains(id)) on_event_stored(id, stored);
   });
@@ -88,13 +99,6 @@ void ExecRelay::on_event_stored(std::uint64_t id, const Result<>& stored) {
     if (!agents_.send(session.node, {.exec = std::move(message)}))
       return end(id, fmt::format("the agent of {} is not connected", session.node));
   }
-}
-
-std::string ExecRelay::describe_token(const net::Request& request) const {
-  const std::string id = keyring_.identify(request).token;
-  const std::vector<Token>& tokens = keyring_.credentials().tokens;
-  const auto token = std::ranges::find(tokens, id, &Token::id);
-  return "the token " + quote(token != tokens.end() && !token->name.empty() ? token->name : id);
 }
 
 void ExecRelay::take(const std::string& node, ExecMessage message) {
@@ -117,7 +121,7 @@ void ExecRelay::on_hang_up(const std::string& node) {
 void ExecRelay::end_revoked() {
   for (auto next = sessions_.begin(); next != sessions_.end();) {
     const auto& [id, session] = *next++;
-    if (keyring_.identify(session.request).access != Access::Admin) end(id, "the token has been revoked");
+    if (keyring_.identify(session.request).access == Access::None) end(id, kTokenEnded);
   }
   if (!sessions_.empty()) timer_.set(kRevocationCheck, [this] { end_revoked(); });
 }

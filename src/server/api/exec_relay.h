@@ -12,8 +12,8 @@ namespace berth {
 /// The route `/pods/ID/exec`: a WebSocket whose messages it passes to the pod's agent, and back.
 class ExecRelay {
  public:
-  ExecRelay(net::Loop& loop, Committer& committer, Sessions& agents, const Keyring& keyring)
-      : committer_(committer), agents_(agents), keyring_(keyring), timer_(loop) {}
+  ExecRelay(net::Loop& loop, Committer& committer, Sessions& agents, const Keyring& keyring, const Vault& vault)
+      : committer_(committer), agents_(agents), keyring_(keyring), vault_(vault), timer_(loop) {}
 
   Result<> serve(const std::shared_ptr<net::Exchange>& exchange, const Call& call);
   /// Takes an agent's message. It is ignored unless it comes from the node that was asked.
@@ -27,6 +27,7 @@ class ExecRelay {
     /// Kept to find out whether its token has been revoked.
     net::Request request;
     std::string pod;
+    AuditEntry audit;
     /// Empty until the client's first message.
     std::string node;
     /// What waits for the event to be stored. None after that.
@@ -38,7 +39,6 @@ class ExecRelay {
   void from_client(std::uint64_t id, const std::string& text);
   [[nodiscard]] Result<> start(std::uint64_t id, ExecMessage& message);
   void on_event_stored(std::uint64_t id, const Result<>& stored);
-  [[nodiscard]] std::string describe_token(const net::Request& request) const;
   void end_revoked();
   /// `error` is for the client, if it is still there.
   void end(std::uint64_t id, const std::string& error);
@@ -46,6 +46,7 @@ class ExecRelay {
   Committer& committer_;
   Sessions& agents_;
   const Keyring& keyring_;
+  const Vault& vault_;
   std::uint64_t last_id_ = 0;
   std::map<std::uint64_t, Session> sessions_;
   net::Timer timer_;

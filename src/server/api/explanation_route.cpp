@@ -10,7 +10,7 @@ namespace berth {
 namespace {
 
 Reply get_explanation(Call& call) {
-  const auto found = require_pod(call.cluster, call.arguments[0]);
+  const auto found = call.pod();
   if (!found) return propagate(found);
   const Pod& pod = **found;
   PodViews view(call.cluster);

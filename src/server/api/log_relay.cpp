@@ -23,7 +23,7 @@ struct PodLocation {
 /// An agent keeps the output of recently removed pods, such as those of a failed update, so a pod that no longer exists
 /// is looked up in the scheduler's history.
 Result<PodLocation> locate_pod(const Call& call) {
-  const auto found = require_pod(call.cluster, call.arguments[0]);
+  const auto found = call.pod();
   if (found && (*found)->pending())
     return fail(ErrorCode::Conflict, "{} is Pending, so it has no output yet", (*found)->name());
   if (found) {
@@ -33,7 +33,7 @@ Result<PodLocation> locate_pod(const Call& call) {
   }
   const auto& history = call.committer.activity().history().entries();
   const auto placed = std::find_if(history.rbegin(), history.rend(), [&](const Decision& decision) {
-    return decision.pod == call.arguments[0] && !decision.node.empty();
+    return decision.pod == call.arguments[0] && !decision.node.empty() && call.sees(decision.deployment);
   });
   if (placed == history.rend()) return propagate(found);
   return PodLocation{placed->pod, placed->node};

@@ -19,7 +19,7 @@ Reply act_on_node(Call& call, Request request, bool dry_run = false) {
       return request(*node);
     });
   };
-  return run_change(cluster, {.dry_run = dry_run}, change, moves_view).map([&](const Json& moves) {
+  return run_change(call, {.dry_run = dry_run}, change, moves_view).map([&](const Json& moves) {
     const NodeEntry* node = cluster.find_node(name);
     Json answer = node != nullptr ? node_view(cluster, *node) : Json{{"name", name}, {"removed", true}};
     answer.update(moves);
@@ -36,18 +36,26 @@ Reply change_node(Call& call, Request request) {
   });
 }
 
+/// A node's addresses lead to every project's pods.
+Json node_as_seen(const Cluster& cluster, const NodeEntry& node, bool by_project_token) {
+  Json view = node_view(cluster, node);
+  if (by_project_token) view["address"] = view["publish_address"] = nullptr;
+  return view;
+}
+
 Reply get_nodes(Call& call) {
   std::vector<std::string> names;
   for (const NodeEntry* node : call.cluster.nodes()) names.push_back(node->name());
-  return call.list(std::move(names), [&cluster = call.cluster](const std::string& name) {
-    const NodeEntry* node = cluster.find_node(name);
-    return node == nullptr ? Json() : node_view(cluster, *node);
-  });
+  return call.list(std::move(names),
+                   [&cluster = call.cluster, held = call.bearer.is_held_to_project()](const std::string& name) {
+                     const NodeEntry* node = cluster.find_node(name);
+                     return node == nullptr ? Json() : node_as_seen(cluster, *node, held);
+                   });
 }
 
 Reply get_node(Call& call) {
   return require_node(call.cluster, call.arguments[0]).map([&](const NodeEntry* node) {
-    return json_response(node_view(call.cluster, *node));
+    return json_response(node_as_seen(call.cluster, *node, call.bearer.is_held_to_project()));
   });
 }
 
@@ -93,7 +101,7 @@ void add_node_routes(std::vector<Route>& routes) {
                                   {"POST", "nodes/*/cordon", {}, post_cordon},
                                   {"POST", "nodes/*/uncordon", {}, post_uncordon},
                                   {"POST", "nodes/*/labels", {}, post_labels},
-                                  {"POST", "nodes/*/drain", {"dry_run"}, post_drain},
+                                  {"POST", "nodes/*/drain", {"dry_run", "plan"}, post_drain},
                               });
 }
 

@@ -28,10 +28,13 @@ Reply get_pods(Call& call) {
     }
   };
   if (call.query("deployment").empty()) {
-    for (const auto& [key, entry] : cluster.deployments()) add(entry);
-  } else if (const DeploymentEntry* exact = cluster.find_deployment(call.query("deployment"))) {
+    for (const auto& [key, entry] : cluster.deployments()) {
+      if (call.sees(key)) add(entry);
+    }
+  } else if (const DeploymentEntry* exact = cluster.find_deployment(call.query("deployment"));
+             exact != nullptr && call.sees(call.query("deployment"))) {
     add_with_runs(*exact);  // This finds a removed deployment too, while its pods are stopping.
-  } else if (const auto entry = require_deployment(cluster, call.query("deployment"))) {
+  } else if (const auto entry = require_deployment(cluster, call.query("deployment"), call.bearer.project)) {
     add_with_runs(**entry);
   } else {
     return propagate(entry);
@@ -45,8 +48,12 @@ Reply get_pods(Call& call) {
 }
 
 Reply get_pod(Call& call) {
-  return require_pod(call.cluster, call.arguments[0]).map([&](const Pod* pod) {
-    return json_response(PodViews(call.cluster)(*pod));
+  return call.pod().map([&](const Pod* pod) { return json_response(PodViews(call.cluster)(*pod)); });
+}
+
+Result<const Pod*> pod_to_change(const Call& call) {
+  return call.pod().and_then([&](const Pod* pod) {
+    return call.policy().of_deployment(call.cluster.deployment(pod->deployment)).map([pod] { return pod; });
   });
 }
 
@@ -61,16 +68,15 @@ Reply post_migrate(Call& call) {
   });
   if (!read) return propagate(read);
   const auto change = [&] {
-    return require_pod(call.cluster, call.arguments[0]).and_then([&](const Pod* pod) {
-      return migrate(call.cluster, *pod, target, discard_volumes);
-    });
+    return pod_to_change(call).and_then(
+        [&](const Pod* pod) { return migrate(call.cluster, *pod, target, discard_volumes); });
   };
   const auto describe = [](const PlannedMove& move) -> Json { return moves_view({&move, 1})["moves"][0]; };
-  return json_reply(run_change(call.cluster, {.dry_run = dry_run}, change, describe));
+  return json_reply(run_change(call, {.dry_run = dry_run}, change, describe));
 }
 
 Reply post_restart(Call& call) {
-  return require_pod(call.cluster, call.arguments[0]).and_then([&](const Pod* pod) -> Reply {
+  return pod_to_change(call).and_then([&](const Pod* pod) -> Reply {
     if (pod->active() && call.cluster.node(pod->node).record.reported.agent_level == 0)
       return fail(ErrorCode::Conflict, "the agent of {} is too old to restart a pod; upgrade it", pod->node);
     return restart_pod(call.cluster, *pod).map([&] { return json_response(PodViews(call.cluster)(*pod)); });
@@ -79,7 +85,9 @@ Reply post_restart(Call& call) {
 
 Reply get_volumes(Call& call) {
   std::vector<const Volume*> volumes;
-  for (const auto& [id, volume] : call.cluster.volumes()) volumes.push_back(&volume);
+  for (const auto& [id, volume] : call.cluster.volumes()) {
+    if (call.sees(volume.deployment)) volumes.push_back(&volume);
+  }
   std::ranges::stable_sort(volumes, {},
                            [](const Volume* volume) { return std::tie(volume->deployment, volume->replica); });
   std::vector<VolumeId> ids(volumes.size());
@@ -96,7 +104,7 @@ void add_pod_routes(std::vector<Route>& routes) {
   routes.insert(routes.end(), {
                                   {"GET", "pods", {"deployment", "node", "limit", "offset"}, get_pods},
                                   {"GET", "pods/*", {}, get_pod},
-                                  {"POST", "pods/*/migrate", {"dry_run"}, post_migrate},
+                                  {"POST", "pods/*/migrate", {"dry_run", "plan"}, post_migrate},
                                   {"POST", "pods/*/restart", {}, post_restart},
                                   {"GET", "volumes", {"limit", "offset"}, get_volumes},
                               });

@@ -62,7 +62,7 @@ Reply get_routes(Call& call) {
   const std::string resolver = call.query("cert_resolver");
   if (const auto valid = parse_plain_name(resolver); !resolver.empty() && !valid)
     return invalid("cert_resolver: {}", valid.error().message);
-  std::vector<ServedRoute> routes = look_up_routes({call.cluster, call.sessions});
+  std::vector<ServedRoute> routes = look_up_routes({call.cluster, call.sessions}, call.bearer.project);
   if (format == "traefik") return json_response(traefik_view(routes, resolver));
   if (!format.empty() && format != "json") return invalid("format: must be json or traefik, not {}", quote(format));
   return call.list(std::move(routes), served_route_view);

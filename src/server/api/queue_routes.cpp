@@ -18,10 +18,18 @@ Json shared_amounts(const std::map<std::string, std::int64_t>& amounts) {
   return view;
 }
 
+Json allowed_view(const Permissions& permissions) {
+  if (!permissions.allow) return nullptr;
+  Json view = Json::array();
+  for (const Privilege privilege : *permissions.allow) view.push_back(name_of(privilege));
+  return view;
+}
+
 Reply get_projects(Call& call) {
   const Shares shares = call.cluster.shares();
   std::map<std::string, bool> is_active;
   for (const auto& [name, policy] : call.cluster.config().scheduling.projects) is_active[name] = false;
+  for (const auto& [name, permissions] : call.cluster.config().access.permissions) is_active[name] = false;
   for (const auto& [key, entry] : call.cluster.deployments()) {
     bool& active = is_active[entry.record.spec.project];
     active = active || call.cluster.agenda().waiting.contains(key) || shares.dominant(entry.record.spec.project) > 0;
@@ -30,6 +38,8 @@ Reply get_projects(Call& call) {
   for (const auto& [name, active] : is_active) weights += active ? shares.policy_of(name).weight.value_or(1) : 0;
   std::vector<Json> views;
   for (const auto& [name, active] : is_active) {
+    if (!call.sees(name)) continue;
+    const Permissions& permissions = permissions_of(call.cluster.config().access.permissions, name);
     const ProjectPolicy& policy = shares.policy_of(name);
     const double weight = policy.weight.value_or(1);
     Json reserved;
@@ -41,16 +51,21 @@ Reply get_projects(Call& call) {
                      {"guarantee", shared_amounts(policy.guarantee)},
                      {"reserved", std::move(reserved)},
                      {"share", tidy(shares.dominant(name))},
-                     {"fair_share", tidy(weight / (weights + (active ? 0 : weight)))}});
+                     {"fair_share", tidy(weight / (weights + (active ? 0 : weight)))},
+                     {"allow", allowed_view(permissions)},
+                     {"max_priority", permissions.max_priority ? Json(*permissions.max_priority) : Json()}});
   }
   return call.list(std::move(views), [](const Json& view) { return view; });
 }
 
 Reply get_queue(Call& call) {
   std::vector<Json> views;
+  int position = 0;
   for (const QueueEntry& entry : queue_of(call.cluster)) {
     const Spec& spec = entry.deployment->record.spec;
-    views.push_back({{"position", views.size() + 1},
+    ++position;
+    if (!call.sees(spec.project)) continue;
+    views.push_back({{"position", position},
                      {"project", spec.project},
                      {"name", spec.name},
                      {"priority", spec.priority},

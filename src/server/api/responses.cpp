@@ -19,7 +19,7 @@ net::Response error_response(int status, std::string_view code, const std::strin
 }
 
 net::Response error_response(const Error& error) {
-  constexpr std::array<int, kNames<ErrorCode>.size()> kStatuses{400, 404, 409, 401, 503, 504};
+  constexpr std::array<int, kNames<ErrorCode>.size()> kStatuses{400, 404, 409, 401, 503, 504, 403, 409};
   return error_response(kStatuses[static_cast<std::size_t>(error.code)], name_of(error.code), error.message);
 }
 

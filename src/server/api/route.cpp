@@ -10,6 +10,23 @@ std::string Call::query(const std::string& name) const {
   return found == request.query.end() ? "" : found->second;
 }
 
+std::string Call::deployment_name() const {
+  return arguments[0] == kAnyProject ? arguments[1] : arguments[0] + '/' + arguments[1];
+}
+
+Result<const DeploymentEntry*> Call::deployment() const {
+  return require_deployment(cluster, deployment_name(), bearer.project);
+}
+
+Result<const Pod*> Call::pod() const { return require_pod(cluster, arguments[0], bearer.project); }
+
+Result<> Call::commit(Batch batch, std::string change) {
+  AuditEntry entry = audit.value();
+  entry.reason = std::move(change);
+  committer.audit().add(std::move(entry));
+  return committer.commit(std::move(batch)).map([&] { audit.reset(); });
+}
+
 bool Call::flag(const std::string& name) const {
   return request.query.contains(name) && parse_switch(query(name)).value_or(false);
 }

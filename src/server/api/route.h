@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "control/state/cluster.h"
+#include "control/requests/lookup.h"
 #include "formats/document/reader.h"
 #include "formats/document/source.h"
 #include "formats/json.h"
@@ -13,7 +13,7 @@
 #include "server/api/responses.h"
 #include "server/api/server_context.h"
 #include "server/api/sliced_replies.h"
-#include "server/auth/vault.h"
+#include "server/auth/project_policy.h"
 #include "server/state/committer.h"
 
 namespace berth {
@@ -24,6 +24,9 @@ namespace berth {
 /// The query parameters that are on or off. One with no value is on.
 inline constexpr auto kSwitches = names("dry_run", "all_or_nothing", "volumes", "force", "follow");
 [[nodiscard]] Result<bool> parse_switch(std::string_view text);
+
+/// In a path, the project that stands for whichever one has the deployment.
+constexpr std::string_view kAnyProject = "-";
 
 /// The deployments in a request's body.
 struct Submission {
@@ -49,6 +52,18 @@ struct Call {
   Submission submission;
   /// Set by `in_slices`. It follows the head that the handler returns.
   SlicedBody sliced;
+  /// What the audit will say of the request. It is taken away once it is recorded, or if nothing is to be.
+  std::optional<AuditEntry> audit;
+
+  /// Whether the token may see the project, or the deployment or secret with that key.
+  [[nodiscard]] bool sees(std::string_view key) const { return is_within(key, bearer.project); }
+  /// The deployment, or the pod, that the path names, among those that the token sees.
+  [[nodiscard]] std::string deployment_name() const;
+  [[nodiscard]] Result<const DeploymentEntry*> deployment() const;
+  [[nodiscard]] Result<const Pod*> pod() const;
+  [[nodiscard]] PolicyCheck policy() const { return {cluster, vault, bearer}; }
+  /// For a route with the trait `Commits`: stores the batch, with the entry of the audit, which says `change`.
+  Result<> commit(Batch batch, std::string change);
 
   /// The value of a query parameter; empty if it is not given.
   [[nodiscard]] std::string query(const std::string& name) const;
@@ -106,6 +121,8 @@ struct Route {
     TakesSpecs,
     /// Its handler stores its own changes.
     Commits,
+    /// It is a GET that needs a token that may write.
+    RunsCommands,
   };
 
   std::string method;
@@ -131,6 +148,8 @@ void add_public_routes(std::vector<Route>& routes);
 void add_queue_routes(std::vector<Route>& routes);
 void add_secret_routes(std::vector<Route>& routes);
 void add_token_routes(std::vector<Route>& routes);
+void add_history_routes(std::vector<Route>& routes);
+void add_audit_route(std::vector<Route>& routes);
 void add_description_route(std::vector<Route>& routes);
 
 }  // namespace berth

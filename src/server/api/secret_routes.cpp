@@ -11,6 +11,10 @@ Result<std::string> secret_named(const Call& call) {
   return parse_secret_name(call.arguments[0]).and_then([&](const std::string& variable) -> Result<std::string> {
     if (variable.find('/') != std::string::npos && !call.request.query.contains("project"))
       return invalid("a secret with a path needs a project");
+    if (!call.sees(call.query("project"))) {
+      return fail(ErrorCode::Forbidden, "this token is for the project {0} alone; name the secret {0}/{1}",
+                  call.bearer.project, variable);
+    }
     if (!call.request.query.contains("project")) return variable;
     return parse_dns_name(call.query("project")).map([&](const std::string& project) {
       return project + '/' + variable;
@@ -53,9 +57,10 @@ Json secret_view(const Cluster& cluster, const Vault& vault, const std::string& 
 Result<> store_secret(Call& call, const std::string& name, const SealedSecret* secret) {
   Batch batch;
   batch.add(name, secret);
-  call.cluster.note(EventType::SecretChanged, "",
-                    fmt::format("{} was {}", name, secret != nullptr ? "set" : "removed"));
-  if (auto stored = call.committer.commit(std::move(batch)); !stored) return stored;
+  const std::string change = fmt::format("{} was {}", name, secret != nullptr ? "set" : "removed");
+  call.cluster.note(EventType::SecretChanged, "", change);
+  call.audit.value().project = call.query("project");
+  if (auto stored = call.commit(std::move(batch), change); !stored) return stored;
   auto users = users_of(call.cluster, call.vault, name);
   call.vault.put(name, secret);
   if (secret != nullptr) users = users_of(call.cluster, call.vault, name);
@@ -70,7 +75,9 @@ Result<> store_secret(Call& call, const std::string& name, const SealedSecret* s
 
 Reply get_secrets(Call& call) {
   std::vector<std::string> names;
-  for (const auto& [name, secret] : call.vault.secrets()) names.push_back(name);
+  for (const auto& [name, secret] : call.vault.secrets()) {
+    if (!call.bearer.is_held_to_project() || name.starts_with(call.bearer.project + '/')) names.push_back(name);
+  }
   return call.list(std::move(names), [&cluster = call.cluster, &vault = call.vault](const std::string& name) {
     return vault.secrets().contains(name) ? secret_view(cluster, vault, name) : Json();
   });
@@ -96,7 +103,8 @@ Reply delete_secret(Call& call) {
   if (!name) return propagate(name);
   if (!call.vault.secrets().contains(*name))
     return fail(ErrorCode::NotFound, "there is no secret {}; `berth secret list` shows them", *name);
-  const bool has_fallback = *name != name_in(*name) && call.vault.secrets().contains(std::string(name_in(*name)));
+  const bool has_fallback = *name != name_in(*name) && call.vault.secrets().contains(std::string(name_in(*name))) &&
+                            call.policy().allows(project_in(*name), Privilege::ClusterSecrets);
   if (const auto users = users_of(call.cluster, call.vault, *name); !users.empty() && !has_fallback) {
     return fail(ErrorCode::Conflict, "{} is used by {}; deploy without it, or remove the deployment, first", *name,
                 join(names_of(users), ", "));

@@ -57,18 +57,21 @@ Json prometheus_view(const Cluster& cluster, const Endpoint& endpoint) {
   return {{"targets", Json::array({endpoint.address()})}, {"labels", std::move(labels)}};
 }
 
-bool has_ports(const DeploymentEntry& entry) {
-  return !entry.record.removed &&
-         std::ranges::any_of(entry.record.templates, [](const auto& version) { return version.second->has_ports(); });
+bool has_ports(const Cluster& cluster, const DeploymentEntry& entry) {
+  const Deployment& record = entry.record;
+  if (record.removed) return false;
+  if (record.spec.pod.has_ports() || record.pod(record.version_to_run()).has_ports()) return true;
+  return std::ranges::any_of(cluster.pods(entry.pods),
+                             [](const Pod* pod) { return pod->active() && !pod->ports.empty(); });
 }
 
 Reply get_services(Call& call) {
   std::vector<std::string> services;
   if (call.query("deployment").empty()) {
     for (const auto& [key, entry] : call.cluster.deployments()) {
-      if (has_ports(entry)) services.push_back(key);
+      if (call.sees(key) && has_ports(call.cluster, entry)) services.push_back(key);
     }
-  } else if (const auto entry = require_deployment(call.cluster, call.query("deployment"))) {
+  } else if (const auto entry = require_deployment(call.cluster, call.query("deployment"), call.bearer.project)) {
     services.push_back((*entry)->record.spec.key());
   } else {
     return propagate(entry);

@@ -1,3 +1,4 @@
+#include "formats/keys/parse_names.h"
 #include "model/text.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
@@ -12,7 +13,9 @@ Json token_view(const Token& token) {
   return {{"id", token.id},
           {"name", token.name},
           {"role", name_of(token.access)},
-          {"created", token.hash.empty() ? Json() : Json(timestamp(token.created))}};
+          {"created", token.hash.empty() ? Json() : Json(timestamp(token.created))},
+          {"project", token.project.empty() ? Json() : Json(token.project)},
+          {"expires", token.expires ? Json(timestamp(*token.expires)) : Json()}};
 }
 
 /// The admin or join token that every cluster has, and that is kept in the data directory.
@@ -24,8 +27,8 @@ Token built_in_token(Access access) {
 Reply store_credentials(Call& call, Credentials credentials, std::string change, const Json& answer) {
   Batch batch;
   batch.add(credentials);
-  call.cluster.note(EventType::TokenChanged, "", std::move(change));
-  if (const auto stored = call.committer.commit(std::move(batch)); !stored) return propagate(stored);
+  call.cluster.note(EventType::TokenChanged, "", change);
+  if (const auto stored = call.commit(std::move(batch), std::move(change)); !stored) return propagate(stored);
   // The change stands and its token must be shown, even where the files cannot be written until the next start.
   std::ignore = call.keyring.adopt(std::move(credentials));
   return json_response(answer);
@@ -40,9 +43,29 @@ Reply replace(Call& call, Access access) {
 }
 
 Result<Access> parse_role(std::string_view text) {
-  constexpr std::array kRoles{Access::Admin, Access::Read, Access::Join};
+  constexpr std::array kRoles{Access::Admin, Access::Deploy, Access::Read, Access::Join};
   if (Reader::choice(text, names("read_only"))) return Access::Read;
-  return Reader::choice(text, names("admin", "read", "join")).map([&](std::size_t i) { return kRoles.at(i); });
+  return Reader::choice(text, names("admin", "deploy", "read", "join")).map([&](std::size_t i) {
+    return kRoles.at(i);
+  });
+}
+
+Result<> check_scope(const Token& token) {
+  if (token.access == Access::Deploy && token.project.empty())
+    return invalid("a deploy token is for one project; name it, as with --project shop");
+  if (!token.project.empty() && token.access != Access::Deploy && token.access != Access::Read)
+    return invalid("only a deploy or a read token can be held to a project; give its role, as with --role deploy");
+  if (token.expires && token.access == Access::Join)
+    return invalid("the join token cannot expire; replace it once the nodes have joined");
+  if (token.expires && *token.expires <= token.created) return invalid("expires: must be longer than 0s");
+  return {};
+}
+
+/// As an event calls it.
+std::string described(const Token& token) {
+  return fmt::format("the {} token {}{}{}", name_of(token.access), token.id,
+                     token.name.empty() ? "" : " (" + token.name + ')',
+                     token.project.empty() ? "" : " for " + token.project);
 }
 
 Reply get_tokens(Call& call) {
@@ -53,11 +76,13 @@ Reply get_tokens(Call& call) {
 
 Reply post_token(Call& call) {
   Token made{.id = random_hex(4), .created = call.cluster.now()};
-  const auto read = call.read_body({"role", "name"}, [&](Reader& in, const Value& body) {
+  const auto read = call.read_body({"role", "name", "project", "expires"}, [&](Reader& in, const Value& body) {
     in.parse(in.required(body, "role"), made.access, parse_role);
     in.read_name(body["name"], made.name);
+    in.parse(body["project"], made.project, parse_dns_name);
+    if (Duration life{}; in.read(body["expires"], life)) made.expires = made.created + life;
   });
-  if (!read) return propagate(read);
+  if (const auto sound = read.and_then([&] { return check_scope(made); }); !sound) return propagate(sound);
   if (made.access == Access::Join) return replace(call, Access::Join);
 
   Credentials credentials = call.keyring.credentials();
@@ -71,8 +96,7 @@ Reply post_token(Call& call) {
   credentials.tokens.push_back(made);
   Json answer = token_view(made);
   answer["token"] = call.keyring.full_token(token);
-  return store_credentials(call, std::move(credentials),
-                           fmt::format("the {} token {} was created", name_of(made.access), made.id), answer);
+  return store_credentials(call, std::move(credentials), described(made) + " was created", answer);
 }
 
 Reply delete_token(Call& call) {
@@ -91,7 +115,7 @@ Reply delete_token(Call& call) {
     return fail(ErrorCode::NotFound, "no token has that id or name; `berth token list` shows them");
   Json answer = token_view(*found);
   answer["revoked"] = true;
-  std::string change = fmt::format("the {} token {} was revoked", name_of(found->access), found->id);
+  std::string change = described(*found) + " was revoked";
   credentials.tokens.erase(found);
   return store_credentials(call, std::move(credentials), std::move(change), answer);
 }

@@ -16,6 +16,8 @@ std::string_view token_in(const net::Request& request) {
   return trim(std::string_view(header->second).substr(kScheme.size()));
 }
 
+bool has_expired(const Token& token) { return token.expires && std::chrono::system_clock::now() >= *token.expires; }
+
 }  // namespace
 
 std::string new_token(Access access) {
@@ -45,11 +47,14 @@ Bearer Keyring::identify(std::string_view given) const {
   if (given.empty() || (!fingerprint.empty() && fingerprint != fingerprint_ && fingerprint != own_fingerprint_))
     return {};
   const std::string token = without_fingerprint(given);
-  if (same_secret(token, credentials_.admin)) return {Access::Admin, "admin"};
-  if (same_secret(token, credentials_.join)) return {Access::Join, "join"};
+  if (same_secret(token, credentials_.admin)) return {Access::Admin, "admin", "admin.token"};
+  if (same_secret(token, credentials_.join)) return {Access::Join, "join", "join.token"};
   if (same_secret(token, local_token_)) return {Access::Local};
   const auto made = std::ranges::find(credentials_.tokens, sha256(token), &Token::hash);
-  return made == credentials_.tokens.end() ? Bearer() : Bearer{made->access, made->id};
+  if (made == credentials_.tokens.end()) return {};
+  const bool expired = has_expired(*made);
+  return {expired ? Access::None : made->access, made->id, made->name.empty() ? made->id : made->name, made->project,
+          expired};
 }
 
 std::string Keyring::full_token(const std::string& token) const { return with_fingerprint(token, fingerprint_); }
@@ -57,6 +62,15 @@ std::string Keyring::full_token(const std::string& token) const { return with_fi
 void Keyring::close_on_revocation(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream) {
   std::erase_if(streams_, [](const auto& entry) { return entry.second.expired(); });
   streams_.emplace(bearer.token, stream);
+}
+
+void Keyring::close_expired() {
+  for (const Token& token : credentials_.tokens) {
+    if (!has_expired(token)) continue;
+    while (const auto entry = streams_.extract(token.id)) {
+      if (const auto stream = entry.mapped().lock()) stream->close();
+    }
+  }
 }
 
 }  // namespace berth

@@ -15,6 +15,14 @@ struct Bearer {
   Access access = Access::None;
   /// The token's id. The two tokens in the data directory have the ids `admin` and `join`.
   std::string token;
+  /// What events and the audit call it: its name, or else its id.
+  std::string name;
+  /// The only project that it sees. Empty is all.
+  std::string project;
+  /// Its time is up, and so `access` is None.
+  bool has_expired = false;
+
+  [[nodiscard]] bool is_held_to_project() const { return !project.empty(); }
 };
 
 /// A fresh token, without a fingerprint.
@@ -39,8 +47,9 @@ class Keyring {
   [[nodiscard]] std::string full_token(const std::string& token) const;
   /// For the agent of a server's own machine, and for servers among themselves. It is made from the TLS key.
   [[nodiscard]] std::string local_token() const { return full_token(local_token_); }
-  /// Closes the stream if the bearer's token is later revoked.
+  /// Closes the stream if the bearer's token is later revoked, or is found by `close_expired`.
   void close_on_revocation(const Bearer& bearer, const std::shared_ptr<net::Stream>& stream);
+  void close_expired();
 
  private:
   const DataDirectory& directory_;

@@ -29,6 +29,7 @@ Committer::Committer(net::Loop& loop, std::unique_ptr<Store> store, Stored store
     : loop_(loop),
       store_(std::move(store)),
       activity_(stored),
+      audit_(stored),
       cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
       alarm_(loop),
       later_(loop) {
@@ -121,11 +122,16 @@ Result<> Committer::commit(Batch extra) {
 }
 
 Result<> Committer::store_changes(Batch batch) {
-  if (!cluster_.changed() && batch.writes().empty()) return {};
+  const bool has_changes = cluster_.changed() || !batch.writes().empty();
+  if (!has_changes && !audit_.has_unstored()) return {};
   const auto start = std::chrono::steady_clock::now();
-  batch.add(cluster_.changes());
-  activity_.stage(batch, cluster_.notifications(), cluster_.now());
+  if (has_changes) {
+    batch.add(cluster_.changes());
+    activity_.stage(batch, cluster_.notifications(), cluster_.now());
+  }
+  audit_.stage(batch, cluster_.now(), cluster_.config().access.keep_audit());
   Result<> stored = store_->commit(batch.writes());
+  audit_.finish(stored.has_value(), cluster_.now());
   metrics_.observe_commit(std::chrono::steady_clock::now() - start, stored.has_value());
   if (std::exchange(failing_, !stored) == !stored) return stored;
   if (stored) {

@@ -8,6 +8,7 @@
 #include "control/state/cluster.h"
 #include "net/loop.h"
 #include "server/state/activity_log.h"
+#include "server/state/audit_log.h"
 #include "server/state/metrics.h"
 #include "store/layout.h"
 
@@ -35,6 +36,8 @@ class Committer {
   /// The cluster, with its clock set to the present. After changing it, call one of the commit functions.
   [[nodiscard]] Cluster& cluster();
   [[nodiscard]] const ActivityLog& activity() const { return activity_; }
+  /// After adding to it, call one of the commit functions.
+  [[nodiscard]] AuditLog& audit() { return audit_; }
   /// False while another server may have taken over the store.
   [[nodiscard]] bool is_current() const { return store_->is_current(); }
   [[nodiscard]] Store& store() { return *store_; }
@@ -65,6 +68,7 @@ class Committer {
   Time started_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   std::chrono::steady_clock::time_point steady_start_ = std::chrono::steady_clock::now();
   ActivityLog activity_;
+  AuditLog audit_;
   Cluster cluster_;
   Metrics metrics_;
   Listener listener_;
