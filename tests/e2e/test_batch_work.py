@@ -121,6 +121,11 @@ def test_place_keeps_a_gang_in_the_tightest_rack_or_places_none_of_it(berth):
     assert "its gang of 4 starts together, and the emptiest rack has room for 3" in plan["pending"][0]["message"]
 
 
+@pytest.mark.parametrize("table", ["name,gpu\na,0.25\nb,2\n", "name;gpu\na;0,25\nb;2\n"])
+def test_a_tables_gpu_column_takes_a_share(berth, table):
+    assert [spec["resources"]["gpu"] for spec in berth.json("convert", berth.write("pods.csv", table))] == [0.25, 2]
+
+
 def test_least_waste_is_suggested_where_it_would_have_kept_a_node_whole(berth):
     files = berth.write("nodes.json", [GPU_NODE | {"count": 2}]), berth.write(
         "pods.csv", "name,cpu,num_gpu,gpu_milli\na,1,1,500\nb,1,1,500\nc,1,2,1000\n")

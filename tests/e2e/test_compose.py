@@ -211,6 +211,10 @@ def test_a_mistake_is_named_with_its_place(berth, keys, message):
     assert "compose.yaml:1:" in refusal and message in refusal
 
 
+def test_a_name_with_no_latin_letter_does_not_become_the_default_project(berth):
+    assert "no letter from a to z" in berth.refusal("convert", write(berth, {"name": "магазин"}))
+
+
 def test_variables_that_double_each_other_are_stopped(berth):
     berth.write(".env", "A=aaaaaaaa\n" + "A=$A$A\n" * 60)
 

@@ -38,7 +38,7 @@ void Forwarding::set(std::optional<Ruleset> rules) {
 }
 
 void Forwarding::apply() {
-  const Result<> done = wanted_ ? install(*wanted_) : remove();
+  Result<> done = wanted_ ? install(*wanted_) : remove();
   wanted_ || !done ? timer_.set(kRouteCheckInterval, [this] { apply(); }) : timer_.cancel();
   const std::string problem = done ? "" : "its pods may not reach services by name: " + done.error().message;
   if (std::exchange(problem_, problem) == problem) return;
@@ -60,7 +60,7 @@ Result<> Forwarding::install(const Ruleset& rules) {
 
   const bool may_update = is_intact_ && same_range && installed_->outer_address == rules.outer_address;
   const bool updated = may_update && table_.run(script_to_update(table_.name(), *installed_, rules));
-  const Result<> done = updated ? Result<>() : table_.run(script_to_replace(table_.name(), rules));
+  Result<> done = updated ? Result<>() : table_.run(script_to_replace(table_.name(), rules));
   is_intact_ = done.has_value();
   if (!done) return done;
   if (!updated || loses_udp_backends(*installed_, rules)) forget_stale_udp_flows(rules);

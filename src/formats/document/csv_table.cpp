@@ -175,7 +175,12 @@ bool CsvTable::read_whole(const Value& row, std::size_t column, int& number, int
   });
 }
 
-void CsvTable::read_resources(const Value& row, Resources& resources) {
+bool CsvTable::is_below_one(const Value& row, std::size_t column) const {
+  const double number = to_number(plain_number(cell(row, column), decimal_commas_).value_or("")).value_or(0);
+  return number > 0 && number < 1;
+}
+
+void CsvTable::read_resources(const Value& row, Resources& resources, bool takes_gpu_share) {
   for (const std::size_t i : resource_columns_) {
     const Column& column = columns_[i];
     if (const auto d = named<Dimension>(column.resource)) {
@@ -184,6 +189,9 @@ void CsvTable::read_resources(const Value& row, Resources& resources) {
           return parse_amount(*d, to_number(plain) ? plain + column.unit : plain);
         });
       });
+    } else if (column.resource == "gpu" && takes_gpu_share && is_below_one(row, i)) {
+      parse(row, i, resources.gpu_share,
+            [&](std::string_view text) { return plain_number(text, decimal_commas_).and_then(parse_gpus); });
     } else if (int gpus = 0; column.resource == "gpu" && read_whole(row, i, gpus, kMostGpus) && gpus > 0) {
       resources.countable["gpu"] = gpus;
     }

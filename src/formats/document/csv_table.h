@@ -55,10 +55,12 @@ class CsvTable {
     return parsed.has_value();
   }
   bool read_whole(const Value& row, std::size_t column, int& number, int most);
-  void read_resources(const Value& row, Resources& resources);
+  void read_resources(const Value& row, Resources& resources, bool takes_gpu_share = false);
   void problem(const Value& row, std::size_t column, std::string_view cause);
 
  private:
+  [[nodiscard]] bool is_below_one(const Value& row, std::size_t column) const;
+
   void read_header(const Value& header);
   void refuse_totals();
   [[nodiscard]] bool has_decimal_comma() const;

@@ -168,7 +168,7 @@ void SpecReader::add_table(Reader& in) {
     table.parse(row, table.name_column(), spec.name, parse_dns_name);
     if (replicas) table.read_whole(row, *replicas, spec.replicas, limits::kReplicas);
     if (project) table.parse(row, *project, spec.project, parse_dns_name);
-    table.read_resources(row, spec.pod.resources);
+    table.read_resources(row, spec.pod.resources, /*takes_gpu_share=*/true);
     if (gpu_milli) read_gpu_share(table, row, *gpu_milli, spec.pod.resources);
     if (models && !CsvTable::cell(row, *models).empty()) {
       spec.rules.constraints.push_back({"model", Operator::In, split(CsvTable::cell(row, *models), '|')});
