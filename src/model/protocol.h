@@ -141,6 +141,13 @@ struct PodUse {
   Resources use;
 };
 
+/// What a pod used, with its tasks, since its agent last measured it. It is not smoothed.
+struct MeasuredUse {
+  PodId id = 0;
+  Millicores cpu;
+  Bytes memory;
+};
+
 struct Heartbeat {
   /// The sequence number of the agent's last report, which shows the server whether it has missed one.
   std::uint64_t sequence = 0;
@@ -148,6 +155,8 @@ struct Heartbeat {
   Resources used;
   /// The pods that use more than they asked for.
   std::vector<PodUse> above_request;
+  /// Every pod that could be measured. An agent of release 0.1.0 lists none.
+  std::vector<MeasuredUse> pods{};
 };
 
 /// Asks for the next piece of a pod's output.

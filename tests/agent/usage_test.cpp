@@ -18,6 +18,13 @@ TEST(AgentUsage, CountsWhatNoRequestCoversOnce) {
   EXPECT_EQ(heartbeat.above_request.front().use, cpu(800));
 }
 
+TEST(AgentUsage, ListsEachMeasuredPodWithoutRounding) {
+  const Heartbeat heartbeat = Usage().update({5s, cpu(0), {{1, cpu(100), cpu(7), true}, {2, cpu(100), cpu(0), false}}});
+  ASSERT_EQ(heartbeat.pods.size(), 1U);
+  EXPECT_EQ(heartbeat.pods.front().id, 1U);
+  EXPECT_EQ(heartbeat.pods.front().cpu.value, 7);
+}
+
 TEST(AgentUsage, LeavesOtherProgramsOutOfABudget) { EXPECT_EQ(Usage({kCpu}).update(kBusy).used, cpu(500)); }
 
 TEST(AgentUsage, CountsOtherProgramsTrafficWhateverTheBudgets) {

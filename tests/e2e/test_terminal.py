@@ -245,4 +245,4 @@ def test_top_follows_the_cluster_and_gives_the_terminal_back(cluster, terminal):
                    .splitlines())) <= 80
     assert top.process.returncode == 0
     assert termios.tcgetattr(top.line)[3] & termios.ECHO
-    assert cluster.berth.json("top").keys() == {"status", "nodes", "deployments", "events"}
+    assert cluster.berth.json("top").keys() == {"status", "nodes", "deployments", "events", "pods"}

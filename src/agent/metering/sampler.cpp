@@ -25,6 +25,11 @@ Bytes traffic_between(const Consumption& before, const Consumption& after) {
   return {before.traffic.value > 0 ? after.traffic.value - before.traffic.value : 0};
 }
 
+/// A program that runs has memory, so none means no reading. CPU time that falls means another run.
+bool are_of_one_run(const Consumption& before, const Consumption& after) {
+  return before.memory.value > 0 && after.memory.value > 0 && after.cpu_time >= before.cpu_time;
+}
+
 }  // namespace
 
 Sampler::Sampler(fs::path data_dir) : data_dir_(std::move(data_dir)) {}
@@ -54,7 +59,7 @@ std::vector<PodSample> Sampler::sample_pods(const Reconciler& node, Duration ela
     Resources use{rate(consumed.cpu_time - before[id].cpu_time, elapsed), consumed.memory, sizes_[id],
                   rate(traffic_between(before[id], consumed), elapsed)};
     if (!lifecycle::is_task(id)) {
-      samples.push_back({id, pod->order().pod->resources, use});
+      samples.push_back({id, pod->order().pod->resources, use, are_of_one_run(before[id], consumed)});
     } else if (const auto whole = std::ranges::find(samples, lifecycle::pod_of(id), &PodSample::id);
                whole != samples.end()) {
       // Each container on a shared network reports all of its traffic.

@@ -41,6 +41,7 @@ Heartbeat Usage::update(const Sample& sample) {
     }
     const auto above = [&](Dimension dimension) { return use[dimension] > pod.request[dimension]; };
     if (std::ranges::any_of(kDimensions, above)) heartbeat.above_request.push_back({pod.id, use});
+    if (pod.is_measured) heartbeat.pods.push_back({pod.id, pod.use.cpu, pod.use.memory});
   }
   pods_ = std::move(current);
   return heartbeat;

@@ -15,6 +15,8 @@ struct PodSample {
   PodId id = 0;
   Resources request;
   Resources use;
+  /// Whether its main program was read at both ends of the sample, so that `use` has a true rate.
+  bool is_measured = false;
 };
 
 struct Sample {

@@ -5,6 +5,7 @@
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
 #include "cli/reports/listings.h"
+#include "cli/reports/pod_use.h"
 #include "cli/terminal/full_screen.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
@@ -15,8 +16,11 @@ namespace berth::cli {
 namespace {
 
 constexpr int kEventsShown = 5;
-/// The lines of a screen that show no node, deployment or event.
+constexpr int kPodsFetched = 100;
+/// The lines of a screen that show no node, deployment or event, if it shows no pods.
 constexpr std::size_t kOtherLines = 9;
+/// The header above the pods, and the two lines below them.
+constexpr std::size_t kLinesAroundPods = 3;
 
 Result<Json> overview(const Client& client) {
   Json all;
@@ -26,7 +30,25 @@ Result<Json> overview(const Client& client) {
     if (!answer) return answer;
     all[part] = std::move(*answer);
   }
+  auto pods = client.get({"pods"}, {{"sort", "cpu"}, {"limit", std::to_string(kPodsFetched)}});
+  // An older server measures no pods, and refuses to sort them.
+  if (!pods && pods.error().code != ErrorCode::Invalid) return pods;
+  all["pods"] = Json::array();
+  if (pods) std::copy_if(pods->begin(), pods->end(), std::back_inserter(all["pods"]), is_measured);
   return all;
+}
+
+/// The server has sorted them.
+void show_busiest_pods(const Json& pods, std::size_t rows) {
+  Grid grid({"POD", "DEPLOYMENT", "NODE", ">CPU", ">MEMORY"});
+  for (std::size_t i = 0; i < rows; ++i) {
+    const Json& pod = pods.at(i);
+    grid.add({text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("node")), cpu_used_by(pod),
+              memory_used_by(pod)});
+  }
+  grid.print();
+  if (pods.size() > rows || rows == kPodsFetched) say("and others that use no more CPU; `berth pods` lists all");
+  say("");
 }
 
 /// Nodes that are not ready come first, then the fullest.
@@ -58,7 +80,12 @@ void show_overview(const Json& all, std::size_t lines) {
   std::vector<Json> deployments = all.at("deployments");
   const std::size_t room = std::max(lines, kOtherLines + 2) - kOtherLines;
   const auto event_rows = static_cast<std::ptrdiff_t>(std::min(all.at("events").size(), room / 4));
-  const std::size_t rows = room - event_rows;
+  const std::size_t shared = room - event_rows;
+  // Pods get what the nodes and the deployments leave, and at least a third.
+  const std::size_t left = shared - std::min(shared, all.at("nodes").size() + deployments.size());
+  const std::size_t pod_lines = std::max({left, shared / 3, kLinesAroundPods});
+  const std::size_t pod_rows = std::min(all.at("pods").size(), pod_lines - kLinesAroundPods);
+  const std::size_t rows = shared - (pod_rows > 0 ? pod_rows + kLinesAroundPods : 0);
   const std::size_t node_rows = std::min(all.at("nodes").size(), rows - std::min(deployments.size(), rows / 2));
   show_busiest_nodes(all.at("nodes"), node_rows);
   say("");
@@ -68,6 +95,7 @@ void show_overview(const Json& all, std::size_t lines) {
   show_deployment_list(deployments);
   if (hidden > 0) say("and {} more; `berth deployments` lists all", hidden);
   say("");
+  if (pod_rows > 0) show_busiest_pods(all.at("pods"), pod_rows);
   std::for_each(all.at("events").end() - event_rows, all.at("events").end(), show_event);
 }
 
@@ -104,7 +132,7 @@ Result<int> top_command(const Arguments& arguments) {
 
 void add_top_command(Commands& commands) {
   commands.push_back({"top",
-                      "Watch the nodes, the deployments and the latest events",
+                      "Watch the nodes, the deployments, the busiest pods and the latest events",
                       {{"--interval", "DURATION", "Between looks (default 2s)"},
                        flag("--once", "Print one screen and end, as it does when not on a terminal")},
                       top_command});

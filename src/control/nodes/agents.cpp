@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/nodes/lost_pods.h"
+#include "control/nodes/pod_use.h"
 #include "control/nodes/recovery.h"
 #include "control/nodes/statuses.h"
 #include "control/nodes/volumes.h"
@@ -149,6 +150,7 @@ bool on_heartbeat(Cluster& cluster, const NodeEntry& node, const Heartbeat& hear
   for (const PodUse& pod : heartbeat.above_request) {
     if (node.pods.contains(pod.id)) contact.above_request[pod.id] = pod.use;
   }
+  take_pod_use(cluster, node, heartbeat);
   return !contact.reported || heartbeat.sequence > contact.sequence ||
          contact.applied_revision < contact.assigned_revision;
 }

@@ -13,6 +13,7 @@
 
 #include "control/state/mode_policy.h"
 #include "control/state/table.h"
+#include "model/protocol.h"
 #include "placement/fleet.h"
 
 namespace berth {
@@ -33,6 +34,9 @@ struct AgentContact {
   std::vector<std::string> warnings;
   /// The measured use of the pods that use more than they asked for.
   std::map<PodId, Resources> above_request;
+  /// What its last heartbeat said that each pod uses, in order of id, and when that came.
+  std::vector<MeasuredUse> pod_use;
+  Time pod_use_heard;
 };
 
 /// A node's record, with its indexes and what is heard from its agent.

@@ -6,7 +6,8 @@ BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_vol
 BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers, warnings);
 BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders, templates, instance);
 BERTH_FIELDS(PodUse, id, use);
-BERTH_FIELDS(Heartbeat, sequence, used, above_request);
+BERTH_FIELDS(MeasuredUse, id, cpu, memory);
+BERTH_FIELDS(Heartbeat, sequence, used, above_request, pods);
 BERTH_FIELDS(LogQuery, id, pod, cursor, tail);
 BERTH_FIELDS(LogPage, id, text, cursor, more, ended, error);
 BERTH_FIELDS(ExecRequest, command, task, tty);

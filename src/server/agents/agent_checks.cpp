@@ -33,7 +33,8 @@ bool is_sane(const Report& report) {
 }
 
 bool is_sane(const Heartbeat& heartbeat) {
-  return is_sane(heartbeat.used, 0) &&
+  const auto sane_use = [](const MeasuredUse& pod) { return is_sane(Resources{pod.cpu, pod.memory}, 0); };
+  return is_sane(heartbeat.used, 0) && std::ranges::all_of(heartbeat.pods, sane_use) &&
          std::ranges::all_of(heartbeat.above_request, [](const PodUse& pod) { return is_sane(pod.use, 0); });
 }
 
