@@ -1,5 +1,6 @@
 #include "control/settle.h"
 
+#include "control/autoscale/autoscaler.h"
 #include "control/nodes/drain.h"
 #include "control/nodes/liveness.h"
 #include "control/rebalance/rebalance.h"
@@ -50,6 +51,7 @@ void reconcile(Cluster& cluster, const std::string& key, std::optional<double> r
   ReconcilePass pass{cluster, *entry, status};
   pass.rival = rival;
   ensure_address(cluster, entry->record);
+  drop_unworkable_autoscale(cluster, entry->record);
   check_gate(pass);
   follow_schedule(pass);
   if (!entry->record.wants_pods() || !is_held_entirely(entry->record)) reconcile_pods(pass);
@@ -104,6 +106,7 @@ void settle(Cluster& cluster) {
     check_liveness(cluster);
     wake_for_lower_use(cluster);
   }
+  if (next_autoscale_check(cluster).value_or(Time::max()) <= now) check_autoscaled(cluster);
   while (!agenda.alarms.empty() && agenda.alarms.begin()->first <= now) {
     agenda.mark_due(cluster.deployment(agenda.alarms.extract(agenda.alarms.begin()).value().second).record);
   }
@@ -126,6 +129,7 @@ bool wants_settling(const Cluster& cluster) {
 Time next_alarm(const Cluster& cluster) {
   const Agenda& agenda = cluster.agenda();
   Time next = std::min(cluster.checks().next_liveness_check, next_rebalance(cluster).value_or(Time::max()));
+  next = std::min(next, next_autoscale_check(cluster).value_or(Time::max()));
   if (!agenda.use_fell.empty()) next = std::min(next, agenda.next_use_check);
   if (!agenda.alarms.empty()) next = std::min(next, agenda.alarms.begin()->first);
   for (const std::string& name : cluster.tables().nodes.draining()) {

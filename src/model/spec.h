@@ -352,6 +352,20 @@ struct RunPolicy {
   bool operator==(const RunPolicy&) const = default;
 };
 
+/// Makes a service's count of replicas follow the CPU that its pods use.
+struct Autoscale {
+  int min = 1;
+  int max = 1;
+  /// The percent of its CPU request that a pod should use.
+  int cpu = 70;
+  /// How long use must stay low before the count falls.
+  Duration down_after = 5min;
+  /// How long a pod must be healthy before its use counts.
+  Duration warm_up = 30s;
+
+  bool operator==(const Autoscale&) const = default;
+};
+
 /// The default priority of a system deployment.
 constexpr int kSystemPriority = 70;
 
@@ -376,6 +390,8 @@ struct Spec {
   std::vector<PublicRoute> routes{};
   /// For a batch: the most replicas that run at once. 0 is all.
   int parallelism = 0;
+  /// With it, `replicas` is the count to start with and, in a cluster's record, the present count.
+  std::optional<Autoscale> autoscale{};
 
   [[nodiscard]] bool starts_runs() const { return !runs.schedule.empty() || runs.parameters; }
   /// `project/name`, which is unique in a cluster.

@@ -77,7 +77,9 @@ void follow_clock_step(Cluster& cluster, Duration step) {
   cluster.step_clock(step);
   note_step(cluster, step);
   change_past_times(cluster, [&](Time time) { return time + step; });
+  cluster.checks().last_autoscale_check += step;
   for (const NodeEntry* node : cluster.nodes()) {
+    cluster.contact(*node).pod_use_heard += step;
     if (node->record.drain_deadline) cluster.edit(node->record, [&](Node& record) { *record.drain_deadline += step; });
   }
 }

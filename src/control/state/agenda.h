@@ -100,6 +100,7 @@ struct PeriodicChecks {
   /// The revision at which the rebalancing timer last found nothing to move. Unset where time or measured use could
   /// since have changed that.
   std::optional<std::uint64_t> balanced_at;
+  Time last_autoscale_check;
 };
 
 }  // namespace berth

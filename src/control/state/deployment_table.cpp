@@ -15,7 +15,11 @@ void DeploymentTable::set(const std::string& key, Deployment* deployment) {
   if (deployment == nullptr) {
     entries_.erase(key);
   } else {
-    index(entries_[key].record = std::move(*deployment), true);
+    DeploymentEntry& entry = entries_[key];
+    const Spec& old = entry.record.spec;
+    if (old.autoscale != deployment->spec.autoscale || old.replicas != deployment->spec.replicas)
+      entry.status.trend = {};
+    index(entry.record = std::move(*deployment), true);
   }
 }
 
@@ -26,6 +30,7 @@ void DeploymentTable::index(const Deployment& deployment, bool present) {
     if (groups_[group].empty()) groups_.erase(group);
   }
   if (spec.kind == Kind::System) set_member(system_, spec.key(), present);
+  if (spec.autoscale) set_member(autoscaled_, spec.key(), present);
   if (deployment.address != 0 && present) addresses_[deployment.address] = spec.key();
   if (!present) addresses_.erase(deployment.address);
   for (const PublicRoute& route : deployment.removed ? std::span<const PublicRoute>() : spec.routes) {

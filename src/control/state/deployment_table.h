@@ -23,6 +23,17 @@ struct Reported {
   bool operator==(const Reported&) const = default;
 };
 
+/// What the autoscaler has seen of a deployment in its latest checks. It is not stored, so a server that starts or
+/// takes the lead watches for the whole time itself before it acts. It starts afresh when the policy or the count
+/// changes.
+struct AutoscaleTrend {
+  /// The count that the last check called for, if that was more than it has; else 0.
+  int more = 0;
+  /// The checks in a row that called for fewer, and the highest count that any of them called for.
+  int calm_checks = 0;
+  int fewer = 0;
+};
+
 /// What one reconciliation of a deployment leaves for the next, and for users to see. It is not stored.
 struct ReconcileStatus {
   /// When it must be reconciled again, even if nothing happens.
@@ -39,6 +50,7 @@ struct ReconcileStatus {
   int replicas_without_pod = 0;
   /// Change it with `Cluster::set_reported`.
   Reported reported;
+  AutoscaleTrend trend;
 };
 
 /// A deployment's record, with the index of its pods.
@@ -48,6 +60,8 @@ struct DeploymentEntry {
   /// Rises with each change to one of its pods that could change its Roster.
   std::uint64_t roster_changes = 0;
   ReconcileStatus status;
+  /// The times that its pods have restarted since the cluster was loaded. It never falls.
+  std::int64_t restarts = 0;
 };
 
 /// A cluster's deployments, by `project/name`.
@@ -65,6 +79,8 @@ class DeploymentTable : public Table<std::string, Deployment> {
   [[nodiscard]] const std::set<std::string>& in_group(const std::string& group) const { return groups_.at(group); }
   /// The keys of the system deployments.
   [[nodiscard]] const std::set<std::string>& system() const { return system_; }
+  /// The keys of the deployments that have `autoscale`.
+  [[nodiscard]] const std::set<std::string>& autoscaled() const { return autoscaled_; }
   /// The addresses of all services, with their keys.
   [[nodiscard]] const std::map<Ipv4, std::string>& addresses() const { return addresses_; }
   /// The keys of the deployments that claim each host and path. Those that are removed claim none.
@@ -83,6 +99,7 @@ class DeploymentTable : public Table<std::string, Deployment> {
   std::map<std::string, DeploymentEntry> entries_;
   std::map<std::string, std::set<std::string>> groups_;
   std::set<std::string> system_;
+  std::set<std::string> autoscaled_;
   std::map<Ipv4, std::string> addresses_;
   Claims routes_;
   GpuDemand gpu_demand_;

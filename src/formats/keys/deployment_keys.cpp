@@ -1,5 +1,6 @@
 #include "formats/keys/deployment_keys.h"
 
+#include "formats/keys/autoscale_keys.h"
 #include "formats/keys/container_keys.h"
 #include "formats/keys/gang_keys.h"
 #include "formats/keys/name_syntax.h"
@@ -81,7 +82,8 @@ KeyTable<Spec>::Rows general_keys() {
       key<Choice<Kind>, &Spec::kind>(
           "kind", "A batch runs to completion. A system deployment has a pod on every eligible node.")
           .then(settle_kind),
-      key<ReplicaCount, &Spec::replicas>("replicas", "How many pods to run. Not for system deployments.")
+      key<ReplicaCount, &Spec::replicas>(
+          "replicas", "How many pods to run or, with autoscale, to start with. Not for system deployments.")
           .then(check_replicas),
       key<Whole<1, 100>, &Spec::priority>("priority",
                                           "The higher is placed first. 70 by default for a system deployment."),
@@ -113,6 +115,7 @@ const KeyTable<Spec>& deployment_keys() {
                                         run_keys(),
                                         rule_keys(),
                                         gang_keys(),
+                                        {autoscale_key()},
                                     }));
   return kKeys;
 }

@@ -5,7 +5,7 @@
 
 namespace berth::keys {
 
-/// `gang` and `parallelism`, which say how many replicas run together. They are read after all the other keys.
+/// `gang` and `parallelism`, which say how many replicas run together. They are read after the pod and the rules.
 [[nodiscard]] KeyTable<Spec>::Rows gang_keys();
 
 }  // namespace berth::keys

@@ -144,9 +144,7 @@ struct Targets {
     for (const Value& target : in.members(map)) {
       int& percent = targets[std::string(target.key)];
       if (!target) in.problem(target, "needs a percent");
-      in.parse(target, percent, [](std::string_view text) {
-        return parse_whole(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), 0, 100);
-      });
+      in.parse(target, percent, [](std::string_view text) { return parse_percent(text, 0, 100); });
       sum += percent;
     }
     if (sum > 100) in.problem(map, fmt::format("the targets sum to {}%, which is above 100", sum));

@@ -60,6 +60,11 @@ struct Whole {
   }
 };
 
+/// A whole number, with or without `%`.
+[[nodiscard]] inline Result<int> parse_percent(std::string_view text, int least, int most) {
+  return parse_whole(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)), least, most);
+}
+
 struct TimeSpan : Parsed<parse_duration> {
   static Json write(Duration span) { return spell(span); }
   static Json schema(Definitions& definitions) {
