@@ -24,6 +24,7 @@ enum class Verb {
   FailStore,
   Network,
   ChangeInput,
+  Load,
   Deploy,
   Scale,
   Stop,
@@ -47,9 +48,9 @@ enum class Verb {
 template <>
 inline constexpr auto kNames<Verb> =
     names("kill", "revive", "disconnect", "reconnect", "break", "mend", "use", "join", "crash", "restart_server",
-          "fail_store", "network", "change_input", "deploy", "scale", "stop", "start", "restart", "rollback", "promote",
-          "retry", "run", "rm", "migrate", "drain", "cordon", "uncordon", "remove_node", "label", "rebalance", "set",
-          "expect");
+          "fail_store", "network", "change_input", "load", "deploy", "scale", "stop", "start", "restart", "rollback",
+          "promote", "retry", "run", "rm", "migrate", "drain", "cordon", "uncordon", "remove_node", "label",
+          "rebalance", "set", "expect");
 static_assert(name_of(Verb::Expect) == "expect");
 
 /// What an expectation looks at.
@@ -65,12 +66,13 @@ enum class Measure {
   PodsOn,
   Events,
   Moves,
-  Succeeded
+  Succeeded,
+  Replicas
 };
 template <>
 inline constexpr auto kNames<Measure> =
     names("running", "pending", "version", "least_running", "most_running", "spread", "status", "scheduling", "pods_on",
-          "events", "moves", "succeeded");
+          "events", "moves", "succeeded", "replicas");
 
 struct Expectation {
   Measure measure = Measure::Running;
@@ -88,6 +90,13 @@ struct Network {
   int repeated_percent = 0;
   /// Each is late by up to this.
   Duration delay{};
+};
+
+/// The work that a deployment is given, which its healthy pods share evenly.
+struct CpuLoad {
+  Millicores cpu;
+  /// At each heartbeat the load is drawn anew, up to this much above or below `cpu`.
+  int noise_percent = 0;
 };
 
 /// Something that happens in a scenario. Each verb uses a few of the members.
@@ -116,6 +125,7 @@ struct Action {
   Settings settings;
   Network network;
   std::vector<Expectation> expectations;
+  CpuLoad load{};
 };
 
 /// A pod that is already in place at the start.

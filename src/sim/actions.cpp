@@ -48,6 +48,10 @@ std::string describe(const Action& action, const std::vector<std::string>& nodes
     case Verb::Use:
       words.push_back(fmt::format("({}, {})", describe(action.used.cpu), describe(action.used.memory)));
       break;
+    case Verb::Load:
+      words.push_back("with " + describe(action.load.cpu));
+      if (action.load.noise_percent > 0) words.push_back(fmt::format("give or take {}%", action.load.noise_percent));
+      break;
     case Verb::Network:
       words.push_back(fmt::format("loses {}%, repeats {}%, delays by up to {}", action.network.lost_percent,
                                   action.network.repeated_percent, spell(action.network.delay)));
@@ -92,6 +96,7 @@ void Simulation::perform(const Action& action) {
   if (action.verb == Verb::RestartServer) stop_server(action.span);
   if (action.verb == Verb::FailStore) store_fails_until_ = world_.now() + action.span;
   if (action.verb == Verb::Network) world_.network = action.network;
+  if (action.verb == Verb::Load) world_.set_load(action.deployment, action.load);
   if (action.verb == Verb::Crash) {
     world_.crashing[{action.deployment, action.number}] = action.span;
     if (action.drastic) world_.failing_checks.emplace(action.deployment, action.number);

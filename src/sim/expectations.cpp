@@ -44,6 +44,8 @@ std::string measure(Simulation& simulation, const Expectation& expectation) {
     }
     case Measure::Version:
       return deployment == stored.deployments.end() ? "removed" : std::to_string(deployment->second.version);
+    case Measure::Replicas:
+      return deployment == stored.deployments.end() ? "removed" : std::to_string(deployment->second.spec.replicas);
     case Measure::Spread: return spread_of(simulation, expectation);
     case Measure::Status: return node == stored.nodes.end() ? "removed" : std::string(name_of(node->second.status));
     case Measure::Scheduling:

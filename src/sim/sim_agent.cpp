@@ -4,6 +4,7 @@
 
 #include "lifecycle/host_ports.h"
 #include "lifecycle/programs.h"
+#include "model/autoscale.h"
 
 namespace berth {
 namespace {
@@ -91,6 +92,18 @@ void SimAgent::power_off() {
 void SimAgent::set_broken(bool broken) {
   broken_ = broken;
   review_crashes();
+}
+
+void SimAgent::measure_pods() {
+  heartbeat_.pods.clear();
+  for (const auto& [id, process] : processes_) {
+    const std::optional<Millicores> load = world_.load_of(process.order.deployment);
+    if (!load || !process.started) continue;
+    const PodTemplate& pod = *process.order.pod;
+    // Starting is hard work, which says nothing of the load.
+    const Millicores wanted = process.healthy ? Millicores{load->value / process.uptime.running} : pod.resources.cpu;
+    heartbeat_.pods.push_back({id, std::min(wanted, cpu_limit_of(pod).value_or(wanted)), pod.resources.memory});
+  }
 }
 
 void SimAgent::review_crashes() {

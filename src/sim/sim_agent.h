@@ -53,6 +53,8 @@ class SimAgent {
   /// On a broken machine every pod crashes, at once and at each start.
   void set_broken(bool broken);
   void set_used(const Resources& used) { heartbeat_.used = used; }
+  /// Puts into the heartbeat the use of each running pod whose deployment has a load.
+  void measure_pods();
   /// Applies the World's `crashing` rules to the programs that already run. Call it when they have changed.
   void review_crashes();
   /// As if a file of each running pod of the deployment had changed, whose `on_change` is `restart`.

@@ -164,11 +164,13 @@ void Simulation::connect(Host& host) {
 void Simulation::send_heartbeats() {
   world_.after(stored_.header.config.liveness.heartbeat, [this] { send_heartbeats(); });
   if (!cluster_) return;
+  world_.vary_loads();
   for (Host& host : hosts_) send_heartbeat(host);
 }
 
 void Simulation::send_heartbeat(Host& host) {
   if (host.connection == 0) return connect(host);
+  if (world_.has_loads()) host.agent.measure_pods();
   const auto arrive = [this, &host](const Heartbeat& heartbeat) {
     const NodeEntry* node = cluster_->tables().nodes.find(host.agent.machine().name, host.node);
     if (node != nullptr && on_heartbeat(*cluster_, *node, heartbeat)) cluster_->queue_assignment(*node);

@@ -77,6 +77,21 @@ class World {
     return found == scenario_.run_times.end() ? scenario_.batch_time : found->second;
   }
 
+  void set_load(const std::string& deployment, CpuLoad load) { loads_[deployment] = {load, load.cpu}; }
+  [[nodiscard]] bool has_loads() const { return !loads_.empty(); }
+  /// Draws each noisy load anew.
+  void vary_loads() {
+    for (auto& [deployment, load] : loads_) {
+      const int noise = load.given.noise_percent;
+      if (noise > 0) load.present = {load.given.cpu.value * (100 + random_.between(-noise, noise)) / 100};
+    }
+  }
+  /// Unset where the scenario has given the deployment none.
+  [[nodiscard]] std::optional<Millicores> load_of(const std::string& deployment) const {
+    const auto found = loads_.find(deployment);
+    return found == loads_.end() ? std::nullopt : std::optional(found->second.present);
+  }
+
   /// As in the Scenario.
   Duration start_time;
   Network network;
@@ -88,10 +103,16 @@ class World {
   std::map<std::string, Uptime> uptimes;
 
  private:
+  struct VaryingLoad {
+    CpuLoad given;
+    Millicores present;
+  };
+
   const Scenario& scenario_;
   Time now_;
   std::map<Time, std::vector<std::function<void()>>> tasks_;
   Random random_;
+  std::map<std::string, VaryingLoad> loads_;
 };
 
 }  // namespace berth

@@ -13,7 +13,7 @@ namespace {
 
 class Generator {
  public:
-  explicit Generator(std::uint64_t seed) : random_(seed) {}
+  explicit Generator(std::uint64_t seed) : random_(seed), load_random_(~seed) {}
 
   std::string run() {
     std::string text = "nodes:\n";
@@ -27,9 +27,11 @@ class Generator {
       // Mostly close together, so that faults land in the middle of updates and drains.
       time_ += random_.percent(70) ? random_.between(0, 20) : random_.between(20, 200);
       text += event(random_.percent(45) ? fault() : request());
+      text += change_loads(30, load_random_.percent(50) ? 40 : 0);
     }
     time_ += random_.between(0, 120);
     text += event("network: {}");
+    text += change_loads(100, 0);
     for (const std::string& node : nodes_) {
       const bool lost_for_good = killed_.contains(node) && random_.percent(30);
       text += event("mend: " + node);
@@ -48,6 +50,8 @@ class Generator {
     bool may_have_volumes;
     int versions = 0;
     std::string pod;
+    /// Whether some of its specs may have `autoscale`.
+    bool is_elastic = false;
   };
 
   template <class T>
@@ -114,6 +118,7 @@ class Generator {
     const bool may_bind = canary.empty() && together.empty() && fixed.find("schedule") == std::string::npos;
     const std::string never = sometimes(20, "restart: never");
     deployments_.push_back({fixed + never, kind == "system", kind == "batch" || !never.empty(), may_bind});
+    deployments_.back().is_elastic = kind == "service" && together.empty() && load_random_.percent(25);
     return spec(deployments_.back());
   }
 
@@ -135,6 +140,29 @@ class Generator {
     return fmt::format("tasks: [{}]", join(list, ", "));
   }
 
+  std::string count(const Deployment& deployment) {
+    const int replicas = random_.percent(3) ? 0 : random_.between(1, 6);
+    const auto has = [&](std::string_view part) { return deployment.pod.find(part) != std::string::npos; };
+    const bool requests_cpu = !has("{cpu: 0}") && !has("{cpu: 0,");
+    if (!deployment.is_elastic || !requests_cpu || load_random_.percent(15))
+      return fmt::format(", replicas: {}", replicas);
+    const int least = load_random_.between(1, 3);
+    const int most = least + load_random_.between(0, 6);
+    const int target = load_random_.between(30, 90);
+    return fmt::format(", autoscale: {{min: {}, max: {}, cpu: {}%, warm_up: 5s, down_after: {}s}}", least, most, target,
+                       load_random_.between(10, 120));
+  }
+
+  /// Gives each elastic deployment a new load, with that chance.
+  std::string change_loads(int percent, int noise) {
+    std::string text;
+    for (std::size_t i = 0; i < deployments_.size(); ++i) {
+      if (!deployments_[i].is_elastic || !load_random_.percent(percent)) continue;
+      text += event(fmt::format("load: {{name: d{}, cpu: {}m, noise: {}}}", i + 1, load_random_.below(6000), noise));
+    }
+    return text;
+  }
+
   std::string spec(Deployment& deployment) {
     if (deployment.versions == 0 || random_.percent(75)) {
       deployment.pod = fmt::format(", env: {{V: {}}}, resources: {{cpu: {}", ++deployment.versions,
@@ -151,7 +179,7 @@ class Generator {
         deployment.pod += sometimes(10, "time_limit: 100s");
     }
     std::string text = '{' + deployment.fixed + deployment.pod;
-    if (!deployment.system) text += fmt::format(", replicas: {}", random_.percent(3) ? 0 : random_.between(1, 6));
+    if (!deployment.system) text += count(deployment);
     text += sometimes(35, fmt::format("priority: {}", pick({10, 30, 90})));
     text += sometimes(
         35, fmt::format("spreads: [{{attribute: rack{}}}]", pick({"", "", ", max_skew: 1", ", targets: {r1: 60}"})));
@@ -231,6 +259,8 @@ class Generator {
   }
 
   Random random_;
+  /// Draws all that concerns autoscaling, so that the rest of a seed's scenario does not depend on it.
+  Random load_random_;
   int time_ = 5;
   std::vector<std::string> nodes_;
   std::set<std::string> killed_;

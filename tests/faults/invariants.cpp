@@ -401,7 +401,27 @@ void check_second_rebalance(Simulation& simulation) {
           move.to, move.reason);
 }
 
-void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifications*/) {
+void Invariants::check_autoscaling(Simulation& simulation, const Notifications& notifications) {
+  Time steady_since;
+  for (const Remark& remark : simulation.remarks()) {
+    if (remark.message == "the server is back") steady_since = remark.at;
+  }
+  for (const Event& event : notifications.events) {
+    if (event.type != EventType::DeploymentScaled) continue;
+    const Time last = std::max(steady_since, std::exchange(scaled_at_[event.deployment], event.at));
+    if (event.message.find("would have been enough") == std::string::npos) continue;
+    const Spec& spec = before_->deployments.at(event.deployment).spec;
+    require(event.at - last >= spec.autoscale->down_after, "flapping: {} shrank after only {}", event.deployment,
+            spell(event.at - last));
+  }
+  for (const auto& [key, deployment] : simulation.stored().deployments) {
+    const Spec& spec = deployment.spec;
+    require(!spec.autoscale || (spec.replicas >= spec.autoscale->min && spec.replicas <= spec.autoscale->max),
+            "{} has {} replicas, outside the bounds of its autoscale", key, spec.replicas);
+  }
+}
+
+void Invariants::on_commit(Simulation& simulation, const Notifications& notifications) {
   const Snapshot& stored = simulation.stored();
   check_memory(*simulation.cluster(), stored);
   check_capacity(stored);
@@ -413,6 +433,7 @@ void Invariants::on_commit(Simulation& simulation, const Notifications& /*notifi
     check_gpus(stored);
     check_admission(*before_, stored);
     check_gangs(*before_, stored);
+    check_autoscaling(simulation, notifications);
     for (const auto& [id, pod] : before_->pods) {
       if (pod.state != PodState::Succeeded || !pod.conclusive || !stored.deployments.contains(pod.deployment)) continue;
       const Deployment& now = stored.deployments.at(pod.deployment);
@@ -433,7 +454,8 @@ void Invariants::before_request(Simulation& simulation, const Action& action) {
 
 void Invariants::on_acknowledged(Simulation& simulation, const Action& action) {
   if (prediction_) prediction_->check_against_real(simulation);
-  for (const Spec& spec : action.specs) deployments_[spec.key()] = {spec.replicas, false, false, spec.rules};
+  for (const Spec& spec : action.specs)
+    deployments_[spec.key()] = {spec.autoscale ? std::nullopt : std::optional(spec.replicas), false, false, spec.rules};
   if (action.verb == Verb::Scale) deployments_[action.deployment].replicas = action.number;
   if (action.verb == Verb::Stop || action.verb == Verb::Start)
     deployments_[action.deployment].stopped = action.verb == Verb::Stop;

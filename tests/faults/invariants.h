@@ -61,11 +61,16 @@ class Invariants : public Simulation::Observer {
     std::optional<Rules> rules;
   };
 
+  /// An autoscaled count stays within its bounds, and falls only when it has held for `down_after` under one server.
+  void check_autoscaling(Simulation& simulation, const Notifications& notifications);
+
   std::optional<Snapshot> before_;
   std::optional<Prediction> prediction_;
   std::map<std::string, Acknowledged> deployments_;
   /// By node: true if its last acknowledged request was an uncordon, false if a cordon or a drain.
   std::map<std::string, bool> open_;
+  /// By deployment: when its count last changed.
+  std::map<std::string, Time> scaled_at_;
 };
 
 }  // namespace berth::test

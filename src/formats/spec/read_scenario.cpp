@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "formats/keys/resource_keys.h"
+#include "formats/keys/syntax.h"
 #include "formats/spec/read_config.h"
 #include "formats/spec/read_requests.h"
 #include "formats/spec/scenario_inventory.h"
@@ -102,6 +103,7 @@ class ScenarioReader {
   void read_action(const Value& value, Action& action) {
     switch (action.verb) {
       case Verb::Use: return read_use(value, action);
+      case Verb::Load: return read_load(value, action);
       case Verb::Join: action.joining = inventory_.add_nodes(value); return;
       case Verb::Deploy: action.specs = inventory_.add_deployments(value); return;
       case Verb::Set: action.settings = read_settings(in_, value); return;
@@ -147,6 +149,18 @@ class ScenarioReader {
     }
   }
 
+  void read_load(const Value& value, Action& action) {
+    if (!in_.map(value, {"deployment", "name", "cpu", "noise"})) return;
+    action.deployment = deployment_in(value);
+    in_.parse(in_.required(value, "cpu"), action.load.cpu, parse_cpu);
+    in_.parse(value["noise"], action.load.noise_percent,
+              [](std::string_view text) { return keys::parse_percent(text, 0, 100); });
+  }
+
+  std::string deployment_in(const Value& map) {
+    return inventory_.deployment(map["name"] ? map["name"] : in_.required(map, "deployment"));
+  }
+
   void read_network(const Value& value, Network& network) {
     if (!in_.map(value, {"lose", "repeat", "delay"})) return;
     in_.read(value["lose"], network.lost_percent, 0, 100);
@@ -166,7 +180,7 @@ class ScenarioReader {
         : verb == Verb::Remove ? in_.map(value, {"deployment", "name", "volumes"})
                                : in_.map(value, {"deployment", "name", "replica", "target", "discard_volumes"});
     if (!is_map) return;
-    action.deployment = inventory_.deployment(value["name"] ? value["name"] : in_.required(value, "deployment"));
+    action.deployment = deployment_in(value);
     if (verb == Verb::Scale) in_.read(in_.required(value, "replicas"), action.number, 0, limits::kReplicas);
     if (verb == Verb::Migrate) in_.read(in_.required(value, "replica"), action.number, 0, limits::kReplicas);
     in_.read(value["version"], action.number, 1, kAny);
