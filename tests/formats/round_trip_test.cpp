@@ -54,7 +54,9 @@ Machine full_machine() {
 
 Config full_config() {
   return {{{Preset::Binpack, true, {1, 2, 3, 4, 5, 0.1}}, false, 20, 0.5, 7s, 8, 9, {kGiB}, 12.5},
-          {1s, 2s, 3s, 4s, 5s}};
+          {1s, 2s, 3s, 4s, 5s},
+          {},
+          {true, true}};
 }
 
 template <class Record>

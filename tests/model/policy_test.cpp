@@ -31,6 +31,8 @@ TEST(Configuration, EveryKeyReadsBackWhatWasSet) {
                           {"scheduling.constraints.min_memory_headroom_mb", "512"},
                           {"scheduling.constraints.min_cpu_headroom_percent", "12.5"},
                           {"scheduling.keep_room_after", "2m"},
+                          {"metrics.per_deployment", "false"},
+                          {"metrics.per_node", "true"},
                           {"network.service_range", "10.96.0.0/16"},
                           {"projects.team-a.weight", "2"},
                           {"projects.team-a.quota.gpu", "0.5"},

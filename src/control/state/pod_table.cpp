@@ -17,6 +17,7 @@ void PodTable::set(PodId id, Pod* pod) {
   Pod* before = find_in(pods_, id);
   if (before != nullptr) --by_state_[static_cast<std::size_t>(before->state)];
   if (pod != nullptr) ++by_state_[static_cast<std::size_t>(pod->state)];
+  if (before != nullptr && pod != nullptr) count_restarts(*before, *pod);
   const bool progressed = before != nullptr && pod != nullptr && only_progressed(*before, *pod);
   if (progressed && before->ports == pod->ports) {
     *before = std::move(*pod);
@@ -28,9 +29,17 @@ void PodTable::set(PodId id, Pod* pod) {
   if (before != nullptr) index_on_node(*before, owner.record, false);
   if (pod == nullptr) {
     pods_.erase(id);
+    counted_restarts_.erase(id);
   } else {
     index_on_node((before != nullptr ? *before : pods_[id]) = std::move(*pod), owner.record, true);
   }
+}
+
+void PodTable::count_restarts(const Pod& before, const Pod& after) {
+  if (after.restarts <= before.restarts) return;
+  int& highest = counted_restarts_.try_emplace(after.id, before.restarts).first->second;
+  if (after.restarts > highest)
+    deployments_.at(after.deployment).restarts += after.restarts - std::exchange(highest, after.restarts);
 }
 
 void PodTable::index_on_node(const Pod& pod, const Deployment& owner, bool present) {

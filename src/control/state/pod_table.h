@@ -52,12 +52,16 @@ class PodTable : public Table<PodId, Pod> {
 
  private:
   void index_on_node(const Pod& pod, const Deployment& owner, bool present);
+  void count_restarts(const Pod& before, const Pod& after);
 
   NodeTable& nodes_;
   DeploymentTable& deployments_;
   std::unordered_map<PodId, Pod> pods_;
   Counts by_state_{};
   Usage usage_;
+  /// The highest `restarts` of each pod for which it has changed, so that a report that is undone and taken again
+  /// counts once.
+  std::unordered_map<PodId, int> counted_restarts_;
 };
 
 }  // namespace berth

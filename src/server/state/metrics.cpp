@@ -8,6 +8,7 @@
 
 #include "control/requests/summary.h"
 #include "model/restart.h"
+#include "server/state/detailed_metrics.h"
 
 namespace berth {
 namespace {
@@ -98,7 +99,9 @@ std::string Metrics::render(Cluster& cluster) {
   impl_->gpus.Set(static_cast<double>(cluster.tables().nodes.total_capacity()[kGpu]) / kWholeGpu);
   impl_->gpus_reserved.Set(static_cast<double>(reserved) / kWholeGpu);
   impl_->crash_looping.Set(pods_in_a_crash_loop(cluster));
-  return prometheus::TextSerializer().Serialize(impl_->registry.Collect());
+  std::vector<prometheus::MetricFamily> families = impl_->registry.Collect();
+  std::ranges::move(detailed_metrics(cluster), std::back_inserter(families));
+  return prometheus::TextSerializer().Serialize(families);
 }
 
 }  // namespace berth
