@@ -76,6 +76,12 @@ std::vector<Setting> make_settings() {
   const auto liveness = [](const std::string& key, auto member, Result<Duration> (*parse)(std::string_view)) {
     return field("liveness." + key, &Config::liveness, member, parse, [](Duration span) { return spell(span); });
   };
+  const auto metrics = [](const std::string& key, bool MetricsConfig::*omits) {
+    return field(
+        "metrics." + key, &Config::metrics, omits,
+        [](std::string_view text) { return parse_switch(text).map([](bool given) { return !given; }); },
+        [](bool omitted) { return fmt::to_string(!omitted); });
+  };
   using S = SchedulingConfig;
   std::vector<Setting> all{
       scheduling(
@@ -108,6 +114,8 @@ std::vector<Setting> make_settings() {
       liveness("not_ready_after", &LivenessConfig::not_ready_after, parse_period),
       liveness("dead_after", &LivenessConfig::dead_after, parse_period),
       liveness("mass_failure_hold", &LivenessConfig::mass_failure_hold, parse_duration),
+      metrics("per_deployment", &MetricsConfig::omits_deployments),
+      metrics("per_node", &MetricsConfig::omits_nodes),
       {"network.service_range", [](Config& config) { return config.network.service_range().spell(); },
        [](Config& config, std::string_view text) {
          return parse_service_range(text).map([&](Ipv4Range range) {

@@ -59,10 +59,19 @@ struct NetworkConfig {
   bool operator==(const NetworkConfig&) const = default;
 };
 
+/// For a cluster so large that a series for each deployment, or for each node, would be too many.
+struct MetricsConfig {
+  bool omits_deployments = false;
+  bool omits_nodes = false;
+
+  bool operator==(const MetricsConfig&) const = default;
+};
+
 struct Config {
   SchedulingConfig scheduling;
   LivenessConfig liveness;
   NetworkConfig network{};
+  MetricsConfig metrics{};
 
   bool operator==(const Config&) const = default;
 };

@@ -6,15 +6,12 @@ tests/server/description_test.cpp compares the description with the server's tab
 import contextlib
 import http.client
 import json
-import os
 import re
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from harness import PATIENCE, ROOT, wait_for
+from promtool import run_promtool
 
 jsonschema = pytest.importorskip("jsonschema", reason="there is no python3-jsonschema: run scripts/setup test")
 yaml = pytest.importorskip("yaml", reason="there is no python3-yaml: run scripts/setup test")
@@ -23,7 +20,7 @@ from description import Description, maps_in  # noqa: E402 (it needs jsonschema)
 
 # The other keys that the examples of a key refer to.
 EXAMPLES_NEED = {"ports": {"image": "app"}, "services": {"ports": [80]}, "time_zone": {"schedule": "@daily"},
-                 "healthcheck": {"ports": [80]}, "routes": {"ports": [80]}}
+                 "healthcheck": {"ports": [80]}, "routes": {"ports": [80]}, "autoscale": {"resources": {"cpu": 1}}}
 EXAMPLES_NEED |= {key: {"volumes": [{"name": "data", "scratch": True}]} for key in ("files", "artifacts", "parameters")}
 EXAMPLES_NEED |= {key: {"image": "app"}
                   for key in ("dns", "extra_hosts", "cap_add", "security_opt", "devices", "tmpfs", "ulimits")}
@@ -327,16 +324,9 @@ def test_the_schema_and_the_reader_both_refuse_a_wrong_spec(berth, schema, fault
 
 
 def test_promtool_finds_no_fault_in_the_metrics_of_a_busy_server(cluster, journal):
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    promtool = shutil.which("promtool") or shutil.which(cache / "berth/promtool")
-    if not promtool:
-        pytest.skip("there is no promtool: run scripts/setup test")
     cluster.start(workers=0)
     make_busy(cluster, journal)
     metrics = cluster.request("GET", "/metrics").text
     assert re.search(r"^berth_placements_total [1-9]", metrics, re.MULTILINE)
 
-    done = subprocess.run([promtool, "check", "metrics"], input=metrics, capture_output=True, text=True,
-                          timeout=PATIENCE)
-
-    assert done.returncode == 0, done.stdout + done.stderr
+    run_promtool("check", "metrics", stdin=metrics)

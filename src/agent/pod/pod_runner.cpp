@@ -299,7 +299,9 @@ void PodRunner::on_ended(const Ending& ending) {
 
 void PodRunner::poll_memory_kills(int seen) {
   // A kill counts only once the run has outlived it by a poll. One that ends the run is a crash, and is told as such.
-  memory_timer_.set(kMemoryKillPoll, [this, seen] {
+  // All pods poll on the whole second, so that an idle agent wakes once for them all.
+  const Time time = now();
+  memory_timer_.set(std::chrono::round<std::chrono::seconds>(time + kMemoryKillPoll) - time, [this, seen] {
     carry_out(pod().on_memory_kills(seen));
     poll_memory_kills(run_->memory_kills());
   });

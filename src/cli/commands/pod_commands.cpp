@@ -1,5 +1,6 @@
 #include "cli/client/client.h"
 #include "cli/commands/commands.h"
+#include "cli/reports/pod_use.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/text.h"
@@ -13,16 +14,17 @@ Result<int> pods_command(const Arguments& arguments) {
   if (arguments.has("--node")) query["node"] = arguments.get("--node");
   return print_result(arguments, Client(arguments).get({"pods"}, query), [](const Json& list) {
     if (list.empty()) return say("No pods.");
-    Grid grid({"POD", "DEPLOYMENT", ">REPLICA", ">VERSION", "NODE", "STATE", ">RESTARTS", ">AGE", "PORTS", "REASON"});
+    Grid grid({"POD", "DEPLOYMENT", ">REPLICA", ">VERSION", "NODE", "STATE", ">RESTARTS", ">AGE", ">CPU", ">MEMORY",
+               "PORTS", "REASON"});
     for (const Json& pod : list) {
       std::vector<std::string> ports;
       for (const auto& port : pod.at("ports").items()) ports.push_back(text(port.value()) + ':' + port.key());
       grid.add({text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("replica")), text(pod.at("version")),
                 text(pod.at("node")), text(pod.at("state")), text(pod.at("restarts")), age(pod.at("age_seconds")),
-                join(ports, ","), text(pod.at("reason"))});
+                cpu_used_by(pod), memory_used_by(pod), join(ports, ","), text(pod.at("reason"))});
       for (const Json& task : pod.value("tasks", Json::array())) {
         grid.add({"  " + text(task.at("name")), "", "", "", "", text(task.at("state")), text(task.at("restarts")), "",
-                  "", text(task.at("reason"))});
+                  "", "", "", text(task.at("reason"))});
       }
     }
     grid.print();

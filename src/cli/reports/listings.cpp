@@ -31,6 +31,7 @@ std::string note_of(const Json& view) {
   for (const char* note : {"reason", "blocked", "failure"}) {
     if (!text(view.at(note)).empty()) return finished + (finished.empty() ? "" : "; ") + text(view.at(note));
   }
+  if (const Json autoscale = view.value("autoscale", Json()); !autoscale.is_null()) return text(autoscale.at("note"));
   return finished + next_run_of(view);
 }
 

@@ -1,5 +1,6 @@
 #include "control/requests/deployment_requests.h"
 
+#include "control/autoscale/autoscaler.h"
 #include "control/nodes/volumes.h"
 #include "control/reconcile/gates.h"
 #include "control/reconcile/pending_reasons.h"
@@ -139,12 +140,15 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
       std::tie(before.spec.uses, before.spec.aliases, before.spec.routes))
     cluster.note(EventType::DeploymentChanged, after,
                  "its uses, aliases or routes changed; no pod is restarted for that");
+  if (after.spec.autoscale != before.spec.autoscale)
+    cluster.note(EventType::DeploymentChanged, after, after.spec.autoscale ? "autoscale is set" : "autoscale is off");
   if (before.stopped) cluster.note(EventType::DeploymentStarted, after, "started");
 }
 
 }  // namespace
 
-Result<Effect> declare(Cluster& cluster, const Spec& spec) {
+Result<Effect> declare(Cluster& cluster, const Spec& given) {
+  const Spec spec = with_present_count(cluster, given);
   const DeploymentEntry* entry = cluster.find_deployment(spec.key());
   const bool exists = entry != nullptr && !entry->record.removed;
   if (exists && entry->record.spec == spec && !entry->record.stopped && !entry->record.recovered)
@@ -213,6 +217,12 @@ Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas) {
   if (deployment.spec.kind == Kind::System) {
     return fail(ErrorCode::Conflict, "{} is a system deployment, which has one pod on every eligible node",
                 short_key(key));
+  }
+  if (const auto& policy = deployment.spec.autoscale) {
+    return fail(ErrorCode::Conflict,
+                "{} has autoscale, which keeps it between {} and {} replicas; deploy it with another min or max, or "
+                "without autoscale",
+                short_key(key), policy->min, policy->max);
   }
   if (deployment.spec.pod.gang && replicas > kLargestGang)
     return invalid("{} is a gang, which has at most 1,000 replicas", short_key(key));

@@ -21,7 +21,7 @@ inline constexpr auto kNames<Effect> = names("created", "updated", "changed", "u
 Result<std::vector<Effect>> deploy(Cluster& cluster, std::span<const Spec> specs, bool all_or_nothing = false);
 
 /// Records one spec, and leaves the placing to `settle`.
-Result<Effect> declare(Cluster& cluster, const Spec& spec);
+Result<Effect> declare(Cluster& cluster, const Spec& given);
 
 /// These two settle, and refuse as `deploy` does.
 Result<> scale(Cluster& cluster, const Deployment& deployment, int replicas);

@@ -10,7 +10,8 @@ BERTH_FIELDS(SchedulingConfig, strategy, prefer_distinct_nodes, node_limit, reba
              projects);
 BERTH_FIELDS(LivenessConfig, heartbeat, check, not_ready_after, dead_after, mass_failure_hold);
 BERTH_FIELDS(NetworkConfig, chosen_range);
-BERTH_FIELDS(Config, scheduling, liveness, network);
+BERTH_FIELDS(MetricsConfig, omits_deployments, omits_nodes);
+BERTH_FIELDS(Config, scheduling, liveness, network, metrics);
 BERTH_FIELDS(Gap, after, before);
 BERTH_FIELDS(Header, cluster, revision, serial, config, file, gaps);
 
@@ -28,8 +29,9 @@ BERTH_FIELDS(ServiceName, name, port, tags);
 BERTH_FIELDS(Parameters, required, optional, payload, payload_volume, payload_required);
 BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);
 BERTH_FIELDS(PublicRoute, host, path, port, https);
+BERTH_FIELDS(Autoscale, min, max, cpu, down_after, warm_up);
 BERTH_FIELDS(Spec, project, name, kind, replicas, priority, pod, rules, update, after, services, runs, uses, aliases,
-             routes, parallelism);
+             routes, parallelism, autoscale);
 BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, completed, rollout, failure, watched_until,
              stalled_since, stopped, removed, recovered, gate, runs, runs_started, scheduled_until, run_of, address);
 

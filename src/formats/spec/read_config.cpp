@@ -7,7 +7,7 @@ namespace {
 
 void read_section(Reader& in, const Value& map, const std::string& prefix, Settings& settings) {
   constexpr auto kSections =
-      names("scheduling", "scheduler", "liveness", "network", "projects", "weights", "constraints");
+      names("scheduling", "scheduler", "liveness", "network", "metrics", "projects", "weights", "constraints");
   for (const Value& member : in.members(map)) {
     const std::string spelled = prefix + std::string(member.key);
     const bool section = std::ranges::count(kSections, member.key) > 0;

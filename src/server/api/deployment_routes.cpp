@@ -1,3 +1,4 @@
+#include "control/autoscale/autoscaler.h"
 #include "control/nodes/recovery.h"
 #include "control/reconcile/rollout.h"
 #include "control/requests/deployment_requests.h"
@@ -47,7 +48,9 @@ Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
   Json changes = Json::array();
   for (const Spec& spec : specs) {
     const DeploymentEntry* old = cluster.find_deployment(spec.key());
-    changes.push_back(old != nullptr && !old->record.removed ? write_changes(old->record.spec, spec) : Json::array());
+    changes.push_back(old != nullptr && !old->record.removed
+                          ? write_changes(old->record.spec, with_present_count(cluster, spec))
+                          : Json::array());
   }
   return changes;
 }

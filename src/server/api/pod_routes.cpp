@@ -1,3 +1,4 @@
+#include "control/nodes/pod_use.h"
 #include "control/requests/deployment_requests.h"
 #include "control/requests/lookup.h"
 #include "control/requests/migration.h"
@@ -35,6 +36,10 @@ Reply get_pods(Call& call) {
     add_with_runs(**entry);
   } else {
     return propagate(entry);
+  }
+  if (const std::string order = call.query("sort"); !order.empty()) {
+    if (order != "cpu") return invalid("sort: must be cpu, or left out");
+    sort_by_cpu_use(cluster, ids);
   }
   const auto views = std::make_shared<PodViews>(cluster);
   call.sliced.pause = [views] { views->pause(); };
@@ -94,7 +99,7 @@ Reply get_volumes(Call& call) {
 
 void add_pod_routes(std::vector<Route>& routes) {
   routes.insert(routes.end(), {
-                                  {"GET", "pods", {"deployment", "node", "limit", "offset"}, get_pods},
+                                  {"GET", "pods", {"deployment", "node", "sort", "limit", "offset"}, get_pods},
                                   {"GET", "pods/*", {}, get_pod},
                                   {"POST", "pods/*/migrate", {"dry_run"}, post_migrate},
                                   {"POST", "pods/*/restart", {}, post_restart},

@@ -9,6 +9,7 @@
 #include "formats/output/write_event.h"
 #include "model/service_names.h"
 #include "server/api/deployment_state.h"
+#include "server/api/use_views.h"
 
 namespace berth {
 namespace {
@@ -71,6 +72,7 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   view["run_of"] = text_or_null(record.run_of);
   view["domain_name"] = domain_name_view(record);
   view["queued"] = progress.queued;
+  view["autoscale"] = autoscale_view(cluster, deployment);
   view["ready"] = state.ready;
   view["outcome"] = name_of(state.outcome);
   return view;
@@ -203,6 +205,7 @@ Json PodViews::operator()(const Pod& pod) {
           {"age_seconds", std::chrono::floor<std::chrono::seconds>(age).count()},
           {"replaces", old == nullptr ? Json() : Json(old->name())},
           {"gpus", pod.gpus},
+          {"use", use_view(cluster_, pod)},
           {"tasks", std::move(tasks)}};
 }
 

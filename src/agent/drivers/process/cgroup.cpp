@@ -63,11 +63,13 @@ Result<std::vector<Descriptor>> Cgroup::open_member_files() const {
 }
 
 int Cgroup::memory_kills() const {
-  int kills = 0;
-  // The first file is v2's, and the second v1's.
-  for (const fs::path& directory : directories_)
-    kills += kills_counted_in(directory / "memory.events") + kills_counted_in(directory / "memory.oom_control");
-  return kills;
+  for (const fs::path& directory : directories_) {
+    // The first file is v2's, and the second v1's.
+    for (const char* name : {"memory.events", "memory.oom_control"}) {
+      if (kill_counter_.empty() && is_there(directory / name)) kill_counter_ = directory / name;
+    }
+  }
+  return kill_counter_.empty() ? 0 : kills_counted_in(kill_counter_);
 }
 
 bool Cgroup::remove() const {

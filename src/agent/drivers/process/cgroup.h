@@ -30,6 +30,8 @@ class Cgroup {
  private:
   fs::path record_;
   std::vector<fs::path> directories_;
+  /// The file that counts kills for memory, once it has been found. It is read every second.
+  mutable fs::path kill_counter_;
 };
 
 /// The processes in one cgroup directory.
