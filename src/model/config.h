@@ -71,11 +71,20 @@ struct AccessConfig {
   bool operator==(const AccessConfig&) const = default;
 };
 
+/// For a cluster so large that a series for each deployment, or for each node, would be too many.
+struct MetricsConfig {
+  bool omits_deployments = false;
+  bool omits_nodes = false;
+
+  bool operator==(const MetricsConfig&) const = default;
+};
+
 struct Config {
   SchedulingConfig scheduling;
   LivenessConfig liveness;
   NetworkConfig network{};
   AccessConfig access{};
+  MetricsConfig metrics{};
 
   bool operator==(const Config&) const = default;
 };
