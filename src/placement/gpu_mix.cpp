@@ -15,16 +15,16 @@ bool count_gpu_demand(GpuDemand& demand, const Spec& spec, int times) {
   return true;
 }
 
-GpuMix mix_of(const GpuDemand& demand, const std::function<std::int64_t(const GpuKind&)>& supply) {
-  std::vector<std::pair<const GpuKind*, double>> worths;
-  double total = 0;
-  for (const auto& [kind, replicas] : demand) {
-    if (const std::int64_t gpus = supply(kind); gpus > 0)
-      total += worths.emplace_back(&kind, static_cast<double>(replicas) / static_cast<double>(gpus)).second;
+GpuMix mix_of(const GpuDemand& demand, const std::function<bool(const GpuKind&)>& has_node) {
+  std::vector<const GpuDemand::value_type*> placeable;
+  std::int64_t total = 0;
+  for (const auto& entry : demand) {
+    if (has_node(entry.first)) total += placeable.emplace_back(&entry)->second;
   }
   GpuMix mix;
-  for (const auto& [kind, worth] : worths)
-    mix.emplace_back(*kind, std::max(1, static_cast<int>(worth * kWholeMix / total)));
+  mix.reserve(placeable.size());
+  for (const auto* entry : placeable)
+    mix.emplace_back(entry->first, std::max(1, static_cast<int>(entry->second * kWholeMix / total)));
   std::ranges::stable_sort(mix, std::greater(), &GpuMix::value_type::second);
   mix.resize(std::min(mix.size(), kMostKindsInAMix));
   return mix;

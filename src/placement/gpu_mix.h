@@ -26,11 +26,10 @@ bool count_gpu_demand(GpuDemand& demand, const Spec& spec, int times = 1);
 /// The kinds that `least_waste` keeps GPUs usable for, with their weights. These are rounded, and so seldom change.
 using GpuMix = std::vector<std::pair<GpuKind, int>>;
 /// What the weights come to, before they are rounded down.
-constexpr int kWholeMix = 1024;
-constexpr std::size_t kMostKindsInAMix = 64;
+constexpr int kWholeMix = 4096;
+constexpr std::size_t kMostKindsInAMix = 128;
 
-/// `supply` gives the GPUs of all the nodes that could hold a pod of the kind, were they empty. A kind that few nodes
-/// suit weighs more, so that others leave those nodes to it.
-[[nodiscard]] GpuMix mix_of(const GpuDemand& demand, const std::function<std::int64_t(const GpuKind&)>& supply);
+/// `has_node` tells whether some node could hold a pod of the kind, were it empty. Any other kind is left out.
+[[nodiscard]] GpuMix mix_of(const GpuDemand& demand, const std::function<bool(const GpuKind&)>& has_node);
 
 }  // namespace berth

@@ -36,20 +36,19 @@ void WasteTable::set_demand(const GpuDemand& demand) {
 
 void WasteTable::reset() {
   is_mix_current_ = is_prepared_ = false;
-  supplies_.clear();
+  has_node_.clear();
 }
 
 void WasteTable::update_mix(LabelIndex& labels, std::span<const Occupancy> nodes) {
-  std::erase_if(supplies_, [&](const auto& entry) { return !demand_.contains(entry.first); });
+  std::erase_if(has_node_, [&](const auto& entry) { return !demand_.contains(entry.first); });
   GpuMix mix = mix_of(demand_, [&](const GpuKind& kind) {
-    const auto [supply, is_new] = supplies_.try_emplace(kind);
-    std::int64_t& gpus = supply->second;
-    if (!is_new) return gpus;
+    const auto [known, is_new] = has_node_.try_emplace(kind);
+    bool& has_node = known->second;
+    if (!is_new) return has_node;
     nodes_allowing(kind, labels, nodes.size()).for_each([&](NodeId node) {
-      const Amounts capacity = amounts_of(nodes[node].capacity);
-      if (std::ranges::equal(capacity, kind.request, std::greater_equal())) gpus += capacity[kGpu] / kWholeGpu;
+      has_node = has_node || std::ranges::equal(amounts_of(nodes[node].capacity), kind.request, std::greater_equal());
     });
-    return gpus;
+    return has_node;
   });
   std::ranges::sort(mix, {}, [](const auto& entry) { return std::tie(entry.first.request[kGpu], entry.first); });
   is_prepared_ = is_prepared_ && mix == mix_;

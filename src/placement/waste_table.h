@@ -75,7 +75,7 @@ class WasteTable {
 
   GpuDemand demand_;
   /// See `mix_of`.
-  std::map<GpuKind, std::int64_t> supplies_;
+  std::map<GpuKind, bool> has_node_;
   GpuMix mix_;
   bool is_mix_current_ = false;
   bool is_prepared_ = false;

@@ -69,13 +69,10 @@ std::vector<NodeAndDevices> place_naively(std::vector<NaiveNode> nodes, const st
   GpuDemand demand;
   for (const Spec& spec : specs) count_gpu_demand(demand, spec);
   const GpuMix mix = mix_of(demand, [&](const GpuKind& kind) {
-    std::int64_t gpus = 0;
-    for (const NaiveNode& node : nodes) {
-      const bool suits = node.allows(kind.conditions) && node.cpu >= kind.request[0] &&
-                         node.memory >= kind.request[1] && node.free() >= kind.request[2];
-      gpus += suits ? std::ssize(node.devices) : 0;
-    }
-    return gpus;
+    return std::ranges::any_of(nodes, [&](const NaiveNode& node) {
+      return node.allows(kind.conditions) && node.cpu >= kind.request[0] && node.memory >= kind.request[1] &&
+             node.free() >= kind.request[2];
+    });
   });
   std::vector<NodeAndDevices> placed;
   for (const Spec& spec : specs) {

@@ -50,6 +50,23 @@ class GangPlanner {
     return {};
   }
 
+  /// Whether every member has room held that will still do, once the pods that are stopping have gone.
+  [[nodiscard]] bool holds_enough_room() {
+    if (!std::ranges::all_of(roster_.holders, &Pod::held)) return false;
+    std::map<std::string, std::size_t> members;
+    for (const Pod* pod : roster_.holders) ++members[pod->node];
+    return std::ranges::all_of(members, [&](const auto& entry) {
+      const NodeEntry& node = cluster_.node(entry.first);
+      std::list<PlacementView::Without> gone;
+      for (const Pod* pod : cluster_.pods(node.pods)) {
+        if (pod->state == PodState::Stopping || pass_.entry.pods.contains(pod->id)) gone.emplace_back(view_, *pod, kAbsent);
+      }
+      const Ranking& ranking = view_.ranking();
+      return ranking.filter().eligible().has(node.id) &&
+             ranking.fleet().room_for_copies(node.id, ranking.demand().pod) >= entry.second;
+    });
+  }
+
  private:
   /// The nodes that members have kept crashing on are used only if the gang does not fit without them.
   GangPlan plan_now(const NodeSet& scope) {
@@ -129,8 +146,11 @@ void place_pending_gang(ReconcilePass& pass) {
   const std::vector<const Pod*>& members = roster->holders;
   PlacementView view(cluster, pass.entry);
   const bool is_allowed = quota_obstacle(cluster, pass.deployment(), pass.spec().replicas, members).empty();
-  GangPlan plan = is_allowed ? GangPlanner(pass, view, *roster).plan() : GangPlan();
-  for (std::size_t rank = 0; rank < members.size(); ++rank) {
+  GangPlanner planner(pass, view, *roster);
+  GangPlan plan = is_allowed ? planner.plan() : GangPlan();
+  // Two gangs that wait could otherwise trade places for ever, each move of one making another node best for the other.
+  const bool keeps_its_room = plan.must_wait && plan.victims.empty() && planner.holds_enough_room();
+  for (std::size_t rank = 0; rank < members.size() && !keeps_its_room; ++rank) {
     const std::string node = plan.must_wait ? cluster.node(plan.choices[rank].node).name() : "";
     cluster.edit(*members[rank], [&](Pod& member) { member.node = node; });
   }

@@ -52,6 +52,9 @@ std::string start_canaries(ReconcilePass& pass, std::ptrdiff_t missing) {
   for (const auto roster = pass.roster(); const Pod* old : roster->holders) {
     if (!old->active() || old->arriving || old->replaced_by != 0) continue;
     if (cluster.node(old->node).record.scheduling >= Scheduling::Draining) continue;
+    Amounts growth = amounts_of(pass.spec().pod.resources);
+    add_to(growth, amounts_of(cluster.template_of(*old).resources), -1);
+    if (std::string quota = cluster.shares().describe_quota(pass.spec().project, growth); !quota.empty()) return quota;
     // The old pod stays, so it counts against every cap.
     auto choice = view.choose({});
     if (!choice) return find_shortage(view.ranking()).message;
