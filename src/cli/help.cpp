@@ -8,7 +8,7 @@ namespace berth::cli {
 
 std::span<const Topic> topics() {
   static const std::vector<Topic> kTopics{
-      {"Plan, with no server", {"init", "place", "simulate", "convert"}},
+      {"Plan, with no server", {"init", "place", "simulate", "size", "convert"}},
       {"Run a cluster", {"server", "agent", "login"}},
       {"Deploy",
        {"deploy", "create", "scale", "stop", "start", "restart", "rollback", "promote", "run", "retry", "rm"}},
@@ -63,7 +63,10 @@ std::vector<std::string> examples_of(const Command& command) {
       {"init", {"", "web.yaml --name web --image nginx:1.27"}},
       {"place",
        {"--nodes nodes.yaml web.yaml --explain", "--nodes nodes.csv shop.nomad --var web_count=10 --html plan.html"}},
-      {"simulate", {"rack-outage.yaml --html outage.html", "cluster.yaml --lose-each rack"}},
+      {"simulate",
+       {"rack-outage.yaml --html outage.html", "cluster.yaml --lose-each rack", "cluster.yaml --with web.yaml",
+        "cluster.yaml --drain-each node"}},
+      {"size", {"cluster.yaml --types machines.csv --survive zone"}},
       {"convert", {"shop.nomad > shop.yaml"}},
       {"server", {"", "--mode master --listen :6470"}},
       {"agent", {"--join https://10.0.0.5:6470 --token \"$(cat join.token)\" --label rack=r1"}},

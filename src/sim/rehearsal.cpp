@@ -12,20 +12,7 @@ namespace {
 
 /// How long the replacements are given, on top of the time that it takes to declare nodes dead.
 constexpr Duration kTimeToRecover = 5min;
-
-/// Without events there is nothing to wait for but the pods' start, and waiting longer would let rebalancing move them.
-Duration time_of_loss(const Scenario& scenario) {
-  return scenario.actions.empty() && !scenario.until ? scenario.start_time + 1s : scenario.end();
-}
-
-std::map<std::string, std::vector<std::string>> nodes_by_value(const Snapshot& cluster, const std::string& label) {
-  std::map<std::string, std::vector<std::string>> groups;
-  for (const auto& [name, node] : cluster.nodes) {
-    const Labels labels = node.machine().all_labels();
-    if (labels.contains(label)) groups[labels.at(label)].push_back(name);
-  }
-  return groups;
-}
+constexpr std::size_t kMostValuesPaired = 100;
 
 /// Whether the deployment runs as many pods as before the loss. A system pod on a lost node does not count as missing,
 /// nor does a pod that has finished.
@@ -123,21 +110,33 @@ Loss rehearse(Simulation& simulation, const std::string& label, const std::strin
   return loss;
 }
 
+Result<NodeGroups> pairs_of(const NodeGroups& groups, const std::string& label) {
+  if (groups.size() < 2) return invalid("the label {} has only one value, so no two can be lost", quote(label));
+  if (groups.size() > kMostValuesPaired)
+    return invalid("the label {} has {} values, above the limit of 100 to lose in pairs", quote(label), groups.size());
+  NodeGroups pairs;
+  for (auto first = groups.begin(); first != groups.end(); ++first) {
+    for (auto second = std::next(first); second != groups.end(); ++second) {
+      std::vector<std::string>& nodes = pairs[first->first + " and " + second->first] = first->second;
+      nodes.insert(nodes.end(), second->second.begin(), second->second.end());
+    }
+  }
+  return pairs;
+}
+
 }  // namespace
 
-Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string& label, std::uint64_t seed,
-                                    Kernel kernel) {
-  const auto up_to_the_loss = [&] {
-    auto simulation = std::make_unique<Simulation>(scenario, seed, kernel);
-    simulation->run_until(time_of_loss(scenario));
-    return simulation;
-  };
-  auto simulation = up_to_the_loss();
-  const auto groups = nodes_by_value(simulation->stored(), label);
-  if (groups.empty()) return invalid("no node has the label {}", quote(label));
+Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string& label, bool in_pairs,
+                                    const QuestionOptions& options) {
+  auto simulation = played_to_the_question(scenario, options);
+  Result<NodeGroups> groups = nodes_by_value(simulation->stored(), label);
+  if (groups && in_pairs) groups = pairs_of(*groups, label);
+  if (!groups) return propagate(groups);
   std::vector<Loss> losses;
-  for (const auto& [value, nodes] : groups) {
-    if (!losses.empty()) simulation = up_to_the_loss();
+  for (const auto& [value, nodes] : *groups) {
+    options.on_progress(fmt::format("Losing {} {}", label, value),
+                        static_cast<double>(losses.size()) / static_cast<double>(groups->size()));
+    if (!losses.empty()) simulation = played_to_the_question(scenario, options);
     losses.push_back(rehearse(*simulation, label, value, nodes));
   }
   return losses;

@@ -3,13 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "model/result.h"
-#include "model/scenario.h"
-#include "placement/kernel.h"
+#include "sim/question.h"
 
 namespace berth {
 
-/// The result of losing all the nodes that have one value of a label.
+/// The result of losing all the nodes that have one value of a label, or one of two.
 struct Loss {
   /// A deployment that lost pods, or that has none running before the loss or after it.
   struct Casualty {
@@ -27,14 +25,15 @@ struct Loss {
     [[nodiscard]] bool went_down() const { return least == 0; }
   };
 
+  /// Two are joined by " and ".
   std::string value;
   int nodes = 0;
   std::vector<Casualty> casualties;
 };
 
-/// Runs the scenario once for each value of the label, and at its end cuts the power of the nodes with that value.
-/// Fails if no node has the label.
-[[nodiscard]] Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string& label,
-                                                  std::uint64_t seed, Kernel kernel);
+/// Runs the scenario once for each value of the label or, `in_pairs`, for each two, and at its end cuts the power of
+/// their nodes. Fails if no node has the label.
+[[nodiscard]] Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string& label, bool in_pairs,
+                                                  const QuestionOptions& options);
 
 }  // namespace berth

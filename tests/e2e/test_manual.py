@@ -35,7 +35,7 @@ def test_the_shop_is_updated_under_load_and_cleaned_up(reader):
     wait_for("its processes to end", reader.processes, lambda left: not left)
 
 
-@pytest.mark.parametrize("page", ["docs/affinity.md", "docs/spread.md", "docs/gpus.md"])
+@pytest.mark.parametrize("page", ["docs/affinity.md", "docs/spread.md", "docs/gpus.md", "docs/planning.md"])
 def test_a_guide_that_needs_no_server(reader, page):
     assert steps(page)
 

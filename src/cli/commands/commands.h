@@ -16,6 +16,7 @@ void add_place_command(Commands& commands);
 void add_convert_command(Commands& commands);
 void add_version_command(Commands& commands);
 void add_simulate_command(Commands& commands);
+void add_size_command(Commands& commands);
 void add_starter_commands(Commands& commands);
 void add_daemon_commands(Commands& commands);
 void add_deployment_commands(Commands& commands);

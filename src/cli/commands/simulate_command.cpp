@@ -1,41 +1,19 @@
 #include "cli/commands/commands.h"
-#include "cli/options/common_options.h"
-#include "cli/options/spec_files.h"
+#include "cli/options/scenario_file.h"
+#include "cli/reports/change_report.h"
 #include "cli/reports/html_report.h"
 #include "cli/reports/loss_report.h"
 #include "cli/reports/replay_report.h"
 #include "cli/reports/simulation_report.h"
+#include "cli/reports/upgrade_report.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
-#include "formats/spec/read_config.h"
-#include "formats/spec/read_scenario.h"
 #include "model/text.h"
 #include "sim/rehearsal.h"
 
 namespace berth::cli {
 namespace {
-
-Result<Scenario> chosen_scenario(const Arguments& arguments) {
-  const std::string path = arguments.get("SCENARIO");
-  auto inputs = chosen_inputs(arguments);
-  if (!inputs) return propagate(inputs);
-  std::vector<std::string> warnings;
-  auto scenario = Source::read(path).and_then([&](Source source) {
-    return read_scenario(std::move(source), std::filesystem::path(path).parent_path(), warnings, &*inputs);
-  });
-  if (!scenario) return scenario;
-  if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);
-
-  for (const std::string& warning : warnings) warn(warning);
-  if (!arguments.has("--config")) return scenario;
-  const auto settings = read_config_file(arguments.get("--config"));
-  if (!settings) return propagate(settings);
-  const auto config = with_file(scenario->config, {}, *settings);
-  if (!config) return invalid("{}: {}", arguments.get("--config"), config.error().message);
-  scenario->config = *config;
-  return scenario;
-}
 
 void play(Simulation& simulation, Duration end) {
   constexpr int kSlices = 200;
@@ -75,39 +53,66 @@ Result<int> compare_strategies(const Arguments& arguments, const Scenario& scena
                                                                                                        : kDone;
 }
 
-Result<int> simulate_command(const Arguments& arguments) {
+Result<int> play_and_report(const Arguments& arguments, const Scenario& scenario, const QuestionOptions& options) {
+  Simulation simulation(scenario, options.seed, options.kernel);
+  play(simulation, scenario.end());
+  if (arguments.has("--html")) {
+    Simulation again(scenario, options.seed, options.kernel);
+    const auto written = write_simulation_page(arguments.get("--html"), simulation, again, scenario.end());
+    if (!written) return propagate(written);
+  }
+  return report_simulation(simulation, arguments.json());
+}
+
+Result<> check_one_question(const Arguments& arguments) {
   if (arguments.has("--html") && arguments.has("--lose-each"))
     return invalid("--html replays one run, and --lose-each makes many; write the loss as a `kill` event to see it");
-  const auto kernel = chosen_kernel();
-  if (!kernel) return propagate(kernel);
-  const auto seed = chosen_seed(arguments);
-  if (!seed) return propagate(seed);
-  const auto scenario = chosen_scenario(arguments);
-  if (!scenario) return propagate(scenario);
+  if (arguments.has("--html") && arguments.has("--drain-each"))
+    return invalid("--html cannot go with --drain-each; write the drain as a `drain` event to see it");
+  if (arguments.has("--pairs") && !arguments.has("--lose-each")) return invalid("--pairs needs --lose-each");
+  std::vector<std::string> asked;
+  for (const char* question : {"--compare", "--lose-each", "--drain-each"}) {
+    if (arguments.has(question)) asked.emplace_back(question);
+  }
+  return asked.size() > 1 ? invalid("give {} or {}, not both", asked[0], asked[1]) : Result<>();
+}
 
-  if (arguments.has("--compare") && arguments.has("--lose-each"))
-    return invalid("give --compare or --lose-each, not both");
-  if (arguments.has("--compare") || (!scenario->run_times.empty() && !arguments.has("--lose-each")))
-    return compare_strategies(arguments, *scenario, *seed, *kernel);
+Result<int> simulate_command(const Arguments& arguments) {
+  std::optional<ProgressLine> progress;
+  const auto options =
+      check_one_question(arguments).and_then([&] { return chosen_question_options(arguments, progress); });
+  if (!options) return propagate(options);
+  auto chosen = chosen_scenario(arguments);
+  if (!chosen) return propagate(chosen);
+  Scenario& scenario = chosen->scenario;
+
+  if (arguments.has("--with")) {
+    const Result<ChangeTrial> trial = try_change(scenario, chosen->changes, *options);
+    progress.reset();
+    if (!trial) return invalid("--with: {}", trial.error().message);
+    if (std::ranges::none_of(names("--lose-each", "--drain-each", "--compare", "--html"),
+                             [&](std::string_view option) { return arguments.has(std::string(option)); }))
+      return report_change(arguments, *trial);
+    scenario = with_change(std::move(scenario), chosen->changes, trial->end);
+  }
+  if (arguments.has("--drain-each")) {
+    const auto trials = drain_each(scenario, arguments.get("--drain-each"), *options);
+    progress.reset();
+    if (!trials) return invalid("--drain-each: {}", trials.error().message);
+    return report_upgrade(arguments, arguments.get("--drain-each"), *trials);
+  }
   if (!arguments.has("--lose-each")) {
-    Simulation simulation(*scenario, *seed, *kernel);
-    play(simulation, scenario->end());
-    if (arguments.has("--html")) {
-      Simulation again(*scenario, *seed, *kernel);
-      const auto written = write_simulation_page(arguments.get("--html"), simulation, again, scenario->end());
-      if (!written) return propagate(written);
-    }
-
-    return report_simulation(simulation, arguments.json());
+    if (!arguments.has("--compare") && scenario.run_times.empty())
+      return play_and_report(arguments, scenario, *options);
+    return compare_strategies(arguments, scenario, options->seed, options->kernel);
   }
   const std::string label = arguments.get("--lose-each");
-  std::optional<ProgressLine> progress(std::in_place);
-  progress->set(fmt::format("Losing each {} in turn", label));
-  const auto losses = lose_each(*scenario, label, *seed, *kernel);
+  const bool in_pairs = arguments.has("--pairs");
+  const auto losses = lose_each(scenario, label, in_pairs, *options);
   progress.reset();
   if (!losses) return invalid("--lose-each: {}", losses.error().message);
-  std::ignore =
-      print_result(arguments, losses_view(label, *losses), [&](const Json& /*view*/) { show_losses(label, *losses); });
+  std::ignore = print_result(arguments, losses_view(label, *losses),
+                             [&](const Json& /*view*/) { show_losses(label, *losses, in_pairs); });
   const auto recovers = [](const Loss& loss) {
     return std::ranges::all_of(loss.casualties, &Loss::Casualty::recovered);
   };
@@ -117,18 +122,15 @@ Result<int> simulate_command(const Arguments& arguments) {
 }  // namespace
 
 void add_simulate_command(Commands& commands) {
-  commands.push_back({"simulate",
-                      "Rehearse a scenario on the server's own code, with a made-up clock",
-                      {argument("SCENARIO", "Its file; - is standard input"),
-                       var_option(),
-                       var_file_option(),
-                       {"--seed", "N", "Default 0. The same seed gives the same output"},
-                       {"--config", "FILE", "A configuration file, on top of the scenario's"},
-                       {"--html", "FILE", "Also write a report, as one web page that replays the run"},
-                       {"--compare", "STRATEGY,...", "Play it under each, and show waits and allocation side by side"},
-                       {"--lose-each", "LABEL", "Lose the nodes of each value of this label in turn"}},
-                      simulate_command,
-                      false});
+  commands.push_back(
+      {"simulate", "Rehearse a scenario on the server's own code, with a made-up clock",
+       scenario_parameters(
+           {{"--html", "FILE", "Also write a report, as one web page that replays the run"},
+            {"--compare", "STRATEGY,...", "Play it under each, and show waits and allocation side by side"},
+            {"--lose-each", "LABEL", "Lose the nodes of each value of this label in turn"},
+            flag("--pairs", "With --lose-each: lose each two values at once"),
+            {"--drain-each", "LABEL", "Drain the nodes of each value in turn, as an upgrade does"}}),
+       simulate_command, false});
 }
 
 }  // namespace berth::cli

@@ -27,7 +27,7 @@ Json losses_view(const std::string& label, const std::vector<Loss>& losses) {
   return view;
 }
 
-void show_losses(const std::string& label, const std::vector<Loss>& losses) {
+void show_losses(const std::string& label, const std::vector<Loss>& losses, bool in_pairs) {
   std::vector<std::string> fatal;
   for (const Loss& loss : losses) {
     const std::string title = fmt::format("Losing {} {} ({})", label, loss.value, counted(loss.nodes, "node"));
@@ -56,7 +56,8 @@ void show_losses(const std::string& label, const std::vector<Loss>& losses) {
     }
   }
   say("");
-  if (fatal.empty()) return say("Every deployment survives the loss of any one {}.", label);
+  if (fatal.empty())
+    return say("Every deployment survives the loss of any {} {}.", in_pairs ? "two values of" : "one", label);
   say("Something goes down or does not recover on losing {} of {}: {} {}.", fatal.size(), losses.size(), label,
       join(fatal, ", "));
 }

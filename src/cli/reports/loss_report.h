@@ -10,6 +10,6 @@
 namespace berth::cli {
 
 [[nodiscard]] Json losses_view(const std::string& label, const std::vector<Loss>& losses);
-void show_losses(const std::string& label, const std::vector<Loss>& losses);
+void show_losses(const std::string& label, const std::vector<Loss>& losses, bool in_pairs = false);
 
 }  // namespace berth::cli

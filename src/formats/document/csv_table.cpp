@@ -171,12 +171,14 @@ void CsvTable::problem(const Value& row, std::size_t column, std::string_view ca
 
 bool CsvTable::read_whole(const Value& row, std::size_t column, int& number, int most) {
   return parse(row, column, number, [&](std::string_view text) {
-    return plain_number(text, true).and_then([&](const std::string& plain) { return parse_whole(plain, 0, most); });
+    return plain_number(text, true).and_then([&](const std::string& whole) { return parse_whole(whole, 0, most); });
   });
 }
 
+Result<std::string> CsvTable::plain(std::string_view text) const { return plain_number(text, decimal_commas_); }
+
 bool CsvTable::is_below_one(const Value& row, std::size_t column) const {
-  const double number = to_number(plain_number(cell(row, column), decimal_commas_).value_or("")).value_or(0);
+  const double number = to_number(plain(cell(row, column)).value_or("")).value_or(0);
   return number > 0 && number < 1;
 }
 
@@ -185,13 +187,12 @@ void CsvTable::read_resources(const Value& row, Resources& resources, bool takes
     const Column& column = columns_[i];
     if (const auto d = named<Dimension>(column.resource)) {
       parse(row, i, resources[*d], [&](std::string_view text) {
-        return plain_number(text, decimal_commas_).and_then([&](const std::string& plain) {
-          return parse_amount(*d, to_number(plain) ? plain + column.unit : plain);
+        return plain(text).and_then([&](const std::string& amount) {
+          return parse_amount(*d, to_number(amount) ? amount + column.unit : amount);
         });
       });
     } else if (column.resource == "gpu" && takes_gpu_share && is_below_one(row, i)) {
-      parse(row, i, resources.gpu_share,
-            [&](std::string_view text) { return plain_number(text, decimal_commas_).and_then(parse_gpus); });
+      parse(row, i, resources.gpu_share, [&](std::string_view text) { return plain(text).and_then(parse_gpus); });
     } else if (int gpus = 0; column.resource == "gpu" && read_whole(row, i, gpus, kMostGpus) && gpus > 0) {
       resources.countable["gpu"] = gpus;
     }

@@ -54,6 +54,8 @@ class CsvTable {
     }
     return parsed.has_value();
   }
+  /// A number as this file writes them, with a point as its decimal mark and nothing between its thousands.
+  [[nodiscard]] Result<std::string> plain(std::string_view text) const;
   bool read_whole(const Value& row, std::size_t column, int& number, int most);
   void read_resources(const Value& row, Resources& resources, bool takes_gpu_share = false);
   void problem(const Value& row, std::size_t column, std::string_view cause);

@@ -109,6 +109,7 @@ const KeyTable<NodeSpec>& node_keys() {
                                             machine_key<Flag, &Machine::runs_containers>("containers"),
                                             machine_key<Whole<0, kAgentLevel>, &Machine::agent_level>("agent_level"),
                                             {.name = "count"},
+                                            {.name = "price"},
                                         });
   return kKeys;
 }

@@ -37,7 +37,25 @@ std::vector<std::size_t> required_columns(Reader& in, const CsvTable& table) {
   return required;
 }
 
+Result<double> parse_price(std::string_view text) {
+  const std::optional<double> price = to_number(text);
+  if (price && *price > 0 && *price < 1e15) return *price;
+  return invalid("{} is not a price; write a number above 0, such as 0.096, with no currency", quote(text));
+}
+
 }  // namespace
+
+Result<std::vector<MachineType>> NodeReader::read_types(Source source) {
+  const std::string name = source.name;
+  NodeReader reader;
+  const std::map<std::string, double>& prices = reader.prices_.emplace();
+  if (const Result<> read = reader.add(std::move(source)); !read) return propagate(read);
+  if (reader.nodes_.empty()) return invalid("{}: has no machine type", name);
+  if (reader.nodes_.size() > kMostMachineTypes) return invalid("{}: more than the limit of 1,000 machine types", name);
+  std::vector<MachineType> types;
+  for (const NodeSpec& node : reader.nodes_) types.push_back({node.machine, prices.at(node.machine.name)});
+  return types;
+}
 
 Result<> NodeReader::add(Source source) {
   source.format = source.resolved_format();
@@ -87,6 +105,8 @@ void NodeReader::add_counted(Reader& in, const Value& list) {
   for (const Value& value : in.items(list)) {
     NodeSpec node;
     if (!keys::node_keys().read(in, value, node)) continue;
+    if (prices_) in.parse(in.required(value, "price"), (*prices_)[node.machine.name], parse_price);
+    if (prices_ && value["count"]) in.problem(value["count"], "a machine type has none; any number may be bought");
     Result<> admitted;
     if (int count = 0; in.read(value["count"], count, 0, limits::kNodes) && !node.machine.name.empty()) {
       const std::string stem = node.machine.name;
@@ -102,7 +122,8 @@ void NodeReader::add_counted(Reader& in, const Value& list) {
 }
 
 void NodeReader::add_table(Reader& in) {
-  CsvTable table(in, {"name", "sn", "node", "hostname"});
+  CsvTable table =
+      prices_ ? CsvTable(in, {"name", "type", "instance_type"}) : CsvTable(in, {"name", "sn", "node", "hostname"});
   if (!table.has_header()) return;
   if (const auto within = totals_.add_table(table.rows().size(), table.columns().size()); !within)
     return in.problem_at(0, "rows", within.error().message);
@@ -110,6 +131,9 @@ void NodeReader::add_table(Reader& in) {
   const auto& columns = table.columns();
   const auto required = required_columns(in, table);
   const auto max_pods = table.find("max_pods");
+  const auto price = prices_ ? table.find("price") : std::nullopt;
+  if (prices_ && !price)
+    return in.problem_at(table.header_offset(), "header", "no column gives the prices; call one price");
   std::vector<std::string> labels;
   labels.reserve(columns.size());
   for (const CsvTable::Column& column : columns) labels.push_back(join(split(lower(column.title), ' '), "_"));
@@ -121,7 +145,7 @@ void NodeReader::add_table(Reader& in) {
     table.read_resources(row, node.machine.capacity);
     for (std::size_t i = 0; i < row.size; ++i) {
       const std::string_view text = CsvTable::cell(row, i);
-      if (text.empty()) continue;
+      if (text.empty() || i == price) continue;
       const CsvTable::Column& column = columns[i];
       if (i == table.name_column()) {
         table.parse(row, i, node.machine.name, check_name);
@@ -131,6 +155,11 @@ void NodeReader::add_table(Reader& in) {
         const auto set = set_label(node.machine, labels[i], text);
         if (!set) table.problem(row, i, set.error().message);
       }
+    }
+    if (price && prices_) {
+      table.require(row, *price);
+      table.parse(row, *price, (*prices_)[node.machine.name],
+                  [&](std::string_view text) { return table.plain(text).and_then(parse_price); });
     }
     if (const auto admitted = admit(std::move(node)); !admitted)
       table.problem(row, table.name_column(), admitted.error().message);

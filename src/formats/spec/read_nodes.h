@@ -9,13 +9,16 @@
 #include "formats/document/source.h"
 #include "formats/keys/node_values.h"
 #include "formats/spec/node_totals.h"
-#include "model/node.h"
+#include "model/machine_type.h"
 
 namespace berth {
 
 /// Gathers nodes, and refuses a name that is given twice.
 class NodeReader {
  public:
+  /// Reads a file of machine types: nodes that each have a `price`.
+  [[nodiscard]] static Result<std::vector<MachineType>> read_types(Source source);
+
   /// YAML, JSON or CSV. Fails with all the file's problems.
   Result<> add(Source source);
   /// A list of nodes inside another document.
@@ -31,6 +34,8 @@ class NodeReader {
   void add_table(Reader& in);
   Result<> admit(NodeSpec node);
 
+  /// By name. Unset unless types are being read.
+  std::optional<std::map<std::string, double>> prices_;
   NodeTotals totals_;
   std::vector<NodeSpec> nodes_;
   boost::unordered_flat_set<std::string, std::hash<std::string>> names_;

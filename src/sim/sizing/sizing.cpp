@@ -1,0 +1,105 @@
+#include "sim/sizing/sizing.h"
+
+#include "model/text.h"
+#include "sim/sizing/mix_search.h"
+#include "sim/sizing/spare_nodes.h"
+
+namespace berth {
+namespace {
+
+constexpr std::size_t kMostOffers = 3000;
+
+std::vector<std::string> zones_of(const Scenario& cluster, const std::string& label) {
+  std::set<std::string> zones;
+  for (const NodeSpec& node : cluster.nodes) {
+    if (const Labels labels = node.machine.all_labels(); labels.contains(label)) zones.insert(labels.at(label));
+  }
+  return {zones.begin(), zones.end()};
+}
+
+bool has_hard_rules(const Spec& spec) {
+  const Rules& rules = spec.rules;
+  return !rules.constraints.empty() || !rules.datacenters.empty() || !rules.max_per.empty() || spec.pod.gang ||
+         std::ranges::any_of(rules.spreads, &Spread::max_skew);
+}
+
+/// Excuses each deployment whose rules keep it from recovering, however many machines it has to itself. Fails for one
+/// that they keep from running at all.
+Result<> excuse_the_hopeless(const Market& market, SurvivalTest& test) {
+  for (const Spec& spec : test.specs()) {
+    if (spec.kind == Kind::System || spec.replicas == 0 || !has_hard_rules(spec)) continue;
+    const Result<std::vector<std::size_t>> suited = market.suited_to(spec);
+    if (!suited) return propagate(suited);
+    Mix ample(market.offers().size());
+    for (const std::size_t offer : *suited) ample[offer] = spec.replicas + 1;
+    const std::vector<NodeSpec> nodes = market.nodes(ample);
+    if (const auto shortfall = test.on_placing(nodes, {&spec, 1}))
+      return invalid("no number of these machines can run {}: {}", short_key(spec.key()), shortfall->reason);
+    if (const auto shortfall = test.on_placing_after_a_loss(nodes, {&spec, 1}))
+      test.excuse(spec.key(), "its rules leave it nowhere to go: " + shortfall->reason);
+  }
+  return {};
+}
+
+/// Whatever is left after a loss must cost the bound too, so with Z zones the whole costs Z / (Z - 1) times that.
+CostBound bound_for(std::span<const MachineType> types, const Market& market, const SurvivalTest& test) {
+  std::vector<const Spec*> specs;
+  for (const Spec& spec : test.specs()) specs.push_back(&spec);
+  CostBound whole = least_possible_cost(types, specs);
+  if (test.label().empty()) return whole;
+  std::erase_if(specs, [&](const Spec* spec) { return test.excused().contains(spec->key()); });
+  CostBound surviving = least_possible_cost(types, specs);
+  if (test.label() != kEachNode) {
+    const double factor = static_cast<double>(market.zones()) / static_cast<double>(market.zones() - 1);
+    surviving.cost *= factor;
+    for (double& machines : surviving.machines) machines *= factor;
+  } else if (surviving.cost > 0) {
+    surviving.cost += std::ranges::min(types, {}, &MachineType::price).price;
+  }
+  return surviving.cost > whole.cost ? surviving : whole;
+}
+
+/// The bound's machines, shared evenly among their zones.
+Mix first_mix(const Market& market, const CostBound& bound) {
+  const std::vector<Offer>& offers = market.offers();
+  Mix mix;
+  for (const Offer& offer : offers) {
+    const auto zones = static_cast<double>(std::ranges::count(offers, offer.type, &Offer::type));
+    mix.push_back(static_cast<int>(std::ceil(std::clamp(bound.machines[offer.type] / zones - 1e-9, 0.0, 1e5))));
+  }
+  return mix;
+}
+
+}  // namespace
+
+Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType> types, const std::string& label,
+                            const QuestionOptions& options) {
+  SurvivalTest test(cluster, label, options);
+  const bool has_zones = !label.empty() && label != kEachNode;
+  const std::vector<std::string> zones = has_zones ? zones_of(cluster, label) : std::vector<std::string>();
+  if (zones.size() * types.size() > kMostOffers)
+    return invalid("{} machine types in each of {} values of {} are above the limit of 3,000 choices", types.size(),
+                   zones.size(), quote(label));
+  const Market market(types, zones, test);
+  if (has_zones && market.zones() < 2)
+    return invalid("--survive: the nodes and the machine types have fewer than two values of the label {}",
+                   quote(label));
+  if (const Result<> possible = excuse_the_hopeless(market, test); !possible) return propagate(possible);
+
+  const CostBound bound = bound_for(types, market, test);
+  return MixSearch(market, test).run(first_mix(market, bound)).map([&](const Mix& mix) {
+    Sizing sizing{
+        .nodes = market.nodes(mix), .cost = market.cost(mix), .lower_bound = bound.cost, .excused = test.excused()};
+    for (std::size_t i = 0; i < mix.size(); ++i) {
+      const Offer& offer = market.offers()[i];
+      if (mix[i] > 0) sizing.purchases.push_back({offer.machine.name, offer.zone, mix[i], offer.price});
+    }
+    sizing.losses = test.rehearse(sizing.nodes).losses;
+    Result<std::vector<std::string>> spare = spare_nodes(cluster, test);
+    if (spare) sizing.spare = std::move(*spare);
+    if (!spare) sizing.today_falls_short = spare.error().message;
+    return sizing;
+  });
+}
+
+}  // namespace berth
