@@ -1,7 +1,7 @@
 import { clock, qualified, span } from "../format";
 import type { ClusterEvent } from "../views";
 import type { Tone } from "./basics";
-import { Table } from "./Table";
+import { type Paging, Table } from "./Table";
 
 export const subjectOf = (event: ClusterEvent): string =>
   event.pod ?? (event.deployment ? qualified(event.project ?? "default", event.deployment) : (event.node ?? ""));
@@ -13,12 +13,21 @@ export function toneOf({ type }: ClusterEvent): Tone {
 }
 
 /** Takes events oldest first, and shows them newest first. */
-export function EventList({ events, pageSize = 10 }: { events: ClusterEvent[]; pageSize?: number }) {
+export function EventList({
+  events,
+  pageSize = 10,
+  paging,
+}: {
+  events: ClusterEvent[];
+  pageSize?: number;
+  paging?: Paging;
+}) {
   return (
     <Table
       label="Events"
       rows={[...events].reverse()}
       pageSize={pageSize}
+      paging={paging}
       empty="No events."
       columns={[
         { title: "Time", cell: (event) => (event.time ? clock(event.time) : span(event.at ?? 0)) },
@@ -28,6 +37,7 @@ export function EventList({ events, pageSize = 10 }: { events: ClusterEvent[]; p
           cell: (event) => (
             <>
               <strong>{subjectOf(event)}</strong> {event.message}
+              {event.by && <span class="hint"> by {event.by}</span>}
             </>
           ),
           look: "wide",

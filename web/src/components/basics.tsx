@@ -6,7 +6,7 @@ import { dark, toggleTheme } from "../theme";
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
-const GOOD = ["Running", "Ready", "Succeeded", "healthy", "finished", "scheduled", "on request"];
+const GOOD = ["Running", "Ready", "Succeeded", "healthy", "finished", "scheduled", "on request", "done"];
 const BAD = ["Failed", "Dead", "CrashLoopBackoff", "crashing", "failed", "update failed"];
 const NEUTRAL = ["open", "server only", "Stopped", "stopped"];
 
@@ -61,13 +61,17 @@ export function Meter({ share, mark, tone }: { share: number; mark?: number; ton
   );
 }
 
-/** Shows a message. Text between backticks is shown as code. */
+/** Text between backticks is shown as code. */
+export function Sentence({ children }: { children: string }) {
+  return <>{children.split("`").map((part, i) => (i % 2 ? <code>{part}</code> : part))}</>;
+}
+
+/** Shows a message, as a Sentence. An empty one takes no room. */
 export function Notice({ tone, children }: { tone: Tone; children: string }) {
   if (!children) return null;
-  const sentence = children.replace(/^there /, "There ");
   return (
     <p class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
-      {sentence.split("`").map((part, i) => (i % 2 ? <code>{part}</code> : part))}
+      <Sentence>{children.replace(/^there /, "There ")}</Sentence>
     </p>
   );
 }

@@ -1,4 +1,5 @@
-import { useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
+import { useSetting } from "../address";
 import { Card, Choice, Empty } from "../components/basics";
 import { byName } from "../format";
 import { useStore } from "../store";
@@ -32,9 +33,11 @@ export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) 
   const isDark = useStore(dark);
   const palette = useMemo(() => paletteFor(isDark), [isDark]);
   const labels = useMemo(() => labelsOf(grid.nodes), [grid.nodes]);
-  const [chosen, setLabel] = useState<string>();
-  const label = chosen ?? labels.best;
-  const [colouredBy, colourBy] = useState("");
+  const [chosen, setLabel] = useSetting("group", labels.best);
+  const label = labels.all.includes(chosen) ? chosen : "";
+  const hasGpus = grid.nodes.some((node) => node.capacity?.gpu);
+  const [colour, colourBy] = useSetting("colour");
+  const colouredBy = hasGpus && colour === "GPUs" ? colour : "";
   const nodes = useMemo(() => (colouredBy ? grid.nodes.map(byGpus) : grid.nodes), [grid.nodes, colouredBy]);
   const swatch = (background: string) => <i key={background} style={{ background }} />;
   return (
@@ -43,7 +46,7 @@ export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) 
       tools={
         <>
           <Choice label="Group by" value={label} options={labels.all} none="nothing" onChange={setLabel} />
-          {grid.nodes.some((node) => node.capacity?.gpu) && (
+          {hasGpus && (
             <Choice label="Colour by" value={colouredBy} options={["GPUs"]} none="CPU and memory" onChange={colourBy} />
           )}
           <Choice label="Pick out" value={deployment} options={deployments} none="nothing" onChange={onPick} />

@@ -37,6 +37,8 @@ export const PADDING = 8;
 export const HEADING = 26;
 const GROUP_GAP = 10;
 const MIN_GROUP_WIDTH = 132;
+/** A generous average, in the font of the map. */
+const LETTER_WIDTH = 8;
 
 export const labelOf = (node: MapNode, label: string): string | undefined =>
   Object.hasOwn(node.labels, label) ? node.labels[label] : undefined;
@@ -53,16 +55,22 @@ export function groupsOf(nodes: MapNode[], label: string): [string, MapNode[]][]
     .map(([value, members]) => [value ?? `No ${label}`, members.sort((a, b) => byName(a.name, b.name))]);
 }
 
-function cellFor(nodes: number): Layout["cell"] {
-  if (nodes <= 48) return { width: 116, height: 48, gap: 6 };
-  if (nodes <= 400) return { width: 26, height: 26, gap: 3 };
-  return nodes <= 2500 ? { width: 12, height: 12, gap: 2 } : { width: 6, height: 6, gap: 1 };
+/** Wide enough for the longest name, beside a count of picked-out pods. */
+function labelledWidth(nodes: MapNode[]): number {
+  const longest = Math.max(...nodes.map((node) => node.name.length));
+  return Math.max(116, Math.min(260, longest * LETTER_WIDTH + 36));
+}
+
+function cellFor(nodes: MapNode[]): Layout["cell"] {
+  if (nodes.length <= 48) return { width: labelledWidth(nodes), height: 48, gap: 6 };
+  if (nodes.length <= 400) return { width: 26, height: 26, gap: 3 };
+  return nodes.length <= 2500 ? { width: 12, height: 12, gap: 2 } : { width: 6, height: 6, gap: 1 };
 }
 
 /** Lays the groups out in rows of equally wide boxes. The width is chosen from the size of the largest group. */
 export function layOut(grouped: [string, MapNode[]][], width: number): Layout {
   const sizes = grouped.map(([, nodes]) => nodes.length);
-  const cell = cellFor(sizes.reduce((all, size) => all + size, 0));
+  const cell = cellFor(grouped.flatMap(([, nodes]) => nodes));
   const across = cell.width + cell.gap;
   const down = cell.height + cell.gap;
   const largest = sizes.reduce((most, size) => Math.max(most, size), 1);

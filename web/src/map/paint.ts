@@ -62,9 +62,12 @@ function textColourOn(colour: string): string {
   return 0.3 * channel(1) + 0.59 * channel(3) + 0.11 * channel(5) > 130 ? "#10151d" : "#ffffff";
 }
 
+/** Text that is too wide loses its middle, since names mostly differ at one end. */
 function drawText(context: CanvasRenderingContext2D, text: string, x: number, y: number, room: number): void {
-  let fitting = text.slice(0, 80);
-  while (fitting.length > 1 && context.measureText(fitting).width > room) fitting = `${fitting.slice(0, -2)}…`;
+  let fitting = text;
+  for (let kept = Math.min(40, text.length >> 1); kept > 0 && context.measureText(fitting).width > room; kept--) {
+    fitting = `${text.slice(0, kept - 1)}…${text.slice(-kept)}`;
+  }
   context.fillText(fitting, x, y);
 }
 
@@ -92,28 +95,45 @@ function drawStateMark(context: CanvasRenderingContext2D, { x, y, width, height 
   context.stroke();
 }
 
-function paintNode(context: CanvasRenderingContext2D, node: MapNode, box: Box, { palette, picked }: Scene): void {
+const shrunk = ({ x, y, width, height }: Box, by: number): Box => ({
+  x: x + by,
+  y: y + by,
+  width: width - 2 * by,
+  height: height - 2 * by,
+});
+
+/** A cell too small for a name. With picked-out pods it takes their colour, inside a rim of its state's if it has one. */
+function paintSmallNode(context: CanvasRenderingContext2D, node: MapNode, box: Box, { palette, picked }: Scene): void {
   const pods = picked?.get(node.name) ?? 0;
   const state = stateOf(node);
   const colour = colourOf(node, palette);
-  const labelled = box.width > 100;
-  if (!labelled && pods > 0 && !state) {
-    fill(context, box, palette.picked, box.width > 20 ? 4 : 0);
-    context.fillStyle = textColourOn(palette.picked);
-    context.textAlign = "center";
-    if (box.width > 20) context.fillText(String(pods), box.x + box.width / 2, box.y + 17, box.width - 2);
-    context.textAlign = "left";
-    return;
-  }
-  context.globalAlpha = picked && !labelled && !state ? 0.7 : 1;
-  fill(context, box, colour, box.width > 20 ? 4 : 0);
+  const radius = box.width > 20 ? 4 : 0;
+  context.globalAlpha = picked && !state ? 0.7 : 1;
+  fill(context, box, colour, radius);
   context.globalAlpha = 1;
-  if (!labelled) {
-    if (!state || box.width < 10) return;
-    context.strokeStyle = textColourOn(colour);
+  if (pods > 0) fill(context, state ? shrunk(box, Math.round(box.width / 6)) : box, palette.picked, radius);
+  const ink = textColourOn(pods > 0 ? palette.picked : colour);
+  if (state && box.width >= 10) {
+    context.strokeStyle = ink;
     drawStateMark(context, box, node.status === "Dead" || node.trouble === "off");
-    return;
+  } else if (pods > 0 && box.width > 20) {
+    context.fillStyle = ink;
+    context.textAlign = "center";
+    context.fillText(String(pods), box.x + box.width / 2, box.y + 17, box.width - 2);
+    context.textAlign = "left";
   }
+}
+
+function paintLabelledNode(
+  context: CanvasRenderingContext2D,
+  node: MapNode,
+  box: Box,
+  { palette, picked }: Scene,
+): void {
+  const pods = picked?.get(node.name) ?? 0;
+  const state = stateOf(node);
+  const colour = colourOf(node, palette);
+  fill(context, box, colour, 4);
   context.fillStyle = textColourOn(colour);
   drawText(context, node.name, box.x + 8, box.y + 19, box.width - (pods ? 36 : 14));
   context.font = "12px system-ui, sans-serif";
@@ -146,6 +166,7 @@ function paintGroup(context: CanvasRenderingContext2D, group: Group, scene: Scen
   const rowAt = (y: number) => Math.floor((y - group.y - HEADING) / (layout.cell.height + layout.cell.gap));
   const first = Math.max(0, rowAt(top)) * layout.columns;
   const nodes = group.nodes.slice(first, Math.max(0, rowAt(top + height) + 1) * layout.columns);
+  const paintNode = layout.cell.width > 100 ? paintLabelledNode : paintSmallNode;
   for (const [i, node] of nodes.entries()) paintNode(context, node, cellOf(layout, group, first + i), scene);
 }
 
