@@ -5,13 +5,28 @@ export const token = persistentStore("sessionStorage", "berth-token");
 /** Why the user must sign in again. */
 export const signOutReason = new Store("");
 
+/** Longer than a server holds a request while the leader changes. */
+const PATIENCE_MS = 20_000;
+
 export class ApiError extends Error {
   constructor(
     /** The HTTP status, or 0 if the server did not answer. */
     readonly status: number,
     message: string,
+    /** The server's name for the error, such as `plan_changed`. */
+    readonly code = "",
   ) {
     super(message);
+  }
+
+  /** Whether the server has answered the request itself, so that asking again would give the same. */
+  get isRefusal(): boolean {
+    return this.status >= 400 && this.status < 500;
+  }
+
+  /** Whether a change that ended with this error may have been made. A proxy gives 502 if it loses the server. */
+  get leavesOutcomeUnknown(): boolean {
+    return [0, 502, 504].includes(this.status);
   }
 }
 
@@ -22,38 +37,74 @@ export const route = (fixed: TemplateStringsArray, ...values: (string | number)[
 export const deploymentRoute = (d: { project: string; name: string }): string =>
   route`projects/${d.project}/deployments/${d.name}`;
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export const asApiError = (error: unknown): ApiError =>
+  error instanceof ApiError ? error : new ApiError(0, "The server's answer could not be read.");
 
-async function send(path: string, init: RequestInit, bearer = token.value): Promise<Response> {
-  const headers = { authorization: `Bearer ${bearer}`, "content-type": "application/json", ...init.headers };
-  const response = await fetch(`api/v1/${path}`, { ...init, headers, cache: "no-store" }).catch(() => {
+export interface RequestOptions {
+  /** With a body, the request is a POST. */
+  body?: object;
+  signal?: AbortSignal;
+  /** How long the server may be silent, before or during its answer. */
+  patienceMs?: number;
+  bearer?: string;
+}
+
+async function exchange(path: string, options: RequestOptions): Promise<{ status: number; text: string }> {
+  const { body, signal, patienceMs = PATIENCE_MS, bearer = token.value } = options;
+  const ending = new AbortController();
+  const end = () => ending.abort();
+  signal?.addEventListener("abort", end);
+  let timer = setTimeout(end, patienceMs);
+  try {
+    const response = await fetch(`api/v1/${path}`, {
+      method: body ? "POST" : "GET",
+      body: body && JSON.stringify(body),
+      headers: { authorization: `Bearer ${bearer}`, "content-type": "application/json" },
+      cache: "no-store",
+      signal: ending.signal,
+    });
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    let text = "";
+    for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
+      text += piece.value;
+      clearTimeout(timer);
+      timer = setTimeout(end, patienceMs);
+    }
+    return { status: response.status, text };
+  } catch {
     throw new ApiError(0, "The server does not answer.");
-  });
-  if (response.ok) return response;
-  if (response.status === 401 && bearer === token.value) {
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", end);
+  }
+}
+
+/** The server says where in a request's body a mistake is. The user of a form never saw that body. */
+const withoutPosition = (message: string): string => message.replace(/^request(:\d+)*: /gm, "");
+
+function errorOf(status: number, text: string): ApiError {
+  try {
+    const { message, code } = JSON.parse(text).error;
+    return new ApiError(status, withoutPosition(message), code);
+  } catch {
+    return new ApiError(status, `The server answered ${status}.`);
+  }
+}
+
+/** The text of the answer. Any failure is thrown as an ApiError. */
+export async function request(path: string, options: RequestOptions = {}): Promise<string> {
+  const bearer = options.bearer ?? token.value;
+  const { status, text } = await exchange(path, options);
+  if (status < 300) return text;
+  if (status === 401 && bearer === token.value) {
     signOutReason.set("The server no longer takes that token.");
     token.set("");
   }
-  const body: { error?: { message: string } } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, body.error?.message ?? `The server answered ${response.status}.`);
-}
-
-export async function get<T>(path: string, signal?: AbortSignal): Promise<T> {
-  return (await send(path, { signal })).json();
-}
-
-export async function post<T>(path: string, body: object = {}): Promise<T> {
-  return (await send(path, { method: "POST", body: JSON.stringify(body) })).json();
+  throw errorOf(status, text);
 }
 
 export async function signIn(candidate: string): Promise<void> {
   if (!/^[!-~]+$/.test(candidate)) throw new ApiError(401, "not a token");
-  await send("status", {}, candidate);
+  await request("status", { bearer: candidate });
   token.set(candidate);
-}
-
-/** Streams a reply to `onText` until it ends. EventSource is not used because it cannot send a token. */
-export async function follow(path: string, init: RequestInit, onText: (text: string) => void): Promise<void> {
-  const reader = (await send(path, init)).body?.pipeThrough(new TextDecoderStream()).getReader();
-  for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) onText(piece.value);
 }

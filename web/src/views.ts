@@ -6,10 +6,13 @@ export type Weights = Record<string, number>;
 export interface Status {
   version: string;
   mode: "single" | "master";
-  access: "admin" | "read";
+  access: "admin" | "deploy" | "read";
+  /** The project that the token is held to. */
+  project?: string | null;
   strategy: string;
   deployments: number;
   nodes: Record<string, number>;
+  nodes_taking_pods: number;
   pods: Record<string, number>;
 }
 
@@ -48,6 +51,10 @@ export interface Deployment {
   unplaced: number;
   updated: number;
   succeeded: number;
+  failed: number;
+  moving: number;
+  stopped: boolean;
+  recovered: boolean;
   state: string;
   reason: string;
   blocked: string;
@@ -56,17 +63,86 @@ export interface Deployment {
   next_run: string | null;
   /** Null unless it starts runs. */
   runs: string[] | null;
+  autoscale?: Autoscale | null;
+  warnings?: string[];
+}
+
+/** `cpu` is the use that is aimed at. It and `measured` are percents. */
+export interface Autoscale {
+  min: number;
+  max: number;
+  cpu: number;
+  measured: number | null;
+  note: string;
+}
+
+export interface Condition {
+  attribute: string;
+  operator?: string;
+  value?: string | string[];
+}
+
+/** The keys of a spec that the pages read. One that has its default is left out. */
+export interface Spec {
+  strategy?: string;
+  parameters?: { required?: string[]; payload_required?: boolean };
+  aliases?: string[];
+  uses?: string[];
+  routes?: { host?: string; path: string; https?: boolean }[];
+  resources?: Record<string, string | number>;
+  node_pool?: string;
+  datacenters?: string[];
+  constraints?: Condition[];
+  affinities?: (Condition & { weight?: number })[];
+  spreads?: { attribute: string; targets?: Record<string, number>; max_skew?: number }[];
+  max_per?: Record<string, number>;
+  exclusive?: string;
+  node_preference?: string;
+  node_preference_strength?: "preferred" | "required";
+  anti_affinity_group?: string;
+  prefer_distinct_nodes?: boolean;
+  gang?: boolean;
+  sticky?: boolean;
+  volumes?: unknown[];
+}
+
+/** One key of a spec, before and after. Null stands for absent. */
+export interface SpecChange {
+  key: string;
+  from: unknown;
+  to: unknown;
+}
+
+export interface Version {
+  version: number;
+  time: string | null;
+  by: string | null;
+  current: boolean;
+  can_roll_back: boolean;
+  changes: SpecChange[];
+}
+
+export interface Volume {
+  project: string;
+  deployment: string;
+  replica: number;
+  node: string;
+  state: string;
+}
+
+export interface AuditEntry {
+  time: string;
+  token: string;
+  address: string;
+  action: string;
+  project: string | null;
+  outcome: "done" | "refused" | "failed";
+  reason: string;
 }
 
 export interface DeploymentInFull extends Deployment {
   spreads: Spread[];
-  spec: {
-    strategy?: string;
-    parameters?: { required?: string[]; payload_required?: boolean };
-    aliases?: string[];
-    uses?: string[];
-    routes?: { host?: string; path: string; https?: boolean }[];
-  };
+  spec: Spec;
 }
 
 export interface Pod {
@@ -85,6 +161,11 @@ export interface Pod {
   ports: Record<string, number>;
   gpus: number[];
   tasks: Task[];
+  /** The pod whose place it is taking, during a move. */
+  replaces: string | null;
+  /** Why a running pod is not healthy. */
+  not_ready?: string;
+  use?: { cpu: number; memory: number } | null;
 }
 
 export interface Task {
@@ -149,6 +230,8 @@ export interface ClusterEvent {
   deployment?: string;
   node?: string;
   pod?: string;
+  /** The name of the token whose request caused it. */
+  by?: string | null;
 }
 
 export interface Move {

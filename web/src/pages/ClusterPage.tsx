@@ -1,12 +1,14 @@
-import { useContext, useMemo, useState } from "preact/hooks";
+import { useContext, useMemo } from "preact/hooks";
+import { useSetting } from "../address";
 import { deploymentRoute } from "../api";
 import { Badge, Card, Figure, Figures, Meter, Notice, Search } from "../components/basics";
 import { Table } from "../components/Table";
 import { byName, count, percent, qualified, sum } from "../format";
 import { useLive } from "../live";
 import { ClusterMap } from "../map/ClusterMap";
+import { useSearch } from "../search";
 import type { Deployment, Node, Status } from "../views";
-import { Rebalance } from "./actions";
+import { Rebalance } from "./actions/nodes";
 import { Heading, LoadingOrError, NodeLink, nodeAddress, ServerStatus } from "./frame";
 import { schedulingOf } from "./scheduling";
 
@@ -43,19 +45,19 @@ function Totals({ nodes, status }: { nodes: Node[]; status: Status }) {
 }
 
 function NodeList({ nodes }: { nodes: Node[] }) {
-  const [sought, setSought] = useState("");
+  const search = useSearch();
   const sorted = useMemo(
     () =>
       [...nodes].sort((a, b) => Number(a.status === "Ready") - Number(b.status === "Ready") || byName(a.name, b.name)),
     [nodes],
   );
-  const matches = (node: Node) =>
-    Object.entries(node.labels).some(([key, value]) => `${key}=${value}`.includes(sought.trim()));
+  const wordsOf = (node: Node) => Object.entries(node.labels).map(([key, value]) => `${key}=${value}`);
   return (
-    <Card title="Nodes" tools={<Search label="Name or label=value" value={sought} onChange={setSought} />}>
+    <Card title="Nodes" tools={<Search label="Name or label=value" {...search.field} />}>
       <Table
         label="Nodes"
-        rows={sought ? sorted.filter(matches) : sorted}
+        rows={search.filter(sorted, wordsOf)}
+        paging={search.paging}
         keyOf={(node) => node.name}
         empty="No node has that name or label."
         columns={[
@@ -75,7 +77,7 @@ export function ClusterPage() {
   const status = useContext(ServerStatus);
   const live = useLive<Node[]>("nodes");
   const deployments = useLive<Deployment[]>("deployments").data ?? [];
-  const [name, setName] = useState("");
+  const [name, setName] = useSetting("pick");
   const deployment = deployments.find((d) => qualified(d.project, d.name) === name);
   const hosts = useLive<Pick<Node, "name" | "pods">[]>(deployment && `${deploymentRoute(deployment)}/nodes`).data;
   const picked = useMemo(() => hosts && new Map(hosts.map((node) => [node.name, node.pods])), [hosts]);

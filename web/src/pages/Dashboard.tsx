@@ -1,9 +1,14 @@
-import { useEffect } from "preact/hooks";
+import { useContext } from "preact/hooks";
+import { usePath } from "../address";
 import { signOutReason, token } from "../api";
 import { Notice, TopBar } from "../components/basics";
-import { connected, followEvents, useLive } from "../live";
-import { Store, useStore } from "../store";
+import { outage } from "../connection";
+import { clock } from "../format";
+import { useLive, useRefreshOnEvents } from "../live";
+import { useStore } from "../store";
 import type { Status } from "../views";
+import { AuditPage } from "./AuditPage";
+import { SentChanges } from "./actions/sending";
 import { ClusterPage } from "./ClusterPage";
 import { DeploymentPage } from "./DeploymentPage";
 import { DeploymentsPage } from "./DeploymentsPage";
@@ -16,16 +21,14 @@ import { SchedulerPage } from "./SchedulerPage";
 import { SignIn } from "./SignIn";
 
 const TABS = { "": "Cluster", deployments: "Deployments", queue: "Queue", scheduler: "Scheduler", events: "Events" };
+const ADMIN_TABS = { ...TABS, audit: "Audit" };
 const TAB_OF: Record<string, string> = { nodes: "", pods: "deployments" };
 
-const address = new Store(location.hash);
-addEventListener("hashchange", () => address.set(location.hash));
-
-function partsOf(hash: string): string[] {
+function partsOf(path: string): string[] {
   try {
-    return hash.split("/").slice(1).map(decodeURIComponent);
+    return path.split("/").slice(1).map(decodeURIComponent);
   } catch {
-    return [hash];
+    return [path];
   }
 }
 
@@ -37,19 +40,30 @@ function Page({ parts: [section, first, second] }: { parts: string[] }) {
     return first && second ? <DeploymentPage project={first} name={second} /> : <DeploymentsPage />;
   if (section === "queue") return <QueuePage />;
   if (section === "scheduler") return <SchedulerPage />;
+  if (section === "audit") return <AuditPage />;
   return section === "events" ? <EventsPage /> : <Notice tone="bad">There is no such page.</Notice>;
 }
 
+function ConnectionBadge() {
+  useRefreshOnEvents();
+  const status = useContext(ServerStatus);
+  if (useStore(outage)) return <span class="badge bad">offline</span>;
+  return status ? <span class="badge good">live</span> : <span class="badge plain">connecting</span>;
+}
+
+function OutageNotice() {
+  const now = useStore(outage);
+  if (!now) return null;
+  const seen = clock(now.lastSeen.toISOString());
+  return (
+    <Notice tone="bad">{`${now.reason} This is how things stood at ${seen}. Pods run on without it. Trying again…`}</Notice>
+  );
+}
+
 function SignedIn() {
-  const hash = useStore(address);
-  const isLive = useStore(connected);
+  const path = usePath();
   const status = useLive<Status>("status").data;
-  useEffect(() => {
-    const ending = new AbortController();
-    followEvents(ending.signal);
-    return () => ending.abort();
-  }, []);
-  const parts = partsOf(hash);
+  const parts = partsOf(path);
   const tab = TAB_OF[parts[0] ?? ""] ?? parts[0] ?? "";
   const signOut = () => {
     signOutReason.set("");
@@ -60,8 +74,9 @@ function SignedIn() {
       <TopBar
         end={
           <>
+            {status?.project && <span class="badge plain">project {status.project}</span>}
             {status?.access === "read" && <span class="badge plain">read-only</span>}
-            <span class={`badge ${isLive ? "good" : "bad"}`}>{isLive ? "live" : "offline"}</span>
+            <ConnectionBadge />
             <button type="button" class="quiet" onClick={signOut}>
               Sign out
             </button>
@@ -69,20 +84,17 @@ function SignedIn() {
         }
       >
         <nav aria-label="Pages">
-          {Object.entries(TABS).map(([path, title]) => (
-            <a key={path} href={`#/${path}`} aria-current={path === tab ? "page" : undefined}>
+          {Object.entries(status?.access === "admin" ? ADMIN_TABS : TABS).map(([section, title]) => (
+            <a key={section} href={`#/${section}`} aria-current={section === tab ? "page" : undefined}>
               {title}
             </a>
           ))}
         </nav>
       </TopBar>
       <main>
-        {!isLive && (
-          <Notice tone="bad">
-            The server does not answer, so this is the last that was seen. Pods run on without it. Trying again…
-          </Notice>
-        )}
-        <Page key={hash} parts={parts} />
+        <OutageNotice />
+        <SentChanges path={path} />
+        <Page key={parts.join("/")} parts={parts} />
       </main>
     </ServerStatus.Provider>
   );

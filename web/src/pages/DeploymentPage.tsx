@@ -1,25 +1,22 @@
-import { useState } from "preact/hooks";
+import { useSetting } from "../address";
 import { deploymentRoute, route } from "../api";
 import { Badge, Card, Choice, Empty, Meter, Notice } from "../components/basics";
-import { EventList } from "../components/EventList";
 import { Refusals } from "../components/Refusals";
 import { Spreads } from "../components/Spreads";
 import { count, qualified } from "../format";
-import { events, useLive } from "../live";
-import { useStore } from "../store";
-import type { Deployment, DeploymentInFull, Pod, PodExplained } from "../views";
-import { ActButton, Scale } from "./actions";
+import { useLive, useLiveText } from "../live";
+import type { Autoscale, Deployment, DeploymentInFull, Pod, PodExplained } from "../views";
+import { Promote, RollBack, RunNow, Scale } from "./actions/deployments";
+import { EventsCard, useEvents } from "./events";
 import { DeploymentLink, Heading, LoadingOrError, PodLink } from "./frame";
+import { History } from "./History";
 import { Logs } from "./Logs";
 import { MAX_PODS, PodList } from "./PodList";
+import { noteOnCounts, rolloutSteps } from "./progress";
+import { Rules } from "./Rules";
 
 function Rollout({ deployment: d }: { deployment: Deployment }) {
   const culprit = d.failure.match(new RegExp(`\\b${d.name}-[0-9a-z]{8}\\b`))?.[0];
-  const steps: [string, number][] = [
-    ["Placed", d.replicas - d.unplaced],
-    [`At version ${d.version}`, Math.min(d.updated, d.replicas - d.unplaced)],
-    d.kind === "batch" ? ["Finished", d.succeeded] : ["Healthy", d.healthy],
-  ];
   return (
     <Card title="Rollout">
       <Notice tone="bad">{d.failure}</Notice>
@@ -29,8 +26,9 @@ function Rollout({ deployment: d }: { deployment: Deployment }) {
         </p>
       )}
       <Notice tone="warn">{d.blocked}</Notice>
+      <Notice tone="plain">{noteOnCounts(d)}</Notice>
       <dl class="steps">
-        {steps.map(([title, pods]) => (
+        {rolloutSteps(d).map(([title, pods]) => (
           <div key={title}>
             <dt>{title}</dt>
             <dd>
@@ -42,6 +40,18 @@ function Rollout({ deployment: d }: { deployment: Deployment }) {
           </div>
         ))}
       </dl>
+    </Card>
+  );
+}
+
+function Autoscaling({ autoscale: { min, max, cpu, measured, note } }: { autoscale: Autoscale }) {
+  return (
+    <Card title="Autoscaling">
+      <p>
+        It keeps {count(min)} to {count(max)} replicas, so that they use about {cpu}% of the CPU that they ask for.{" "}
+        {measured === null ? "Their use has not been measured yet." : `They use ${Math.round(measured)}% now.`}
+      </p>
+      <Notice tone="plain">{note}</Notice>
     </Card>
   );
 }
@@ -84,19 +94,19 @@ function Network({ deployment: { name, domain_name, spec } }: { deployment: Depl
 }
 
 function Tools({ deployment }: { deployment: DeploymentInFull }) {
-  const path = deploymentRoute(deployment);
   const parameters = deployment.spec.parameters;
   const needsArguments = parameters?.required?.length || parameters?.payload_required;
-  if (deployment.runs) return needsArguments ? null : <ActButton verb="Run now" path={`${path}/run`} />;
+  if (deployment.recovered) return null;
+  if (deployment.runs) return needsArguments ? null : <RunNow deployment={deployment} />;
   return (
     <>
       {deployment.state === "canary" && (
         <>
-          <ActButton verb="Promote" path={`${path}/promote`} />
-          <ActButton verb="Roll back" path={`${path}/rollback`} />
+          <Promote deployment={deployment} />
+          <RollBack deployment={deployment} />
         </>
       )}
-      {deployment.kind !== "system" && <Scale deployment={deployment} />}
+      {deployment.kind !== "system" && !deployment.autoscale && <Scale deployment={deployment} />}
     </>
   );
 }
@@ -111,7 +121,7 @@ function WhyPending({ pod }: { pod: Pod }) {
 }
 
 function DeploymentLogs({ pods }: { pods: Pod[] }) {
-  const [chosen, setChosen] = useState("");
+  const [chosen, setChosen] = useSetting("logs");
   const placed = pods.filter((pod) => pod.node);
   const pod = placed.find(({ id }) => id === chosen) ?? placed.find(({ state }) => state !== "Failed") ?? placed[0];
   return (
@@ -124,10 +134,19 @@ function DeploymentLogs({ pods }: { pods: Pod[] }) {
   );
 }
 
+function SpecText({ deployment }: { deployment: Deployment }) {
+  const text = useLiveText(`${deploymentRoute(deployment)}/spec`).data;
+  return text ? (
+    <Card title="Spec">
+      <pre class="listing">{text}</pre>
+    </Card>
+  ) : null;
+}
+
 export function DeploymentPage({ project, name }: { project: string; name: string }) {
   const live = useLive<DeploymentInFull>(deploymentRoute({ project, name }));
   const pods = useLive<Pod[]>(route`pods?deployment=${`${project}/${name}`}&limit=${MAX_PODS}`);
-  const recent = useStore(events);
+  const events = useEvents({ deployment: `${project}/${name}` });
   const deployment = live.data;
   const pending = pods.data?.find((pod) => pod.state === "Pending");
   return (
@@ -141,17 +160,26 @@ export function DeploymentPage({ project, name }: { project: string; name: strin
       </Heading>
       {deployment ? (
         <>
+          {deployment.warnings?.map((warning) => (
+            <Notice key={warning} tone="warn">
+              {warning}
+            </Notice>
+          ))}
           <div class="columns">
             {deployment.runs ? <Runs deployment={deployment} /> : <Rollout deployment={deployment} />}
             {pending && <WhyPending pod={pending} />}
+            {deployment.autoscale && <Autoscaling autoscale={deployment.autoscale} />}
+            <Rules deployment={deployment} />
             <Spreads spreads={deployment.spreads} />
             <Network deployment={deployment} />
           </div>
           <PodList live={pods} across="nodes" />
-          <DeploymentLogs pods={pods.data ?? []} />
-          <Card title="Events">
-            <EventList events={recent.filter((event) => event.project === project && event.deployment === name)} />
-          </Card>
+          {pods.data && <DeploymentLogs pods={pods.data} />}
+          <div class="columns">
+            <History deployment={deployment} />
+            <SpecText deployment={deployment} />
+          </div>
+          <EventsCard live={events} />
         </>
       ) : (
         <LoadingOrError live={live} />

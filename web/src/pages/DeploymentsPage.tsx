@@ -1,15 +1,17 @@
-import { useState } from "preact/hooks";
 import { Badge, Card, Notice, Search } from "../components/basics";
 import { Table } from "../components/Table";
-import { count, counted, qualified } from "../format";
+import { counted, qualified } from "../format";
 import { useLive } from "../live";
+import { useSearch } from "../search";
 import type { Deployment } from "../views";
 import { DeploymentLink, Heading, LoadingOrError } from "./frame";
+import { replicasInWords } from "./progress";
 
 export function DeploymentsPage() {
   const live = useLive<Deployment[]>("deployments");
-  const [sought, setSought] = useState("");
-  const isHealthyOrDone = (d: Deployment) => Number(["healthy", "finished", "stopped"].includes(d.state));
+  const search = useSearch();
+  const isHealthyOrDone = (d: Deployment) =>
+    Number(["healthy", "finished", "stopped"].includes(d.state) && !d.warnings?.length);
   return (
     <>
       <Heading title="Deployments" />
@@ -22,23 +24,28 @@ export function DeploymentsPage() {
       ) : (
         <Card
           title={counted(live.data.length, "deployment")}
-          tools={<Search label="Name" value={sought} onChange={setSought} />}
+          tools={<Search label="Name or state" {...search.field} />}
         >
           <Table
             label="Deployments"
-            rows={live.data
-              .filter((d) => qualified(d.project, d.name).includes(sought.trim()))
+            rows={search
+              .filter(live.data, (d) => [qualified(d.project, d.name), d.state])
               .sort((a, b) => isHealthyOrDone(a) - isHealthyOrDone(b))}
             keyOf={(d) => qualified(d.project, d.name)}
             pageSize={25}
-            empty="No deployment has that name."
+            paging={search.paging}
+            empty="No deployment has that name or state."
             columns={[
               { title: "Name", cell: (d) => <DeploymentLink project={d.project} name={d.name} /> },
               { title: "State", cell: (d) => <Badge>{d.state}</Badge> },
-              { title: "Running", cell: (d) => `${count(d.running)} of ${count(d.replicas)}`, look: "number" },
+              { title: "Replicas", cell: replicasInWords },
               { title: "Version", cell: (d) => d.version, look: "number minor" },
               { title: "Kind", cell: (d) => d.kind, look: "minor" },
-              { title: "Note", cell: (d) => d.reason || d.blocked || d.failure, look: "wide minor" },
+              {
+                title: "Note",
+                cell: (d) => d.reason || d.blocked || d.failure || d.warnings?.join("; "),
+                look: "wide minor",
+              },
             ]}
           />
         </Card>

@@ -1,12 +1,11 @@
 import { route } from "../api";
 import { Badge, Card, Meter } from "../components/basics";
-import { EventList } from "../components/EventList";
 import { Table } from "../components/Table";
 import { amount } from "../format";
-import { events, useLive } from "../live";
-import { useStore } from "../store";
+import { useLive } from "../live";
 import type { Node, Pod } from "../views";
-import { Cordon, Drain } from "./actions";
+import { Cordon, Drain } from "./actions/nodes";
+import { EventsCard, useEvents } from "./events";
 import { Heading, LoadingOrError } from "./frame";
 import { MAX_PODS, PodList } from "./PodList";
 import { schedulingOf } from "./scheduling";
@@ -14,7 +13,7 @@ import { schedulingOf } from "./scheduling";
 export function NodePage({ name }: { name: string }) {
   const live = useLive<Node>(route`nodes/${name}`);
   const pods = useLive<Pod[]>(route`pods?node=${name}&limit=${MAX_PODS}`);
-  const recent = useStore(events);
+  const events = useEvents({ node: name });
   const node = live.data;
   return (
     <>
@@ -75,9 +74,7 @@ export function NodePage({ name }: { name: string }) {
             </Card>
           </div>
           <PodList live={pods} across="deployments" />
-          <Card title="Events">
-            <EventList events={recent.filter((event) => event.node === name)} />
-          </Card>
+          <EventsCard live={events} />
         </>
       ) : (
         <LoadingOrError live={live} />

@@ -1,9 +1,9 @@
-import { Badge, Card, Notice } from "../components/basics";
+import { Card, Notice } from "../components/basics";
 import { Table } from "../components/Table";
-import { age, count } from "../format";
+import { age, amount, count } from "../format";
 import type { Live } from "../live";
 import type { Pod } from "../views";
-import { DeploymentLink, LoadingOrError, NodeLink, PodLink } from "./frame";
+import { DeploymentLink, LoadingOrError, NodeLink, PodBadge, PodLink } from "./frame";
 
 /** The most pods that a page requests. */
 export const MAX_PODS = 2000;
@@ -25,14 +25,16 @@ export function PodList({ live, across }: { live: Live<Pod[]>; across: "nodes" |
           pageSize={10}
           columns={[
             { title: "Pod", cell: (pod) => <PodLink id={pod.id} /> },
-            { title: "State", cell: (pod) => <Badge>{pod.state}</Badge> },
+            { title: "State", cell: (pod) => <PodBadge pod={pod} /> },
             across === "nodes"
               ? { title: "Node", cell: (pod) => <NodeLink name={pod.node} /> }
               : { title: "Deployment", cell: (pod) => <DeploymentLink project={pod.project} name={pod.deployment} /> },
             { title: "Version", cell: (pod) => pod.version, look: "number minor" },
             { title: "Restarts", cell: (pod) => pod.restarts, look: "number minor" },
+            { title: "CPU", cell: ({ use }) => (use ? amount("cpu", use.cpu) : "–"), look: "number minor" },
+            { title: "Memory", cell: ({ use }) => (use ? amount("memory", use.memory) : "–"), look: "number minor" },
             { title: "Age", cell: (pod) => age(pod.age_seconds), look: "number minor" },
-            { title: "Note", cell: (pod) => pod.reason, look: "wide minor" },
+            { title: "Note", cell: (pod) => pod.not_ready || pod.reason, look: "wide minor" },
           ]}
         />
       ) : (

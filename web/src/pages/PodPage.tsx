@@ -1,18 +1,20 @@
-import { useContext, useState } from "preact/hooks";
-import { route } from "../api";
-import { Badge, Card, Empty, Notice } from "../components/basics";
-import { EventList } from "../components/EventList";
+import { useContext } from "preact/hooks";
+import { useSetting } from "../address";
+import { type ApiError, deploymentRoute, route } from "../api";
+import { Badge, Card, Empty, Figure, Figures, Notice } from "../components/basics";
 import { Ranking } from "../components/Ranking";
 import { Refusals } from "../components/Refusals";
-import { age, clock, counted, microseconds } from "../format";
-import { events, useLive } from "../live";
-import { useStore } from "../store";
-import type { Pod, PodExplained } from "../views";
-import { Migrate } from "./actions";
-import { DeploymentLink, Heading, LoadingOrError, NodeLink, ServerStatus } from "./frame";
-import { Logs } from "./Logs";
+import { age, amount, clock, count, counted, microseconds } from "../format";
+import { useLive } from "../live";
+import type { ClusterEvent, DeploymentInFull, Pod, PodExplained } from "../views";
+import { Migrate } from "./actions/Migrate";
+import { EventsCard, useEvents } from "./events";
+import { DeploymentLink, Heading, isNotReady, LoadingOrError, NodeLink, PodBadge, ServerStatus } from "./frame";
+import { Logs, useOutput } from "./Logs";
+import { MoveProgress, Replacement, useIncomingPod } from "./moves";
 
-function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodExplained }) {
+function WhyHere({ answer: { decision, explanation, recorded }, kind }: { answer: PodExplained; kind?: string }) {
+  const single = useContext(ServerStatus)?.mode === "single";
   return (
     <Card title="Why here?">
       {explanation && !recorded && (
@@ -20,8 +22,12 @@ function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodE
       )}
       {explanation ? (
         <Ranking explanation={explanation} />
+      ) : kind === "system" ? (
+        <p>A system deployment has a pod on every node that its rules allow.</p>
+      ) : single ? (
+        <p>The server is in single mode, so it runs every pod itself.</p>
       ) : (
-        <Empty>No ranking was kept. In single mode nothing is scored.</Empty>
+        <Empty>No ranking was kept.</Empty>
       )}
       {decision && (
         <p class="hint">
@@ -32,8 +38,23 @@ function WhyHere({ answer: { decision, explanation, recorded } }: { answer: PodE
   );
 }
 
+function Facts({ pod }: { pod: Pod }) {
+  return (
+    <Figures>
+      <Figure label="Age" value={age(pod.age_seconds)} />
+      <Figure label="Restarts" value={count(pod.restarts)} />
+      {pod.use && <Figure label="CPU in use" value={amount("cpu", pod.use.cpu)} />}
+      {pod.use && <Figure label="Memory in use" value={amount("memory", pod.use.memory)} />}
+      {Object.entries(pod.ports).map(([port, host]) => (
+        <Figure key={port} label={`Node's port for ${port}`} value={String(host)} />
+      ))}
+      {pod.gpus.length > 0 && <Figure label="On GPU" value={pod.gpus.join(", ")} />}
+    </Figures>
+  );
+}
+
 function TasksAndLogs({ pod }: { pod: Pod }) {
-  const [shown, setShown] = useState("");
+  const [shown, setShown] = useSetting("task");
   return (
     <>
       {pod.tasks.length > 0 && (
@@ -61,16 +82,39 @@ function TasksAndLogs({ pod }: { pod: Pod }) {
   );
 }
 
-export function PodPage({ id }: { id: string }) {
-  const live = useLive<PodExplained>(route`pods/${id}/explain`);
-  const recent = useStore(events).filter((event) => event.pod === id);
-  const single = useContext(ServerStatus)?.mode === "single";
-  const answer = live.data;
-  const pod = answer?.pod;
+/** The server has no record of the pod. Its events and its output are kept apart from that, and from each other. */
+function GonePod({ id, events, notFound }: { id: string; events?: ClusterEvent[]; notFound: ApiError }) {
+  const output = useOutput(id, "", 0);
+  if (!events || (output.data === undefined && !output.error)) return <Empty>Loading…</Empty>;
+  if (events.length === 0 && output.error?.isRefusal) return <Notice tone="bad">{notFound.message}</Notice>;
   return (
     <>
-      <Heading kind="Pod" title={id} tools={pod?.node && !single && <Migrate pod={pod} />}>
-        {pod && <Badge>{pod.state}</Badge>}
+      <Notice tone="plain">This pod is gone. Its node keeps its output for a while.</Notice>
+      <Replacement events={events} />
+      <Card title="Logs">
+        <Logs pod={id} />
+      </Card>
+    </>
+  );
+}
+
+export function PodPage({ id }: { id: string }) {
+  const live = useLive<PodExplained>(route`pods/${id}/explain`);
+  const answer = live.data;
+  const pod = answer?.pod;
+  const events = useEvents({ pod: pod?.id ?? id });
+  const deployment = useLive<DeploymentInFull>(
+    pod && deploymentRoute({ project: pod.project, name: pod.deployment }),
+  ).data;
+  const incoming = useIncomingPod(pod, deployment);
+  return (
+    <>
+      <Heading
+        kind="Pod"
+        title={id}
+        tools={pod && deployment && !incoming && !pod.replaces && <Migrate pod={pod} deployment={deployment} />}
+      >
+        {pod && <PodBadge pod={pod} />}
         {pod?.canary && <Badge>canary</Badge>}
       </Heading>
       {answer && pod ? (
@@ -83,37 +127,30 @@ export function PodPage({ id }: { id: string }) {
                 , on <NodeLink name={pod.node} />
               </>
             )}
-            ; {age(pod.age_seconds)} old, with {counted(pod.restarts, "restart")}.
-            {Object.entries(pod.ports).map(([port, host]) => ` Port ${port} is the node's ${host}.`)}
-            {pod.gpus.length > 0 && ` It is on GPU ${pod.gpus.join(", ")}.`}
+            .
           </p>
+          <MoveProgress pod={pod} incoming={incoming} />
+          <Replacement events={events.data ?? []} />
           {answer.pending ? (
             <Card title="Why pending?">
               <Refusals shortage={answer.pending} />
             </Card>
           ) : (
             <>
-              <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>
-              <WhyHere answer={answer} />
+              {isNotReady(pod) && <Notice tone="warn">{pod.not_ready ?? ""}</Notice>}
+              {pod.reason !== pod.not_ready && <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>}
+              <WhyHere answer={answer} kind={deployment?.kind} />
+              <Facts pod={pod} />
               <TasksAndLogs key={pod.id} pod={pod} />
             </>
           )}
         </>
-      ) : live.error?.status === 404 && recent.length > 0 ? (
-        <>
-          <Notice tone="plain">This pod is gone. Its node keeps its output for a while.</Notice>
-          <Card title="Logs">
-            <Logs pod={id} />
-          </Card>
-        </>
+      ) : live.error?.status === 404 ? (
+        <GonePod id={id} events={events.data} notFound={live.error} />
       ) : (
         <LoadingOrError live={live} />
       )}
-      {recent.length > 0 && (
-        <Card title="Events">
-          <EventList events={recent} />
-        </Card>
-      )}
+      {Boolean(events.data?.length) && <EventsCard live={events} />}
     </>
   );
 }

@@ -4,7 +4,8 @@ import { clock, count, microseconds } from "../format";
 import { useLive } from "../live";
 import type { Decision, SchedulerStatus, Strategy } from "../views";
 import { Heading, LoadingOrError, NodeLink, PodLink } from "./frame";
-import { comparableForm, type Draft, StrategyEditor } from "./StrategyEditor";
+import { StrategyEditor } from "./StrategyEditor";
+import type { Draft } from "./strategyDraft";
 
 const BUCKET_BOUNDS_US = [1, 3, 10, 30, 100, 300, 1000, 10_000, Number.POSITIVE_INFINITY];
 
@@ -92,8 +93,7 @@ export function SchedulerPage() {
               tone={status.pending_requests ? "warn" : undefined}
             />
           </Figures>
-          {/* The key discards unsaved edits when the saved strategy changes. */}
-          <StrategyEditor key={comparableForm(saved)} saved={saved} presets={status.presets} />
+          <StrategyEditor saved={saved} presets={status.presets} />
           <Times history={history} />
           <History history={history} />
         </>

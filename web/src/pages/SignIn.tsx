@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { ApiError, messageOf, signIn, signOutReason } from "../api";
+import { asApiError, signIn, signOutReason } from "../api";
 import { Notice, TopBar } from "../components/basics";
 
 export function SignIn() {
@@ -11,11 +11,11 @@ export function SignIn() {
   }, []);
   const submit = (event: Event) => {
     event.preventDefault();
-    signIn(field.current?.value.trim() ?? "").catch((error) =>
-      setProblem(
-        error instanceof ApiError && error.status === 401 ? "That is not a token of this server." : messageOf(error),
-      ),
-    );
+    setProblem("");
+    signIn(field.current?.value.trim() ?? "").catch((caught) => {
+      const error = asApiError(caught);
+      setProblem(error.status === 401 ? "That is not a token of this server." : error.message);
+    });
   };
   return (
     <>
@@ -24,7 +24,7 @@ export function SignIn() {
         <form class="card sign-in" onSubmit={submit}>
           <h1>Sign in</h1>
           <label for="token">Token</label>
-          <input id="token" ref={field} type="password" autocomplete="off" required />
+          <input id="token" ref={field} type="password" autocomplete="off" required onInput={() => setProblem("")} />
           <Notice tone="bad">{problem}</Notice>
           <button type="submit" class="primary">
             Sign in

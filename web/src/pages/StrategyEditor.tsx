@@ -1,17 +1,16 @@
-import { useContext, useEffect, useState } from "preact/hooks";
-import { deploymentRoute, messageOf, post, route } from "../api";
+import { useContext, useState } from "preact/hooks";
+import { useSetting } from "../address";
+import { deploymentRoute, route } from "../api";
 import { Card, Choice, Empty, Meter, Notice } from "../components/basics";
 import { Table } from "../components/Table";
+import { useDebounced } from "../debounce";
 import { byName, counted, qualified, sum } from "../format";
 import { useLive } from "../live";
 import type { Deployment, DeploymentInFull, Preview, Weights } from "../views";
+import { useMay } from "./access";
+import { outcomeInWords, sendChange } from "./actions/sending";
 import { LoadingOrError, NodeLink, ServerStatus } from "./frame";
-
-/** A preset, and the weights that the user has overridden, as typed. */
-export interface Draft {
-  preset: string;
-  weights: Record<string, string>;
-}
+import { type Draft, useDraft } from "./strategyDraft";
 
 const MEANINGS: Record<string, string> = {
   spread: "Prefers the emptiest node.",
@@ -24,20 +23,6 @@ const queryOf = ({ preset, weights }: Draft): string =>
   route`strategy=${preset}&weights=${Object.entries(weights)
     .map((pair) => pair.join(":"))
     .join(",")}`;
-
-/** A form in which equal drafts are the same text, even if one has `0.50` and the other `.5`. */
-export const comparableForm = ({ preset, weights }: Draft): string =>
-  JSON.stringify([preset, Object.entries(weights).map(([name, text]) => [name, text.trim() ? Number(text) : text])]);
-
-/** The value, once it has stopped changing. */
-function useDebounced(value: string): string {
-  const [settled, setSettled] = useState(value);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), 150);
-    return () => clearTimeout(timer);
-  }, [value]);
-  return settled;
-}
 
 function PreviewTable({ preview }: { preview: Preview }) {
   const most = preview.nodes.reduce((top, node) => Math.max(top, node.now, node.preview), 1) * 1.1;
@@ -73,7 +58,7 @@ function PreviewTable({ preview }: { preview: Preview }) {
 
 function PreviewCard({ draft }: { draft: Draft }) {
   const deployments = useLive<Deployment[]>("deployments").data?.filter((d) => d.kind !== "system") ?? [];
-  const [name, setName] = useState("");
+  const [name, setName] = useSetting("preview");
   const names = deployments.map((d) => qualified(d.project, d.name));
   const chosen = deployments[names.indexOf(name)] ?? [...deployments].sort((a, b) => b.running - a.running)[0];
   const query = useDebounced(queryOf(draft));
@@ -104,30 +89,43 @@ function PreviewCard({ draft }: { draft: Draft }) {
 
 export function StrategyEditor({ saved, presets }: { saved: Draft; presets: Record<string, Weights> }) {
   const status = useContext(ServerStatus);
-  const [edited, setEdited] = useState<Draft>();
+  const maySave = useMay("cluster");
+  const { draft, isChanged, isOvertaken, edit, choosePreset, discard } = useDraft(saved);
   const [problem, setProblem] = useState("");
-  const draft = edited ?? saved;
-  const isChanged = comparableForm(draft) !== comparableForm(saved);
+  const [saving, setSaving] = useState(false);
   const usual = presets[draft.preset] ?? {};
   const setWeight = (name: string, text: string) => {
     const typed = Object.keys(usual).map((key) => [key, key === name ? text : draft.weights[key]]);
-    setEdited({
+    edit({
       ...draft,
       weights: Object.fromEntries(
         typed.filter(([key, value]) => value !== undefined && value !== String(usual[key ?? ""])),
       ),
     });
   };
-  const save = (event: Event) => {
+  const save = async (event: Event) => {
     event.preventDefault();
-    post("cluster/scheduler", { strategy: draft.preset, weights: draft.weights })
-      .then(() => "", messageOf)
-      .then(setProblem);
+    if (saving || !maySave) return;
+    setProblem("");
+    setSaving(true);
+    const error = await sendChange("cluster/scheduler", { strategy: draft.preset, weights: draft.weights });
+    setSaving(false);
+    if (error) setProblem(outcomeInWords(error));
+    else discard();
+  };
+  const undo = () => {
+    setProblem("");
+    discard();
   };
   return (
     <div class="columns">
-      <Card title="Strategy" tools={isChanged && <span class="badge warn">not saved</span>}>
-        <form onSubmit={save}>
+      <Card title="Strategy" tools={isChanged && <span class="badge warn">{saving ? "saving…" : "not saved"}</span>}>
+        <form onSubmit={save} onInput={() => setProblem("")}>
+          {isOvertaken && (
+            <Notice tone="warn">
+              Someone has saved another strategy since you began. This is still your draft: Undo shows theirs.
+            </Notice>
+          )}
           {status?.mode === "single" && (
             <Notice tone="plain">In single mode nothing is scored, so the strategy has no effect.</Notice>
           )}
@@ -139,7 +137,7 @@ export function StrategyEditor({ saved, presets }: { saved: Draft; presets: Reco
                   type="radio"
                   name="preset"
                   checked={preset === draft.preset}
-                  onChange={() => setEdited({ preset, weights: {} })}
+                  onChange={() => choosePreset(preset)}
                 />
                 <strong>{preset}</strong> <span class="hint">{MEANINGS[preset]}</span>
               </label>
@@ -172,11 +170,11 @@ export function StrategyEditor({ saved, presets }: { saved: Draft; presets: Reco
           <Notice tone="bad">{problem}</Notice>
           <footer class="tools">
             <span class="hint">Saving moves no pod; it applies to the next placement.</span>
-            <button type="button" disabled={!isChanged} onClick={() => setEdited(undefined)}>
+            <button type="button" disabled={!isChanged} onClick={undo}>
               Undo
             </button>
-            {status?.access === "admin" && (
-              <button type="submit" class="primary" disabled={!isChanged}>
+            {maySave && (
+              <button type="submit" class="primary" disabled={!isChanged || saving}>
                 Save
               </button>
             )}

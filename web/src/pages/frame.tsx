@@ -3,10 +3,10 @@
 import { type ComponentChildren, createContext } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { route } from "../api";
-import { Empty, Notice } from "../components/basics";
+import { Badge, Empty, Notice } from "../components/basics";
 import { qualified } from "../format";
 import type { Live } from "../live";
-import type { Status } from "../views";
+import type { Pod, Status } from "../views";
 
 export const ServerStatus = createContext<Status | undefined>(undefined);
 
@@ -43,6 +43,10 @@ export function Heading({
 export function LoadingOrError({ live }: { live: Live<unknown> }) {
   return live.error ? <Notice tone="bad">{live.error.message}</Notice> : <Empty>Loading…</Empty>;
 }
+
+/** A pod that runs but is not healthy serves no one, and must not look as if it did. */
+export const isNotReady = (pod: Pod): boolean => pod.state === "Running" && !pod.healthy;
+export const PodBadge = ({ pod }: { pod: Pod }) => <Badge>{isNotReady(pod) ? "not ready" : pod.state}</Badge>;
 
 export const nodeAddress = (name: string): string => route`#/nodes/${name}`;
 export const NodeLink = ({ name }: { name: string | null }) => (name ? <a href={nodeAddress(name)}>{name}</a> : "–");

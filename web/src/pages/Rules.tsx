@@ -1,0 +1,85 @@
+import { Card, Sentence } from "../components/basics";
+import { counted } from "../format";
+import type { Condition, DeploymentInFull, Spec } from "../views";
+
+const OPERATORS = new Map([
+  ["in", "is one of"],
+  ["not_in", "is none of"],
+  ["regexp", "matches"],
+  ["semver", "is a version in"],
+  ["version", "is a version in"],
+  ["set_contains", "lists all of"],
+  ["set_contains_any", "lists any of"],
+]);
+
+function nodesThatMeet({ attribute, operator = "=", value = "" }: Condition): string {
+  if (operator === "is_set") return `nodes with the label \`${attribute}\``;
+  if (operator === "is_not_set") return `nodes without the label \`${attribute}\``;
+  const words = OPERATORS.get(operator);
+  const values = [value].flat().join(", ");
+  return words
+    ? `nodes whose \`${attribute}\` ${words} \`${values}\``
+    : `nodes with \`${attribute} ${operator} ${values}\``;
+}
+
+/** The rules that leave a pod pending rather than be broken. */
+function requirementsOf(spec: Spec): (string | false | undefined)[] {
+  const asks = Object.entries(spec.resources ?? {}).map(([resource, amount]) => `\`${resource}: ${amount}\``);
+  return [
+    asks.length > 0 && `Each pod needs room for ${asks.join(", ")}.`,
+    spec.node_pool &&
+      (spec.node_pool === "all" ? "It may run in any pool." : `It runs only in the pool \`${spec.node_pool}\`.`),
+    spec.datacenters && `It runs only in the datacenter \`${spec.datacenters.join("` or `")}\`.`,
+    ...(spec.constraints ?? []).map((constraint) => `It runs only on ${nodesThatMeet(constraint)}.`),
+    spec.node_preference_strength === "required" && `It runs only on \`${spec.node_preference}\`.`,
+    ...Object.entries(spec.max_per ?? {}).map(
+      ([label, most]) => `It has at most ${counted(most, "pod")} for each \`${label}\`.`,
+    ),
+    spec.exclusive && `It shares no node with another pod that has \`exclusive: ${spec.exclusive}\`.`,
+    spec.gang && "Its replicas start all together, or not at all.",
+  ];
+}
+
+function spreadInWords({ attribute, targets, max_skew }: NonNullable<Spec["spreads"]>[number]): string {
+  const shares = Object.entries(targets ?? {}).map(([value, percent]) => `${percent}% on \`${value}\``);
+  if (shares.length > 0) return `It spreads over \`${attribute}\`, aiming for ${shares.join(", ")}.`;
+  return `It spreads evenly over \`${attribute}\`${max_skew ? `, never more than ${counted(max_skew, "pod")} apart` : ""}.`;
+}
+
+/** The rules that choose among the nodes that fit, in the order in which they count. */
+function preferencesOf(spec: Spec): (string | false | undefined)[] {
+  return [
+    spec.node_preference &&
+      spec.node_preference_strength !== "required" &&
+      `It prefers the node \`${spec.node_preference}\`.`,
+    spec.anti_affinity_group && `It avoids nodes with other pods of the group \`${spec.anti_affinity_group}\`.`,
+    ...(spec.affinities ?? []).map(
+      ({ weight, ...condition }) =>
+        `It ${(weight ?? 1) < 0 ? "avoids" : "prefers"} ${nodesThatMeet(condition)}${weight ? ` (weight ${weight})` : ""}.`,
+    ),
+    ...(spec.spreads ?? []).map(spreadInWords),
+    spec.prefer_distinct_nodes && "It prefers nodes that have none of its replicas yet.",
+    spec.prefer_distinct_nodes === false && "It does not mind replicas sharing a node.",
+    spec.strategy && `Among nodes that are otherwise equal, it chooses by the strategy \`${spec.strategy}\`.`,
+  ];
+}
+
+export function Rules({ deployment: { spec, kind } }: { deployment: DeploymentInFull }) {
+  const choosing = kind === "system" ? ["It has a pod on every node that it may run on."] : preferencesOf(spec);
+  const rules = [...requirementsOf(spec), ...choosing].filter((rule) => typeof rule === "string");
+  return (
+    <Card title="Placement rules">
+      {rules.length === 0 ? (
+        <p>It has none, so any node of the default pool will do.</p>
+      ) : (
+        <ul class="sentences">
+          {rules.map((rule) => (
+            <li key={rule}>
+              <Sentence>{rule}</Sentence>
+            </li>
+          ))}
+        </ul>
+      )}
+    </Card>
+  );
+}
