@@ -56,7 +56,9 @@ function OutageNotice() {
   if (!now) return null;
   const seen = clock(now.lastSeen.toISOString());
   return (
-    <Notice tone="bad">{`${now.reason} This is how things stood at ${seen}. Pods run on without it. Trying again…`}</Notice>
+    <div class="outage">
+      <Notice tone="bad">{`${now.reason} This is how things stood at ${seen}. Pods run on without it. Trying again…`}</Notice>
+    </div>
   );
 }
 

@@ -13,7 +13,12 @@ export function ActButton({ verb, title, path, scope }: { verb: string; title: s
     setWaiting(false);
   };
   return (
-    <button type="button" aria-disabled={waiting} onClick={act}>
+    <button
+      type="button"
+      aria-disabled={waiting}
+      onClick={act}
+      onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
+    >
       {verb}
     </button>
   );
