@@ -24,6 +24,8 @@ export const MARKUP = `<img src=x onerror="document.title='ran'"></script><b>bol
 /** How long a wait may take. Only a failing test waits this long. */
 export const PATIENCE_MS = 30_000;
 
+const QUICK_HEARTBEATS = { heartbeat: "200ms", check: "200ms" };
+
 export async function until<T>(what: string, look: () => T | Promise<T>): Promise<NonNullable<T>> {
   for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(50)) {
     const seen = await look();
@@ -67,6 +69,9 @@ export class Sandbox {
 export class Cluster extends Sandbox {
   private readonly daemons = new Map<string, ChildProcess>();
   url = "127.0.0.1:0";
+  /** For every server, and every agent, that is started from now on. */
+  serverFlags: string[] = [];
+  agentFlags: string[] = [];
 
   private launch(name: string, ...words: string[]): void {
     const options = { cwd: this.directory, env: this.env, stdio: "ignore" } as const;
@@ -77,15 +82,23 @@ export class Cluster extends Sandbox {
     return readFileSync(join(this.directory, "server", name), "utf8").trim();
   }
 
-  /** A server that has run before starts at the same address. */
-  async startServer(liveness: object = { heartbeat: "200ms", check: "200ms" }): Promise<void> {
-    const address = join(this.directory, "server/address");
+  private async launchServer(name: string, listen: string, liveness: object): Promise<string> {
+    const address = join(this.directory, name, "address");
     rmSync(address, { force: true });
     const config = this.write("config.json", { liveness });
-    this.launch("server", "server", "--mode", "master", "--listen", this.url, "--config", config);
-    await until("the server", () => existsSync(address));
-    this.url = this.secret("address");
+    this.launch(name, "server", "--mode", "master", "--listen", listen, "--config", config, ...this.serverFlags);
+    return until(name, () => existsSync(address) && readFileSync(address, "utf8").trim()) as Promise<string>;
+  }
+
+  /** A server that has run before starts at the same address. */
+  async startServer(liveness: object = QUICK_HEARTBEATS): Promise<void> {
+    this.url = await this.launchServer("server", this.url, liveness);
     Object.assign(this.env, { BERTH_ADDR: this.url, BERTH_TOKEN: this.secret("admin.token") });
+  }
+
+  /** Starts a further server on the same store. Pages, commands and new agents use that one from then on. */
+  async addServer(name: string): Promise<void> {
+    this.url = this.env.BERTH_ADDR = await this.launchServer(name, "127.0.0.1:0", QUICK_HEARTBEATS);
   }
 
   async addAgent(name: string, ...labels: string[]): Promise<void> {
@@ -98,6 +111,7 @@ export class Cluster extends Sandbox {
       this.secret("join.token"),
       "--name",
       name,
+      ...this.agentFlags,
       ...labels.flatMap((label) => ["--label", label]),
     );
     await until(name, () => this.json<{ name: string }[]>("nodes").some((node) => node.name === name));
@@ -106,6 +120,21 @@ export class Cluster extends Sandbox {
   async kill(name: string): Promise<void> {
     const daemon = this.daemons.get(name);
     if (daemon?.kill("SIGKILL")) await once(daemon, "exit");
+  }
+
+  /** The daemon keeps its connections open meanwhile, and answers nothing. */
+  async whileStalled(name: string, look: () => Promise<void>): Promise<void> {
+    const daemon = this.daemons.get(name);
+    assert.ok(daemon?.kill("SIGSTOP"));
+    try {
+      await look();
+    } finally {
+      daemon?.kill("SIGCONT");
+    }
+  }
+
+  token(...flags: string[]): string {
+    return this.json<{ token: string }>("token", "create", ...flags).token;
   }
 
   json<T>(...words: string[]): T {
@@ -119,6 +148,13 @@ export class Cluster extends Sandbox {
 
   pods(deployment: string): { id: string; node: string; state: string; version: number }[] {
     return this.json("pods", deployment);
+  }
+
+  /** The id of the deployment's first pod. */
+  podOf(deployment: string): string {
+    const [pod] = this.pods(deployment);
+    assert.ok(pod, `${deployment} has no pod`);
+    return pod.id;
   }
 
   /** Pods outlive their agents, so each is stopped through its shim. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
 import { paletteFor } from "../src/map/paint";
 import { Cluster, MARKUP, until } from "./cluster";
-import { open, pixelsOf, rowsOf, shows, signedIn } from "./pages";
+import { hasRows, open, pixelsOf, rowsOf, shows, signedIn } from "./pages";
 
 describe("an empty cluster", () => {
   const cluster = new Cluster();
@@ -23,7 +23,8 @@ describe("an empty cluster", () => {
     await page.keyboard.press("Enter");
     await shows(page, "", "That is not a token of this server.", "sign-in-failing");
 
-    await page.getByLabel("Token").fill(cluster.json<{ token: string }>("token", "create", "--name", "brief").token);
+    await page.getByLabel("Token").fill(cluster.token("--name", "brief"));
+    await page.getByRole("alert").waitFor({ state: "detached" });
     await page.keyboard.press("Enter");
     await shows(page, "", "No node has joined yet");
     cluster.run("token", "revoke", "brief");
@@ -163,8 +164,72 @@ describe("a busy cluster", () => {
     await until("the light map", () => pixelsOf(page, paletteFor(false).box));
   });
 
+  it("keeps the reasons in sight on a phone", async (t) => {
+    const page = await signedIn(t, cluster, "deployments", { viewport: { width: 360, height: 740 } });
+    for (const [hash, label] of [
+      ["deployments", "Deployments"],
+      ["deployments/default/big", "Pods"],
+      ["queue", "Waiting"],
+    ]) {
+      await page.goto(`${cluster.url}/#/${hash}`);
+      const box = await page.getByRole("table", { name: label }).getByText(/cpu/i).last().boundingBox();
+      assert.ok(box && box.x + box.width <= 360, `the reason on ${hash} is out of sight`);
+      await shows(page, "", "big", `phone-${label}`);
+    }
+  });
+
+  it("words a deployment's placement rules", async (t) => {
+    const page = await signedIn(t, cluster, "deployments/default/web");
+    await shows(page, "Placement rules", "It spreads over rack, aiming for 50% on r1, 33% on r2, 17% on r3.");
+    await page.goto(`${cluster.url}/#/deployments/shop/db`);
+    await shows(page, "Placement rules", "It prefers nodes with class = ssd (weight 80).");
+    cluster.deploy({
+      name: "strict",
+      replicas: 0,
+      datacenters: ["east", "west"],
+      constraints: [
+        { attribute: "rack", operator: "in", value: ["r1", "r2"] },
+        { attribute: "retiring", operator: "is_not_set" },
+      ],
+      affinities: [{ attribute: "class", value: "hdd", weight: -20 }],
+      spreads: [{ attribute: "rack", max_skew: 1 }],
+      max_per: { node: 2 },
+      node_preference: "w1",
+    });
+    await page.goto(`${cluster.url}/#/deployments/default/strict`);
+    await shows(page, "Placement rules", "east", "deployment-rules");
+    assert.deepEqual(
+      await page.getByRole("region", { name: "Placement rules" }).getByRole("listitem").allInnerTexts(),
+      [
+        "It runs only in the datacenter east or west.",
+        "It runs only on nodes whose rack is one of r1, r2.",
+        "It runs only on nodes without the label retiring.",
+        "It has at most 2 pods for each node.",
+        "It prefers the node w1.",
+        "It avoids nodes with class = hdd (weight -20).",
+        "It spreads evenly over rack, never more than 1 pod apart.",
+      ],
+    );
+  });
+
+  it("keeps the map's settings and a search, in any case and order, for Back and a reload", async (t) => {
+    const page = await signedIn(t, cluster);
+    await page.getByLabel("Group by").selectOption("class");
+    await page.getByLabel("Pick out").selectOption("shop/db");
+    await page.getByRole("searchbox").pressSequentially("SSD Rack=r1");
+    await hasRows(page, "Nodes", [0], [["w1"]]);
+    await page.getByRole("link", { name: "w1" }).click();
+    await shows(page, "Labels", "ssd");
+    for (const comeBack of [() => page.goBack(), () => page.reload()]) {
+      await comeBack();
+      await shows(page, "Map", "pods of shop/db");
+      await hasRows(page, "Nodes", [0], [["w1"]]);
+      assert.equal(await page.getByLabel("Group by").inputValue(), "class");
+    }
+  });
+
   it("offers a read-only token nothing to change", async (t) => {
-    const { token } = cluster.json<{ token: string }>("token", "create", "--role", "read");
+    const token = cluster.token("--role", "read");
     const page = await signedIn(t, cluster, "nodes/w1", {}, token);
     await shows(page, "", "read-only");
     await shows(page, "Labels", "ssd");

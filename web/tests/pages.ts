@@ -4,9 +4,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { isDeepStrictEqual } from "node:util";
+import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { launchChromium } from "./chromium";
-import { type Cluster, PATIENCE_MS } from "./cluster";
+import { type Cluster, PATIENCE_MS, until } from "./cluster";
 
 let browser: Browser;
 before(async () => {
@@ -43,11 +44,18 @@ export async function signedIn(
 ): Promise<Page> {
   const page = await open(test, cluster.url, options);
   await page.goto(`${cluster.url}/#/${hash}`);
-  await page.getByLabel("Token").fill(token);
-  await page.keyboard.press("Enter");
-  await page.getByText("live", { exact: true }).waitFor();
+  await signIn(page, token);
   return page;
 }
+
+export async function signIn(page: Page, token: string): Promise<void> {
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await badge(page, "live").waitFor();
+}
+
+export const badge = (page: Page, text: string): Locator => page.locator(".badge").getByText(text, { exact: true });
+export const button = (page: Page, name: string): Locator => page.getByRole("button", { name, exact: true });
 
 /** Waits for the text in the card of that title, checks that the page is no wider than its window, and keeps a picture. */
 export async function shows(page: Page, card: string, text: string | RegExp, picture = ""): Promise<void> {
@@ -63,6 +71,15 @@ export async function rowsOf(page: Page, label: string): Promise<string[][]> {
   const rows = page.getByRole("table", { name: label, exact: true }).locator("tbody tr");
   await rows.first().waitFor();
   return rows.evaluateAll((all) => all.map((row) => [...row.children].map((cell) => cell.textContent?.trim() ?? "")));
+}
+
+/** Waits until the table's rows, cut down to those columns, are as expected. */
+export async function hasRows(page: Page, label: string, columns: number[], expected: string[][]): Promise<void> {
+  let seen: unknown;
+  await until(`the rows of ${label}`, async () => {
+    seen = (await rowsOf(page, label)).map((row) => columns.map((column) => row[column]));
+    return isDeepStrictEqual(seen, expected);
+  }).catch(() => assert.deepEqual(seen, expected));
 }
 
 /** How many pixels of the map have that colour. */
