@@ -70,7 +70,7 @@ export function Rules({ deployment: { spec, kind } }: { deployment: DeploymentIn
   return (
     <Card title="Placement rules">
       {rules.length === 0 ? (
-        <p>It has none, so any node of the default pool will do.</p>
+        <p>Its spec sets none.</p>
       ) : (
         <ul class="sentences">
           {rules.map((rule) => (
