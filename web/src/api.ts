@@ -91,16 +91,21 @@ function errorOf(status: number, text: string): ApiError {
   }
 }
 
+/** The server's words, if it refused the token for having expired. */
+export const expiryOf = ({ message }: ApiError): string | undefined =>
+  message.includes("has expired") ? message : undefined;
+
 /** The text of the answer. Any failure is thrown as an ApiError. */
 export async function request(path: string, options: RequestOptions = {}): Promise<string> {
   const bearer = options.bearer ?? token.value;
   const { status, text } = await exchange(path, options);
   if (status < 300) return text;
+  const error = errorOf(status, text);
   if (status === 401 && bearer === token.value) {
-    signOutReason.set("The server no longer takes that token.");
+    signOutReason.set(expiryOf(error) ?? "The server no longer takes that token.");
     token.set("");
   }
-  throw errorOf(status, text);
+  throw error;
 }
 
 export async function signIn(candidate: string): Promise<void> {

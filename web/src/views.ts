@@ -132,7 +132,7 @@ export interface Volume {
 
 export interface AuditEntry {
   time: string;
-  token: string;
+  token: string | null;
   address: string;
   action: string;
   project: string | null;

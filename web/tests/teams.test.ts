@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
 import { Cluster, until } from "./cluster";
-import { badge, button, hasRows, shows, signedIn } from "./pages";
+import { badge, button, hasRows, open, shows, signedIn } from "./pages";
 
 describe("a shared cluster", () => {
   const cluster = new Cluster();
@@ -13,6 +13,7 @@ describe("a shared cluster", () => {
     await cluster.addAgent("a");
     cluster.deploy({ name: "web", project: "shop" }, "--wait");
     cluster.deploy({ name: "ledger", project: "bank" }, "--wait");
+    cluster.run("project", "set", "shop", "--allow", "processes");
     shopToken = cluster.token("--role", "deploy", "--project", "shop", "--name", "shop-ci");
   });
   after(() => cluster.close());
@@ -36,6 +37,15 @@ describe("a shared cluster", () => {
       assert.equal(await page.getByRole("button", { name: /Drain|Cordon|Rebalance|Save/ }).count(), 0);
     }
     assert.equal(await page.getByRole("link", { name: "Audit" }).count(), 0);
+  });
+
+  it("tells an expired token from a wrong one", async (t) => {
+    const headers = { authorization: `Bearer ${cluster.token("--name", "brief", "--expires", "1s")}` };
+    await until("its expiry", async () => (await fetch(`${cluster.url}/api/v1/status`, { headers })).status === 401);
+    const page = await open(t, cluster.url);
+    await page.getByLabel("Token").fill(headers.authorization.replace("Bearer ", ""));
+    await page.keyboard.press("Enter");
+    await shows(page, "", "The token brief has expired");
   });
 
   it("names the token behind a change, in the events and the audit", async (t) => {

@@ -71,7 +71,7 @@ export function Notice({ tone, children }: { tone: Tone; children: string }) {
   if (!children) return null;
   return (
     <p class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
-      <Sentence>{children.replace(/^there /, "There ")}</Sentence>
+      <Sentence>{children.replace(/^the(re)? /, "The$1 ")}</Sentence>
     </p>
   );
 }

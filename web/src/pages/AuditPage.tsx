@@ -23,7 +23,7 @@ function Entries() {
         empty="No entries."
         columns={[
           { title: "Time", cell: (entry) => clock(entry.time) },
-          { title: "Token", cell: (entry) => entry.token || "–" },
+          { title: "Token", cell: (entry) => entry.token ?? "–" },
           { title: "From", cell: (entry) => entry.address, look: "minor" },
           { title: "Project", cell: (entry) => entry.project ?? "–", look: "minor" },
           { title: "Outcome", cell: (entry) => <Badge>{entry.outcome}</Badge> },

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { asApiError, signIn, signOutReason } from "../api";
+import { asApiError, expiryOf, signIn, signOutReason } from "../api";
 import { Notice, TopBar } from "../components/basics";
 
 export function SignIn() {
@@ -14,7 +14,7 @@ export function SignIn() {
     setProblem("");
     signIn(field.current?.value.trim() ?? "").catch((caught) => {
       const error = asApiError(caught);
-      setProblem(error.status === 401 ? "That is not a token of this server." : error.message);
+      setProblem(error.status === 401 ? (expiryOf(error) ?? "That is not a token of this server.") : error.message);
     });
   };
   return (
