@@ -59,7 +59,7 @@ describe("a shared cluster", () => {
 
     const admin = await signedIn(t, cluster);
     await admin.getByRole("link", { name: "Audit" }).click();
-    await admin.getByRole("searchbox").fill("shop-ci POST");
+    await admin.getByRole("searchbox").fill("shop-ci");
     await hasRows(
       admin,
       "Audit",
@@ -67,6 +67,7 @@ describe("a shared cluster", () => {
       [
         ["shop-ci", "refused"],
         ["shop-ci", "done"],
+        ["admin.token", "done"],
       ],
     );
     await shows(admin, "", "POST projects/shop/deployments/web/scale", "audit");
@@ -90,9 +91,9 @@ describe("a deployment on its second day", () => {
       "History",
       [0, 2, 4],
       [
-        ["3", "admin", "current"],
-        ["2", "admin", "Roll back…"],
-        ["1", "admin", "Roll back…"],
+        ["3", "admin.token", "current"],
+        ["2", "admin.token", "Roll back…"],
+        ["1", "admin.token", "Roll back…"],
       ],
     );
     await shows(page, "History", /MODE.*second.*→.*third/, "deployment-history");
