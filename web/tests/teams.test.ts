@@ -53,7 +53,7 @@ describe("a shared cluster", () => {
     await button(page, "Scale…").click();
     await page.getByLabel("Replicas").fill("0");
     await button(page, "Scale").click();
-    await shows(page, "Events", "from 1 to 0 replicas by shop-ci");
+    await shows(page, "Events", "from 1 to 0 replicas · by shop-ci");
     const headers = { authorization: `Bearer ${shopToken}` };
     assert.equal((await fetch(`${cluster.url}/api/v1/nodes/a/cordon`, { method: "POST", headers })).status, 403);
 

@@ -37,7 +37,7 @@ export function EventList({
           cell: (event) => (
             <>
               <strong>{subjectOf(event)}</strong> {event.message}
-              {event.by && <span class="hint"> by {event.by}</span>}
+              {event.by && <span class="hint"> · by {event.by}</span>}
             </>
           ),
           look: "wide",

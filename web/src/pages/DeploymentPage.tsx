@@ -175,10 +175,8 @@ export function DeploymentPage({ project, name }: { project: string; name: strin
           </div>
           <PodList live={pods} across="nodes" />
           {pods.data && <DeploymentLogs pods={pods.data} />}
-          <div class="columns">
-            <History deployment={deployment} />
-            <SpecText deployment={deployment} />
-          </div>
+          <History deployment={deployment} />
+          <SpecText deployment={deployment} />
           <EventsCard live={events} />
         </>
       ) : (

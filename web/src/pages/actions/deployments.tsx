@@ -81,7 +81,9 @@ export function RollBack({ deployment, to }: { deployment: Deployment; to?: numb
         <>
           <SpecChanges changes={plan.changes ?? []} />
           <PodChanges plan={plan} />
-          {plan.updated < plan.replicas && <p class="hint">The other replicas follow, as in any update.</p>}
+          {plan.updated < plan.replicas && (
+            <p class="hint">It then goes on as any update does, until every replica has been replaced.</p>
+          )}
         </>
       )}
     />
