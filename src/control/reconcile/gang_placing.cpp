@@ -59,7 +59,8 @@ class GangPlanner {
       const NodeEntry& node = cluster_.node(entry.first);
       std::list<PlacementView::Without> gone;
       for (const Pod* pod : cluster_.pods(node.pods)) {
-        if (pod->state == PodState::Stopping || pass_.entry.pods.contains(pod->id)) gone.emplace_back(view_, *pod, kAbsent);
+        if (pod->state == PodState::Stopping || pass_.entry.pods.contains(pod->id))
+          gone.emplace_back(view_, *pod, kAbsent);
       }
       const Ranking& ranking = view_.ranking();
       return ranking.filter().eligible().has(node.id) &&

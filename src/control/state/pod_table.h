@@ -13,7 +13,8 @@ namespace berth {
 /// Whether the pod's request is reserved on its node.
 [[nodiscard]] inline bool takes_room(const Pod& pod) { return pod.live() || pod.held(); }
 
-/// Whether it counts toward its project's quota and share. Both pods of a move do, since the move may be given up, and a canary may wait for ever.
+/// Whether it counts toward its project's quota and share. Both pods of a move do, since the move may be given up, and
+/// a canary may wait for ever.
 [[nodiscard]] inline bool counts_for_its_project(const Pod& pod) { return pod.active() || pod.held(); }
 
 /// The host ports that the pod's agent has drawn for it, as opposed to those that its template fixes.

@@ -42,7 +42,10 @@ function Rehearsal({ data: { survive, losses } }: { data: SizeData }) {
           { title: "Before", cell: (row) => count(row.before), look: "number" },
           { title: "Least", cell: (row) => count(row.least_running), look: "number" },
           { title: "After", cell: (row) => count(row.running), look: "number" },
-          { title: "Recovers", cell: (row) => (row.recovery_seconds === null ? "never" : `in ${span(row.recovery_seconds)}`) },
+          {
+            title: "Recovers",
+            cell: (row) => (row.recovery_seconds === null ? "never" : `in ${span(row.recovery_seconds)}`),
+          },
           { title: "Why", cell: (row) => row.reason, look: "wide" },
         ]}
       />
@@ -80,7 +83,9 @@ export function SizeReport({ data }: { data: SizeData }) {
           ))}
         </Card>
         <Card title="Nodes that could go today">
-          {data.today_falls_short && <Notice tone="warn">Today's nodes are not enough for {data.today_falls_short}</Notice>}
+          {data.today_falls_short && (
+            <Notice tone="warn">Today's nodes are not enough for {data.today_falls_short}</Notice>
+          )}
           {data.spare.length > 0 ? <p>{data.spare.join(", ")}</p> : <Empty>None.</Empty>}
         </Card>
         {data.survive && <Rehearsal data={data} />}
