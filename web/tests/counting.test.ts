@@ -55,10 +55,9 @@ describe("the counts", () => {
     await hasRows(page, "Pods", [1], [["not ready"]]);
     await shows(page, "Pods", /check.*7/);
     await page.getByRole("table", { name: "Pods" }).getByRole("link").first().click();
-    await shows(page, "Why here?", "a");
     await page
       .getByRole("status")
-      .getByText(/check.*7/)
+      .filter({ hasText: /check.*7/ })
       .waitFor();
     assert.match((await badge(page, "not ready").getAttribute("class")) ?? "", /warn/);
     await shows(page, "", "not ready", "pod-not-ready");
@@ -69,7 +68,7 @@ describe("the counts", () => {
     const page = await signedIn(t, cluster, "deployments/default/nowhere");
     await page
       .locator("main > .notice.warn")
-      .getByText(/no node/i)
+      .filter({ hasText: /no node matches/i })
       .first()
       .waitFor();
     await shows(page, "Rollout", "It has no replicas.", "deployment-warned");

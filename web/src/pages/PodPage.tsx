@@ -138,7 +138,9 @@ export function PodPage({ id }: { id: string }) {
           ) : (
             <>
               {isNotReady(pod) && <Notice tone="warn">{pod.not_ready ?? ""}</Notice>}
-              {pod.reason !== pod.not_ready && <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>}
+              {!pod.not_ready?.includes(pod.reason) && (
+                <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>
+              )}
               <WhyHere answer={answer} kind={deployment?.kind} />
               <Facts pod={pod} />
               <TasksAndLogs key={pod.id} pod={pod} />
