@@ -80,8 +80,7 @@ void Project::choose_name(const Datum& written) {
   name_ = made_dns_safe(chosen);
   if (name_.empty() && !chosen.empty()) {
     hcl::fault(written ? written.offset() : 0,
-               fmt::format("{} has no letter from a to z to name a project by; give the file a `name` that has",
-                           quote(chosen)));
+               "{} has no letter from a to z to name a project by; give the file a `name` that has", quote(chosen));
   }
   if (name_.empty()) name_ = "default";
   dot_env_["COMPOSE_PROJECT_NAME"] = chosen;

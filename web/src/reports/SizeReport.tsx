@@ -78,13 +78,13 @@ export function SizeReport({ data }: { data: SizeData }) {
           />
           {data.cannot_recover.map(({ project, name, reason }) => (
             <Notice key={`${project}/${name}`} tone="warn">
-              No machines make {qualified(project, name)} recover: {reason}
+              {`No machines make ${qualified(project, name)} recover: ${reason}`}
             </Notice>
           ))}
         </Card>
         <Card title="Nodes that could go today">
           {data.today_falls_short && (
-            <Notice tone="warn">Today's nodes are not enough for {data.today_falls_short}</Notice>
+            <Notice tone="warn">{`Today's nodes are not enough for ${data.today_falls_short}`}</Notice>
           )}
           {data.spare.length > 0 ? <p>{data.spare.join(", ")}</p> : <Empty>None.</Empty>}
         </Card>
