@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/check_words.h"
 #include "model/restart.h"
 
 namespace berth::lifecycle {
@@ -32,6 +33,7 @@ HealthJudge::Step HealthJudge::on_timer() const {
 
 HealthJudge::Step HealthJudge::on_passed() {
   failures_in_a_row_ = 0;
+  unpassed_.clear();
   const bool second_in_a_row = std::exchange(passed_last_, true);
   if (!std::exchange(has_passed_, true)) {
     unconfirmed_ = true;
@@ -48,7 +50,11 @@ HealthJudge::Step HealthJudge::on_failed(const std::string& cause, bool driver_a
   passed_last_ = false;
   if (failures_in_a_row_ >= std::max(check_->retries, 1))
     return {.verdict = Verdict::Unhealthy, .reason = "failed its health check: " + cause};
-  if (!counts || !has_passed_) return {.wait = interval()};
+  if (!has_passed_) {
+    unpassed_ = describe_unpassed(*check_, cause);
+    return {.verdict = Verdict::NotReady, .wait = interval()};
+  }
+  if (!counts) return {.wait = interval()};
   unconfirmed_ = true;
   return {.verdict = Verdict::CheckFailed, .wait = interval()};
 }

@@ -22,6 +22,8 @@ class HealthJudge {
     /// It is healthy and has failed a check, though not yet `retries` in a row.
     CheckFailed,
     Unhealthy,
+    /// It has failed a check and has never passed it, but is given more time. See `unpassed`.
+    NotReady,
   };
 
   /// What the driver must do next.
@@ -42,6 +44,8 @@ class HealthJudge {
 
   [[nodiscard]] bool has_passed() const { return has_passed_; }
   [[nodiscard]] bool is_unconfirmed() const { return unconfirmed_; }
+  /// For `PodStatus::unpassed_check`.
+  [[nodiscard]] const std::string& unpassed() const { return unpassed_; }
 
   [[nodiscard]] Step begin() const;
   [[nodiscard]] Step on_timer() const;
@@ -61,6 +65,7 @@ class HealthJudge {
   bool unconfirmed_;
   bool passed_last_ = false;
   int failures_in_a_row_ = 0;
+  std::string unpassed_;
 };
 
 }  // namespace berth::lifecycle

@@ -195,6 +195,7 @@ Effects PodLifecycle::on_healthy(Time now) {
   if (record_.last_run) return effects;
   record_.status.healthy = true;
   record_.status.reason.clear();
+  record_.status.unpassed_check.clear();
   record_.healthy_since = now;
   record_.status.lost_runs = 0;
   save_and_report(effects);
@@ -221,9 +222,10 @@ Effects PodLifecycle::on_confirmed() {
   return effects;
 }
 
-Effects PodLifecycle::on_unreachable(const std::string& reason) {
+Effects PodLifecycle::on_not_ready(const std::string& unpassed_check) {
   Effects effects;
-  if (!status().healthy && std::exchange(record_.status.reason, reason) != reason) emit(effects, Do::Report);
+  if (!status().healthy && std::exchange(record_.status.unpassed_check, unpassed_check) != unpassed_check)
+    emit(effects, Do::Report);
   return effects;
 }
 

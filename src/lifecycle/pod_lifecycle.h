@@ -40,8 +40,8 @@ class PodLifecycle {
   [[nodiscard]] Effects on_check_failed();
   /// It has passed two checks in a row.
   [[nodiscard]] Effects on_confirmed();
-  /// Why a run that has yet to pass its check cannot pass it as things stand.
-  [[nodiscard]] Effects on_unreachable(const std::string& reason);
+  /// See `PodStatus::unpassed_check`. A pod that is healthy ignores this.
+  [[nodiscard]] Effects on_not_ready(const std::string& unpassed_check);
   [[nodiscard]] Effects on_unhealthy(const std::string& reason);
   /// The driver's count of the run's processes that were killed for memory. A count that is no higher changes nothing.
   [[nodiscard]] Effects on_memory_kills(int in_this_run);
@@ -101,7 +101,10 @@ class PodLifecycle {
   /// Takes it out of service. With `may_delay`, clients are given its `stop_delay` to notice.
   void withdraw(bool may_delay, Time now, Effects& effects);
   void terminate_when_due(Time now, Effects& effects) const;
-  void clear_health() { record_.status.healthy = record_.status.unconfirmed = false; }
+  void clear_health() {
+    record_.status.healthy = record_.status.unconfirmed = false;
+    record_.status.unpassed_check.clear();
+  }
   /// Keeps the node from launching it for so long.
   void delay_launch(Duration delay, Effects& effects);
   void apply_restart_policy(const Ending& ending);

@@ -53,6 +53,7 @@ std::string TaskSequence::describe(const PodLifecycle& task) {
   const std::string& name = task.order().name;
   const PodStatus& status = task.status();
   const std::string subject = "task " + name.substr(name.find('.') + 1);
+  if (!status.unpassed_check.empty()) return subject + ": " + status.unpassed_check;
   if (!status.reason.empty() && !task.stopping()) return subject + ": " + status.reason;
   if (task.stopping()) return subject + " is stopping";
   if (!task.is_up()) return subject + " is starting";
@@ -181,6 +182,7 @@ PodStatus TaskSequence::status() const {
   if (shown == nullptr) return sum;
   sum.healthy = false;
   sum.reason = describe(*shown);
+  if (!shown->status().unpassed_check.empty()) sum.unpassed_check = sum.reason;
   if (main_.finished()) return sum;
   if (is_backing_off(shown->status())) sum.state = shown->status().state;
   sum.crashes.in_a_row = std::max(sum.crashes.in_a_row, shown->status().crashes.in_a_row);

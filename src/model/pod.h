@@ -122,6 +122,8 @@ struct Pod {
   /// For a member of a gang: the size that it was started with, and the port at which the first member listens.
   int gang_size = 0;
   int gang_port = 0;
+  /// See PodStatus.
+  std::string unpassed_check{};
 
   [[nodiscard]] Time created_at() const { return created.value_or(since); }
 

@@ -12,12 +12,12 @@
 namespace berth::agent {
 
 HealthMonitor::HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod,
-                             std::optional<HealthCheck> check, Target target, Handlers handlers)
+                             std::optional<HealthCheck> check, Target target, OnVerdict on_verdict)
     : loop_(loop),
       driver_(driver),
       check_(std::move(check)),
       target_(std::move(target)),
-      handlers_(std::move(handlers)),
+      on_verdict_(std::move(on_verdict)),
       judge_(pod, check_, now()),
       timer_(loop) {
   follow(judge_.begin());
@@ -29,7 +29,7 @@ void HealthMonitor::follow(const lifecycle::HealthJudge::Step& step) {
   timer_.cancel();
   if (step.probe) return probe();
   if (step.wait) timer_.set(*step.wait, [this] { follow(judge_.on_timer()); });
-  if (step.verdict != Verdict::None) handlers_.on_verdict(step);
+  if (step.verdict != Verdict::None) on_verdict_(step);
 }
 
 void HealthMonitor::probe() {
@@ -84,7 +84,6 @@ void HealthMonitor::on_port_result(const ProbeResult& result) {
     const std::string cause = fmt::format(
         "it listens only on {} inside its container, which its host port cannot reach; have it listen on 0.0.0.0",
         listeners->front());
-    handlers_.on_unreachable(cause);
     return on_result(tl::unexpected(cause));
   }
   on_result(listeners && listeners->empty() ? tl::unexpected<std::string>("nothing listens on its port") : result);

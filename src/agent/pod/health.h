@@ -31,17 +31,12 @@ class HealthMonitor {
     /// known.
     std::function<std::optional<std::vector<std::string>>()> container_listeners;
   };
-  /// They are called from the loop, and must not destroy the monitor.
-  struct Handlers {
-    /// For each step that has a verdict.
-    std::function<void(const lifecycle::HealthJudge::Step& step)> on_verdict;
-    /// A check has failed because of where the pod listens.
-    std::function<void(const std::string& reason)> on_unreachable;
-  };
+  /// For each step that has a verdict. It is called from the loop, and must not destroy the monitor.
+  using OnVerdict = std::function<void(const lifecycle::HealthJudge::Step& step)>;
 
   /// Without a check, it finds the run healthy once that has lasted a moment.
   HealthMonitor(net::Loop& loop, PodDriver& driver, const lifecycle::PodRecord& pod, std::optional<HealthCheck> check,
-                Target target, Handlers handlers);
+                Target target, OnVerdict on_verdict);
 
   [[nodiscard]] const lifecycle::HealthJudge& judge() const { return judge_; }
 
@@ -61,7 +56,7 @@ class HealthMonitor {
   PodDriver& driver_;
   std::optional<HealthCheck> check_;
   Target target_;
-  Handlers handlers_;
+  OnVerdict on_verdict_;
   lifecycle::HealthJudge judge_;
   /// Where the port was found. It is looked for again after a failure.
   std::string host_;

@@ -64,6 +64,7 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.restarts = status.restarts;
     record.crashes = status.crashes;
     record.reason = reason;
+    record.unpassed_check = printable(status.unpassed_check.substr(0, kLongestReason));
     record.ports = status.ports;
     record.published_on = status.published_on;
     if (status.failed_checks > record.failed_checks) record.check_failed_at = cluster.now();

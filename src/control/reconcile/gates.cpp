@@ -10,7 +10,7 @@ namespace berth {
 namespace {
 
 /// Empty if the deployment's latest version is healthy, or has succeeded.
-std::string_view why_not_ready(const Cluster& cluster, const std::string& key) {
+std::string_view why_still_awaited(const Cluster& cluster, const std::string& key) {
   const DeploymentEntry* entry = cluster.find_deployment(key);
   if (entry == nullptr || entry->record.removed) return "is not deployed";
   const Deployment& record = entry->record;
@@ -31,7 +31,7 @@ void check_dependencies(ReconcilePass& pass) {
   const Spec& spec = pass.spec();
   for (const std::string& name : spec.after) {
     const std::string key = spec.project + '/' + name;
-    const std::string_view obstacle = why_not_ready(pass.cluster, key);
+    const std::string_view obstacle = why_still_awaited(pass.cluster, key);
     if (obstacle.empty()) continue;
     pass.cluster.agenda().dependents[key].insert(spec.key());
     pass.status.waits_for = fmt::format("version {} waits for {}, which {}", pass.deployment().version, name, obstacle);

@@ -41,7 +41,7 @@ BERTH_FIELDS(Volume, id, deployment, replica, names, node, state);
 BERTH_FIELDS(PodOrder, id, name, deployment, replica, kind, pod, inherited, volume, version, secrets, node,
              restarts_asked, borrowed_volume, serial, gpus, gang_port, gang);
 BERTH_FIELDS(PodStatus, id, state, healthy, restarts, crashes, reason, ports, failed_checks, unconfirmed, memory_kills,
-             lost_runs, published_on, restarts_taken, wants_restart, tasks);
+             lost_runs, published_on, restarts_taken, wants_restart, tasks, unpassed_check);
 
 // Instantiated in `codec_messages.cpp`. Another file that includes this header cannot see the messages' members, and
 // must link to those definitions.
