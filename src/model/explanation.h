@@ -62,6 +62,8 @@ struct Explanation {
   std::vector<Standing> ranked;
   /// The number of the first RuleLine on which the winner beat the runner-up.
   int line = 0;
+  /// The same in sentences, in the order of the lines. Empty in the records of a release that did not keep them.
+  std::vector<std::string> why{};
 
   bool operator==(const Explanation&) const = default;
 };
@@ -71,7 +73,14 @@ struct Shortage {
   /// Each node is counted once, under the first check that it failed.
   std::map<std::string, int> reasons;
   std::string message;
+  /// The key of `reasons` that matters most: the commonest among the eligible nodes, or if none is eligible among all.
+  std::string cause{};
+  /// Like `message`, but with the main cause first. Empty where `message` counts no nodes.
+  std::string summary{};
+  /// A sentence with the smallest change that would place the pod. Empty unless it was asked for and one is known.
+  std::string remedy{};
 
+  [[nodiscard]] const std::string& summary_or_message() const { return summary.empty() ? message : summary; }
   bool operator==(const Shortage&) const = default;
 };
 
@@ -81,12 +90,19 @@ struct SpreadBalance {
     /// Empty for the nodes without the label.
     std::string value;
     int pods;
+    /// What placing aims for, among the values that have an eligible node.
     double share;
+    /// What the spread asks for. It differs from `share` where a target has no eligible node.
+    double wanted = 0;
   };
 
   std::string attribute;
   /// By value.
   std::vector<Value> values;
+  /// The targets that have neither an eligible node nor a pod, and so are not among `values`.
+  std::vector<Value> absent{};
+  /// A sentence on the targets that have no eligible node; or empty.
+  std::string note{};
 };
 
 }  // namespace berth

@@ -55,11 +55,13 @@ std::size_t Filter::nodes_in_scope() const {
   return scope.count();
 }
 
-bool Filter::forbids_any() const {
-  NodeSet allowed = fleet_.workers();
-  for (const Gate& gate : gates_) allowed.keep(*gate.passing);
-  return allowed.count() < fleet_.workers().count();
+NodeSet Filter::allowed() const {
+  NodeSet nodes = fleet_.workers();
+  for (const Gate& gate : gates_) nodes.keep(*gate.passing);
+  return nodes;
 }
+
+bool Filter::forbids_any() const { return allowed().count() < fleet_.workers().count(); }
 
 std::optional<Refusal> Filter::unavailable(NodeId node) const {
   switch (fleet_[node].availability) {

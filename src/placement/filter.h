@@ -14,6 +14,12 @@ namespace berth {
 /// It sees later reservations in the fleet, but `eligible` stays as it was when the filter was made.
 class Filter {
  public:
+  /// One hard rule, and the nodes that pass it.
+  struct Gate {
+    Refusal refusal;
+    std::shared_ptr<const NodeSet> passing;
+  };
+
   /// For a pod that mounts another deployment's volume, `lender` is the node that has it.
   Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod, NodeId lender = kNoNode);
 
@@ -25,6 +31,10 @@ class Filter {
   [[nodiscard]] std::size_t nodes_in_scope() const;
   /// Whether `forbidden` refuses any worker.
   [[nodiscard]] bool forbids_any() const;
+  /// In the order in which `forbidden` tests them.
+  [[nodiscard]] const std::vector<Gate>& gates() const { return gates_; }
+  /// The workers that `forbidden` does not refuse, open or not.
+  [[nodiscard]] NodeSet allowed() const;
   /// The `node_preference`, or kNoNode.
   [[nodiscard]] NodeId preferred() const { return preferred_; }
 
@@ -35,12 +45,6 @@ class Filter {
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node) const;
 
  private:
-  /// One hard rule, and the nodes that pass it.
-  struct Gate {
-    Refusal refusal;
-    std::shared_ptr<const NodeSet> passing;
-  };
-
   const Fleet& fleet_;
   const PodTemplate& pod_;
   NodeId preferred_ = kNoNode;

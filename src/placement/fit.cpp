@@ -76,6 +76,22 @@ std::optional<Refusal> Fleet::short_of_room(NodeId node, const PodTemplate& pod)
   });
 }
 
+std::vector<Refusal> Fleet::unmet_needs(NodeId node, const PodTemplate& pod) const {
+  std::vector<Refusal> unmet;
+  while (true) {
+    // Each round excuses the needs that the earlier ones have found.
+    std::size_t failures = 0;
+    const auto or_excused = [&](bool is_met) { return is_met || failures++ < unmet.size(); };
+    const auto next = first_unmet_need(
+        *this, pod, [&](const NodeSet& set, bool member) { return or_excused(on_node(node)(set, member)); },
+        [&](const auto& resource, std::int64_t amount) {
+          return or_excused(room_column(resource)[node] >= static_cast<double>(amount));
+        });
+    if (!next) return unmet;
+    unmet.push_back(*next);
+  }
+}
+
 bool Fleet::has_room(NodeId node, const PodTemplate& pod) const { return !short_of_room(node, pod); }
 
 std::size_t Fleet::room_for_copies(NodeId node, const PodTemplate& pod) const {

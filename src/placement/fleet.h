@@ -89,6 +89,8 @@ class Fleet {
   [[nodiscard]] NodeSet large_enough(const Resources& request, const NodeSet& nodes) const;
   /// The first of a pod slot, the resources and the host ports that the node lacks for a new pod.
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node, const PodTemplate& pod) const;
+  /// All of those that it lacks.
+  [[nodiscard]] std::vector<Refusal> unmet_needs(NodeId node, const PodTemplate& pod) const;
   [[nodiscard]] bool has_room(NodeId node, const PodTemplate& pod) const;
   /// How many such pods the node has room for.
   [[nodiscard]] std::size_t room_for_copies(NodeId node, const PodTemplate& pod) const;

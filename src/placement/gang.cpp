@@ -72,7 +72,8 @@ Shortage gang_shortage(Ranking& ranking, std::size_t size) {
   if (scopes.empty()) {
     if (ranking.filter().eligible().count() == 0) return find_shortage(ranking);
     return {{{"gang", static_cast<int>(ranking.filter().eligible().count())}},
-            fmt::format("no node that it may use has the label {}, within which its gang must lie", quote(label))};
+            fmt::format("no node that it may use has the label {}, within which its gang must lie", quote(label)),
+            "gang"};
   }
   GangTrial trial(ranking, scopes.front(), size);
   if (trial.fill()) return {{}, "waits for its whole gang to be able to start"};
@@ -80,6 +81,11 @@ Shortage gang_shortage(Ranking& ranking, std::size_t size) {
   shortage.message = fmt::format("its gang of {} starts together, and {} has room for {}; for the next, {}", size,
                                  label.empty() ? "the cluster" : "the emptiest " + printable(label),
                                  trial.choices().size(), shortage.message);
+  shortage.summary.clear();
+  if (!trial.choices().empty()) {
+    shortage.remedy =
+        fmt::format("It would start with its replicas lowered from {} to {}.", size, trial.choices().size());
+  }
   return shortage;
 }
 

@@ -7,8 +7,25 @@
 
 #include "model/references.h"
 #include "model/text.h"
+#include "placement/shortage.h"
 
 namespace berth {
+namespace {
+
+void check_targets(const Fleet& fleet, const Spec& spec, const Spread& spread, std::vector<std::string>& warnings) {
+  const LabelColumn& column = fleet.labels().column(spread.attribute);
+  if (column.size() <= 1) return;
+  for (const auto& [text, percent] : spread.targets) {
+    // A column remembers the values of nodes that have gone.
+    const ValueId value = column.find(text);
+    const std::span<const ValueId> values = column.by_node();
+    if (percent == 0 || (value != 0 && std::ranges::find(values, value) != values.end())) continue;
+    warnings.push_back(fmt::format("{}: no node has {} = {}, so its spread's target of {}% cannot be met",
+                                   short_key(spec.key()), printable(spread.attribute), quote(text), percent));
+  }
+}
+
+}  // namespace
 
 std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec) {
   std::vector<std::string> warnings;
@@ -19,6 +36,7 @@ std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec) {
   };
   for (const Spread& spread : spec.rules.spreads) {
     if (spread.max_skew == 0) check_label(spread.attribute, "spread");
+    check_targets(fleet, spec, spread, warnings);
   }
   for (const Affinity& affinity : spec.rules.affinities) check_label(affinity.condition.attribute, "affinity");
   const std::string& preferred = spec.rules.node_preference;
@@ -26,6 +44,15 @@ std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec) {
     warnings.push_back(fmt::format("{}: there is no node {}, so its node_preference does nothing",
                                    short_key(spec.key()), quote(preferred)));
   }
+  return warnings;
+}
+
+std::vector<std::string> placement_warnings(Fleet& fleet, const Spec& spec) {
+  std::vector<std::string> warnings = idle_rules(fleet, spec);
+  if (spec.kind != Kind::System || Filter(fleet, spec.rules, spec.pod).allowed().count() > 0) return warnings;
+  const Shortage shortage = find_shortage(Ranking(fleet, {spec.rules, spec.pod, spec.kind}));
+  warnings.push_back(fmt::format("{}: no node matches this system deployment, so it runs nowhere: {}",
+                                 short_key(spec.key()), shortage.summary_or_message()));
   return warnings;
 }
 

@@ -55,6 +55,10 @@ class NodeSet {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= other.words_[i];
   }
 
+  void drop(const NodeSet& other) {
+    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.word(i);
+  }
+
   [[nodiscard]] std::size_t count() const {
     std::size_t total = 0;
     for (const std::uint64_t bits : words_) total += std::popcount(bits);

@@ -1,6 +1,7 @@
 #include "placement/placer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "placement/scan.h"
 
@@ -26,7 +27,7 @@ std::optional<Choice> Placer::choose(bool explain) {
     } else if (winner == nullptr) {
       return std::nullopt;
     } else {
-      return Choice{winner->node, winner->score, 0, explain ? ranking_.explain(leaders) : Explanation()};
+      return Choice{winner->node, winner->score, 0, explain ? explain_choice(leaders, 0) : Explanation()};
     }
   }
 }
@@ -51,14 +52,23 @@ std::optional<Choice> Placer::choose_from_sample(bool explain) {
   return first_of(ranks, explain, ranked);
 }
 
-std::optional<Choice> Placer::first_of(std::span<const Rank> ranks, bool explain, int nodes_ranked) const {
+std::optional<Choice> Placer::first_of(std::span<const Rank> ranks, bool explain, int nodes_ranked) {
   if (ranks.empty()) return std::nullopt;
   Choice choice{ranks[0].merit.node, ranks[0].merit.score, nodes_ranked};
   if (!explain) return choice;
   std::vector<NodeId> leaders;
   for (const Rank& rank : ranks) leaders.push_back(rank.merit.node);
-  choice.explanation = ranking_.explain(leaders);
+  choice.explanation = explain_choice(leaders, nodes_ranked);
   return choice;
+}
+
+Explanation Placer::explain_choice(std::span<const NodeId> leaders, int nodes_ranked) {
+  if (!narrator_) narrator_.emplace(ranking_, excluded_);
+  // A sample that could not be filled holds every node that fits.
+  const std::size_t sample = std::cmp_less(nodes_ranked, sample_size_) ? 0 : nodes_ranked;
+  Explanation explanation = ranking_.explain(leaders);
+  explanation.why = narrator_->tell(leaders, sample);
+  return explanation;
 }
 
 void Placer::placed(NodeId node) {
@@ -79,6 +89,8 @@ std::optional<Choice> choose_one(Ranking& ranking, Sampler& sampler, std::span<c
     Choice last_resort = given_node(ranking, node);
     last_resort.explanation.ranked[0].crashed_here = true;
     if (!choice) {
+      last_resort.explanation.why = {"The replica has had to leave every node that can take it, and left " +
+                                     ranking.fleet()[node].name + " longest ago."};
       choice = std::move(last_resort);
     } else if (Explanation& why = choice->explanation; why.ranked.size() <= kRunnersUp) {
       why.ranked.push_back(std::move(last_resort.explanation.ranked[0]));

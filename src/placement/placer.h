@@ -6,6 +6,7 @@
 
 #include "placement/bracket.h"
 #include "placement/cells.h"
+#include "placement/narrator.h"
 #include "placement/ranking.h"
 #include "placement/sampler.h"
 
@@ -39,7 +40,8 @@ class Placer {
 
  private:
   [[nodiscard]] std::optional<Choice> choose_from_sample(bool explain);
-  [[nodiscard]] std::optional<Choice> first_of(std::span<const Rank> ranks, bool explain, int nodes_ranked = 0) const;
+  [[nodiscard]] std::optional<Choice> first_of(std::span<const Rank> ranks, bool explain, int nodes_ranked = 0);
+  [[nodiscard]] Explanation explain_choice(std::span<const NodeId> leaders, int nodes_ranked);
   void scan_deeper(std::size_t runners_up);
 
   Ranking& ranking_;
@@ -52,6 +54,8 @@ class Placer {
   std::optional<Bracket> bracket_;
   /// How many nodes of each cell the bracket was given.
   std::size_t depth_ = 0;
+  /// Made for the first choice that is explained.
+  std::optional<Narrator> narrator_;
 };
 
 /// The best node for one replica. `crashed_on` lists the nodes that the replica has had to leave, longest ago first,
@@ -60,6 +64,7 @@ class Placer {
                                                const NodeSet& excluded = {});
 
 /// The score and explanation for a node that was not chosen by ranking, such as the one that has the replica's volume.
+/// It has no sentences, since only the caller knows the reason.
 [[nodiscard]] Choice given_node(const Ranking& ranking, NodeId node);
 
 }  // namespace berth

@@ -79,7 +79,13 @@ class Planner {
   }
 
   [[nodiscard]] Shortage over_quota(const Spec& spec, int pods = 1) const {
-    return {{{"quota", 1}}, shares_.describe_quota(spec.project, amounts_of(spec.pod.resources, pods))};
+    return {{{"quota", 1}}, shares_.describe_quota(spec.project, amounts_of(spec.pod.resources, pods)), "quota"};
+  }
+
+  [[nodiscard]] Shortage no_node_among(const Ranking& ranking, const NodeSet& nodes) const {
+    Shortage shortage = find_shortage(ranking, nodes);
+    if (options_.find_remedy) shortage.remedy = options_.find_remedy(ranking, nodes);
+    return shortage;
   }
 
   bool plan_replicas(Ranking& ranking, std::uint32_t index, std::size_t before, std::optional<double> rival) {
@@ -96,7 +102,7 @@ class Planner {
     if (placed < wanted && placed == turn) return false;
     if (placed < wanted)
       plan_.pending.push_back({index, static_cast<int>(wanted - placed),
-                               within_quota(spec) == 0 ? over_quota(spec) : find_shortage(ranking)});
+                               within_quota(spec) == 0 ? over_quota(spec) : no_node_among(ranking, fleet_.workers())});
     plan_.queued += spec.replicas - at_once;
     return true;
   }
@@ -118,13 +124,14 @@ class Planner {
     place_system_pods(ranking, system_nodes(fleet_, ranking.filter()), std::identity(), [&](NodeId node) {
       if (ranking.refusal(node) || within_quota(spec) == 0) return refused.set(node);
       Choice choice = options_.explain ? given_node(ranking, node) : Choice{node, ranking.score(node)};
+      if (options_.explain) choice.explanation.why = {why_system_pod(fleet_[node].name)};
       record(ranking, index, replica++, choice);
       ranking.count(node, 1);
     });
     const auto count = static_cast<int>(refused.count());
     if (count > 0)
       plan_.pending.push_back(
-          {index, count, within_quota(spec) == 0 ? over_quota(spec) : find_shortage(ranking, refused)});
+          {index, count, within_quota(spec) == 0 ? over_quota(spec) : no_node_among(ranking, refused)});
   }
 
   void record(const Ranking& ranking, std::uint32_t index, int replica, Choice& choice) {
@@ -169,19 +176,6 @@ Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options
   planner.place_all({order.begin(), borrowers.begin()});
   planner.place_all({borrowers.begin(), borrowers.end()});
   return planner.take();
-}
-
-std::vector<SpreadBalance> spread_balance(const Ranking& ranking) {
-  std::vector<SpreadBalance> balances;
-  for (const SpreadTally& tally : ranking.spreads()) {
-    SpreadBalance& balance = balances.emplace_back(SpreadBalance{tally.spread().attribute, {}});
-    for (ValueId value = 0; value < tally.column().size(); ++value) {
-      if (tally.count(value) == 0 && !tally.is_found(value)) continue;
-      balance.values.push_back({tally.column().text(value), tally.count(value), tally.share(value)});
-    }
-    std::ranges::sort(balance.values, {}, &SpreadBalance::Value::value);
-  }
-  return balances;
 }
 
 }  // namespace berth

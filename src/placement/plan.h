@@ -24,6 +24,8 @@ struct PlanOptions {
   std::function<void(std::size_t)> on_progress;
   /// Whether the fleet has been told of the cluster's GPU demand already. If not, that is the deployments given.
   bool has_gpu_demand = false;
+  /// Gives the `remedy` of a pod that fits on none of the nodes, as `find_remedy` does. Unset, it has none.
+  std::function<std::string(const Ranking&, const NodeSet&)> find_remedy{};
 };
 
 struct Plan {

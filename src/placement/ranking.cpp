@@ -102,6 +102,22 @@ std::optional<Refusal> Ranking::refusal_if_open(NodeId node) const {
   return skewed(node);
 }
 
+std::vector<Refusal> Ranking::all_refusals(NodeId node) const {
+  std::vector<Refusal> all = fleet_.unmet_needs(node, demand_.pod);
+  if (const auto closed = filter_.unavailable(node)) all.push_back(*closed);
+  for (const Filter::Gate& gate : filter_.gates()) {
+    if (!gate.passing->has(node)) all.push_back(gate.refusal);
+  }
+  if (full(node)) all.push_back({Check::MaxPer, node_cap_->index});
+  for (const Cap& cap : caps_) {
+    if (!cap.allows(cap.column->of(node))) all.push_back({Check::MaxPer, cap.index});
+  }
+  for (std::size_t i = 0; i < spreads_.size(); ++i) {
+    if (!spreads_[i].allows(spreads_[i].column().of(node))) all.push_back({Check::MaxSkew, i});
+  }
+  return all;
+}
+
 std::optional<Refusal> Ranking::capped(NodeId node) const {
   if (full(node)) return Refusal{Check::MaxPer, node_cap_->index};
   for (const Cap& cap : caps_) {
@@ -173,28 +189,35 @@ Standing Ranking::standing(NodeId node) const {
                   .affinity = place.merit.affinity,
                   .marks = place.merit.marks,
                   .score = place.merit.score,
-                  .terms = occupancy.terms(strategy_.weights),
+                  .terms = terms(node),
                   .pods = occupancy.pods};
   for (const SpreadTally& spread : spreads_) {
     result.spreads[spread.spread().attribute] = real(spread.term(spread.column().of(node)));
   }
+  return result;
+}
+
+Weights Ranking::terms(NodeId node) const {
+  const Occupancy& occupancy = fleet_[node];
+  Weights result = occupancy.terms(strategy_.weights);
   if (strategy_.scores_after_placing()) {
     for (const Dimension d : kDimensions) {
-      result.terms[d] -= occupancy.cost(strategy_.weights, d) * static_cast<double>(demand_.pod.resources[d]);
+      result[d] -= occupancy.cost(strategy_.weights, d) * static_cast<double>(demand_.pod.resources[d]);
     }
   }
   return result;
+}
+
+RuleLine Ranking::deciding_line(NodeId a, NodeId b) const {
+  const RuleLine line = rank(a).deciding_line(rank(b));
+  return line == RuleLine::FewerPods && fleet_[a].pods == fleet_[b].pods ? RuleLine::Name : line;
 }
 
 Explanation Ranking::explain(std::span<const NodeId> nodes) const {
   Explanation explanation;
   explanation.ranked.reserve(nodes.size());
   for (const NodeId node : nodes) explanation.ranked.push_back(standing(node));
-  if (nodes.size() > 1) {
-    RuleLine line = rank(nodes[0]).deciding_line(rank(nodes[1]));
-    if (line == RuleLine::FewerPods && fleet_[nodes[0]].pods == fleet_[nodes[1]].pods) line = RuleLine::Name;
-    explanation.line = static_cast<int>(line);
-  }
+  if (nodes.size() > 1) explanation.line = static_cast<int>(deciding_line(nodes[0], nodes[1]));
   return explanation;
 }
 

@@ -64,6 +64,8 @@ class Ranking {
   [[nodiscard]] std::optional<Refusal> refusal(NodeId node) const;
   /// The same, were the node open.
   [[nodiscard]] std::optional<Refusal> refusal_if_open(NodeId node) const;
+  /// Every check that the node fails.
+  [[nodiscard]] std::vector<Refusal> all_refusals(NodeId node) const;
   /// The `max_per` cap that rules the node out, if any.
   [[nodiscard]] std::optional<Refusal> capped(NodeId node) const;
   /// The spread whose `max_skew` rules the node out, if any.
@@ -113,7 +115,11 @@ class Ranking {
   /// What the spreads alone add to the rule score.
   [[nodiscard]] Exact spread_score(NodeId node) const;
 
-  /// `nodes` is the winner, then the runners-up.
+  /// The parts of the resource score.
+  [[nodiscard]] Weights terms(NodeId node) const;
+  /// The first line of the rule on which the two differ.
+  [[nodiscard]] RuleLine deciding_line(NodeId a, NodeId b) const;
+  /// `nodes` is the winner, then the runners-up. A Narrator adds the sentences.
   [[nodiscard]] Explanation explain(std::span<const NodeId> nodes) const;
 
  private:

@@ -14,13 +14,6 @@ const auto& entry(const Map& map, std::size_t index) {
   return *std::next(map.begin(), static_cast<std::ptrdiff_t>(index));
 }
 
-/// The nodes that failed one check, and for a resource the one with the most of it free.
-struct Group {
-  int nodes = 0;
-  NodeId closest = kNoNode;
-  std::int64_t most_free = -1;
-};
-
 std::int64_t free_on(const Ranking& ranking, NodeId node, Refusal refusal) {
   const Occupancy& occupancy = ranking.fleet()[node];
   if (refusal.check == Check::Resource) return occupancy.free(static_cast<Dimension>(refusal.index));
@@ -113,22 +106,16 @@ bool lacks_label(const Ranking& ranking, NodeId node, Refusal refusal) {
   return ranking.fleet().labels().column(entry(ranking.demand().rules.max_per, refusal.index).first).of(node) == 0;
 }
 
-}  // namespace
-
-Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes) {
+/// `for_each_node(visit)` calls `visit` with each node.
+template <class ForEachNode>
+std::vector<Exclusion> group_by_refusal(const Ranking& ranking, ForEachNode for_each_node) {
   const Fleet& fleet = ranking.fleet();
-  std::map<std::pair<Refusal, bool>, Group> groups;
-  int total = 0;
-  int fitting = 0;
-  nodes.for_each([&](NodeId node) {
-    ++total;
+  std::map<std::pair<Refusal, bool>, Exclusion> groups;
+  for_each_node([&](NodeId node) {
     const auto refusal = ranking.refusal(node);
-    if (!refusal) {
-      ++fitting;
-      return;
-    }
-    Group& group = groups[{*refusal, lacks_label(ranking, node, *refusal)}];
-    ++group.nodes;
+    if (!refusal) return;
+    Exclusion& group = groups[{*refusal, lacks_label(ranking, node, *refusal)}];
+    group.nodes.add(node);
     const std::int64_t free = free_on(ranking, node, *refusal);
     if (free > group.most_free ||
         (free == group.most_free && free > 0 && fleet[node].name < fleet[group.closest].name)) {
@@ -136,16 +123,49 @@ Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes) {
       group.most_free = free;
     }
   });
+  std::vector<Exclusion> exclusions;
+  exclusions.reserve(groups.size());
+  for (const auto& [cause, group] : groups) exclusions.emplace_back(group).refusal = cause.first;
+  return exclusions;
+}
 
+}  // namespace
+
+std::vector<Exclusion> find_exclusions(const Ranking& ranking, std::span<const NodeId> nodes) {
+  return group_by_refusal(ranking, [&](auto visit) { std::ranges::for_each(nodes, visit); });
+}
+
+std::string describe(const Ranking& ranking, const Exclusion& exclusion) {
+  return phrase(ranking, exclusion.refusal, exclusion.closest, exclusion.nodes.count > 1);
+}
+
+Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes) {
+  std::vector<Exclusion> exclusions = group_by_refusal(ranking, [&](auto visit) { nodes.for_each(visit); });
+  const std::size_t total = nodes.count();
+  std::size_t fitting = total;
   Shortage shortage;
   std::vector<std::string> phrases;
-  for (const auto& [cause, group] : groups) {
-    shortage.reasons[key_of(ranking, cause.first)] += group.nodes;
-    phrases.push_back(fmt::format("{} {}", group.nodes, phrase(ranking, cause.first, group.closest, true)));
+  for (const Exclusion& each : exclusions) {
+    fitting -= each.nodes.count;
+    shortage.reasons[key_of(ranking, each.refusal)] += static_cast<int>(each.nodes.count);
+    phrases.push_back(fmt::format("{} {}", each.nodes.count, phrase(ranking, each.refusal, each.closest, true)));
   }
   if (total == 0) phrases.emplace_back("there is no worker to take it");
-  shortage.message = fmt::format("{} of {} nodes fit", fitting, total);
-  if (!phrases.empty()) shortage.message += ": " + join(phrases, ", ");
+  const std::string tally = fmt::format("{} of {} nodes fit", fitting, total);
+  shortage.message = phrases.empty() ? tally : tally + ": " + join(phrases, ", ");
+  if (exclusions.empty()) return shortage;
+
+  // A node that the pod's own rules forbid is no loss to it, so what the eligible nodes lack comes first.
+  std::ranges::stable_sort(exclusions, std::greater(), [](const Exclusion& each) {
+    return std::pair(each.refusal.is_for_room(), each.nodes.count);
+  });
+  shortage.cause = key_of(ranking, exclusions.front().refusal);
+  phrases.clear();
+  for (const Exclusion& each : exclusions) {
+    phrases.push_back(fmt::format("{} {} {}", each.nodes.names(ranking.fleet()), each.nodes.count == 1 ? "is" : "are",
+                                  describe(ranking, each)));
+  }
+  shortage.summary = join(phrases, "; ") + "; so " + tally;
   return shortage;
 }
 

@@ -1,11 +1,28 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
 #include "model/explanation.h"
+#include "placement/node_group.h"
 #include "placement/ranking.h"
 
 namespace berth {
+
+/// The nodes that failed one check first.
+struct Exclusion {
+  Refusal refusal{};
+  NodeGroup nodes;
+  /// For a resource, the node with the most of it free, and how much that is.
+  NodeId closest = kNoNode;
+  std::int64_t most_free = -1;
+};
+
+/// Groups those of the nodes that do not fit, in the order of the checks.
+[[nodiscard]] std::vector<Exclusion> find_exclusions(const Ranking& ranking, std::span<const NodeId> nodes);
+/// To follow the nodes' names and "is" or "are".
+[[nodiscard]] std::string describe(const Ranking& ranking, const Exclusion& exclusion);
 
 /// Why none of `nodes` fits, with what came closest.
 [[nodiscard]] Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes);

@@ -41,8 +41,10 @@ class SpreadTally {
 
   /// Whether `max_skew` lets the value take another pod.
   [[nodiscard]] bool allows(ValueId value) const {
-    return spread_->max_skew == 0 || (value != 0 && counts_[value] + 1 - fewest_ <= spread_->max_skew);
+    return spread_->max_skew == 0 || (value != 0 && skew_with_one_more(value) <= spread_->max_skew);
   }
+  /// Under `max_skew`, how far one more pod would put the value above the one with the fewest.
+  [[nodiscard]] int skew_with_one_more(ValueId value) const { return counts_[value] + 1 - fewest_; }
   /// Under `max_skew`, a counter that rises whenever the lowest count of any value changes.
   [[nodiscard]] std::uint64_t skew_turn() const { return skew_turn_; }
 

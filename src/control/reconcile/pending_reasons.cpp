@@ -6,6 +6,7 @@
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/restored.h"
 #include "placement/gang.h"
+#include "placement/remedy.h"
 #include "placement/shortage.h"
 
 namespace berth {
@@ -16,7 +17,7 @@ Shortage PendingReasons::why_not_admitted() {
     return {{}, fmt::format("queued: its parallelism is {}", spec.parallelism)};
   std::string quota =
       quota_obstacle(cluster_, view_.deployment(), view_.ranking().demand().pod.gang ? spec.replicas : 1, {});
-  return quota.empty() ? Shortage() : Shortage{{{"quota", 1}}, std::move(quota)};
+  return quota.empty() ? Shortage() : Shortage{{{"quota", 1}}, std::move(quota), "quota"};
 }
 
 Shortage PendingReasons::why_no_node() {
@@ -28,7 +29,9 @@ Shortage PendingReasons::why_no_node() {
   const Shortage plain = find();
   const KeptRoom kept(cluster_, cluster_.deployment(spec.key()));
   Shortage shortage = kept.empty() ? plain : find();
-  if (shortage != plain) shortage.message += kept.remark();
+  if (shortage == plain) return shortage;
+  shortage.message += kept.remark();
+  if (!shortage.summary.empty()) shortage.summary += kept.remark();
   return shortage;
 }
 
@@ -61,6 +64,28 @@ Shortage PendingReasons::of(const Pod& pod) {
   NodeSet only;
   only.set(node->id);
   return {find_shortage(view_.ranking(), only).reasons, view_.describe(*node, *refusal)};
+}
+
+Shortage PendingReasons::with_remedy(const Pod& pod) {
+  Shortage shortage = of(pod);
+  if (shortage.cause == "quota") {
+    shortage.remedy = fmt::format("Raise the quota with berth project set {}, or stop other pods of the project.",
+                                  view_.deployment().spec.project);
+  }
+  // One that counts no nodes only waits its turn, and room for one pod does not start a gang.
+  if (shortage.reasons.empty() || !shortage.remedy.empty() || view_.ranking().demand().pod.gang) return shortage;
+  NodeSet nodes = cluster_.fleet().workers();
+  std::optional<KeptRoom> kept;
+  if (const NodeEntry* own = own_node(cluster_, pod, binding_of(cluster_, pod, cluster_.template_of(pod)))) {
+    NodeSet only;
+    only.set(own->id);
+    nodes.keep(only);
+  } else {
+    kept.emplace(cluster_, cluster_.deployment(pod.deployment));
+  }
+  const PlacementView::Without own_hold(view_, pod, PlacementView::Without::Extent::RulesAndRoom);
+  shortage.remedy = find_remedy(view_.ranking(), nodes);
+  return shortage;
 }
 
 }  // namespace berth

@@ -12,6 +12,8 @@ class PendingReasons {
   PendingReasons(Cluster& cluster, const DeploymentEntry& deployment) : cluster_(cluster), view_(cluster, deployment) {}
 
   [[nodiscard]] Shortage of(const Pod& pod);
+  /// The same with its `remedy`, which costs more to find.
+  [[nodiscard]] Shortage with_remedy(const Pod& pod);
 
  private:
   /// Its message is empty if neither `parallelism` nor a quota holds new pods back.

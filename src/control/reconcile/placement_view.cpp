@@ -1,5 +1,6 @@
 #include "control/reconcile/placement_view.h"
 
+#include "control/reconcile/pod_steps.h"
 #include "control/state/borrowed_volumes.h"
 #include "placement/shortage.h"
 
@@ -120,6 +121,18 @@ std::optional<Choice> PlacementView::choose(const std::vector<Departure>& left, 
   return choose_one(ranking_, cluster_.sampler(), crashed_on, excluded);
 }
 
+std::string PlacementView::why_given(const Pod& pod, const std::string& node) const {
+  if (!pod.home.empty()) return why_system_pod(node);
+  const Volume* volume = binding_of(cluster_, pod, ranking_.demand().pod);
+  if (volume != nullptr && volume->node == node)
+    return fmt::format("Its volume is on {}, and a replica stays with its data.", node);
+  if (pod.cause == Cause::Migrate) return fmt::format("It was migrated to {} on request.", node);
+  if (pod.cause == Cause::Rebalance) return fmt::format("Rebalancing moved it to {}.", node);
+  if (const Pod* old = cluster_.find_pod(pod.replaces); old != nullptr && old->node == node)
+    return fmt::format("It takes the place of its replica's old pod on {}.", node);
+  return fmt::format("Room was held for it on {} while the pods in its way stopped.", node);
+}
+
 void PlacementView::restart_clock() { started_ = read_stopwatch(cluster_); }
 
 void PlacementView::record(const Pod& pod, Choice* choice, std::string reason) {
@@ -137,6 +150,8 @@ void PlacementView::record(const Pod& pod, Choice* choice, std::string reason) {
   if (choice != nullptr && cluster_.mode().ranks_nodes()) {
     decision.score = choice->score;
     decision.explanation = std::move(choice->explanation);
+    if (Explanation& kept = decision.explanation; !kept.ranked.empty() && kept.why.empty())
+      kept.why = {why_given(pod, decision.node)};
   }
   cluster_.record(std::move(decision));
   restart_clock();

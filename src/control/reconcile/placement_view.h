@@ -78,6 +78,9 @@ class PlacementView {
   /// The best node for a pod of a replica that had to leave the nodes in `left`.
   [[nodiscard]] std::optional<Choice> choose(const std::vector<Departure>& left, const NodeSet& excluded = {});
 
+  /// The sentence for a pod whose node was not chosen by ranking.
+  [[nodiscard]] std::string why_given(const Pod& pod, const std::string& node) const;
+
   /// Starts timing the next decision. The constructor and `record` do so too.
   void restart_clock();
   /// Adds a decision to the history. `choice` is null where nothing fitted, and `reason` then says why.

@@ -27,6 +27,15 @@ Json write_standing(const Standing& standing) {
           {"pods", standing.pods}};
 }
 
+/// A decision that was stored without sentences gets what its ranking alone can tell.
+std::vector<std::string> sentences_of(const Explanation& explanation) {
+  const std::vector<Standing>& ranked = explanation.ranked;
+  if (!explanation.why.empty() || ranked.empty()) return explanation.why;
+  if (ranked.size() == 1) return {fmt::format("No other node was compared with {}.", ranked[0].node)};
+  return {fmt::format("{} came before {}, since the ranking favours {}.", ranked[0].node, ranked[1].node,
+                      kRuleLines.at(explanation.line))};
+}
+
 }  // namespace
 
 Json write_spec(const Spec& spec) {
@@ -53,7 +62,10 @@ Json write_config(const Config& config) {
 Json write_explanation(const Explanation& explanation) {
   Json ranked = Json::array();
   for (const Standing& standing : explanation.ranked) ranked.push_back(write_standing(standing));
-  return {{"line", explanation.line}, {"decided_by", kRuleLines.at(explanation.line)}, {"ranked", std::move(ranked)}};
+  return {{"line", explanation.line},
+          {"decided_by", kRuleLines.at(explanation.line)},
+          {"why", sentences_of(explanation)},
+          {"ranked", std::move(ranked)}};
 }
 
 }  // namespace berth
