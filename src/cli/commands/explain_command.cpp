@@ -10,12 +10,15 @@ namespace {
 
 constexpr std::size_t kMostExplained = 10;
 
-void show_pod_explanation(const Json& answer) {
+void show_why(const Json& answer, ExplanationPrinter& printer) {
   const Json& pod = answer.at("pod");
   const std::string subject =
       fmt::format("{} ({} replica {})", text(pod.at("id")), qualified(pod, "deployment"), text(pod.at("replica")));
-  if (!answer.at("pending").is_null())
-    return say("{} is Pending: {}", subject, text(answer.at("pending").at("message")));
+  if (const Json& pending = answer.at("pending"); !pending.is_null()) {
+    say("{} is Pending: {}", subject, pending.value("summary", text(pending.at("message"))));
+    if (const std::string remedy = pending.value("remedy", ""); !remedy.empty()) say("  {}", remedy);
+    return;
+  }
   say("{} is {} on {}{}{}", subject, text(pod.at("state")), text(pod.at("node")),
       text(pod.at("reason")).empty() ? "" : ": ", text(pod.at("reason")));
   if (const Json& decision = answer.at("decision"); !decision.is_null()) {
@@ -25,7 +28,31 @@ void show_pod_explanation(const Json& answer) {
   }
   if (answer.at("explanation").is_null()) return;
   if (answer.at("recorded") == false) say("  The history has no ranking for it. Placed afresh now, it would rank so:");
-  show_explanation(answer.at("explanation"), "  ");
+  printer.show(answer.at("explanation"));
+}
+
+void end_with_legend(const ExplanationPrinter& printer) {
+  if (!printer.has_legend()) return;
+  say("");
+  printer.show_legend();
+}
+
+void show_pod_explanation(const Json& answer) {
+  ExplanationPrinter printer;
+  show_why(answer, printer);
+  end_with_legend(printer);
+}
+
+std::string counts_of(const Json& view) {
+  const std::string replicas = counted(view.at("replicas"), "replica");
+  if (view.at("stopped") == true) return "stopped, with " + replicas;
+  if (view.at("kind") != "batch")
+    return fmt::format("{} of {} running, {} pending", text(view.at("running")), replicas, text(view.at("pending")));
+  std::string counts = fmt::format("{} of {} finished", text(view.value("ready", view.at("succeeded"))), replicas);
+  for (const char* state : {"failed", "running", "pending"}) {
+    if (view.at(state) != 0) counts += fmt::format(", {} {}", text(view.at(state)), state);
+  }
+  return counts;
 }
 
 Result<Json> explain_deployment(const Client& client, Json deployment) {
@@ -53,16 +80,18 @@ Result<Json> explain_deployment(const Client& client, Json deployment) {
 void show_deployment_explanation(const Json& answer) {
   const Json& view = answer.at("deployment");
   const std::string name = qualified(view, "name");
-  say("{}: {} of {} running, {} pending, at version {}", name, text(view.at("running")),
-      counted(view.at("replicas"), "replica"), text(view.at("pending")), text(view.at("version")));
+  say("{}: {}, at version {}", name, counts_of(view), text(view.at("version")));
   for (const char* note : {"failure", "blocked"}) {
     if (!text(view.at(note)).empty()) say("  {}", text(view.at(note)));
   }
+  for (const Json& warning : view.value("warnings", Json::array())) say("  {}", text(warning));
   show_balances(view.at("spreads"), name);
+  ExplanationPrinter printer;
   for (const Json& pod : answer.at("pods")) {
     say("");
-    show_pod_explanation(pod);
+    show_why(pod, printer);
   }
+  end_with_legend(printer);
   if (answer.at("more_pods") == 0) return;
   say("");
   say("And {}; `berth explain POD` shows any one.", counted(answer.at("more_pods"), "more pod"));

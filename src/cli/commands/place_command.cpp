@@ -1,5 +1,3 @@
-
-
 #include <malloc.h>
 
 #include <chrono>
@@ -15,6 +13,7 @@
 #include "model/limits.h"
 #include "placement/filter.h"
 #include "placement/idle_rules.h"
+#include "placement/remedy.h"
 
 namespace berth::cli {
 namespace {
@@ -77,22 +76,31 @@ Result<int> place_command(const Arguments& arguments) {
     fleet.add(node);
     if (!arguments.has("--html")) node.machine.labels.clear();  // The fleet has its own copy, and can use the memory.
   }
-  for (const Spec& spec : *specs) std::ranges::for_each(idle_rules(fleet, spec), warn);
+  for (const Spec& spec : *specs) std::ranges::for_each(placement_warnings(fleet, spec), warn);
   std::ignore = fleet.by_name();  // Sorting the nodes is part of loading them.
   std::size_t replicas = 0;
   for (const Spec& spec : *specs) replicas += spec.kind == Kind::System ? fleet.size() : spec.replicas;
   if (const auto within = check_size_of_plan(fleet, *specs, arguments.has("--explain")); !within)
     return propagate(within);
-  const PlanOptions options{
+  PlanOptions options{
       .seed = *seed,
       .explain = arguments.has("--explain") || (arguments.has("--html") && replicas <= kMostDecisionsReported),
       .on_progress = [&](std::size_t placed) {
         progress->set(fmt::format("Placed {} of {}", placed, replicas),
                       static_cast<double>(placed) / static_cast<double>(replicas));
       }};
+  std::chrono::steady_clock::duration advising{};  // Not counted as placing.
+  if (arguments.has("--explain") || arguments.has("--html")) {
+    options.find_remedy = [&](const Ranking& ranking, const NodeSet& among) {
+      const auto before = std::chrono::steady_clock::now();
+      std::string remedy = find_remedy(ranking, among);
+      advising += std::chrono::steady_clock::now() - before;
+      return remedy;
+    };
+  }
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = place(fleet, *specs, options);
-  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start - advising;
   const PlanReport report{fleet, nodes.nodes(), *specs, plan, taken.count(), arguments.has("--explain")};
   if (arguments.has("--html")) {
     progress->set("Making the report");

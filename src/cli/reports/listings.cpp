@@ -31,6 +31,10 @@ std::string note_of(const Json& view) {
   for (const char* note : {"reason", "blocked", "failure"}) {
     if (!text(view.at(note)).empty()) return finished + (finished.empty() ? "" : "; ") + text(view.at(note));
   }
+  if (const Json warnings = view.value("warnings", Json::array()); !warnings.empty()) {
+    const std::string warning = text(warnings.front());
+    return finished + (finished.empty() ? "" : "; ") + warning.substr(warning.find(": ") + 2);  // Less its name.
+  }
   return finished + next_run_of(view);
 }
 

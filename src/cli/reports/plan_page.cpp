@@ -1,5 +1,8 @@
 #include "cli/reports/html_report.h"
+#include "cli/reports/plan_totals.h"
+#include "formats/output/write_shortage.h"
 #include "formats/spec/write.h"
+#include "model/text.h"
 
 namespace berth::cli {
 namespace {
@@ -20,6 +23,18 @@ Json nodes_for_page(const PlanReport& report) {
   return nodes;
 }
 
+/// Such as `2 cores, 4 GiB memory, 0.5 gpu`.
+std::string request_in_words(const Resources& request) {
+  std::vector<std::string> parts;
+  for (const Dimension d : kDimensions) {
+    if (request[d] > 0)
+      parts.push_back(describe(d, request[d]) + (d == kCpu ? "" : fmt::format(" {}", berth::name_of(d))));
+  }
+  for (const auto& [name, count] : request.countable) parts.push_back(fmt::format("{} {}", count, name));
+  if (request.gpu_share > 0) parts.push_back(spell_gpus(request.gpu_share) + " gpu");
+  return join(parts, ", ");
+}
+
 Json deployments_for_page(const PlanReport& report) {
   const std::vector<Census> census = report.take_census();
   Json deployments = Json::array();
@@ -27,6 +42,7 @@ Json deployments_for_page(const PlanReport& report) {
     std::map<std::string, int> pods;
     for (const auto& [node, presence] : census[i]) pods[report.fleet[node].name] = presence.staying;
     deployments.push_back({{"name", short_key(report.specs[i].key())},
+                           {"asks", request_in_words(report.specs[i].pod.resources)},
                            {"pods", std::vector<std::pair<std::string, int>>(pods.begin(), pods.end())},
                            {"spreads", report.balances(i, census[i])},
                            {"decisions", Json::array()},
@@ -42,8 +58,8 @@ Json deployments_for_page(const PlanReport& report) {
          {"explanation", plan.explanations.empty() ? Json() : write_explanation(plan.explanations[i])}});
   }
   for (const Plan::Pending& pending : plan.pending) {
-    deployments[pending.spec]["pending"] = {
-        {"count", pending.count}, {"reasons", pending.shortage.reasons}, {"message", pending.shortage.message}};
+    Json& entry = deployments[pending.spec]["pending"] = write_shortage(pending.shortage);
+    entry["count"] = pending.count;
   }
   return deployments;
 }
@@ -51,7 +67,16 @@ Json deployments_for_page(const PlanReport& report) {
 }  // namespace
 
 Result<> write_plan_page(const std::string& path, const PlanReport& report) {
+  const std::vector<ResourceTotal> totals = totals_by_resource(report.fleet);
+  Json resources = Json::array();
+  for (const ResourceTotal& total : totals)
+    resources.push_back({{"name", total.name}, {"share", tidy(total.share)}, {"amounts", total.amounts}});
+  Json causes = Json::array();
+  for (const CauseTotal& total : totals_by_cause(report.plan, totals))
+    causes.push_back({{"cause", total.cause}, {"pods", total.pods}, {"sentence", total.sentence}});
   return write_report_page(path, {{"kind", "place"},
+                                  {"resources", std::move(resources)},
+                                  {"causes", std::move(causes)},
                                   {"stats", report.stats()},
                                   {"nodes", nodes_for_page(report)},
                                   {"deployments", deployments_for_page(report)}});

@@ -1,13 +1,14 @@
 #include "cli/reports/plan_report.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
+#include "cli/reports/plan_totals.h"
 #include "cli/reports/show_explanation.h"
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "formats/output/write_balance.h"
+#include "formats/output/write_shortage.h"
 #include "formats/spec/write.h"
 #include "model/text.h"
 #include "placement/shortage.h"
@@ -33,15 +34,19 @@ void say_more(std::size_t total, std::size_t shown, std::string_view noun) {
 }
 
 void show_decisions(const PlanReport& report) {
+  ExplanationPrinter printer;
   for (std::size_t i = 0; i < report.plan.explanations.size(); ++i) {
     const Plan::Placed& placed = report.plan.placed[i];
     const std::string sample =
         placed.nodes_ranked > 0 ? fmt::format(" ({} ranked)", counted(placed.nodes_ranked, "node")) : "";
     say("{} replica {} -> {}{}", name_of(report.specs[placed.spec]), placed.replica, report.fleet[placed.node].name,
         sample);
-    show_explanation(write_explanation(report.plan.explanations[i]), "  ");
+    printer.show(write_explanation(report.plan.explanations[i]));
     say("");
   }
+  if (!printer.has_legend()) return;
+  printer.show_legend();
+  say("");
 }
 
 void show_deployments(const PlanReport& report, const std::vector<Census>& census) {
@@ -123,66 +128,32 @@ void show_spreads(const PlanReport& report, const std::vector<Census>& census) {
         counted(static_cast<std::int64_t>(with_spreads - kMostSpreadsShown), "more deployment"));
 }
 
-void show_utilisation(const PlanReport& report) {
-  // Summed as doubles, because a million large disks would overflow an integer.
-  std::array<std::pair<double, double>, kDimensions.size()> measured{};
-  std::map<std::string, std::pair<double, double>> countable;
+void show_utilisation(const Fleet& fleet, const std::vector<ResourceTotal>& resources) {
   std::size_t in_use = 0;
-  report.fleet.open().for_each([&](NodeId id) {
-    const Occupancy& node = report.fleet[id];
-    const Resources taken = node.taken();
-    in_use += node.pods > 0 ? 1 : 0;
-    for (const Dimension d : kDimensions) {
-      if (!node.declares(d)) continue;
-      measured[d].first += static_cast<double>(taken[d]);
-      measured[d].second += static_cast<double>(node.capacity[d]);
-    }
-    for (const auto& [name, count] : node.capacity.countable) {
-      countable[name].first +=
-          name == "gpu" ? static_cast<double>(taken.gpu_milli()) / kWholeGpu : static_cast<double>(taken.count(name));
-      countable[name].second += static_cast<double>(count);
-    }
-  });
+  fleet.open().for_each([&](NodeId id) { in_use += fleet[id].pods > 0 ? 1 : 0; });
   say("");
   say("Utilisation of the {} that take pods ({} in use)",
-      counted(static_cast<std::int64_t>(report.fleet.open().count()), "node"), in_use);
+      counted(static_cast<std::int64_t>(fleet.open().count()), "node"), in_use);
   Grid grid({}, "  ");
-  const auto add = [&](std::string name, std::pair<double, double> sums, auto spell_amount) {
-    const auto [taken, capacity] = sums;
-    if (capacity <= 0) return;
-    grid.add({std::move(name), bar(taken / capacity, 20), fmt::format("{:>4}", percent(taken / capacity)),
-              spell_amount(taken) + " of " + spell_amount(capacity)});
-  };
-  for (const Dimension d : kDimensions) {
-    add(std::string(berth::name_of(d)), measured[d],
-        [&](double amount) { return describe(d, static_cast<std::int64_t>(std::min(amount, 9e18))); });
-  }
-  for (const auto& [name, sums] : countable)
-    add(name, sums, [](double amount) { return fmt::to_string(std::round(amount * 1000) / 1000); });
+  for (const ResourceTotal& total : resources)
+    grid.add({total.name, bar(total.share, 20), fmt::format("{:>4}", percent(total.share)), total.amounts});
   grid.print();
 }
 
-void show_pending(const PlanReport& report) {
+void show_pending(const PlanReport& report, const std::vector<ResourceTotal>& resources) {
   if (report.plan.pending.empty()) return;
   say("");
   say("Pending");
-  const std::size_t shown = report.explains ? report.plan.pending.size() : kMostRows / 2;
-  if (report.plan.pending.size() > shown) {
-    std::map<std::string, std::int64_t> by_cause;
-    for (const Plan::Pending& pending : report.plan.pending) {
-      const auto& reasons = pending.shortage.reasons;
-      const auto main = std::ranges::max_element(reasons, {}, [](const auto& reason) { return reason.second; });
-      by_cause[main == reasons.end() ? "no nodes" : main->first] += pending.count;
-    }
-    std::vector<std::string> causes;
-    causes.reserve(by_cause.size());
-    for (const auto& [cause, count] : by_cause) causes.push_back(fmt::format("{} by {}", count, cause));
-    say("  by the check that ruled out most nodes: {}", join(causes, ", "));
+  const bool are_many = report.plan.pending.size() > kMostRows / 2;
+  if (are_many) {
+    for (const CauseTotal& total : totals_by_cause(report.plan, resources)) say("  {}", total.sentence);
   }
-  for (const Plan::Pending& pending :
-       std::span(report.plan.pending).first(std::min(shown, report.plan.pending.size()))) {
+  const std::size_t shown = report.explains || !are_many ? report.plan.pending.size() : kMostRows / 2;
+  for (const Plan::Pending& pending : std::span(report.plan.pending).first(shown)) {
+    const Shortage& shortage = pending.shortage;
     say("  {}, {}: {}", name_of(report.specs[pending.spec]), counted(pending.count, "replica"),
-        pending.shortage.message);
+        report.explains || are_many ? shortage.summary_or_message() : shortage.message);
+    if (report.explains && !shortage.remedy.empty()) say("    {}", shortage.remedy);
   }
   say_more(report.plan.pending.size(), shown, "deployment");
   const auto lacks_gpus = std::ranges::find_if(
@@ -228,8 +199,9 @@ void PlanReport::print_summary() const {
   show_deployments(*this, census);
   show_nodes(*this);
   show_spreads(*this, census);
-  show_utilisation(*this);
-  show_pending(*this);
+  const std::vector<ResourceTotal> resources = totals_by_resource(fleet);
+  show_utilisation(fleet, resources);
+  show_pending(*this, resources);
 }
 
 // Entry by entry, so that ten million placements are never held as a tree.
@@ -252,8 +224,8 @@ void PlanReport::print_json() const {
   fmt::print("],\n \"pending\": [");
   for (const Plan::Pending& pending : plan.pending) {
     Json entry = subject(pending.spec);
-    entry.update(
-        {{"count", pending.count}, {"reasons", pending.shortage.reasons}, {"message", pending.shortage.message}});
+    entry["count"] = pending.count;
+    entry.update(write_shortage(pending.shortage));
     fmt::print("{}\n  {}", &pending == plan.pending.data() ? "" : ",", printable_json(dump(entry)));
   }
   fmt::print("],\n \"stats\": {}}}\n", dump(stats()));

@@ -1,6 +1,7 @@
 #include "cli/reports/show_explanation.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "cli/terminal/output.h"
@@ -11,6 +12,18 @@ namespace berth::cli {
 namespace {
 
 constexpr std::size_t kMostValuesShown = 12;
+
+/// In the order of the ranking.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kLegend{{
+    {"CRASHED HERE", "the replica has had to leave the node; no is better"},
+    {"PREFERRED", "it is the node_preference; yes is better"},
+    {"GROUP PODS", "the pods of its anti-affinity group; fewer is better"},
+    {"NO SHARE", "the spreads that give the node no share; fewer is better"},
+    {"RULE SCORE", "the sum of its affinities and spreads, which follow it; higher is better"},
+    {"MARKS", "one for having a replica already, and one for recent crashes; fewer is better"},
+    {"SCORE", "what the strategy makes of the node's free resources, and then its parts; higher is better"},
+    {"PODS", "pods of any kind; fewer is better, and after that the name decides"},
+}};
 
 struct Column {
   std::string title;
@@ -42,7 +55,8 @@ std::string cell(const Json& value, const Column& column) {
 
 }  // namespace
 
-void show_explanation(const Json& explanation, const std::string& indent) {
+void ExplanationPrinter::show(const Json& explanation) {
+  for (const Json& sentence : explanation.value("why", Json::array())) say("  {}", text(sentence));
   const Json& ranked = explanation.at("ranked");
   std::vector<Column> columns = columns_for(ranked.at(0));
   std::erase_if(columns, [&](const Column& column) {
@@ -51,27 +65,38 @@ void show_explanation(const Json& explanation, const std::string& indent) {
     });
   });
   std::vector<std::string> titles{"", "NODE"};
-  for (const Column& column : columns) titles.push_back(column.title);
-  Grid grid(titles, indent);
+  for (const Column& column : columns) {
+    titles.push_back(column.title);
+    titles_.insert(column.title.substr(column.title.starts_with('>') ? 1 : 0));
+  }
+  Grid grid(titles, "  ");
   for (const Json& node : ranked) {
     std::vector<std::string> cells{&node == &ranked.front() ? "winner" : "runner-up", text(node.at("node"))};
     for (const Column& column : columns) cells.push_back(cell(node.at(column.member), column));
     grid.add(std::move(cells));
   }
   grid.print();
-  if (explanation.at("line") == 0) return say("{}No other node was in the running.", indent);
-  say("{}Decided by line {}: {}.", indent, text(explanation.at("line")), text(explanation.at("decided_by")));
-  if (explanation.at("line") == 6)
-    say("{}A node is marked for holding a replica already, and for recent crashes.", indent);
+}
+
+void ExplanationPrinter::show_legend() const {
+  say("Nodes are compared on the columns in capitals, from left to right, and the first difference decides.");
+  Grid grid({}, "  ");
+  for (const auto& [title, meaning] : kLegend) {
+    if (titles_.contains(std::string(title))) grid.add({std::string(title), std::string(meaning)});
+  }
+  grid.print();
 }
 
 void show_balances(const Json& balances, const std::string& deployment) {
   for (const Json& balance : balances) {
     std::vector<Json> values = balance.at("values");
+    for (const Json& target : balance.value("absent", Json::array())) values.push_back(target);
     if (values.empty()) continue;
     double total = 0;
     for (const Json& value : values) total += value.at("pods").get<double>();
-    const auto wanted = [&](const Json& value) { return value.at("share").get<double>() * total; };
+    // An older server gives only the share.
+    const auto share = [](const Json& value) { return value.value("wanted", value.at("share").get<double>()); };
+    const auto wanted = [&](const Json& value) { return share(value) * total; };
     const auto miss = [&](const Json& value) { return std::abs(value.at("pods").get<double>() - wanted(value)); };
     say("");
     say("Spread of {} over {}", deployment, text(balance.at("attribute")));
@@ -81,11 +106,12 @@ void show_balances(const Json& balances, const std::string& deployment) {
     for (std::size_t i = 0; i + hidden < values.size(); ++i) {
       const Json& value = values[i];
       grid.add({value.at("value").is_null() ? "(no label)" : text(value.at("value")), text(value.at("pods")),
-                fmt::format("{:.1f} ({})", wanted(value), percent(value.at("share")))});
+                fmt::format("{:.1f} ({})", wanted(value), percent(share(value)))});
     }
     grid.print();
     if (hidden > 0)
       say("  and {}, none further from its share than these", counted(static_cast<std::int64_t>(hidden), "more value"));
+    if (const std::string note = balance.value("note", ""); !note.empty()) say("  {}", note);
   }
 }
 

@@ -92,7 +92,10 @@ class FrameRecorder {
     std::map<std::string, std::pair<int, int>> now;
     for (const auto& [key, counts] : deployments_)
       now[key].second = simulation.cluster() != nullptr ? 0 : counts.second;
-    for (const auto& [key, running] : simulation.running()) now[key].first = running;
+    // As the map and the least and most do, it counts the pods on a node that the server has given up for dead.
+    for (const auto& [key, uptime] : simulation.world().uptimes) {
+      if (uptime.running > 0) now[key].first = uptime.running;
+    }
     if (Cluster* cluster = simulation.cluster()) {
       for (const auto& [key, entry] : cluster->deployments()) {
         const Progress progress = progress_of(*cluster, entry);

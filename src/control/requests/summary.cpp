@@ -5,6 +5,7 @@
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "model/restart.h"
+#include "placement/idle_rules.h"
 
 namespace berth {
 
@@ -54,7 +55,14 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
       static_cast<int>(std::min<std::size_t>(progress.unplaced, within_parallelism(record.spec, roster)));
   progress.queued = std::exchange(progress.unplaced, free_places) - free_places;
   if (record.rollout != Rollout::Failed) progress.updated += without_pod;
+  progress.updated = std::min(progress.updated, progress.replicas);
+  progress.placed = std::min(count([](const Pod* pod) { return !pod->pending(); }), progress.replicas);
   return progress;
+}
+
+std::vector<std::string> rule_warnings(Cluster& cluster, const Spec& spec) {
+  if (!cluster.mode().ranks_nodes()) return {};
+  return placement_warnings(cluster.fleet_for_ranking(), spec);
 }
 
 std::map<std::string, int> pods_by_node(const Cluster& cluster, const DeploymentEntry& deployment) {
@@ -88,7 +96,11 @@ std::optional<Explanation> rank_afresh(Cluster& cluster, const Pod& pod) {
   if (!cluster.mode().ranks_nodes() || !pod.active()) return std::nullopt;
   PlacementView view(cluster, cluster.deployment(pod.deployment), pod.version);
   const PlacementView::Without lifted(view, pod, PlacementView::Without::Extent::RulesAndRoom);
-  if (!pod.home.empty() || pod.volume != 0) return given_node(view.ranking(), cluster.node(pod.node).id).explanation;
+  if (!pod.home.empty() || pod.volume != 0) {
+    Explanation explanation = given_node(view.ranking(), cluster.node(pod.node).id).explanation;
+    explanation.why = {view.why_given(pod, pod.node)};
+    return explanation;
+  }
   const auto choice = view.choose(nodes_to_avoid(pod, cluster.now()));
   return choice ? std::optional(choice->explanation) : std::nullopt;
 }

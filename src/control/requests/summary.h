@@ -25,6 +25,7 @@ struct Progress {
   int pending = 0;
   /// Those that have the version that was last deployed.
   int updated = 0;
+  /// More than `replicas` for a batch that was scaled down after they had.
   int succeeded = 0;
   int failed = 0;
   /// With three crashes in a row or more.
@@ -36,9 +37,14 @@ struct Progress {
   int unplaced = 0;
   /// The pending replicas that wait for others to finish, because of `parallelism`. They are not `unplaced`.
   int queued = 0;
+  /// The replicas that have a pod on a node, or have finished on one.
+  int placed = 0;
 };
 
 [[nodiscard]] Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment);
+
+/// The warnings about a deployment's rules. `single` mode follows no rules, and so has none.
+[[nodiscard]] std::vector<std::string> rule_warnings(Cluster& cluster, const Spec& spec);
 
 /// Its active pods, for each node that has any.
 [[nodiscard]] std::map<std::string, int> pods_by_node(const Cluster& cluster, const DeploymentEntry& deployment);

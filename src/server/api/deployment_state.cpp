@@ -9,6 +9,7 @@ std::string_view summary_of(const Deployment& record, const Progress& progress) 
   if (record.rollout == Rollout::Failed) return "update failed";
   if (record.gate != Gate::None) return record.gate == Gate::Canaries ? "canary" : "waiting";
   if (record.spec.starts_runs()) return record.spec.runs.schedule.empty() ? "on request" : "scheduled";
+  if (record.spec.kind == Kind::System && progress.replicas == 0) return "no nodes";
   if (progress.updated < progress.replicas) return record.rollout == Rollout::Reverting ? "reverting" : "updating";
   if (progress.crashing > 0) return "crashing";
   if (progress.failed > 0) return "failed";
@@ -44,7 +45,8 @@ DeploymentOutcome outcome_of(const DeploymentEntry& entry, const Progress& progr
 
 DeploymentState deployment_state(const DeploymentEntry& entry, const Progress& progress) {
   const Deployment& record = entry.record;
-  const int ready = progress.succeeded + (record.spec.kind == Kind::Batch ? 0 : progress.healthy);
+  const int ready =
+      std::min(progress.replicas, progress.succeeded + (record.spec.kind == Kind::Batch ? 0 : progress.healthy));
   return {summary_of(record, progress), outcome_of(entry, progress, ready), ready};
 }
 

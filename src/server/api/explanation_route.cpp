@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <ranges>
 
 #include "control/requests/lookup.h"
 #include "control/requests/summary.h"
+#include "formats/output/write_shortage.h"
 #include "formats/spec/write.h"
 #include "server/api/route.h"
 #include "server/api/views.h"
@@ -17,18 +19,21 @@ Reply get_explanation(Call& call) {
   Json answer{
       {"pod", view(pod)}, {"decision", nullptr}, {"explanation", nullptr}, {"recorded", false}, {"pending", nullptr}};
   if (pod.pending()) {
-    const Shortage shortage = view.why_pending(pod);
-    answer["pending"] = {{"reasons", shortage.reasons}, {"message", shortage.message}};
+    answer["pending"] =
+        write_shortage(PendingReasons(call.cluster, call.cluster.deployment(pod.deployment)).with_remedy(pod));
     return json_response(answer);
   }
 
-  const auto history = call.committer.activity().history().entries() | std::views::reverse;
-  const auto decision = std::ranges::find_if(
-      history, [&, name = pod.name()](const Decision& d) { return d.pod == name && d.node == pod.node; });
+  const auto& oldest_first = call.committer.activity().history().entries();
+  const auto history = oldest_first | std::views::reverse;
+  const auto placed_it = [&, name = pod.name()](const Decision& d) { return d.pod == name && d.node == pod.node; };
+  const auto decision = std::ranges::find_if(history, placed_it);
   if (decision != history.end()) answer["decision"] = decision_view(*decision);
   const bool recorded = decision != history.end() && !decision->explanation.ranked.empty();
   answer["recorded"] = recorded;
-  if (const auto explanation = recorded ? decision->explanation : rank_afresh(call.cluster, pod)) {
+  if (auto explanation = recorded ? decision->explanation : rank_afresh(call.cluster, pod)) {
+    // A pod that waited for its room has two decisions, and the first is the one that chose the node.
+    if (recorded) explanation->why = std::ranges::find_if(oldest_first, placed_it)->explanation.why;
     answer["explanation"] = write_explanation(*explanation);
   }
   return json_response(answer);

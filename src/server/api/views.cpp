@@ -2,9 +2,9 @@
 
 #include <fmt/chrono.h>
 
-#include "control/nodes/recovery.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/runs.h"
+#include "control/requests/readiness.h"
 #include "control/requests/summary.h"
 #include "formats/output/write_event.h"
 #include "model/service_names.h"
@@ -41,36 +41,27 @@ Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
   const Progress progress = progress_of(cluster, deployment);
   const DeploymentState state = deployment_state(deployment, progress);
-  Json view{{"project", record.spec.project},
-            {"name", record.spec.name},
-            {"replicas", progress.replicas},
-            {"running", progress.running},
-            {"pending", progress.pending},
-            {"version", record.version},
-            {"kind", name_of(record.spec.kind)},
-            {"state", state.summary},
-            {"priority", record.spec.priority},
-            {"healthy", progress.healthy},
-            {"updated", progress.updated},
-            {"unplaced", progress.unplaced},
-            {"moving", progress.moving},
-            {"crashing", progress.crashing},
-            {"succeeded", progress.succeeded},
-            {"failed", progress.failed},
-            {"stopped", record.stopped},
-            {"rollout", name_of(record.rollout)},
-            {"failure", record.failure},
-            {"blocked", record.recovered ? std::string(kRecovered) : deployment.status.blocked},
+  Json view{{"project", record.spec.project},    {"name", record.spec.name},
+            {"replicas", progress.replicas},     {"running", progress.running},
+            {"pending", progress.pending},       {"version", record.version},
+            {"kind", name_of(record.spec.kind)}, {"state", state.summary},
+            {"priority", record.spec.priority},  {"healthy", progress.healthy},
+            {"updated", progress.updated},       {"unplaced", progress.unplaced},
+            {"moving", progress.moving},         {"crashing", progress.crashing},
+            {"succeeded", progress.succeeded},   {"failed", progress.failed},
+            {"stopped", record.stopped},         {"rollout", name_of(record.rollout)},
+            {"failure", record.failure},         {"blocked", what_holds_up(cluster, deployment)},
             {"recovered", record.recovered}};
   view["reason"] =
       progress.first_pending == nullptr ? "" : PodViews(cluster).why_pending(*progress.first_pending).message;
-  if (!deployment.status.waits_for.empty() && !record.stopped) view["blocked"] = deployment.status.waits_for;
   const std::optional<Time> next = next_run(record);
   view["next_run"] = next ? Json(timestamp(*next)) : Json();
   view["runs"] = record.spec.starts_runs() ? Json(record.runs) : Json();
   view["run_of"] = text_or_null(record.run_of);
   view["domain_name"] = domain_name_view(record);
   view["queued"] = progress.queued;
+  view["placed"] = progress.placed;
+  view["warnings"] = rule_warnings(cluster, record.spec);
   view["ready"] = state.ready;
   view["outcome"] = name_of(state.outcome);
   return view;
@@ -165,7 +156,7 @@ Shortage PodViews::why_pending(const Pod& pod) {
 }
 
 std::string PodViews::reason_of(const Pod& pod) {
-  if (!pod.pending()) return pod.reason;
+  if (!pod.pending()) return reason_with_readiness(cluster_, pod);
   const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
   if (pod.cause == Cause::Restore || own_node(cluster_, pod, volume) != nullptr) return why_pending(pod).message;
   turn_to(pod.deployment);
@@ -197,6 +188,7 @@ Json PodViews::operator()(const Pod& pod) {
           {"ports", std::move(ports)},
           {"version", pod.version},
           {"healthy", pod.healthy()},
+          {"not_ready", why_not_ready(cluster_, pod)},
           {"canary", pod.canary},
           {"since", timestamp(pod.since)},
           {"created", timestamp(pod.created_at())},
