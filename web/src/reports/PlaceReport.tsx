@@ -1,14 +1,38 @@
 import { useMemo, useState } from "preact/hooks";
-import { Card, Empty, Figure, Figures, TopBar } from "../components/basics";
+import { Card, Empty, Figure, Figures, Meter, TopBar } from "../components/basics";
 import { Ranking } from "../components/Ranking";
 import { Refusals } from "../components/Refusals";
 import { Spreads } from "../components/Spreads";
 import { Table } from "../components/Table";
-import { count, microseconds, sum } from "../format";
+import { Why } from "../components/Why";
+import { count, microseconds, percent } from "../format";
 import { ClusterMap } from "../map/ClusterMap";
 import type { PlaceData, PlacedDeployment } from "./data";
+import { PAGE_SIZE, PlacedDeployments, placedOf } from "./PlacedDeployments";
 
-const placedOf = (deployment: PlacedDeployment) => sum(deployment.pods.map(([, pods]) => pods));
+function Totals({ resources, causes }: Pick<PlaceData, "resources" | "causes">) {
+  const waiting = (resource: string) => causes.find(({ cause }) => cause === resource)?.pods ?? 0;
+  return (
+    <Card title="In all">
+      <Why sentences={causes.length > 0 ? causes.map(({ sentence }) => sentence) : ["No pod is pending."]} />
+      <Table
+        label="Resources"
+        rows={resources}
+        columns={[
+          { title: "Resource", cell: (row) => row.name },
+          { title: "Taken", cell: (row) => percent(row.share), look: "number" },
+          {
+            title: "Share",
+            cell: (row) => <Meter share={row.share} tone={waiting(row.name) ? "warn" : undefined} />,
+            look: "bar",
+          },
+          { title: "Amount", cell: (row) => row.amounts, look: "number minor" },
+          { title: "Pods waiting", cell: (row) => count(waiting(row.name)), look: "number" },
+        ]}
+      />
+    </Card>
+  );
+}
 
 function Decisions({ deployment }: { deployment: PlacedDeployment }) {
   const [shown, setShown] = useState(deployment.decisions[0]);
@@ -47,8 +71,11 @@ function Decisions({ deployment }: { deployment: PlacedDeployment }) {
   );
 }
 
-export function PlaceReport({ data: { stats, nodes, deployments } }: { data: PlaceData }) {
-  const [name, setName] = useState(deployments[0]?.name ?? "");
+export function PlaceReport({ data: { stats, resources, causes, nodes, deployments } }: { data: PlaceData }) {
+  // Picking one out dims the rest of the map, so among many none is picked at first.
+  const first = deployments.length > PAGE_SIZE ? undefined : (deployments.find((d) => d.pending) ?? deployments[0]);
+  const [name, setName] = useState(first?.name ?? "");
+  const [fullest] = [...resources].sort((a, b) => b.share - a.share);
   const deployment = deployments.find((d) => d.name === name);
   const picked = useMemo(() => deployment && new Map(deployment.pods), [deployment]);
   return (
@@ -65,36 +92,18 @@ export function PlaceReport({ data: { stats, nodes, deployments } }: { data: Pla
           <Figure label="Strategy" value={stats.strategy} />
           <Figure label="Decided in" value={microseconds(stats.placement_us)} />
         </Figures>
+        <Totals resources={resources} causes={causes} />
         <ClusterMap
           nodes={nodes}
           picked={picked}
           deployments={deployments.map((d) => d.name)}
           deployment={name}
           onPick={setName}
+          usualColour={fullest?.name === "gpu" ? "GPUs" : ""}
         />
-        <Card title="Deployments">
-          <Table
-            label="Deployments"
-            rows={[...deployments].sort((a, b) => Number(!a.pending) - Number(!b.pending))}
-            pageSize={10}
-            columns={[
-              {
-                title: "Name",
-                cell: (d) => (
-                  <button type="button" class="link" aria-pressed={d === deployment} onClick={() => setName(d.name)}>
-                    {d.name}
-                  </button>
-                ),
-              },
-              { title: "Placed", cell: (d) => count(placedOf(d)), look: "number" },
-              { title: "Pending", cell: (d) => count(d.pending?.count ?? 0), look: "number" },
-              { title: "Nodes", cell: (d) => count(d.pods.length), look: "number" },
-              { title: "Note", cell: (d) => d.pending?.message, look: "wide minor" },
-            ]}
-          />
-        </Card>
+        <PlacedDeployments deployments={deployments} chosen={name} onChoose={setName} />
         {deployment?.pending && (
-          <Card title="Why pending?">
+          <Card title="Why pending?" tools={deployment.name}>
             <Refusals shortage={deployment.pending} />
           </Card>
         )}

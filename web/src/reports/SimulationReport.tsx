@@ -41,6 +41,11 @@ export function SimulationReport({ data }: { data: SimulationData }) {
         {now?.server === false && (
           <Notice tone="warn">The server is down at this moment. Nodes have the state that it last gave them.</Notice>
         )}
+        {moment.nodes.some((node) => node.trouble === "cut off" && node.pods > 0) && (
+          <Notice tone="plain">
+            The pods on a node that is cut off keep running. They count as healthy here, beside any that replace them.
+          </Notice>
+        )}
         <ClusterMap
           nodes={moment.nodes}
           picked={moment.picked}

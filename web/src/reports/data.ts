@@ -5,6 +5,8 @@ import type { ClusterEvent, Explanation, Shortage, Spread } from "../views";
 
 export interface PlacedDeployment {
   name: string;
+  /** What each pod requests, in words. */
+  asks: string;
   /** Each node's name, and its number of pods. */
   pods: [string, number][];
   spreads: Spread[];
@@ -15,6 +17,10 @@ export interface PlacedDeployment {
 export interface PlaceData {
   kind: "place";
   stats: { nodes: number; placed: number; pending: number; placement_us: number; strategy: string };
+  /** How much of each resource is taken, over the nodes that take pods. */
+  resources: { name: string; share: number; amounts: string }[];
+  /** The pending pods by their main cause, the largest first. */
+  causes: { cause: string; pods: number; sentence: string }[];
   nodes: MapNode[];
   deployments: PlacedDeployment[];
 }
