@@ -91,7 +91,7 @@ def test_explain_gives_the_winner_and_the_runner_up(berth, cluster, journal):
 
     assert [standing["node"] for standing in explanation["ranked"]] == ["w2", "w1"]
     assert "rule score" in explanation["decided_by"]
-    assert pod["id"] in text and "w1" in text and "rule score" in text
+    assert pod["id"] in text and "w1" in text and 'It prefers rack = "r2"' in text
 
 
 def test_explain_says_why_a_replica_is_pending(berth, cluster, journal):
@@ -100,4 +100,4 @@ def test_explain_says_why_a_replica_is_pending(berth, cluster, journal):
 
     text = berth.run("explain", "web").stdout
 
-    assert "0 of 2 nodes fit" in text and "2 short of cpu" in text
+    assert "0 of 2 nodes fit" in text and "w1 and w2 are short of cpu" in text
