@@ -100,6 +100,8 @@ struct PodStatus {
   bool wants_restart = false;
   /// One for each of its template's tasks. The other members then sum up the whole pod.
   std::vector<TaskStatus> tasks{};
+  /// The check that its run has yet to pass, and that check's last answer. Empty until one has failed.
+  std::string unpassed_check{};
 
   bool operator==(const PodStatus&) const = default;
 };

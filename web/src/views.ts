@@ -33,7 +33,15 @@ export interface Node {
 
 export interface Spread {
   attribute: string;
-  values: { value: string | null; pods: number; share: number }[];
+  values: SpreadValue[];
+  absent: SpreadValue[];
+  note: string;
+}
+
+export interface SpreadValue {
+  value: string | null;
+  pods: number;
+  wanted: number;
 }
 
 export interface Deployment {
@@ -111,13 +119,16 @@ export interface Standing {
 
 export interface Explanation {
   line: number;
-  decided_by: string;
+  why: string[];
   ranked: Standing[];
 }
 
 export interface Shortage {
   reasons: Record<string, number>;
   message: string;
+  cause: string;
+  summary: string;
+  remedy: string;
 }
 
 export interface Decision {

@@ -118,7 +118,7 @@ describe("a busy cluster", () => {
 
   it("tells why a pod is where it is, and why one is pending", async (t) => {
     const page = await signedIn(t, cluster, `pods/${cluster.pods("db")[0]?.id}`);
-    await shows(page, "Why here?", /beat w\d on line 5: the higher rule score/, "pod-busy");
+    await shows(page, "Why here?", /^It prefers .*, and w\d has that\.$/, "pod-busy");
     assert.deepEqual((await rowsOf(page, "Ranking"))[0]?.slice(0, 3), ["5Rule score decided", "80.00", "0.00"]);
 
     await page.goto(`${cluster.url}/#/deployments/default/big`);

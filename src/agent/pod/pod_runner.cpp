@@ -328,11 +328,8 @@ void PodRunner::start_check(const std::optional<HealthCheck>& check) {
       };
     }
   }
-  checks_.emplace_back(
-      node_.loop, driver(), pod().record(), check, std::move(target),
-      HealthMonitor::Handlers{
-          .on_verdict = [this](const lifecycle::HealthJudge::Step& step) { on_verdict(step); },
-          .on_unreachable = [this](const std::string& reason) { carry_out(pod().on_unreachable(reason)); }});
+  checks_.emplace_back(node_.loop, driver(), pod().record(), check, std::move(target),
+                       [this](const lifecycle::HealthJudge::Step& step) { on_verdict(step); });
 }
 
 void PodRunner::on_verdict(const lifecycle::HealthJudge::Step& step) {
@@ -340,11 +337,13 @@ void PodRunner::on_verdict(const lifecycle::HealthJudge::Step& step) {
   // With several checks, it is healthy or confirmed once it is so by all of them.
   const auto has_passed = [](const HealthMonitor& check) { return check.judge().has_passed(); };
   const auto is_unconfirmed = [](const HealthMonitor& check) { return check.judge().is_unconfirmed(); };
-  if (step.verdict == Verdict::FirstPass && !std::ranges::all_of(checks_, has_passed)) return;
+  const auto unpassed = std::ranges::find_if_not(checks_, has_passed);
+  const bool awaits_others = step.verdict == Verdict::FirstPass && unpassed != checks_.end();
   if (step.verdict == Verdict::Confirmed && std::ranges::any_of(checks_, is_unconfirmed)) return;
   if (!pod().record().condemned.empty()) return;
-  switch (step.verdict) {
+  switch (awaits_others ? Verdict::NotReady : step.verdict) {
     case Verdict::None: return;
+    case Verdict::NotReady: return carry_out(pod().on_not_ready(unpassed->judge().unpassed()));
     case Verdict::Healthy: return carry_out(pod().on_healthy(now()));
     case Verdict::FirstPass: return carry_out(pod().on_first_pass(now()));
     case Verdict::Confirmed: return carry_out(pod().on_confirmed());

@@ -147,7 +147,8 @@ void update_claim(ReconcilePass& pass) {
   if (dropped || claim) agenda.nodes_changed = true;
 }
 
-KeptRoom::KeptRoom(Cluster& cluster, const DeploymentEntry& deployment) : cluster_(cluster) {
+KeptRoom::KeptRoom(Cluster& cluster, const DeploymentEntry& deployment)
+    : cluster_(cluster), project_(deployment.record.spec.project) {
   const RoomClaims& claims = cluster.agenda().claims;
   if (claims.empty()) return;
   const std::optional<Time> since = waiting_since(Roster(cluster, deployment));
@@ -168,8 +169,9 @@ void KeptRoom::reserve(int times) {
 
 std::string KeptRoom::remark() const {
   if (claims_.empty()) return "";
+  const std::string& key = claims_.front()->deployment;
   return fmt::format("; room on {} is kept for {}, which has waited long", claims_.front()->nodes.front(),
-                     short_key(claims_.front()->deployment));
+                     project_in(key) == project_ ? short_key(key) : "another project's deployment");
 }
 
 }  // namespace berth

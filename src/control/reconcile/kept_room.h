@@ -28,6 +28,7 @@ class KeptRoom {
   void reserve(int times);
 
   Cluster& cluster_;
+  std::string_view project_;
   std::vector<const RoomClaim*> claims_;
 };
 

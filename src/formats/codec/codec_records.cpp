@@ -38,12 +38,12 @@ BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, re
              healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
              evicted, lost, conclusive, created, failed_checks, unconfirmed, memory_kills, lost_runs, check_failed_at,
              published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting, tasks, gpus, gang_size,
-             gang_port);
+             gang_port, unpassed_check);
 
 BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,
              score, terms, pods);
-BERTH_FIELDS(Explanation, ranked, line);
+BERTH_FIELDS(Explanation, ranked, line, why);
 BERTH_FIELDS(Decision, at, pod, deployment, node, score, cause, duration, kind, ruled, explanation, reason);
 
 BERTH_FIELDS(Row<Event>, row);

@@ -53,7 +53,7 @@ Json changes_by(Cluster& cluster, const std::vector<Spec>& specs) {
 }
 
 void add_warnings(Cluster& cluster, const Spec& spec, std::vector<std::string>& warnings) {
-  if (cluster.mode().ranks_nodes()) std::ranges::move(idle_rules(cluster.fleet(), spec), std::back_inserter(warnings));
+  std::ranges::move(rule_warnings(cluster, spec), std::back_inserter(warnings));
   std::ranges::move(idle_references(cluster.fleet(), spec), std::back_inserter(warnings));
   if (!cluster.mode().ranks_nodes() && (!spec.rules.constraints.empty() || !spec.rules.max_per.empty())) {
     warnings.push_back(fmt::format("{}: a server in single mode runs every pod itself, whatever the constraints",

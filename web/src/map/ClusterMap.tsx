@@ -11,6 +11,8 @@ interface Props extends GridProps {
   deployments: string[];
   deployment: string;
   onPick: (deployment: string) => void;
+  /** What it is coloured by at first. */
+  usualColour?: "" | "GPUs";
 }
 
 /** All label names, and the one to group by at first: the first location label on which the nodes differ. */
@@ -28,13 +30,13 @@ const byGpus = (node: MapNode): MapNode => ({
   utilisation: (node.reserved?.gpu ?? 0) / (node.capacity?.gpu || 1),
 });
 
-export function ClusterMap({ deployments, deployment, onPick, ...grid }: Props) {
+export function ClusterMap({ deployments, deployment, onPick, usualColour = "", ...grid }: Props) {
   const isDark = useStore(dark);
   const palette = useMemo(() => paletteFor(isDark), [isDark]);
   const labels = useMemo(() => labelsOf(grid.nodes), [grid.nodes]);
   const [chosen, setLabel] = useState<string>();
   const label = chosen ?? labels.best;
-  const [colouredBy, colourBy] = useState("");
+  const [colouredBy, colourBy] = useState<string>(usualColour);
   const nodes = useMemo(() => (colouredBy ? grid.nodes.map(byGpus) : grid.nodes), [grid.nodes, colouredBy]);
   const swatch = (background: string) => <i key={background} style={{ background }} />;
   return (
