@@ -8,18 +8,35 @@
 namespace berth::cli {
 namespace {
 
-constexpr std::size_t kMostSpareNamed = 30;
+constexpr std::size_t kMostNamedInALine = 10;
 
 std::string money(double amount) {
   return amount >= 100 ? fmt::format("{:.2f}", amount) : fmt::format("{:.5g}", amount);
 }
 
+std::string some_of(const std::vector<std::string>& all) {
+  const std::size_t named = std::min(all.size(), kMostNamedInALine);
+  return join(std::span(all).first(named), ", ") +
+         (named < all.size() ? fmt::format(", and {} more", all.size() - named) : "");
+}
+
 void show_today(const Sizing& sizing) {
   if (!sizing.today_falls_short.empty()) return say("Today's nodes are not enough for {}", sizing.today_falls_short);
   if (sizing.spare.empty()) return say("None of today's nodes could go.");
-  const auto named = std::span(sizing.spare).first(std::min(sizing.spare.size(), kMostSpareNamed));
-  say("Of today's nodes, {} could go: {}{}.", sizing.spare.size(), join(named, ", "),
-      named.size() < sizing.spare.size() ? ", and more that --json lists" : "");
+  say("Of today's nodes, {} could go: {}.", sizing.spare.size(), some_of(sizing.spare));
+}
+
+void show_rehearsed_loss(const std::string& label, const Loss& loss) {
+  Duration slowest{};
+  std::vector<std::string> down;
+  for (const Loss::Casualty& casualty : loss.casualties) {
+    if (!casualty.recovered) continue;
+    slowest = std::max(slowest, casualty.recovery);
+    if (casualty.went_down()) down.emplace_back(short_key(casualty.deployment));
+  }
+  say("  Losing {} {} ({}): {}.", label, loss.value, counted(loss.nodes, "node"),
+      slowest == Duration{} ? "no pod is replaced" : "pods are replaced within " + spell(slowest));
+  if (!down.empty()) say("    Down meanwhile, with all their pods there: {}", some_of(down));
 }
 
 }  // namespace
@@ -62,7 +79,7 @@ void show_sizing(const std::string& label, const Sizing& sizing) {
   if (sizing.losses.empty()) return;
   say("");
   say("Rehearsed on the new nodes:");
-  show_losses(label, sizing.losses);
+  for (const Loss& loss : sizing.losses) show_rehearsed_loss(label, loss);
 }
 
 }  // namespace berth::cli

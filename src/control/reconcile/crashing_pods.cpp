@@ -1,5 +1,6 @@
 #include "control/reconcile/crashing_pods.h"
 
+#include "control/reconcile/admission.h"
 #include "control/reconcile/placement_view.h"
 #include "control/reconcile/pod_steps.h"
 #include "model/restart.h"
@@ -17,6 +18,10 @@ void relocate_crashing_pods(ReconcilePass& pass) {
     const NodeEntry& node = cluster.node(pod->node);
     const PodTemplate& to_run = wanted_template(pass.deployment());
     if (node.record.status != NodeStatus::Ready || binding_of(cluster, *pod, to_run) != nullptr) continue;
+    if (!quota_obstacle(cluster, pass.deployment(), 1, std::array{pod}).empty()) {
+      pass.await(Awaits::AnyChange);
+      continue;
+    }
 
     PlacementView view(cluster, pass.entry);
     const auto left = with_departure(pod->left, pod->node, pass.now());

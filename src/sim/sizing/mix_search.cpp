@@ -53,10 +53,11 @@ MixSearch::MixSearch(const Market& market, const SurvivalTest& test)
   demand_after_loss_ = demand_of(specs);
 }
 
-Result<Mix> MixSearch::run(Mix start) {
-  Result<Mix> enough = grown(std::move(start), false);
+Result<Mix> MixSearch::run(const std::vector<Mix>& starts) {
+  Result<Mix> enough = grown(starts.front(), false);
   if (enough && size_of(*enough) <= kMostNodesOfASmallMix) enough = grown(std::move(*enough), true);
   return enough.and_then([&](Mix best) {
+    for (const Mix& start : starts) try_multiples(best, start);
     improve(best);
     if (size_of(best) <= kMostNodesOfASmallMix) try_all_cheaper(best);
     return grown(std::move(best), true);
@@ -131,37 +132,57 @@ Result<Mix> MixSearch::grown(Mix mix, bool rehearses) {
   }
 }
 
-bool MixSearch::try_exchanges(Mix& best, std::size_t from, int count) {
+void MixSearch::try_multiples(Mix& best, const Mix& start) {
+  if (size_of(start) == 0) return;
+  const auto times = [&](double factor) {
+    Mix mix = start;
+    for (int& count : mix) count = static_cast<int>(count * factor);
+    return mix;
+  };
+  double low = 1;
+  double high = std::min(market_.cost(best) / market_.cost(start), limits::kNodes / 2.0 / size_of(start));
+  if (high < low || !seems_enough(times(high))) return;
+  while ((high - low) * std::ranges::max(start) > 0.5) {
+    const double middle = (low + high) / 2;
+    (seems_enough(times(middle)) ? high : low) = middle;
+  }
+  best = times(high);
+}
+
+bool MixSearch::try_exchanges(Mix& best, const std::vector<std::size_t>& from, int count) {
   const std::vector<Offer>& offers = market_.offers();
+  if (std::ranges::any_of(from, [&](std::size_t i) { return best[i] < count; })) return false;
   Mix fewer = best;
-  fewer[from] -= count;
-  if (seems_enough(fewer)) {
-    best = std::move(fewer);
-    return true;
-  }
+  for (const std::size_t i : from) fewer[i] -= count;
+  std::map<std::size_t, Mix> by_type{{offers[from.front()].type, fewer}};
   for (std::size_t to = 0; to < offers.size(); ++to) {
-    if (to == from || offers[to].zone != offers[from].zone) continue;
-    // As many of the other as cost a little less.
-    const double others = std::ceil(count * offers[from].price / offers[to].price * (1 - 0.01) - 1e-9) - 1;
-    if (others < 1 || others > limits::kNodes / 4.0) continue;
-    Mix exchanged = fewer;
-    exchanged[to] += static_cast<int>(others);
-    if (!seems_enough(exchanged)) continue;
-    best = std::move(exchanged);
-    return true;
+    const auto is_beside = [&](std::size_t i) { return i != to && offers[i].zone == offers[to].zone; };
+    // As many of the other type as cost a little less.
+    const double others = std::ceil(count * offers[from.front()].price / offers[to].price * 0.99) - 1;
+    if (std::ranges::any_of(from, is_beside) && others >= 1 && others < limits::kNodes / 100.0)
+      by_type.try_emplace(offers[to].type, fewer).first->second[to] += static_cast<int>(others);
   }
-  return false;
+  std::multimap<double, const Mix*> by_cost;
+  for (const auto& [type, mix] : by_type) by_cost.emplace(market_.cost(mix), &mix);
+  const auto found = std::ranges::find_if(by_cost, [&](const auto& entry) { return seems_enough(*entry.second); });
+  if (found != by_cost.end()) best = *found->second;
+  return found != by_cost.end();
 }
 
 void MixSearch::improve(Mix& best) {
-  // Large steps first, and all zones at each size of step, so that the zones stay even.
+  std::map<std::size_t, std::vector<std::size_t>> by_type;
+  for (std::size_t i = 0; i < best.size(); ++i) by_type[market_.offers()[i].type].push_back(i);
   for (bool has_improved = true; has_improved && work_left_ > 0;) {
     has_improved = false;
     for (int step = std::ranges::max(best); step >= 1; step = step > 4 ? step / 2 : step - 1) {
-      for (std::size_t from = 0; from < best.size(); ++from) {
-        test_.options().on_progress(fmt::format("Looking for a mix below {:.6g}", market_.cost(best)),
-                                    1 - static_cast<double>(std::max<std::int64_t>(work_left_, 0)) / kWorkAllowed);
-        if (best[from] >= step && try_exchanges(best, from, step)) has_improved = true;
+      test_.options().on_progress(fmt::format("Looking for a mix below {:.6g}", market_.cost(best)),
+                                  1 - static_cast<double>(std::max<std::int64_t>(work_left_, 0)) / kWorkAllowed);
+      for (const auto& [type, in_each_zone] : by_type) {
+        if (try_exchanges(best, in_each_zone, step)) has_improved = true;
+        // A large step in one zone alone would leave the others to make up for it.
+        for (const std::size_t one : step <= 4 ? in_each_zone : std::vector<std::size_t>()) {
+          if (try_exchanges(best, {one}, step)) has_improved = true;
+        }
       }
     }
   }

@@ -12,8 +12,9 @@ class MixSearch {
  public:
   MixSearch(const Market& market, const SurvivalTest& test);
 
-  /// `start` need not be enough. The result has passed the rehearsal. Fails if adding machines does not help.
-  [[nodiscard]] Result<Mix> run(Mix start);
+  /// Each of `starts` is a guess at the proportions, and need not be enough. The result has passed the rehearsal. Fails
+  /// if adding machines to the first does not help.
+  [[nodiscard]] Result<Mix> run(const std::vector<Mix>& starts);
 
  private:
   [[nodiscard]] bool has_enough_in_total(const Mix& mix) const;
@@ -21,8 +22,11 @@ class MixSearch {
   [[nodiscard]] bool seems_enough(const Mix& mix);
   /// Adds machines for what is left without a place, until nothing is.
   [[nodiscard]] Result<Mix> grown(Mix mix, bool rehearses);
+  /// Takes the least multiple of `start` that seems enough, if that costs less than `best`.
+  void try_multiples(Mix& best, const Mix& start);
   void improve(Mix& best);
-  bool try_exchanges(Mix& best, std::size_t from, int count);
+  /// `from` are offers of one type. Each gives up `count` machines, for none or for cheaper ones in its zone.
+  bool try_exchanges(Mix& best, const std::vector<std::size_t>& from, int count);
   void try_all_cheaper(Mix& best);
   void list_cheaper(Mix& mix, std::size_t offer, double money, std::vector<Mix>& found);
   [[nodiscard]] std::int64_t work_of(const Mix& mix) const;

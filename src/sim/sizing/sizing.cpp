@@ -60,7 +60,7 @@ CostBound bound_for(std::span<const MachineType> types, const Market& market, co
 }
 
 /// The bound's machines, shared evenly among their zones.
-Mix first_mix(const Market& market, const CostBound& bound) {
+Mix spread_over_zones(const Market& market, const CostBound& bound) {
   const std::vector<Offer>& offers = market.offers();
   Mix mix;
   for (const Offer& offer : offers) {
@@ -68,6 +68,24 @@ Mix first_mix(const Market& market, const CostBound& bound) {
     mix.push_back(static_cast<int>(std::ceil(std::clamp(bound.machines[offer.type] / zones - 1e-9, 0.0, 1e5))));
   }
   return mix;
+}
+
+/// The bound's own mix, and then each of the cheapest types alone, since pods often pack better onto like machines.
+std::vector<Mix> starting_mixes(std::span<const MachineType> types, const Market& market, const SurvivalTest& test,
+                                const CostBound& bound) {
+  constexpr std::size_t kMostTypesAlone = 8;
+  std::multimap<double, Mix> alone;
+  for (std::size_t type = 0; type < types.size(); ++type) {
+    CostBound own = bound_for(types.subspan(type, 1), market, test);
+    const double machines = std::exchange(own.machines, std::vector<double>(types.size())).front();
+    own.machines[type] = machines;
+    // A type that lacks a resource gets a bound that is too low.
+    if (own.cost >= bound.cost * (1 - 1e-9)) alone.emplace(own.cost, spread_over_zones(market, own));
+  }
+  std::vector<Mix> starts{spread_over_zones(market, bound)};
+  for (auto next = alone.begin(); next != alone.end() && starts.size() <= kMostTypesAlone; ++next)
+    starts.push_back(next->second);
+  return starts;
 }
 
 }  // namespace
@@ -87,7 +105,7 @@ Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType
   if (const Result<> possible = excuse_the_hopeless(market, test); !possible) return propagate(possible);
 
   const CostBound bound = bound_for(types, market, test);
-  return MixSearch(market, test).run(first_mix(market, bound)).map([&](const Mix& mix) {
+  return MixSearch(market, test).run(starting_mixes(types, market, test, bound)).map([&](const Mix& mix) {
     Sizing sizing{
         .nodes = market.nodes(mix), .cost = market.cost(mix), .lower_bound = bound.cost, .excused = test.excused()};
     for (std::size_t i = 0; i < mix.size(); ++i) {
