@@ -113,6 +113,23 @@ describe("a report", () => {
     assert.ok(await page.getByRole("application").evaluate((map) => map.scrollTop > 10_000));
   });
 
+  it("of a size lists what to buy, what could go and the rehearsal", async (t) => {
+    const nodes = ["a", "b"].map((zone) => ({ name: zone, count: 2, labels: { zone }, resources }));
+    const cluster = place.write("cluster.json", {
+      nodes,
+      deployments: [{ name: "web", replicas: 4, resources: { cpu: 2 } }],
+    });
+    const types = place.write("types.json", [{ name: "eight", price: 1.5, resources }]);
+    const page = await report(t, "size", cluster, "--types", types, "--survive", "zone");
+
+    assert.deepEqual(await rowsOf(page, "Machines"), [
+      ["eight", "a", "1", "1.5", "1.5"],
+      ["eight", "b", "1", "1.5", "1.5"],
+    ]);
+    await shows(page, "Nodes that could go today", "a-1, b-1", "report-size");
+    assert.equal((await rowsOf(page, "Losses")).length, 2);
+  });
+
   it("of a simulation replays it", async (t) => {
     const scenario = place.write("day.json", {
       nodes: ["r1", "r2", "r3"].map((rack) => ({ name: rack, count: 2, labels: { rack }, resources })),
