@@ -76,7 +76,7 @@ groups:
 
       - alert: BerthNodeMemoryOvercommitted
         expr: >-
-          berth_node_memory_reserved_bytes + berth_node_memory_used_bytes > berth_node_memory_capacity_bytes
+          berth_node_memory_reserved_bytes + berth_node_memory_unreserved_use_bytes > berth_node_memory_capacity_bytes
           and berth_node_ready == 1
         for: 15m
         labels: {severity: warning}

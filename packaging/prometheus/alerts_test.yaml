@@ -140,15 +140,15 @@ tests:
     input_series:
       - {series: 'berth_node_memory_capacity_bytes{node="over"}', values: 8x20}
       - {series: 'berth_node_memory_reserved_bytes{node="over"}', values: 6x20}
-      - {series: 'berth_node_memory_used_bytes{node="over"}', values: 3x20}
+      - {series: 'berth_node_memory_unreserved_use_bytes{node="over"}', values: 3x20}
       - {series: 'berth_node_ready{node="over"}', values: 1x20}
       - {series: 'berth_node_memory_capacity_bytes{node="full"}', values: 8x20}
       - {series: 'berth_node_memory_reserved_bytes{node="full"}', values: 6x20}
-      - {series: 'berth_node_memory_used_bytes{node="full"}', values: 2x20}
+      - {series: 'berth_node_memory_unreserved_use_bytes{node="full"}', values: 2x20}
       - {series: 'berth_node_ready{node="full"}', values: 1x20}
       - {series: 'berth_node_memory_capacity_bytes{node="dead"}', values: 8x20}
       - {series: 'berth_node_memory_reserved_bytes{node="dead"}', values: 6x20}
-      - {series: 'berth_node_memory_used_bytes{node="dead"}', values: 3x20}
+      - {series: 'berth_node_memory_unreserved_use_bytes{node="dead"}', values: 3x20}
       - {series: 'berth_node_ready{node="dead"}', values: 0x20}
     alert_rule_test:
       - {alertname: BerthNodeMemoryOvercommitted, eval_time: 14m, exp_alerts: []}

@@ -17,7 +17,7 @@ constexpr int kHighestPriority = 100;
 
 bool only_tightens(const std::string& security_option) { return security_option.starts_with("no-new-privileges"); }
 
-void add_uses_of_program(const PodTemplate& program, std::vector<PrivilegeUse>& uses) {
+void add_uses_of_program(const PodTemplate& program, bool has_tasks, std::vector<PrivilegeUse>& uses) {
   const auto add = [&](Privilege privilege, std::string what) { uses.push_back({privilege, std::move(what)}); };
   const ContainerSettings& container = program.container;
   const NetworkSettings& network = program.network;
@@ -25,6 +25,9 @@ void add_uses_of_program(const PodTemplate& program, std::vector<PrivilegeUse>& 
   for (const Mount& mount : program.volumes) {
     if (!mount.path.empty()) add(Privilege::HostPaths, "mounts the node's " + quote(mount.path));
     if (!mount.host_volume.empty()) add(Privilege::HostPaths, "mounts the host volume " + quote(mount.host_volume));
+    // Another program could put a link there between the agent's check and the engine's mount.
+    if (!mount.subpath.empty() && (has_tasks || !mount.scratch))
+      add(Privilege::HostPaths, "mounts the subpath " + quote(mount.subpath));
   }
   for (const Device& device : container.devices) add(Privilege::Devices, "uses the device " + quote(device.host));
   if (container.privileged) add(Privilege::Privileged, "is privileged");
@@ -70,8 +73,8 @@ const Permissions& permissions_of(const PermissionsByProject& all, std::string_v
 
 std::vector<PrivilegeUse> privileges_used(const PodTemplate& pod) {
   std::vector<PrivilegeUse> uses;
-  add_uses_of_program(pod, uses);
-  for (const Task& task : pod.tasks) add_uses_of_program(program_of(pod, task), uses);
+  add_uses_of_program(pod, !pod.tasks.empty(), uses);
+  for (const Task& task : pod.tasks) add_uses_of_program(program_of(pod, task), true, uses);
   return uses;
 }
 

@@ -108,7 +108,7 @@ class Advantages {
   void add_zero_shares() {
     for (const SpreadTally& tally : ranking_.spreads()) {
       if (tally.has_share(tally.column().of(winner_)) && !tally.has_share(tally.column().of(rival_)))
-        say(fmt::format("Its spread over {} gives no share to ", printable(tally.spread().attribute)), ".");
+        say(fmt::format("Its spread over {} wants no replicas on ", printable(tally.spread().attribute)), ".");
     }
   }
 
@@ -149,7 +149,7 @@ class Advantages {
 
   void add_marks() {
     if (ranking_.presence(rival_).staying > 0 && ranking_.presence(winner_).staying == 0) {
-      say("There is already a replica on ", fmt::format(", and none on {}.", name_));
+      say(name_ + " has no replica yet, unlike ", ".");
     } else {
       say("Pods have crashed lately on ", ".");
     }

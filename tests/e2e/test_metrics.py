@@ -68,8 +68,8 @@ def test_each_node_has_series(cluster):
     start_with_web(cluster)
 
     assert values_of(cluster, "berth_node_", 'node="w1"') == {
-        "ready": 1, "cpu_capacity_cores": NODE_CPU, "cpu_reserved_cores": 1, "cpu_used_cores": 0,
-        "memory_capacity_bytes": 1 << 30, "memory_reserved_bytes": 128 << 20, "memory_used_bytes": 0,
+        "ready": 1, "cpu_capacity_cores": NODE_CPU, "cpu_reserved_cores": 1, "cpu_unreserved_use_cores": 0,
+        "memory_capacity_bytes": 1 << 30, "memory_reserved_bytes": 128 << 20, "memory_unreserved_use_bytes": 0,
         "gpus_capacity": 2, "gpus_reserved": 0.5}
     run_promtool("check", "metrics", stdin=cluster.request("GET", "/metrics").text)
 
@@ -79,7 +79,7 @@ def test_a_nodes_use_is_what_no_request_covers(cluster):
     hold = ["/usr/bin/python3", "-c", "import time; held = b'x' * (100 << 20); time.sleep(600)"]
     cluster.deploy({"name": "holder", "command": hold})
 
-    wait_for("its use", lambda: values_of(cluster, "berth_node_", 'node="w1"')["memory_used_bytes"])
+    wait_for("its use", lambda: values_of(cluster, "berth_node_", 'node="w1"')["memory_unreserved_use_bytes"])
 
 
 def test_each_kind_of_series_can_be_switched_off(cluster):

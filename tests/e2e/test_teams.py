@@ -16,6 +16,7 @@ NEEDS = {
                   {"tasks": [{"name": "side", "when": "before", "inherit": False, "command": "true"}]}],
     "host_paths": [{"volumes": [{"path": "/etc", "mount": "/host"}]},
                    {"volumes": [{"host_volume": "media", "mount": "/media"}]},
+                   {"volumes": [{"name": "data", "subpath": "conf", "mount": "/conf"}]},
                    {"tasks": [{"name": "side", "image": "side:1", "volumes": [{"path": "/", "mount": "/host"}]}]}],
     "devices": [{"devices": ["/dev/fuse"]}],
     "privileged": [{"privileged": True}, {"security_opt": ["seccomp=unconfined"]},
@@ -195,14 +196,15 @@ def test_what_an_admin_deployed_gives_a_projects_token_no_way_onto_the_node(bert
     for words in (["scale", "app", "2"], ["restart", "app"], ["pod", "restart", pod]):
         assert "may not" in ci(*words, status=1).stderr
 
-    ci("deploy", "-", spec=CONTAINER, status=None)  # No node runs containers, so the process stays.
-    assert "may not" in berth.run("exec", "--token", ci.token, pod, "--", "true", status=None).stderr
+    held_back = CONTAINER | {"after": ["nothing"], "replicas": 3}
+    assert "remove it first" in ci("deploy", "-", spec=held_back, status=1).stderr
+    assert len(cluster.pods("app")) == 1
     ci("stop", "app")
-    cluster.await_pods("app", 0, state="Running")
-    cluster.await_pods("app", 0, state="Stopping")
-    ci("start", "app", status=None)
-    assert "may not" in ci("rollback", "app", "--to", "1", status=1).stderr
-    assert cluster.get("projects/shop/deployments/app")["version"] == 2
+    assert "may not" in ci("start", "app", status=1).stderr
+
+    ci("rm", "app")
+    ci("deploy", "-", spec=CONTAINER, status=2)  # No node runs containers.
+    assert "may not" not in ci("scale", "app", "2", status=None).stderr
 
 
 def test_removing_its_own_secret_does_not_get_a_project_the_clusters(berth, ci):
@@ -261,6 +263,8 @@ def test_changes_and_refusals_are_recorded_with_their_token_and_outlast_a_restor
     ci("secret", "set", "shop/KEY", "hunter2")
     ci("node", "cordon", "w1", status=1)
     ci("stop", "nothing", status=1)
+    ci("scale", "nothing", "2", "--dry-run", status=1)
+    ci("stop", f"x={ci.token}", status=1)
     berth.refusal("token", "revoke", ci.token)
     berth.refusal("status", "--token", "berth_admin_" + "0" * len(ci.token.rpartition("_")[2]))
     berth.run("audit")
@@ -272,9 +276,10 @@ def test_changes_and_refusals_are_recorded_with_their_token_and_outlast_a_restor
     assert [(entry["action"].split()[0], entry["action"].rpartition("/")[2], entry["outcome"])
             for entry in audit if entry["token"] == "ci"] == [
         ("POST", "deploy", "done"), ("POST", "scale", "done"), ("GET", "exec", "done"), ("PUT", "KEY", "done"),
-        ("POST", "cordon", "refused"), ("POST", "stop", "failed")]
+        ("POST", "cordon", "refused"), ("POST", "stop", "failed"), ("POST", "stop", "failed")]
     assert berth.json("audit", "--by", "ci", "--outcome", "done")[2]["reason"] == "shop/web: from 1 to 3 replicas"
     assert (audit[-1]["token"], audit[-1]["outcome"]) == (None, "refused")
+    assert {"tokens", "config"} <= {e["action"].rpartition("/")[2] for e in berth.json("audit", "--project", "shop")}
     assert cluster.events(type="deployment_scaled")[0]["by"] == "ci"
     assert "by" not in cluster.events(type="pod_healthy")[0]
     assert re.search(r"deployment_scaled .*\(by ci\)", berth.run("events").stdout)

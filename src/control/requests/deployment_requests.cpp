@@ -141,6 +141,10 @@ void note_change(Cluster& cluster, const Deployment& before, const Deployment& a
       std::tie(before.spec.uses, before.spec.aliases, before.spec.routes))
     cluster.note(EventType::DeploymentChanged, after,
                  "its uses, aliases or routes changed; no pod is restarted for that");
+  if (std::tie(after.spec.after, after.spec.services, after.spec.runs, after.spec.parallelism) !=
+      std::tie(before.spec.after, before.spec.services, before.spec.runs, before.spec.parallelism))
+    cluster.note(EventType::DeploymentChanged, after,
+                 "its schedule, parameters, parallelism, services or after changed");
   if (after.spec.autoscale != before.spec.autoscale)
     cluster.note(EventType::DeploymentChanged, after, after.spec.autoscale ? "autoscale is set" : "autoscale is off");
   if (before.stopped) cluster.note(EventType::DeploymentStarted, after, "started");

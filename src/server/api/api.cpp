@@ -91,7 +91,10 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
 }
 
 void Api::reject(net::Exchange& exchange, const Error& error) {
-  if (is_refusal(error) || exchange.request().method != "GET") {
+  const std::string* dry_run = find_in(exchange.request().query, std::string("dry_run"));
+  const bool only_asks =
+      exchange.request().method == "GET" || (dry_run != nullptr && parse_switch(*dry_run).value_or(false));
+  if (is_refusal(error) || !only_asks) {
     const Bearer bearer = context_.keyring.identify(exchange.request());
     audit_failure(committer_, audit_entry_for(context_, exchange, bearer, committer_.cluster().now()), error);
   }

@@ -1,5 +1,7 @@
 #include "server/api/auditing.h"
 
+#include <re2/re2.h>
+
 #include "model/text.h"
 #include "server/api/access.h"
 
@@ -8,8 +10,11 @@ namespace {
 
 constexpr std::size_t kLongestAuditText = 400;
 
-/// Printable, and cut short at the start of a letter.
-std::string audit_text(std::string_view text) {
+/// Printable, cut short at the start of a letter, and without any token that was pasted in the wrong place.
+std::string audit_text(std::string_view given) {
+  static const RE2 kToken(R"(berth_[a-z]+_\w{16,})");
+  std::string text(given);
+  RE2::GlobalReplace(&text, kToken, "(a token)");
   if (text.size() <= kLongestAuditText) return printable(text);
   std::size_t end = kLongestAuditText;
   while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
@@ -21,9 +26,8 @@ std::string audit_text(std::string_view text) {
 AuditEntry audit_entry_for(const ServerContext& context, const net::Exchange& exchange, const Bearer& bearer,
                            Time now) {
   std::string action = exchange.request().method + ' ';
-  // A token may have been pasted in place of its id.
-  for (const std::string& segment : exchange.request().path)
-    action += segment.starts_with("berth_") ? "/(a token)" : '/' + segment;
+  // What follows `=` may be a secret's value, typed as NAME=VALUE.
+  for (const std::string& segment : exchange.request().path) action += '/' + segment.substr(0, segment.find('='));
   return {now, bearer.name, client_address(context, exchange), audit_text(action), bearer.project};
 }
 
@@ -47,7 +51,8 @@ void describe_change(AuditEntry& entry, std::span<const Event> events) {
 
 void audit_failure(Committer& committer, AuditEntry entry, const Error& error) {
   entry.outcome = is_refusal(error) ? AuditOutcome::Refused : AuditOutcome::Failed;
-  entry.reason = audit_text(error.message);
+  // A message about bad input quotes it, and it may be a secret.
+  entry.reason = error.code == ErrorCode::Invalid ? "the request was not valid" : audit_text(error.message);
   if (committer.audit().add(std::move(entry))) committer.commit_later();
 }
 

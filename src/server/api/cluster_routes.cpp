@@ -80,7 +80,7 @@ Reply get_status(Call& call) {
        {"leader", call.servers.own},
        {"servers", call.servers.all},
        {"strategy", cluster.config().scheduling.strategy.name()},
-       {"advice", gpu_advice(cluster)},
+       {"advice", call.bearer.is_held_to_project() ? "" : gpu_advice(cluster)},
        {"instruction_set", cluster.options().kernel.name},
        {"deployments", deployments},
        {"nodes", by_name(kNames<NodeStatus>, states.nodes)},

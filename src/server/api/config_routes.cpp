@@ -62,12 +62,20 @@ Result<> check_own_routes(const Settings& settings) {
   return clear ? clear : invalid("network.service_range: {}, on the server", clear.error().message);
 }
 
+/// The project that all the settings are of, or empty.
+std::string project_of(const Settings& settings) {
+  std::set<std::string> projects;
+  for (const auto& [key, value] : settings) projects.insert(key.starts_with("projects.") ? split(key, '.').at(1) : "");
+  return projects.size() == 1 ? *projects.begin() : "";
+}
+
 Reply post_config(Call& call) {
   const auto document = parse(body_of(call.request));
   if (!document) return propagate(document);
   if (document->roots().size() != 1) return invalid("request: expected one JSON object");
   Reader in(*document);
   const Settings settings = read_settings(in, document->roots().front());
+  if (call.audit && in.problems() == 0) call.audit->project = project_of(settings);
   return in.result()
       .and_then([&] { return check_own_routes(settings); })
       .and_then([&] { return change_settings(call.cluster, settings); })

@@ -39,7 +39,7 @@ void add_warnings(Cluster& cluster, const Spec& spec, std::vector<std::string>& 
 Reply post_deploy(Call& call) {
   const std::vector<Spec>& specs = call.submission.specs;
   for (const Spec& spec : specs) {
-    const Result<> usable = call.policy().of_spec(spec).and_then([&] { return call.vault.check(spec); });
+    const Result<> usable = call.policy().of_deploying(spec).and_then([&] { return call.vault.check(spec); });
     if (!usable) return propagate(usable);
   }
 

@@ -94,6 +94,7 @@ Reply post_token(Call& call) {
   const std::string token = new_token(made.access);
   made.hash = sha256(token);
   credentials.tokens.push_back(made);
+  if (call.audit) call.audit->project = made.project;
   Json answer = token_view(made);
   answer["token"] = call.keyring.full_token(token);
   return store_credentials(call, std::move(credentials), described(made) + " was created", answer);
@@ -116,6 +117,7 @@ Reply delete_token(Call& call) {
   Json answer = token_view(*found);
   answer["revoked"] = true;
   std::string change = described(*found) + " was revoked";
+  if (call.audit) call.audit->project = found->project;
   credentials.tokens.erase(found);
   return store_credentials(call, std::move(credentials), std::move(change), answer);
 }

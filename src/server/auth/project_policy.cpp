@@ -77,6 +77,7 @@ Result<> PolicyCheck::of_deployment(const DeploymentEntry& entry) const {
   const Deployment& record = entry.record;
   if (auto allowed = of_spec(record.spec); !allowed) return allowed;
   std::set<int> versions{record.version_to_run()};
+  if (!record.completed.empty()) versions.insert(record.completed.back());  // A failed update would go back to it.
   for (const Pod* pod : cluster.pods(entry.pods)) {
     if (pod->live()) versions.insert(pod->version);
   }
@@ -86,6 +87,16 @@ Result<> PolicyCheck::of_deployment(const DeploymentEntry& entry) const {
     if (auto allowed = check_privileges(*this, record.spec, std::move(uses)); !allowed) return allowed;
   }
   return {};
+}
+
+Result<> PolicyCheck::of_deploying(const Spec& spec) const {
+  if (auto allowed = of_spec(spec); !allowed) return allowed;
+  const DeploymentEntry* old = cluster.find_deployment(spec.key());
+  if (old == nullptr || old->record.removed) return {};
+  // A new version can be held back, while the new count, rules and parameters apply to the old one.
+  const Result<> allowed = of_deployment(*old);
+  if (allowed) return {};
+  return fail(ErrorCode::Forbidden, "{}. To replace it, remove it first", allowed.error().message);
 }
 
 bool is_walled_off(const Cluster& cluster, const std::string& project) {

@@ -37,10 +37,15 @@ Result<> Vault::check(const Spec& spec) {
 
 void Vault::fill(Cluster& cluster, Assignment& assignment) {
   for (PodOrder& order : assignment.run) {
-    if (!was_deployed(cluster.deployment(order.deployment).record, order.version)) continue;
+    const Deployment& record = cluster.deployment(order.deployment).record;
+    if (!was_deployed(record, order.version)) continue;
+    // A project's token could else remove its own secret of that name, and be given the cluster's.
+    const bool takes_cluster_secrets =
+        !record.from_project_token || permissions_of(cluster.config().access.permissions, record.spec.project)
+                                          .allows(Privilege::ClusterSecrets, true);
     for (const std::string& variable : order.pod->needed_secrets()) {
       const std::string* name = resolve(project_in(order.deployment), variable);
-      if (name == nullptr || !key()) continue;
+      if (name == nullptr || (*name == variable && !takes_cluster_secrets) || !key()) continue;
       if (auto value = unseal(key_, *name, secrets_.at(*name).box)) order.secrets[variable] = std::move(*value);
     }
   }

@@ -57,10 +57,10 @@ void add_node_series(const Cluster& cluster, const NodeEntry& node, SeriesList& 
   list.add("node_ready", "1 if the node is Ready, else 0.", node.record.status == NodeStatus::Ready ? 1 : 0);
   list.add("node_cpu_capacity_cores", "CPU that the node has.", cores(capacity));
   list.add("node_cpu_reserved_cores", "CPU that its pods request.", cores(reserved));
-  list.add("node_cpu_used_cores", "Measured use of CPU that no request covers.", cores(node.used));
+  list.add("node_cpu_unreserved_use_cores", "Measured use of CPU that no request covers.", cores(node.used));
   list.add("node_memory_capacity_bytes", "Memory that the node has.", bytes(capacity));
   list.add("node_memory_reserved_bytes", "Memory that its pods request.", bytes(reserved));
-  list.add("node_memory_used_bytes", "Measured use of memory that no request covers.", bytes(node.used));
+  list.add("node_memory_unreserved_use_bytes", "Measured use of memory that no request covers.", bytes(node.used));
   if (capacity.gpu_milli() == 0) return;
   list.add("node_gpus_capacity", "GPUs that the node has.", gpus(capacity));
   list.add("node_gpus_reserved", "GPUs that its pods have, whole or in shares.", gpus(reserved));
