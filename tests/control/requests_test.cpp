@@ -335,7 +335,7 @@ nodes:
   - {name: b, labels: {rack: b}, resources: {cpu: 4, memory: 8g}, status: not_ready}
 deployments: [{name: huge, resources: {cpu: 64}}, {name: web, replicas: 2}]
 pods: [{deployment: web, replica: 0, node: a}, {deployment: web, replica: 1, node: b}])");
-  const Loss loss = lose_each(scenario, "rack", 0, Kernel::vector()).value().at(0);
+  const Loss loss = lose_each(scenario, "rack", false, {}).value().at(0);
   ASSERT_EQ(loss.casualties.size(), 2);
   EXPECT_EQ(std::tuple(loss.casualties[0].deployment, loss.casualties[0].before, loss.casualties[0].recovered),
             std::tuple("default/web", 1, false));
@@ -348,7 +348,7 @@ TEST(LoseEach, NamesWhatHasFailedForGoodAndWhatNoNodeMatches) {
 nodes: [{name: a, labels: {rack: a}, resources: {cpu: 4, memory: 8g}}]
 deployments: [{name: failed, restart: never}, {name: nowhere, kind: system, constraints: [{attribute: rack, value: c}]}]
 events: [{at: 1m, crash: {deployment: failed, after: 1s}}])");
-  const Loss loss = lose_each(scenario, "rack", 0, Kernel::vector()).value().at(0);
+  const Loss loss = lose_each(scenario, "rack", false, {}).value().at(0);
   EXPECT_THAT(loss.casualties,
               testing::ElementsAre(testing::Field(&Loss::Casualty::reason, HasSubstr("it has failed")),
                                    testing::Field(&Loss::Casualty::reason, HasSubstr("no node is eligible"))));
@@ -360,7 +360,7 @@ nodes:
   - {name: a, labels: {rack: a}, resources: {cpu: 4, memory: 8g}}
   - {name: b, labels: {rack: b}, resources: {cpu: 4, memory: 8g}}
 deployments: [{name: web, replicas: 2}, {name: db, volumes: [{name: data}]}, {name: solo, node_preference: b}, {name: logs, kind: system}])");
-  const auto losses = lose_each(scenario, "rack", 0, Kernel::vector()).value();
+  const auto losses = lose_each(scenario, "rack", false, {}).value();
   std::vector<std::string> told;
   for (const Loss& loss : losses) {
     for (const Loss::Casualty& c : loss.casualties)

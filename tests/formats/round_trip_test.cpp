@@ -56,6 +56,7 @@ Config full_config() {
   return {{{Preset::Binpack, true, {1, 2, 3, 4, 5, 0.1}}, false, 20, 0.5, 7s, 8, 9, {kGiB}, 12.5},
           {1s, 2s, 3s, 4s, 5s},
           {},
+          {},
           {true, true}};
 }
 

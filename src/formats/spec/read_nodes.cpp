@@ -53,6 +53,7 @@ Result<std::vector<MachineType>> NodeReader::read_types(Source source) {
   if (reader.nodes_.empty()) return invalid("{}: has no machine type", name);
   if (reader.nodes_.size() > kMostMachineTypes) return invalid("{}: more than the limit of 1,000 machine types", name);
   std::vector<MachineType> types;
+  types.reserve(reader.nodes_.size());
   for (const NodeSpec& node : reader.nodes_) types.push_back({node.machine, prices.at(node.machine.name)});
   return types;
 }
