@@ -305,8 +305,9 @@ TEST_F(AgentPods, CrashWhenACheckThatHasPassedKeepsFailing) {
   assign({order(1, kIdle, [](PodTemplate& pod) {
     pod.healthcheck = {.command = {"test", "-e", "go"}, .interval = 20ms};
   })});
+  ASSERT_TRUE(until([&] { return status(1).unpassed_check.ends_with("exited with status 1"); }));
   pause(250ms);
-  EXPECT_EQ(status(1), (PodStatus{.id = 1, .state = Running}));
+  EXPECT_EQ(status(1), (PodStatus{.id = 1, .state = Running, .unpassed_check = status(1).unpassed_check}));
   release(1);
   ASSERT_TRUE(until([&] { return status(1).healthy; }));
   fs::remove(pod_dir(1) / "work/go");

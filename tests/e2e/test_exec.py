@@ -99,7 +99,7 @@ def test_it_needs_a_token_that_may_write_for_as_long_as_it_runs(berth, cluster):
     reader, admin = (berth.json("token", "create", "--role", role, "--name", role + "-2")["token"]
                      for role in ("read", "admin"))
 
-    assert "needs an admin token" in berth.refusal("exec", "app", "--token", reader, "--", "true")
+    assert "read-only" in berth.refusal("exec", "app", "--token", reader, "--", "true")
     assert cluster.events(type="pod_exec") == []
     client = start(berth, "app", "--token", admin, "--", "sleep", "600", stderr=subprocess.PIPE, text=True)
     assert '"admin-2"' in cluster.await_event(type="pod_exec")["message"]

@@ -121,7 +121,7 @@ def test_a_node_whose_list_does_not_fit_is_not_ready_until_it_does(berth, cluste
         cluster.await_pods("big", 71 - len(orders), reason="waits for room in the list that its node is sent")
         cluster.deploy(sleeper("later"), wait=False, status=2)
         assert cluster.nodes(name="w1", status="NotReady", takes_pods=False)
-        assert len(cluster.get("services")[0]["addresses"]) == 1
+        assert [len(each["addresses"]) for each in cluster.get("services") if each["name"] == "small"] == [1]
         assert not cluster.events(type="node_ready")
 
         berth.run("rm", "big")

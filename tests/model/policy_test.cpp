@@ -33,6 +33,7 @@ TEST(Configuration, EveryKeyReadsBackWhatWasSet) {
                           {"scheduling.keep_room_after", "2m"},
                           {"metrics.per_deployment", "false"},
                           {"metrics.per_node", "true"},
+                          {"audit.keep", "30d"},
                           {"network.service_range", "10.96.0.0/16"},
                           {"projects.team-a.weight", "2"},
                           {"projects.team-a.quota.gpu", "0.5"},

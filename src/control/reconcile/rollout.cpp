@@ -1,5 +1,8 @@
 #include "control/reconcile/rollout.h"
 
+#include <ranges>
+#include <set>
+
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "model/restart.h"
@@ -23,11 +26,29 @@ bool has_rolled_out(const Cluster& cluster, const Deployment& deployment, const 
   });
 }
 
+/// About the bytes that a user wrote for it, of the kinds that can be many.
+std::size_t text_in(const PodTemplate& pod) {
+  std::size_t bytes = 0;
+  for (const auto& [name, value] : pod.env) bytes += name.size() + value.size();
+  for (const File& file : pod.files) bytes += file.content.size();
+  for (const std::string& word : pod.command) bytes += word.size();
+  for (const std::string& word : pod.args) bytes += word.size();
+  for (const Task& task : pod.tasks) bytes += text_in(task.program);
+  return bytes;
+}
+
+/// Each change to a deployment stores all of its versions again, so few large ones are kept only to be listed.
 void shorten_history(Deployment& deployment) {
-  std::erase_if(deployment.authors, [&](const auto& entry) {
-    return entry.first + static_cast<int>(kVersionsKept) <= deployment.highest_version &&
-           std::ranges::count(deployment.completed, entry.first) == 0;
-  });
+  constexpr std::size_t kMostTextListed = 1 << 20;
+  std::size_t text = 0;
+  std::set<int> dropped;
+  for (const auto& [version, author] : deployment.authors | std::views::reverse) {
+    if (version == deployment.version || std::ranges::count(deployment.completed, version) > 0) continue;
+    if (const auto* pod = find_in(deployment.templates, version)) text += text_in(**pod);
+    if (text > kMostTextListed || version + static_cast<int>(kVersionsKept) <= deployment.highest_version)
+      dropped.insert(version);
+  }
+  for (const int version : dropped) deployment.authors.erase(version);
 }
 
 /// A restart completes a version that runs the same as the last. Of a run of those only the last two are kept: one to

@@ -9,7 +9,7 @@ import { useLive } from "../live";
 import type { ClusterEvent, DeploymentInFull, Pod, PodExplained } from "../views";
 import { Migrate } from "./actions/Migrate";
 import { EventsCard, useEvents } from "./events";
-import { DeploymentLink, Heading, isNotReady, LoadingOrError, NodeLink, PodBadge, ServerStatus } from "./frame";
+import { DeploymentLink, Heading, LoadingOrError, NodeLink, PodBadge, ServerStatus } from "./frame";
 import { Logs, useOutput } from "./Logs";
 import { MoveProgress, Replacement, useIncomingPod } from "./moves";
 
@@ -137,10 +137,7 @@ export function PodPage({ id }: { id: string }) {
             </Card>
           ) : (
             <>
-              {isNotReady(pod) && <Notice tone="warn">{pod.not_ready ?? ""}</Notice>}
-              {!pod.not_ready?.includes(pod.reason) && (
-                <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>
-              )}
+              <Notice tone={pod.healthy ? "plain" : "warn"}>{pod.reason}</Notice>
               <WhyHere answer={answer} kind={deployment?.kind} />
               <Facts pod={pod} />
               <TasksAndLogs key={pod.id} pod={pod} />
