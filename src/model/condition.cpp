@@ -109,6 +109,18 @@ std::string describe(const Condition& condition) {
   return text;
 }
 
+std::string describe(const std::vector<Condition>& all) {
+  std::string text;
+  for (const Condition& condition : all) text += (text.empty() ? "" : " and ") + describe(condition);
+  return text;
+}
+
+std::string describe(const Alternatives& alternatives) {
+  std::string text;
+  for (const std::vector<Condition>& all : alternatives) text += (text.empty() ? "" : ", or ") + describe(all);
+  return text;
+}
+
 Result<std::string> label_of(std::string_view attribute) {
   if (!attribute.starts_with("${")) return std::string(attribute);
   if (attribute == "${node.unique.name}") return "node";

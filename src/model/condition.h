@@ -48,6 +48,9 @@ struct Condition {
   auto operator<=>(const Condition&) const = default;
 };
 
+/// A node must pass every test of at least one of these.
+using Alternatives = std::vector<std::vector<Condition>>;
+
 /// Whether a label's value passes.
 using LabelTest = std::function<bool(std::string_view)>;
 
@@ -59,6 +62,8 @@ using LabelTest = std::function<bool(std::string_view)>;
 [[nodiscard]] Result<std::size_t> cost_of(const Condition& condition);
 [[nodiscard]] bool passes_without_label(Operator op);
 [[nodiscard]] std::string describe(const Condition& condition);
+[[nodiscard]] std::string describe(const std::vector<Condition>& all);
+[[nodiscard]] std::string describe(const Alternatives& alternatives);
 
 /// The label that an attribute means: `${meta.rack}` is `rack`.
 [[nodiscard]] Result<std::string> label_of(std::string_view attribute);

@@ -41,6 +41,7 @@ constexpr std::size_t kPatternCostOfAFile = 1'000'000;
 constexpr std::size_t kExplained = 500'000;
 constexpr int kReplicas = 10'000'000;
 constexpr std::size_t kRulesOfAKind = 64;
+constexpr std::size_t kAttachments = 10'000;
 /// 1 PiB. Every quantity is therefore exact as a double, which the vector path relies on.
 constexpr std::int64_t kQuantity = std::int64_t{1} << 50;
 

@@ -83,6 +83,10 @@ std::vector<PrivilegeUse> privileges_used(const Spec& spec) {
   for (const std::string& service : spec.uses) {
     if (project_in(service) != spec.project) uses.push_back({Privilege::OtherProjects, "uses " + service});
   }
+  for (const NeighbourRule& rule : spec.rules.neighbours) {
+    if (std::ranges::any_of(rule.pods.projects, [&](const std::string& project) { return project != spec.project; }))
+      uses.push_back({Privilege::OtherProjects, "is placed by " + describe(rule.pods)});
+  }
   return uses;
 }
 

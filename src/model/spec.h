@@ -12,8 +12,10 @@
 #include "model/container.h"
 #include "model/files.h"
 #include "model/names.h"
+#include "model/neighbours.h"
 #include "model/resources.h"
 #include "model/strategy.h"
+#include "model/taints.h"
 #include "model/time.h"
 
 namespace berth {
@@ -245,7 +247,14 @@ void PodTemplate::for_each_mount(Visit visit) const {
 struct Affinity {
   Condition condition;
   int weight = 50;
+  /// Further tests that the node must pass to get the weight.
+  std::vector<Condition> also{};
 
+  [[nodiscard]] std::vector<Condition> conditions() const {
+    std::vector<Condition> all{condition};
+    all.insert(all.end(), also.begin(), also.end());
+    return all;
+  }
   bool operator==(const Affinity&) const = default;
 };
 
@@ -258,6 +267,16 @@ struct Spread {
   int max_skew = 0;
 
   bool operator==(const Spread&) const = default;
+};
+
+/// Something that only some nodes can attach, such as a network disk in one zone.
+struct Attachment {
+  std::string name;
+  /// Unset, it is every replica's.
+  std::optional<int> replica{};
+  Alternatives any_of{};
+
+  bool operator==(const Attachment&) const = default;
 };
 
 /// Where pods may go and where they would rather go. A change restarts nothing.
@@ -275,6 +294,16 @@ struct Rules {
   std::optional<bool> prefer_distinct_nodes;
   std::optional<Preset> strategy;
   bool movable = true;
+  /// Empty is any node.
+  Alternatives any_of{};
+  std::vector<Toleration> tolerations{};
+  /// What the selectors of `neighbours`, its own and other deployments', know its pods by.
+  std::map<std::string, std::string> pod_labels{};
+  std::vector<NeighbourRule> neighbours{};
+  std::vector<Attachment> attachments{};
+  /// Whether a pod that is lost or evicted stays gone, and a drain cannot move it.
+  bool never_replaced = false;
+  bool never_preempts = false;
 
   bool operator==(const Rules&) const = default;
 };
@@ -290,6 +319,8 @@ struct UpdatePolicy {
   /// How many pods of a new version start beside the old ones, and wait to be promoted.
   int canary = 0;
   bool auto_promote = false;
+  /// If set, any move but an update's stops the old pod first, while fewer replicas than this are down.
+  std::optional<int> max_disrupted{};
 
   bool operator==(const UpdatePolicy&) const = default;
 };

@@ -49,7 +49,7 @@ class Advantages {
         say_is_met(affinity);
       } else if (Sampler::size_for(ranking_) == 0) {
         say(fmt::format("It prefers {}, but any node with that is ruled out or loses on another rule.",
-                        describe(affinity.condition)));
+                        describe(affinity.conditions())));
       }
     }
     for (const SpreadTally& tally : ranking_.spreads()) {
@@ -91,11 +91,12 @@ class Advantages {
   }
 
   [[nodiscard]] bool matches(const Affinity& affinity, NodeId node) const {
-    return fleet_.labels().matching(affinity.condition)->has(node);
+    const auto holds = [&](const Condition& condition) { return fleet_.labels().matching(condition)->has(node); };
+    return holds(affinity.condition) && std::ranges::all_of(affinity.also, holds);
   }
 
   void say_is_met(const Affinity& affinity) {
-    say(fmt::format("It prefers {}, and {} has that.", describe(affinity.condition), name_));
+    say(fmt::format("It prefers {}, and {} has that.", describe(affinity.conditions()), name_));
   }
 
   void add_anti_affinity() {
@@ -119,8 +120,17 @@ class Advantages {
       if (here) {
         say_is_met(affinity);
       } else {
-        say(fmt::format("It avoids {}, which is true of ", describe(affinity.condition)), ".");
+        say(fmt::format("It avoids {}, which is true of ", describe(affinity.conditions())), ".");
       }
+    }
+    if (const NodeSet& tainted = ranking_.filter().discouraged(); tainted.has(rival_) && !tainted.has(winner_))
+      say("A PreferNoSchedule taint counts against ", ".");
+    for (const NeighbourTally& tally : ranking_.neighbours().all()) {
+      if (tally.score(winner_) <= tally.score(rival_)) continue;
+      const bool is_near = tally.rule().relation == Relation::Near;
+      say(fmt::format("It prefers to be {} {}, and {} has {} of them beside it than ", is_near ? "near" : "away from",
+                      describe(tally.rule().pods), name_, is_near ? "more" : "fewer"),
+          ".");
     }
     for (const SpreadTally& tally : ranking_.spreads()) {
       const ValueId value = tally.column().of(winner_);

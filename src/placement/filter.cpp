@@ -11,14 +11,19 @@ std::shared_ptr<NodeSet> only_node(NodeId node) {
   return nodes;
 }
 
+Condition untolerated_values(const LabelColumn& column, const std::string& label, const Rules& rules) {
+  Condition condition{label, Operator::In, {}};
+  for (ValueId value = 1; value < column.size(); ++value) {
+    if (!tolerates(rules.tolerations, taint_in(label, column.text(value))))
+      condition.values.push_back(column.text(value));
+  }
+  return condition;
+}
+
 }  // namespace
 
 Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod, NodeId lender)
     : fleet_(fleet), pod_(pod), eligible_(fleet.open()) {
-  const auto require = [&](Refusal refusal, std::shared_ptr<const NodeSet> passing) {
-    eligible_.keep(*passing);
-    gates_.push_back({refusal, std::move(passing)});
-  };
   for (const Port& port : pod.ports) {
     if (port.host != 0) fleet.track_port(port.host);
   }
@@ -38,9 +43,34 @@ Filter::Filter(Fleet& fleet, const Rules& rules, const PodTemplate& pod, NodeId 
   for (std::size_t i = 0; i < rules.constraints.size(); ++i) {
     require({Check::Constraint, i}, labels.matching(rules.constraints[i]));
   }
-  if (rules.node_preference.empty()) return;
-  preferred_ = fleet.find(rules.node_preference);
-  if (rules.preference_required) require({Check::RequiredNode}, only_node(preferred_));
+  if (!rules.node_preference.empty()) preferred_ = fleet.find(rules.node_preference);
+  if (!rules.node_preference.empty() && rules.preference_required)
+    require({Check::RequiredNode}, only_node(preferred_));
+  if (!rules.any_of.empty()) require({Check::AnyOf}, std::make_shared<NodeSet>(labels.matching_any(rules.any_of)));
+  require_tolerated(labels, rules);
+}
+
+void Filter::require(Refusal refusal, std::shared_ptr<const NodeSet> passing) {
+  eligible_.keep(*passing);
+  gates_.push_back({refusal, std::move(passing)});
+}
+
+// NoSchedule comes last of all the gates, so that a running pod which fails it is known to pass the others.
+void Filter::require_tolerated(LabelIndex& labels, const Rules& rules) {
+  for (const TaintEffect effect : {TaintEffect::PreferNoSchedule, TaintEffect::NoExecute, TaintEffect::NoSchedule}) {
+    for (std::size_t i = 0; i < labels.taint_labels().size(); ++i) {
+      const std::string& label = labels.taint_labels()[i];
+      if (taint_in(label, "").effect != effect) continue;
+      const Condition untolerated = untolerated_values(labels.column(label), label, rules);
+      if (untolerated.values.empty()) continue;
+      if (effect == TaintEffect::PreferNoSchedule) {
+        discouraged_.add(*labels.matching(untolerated));
+      } else {
+        require({effect == TaintEffect::NoExecute ? Check::EvictingTaint : Check::Taint, i},
+                labels.matching({label, Operator::NotIn, untolerated.values}));
+      }
+    }
+  }
 }
 
 std::uint64_t Filter::candidates(std::size_t block) const {

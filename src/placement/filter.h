@@ -35,21 +35,28 @@ class Filter {
   [[nodiscard]] const std::vector<Gate>& gates() const { return gates_; }
   /// The workers that `forbidden` does not refuse, open or not.
   [[nodiscard]] NodeSet allowed() const;
+  /// The nodes that have a PreferNoSchedule taint which the pod does not tolerate.
+  [[nodiscard]] const NodeSet& discouraged() const { return discouraged_; }
   /// The `node_preference`, or kNoNode.
   [[nodiscard]] NodeId preferred() const { return preferred_; }
 
   [[nodiscard]] std::optional<Refusal> unavailable(NodeId node) const;
-  /// The first of pool, datacenters, driver, agent, volumes, constraints and a required node that rules the node out.
+  /// The first of pool, datacenters, driver, agent, volumes, constraints, a required node, alternatives and taints
+  /// that rules the node out.
   [[nodiscard]] std::optional<Refusal> forbidden(NodeId node) const;
   /// See `Fleet::short_of_room`.
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node) const;
 
  private:
+  void require(Refusal refusal, std::shared_ptr<const NodeSet> passing);
+  void require_tolerated(LabelIndex& labels, const Rules& rules);
+
   const Fleet& fleet_;
   const PodTemplate& pod_;
   NodeId preferred_ = kNoNode;
   std::vector<Gate> gates_;
   NodeSet eligible_;
+  NodeSet discouraged_;
 };
 
 }  // namespace berth

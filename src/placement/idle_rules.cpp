@@ -39,6 +39,9 @@ std::vector<std::string> idle_rules(const Fleet& fleet, const Spec& spec) {
     check_targets(fleet, spec, spread, warnings);
   }
   for (const Affinity& affinity : spec.rules.affinities) check_label(affinity.condition.attribute, "affinity");
+  for (const NeighbourRule& rule : spec.rules.neighbours) {
+    if (rule.relation == Relation::AwayFrom || !rule.is_required()) check_label(rule.attribute, name_of(rule.relation));
+  }
   const std::string& preferred = spec.rules.node_preference;
   if (!preferred.empty() && !spec.rules.preference_required && fleet.find(preferred) == kNoNode) {
     warnings.push_back(fmt::format("{}: there is no node {}, so its node_preference does nothing",

@@ -33,7 +33,12 @@ void LabelIndex::set(NodeId node, const Machine& machine) {
   if (node < nodes_) clear(node);
   nodes_ = std::max(nodes_, node + 1);
   matched_.clear();
-  for (const auto& [label, value] : machine.labels) columns_[label].set(node, value);
+  for (const auto& [label, value] : machine.labels) {
+    const auto [column, is_new] = columns_.try_emplace(label);
+    column->second.set(node, value);
+    if (is_new && label.starts_with(kTaintLabelPrefix))
+      taint_labels_.insert(std::ranges::upper_bound(taint_labels_, label), label);
+  }
   names_->set(node, machine.name);
   datacenters_->set(node, machine.datacenter);
   pools_->set(node, machine.pool);
@@ -59,6 +64,18 @@ std::shared_ptr<const NodeSet> LabelIndex::matching(const Condition& condition) 
   if (remembered_.size() >= kMostRemembered && !remembered_.contains(condition)) remembered_.clear();
   Verdicts& verdicts = remembered_.try_emplace(condition, condition).first->second;
   return matched_[condition] = std::make_shared<NodeSet>(verdicts.passing(values, nodes_));
+}
+
+NodeSet LabelIndex::matching_all(const std::vector<Condition>& conditions) {
+  NodeSet nodes = *matching({"node", Operator::IsSet, {}});
+  for (const Condition& condition : conditions) nodes.keep(*matching(condition));
+  return nodes;
+}
+
+NodeSet LabelIndex::matching_any(const Alternatives& alternatives) {
+  NodeSet nodes;
+  for (const std::vector<Condition>& conditions : alternatives) nodes.add(matching_all(conditions));
+  return nodes;
 }
 
 LabelIndex::Verdicts::Verdicts(const Condition& condition)

@@ -64,6 +64,10 @@ class LabelIndex {
   [[nodiscard]] const LabelColumn& names() const { return *names_; }
   /// The nodes that pass the condition; none if it is malformed or too costly. The answer is cached.
   [[nodiscard]] std::shared_ptr<const NodeSet> matching(const Condition& condition);
+  [[nodiscard]] NodeSet matching_all(const std::vector<Condition>& conditions);
+  [[nodiscard]] NodeSet matching_any(const Alternatives& alternatives);
+  /// The names of the labels that carry taints, or have done so.
+  [[nodiscard]] const std::vector<std::string>& taint_labels() const { return taint_labels_; }
 
  private:
   /// A condition's test, and what it has said of each value so far.
@@ -81,6 +85,7 @@ class LabelIndex {
   LabelColumn* datacenters_ = &columns_["datacenter"];
   LabelColumn* pools_ = &columns_["pool"];
   LabelColumn absent_;
+  std::vector<std::string> taint_labels_;
   NodeId nodes_ = 0;
   std::map<Condition, std::shared_ptr<const NodeSet>> matched_;
   /// For patterns and version ranges. A ValueId never changes its text, so these outlast changes to the nodes.

@@ -55,6 +55,11 @@ class NodeSet {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= other.words_[i];
   }
 
+  void add(const NodeSet& other) {
+    if (other.words_.size() > words_.size()) words_.resize(other.words_.size());
+    for (std::size_t i = 0; i < other.words_.size(); ++i) words_[i] |= other.words_[i];
+  }
+
   void drop(const NodeSet& other) {
     for (std::size_t i = 0; i < words_.size(); ++i) words_[i] &= ~other.word(i);
   }

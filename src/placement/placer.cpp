@@ -17,7 +17,9 @@ Placer::Placer(Ranking& ranking, Sampler& sampler, std::size_t replicas, NodeSet
 std::optional<Choice> Placer::choose(bool explain) {
   if (sample_size_ > 0) return choose_from_sample(explain);
   const std::size_t runners_up = explain ? kRunnersUp : 0;
-  if (!bracket_ && remaining_ == 1) return first_of(scan_for_best(ranking_, 1 + runners_up, excluded_), explain);
+  // A bracket does not follow the counts of neighbours, so each replica that has any takes a scan of its own.
+  if (!bracket_ && (remaining_ == 1 || !ranking_.neighbours().empty()))
+    return first_of(scan_for_best(ranking_, 1 + runners_up, excluded_), explain);
   if (!bracket_) scan_deeper(runners_up);
   while (true) {
     const std::vector<NodeId> leaders = explain ? bracket_->leaders(1 + runners_up) : std::vector<NodeId>();

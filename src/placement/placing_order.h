@@ -46,14 +46,14 @@ std::size_t place_replicas(Ranking& ranking, Sampler& sampler, std::size_t count
   return nodes;
 }
 
-/// Calls `try_start(pod)` once for each pod of a system deployment, in the order given. A pod whose node `max_skew`
-/// turns away is put off, since it may fit once other nodes have their pods.
+/// Calls `try_start(pod)` once for each pod of a system deployment, in the order given. A pod whose node `max_skew` or
+/// `neighbours` turns away is put off, since it may fit once other nodes have their pods.
 /// `try_start` must reserve and count the pod if it fits on `node_of(pod)`.
 template <class SystemPod, class NodeOf, class TryStart>
 void place_system_pods(const Ranking& ranking, std::vector<SystemPod> pods, NodeOf node_of, TryStart try_start) {
   for (std::size_t before = 0; std::exchange(before, pods.size()) != pods.size();) {
     for (const SystemPod& pod : std::exchange(pods, {})) {
-      if (ranking.skewed(node_of(pod))) {
+      if (ranking.skewed(node_of(pod)) || ranking.neighbours().refusal(node_of(pod))) {
         pods.push_back(pod);
       } else {
         try_start(pod);

@@ -24,7 +24,19 @@ class Planner {
         options_(options),
         sampler_(options.seed),
         groups_(options.groups),
-        shares_(fleet.config().projects, usage_, fleet.total_capacity()) {}
+        shares_(fleet.config().projects, usage_, fleet.total_capacity()) {
+    const auto has_rules = [](const Spec& spec) { return !spec.rules.neighbours.empty(); };
+    const bool needs_index =
+        std::ranges::any_of(specs, has_rules) ||
+        std::ranges::any_of(options.residents, [&](const Resident& each) { return has_rules(*each.spec); });
+    for (const Spec& spec : needs_index ? specs : std::span<const Spec>()) index_.set(spec);
+    for (const auto& [spec, nodes] : options.residents) {
+      if (needs_index) index_.set(*spec);
+      if (needs_index) nodes_[spec->key()] = nodes;
+      for (const NodeId node : spec->group().empty() ? std::span<const NodeId>() : nodes)
+        ++groups_[spec->group()][node].group;
+    }
+  }
 
   void place_all(std::span<const std::uint32_t> order) {
     FairQueue<std::uint32_t> queue;
@@ -45,8 +57,9 @@ class Planner {
     const Spec& spec = specs_[index];
     const std::string group = spec.group();
     const std::size_t first = plan_.placed.size();
-    Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas, lender_of(spec)},
+    Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas, lender_of(spec), &spec, &index_},
                     group.empty() ? Census{} : groups_[group]);
+    count_neighbours(ranking);
     const std::vector<NodeId>* earlier = nodes_.empty() ? nullptr : find_in(nodes_, spec.key());
     for (const NodeId node : earlier != nullptr ? std::span(*earlier) : std::span<const NodeId>())
       ranking.count(node, Presence{1, 1, 0});
@@ -55,10 +68,12 @@ class Planner {
       plan_system_pods(ranking, index);
     } else if (spec.pod.gang) {
       plan_gang(ranking, index);
+    } else if (!spec.rules.attachments.empty()) {
+      plan_each_replica(ranking, index);
     } else {
       is_done = plan_replicas(ranking, index, earlier != nullptr ? earlier->size() : 0, rival);
     }
-    const bool remembers = spec.pod.binds() || !is_done || earlier != nullptr;
+    const bool remembers = spec.pod.binds() || !is_done || earlier != nullptr || index_.has_rules();
     std::vector<NodeId>* nodes = remembers ? &nodes_[spec.key()] : nullptr;
     Census* census = group.empty() ? nullptr : &groups_[group];
     for (const Plan::Placed& placed : std::span(plan_.placed).subspan(first)) {
@@ -66,6 +81,16 @@ class Planner {
       if (census != nullptr) ++(*census)[placed.node].group;
     }
     return is_done;
+  }
+
+  void count_neighbours(Ranking& ranking) {
+    for (const auto& [other, tallies] : ranking.neighbours().others()) {
+      for (const NodeId node : nodes_[other->key()]) ranking.neighbours().count(*other, node, {1, 1, 1});
+    }
+  }
+
+  [[nodiscard]] static int replicas_at_once(const Spec& spec) {
+    return spec.parallelism > 0 ? std::min(spec.parallelism, spec.replicas) : spec.replicas;
   }
 
   [[nodiscard]] NodeId lender_of(const Spec& spec) const {
@@ -90,7 +115,7 @@ class Planner {
 
   bool plan_replicas(Ranking& ranking, std::uint32_t index, std::size_t before, std::optional<double> rival) {
     const Spec& spec = specs_[index];
-    const int at_once = spec.parallelism > 0 ? std::min(spec.parallelism, spec.replicas) : spec.replicas;
+    const int at_once = replicas_at_once(spec);
     const std::size_t wanted = at_once - before;
     const std::size_t turn =
         rival ? shares_.length_of_turn(spec.project, amounts_of(spec.pod.resources), rival) : kNoLimit;
@@ -105,6 +130,21 @@ class Planner {
                                within_quota(spec) == 0 ? over_quota(spec) : no_node_among(ranking, fleet_.workers())});
     plan_.queued += spec.replicas - at_once;
     return true;
+  }
+
+  /// For replicas that are not alike, so that one may fit where an earlier one did not. It takes one turn.
+  void plan_each_replica(Ranking& ranking, std::uint32_t index) {
+    const Spec& spec = specs_[index];
+    for (int replica = 0; replica < replicas_at_once(spec); ++replica) {
+      ranking.focus_on(replica);
+      const auto start = [&](std::size_t /*i*/, Choice& choice) { record(ranking, index, replica, choice); };
+      if (within_quota(spec) > 0 && place_replicas(ranking, sampler_, 1, options_.explain, start) > 0) continue;
+      if (plan_.pending.empty() || plan_.pending.back().spec != index)
+        plan_.pending.push_back(
+            {index, 0, within_quota(spec) == 0 ? over_quota(spec) : no_node_among(ranking, fleet_.workers())});
+      ++plan_.pending.back().count;
+    }
+    plan_.queued += spec.replicas - replicas_at_once(spec);
   }
 
   void plan_gang(Ranking& ranking, std::uint32_t index) {
@@ -150,7 +190,10 @@ class Planner {
   std::map<std::string, Census> groups_;
   Usage usage_;
   Shares shares_;
-  /// The node of each replica so far, for the deployments that have volumes or have taken more than one turn.
+  /// Empty unless some deployment has a rule of `neighbours`.
+  NeighbourIndex index_;
+  /// The node of each replica so far, for the deployments that have volumes, are in the index or have taken more than
+  /// one turn.
   std::map<std::string, std::vector<NodeId>> nodes_;
   Plan plan_;
 };
@@ -169,12 +212,14 @@ Plan place(Fleet& fleet, std::span<const Spec> specs, const PlanOptions& options
   std::vector<std::uint32_t> order(specs.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return QueuePosition{specs[i].priority, i}; });
-  // One that mounts another's volume waits for that to be placed, as it does in a cluster.
-  const auto borrowers =
-      std::ranges::stable_partition(order, [&](std::uint32_t i) { return specs[i].pod.borrowed_volume() == nullptr; });
+  // One that mounts another's volume, or must be near other pods, waits for those to be placed, as in a cluster.
+  const auto is_drawn = [](const NeighbourRule& rule) { return rule.relation == Relation::Near && rule.is_required(); };
+  const auto followers = std::ranges::stable_partition(order, [&](std::uint32_t i) {
+    return specs[i].pod.borrowed_volume() == nullptr && std::ranges::none_of(specs[i].rules.neighbours, is_drawn);
+  });
   Planner planner(fleet, specs, options);
-  planner.place_all({order.begin(), borrowers.begin()});
-  planner.place_all({borrowers.begin(), borrowers.end()});
+  planner.place_all({order.begin(), followers.begin()});
+  planner.place_all({followers.begin(), followers.end()});
   return planner.take();
 }
 

@@ -14,6 +14,13 @@
 
 namespace berth {
 
+/// A deployment that has pods on the nodes already.
+struct Resident {
+  const Spec* spec;
+  /// One for each pod.
+  std::vector<NodeId> nodes;
+};
+
 struct PlanOptions {
   /// Seeds the random samples of nodes, where `node_limit` is set.
   std::uint64_t seed = 0;
@@ -26,6 +33,8 @@ struct PlanOptions {
   bool has_gpu_demand = false;
   /// Gives the `remedy` of a pod that fits on none of the nodes, as `find_remedy` does. Unset, it has none.
   std::function<std::string(const Ranking&, const NodeSet&)> find_remedy{};
+  /// They count for anti-affinity groups and for `neighbours`. The caller reserves their room in the fleet.
+  std::vector<Resident> residents{};
 };
 
 struct Plan {

@@ -37,17 +37,49 @@ Ranking::Ranking(Fleet& fleet, const Demand& demand, const Census& census)
     }
     ++index;
   }
+  if (demand.spec != nullptr && demand.index != nullptr && demand.index->has_rules())
+    neighbours_ = NeighbourTallies(fleet, filter_, *demand.spec, *demand.index);
+  focus_on(-1);
   for (const auto& [node, pods] : census) count(node, pods);
 }
 
-void Ranking::weigh_affinities() {
-  if (demand_.rules.affinities.empty()) return;
-  affinity_.resize(fleet_.size());
-  for (const Affinity& affinity : demand_.rules.affinities) {
-    fleet_.labels().matching(affinity.condition)->for_each([&](NodeId node) {
-      affinity_[node] = static_cast<std::int16_t>(affinity_[node] + affinity.weight);
-    });
+void Ranking::focus_on(int replica) {
+  attachments_.clear();
+  const std::vector<Attachment>& all = demand_.rules.attachments;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (all[i].replica.value_or(replica) == replica)
+      attachments_.push_back(
+          {{Check::Attachment, i}, std::make_shared<NodeSet>(fleet_.labels().matching_any(all[i].any_of))});
   }
+}
+
+std::optional<Refusal> Ranking::out_of_reach(NodeId node) const {
+  for (const Filter::Gate& gate : attachments_) {
+    if (!gate.passing->has(node)) return gate.refusal;
+  }
+  return std::nullopt;
+}
+
+std::uint64_t Ranking::candidates(std::size_t block) const {
+  std::uint64_t nodes = filter_.candidates(block);
+  for (const Filter::Gate& gate : attachments_) nodes &= gate.passing->word(block);
+  return nodes;
+}
+
+void Ranking::weigh_affinities() {
+  if (demand_.rules.affinities.empty() && filter_.discouraged().blocks() == 0) return;
+  affinity_.resize(fleet_.size());
+  const auto add = [&](const NodeSet& nodes, int weight) {
+    nodes.for_each([&](NodeId node) { affinity_[node] = static_cast<std::int16_t>(affinity_[node] + weight); });
+  };
+  for (const Affinity& affinity : demand_.rules.affinities) {
+    if (affinity.also.empty()) {
+      add(*fleet_.labels().matching(affinity.condition), affinity.weight);
+    } else {
+      add(fleet_.labels().matching_all(affinity.conditions()), affinity.weight);
+    }
+  }
+  add(filter_.discouraged(), -kSoftTaintWeight);
   if (!affinity_.empty()) best_affinity_ = std::ranges::max(affinity_);
 }
 
@@ -88,6 +120,7 @@ void Ranking::count(NodeId node, Presence change) {
   present_.set(node);
   for (SpreadTally& spread : spreads_) spread.add(spread.column().of(node), change.staying);
   for (Cap& cap : caps_) cap.counts[cap.column->of(node)] += change.live;
+  if (!neighbours_.empty()) neighbours_.count_own(node, change);
 }
 
 std::optional<Refusal> Ranking::refusal(NodeId node) const {
@@ -97,9 +130,11 @@ std::optional<Refusal> Ranking::refusal(NodeId node) const {
 
 std::optional<Refusal> Ranking::refusal_if_open(NodeId node) const {
   if (const auto rule = filter_.forbidden(node)) return rule;
+  if (const auto attachment = out_of_reach(node)) return attachment;
   if (const auto room = filter_.short_of_room(node)) return room;
   if (const auto cap = capped(node)) return cap;
-  return skewed(node);
+  if (const auto skew = skewed(node)) return skew;
+  return neighbours_.empty() ? std::nullopt : neighbours_.refusal(node);
 }
 
 std::vector<Refusal> Ranking::all_refusals(NodeId node) const {
@@ -114,6 +149,10 @@ std::vector<Refusal> Ranking::all_refusals(NodeId node) const {
   }
   for (std::size_t i = 0; i < spreads_.size(); ++i) {
     if (!spreads_[i].allows(spreads_[i].column().of(node))) all.push_back({Check::MaxSkew, i});
+  }
+  if (const auto attachment = out_of_reach(node)) all.push_back(*attachment);
+  for (std::size_t i = 0; i < neighbours_.all().size(); ++i) {
+    if (!neighbours_.allows(neighbours_.all()[i], node)) all.push_back({Check::Neighbour, i});
   }
   return all;
 }
@@ -148,7 +187,7 @@ int Ranking::least_zero_shares() const {
 }
 
 Exact Ranking::best_rule_score() const {
-  Exact score = best_affinity_ * unit_;
+  Exact score = (best_affinity_ + neighbours_.best_score()) * unit_;
   for (const SpreadTally& spread : spreads_) score += spread.best_term();
   return score;
 }
@@ -167,6 +206,7 @@ void Ranking::add_presence(Merit& merit) const {
 
 Rank Ranking::rank(const Merit& merit) const {
   Rank result{merit.affinity * unit_, merit};
+  if (!neighbours_.empty()) result.rule_score += neighbours_.score(merit.node) * unit_;
   for (const SpreadTally& spread : spreads_) {
     const ValueId value = spread.column().of(merit.node);
     result.rule_score += spread.term(value);
@@ -175,7 +215,9 @@ Rank Ranking::rank(const Merit& merit) const {
   return result;
 }
 
-Exact Ranking::spread_score(NodeId node) const { return rank(Merit{.node = node}).rule_score; }
+Exact Ranking::spread_score(NodeId node) const {
+  return rank(Merit{.node = node}).rule_score - neighbours_.score(node) * unit_;
+}
 
 Standing Ranking::standing(NodeId node) const {
   const Rank place = rank(node);
@@ -186,7 +228,7 @@ Standing Ranking::standing(NodeId node) const {
                   .group_pods = presence(node).group,
                   .zero_shares = place.zero_shares,
                   .rule_score = real(place.rule_score),
-                  .affinity = place.merit.affinity,
+                  .affinity = place.merit.affinity + neighbours_.score(node),
                   .marks = place.merit.marks,
                   .score = place.merit.score,
                   .terms = terms(node),

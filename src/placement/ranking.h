@@ -11,6 +11,7 @@
 #include "placement/census.h"
 #include "placement/filter.h"
 #include "placement/fleet.h"
+#include "placement/neighbour_tallies.h"
 #include "placement/rank.h"
 #include "placement/spread_tally.h"
 
@@ -24,6 +25,9 @@ struct Demand {
   int replicas = 1;
   /// The node that has the volume of another deployment that it mounts.
   NodeId lender = kNoNode;
+  /// The deployment, and all those around it. Rules of `neighbours` apply only where both are given.
+  const Spec* spec = nullptr;
+  const NeighbourIndex* index = nullptr;
 };
 
 /// The placement rule for one deployment on one fleet: for any node, whether it fits and how it ranks.
@@ -52,6 +56,9 @@ class Ranking {
   [[nodiscard]] const Probe& probe() const { return probe_; }
   [[nodiscard]] const std::vector<SpreadTally>& spreads() const { return spreads_; }
   [[nodiscard]] const std::vector<Cap>& caps() const { return caps_; }
+  /// The caller counts other deployments' pods into these. `count` adds the deployment's own.
+  [[nodiscard]] NeighbourTallies& neighbours() { return neighbours_; }
+  [[nodiscard]] const NeighbourTallies& neighbours() const { return neighbours_; }
   [[nodiscard]] bool prefers_distinct_nodes() const { return distinct_; }
   [[nodiscard]] Presence presence(NodeId node) const;
 
@@ -59,6 +66,13 @@ class Ranking {
   void count(NodeId node, Presence change);
   /// Adds that many staying pods.
   void count(NodeId node, int pods) { count(node, {pods, pods, grouped_ ? pods : 0}); }
+
+  /// From now on it ranks for this replica, whose own attachments then apply.
+  void focus_on(int replica);
+  /// The attachment that the node cannot reach, if any.
+  [[nodiscard]] std::optional<Refusal> out_of_reach(NodeId node) const;
+  /// The nodes of a block that are the filter's candidates, and that reach the attachments.
+  [[nodiscard]] std::uint64_t candidates(std::size_t block) const;
 
   /// The first check that the node fails, if any.
   [[nodiscard]] std::optional<Refusal> refusal(NodeId node) const;
@@ -151,6 +165,8 @@ class Ranking {
   Exact unit_ = 1;
   std::vector<Cap> caps_;
   std::optional<Cap> node_cap_;
+  NeighbourTallies neighbours_;
+  std::vector<Filter::Gate> attachments_;
 };
 
 }  // namespace berth

@@ -26,17 +26,24 @@ enum class Check {
   BorrowedVolume,
   Exclusive,
   GpuShare,
+  AnyOf,
+  EvictingTaint,
+  Taint,
+  Attachment,
+  Neighbour,
 };
 
 /// The first check that a node failed.
 struct Refusal {
   Check check;
-  /// Which constraint, mount, dimension, countable resource, port, cap or spread, counting from 0.
+  /// Which constraint, mount, dimension, countable resource, port, cap, spread, taint, attachment or tally of
+  /// neighbours, counting from 0.
   std::size_t index = 0;
 
   /// Whether the node is eligible, and what stands in the way is other pods.
   [[nodiscard]] bool is_for_room() const {
-    return (check >= Check::PodLimit && check <= Check::MaxSkew) || check >= Check::Exclusive;
+    return (check >= Check::PodLimit && check <= Check::MaxSkew) || check == Check::Exclusive ||
+           check == Check::GpuShare || check == Check::Neighbour;
   }
   auto operator<=>(const Refusal&) const = default;
 };

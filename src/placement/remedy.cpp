@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "model/text.h"
+#include "placement/shortage.h"
 
 namespace berth {
 namespace {
@@ -53,7 +54,7 @@ double cost_of_mending(const Ranking& ranking, NodeId node, Refusal refusal) {
       return 2 - static_cast<double>(deficit->room) / static_cast<double>(deficit->asked);
     return deficit->can_be_freed() ? 2 : 4;  // Doing without it altogether is the last resort.
   }
-  if (refusal.check == Check::BorrowedVolume) return kImpossible;
+  if (refusal.check == Check::BorrowedVolume || refusal.check == Check::Attachment) return kImpossible;
   return refusal.check == Check::Cordoned || refusal.check == Check::NotReady ? 1 : 2;
 }
 
@@ -72,6 +73,15 @@ std::string make_up(const Deficit& deficit, Refusal refusal, const std::string& 
   }
   if (!deficit.can_be_freed()) return fmt::format("ask for no {}", deficit.name);
   return fmt::format("free {} {} on {}", spell_request(refusal, deficit.asked - deficit.room), deficit.name, node);
+}
+
+std::string ease(const NeighbourTally& tally, NodeId node, const std::string& name) {
+  const NeighbourRule& rule = tally.rule();
+  if (tally.objector() != nullptr) return fmt::format("move the pods that keep it from {}", name);
+  if (!tally.has_label(node)) return fmt::format("give {} the label {}", name, quote(rule.attribute));
+  if (rule.relation != Relation::EvenWith)
+    return fmt::format("give its rule {} {} a weight", name_of(rule.relation), describe(rule.pods));
+  return fmt::format("raise its max_skew over {} to {}", printable(rule.attribute), tally.skew_with_one_more(node));
 }
 
 std::string mend(const Ranking& ranking, NodeId node, Refusal refusal) {
@@ -93,7 +103,12 @@ std::string mend(const Ranking& ranking, NodeId node, Refusal refusal) {
     case Check::Driver: return fmt::format("give {} a container engine", name);
     case Check::AgentLevel: return "upgrade the agent of " + name;
     case Check::HostVolume: return fmt::format("have {} offer the host volume that it mounts", name);
+    case Check::Attachment:
     case Check::BorrowedVolume: return "";
+    case Check::AnyOf: return fmt::format("add an alternative that {} meets to its any_of", name);
+    case Check::EvictingTaint:
+    case Check::Taint: return "tolerate " + printable(spell(taint_behind(ranking, node, refusal)));
+    case Check::Neighbour: return ease(ranking.neighbours().all()[refusal.index], node, name);
     case Check::Constraint: return "drop the constraint " + describe(rules.constraints[refusal.index]);
     case Check::RequiredNode: return "stop requiring the node " + quote(rules.node_preference);
     case Check::PodLimit: return fmt::format("raise the pod limit of {} to {}", name, ranking.fleet()[node].pods + 1);

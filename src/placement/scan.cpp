@@ -15,7 +15,7 @@ void sweep(const Ranking& ranking, const NodeSet& excluded, Offer offer) {
   // The preferred node wins whatever it scores, so no bar may keep it out.
   const NodeId preferred = filter.preferred();
   if (filter.eligible().has(preferred) && !excluded.has(preferred) && !filter.short_of_room(preferred) &&
-      !ranking.full(preferred))
+      !ranking.full(preferred) && !ranking.out_of_reach(preferred))
     offer(ranking.merit(preferred));
 
   const Probe bounds = fleet.bounds(ranking.strategy(), ranking.demand().pod.resources);
@@ -23,7 +23,7 @@ void sweep(const Ranking& ranking, const NodeSet& excluded, Offer offer) {
   std::array<double, kBlock> scores;
   for (std::size_t block = 0; block < filter.eligible().blocks(); ++block) {
     if (!bar.beaten_by(bounds.score(block), bounds.order[block])) continue;
-    std::uint64_t nodes = filter.candidates(block) & ~excluded.word(block);
+    std::uint64_t nodes = ranking.candidates(block) & ~excluded.word(block);
     if (nodes == 0) continue;
     nodes &= fleet.kernel().score_block(ranking.probe(), block * kBlock, bar, scores.data());
     for_each_bit(nodes, [&](unsigned i) {
@@ -53,6 +53,7 @@ std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, cons
   sweep(ranking, excluded, [&](const Merit& merit) -> const Merit* {
     const Rank rank = ranking.rank(merit);
     if ((best.size() == wanted && !rank.beats(best.back())) || ranking.crowded(merit.node)) return nullptr;
+    if (!ranking.neighbours().empty() && ranking.neighbours().refusal(merit.node)) return nullptr;
     best.insert(std::ranges::find_if(best, [&](const Rank& other) { return rank.beats(other); }), rank);
     if (best.size() > wanted) best.pop_back();
     const Rank& last = best.back();

@@ -23,9 +23,9 @@ std::int64_t free_on(const Ranking& ranking, NodeId node, Refusal refusal) {
 }
 
 std::string key_of(const Ranking& ranking, Refusal refusal) {
-  constexpr auto kKeys =
-      names("not_ready", "cordoned", "pool", "datacenter", "driver", "constraint", "node_preference", "pod_limit", "",
-            "", "port", "max_per", "max_skew", "agent", "host_volume", "volume", "exclusive", "gpu");
+  constexpr auto kKeys = names("not_ready", "cordoned", "pool", "datacenter", "driver", "constraint", "node_preference",
+                               "pod_limit", "", "", "port", "max_per", "max_skew", "agent", "host_volume", "volume",
+                               "exclusive", "gpu", "any_of", "taint", "taint", "attachment", "neighbours");
   if (refusal.check == Check::Resource) return std::string(name_of(static_cast<Dimension>(refusal.index)));
   if (refusal.check == Check::Countable) return entry(ranking.demand().pod.resources.countable, refusal.index).first;
   return std::string(kKeys[static_cast<std::size_t>(refusal.check)]);
@@ -65,6 +65,21 @@ std::string lack_of_volume(const Demand& demand, Refusal refusal) {
   return fmt::format("without the {}host volume {}", mount.readonly ? "" : "writable ", quote(mount.host_volume));
 }
 
+std::string against_neighbours(const Ranking& ranking, const NeighbourTally& tally, NodeId node) {
+  const NeighbourRule& rule = tally.rule();
+  const std::string place = rule.attribute == "node" ? "" : " in the same " + printable(rule.attribute);
+  if (const Spec* objector = tally.objector()) {
+    const bool is_known = objector->project == ranking.demand().spec->project;
+    return fmt::format("beside a pod of {}{}, which keeps away from it", is_known ? objector->name : "another project",
+                       place);
+  }
+  if (rule.relation == Relation::AwayFrom) return fmt::format("beside one of {}{}", describe(rule.pods), place);
+  if (!tally.has_label(node)) return "without the label " + quote(rule.attribute);
+  if (rule.relation == Relation::Near) return fmt::format("not beside any of {}{}", describe(rule.pods), place);
+  return fmt::format("past the max_skew of {} over {} for {}{}", rule.max_skew, printable(rule.attribute),
+                     describe(rule.pods), rule.usable_nodes_only ? "" : ", in which lost and closed nodes count too");
+}
+
 std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool among_several) {
   const Rules& rules = ranking.demand().rules;
   switch (refusal.check) {
@@ -75,6 +90,14 @@ std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool am
     case Check::Driver: return "without the container driver";
     case Check::Constraint: return "failing the constraint " + describe(rules.constraints[refusal.index]);
     case Check::RequiredNode: return "not the required node " + quote(rules.node_preference);
+    case Check::AnyOf: return "failing every alternative of " + describe(rules.any_of);
+    case Check::EvictingTaint:
+    case Check::Taint: return "tainted " + printable(spell(taint_behind(ranking, node, refusal)));
+    case Check::Attachment: {
+      const Attachment& attachment = rules.attachments[refusal.index];
+      return fmt::format("out of reach of {}, which needs {}", quote(attachment.name), describe(attachment.any_of));
+    }
+    case Check::Neighbour: return against_neighbours(ranking, ranking.neighbours().all()[refusal.index], node);
     case Check::PodLimit: return "at the pod limit";
     case Check::Resource:
     case Check::GpuShare:
@@ -102,6 +125,7 @@ std::string phrase(const Ranking& ranking, Refusal refusal, NodeId node, bool am
 /// Lacking a label and reaching its limit fail the same check, but the user mends them differently.
 bool lacks_label(const Ranking& ranking, NodeId node, Refusal refusal) {
   if (refusal.check == Check::MaxSkew) return ranking.spreads()[refusal.index].column().of(node) == 0;
+  if (refusal.check == Check::Neighbour) return !ranking.neighbours().all()[refusal.index].has_label(node);
   if (refusal.check != Check::MaxPer) return false;
   return ranking.fleet().labels().column(entry(ranking.demand().rules.max_per, refusal.index).first).of(node) == 0;
 }
@@ -130,6 +154,12 @@ std::vector<Exclusion> group_by_refusal(const Ranking& ranking, ForEachNode for_
 }
 
 }  // namespace
+
+Taint taint_behind(const Ranking& ranking, NodeId node, Refusal refusal) {
+  const LabelIndex& labels = ranking.fleet().labels();
+  const std::string& label = labels.taint_labels()[refusal.index];
+  return taint_in(label, labels.column(label).text(labels.column(label).of(node)));
+}
 
 std::vector<Exclusion> find_exclusions(const Ranking& ranking, std::span<const NodeId> nodes) {
   return group_by_refusal(ranking, [&](auto visit) { std::ranges::for_each(nodes, visit); });

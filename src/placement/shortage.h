@@ -19,6 +19,9 @@ struct Exclusion {
   std::int64_t most_free = -1;
 };
 
+/// For a refusal by Check::Taint or Check::EvictingTaint.
+[[nodiscard]] Taint taint_behind(const Ranking& ranking, NodeId node, Refusal refusal);
+
 /// Groups those of the nodes that do not fit, in the order of the checks.
 [[nodiscard]] std::vector<Exclusion> find_exclusions(const Ranking& ranking, std::span<const NodeId> nodes);
 /// To follow the nodes' names and "is" or "are".

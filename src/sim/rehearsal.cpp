@@ -1,5 +1,7 @@
 #include "sim/rehearsal.h"
 
+#include <deque>
+#include <future>
 #include <optional>
 
 #include "control/reconcile/pending_reasons.h"
@@ -78,8 +80,11 @@ Loss rehearse(Simulation& simulation, const std::string& label, const std::strin
   const LivenessConfig liveness = cluster.config().liveness;
   const Duration end =
       start + liveness.dead_after + liveness.check + liveness.mass_failure_hold + world.start_time + kTimeToRecover;
+  std::optional<std::pair<std::uint64_t, std::uint64_t>> last_seen;
   for (Duration time = start; time <= end; time += 1s) {
     simulation.run_until(time);
+    const auto now = std::pair(simulation.stored().header.revision, world.health_changes);
+    if (std::exchange(last_seen, now) == now) continue;
     for (auto& [key, watch] : watched) {
       Loss::Casualty& casualty = watch.first;
       const Uptime& uptime = world.uptimes[key];
@@ -132,12 +137,21 @@ Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string&
   Result<NodeGroups> groups = nodes_by_value(simulation->stored(), label);
   if (groups && in_pairs) groups = pairs_of(*groups, label);
   if (!groups) return propagate(groups);
+  // Two are rehearsed at a time. Each holds a whole cluster in memory, so more would cost too much of that.
+  constexpr std::size_t kAtOnce = 2;
   std::vector<Loss> losses;
-  for (const auto& [value, nodes] : *groups) {
-    options.on_progress(fmt::format("Losing {} {}", label, value),
+  std::deque<std::future<Loss>> under_way;
+  for (auto next = groups->begin(); losses.size() < groups->size(); under_way.pop_front()) {
+    for (; under_way.size() < kAtOnce && next != groups->end(); ++next) {
+      under_way.push_back(
+          std::async(std::launch::async, [&, group = next, played = std::exchange(simulation, nullptr)]() mutable {
+            const auto own = played ? std::move(played) : played_to_the_question(scenario, options);
+            return rehearse(*own, label, group->first, group->second);
+          }));
+    }
+    options.on_progress(fmt::format("Losing each {}", label),
                         static_cast<double>(losses.size()) / static_cast<double>(groups->size()));
-    if (!losses.empty()) simulation = played_to_the_question(scenario, options);
-    losses.push_back(rehearse(*simulation, label, value, nodes));
+    losses.push_back(under_way.front().get());
   }
   return losses;
 }

@@ -248,7 +248,9 @@ void SimAgent::exit(Process& process, bool succeeded) {
 }
 
 void SimAgent::set_health(Process& process, bool healthy) {
-  if (std::exchange(process.healthy, healthy) != healthy) process.uptime.add(healthy ? 1 : -1);
+  if (std::exchange(process.healthy, healthy) == healthy) return;
+  process.uptime.add(healthy ? 1 : -1);
+  ++world_.health_changes;
 }
 
 }  // namespace berth

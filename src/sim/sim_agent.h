@@ -77,7 +77,7 @@ class SimAgent {
   void plan_crash(Process& process);
   void terminate(Process& process);
   void exit(Process& process, bool succeeded);
-  static void set_health(Process& process, bool healthy);
+  void set_health(Process& process, bool healthy);
 
   /// Runs the step after the delay, unless by then the pod is gone or its `Token` has changed.
   template <std::uint64_t Process::*Token, class Step>

@@ -101,6 +101,8 @@ class World {
   std::set<std::pair<std::string, int>> failing_checks;
   /// By deployment.
   std::map<std::string, Uptime> uptimes;
+  /// Rises whenever a pod becomes healthy or stops being so.
+  std::uint64_t health_changes = 0;
 
  private:
   struct VaryingLoad {

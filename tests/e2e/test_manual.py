@@ -36,7 +36,7 @@ def test_the_shop_is_updated_under_load_and_cleaned_up(reader):
 
 
 @pytest.mark.parametrize("page", ["docs/affinity.md", "docs/spread.md", "docs/gpus.md", "docs/autoscaling.md",
-                                  "docs/planning.md"])
+                                  "docs/planning.md", "docs/kubernetes.md", "docs/neighbours.md"])
 def test_a_guide_that_needs_no_server(reader, page):
     assert steps(page)
 

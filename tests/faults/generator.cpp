@@ -13,7 +13,8 @@ namespace {
 
 class Generator {
  public:
-  explicit Generator(std::uint64_t seed) : random_(seed), load_random_(~seed) {}
+  explicit Generator(std::uint64_t seed)
+      : random_(seed), load_random_(~seed), relation_random_(seed ^ 0x5bd1e995), has_relations_(seed % 3 == 2) {}
 
   std::string run() {
     std::string text = "nodes:\n";
@@ -27,6 +28,11 @@ class Generator {
       // Mostly close together, so that faults land in the middle of updates and drains.
       time_ += random_.percent(70) ? random_.between(0, 20) : random_.between(20, 200);
       text += event(random_.percent(45) ? fault() : request());
+      if (const std::string taint = relation(20, {"taint.team: a", "taint.team: ''", "'taint.team:NoExecute': a",
+                                                  "'taint.team:NoExecute': ''", "'taint.team:PreferNoSchedule': a"});
+          !taint.empty())
+        text +=
+            event(fmt::format("label: {{node: n{}, labels: {{{}}}}}", relation_random_.between(1, 2), taint.substr(2)));
       text += change_loads(30, load_random_.percent(50) ? 40 : 0);
     }
     time_ += random_.between(0, 120);
@@ -59,6 +65,10 @@ class Generator {
     return options.begin()[random_.below(options.size())];
   }
   std::string sometimes(int percent, const std::string& text) { return random_.percent(percent) ? ", " + text : ""; }
+  std::string relation(int percent, std::initializer_list<const char*> options) {
+    if (!has_relations_ || !relation_random_.percent(percent)) return "";
+    return std::string(", ") + options.begin()[relation_random_.below(options.size())];
+  }
   std::string node() { return nodes_[random_.below(nodes_.size())]; }
   std::string rack() { return fmt::format("r{}", random_.between(1, 3)); }
   std::string deployment() { return fmt::format("d{}", random_.between(1, static_cast<int>(deployments_.size()))); }
@@ -105,6 +115,7 @@ class Generator {
     const std::string canary =
         kind == "service" ? sometimes(20, pick({"canary: 1", "canary: 2", "canary: 1, auto_promote: true"})) : "";
     fixed += canary;
+    fixed += relation(25, {"max_disrupted: 0", "max_disrupted: 1", "max_disrupted: 3"});
     fixed += sometimes(20, "deadline: 90s") + "}";
     if (!deployments_.empty()) fixed += sometimes(12, "after: " + deployment());
     // Only in the first quarter of an hour, so that the cluster comes to rest.
@@ -192,7 +203,27 @@ class Generator {
       text += ", node_preference: " + node();
       text += sometimes(40, "node_preference_strength: required");
     }
-    return text + '}';
+    return text + relations(deployment) + '}';
+  }
+
+  std::string relations(const Deployment& deployment) {
+    std::string text =
+        relation(40, {"tolerations: [team]", "tolerations: ['team=a:NoSchedule']", "tolerations: ['*']"});
+    text += relation(60, {"pod_labels: {tier: a}", "pod_labels: {tier: b}"});
+    text += relation(15, {"any_of: [{attribute: rack, value: r1}, [{attribute: class, value: ssd}]]"});
+    text += relation(
+        50, {"neighbours: [{near: d1, attribute: rack}]", "neighbours: [{near: {labels: {tier: a}}, weight: 50}]",
+             "neighbours: [{away_from: {labels: {tier: a}}}]", "neighbours: [{away_from: d1, attribute: rack}]",
+             "neighbours: [{away_from: {labels: {tier: b}, projects: '*'}}]",
+             "neighbours: [{away_from: {}, attribute: rack, weight: 80}]",
+             "neighbours: [{even_with: {labels: {tier: a}}, attribute: rack}]",
+             "neighbours: [{even_with: {}, attribute: rack, usable_nodes_only: true}]"});
+    text += relation(10, {"never_preempts: true"});
+    if (deployment.system || deployment.fixed.find("gang") != std::string::npos) return text;
+    text += relation(8, {"never_replaced: true"});
+    return text + relation(20, {"attachments: [{name: disk, any_of: [{attribute: class, value: ssd}]}]",
+                                "attachments: [{name: a, replica: 0, any_of: [{attribute: rack, value: r1}]}, "
+                                "{name: b, replica: 1, any_of: [{attribute: rack, value: r2}]}]"});
   }
 
   /// Rarely, far more than fit, so that most have no pod. Such a seed takes a hundred times as long.
@@ -261,6 +292,9 @@ class Generator {
   Random random_;
   /// Draws all that concerns autoscaling, so that the rest of a seed's scenario does not depend on it.
   Random load_random_;
+  /// The same for taints, neighbours, attachments and disruption budgets, which one seed in three has.
+  Random relation_random_;
+  bool has_relations_;
   int time_ = 5;
   std::vector<std::string> nodes_;
   std::set<std::string> killed_;

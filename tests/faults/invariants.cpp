@@ -66,6 +66,49 @@ void check_caps(const Snapshot& stored, const Pod& pod, const Rules& rules, cons
   }
 }
 
+bool passes_any(const Alternatives& alternatives, const Labels& labels) {
+  return std::ranges::any_of(alternatives, [&](const std::vector<Condition>& tests) {
+    return std::ranges::all_of(tests, [&](const Condition& test) { return passes(test, labels); });
+  });
+}
+
+/// No running pod is one that a new pod must keep away from, or one that must keep away from it.
+void check_neighbours(const Snapshot& stored, const Pod& pod, const Labels& labels) {
+  const Spec& spec = stored.deployments.at(pod.deployment).spec;
+  for (const auto& [id, other] : stored.pods) {
+    if (id == pod.id || !other.active() || other.replaced_by == pod.id) continue;
+    const Spec& theirs = stored.deployments.at(other.deployment).spec;
+    Labels there = stored.nodes.at(other.node).machine().all_labels();
+    for (const auto& [owner, subject] : {std::pair(&spec, &theirs), std::pair(&theirs, &spec)}) {
+      for (const NeighbourRule& rule : owner->rules.neighbours) {
+        require(rule.relation != Relation::AwayFrom || !rule.is_required() ||
+                    !rule.pods.selects(*subject, owner->project) || there[rule.attribute] != labels.at(rule.attribute),
+                "hard rule: {} started beside {}", pod.name(), other.name());
+      }
+    }
+  }
+}
+
+void check_relations(const Snapshot& stored, const Pod& pod, const Labels& labels, bool taken_back) {
+  const Rules& rules = stored.deployments.at(pod.deployment).spec.rules;
+  require(rules.any_of.empty() || passes_any(rules.any_of, labels), "hard rule: {} meets no alternative", pod.name());
+  for (const auto& [label, value] : labels) {
+    if (!label.starts_with(kTaintLabelPrefix)) continue;
+    const Taint taint = taint_in(label, value);
+    const bool binds =
+        taint.effect == TaintEffect::NoExecute || (taint.effect == TaintEffect::NoSchedule && !taken_back);
+    require(!binds || tolerates(rules.tolerations, taint), "hard rule: {} does not tolerate {}", pod.name(), label);
+  }
+  check_neighbours(stored, pod, labels);
+  if (taken_back) return;
+  for (const Attachment& attachment : rules.attachments) {
+    require(attachment.replica.value_or(pod.replica) != pod.replica || passes_any(attachment.any_of, labels),
+            "hard rule: {} is out of reach of {}", pod.name(), attachment.name);
+  }
+  require(!rules.never_replaced || pod.arriving || (pod.cause != Cause::NodeDead && pod.cause != Cause::Preempted),
+          "{} replaces a pod that is never replaced", pod.name());
+}
+
 void check_placement(const Snapshot& stored, const Pod& pod, bool taken_back) {
   const Node& node = stored.nodes.at(pod.node);
   const Labels labels = node.machine().all_labels();
@@ -82,6 +125,7 @@ void check_placement(const Snapshot& stored, const Pod& pod, bool taken_back) {
   for (const Condition& constraint : rules.constraints)
     require(passes(constraint, labels), "hard rule: {} breaks {}", pod.name(), describe(constraint));
   check_caps(stored, pod, rules, labels);
+  check_relations(stored, pod, labels, taken_back);
   for (const auto& [id, volume] : stored.volumes) {
     const bool its_own = volume.deployment == pod.deployment && volume.replica == pod.replica && volume.binds();
     require(!its_own || pod.volume == 0 || pod.replaces != 0 || volume.id == pod.volume,
@@ -258,7 +302,8 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
     require(!started_one || surging <= most_extra, "budget: {} has {} pods surging", key, surging);
     require(!started_one || lost_one || live <= holders + most_extra, "budget: {} has {} live pods for {} replicas",
             key, live, holders);
-    require(!stopped_one || lost_one || stopped_first <= std::max(1, policy.max_unavailable),
+    require(!stopped_one || lost_one ||
+                stopped_first <= std::max({1, policy.max_unavailable, policy.max_disrupted.value_or(0)}),
             "budget: {} has stopped {} pods ahead of their replacements", key, stopped_first);
   }
 }

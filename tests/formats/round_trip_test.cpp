@@ -33,19 +33,29 @@ Spec full_spec() {
                         {},
                         "SIGINT",
                         PullPolicy::Always};
-  const Rules rules{{"east", "west-*"},
-                    "gpu",
-                    {{"cpu.numcores", Operator::GreaterOrEqual, {"8"}}, {"rack", Operator::IsSet, {}}},
-                    {{{"class", Operator::In, {"ssd", "nvme"}}, -80}},
-                    {{"datacenter", 100, {{"east", 70}, {"west", 0}}, 0}, {"rack", 50, {}, 2}},
-                    {{"node", 1}, {"rack", 4}},
-                    "worker-1",
-                    true,
-                    "web-servers",
-                    false,
-                    Preset::Binpack,
-                    false};
-  return {"shop", "web", Kind::Batch, 6, 60, pod, rules, {2, 1, 15s, 20min, false}};
+  const Rules rules{
+      {"east", "west-*"},
+      "gpu",
+      {{"cpu.numcores", Operator::GreaterOrEqual, {"8"}}, {"rack", Operator::IsSet, {}}},
+      {{{"class", Operator::In, {"ssd", "nvme"}}, -80}},
+      {{"datacenter", 100, {{"east", 70}, {"west", 0}}, 0}, {"rack", 50, {}, 2}},
+      {{"node", 1}, {"rack", 4}},
+      "worker-1",
+      true,
+      "web-servers",
+      false,
+      Preset::Binpack,
+      false,
+      {{{"rack", Operator::Equal, {"r1"}}, {"class", Operator::IsSet, {}}}, {{"rack", Operator::Equal, {"r2"}}}},
+      {{"team", "", TaintEffect::NoSchedule}, {""}},
+      {{"tier", "db"}},
+      {{Relation::Near, {}},
+       {Relation::AwayFrom, {{"db"}, {{"tier", Operator::IsSet, {}}}, {"*"}}, "rack", 20},
+       {Relation::EvenWith, {{"web"}}, "rack", 0, 2, 3, true, true}},
+      {{"data", 0, {{{"rack", Operator::Equal, {"r1"}}}}}},
+      true,
+      true};
+  return {"shop", "web", Kind::Batch, 6, 60, pod, rules, {2, 1, 15s, 20min, false, 0, false, 0}};
 }
 
 Machine full_machine() {
@@ -89,7 +99,7 @@ stop_signal: SIGINT
 args: [--port, 80]
 expand: true
 healthcheck: {path: /health, interval: 11s, timeout: 6s, retries: 4, start_period: 6m}
-update: {max_surge: 2, max_unavailable: 1, min_healthy: 15s, deadline: 20m, auto_revert: false}
+update: {max_surge: 2, max_unavailable: 1, min_healthy: 15s, deadline: 20m, auto_revert: false, max_disrupted: 0}
 movable: false
 datacenters: [east, west-*]
 node_pool: gpu
@@ -104,6 +114,16 @@ node_preference_strength: required
 anti_affinity_group: web-servers
 prefer_distinct_nodes: false
 strategy: binpack
+any_of: [[{attribute: rack, value: r1}, {attribute: class, operator: is_set}], {attribute: rack, value: r2}]
+tolerations: ["team=:NoSchedule", "*"]
+pod_labels: {tier: db}
+neighbours:
+  - {near: {}}
+  - {away_from: {deployments: db, labels: [{attribute: tier, operator: is_set}], projects: "*"}, attribute: rack, weight: 20}
+  - {even_with: web, attribute: rack, max_skew: 2, min_values: 3, ignore_constraints: true, usable_nodes_only: true}
+attachments: [{name: data, replica: 0, any_of: {attribute: rack, value: r1}}]
+never_replaced: true
+never_preempts: true
 )"});
   EXPECT_TRUE(specs.at(0) == full_spec()) << dump(write_spec(specs.at(0)));
 }

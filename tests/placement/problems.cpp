@@ -170,4 +170,64 @@ std::vector<Spec> Problems::specs() {
   return specs;
 }
 
+Alternatives Problems::alternatives() {
+  Alternatives all(random_.between(1, 3));
+  for (std::vector<Condition>& tests : all) {
+    do {
+      tests.push_back(condition());
+    } while (random_.percent(30));
+  }
+  return all;
+}
+
+NeighbourRule Problems::neighbour_rule() {
+  NeighbourRule rule{one_of({Relation::Near, Relation::AwayFrom, Relation::AwayFrom, Relation::EvenWith}), {}, label()};
+  if (random_.percent(25)) rule.pods.deployments = {"d" + std::to_string(random_.below(3)), "d1"};
+  while (random_.percent(55)) {
+    Condition test{one_of({"app", "tier"}),
+                   one_of({Operator::Equal, Operator::In, Operator::NotIn, Operator::IsSet, Operator::IsNotSet}),
+                   {}};
+    if (takes_value(test.op)) test.values.emplace_back(one_of({"a", "b"}));
+    if (takes_list(test.op)) test.values.emplace_back("c");
+    rule.pods.labels.push_back(test);
+  }
+  if (random_.percent(25)) rule.pods.projects.emplace_back(one_of({"*", "shop"}));
+  if (rule.relation != Relation::EvenWith) {
+    rule.weight = one_of({0, 0, 30, 100});
+    return rule;
+  }
+  rule.max_skew = random_.between(1, 2);
+  rule.min_values = one_of({0, 0, 3});
+  rule.ignores_constraints = random_.percent(30);
+  rule.usable_nodes_only = random_.percent(50);
+  return rule;
+}
+
+void Problems::add_relations(reference::Cluster& cluster, std::vector<Spec>& specs) {
+  const auto effect = [&] { return static_cast<TaintEffect>(random_.below(kNames<TaintEffect>.size())); };
+  for (auto& [name, host] : cluster.hosts) {
+    while (random_.percent(20)) {
+      Taint taint{one_of({"spot", "team"})};
+      taint.value = one_of({"x", "y"});
+      taint.effect = effect();
+      host.machine.labels.insert(taint.as_label());
+    }
+  }
+  for (Spec& spec : specs) {
+    Rules& rules = spec.rules;
+    while (random_.percent(40)) {
+      Toleration& toleration = rules.tolerations.emplace_back(Toleration{one_of({"spot", "team", ""})});
+      if (random_.percent(40)) toleration.value = one_of({"x", "y"});
+      if (random_.percent(40)) toleration.effect = effect();
+    }
+    for (const char* name : {"app", "tier"}) {
+      if (random_.percent(70)) rules.pod_labels[name] = one_of({"a", "b", "c"});
+    }
+    if (ruled()) rules.any_of = alternatives();
+    if (ruled()) rules.attachments.push_back({"disk", std::nullopt, alternatives()});
+    if (!rules.affinities.empty() && random_.percent(50)) rules.affinities.front().also = {condition()};
+    while (random_.percent(45)) rules.neighbours.push_back(neighbour_rule());
+  }
+}
+
 }  // namespace berth

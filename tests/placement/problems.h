@@ -26,7 +26,12 @@ class Problems {
   [[nodiscard]] Spec spec();
   [[nodiscard]] std::vector<Spec> specs();
 
+  /// Adds taints to the nodes; and tolerations, alternatives, attachments and rules of `neighbours` to the specs.
+  void add_relations(reference::Cluster& cluster, std::vector<Spec>& specs);
+
  private:
+  NeighbourRule neighbour_rule();
+  Alternatives alternatives();
   template <class T>
   T one_of(std::initializer_list<T> choices) {
     return choices.begin()[random_.below(choices.size())];

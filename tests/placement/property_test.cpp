@@ -117,9 +117,14 @@ class Audit {
   Audit(Cluster& cluster, const Fleet& fleet, const Plan& plan) : cluster_(cluster), fleet_(fleet), plan_(plan) {}
 
   void run(const std::vector<Spec>& specs) {
-    for (int priority = 100; priority > 0; --priority) {
-      for (std::uint32_t index = 0; index < specs.size() && !testing::Test::HasFailure(); ++index) {
-        if (specs[index].priority == priority) deployment(specs[index], index);
+    const auto is_drawn = [](const NeighbourRule& rule) { return rule.relation == Relation::Near && rule.weight == 0; };
+    for (const bool drawn : {false, true}) {
+      for (int priority = 100; priority > 0; --priority) {
+        for (std::uint32_t index = 0; index < specs.size() && !testing::Test::HasFailure(); ++index) {
+          const Spec& spec = specs[index];
+          if (spec.priority == priority && std::ranges::any_of(spec.rules.neighbours, is_drawn) == drawn)
+            deployment(spec, index);
+        }
       }
     }
     EXPECT_EQ(placed_, plan_.placed.size());
@@ -129,6 +134,7 @@ class Audit {
  private:
   void deployment(const Spec& spec, std::uint32_t index) {
     SCOPED_TRACE(spec.name);
+    cluster_.specs[spec.key()] = spec;
     const Rule rule(cluster_, spec);
     std::set<std::string> taken;
     int replica = 0;
@@ -247,6 +253,16 @@ TEST(PlacementProperty, EveryDecisionIsTheRules) {
     Cluster cluster = problems.cluster();
     Fleet fleet = fleet_of(cluster);
     place_and_audit(fleet, cluster, problems.specs());
+  });
+}
+
+TEST(PlacementProperty, TaintsAlternativesAndNeighboursFollowTheRule) {
+  for_problems(4000, 60, [](Problems& problems) {
+    Cluster cluster = problems.cluster();
+    std::vector<Spec> specs = problems.specs();
+    problems.add_relations(cluster, specs);
+    Fleet fleet = fleet_of(cluster);
+    place_and_audit(fleet, cluster, specs, {.explain = problems.random().percent(50)});
   });
 }
 

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
@@ -75,6 +76,48 @@ bool meets(const Host& host, const Condition& condition) {
   }
 }
 
+bool meets_all(const Host& host, const std::vector<Condition>& conditions) {
+  return std::ranges::all_of(conditions, [&](const Condition& condition) { return meets(host, condition); });
+}
+
+bool meets_any(const Host& host, const Alternatives& alternatives) {
+  return std::ranges::any_of(alternatives, [&](const auto& conditions) { return meets_all(host, conditions); });
+}
+
+bool has_untolerated(const Host& host, const Rules& rules, TaintEffect effect) {
+  const std::string ending = effect == TaintEffect::NoSchedule ? "" : ':' + std::string(name_of(effect));
+  return std::ranges::any_of(host.machine.labels, [&](const auto& entry) {
+    const std::string& name = entry.first;
+    const std::size_t end = std::min(name.find(':'), name.size());
+    if (!name.starts_with("taint.") || name.substr(end) != ending) return false;
+    return std::ranges::none_of(rules.tolerations, [&](const Toleration& toleration) {
+      return (toleration.key.empty() || "taint." + toleration.key == name.substr(0, end)) &&
+             toleration.value.value_or(entry.second) == entry.second && toleration.effect.value_or(effect) == effect;
+    });
+  });
+}
+
+bool is_tainted_against(const Host& host, const Rules& rules) {
+  return has_untolerated(host, rules, TaintEffect::NoSchedule) || has_untolerated(host, rules, TaintEffect::NoExecute);
+}
+
+bool is_in_datacenters(const Host& host, const Rules& rules) {
+  return rules.datacenters.empty() || std::ranges::any_of(rules.datacenters, [&](const std::string& pattern) {
+           return fnmatch(pattern.c_str(), host.machine.datacenter.c_str(), 0) == 0;
+         });
+}
+
+bool selects(const Spec& owner, const PodSelector& selector, const Spec& other) {
+  const auto lists = [](const std::vector<std::string>& list, const std::string& name) {
+    return std::ranges::count(list, name) > 0;
+  };
+  const bool in_project = selector.projects.empty()
+                              ? other.project == owner.project
+                              : lists(selector.projects, "*") || lists(selector.projects, other.project);
+  return in_project && (selector.deployments.empty() || lists(selector.deployments, other.name)) &&
+         meets_all(Host{.machine = {.labels = other.rules.pod_labels}}, selector.labels);
+}
+
 std::int64_t free_on(const Host& host, Dimension d, std::int64_t also_taken = 0) {
   return std::max<std::int64_t>(0, host.machine.capacity[d] - host.reserved[d] - host.used[d] - also_taken);
 }
@@ -113,8 +156,9 @@ Rule::Rule(const Cluster& cluster, const Spec& spec)
       strategy_(spec.rules.strategy ? Strategy{*spec.rules.strategy} : cluster.config.strategy) {
   for (const auto& [name, host] : cluster.hosts) {
     for (const Affinity& affinity : spec.rules.affinities) {
-      if (meets(host, affinity.condition)) affinity_[name] += affinity.weight;
+      if (meets(host, affinity.condition) && meets_all(host, affinity.also)) affinity_[name] += affinity.weight;
     }
+    if (has_untolerated(host, spec.rules, TaintEffect::PreferNoSchedule)) affinity_[name] -= 100;
     if (host.master) continue;
     if (const std::string why = why_not_eligible(host); why.empty()) {
       eligible_.insert(name);
@@ -137,10 +181,7 @@ std::string Rule::why_not_eligible(const Host& host) const {
   if (!host.ready) return "not_ready";
   if (host.cordoned) return "cordoned";
   if (rules.node_pool != "all" && rules.node_pool != machine.pool) return "pool";
-  const auto names_it = [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), machine.datacenter.c_str(), 0) == 0;
-  };
-  if (!rules.datacenters.empty() && std::ranges::none_of(rules.datacenters, names_it)) return "datacenter";
+  if (!is_in_datacenters(host, rules)) return "datacenter";
   if (!spec_.pod.image.empty() && !machine.runs_containers) return "driver";
   for (const Mount& mount : spec_.pod.volumes) {
     if (machine.agent_level == 0) return "agent";
@@ -151,6 +192,8 @@ std::string Rule::why_not_eligible(const Host& host) const {
     if (!meets(host, constraint)) return "constraint";
   }
   if (rules.preference_required && rules.node_preference != machine.name) return "node_preference";
+  if (!rules.any_of.empty() && !meets_any(host, rules.any_of)) return "any_of";
+  if (is_tainted_against(host, rules)) return "taint";
   return "";
 }
 
@@ -185,7 +228,67 @@ Rule::Counts Rule::count() const {
     for (auto& [attribute, pods] : counts.live) pods[label(host, attribute)] += in(host.live, key);
     for (auto& [attribute, pods] : counts.staying) pods[label(host, attribute)] += in(host.staying, key);
   }
+  count_neighbours(counts);
   return counts;
+}
+
+bool Rule::counts_for(const NeighbourRule& rule, const Host& host) const {
+  const Rules& rules = spec_.rules;
+  if (!label(host, rule.attribute)) return false;
+  if (rule.relation != Relation::EvenWith) return true;
+  const auto is_missing = [&](const NeighbourRule& each) {
+    return each.relation == Relation::EvenWith && !label(host, each.attribute);
+  };
+  const bool is_usable = host.ready && !host.cordoned && !is_tainted_against(host, rules);
+  const bool is_allowed = (rules.node_pool == "all" || rules.node_pool == host.machine.pool) &&
+                          is_in_datacenters(host, rules) && meets_all(host, rules.constraints) &&
+                          (rules.any_of.empty() || meets_any(host, rules.any_of));
+  return !host.master && std::ranges::none_of(rules.neighbours, is_missing) && (is_usable || !rule.usable_nodes_only) &&
+         (is_allowed || rule.ignores_constraints);
+}
+
+void Rule::count_neighbours(Counts& counts) const {
+  for (const NeighbourRule& rule : spec_.rules.neighbours) {
+    std::map<Value, int>& pods = counts.selected.emplace_back();
+    for (const auto& [name, host] : cluster_.hosts) {
+      if (!counts_for(rule, host)) continue;
+      int& sum = pods[label(host, rule.attribute)];
+      for (const auto& [key, number] : host.live) sum += selects(spec_, rule.pods, cluster_.specs.at(key)) ? number : 0;
+    }
+  }
+  for (const auto& [key, other] : cluster_.specs) {
+    for (const NeighbourRule& rule : other.rules.neighbours) {
+      if (rule.relation != Relation::AwayFrom || rule.weight > 0 || !selects(other, rule.pods, spec_)) continue;
+      for (const auto& [name, host] : cluster_.hosts) {
+        if (in(host.live, key) > 0 && label(host, rule.attribute))
+          counts.objected.emplace(rule.attribute, label(host, rule.attribute));
+      }
+    }
+  }
+}
+
+bool Rule::suits_neighbours(const Host& host, const Counts& counts) const {
+  const std::vector<NeighbourRule>& rules = spec_.rules.neighbours;
+  bool is_first = true;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (rules[i].relation != Relation::Near || rules[i].weight > 0 || !selects(spec_, rules[i].pods, spec_)) continue;
+    for (const auto& [value, pods] : counts.selected[i]) is_first = is_first && pods == 0;
+  }
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    const NeighbourRule& rule = rules[i];
+    const Value value = label(host, rule.attribute);
+    const int here = in(counts.selected[i], value);
+    const bool selects_itself = selects(spec_, rule.pods, spec_);
+    int fewest = std::ssize(counts.selected[i]) < std::max(1, rule.min_values) ? 0 : INT_MAX;
+    for (const auto& [other, pods] : counts.selected[i]) fewest = std::min(fewest, pods);
+    const bool passes = rule.relation == Relation::AwayFrom ? here == 0
+                        : rule.relation == Relation::Near
+                            ? value && (here > 0 || (selects_itself && is_first))
+                            : value && here + (selects_itself ? 1 : 0) - fewest <= rule.max_skew;
+    if (!passes && rule.weight == 0) return false;
+  }
+  return std::ranges::none_of(counts.objected,
+                              [&](const auto& place) { return label(host, place.first) == place.second; });
 }
 
 int Rule::pod_limit(const Host& host) const {
@@ -196,6 +299,9 @@ int Rule::pod_limit(const Host& host) const {
 std::string Rule::why_no_fit(const Host& host, const Counts& counts) const {
   const Resources& request = spec_.pod.resources;
   const Resources& capacity = host.machine.capacity;
+  for (const Attachment& attachment : spec_.rules.attachments) {
+    if (!meets_any(host, attachment.any_of)) return "attachment";
+  }
   if (host.pods >= pod_limit(host)) return "pod_limit";
   for (const Dimension d : kDimensions) {
     double headroom = 0;
@@ -224,7 +330,7 @@ std::string Rule::why_no_fit(const Host& host, const Counts& counts) const {
       if (in(pods, value) + 1 - in(pods, other) > spread.max_skew) return "max_skew";
     }
   }
-  return "";
+  return suits_neighbours(host, counts) ? "" : "neighbours";
 }
 
 std::map<std::string, std::string> Rule::refusals() const {
@@ -255,6 +361,12 @@ Place Rule::place_of(const Host& host, const Counts& counts) const {
               .pods = host.pods,
               .node = name};
   add_spreads(host, counts, place);
+  for (std::size_t i = 0; i < counts.selected.size(); ++i) {
+    const NeighbourRule& rule = spec_.rules.neighbours[i];
+    const int pods = in(counts.selected[i], label(host, rule.attribute));
+    place.rule_score =
+        place.rule_score + fraction(__int128_t{rule.weight} * (rule.relation == Relation::Near ? pods : -pods));
+  }
   const Weights& weights = strategy_.weights;
   const bool usual =
       spec_.kind == Kind::Service && cluster_.config.prefer_distinct_nodes && weights[kCpu] + weights[kMemory] >= 0;

@@ -51,6 +51,8 @@ struct Host {
 struct Cluster {
   SchedulingConfig config;
   std::map<std::string, Host> hosts;
+  /// By key. Only rules of `neighbours` need them.
+  std::map<std::string, Spec> specs{};
 };
 
 /// How a node stands on each line of the rule.
@@ -98,12 +100,20 @@ class Rule {
   struct Counts {
     std::map<std::string, std::map<Value, int>> live;
     std::map<std::string, std::map<Value, int>> staying;
+    /// For each rule of `neighbours`, the pods that it selects, by value. For `even_with`, each value that counts is
+    /// there.
+    std::vector<std::map<Value, int>> selected;
+    /// The labels and values that other deployments keep it from.
+    std::set<std::pair<std::string, Value>> objected;
   };
 
   [[nodiscard]] std::string why_not_eligible(const Host& host) const;
   [[nodiscard]] std::string why_no_fit(const Host& host, const Counts& counts) const;
   [[nodiscard]] std::map<Value, Fraction> shares_of(const Spread& spread) const;
   [[nodiscard]] Counts count() const;
+  void count_neighbours(Counts& counts) const;
+  [[nodiscard]] bool counts_for(const NeighbourRule& rule, const Host& host) const;
+  [[nodiscard]] bool suits_neighbours(const Host& host, const Counts& counts) const;
   [[nodiscard]] int pod_limit(const Host& host) const;
   [[nodiscard]] Place place_of(const Host& host, const Counts& counts) const;
   void add_spreads(const Host& host, const Counts& counts, Place& place) const;

@@ -15,6 +15,10 @@ const CHECKS = new Map([
   ["exclusive", "Has a pod with the same exclusive"],
   ["max_per", "At a max_per cap"],
   ["max_skew", "Would pass max_skew"],
+  ["any_of", "Meets no alternative"],
+  ["taint", "Has a taint"],
+  ["attachment", "Cannot reach an attachment"],
+  ["neighbours", "Has the wrong neighbours"],
   ["gang", "Lacks the gang's label"],
 ]);
 

@@ -90,6 +90,21 @@ export interface Condition {
   value?: string | string[];
 }
 
+export interface PodSelector {
+  deployments?: string[];
+  labels?: Condition[];
+  projects?: string[];
+}
+
+export interface NeighbourRule {
+  near?: PodSelector;
+  away_from?: PodSelector;
+  even_with?: PodSelector;
+  attribute?: string;
+  weight?: number;
+  max_skew?: number;
+}
+
 /** The keys of a spec that the pages read. One that has its default is left out. */
 export interface Spec {
   strategy?: string;
@@ -101,7 +116,13 @@ export interface Spec {
   node_pool?: string;
   datacenters?: string[];
   constraints?: Condition[];
-  affinities?: (Condition & { weight?: number })[];
+  affinities?: (Condition & { weight?: number; and?: Condition[] })[];
+  any_of?: Condition[][];
+  tolerations?: string[];
+  attachments?: { name: string; replica?: number; any_of: Condition[][] }[];
+  neighbours?: NeighbourRule[];
+  never_replaced?: boolean;
+  never_preempts?: boolean;
   spreads?: { attribute: string; targets?: Record<string, number>; max_skew?: number }[];
   max_per?: Record<string, number>;
   exclusive?: string;

@@ -195,6 +195,8 @@ describe("a busy cluster", () => {
       spreads: [{ attribute: "rack", max_skew: 1 }],
       max_per: { node: 2 },
       node_preference: "w1",
+      tolerations: ["spot"],
+      neighbours: [{ away_from: { deployments: ["noisy"], labels: { tier: "db" } }, attribute: "rack" }],
     });
     await page.goto(`${cluster.url}/#/deployments/default/strict`);
     await shows(page, "Placement rules", "east", "deployment-rules");
@@ -204,6 +206,8 @@ describe("a busy cluster", () => {
         "It runs only in the datacenter east or west.",
         "It runs only on nodes whose rack is one of r1, r2.",
         "It runs only on nodes without the label retiring.",
+        "It tolerates the taints spot.",
+        "It runs only in a rack without the pods of noisy with tier = db.",
         "It has at most 2 pods for each node.",
         "It prefers the node w1.",
         "It avoids nodes with class = hdd (weight -20).",

@@ -8,7 +8,7 @@ namespace {
 
 Result<int> convert_command(const Arguments& arguments) {
   const auto read =
-      chosen_specs(arguments, Purpose::Plan).map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
+      chosen_specs(arguments, Purpose::Convert).map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
   if (!read) return propagate(read);
   Json specs = Json::array();
   for (const Spec& spec : *read) specs.push_back(write_spec(spec));

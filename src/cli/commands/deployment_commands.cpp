@@ -58,7 +58,7 @@ void show_planned_events(const Json& reply) {
 }
 
 /// A pod waits for a secret that it reads, so these are set only once the deployments have been accepted.
-Result<> set_secrets(const Arguments& arguments, const compose::SecretValues& secrets) {
+Result<> set_secrets(const Arguments& arguments, const SecretValues& secrets) {
   for (const auto& [key, value] : secrets) {
     const auto set =
         Client(arguments).call("PUT", {"secrets", key.second}, {{"value", value}}, {{"project", key.first}});

@@ -8,6 +8,7 @@
 #include "cli/terminal/output.h"
 #include "cli/terminal/terminal.h"
 #include "model/quantity.h"
+#include "model/taints.h"
 #include "model/text.h"
 
 namespace berth::cli {
@@ -73,6 +74,12 @@ Result<int> change(const Arguments& arguments, const std::string& action) {
   return print_result(arguments, Client(arguments).post({"nodes", arguments.get("NODE"), action}), show_node);
 }
 
+Result<int> change_labels(const Arguments& arguments, const Json& labels) {
+  return print_result(arguments,
+                      Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
+                      [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
+}
+
 Result<int> label_command(const Arguments& arguments) {
   Json labels = Json::object();
   for (const std::string& word : arguments.all("LABEL")) {
@@ -80,9 +87,19 @@ Result<int> label_command(const Arguments& arguments) {
     if (!pair) return propagate(pair);
     labels[pair->first] = pair->second;
   }
-  return print_result(arguments,
-                      Client(arguments).post({"nodes", arguments.get("NODE"), "labels"}, {{"labels", labels}}),
-                      [](const Json& node) { say("{} is labelled: {}", text(node.at("name")), own_labels(node)); });
+  return change_labels(arguments, labels);
+}
+
+Result<int> taint_command(const Arguments& arguments) {
+  Json labels = Json::object();
+  for (const std::string& word : arguments.all("TAINT")) {
+    const bool removes = word.ends_with('-');
+    const auto taint = parse_taint(removes ? word.substr(0, word.size() - 1) : word);
+    if (!taint) return propagate(taint);
+    const auto [label, value] = taint->as_label();
+    labels[label] = removes ? "" : value;
+  }
+  return change_labels(arguments, labels);
 }
 
 /// Prints the server's reply to a drain or a removal, and under `--wait` waits until the node is empty.
@@ -174,6 +191,11 @@ void add_node_commands(Commands& commands) {
                       "Set labels; K= removes one",
                       {node, argument("LABEL", "K=V", Parameter::Use::OneOrMore)},
                       label_command});
+  commands.push_back(
+      {"node taint",
+       "Keep off the pods that do not tolerate a taint",
+       {node, argument("TAINT", "KEY[=VALUE][:EFFECT]; a - at the end removes it", Parameter::Use::OneOrMore)},
+       taint_command});
   commands.push_back(prepared_by(cordon_all, {"node drain",
                                               "Cordon it and move its pods, starting each new one first",
                                               {each,

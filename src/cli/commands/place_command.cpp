@@ -8,8 +8,9 @@
 #include "cli/reports/html_report.h"
 #include "cli/terminal/progress.h"
 #include "cli/terminal/terminal.h"
+#include "formats/spec/read_cluster.h"
 #include "formats/spec/read_config.h"
-#include "formats/spec/read_nodes.h"
+#include "model/find_in.h"
 #include "model/limits.h"
 #include "placement/filter.h"
 #include "placement/idle_rules.h"
@@ -18,10 +19,10 @@
 namespace berth::cli {
 namespace {
 
-Result<SchedulingConfig> chosen_scheduling(const Arguments& arguments) {
+Result<SchedulingConfig> chosen_scheduling(const Arguments& arguments, const Config& base) {
   const std::string file = arguments.get("--config");
   auto config = (file.empty() ? Settings{} : read_config_file(file)).and_then([&](const Settings& settings) {
-    return config_from(settings, file);
+    return config_from(settings, file, base);
   });
   if (!config) return propagate(config);
   const auto preset = [](const std::string& name) {
@@ -45,9 +46,26 @@ Result<> check_size_of_plan(Fleet& fleet, std::span<const Spec> specs, bool expl
   return invalid("more than the limit of 10,000,000 replicas in all, with those of system deployments");
 }
 
+/// Reserves the room of the cluster's pods, but for those of the deployments that are to be placed anew.
+std::vector<Resident> add_residents(Fleet& fleet, const Scenario& cluster, std::span<const Spec> to_place) {
+  if (cluster.pods.empty()) return {};
+  std::map<std::string, Resident> by_key;
+  for (const Spec& spec : cluster.deployments) by_key.emplace(spec.key(), Resident{&spec, {}});
+  for (const Spec& spec : to_place) by_key.erase(spec.key());
+  for (const PlacedPod& pod : cluster.pods) {
+    Resident* resident = pod.pending ? nullptr : find_in(by_key, pod.deployment);
+    if (resident == nullptr) continue;
+    const NodeId node = resident->nodes.emplace_back(fleet.find(pod.node));
+    const PodTemplate& program = resident->spec->pod;
+    fleet.reserve_on(node, program, fleet.choose_gpus(node, program.resources, Preset::Binpack));
+  }
+  std::vector<Resident> residents;
+  residents.reserve(by_key.size());
+  for (auto& [key, resident] : by_key) residents.push_back(std::move(resident));
+  return residents;
+}
+
 Result<int> place_command(const Arguments& arguments) {
-  const auto scheduling = chosen_scheduling(arguments);
-  if (!scheduling) return propagate(scheduling);
   const auto kernel = chosen_kernel();
   if (!kernel) return propagate(kernel);
   const auto seed = chosen_seed(arguments);
@@ -56,23 +74,26 @@ Result<int> place_command(const Arguments& arguments) {
   // Memory that the parser has freed is kept for the fleet, as each fresh page costs a fault.
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
-  // These two are never destroyed: the program is about to end, and freeing each node would take a tenth of its time.
-  static NodeReader& nodes = *new NodeReader;
-  static Fleet& fleet = *new Fleet(*scheduling, *kernel);
-
   std::optional<ProgressLine> progress(std::in_place);
   progress->set("Reading the files");
-  const auto nodes_read =
-      Source::read(arguments.get("--nodes")).and_then([&](Source source) { return nodes.add(std::move(source)); });
-  const auto specs =
-      chosen_specs(arguments, Purpose::Plan).map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
+  std::vector<std::string> warnings;
+  // This and the fleet are never destroyed: the program is about to end, and freeing each node would take a tenth of
+  // its time.
+  static auto& nodes_read = *new Result<ClusterFile>(read_cluster_or_nodes(arguments.get("--nodes"), warnings));
+  std::ranges::for_each(warnings, warn);
+  const auto specs = chosen_specs(arguments, Purpose::Plan, nodes_read ? nodes_read->setting : kubernetes::Setting())
+                         .map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
   if (!nodes_read || !specs) {
     return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs ? "" : "\n",
                    specs ? "" : specs.error().message);
   }
 
-  fleet.expect(nodes.nodes().size());
-  for (NodeSpec& node : nodes.nodes()) {
+  Scenario& cluster = nodes_read->scenario;
+  const auto scheduling = chosen_scheduling(arguments, cluster.config);
+  if (!scheduling) return propagate(scheduling);
+  static Fleet& fleet = *new Fleet(*scheduling, *kernel);
+  fleet.expect(cluster.nodes.size());
+  for (NodeSpec& node : cluster.nodes) {
     fleet.add(node);
     if (!arguments.has("--html")) node.machine.labels.clear();  // The fleet has its own copy, and can use the memory.
   }
@@ -89,6 +110,7 @@ Result<int> place_command(const Arguments& arguments) {
         progress->set(fmt::format("Placed {} of {}", placed, replicas),
                       static_cast<double>(placed) / static_cast<double>(replicas));
       }};
+  options.residents = add_residents(fleet, cluster, *specs);
   std::chrono::steady_clock::duration advising{};  // Not counted as placing.
   if (arguments.has("--explain") || arguments.has("--html")) {
     options.find_remedy = [&](const Ranking& ranking, const NodeSet& among) {
@@ -101,7 +123,7 @@ Result<int> place_command(const Arguments& arguments) {
   const auto start = std::chrono::steady_clock::now();
   const Plan plan = place(fleet, *specs, options);
   const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start - advising;
-  const PlanReport report{fleet, nodes.nodes(), *specs, plan, taken.count(), arguments.has("--explain")};
+  const PlanReport report{fleet, cluster.nodes, *specs, plan, taken.count(), arguments.has("--explain")};
   if (arguments.has("--html")) {
     progress->set("Making the report");
     if (const auto written = write_plan_page(arguments.get("--html"), report); !written) return propagate(written);
@@ -118,19 +140,20 @@ Result<int> place_command(const Arguments& arguments) {
 }  // namespace
 
 void add_place_command(Commands& commands) {
-  commands.push_back({"place",
-                      "Show where deployments would go on the nodes of a file",
-                      {{"--nodes", "FILE", "The nodes: YAML, JSON or CSV", Parameter::Use::Required},
-                       spec_files(),
-                       var_option(),
-                       var_file_option(),
-                       {"--strategy", "NAME", "spread (default), binpack, weighted_score or least_waste"},
-                       {"--config", "FILE", "A configuration file"},
-                       {"--seed", "N", "Orders the nodes under a node limit (default 0)"},
-                       {"--html", "FILE", "Also write a report, as one web page"},
-                       flag("--explain", "Show the winner and the runners-up of each decision")},
-                      place_command,
-                      false});
+  commands.push_back(
+      {"place",
+       "Show where deployments would go on the nodes of a file",
+       {{"--nodes", "FILE", "The nodes: YAML, JSON, CSV, an export or a snapshot", Parameter::Use::Required},
+        spec_files(),
+        var_option(),
+        var_file_option(),
+        {"--strategy", "NAME", "spread (default), binpack, weighted_score or least_waste"},
+        {"--config", "FILE", "A configuration file"},
+        {"--seed", "N", "Orders the nodes under a node limit (default 0)"},
+        {"--html", "FILE", "Also write a report, as one web page"},
+        flag("--explain", "Show the winner and the runners-up of each decision")},
+       place_command,
+       false});
 }
 
 }  // namespace berth::cli

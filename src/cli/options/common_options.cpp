@@ -19,8 +19,8 @@ Result<std::uint64_t> chosen_seed(const Arguments& arguments) {
   return *seed;
 }
 
-Result<Config> config_from(const Settings& settings, const std::string& origin) {
-  auto config = with_file({}, {}, settings);
+Result<Config> config_from(const Settings& settings, const std::string& origin, const Config& base) {
+  auto config = with_file(base, {}, settings);
   if (!config) return invalid("{}: {}", origin, config.error().message);
   return config;
 }

@@ -14,7 +14,7 @@ namespace berth::cli {
 /// The value of `--seed`, or 0.
 [[nodiscard]] Result<std::uint64_t> chosen_seed(const Arguments& arguments);
 /// The defaults with `settings` on top. An error names `origin`.
-[[nodiscard]] Result<Config> config_from(const Settings& settings, const std::string& origin);
+[[nodiscard]] Result<Config> config_from(const Settings& settings, const std::string& origin, const Config& base = {});
 /// Splits `K=V`.
 [[nodiscard]] Result<std::pair<std::string, std::string>> parse_pair(std::string_view text);
 

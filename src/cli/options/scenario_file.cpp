@@ -3,8 +3,8 @@
 #include "cli/options/common_options.h"
 #include "cli/options/spec_files.h"
 #include "cli/terminal/terminal.h"
+#include "formats/spec/read_cluster.h"
 #include "formats/spec/read_config.h"
-#include "formats/spec/read_scenario.h"
 #include "model/text.h"
 
 namespace berth::cli {
@@ -12,7 +12,7 @@ namespace berth::cli {
 std::vector<Parameter> scenario_parameters(std::vector<Parameter> further) {
   further.insert(
       further.begin(),
-      {argument("SCENARIO", "Its file, such as `berth cluster export` writes; - is standard input"),
+      {argument("SCENARIO", "Its file, an export, or a snapshot of Kubernetes or Nomad; - is standard input"),
        var_option(),
        var_file_option(),
        {"--seed", "N", "Default 0. The same seed gives the same output"},
@@ -26,23 +26,23 @@ Result<ChosenScenario> chosen_scenario(const Arguments& arguments) {
   auto inputs = chosen_inputs(arguments);
   if (!inputs) return propagate(inputs);
   std::vector<std::string> warnings;
-  auto scenario = Source::read(path).and_then([&](Source source) {
-    return read_scenario(std::move(source), std::filesystem::path(path).parent_path(), warnings, &*inputs);
-  });
-  if (!scenario) return propagate(scenario);
+  auto cluster = read_cluster(path, warnings, &*inputs);
+  if (!cluster) return propagate(cluster);
+  Scenario& scenario = cluster->scenario;
   SpecReader changes(Purpose::Plan, &*inputs);
+  changes.set_cluster(std::move(cluster->setting));
   if (const auto read = changes.add_files(arguments.all("--with")); !read) return propagate(read);
   std::ranges::copy(changes.warnings(), std::back_inserter(warnings));
   if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);
 
   for (const std::string& warning : warnings) warn(warning);
-  if (!arguments.has("--config")) return ChosenScenario{std::move(*scenario), std::move(changes.specs())};
+  if (!arguments.has("--config")) return ChosenScenario{std::move(scenario), std::move(changes.specs())};
   const auto settings = read_config_file(arguments.get("--config"));
   if (!settings) return propagate(settings);
-  const auto config = with_file(scenario->config, {}, *settings);
+  const auto config = with_file(scenario.config, {}, *settings);
   if (!config) return invalid("{}: {}", arguments.get("--config"), config.error().message);
-  scenario->config = *config;
-  return ChosenScenario{std::move(*scenario), std::move(changes.specs())};
+  scenario.config = *config;
+  return ChosenScenario{std::move(scenario), std::move(changes.specs())};
 }
 
 Result<QuestionOptions> chosen_question_options(const Arguments& arguments, std::optional<ProgressLine>& progress) {

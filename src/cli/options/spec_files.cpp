@@ -7,7 +7,8 @@
 namespace berth::cli {
 
 Parameter spec_files() {
-  return argument("SPEC", "Files of deployments: YAML, JSON, CSV, Nomad jobs or Compose files; - is standard input",
+  return argument("SPEC",
+                  "Files of deployments: YAML, JSON, CSV, Nomad jobs, Compose files or manifests; - is standard input",
                   Parameter::Use::OneOrMore);
 }
 
@@ -32,10 +33,11 @@ Result<JobInputs> chosen_inputs(const Arguments& arguments) {
   return inputs;
 }
 
-Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose) {
+Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose, kubernetes::Setting cluster) {
   auto inputs = chosen_inputs(arguments);
   if (!inputs) return propagate(inputs);
   SpecReader reader(purpose, &*inputs);
+  reader.set_cluster(std::move(cluster));
   if (const auto read = reader.add_files(arguments.all("SPEC")); !read) return propagate(read);
   std::vector<std::string> warnings = reader.warnings();
   if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);

@@ -20,10 +20,11 @@ struct ChosenSpecs {
   std::vector<Spec> specs;
   /// As in SpecReader.
   std::set<std::string> job_projects{};
-  compose::SecretValues secrets{};
+  SecretValues secrets{};
 };
 
 /// Reads the files, and prints their warnings.
-[[nodiscard]] Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose);
+[[nodiscard]] Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose,
+                                               kubernetes::Setting cluster = {});
 
 }  // namespace berth::cli

@@ -28,6 +28,10 @@ const std::map<std::string_view, std::string_view> kAwaited{{"", "a node to join
                                                             {"exclusive", "a node with no pod of the same exclusive"},
                                                             {"max_per", "a node under a max_per cap"},
                                                             {"max_skew", "a node within a max_skew"},
+                                                            {"any_of", "a node that meets an alternative"},
+                                                            {"taint", "a node whose taints are tolerated"},
+                                                            {"attachment", "a node that reaches an attachment"},
+                                                            {"neighbours", "a node with the right neighbours"},
                                                             {"gang", "a node with a gang's label"},
                                                             {"quota", "room in a project's quota"}};
 

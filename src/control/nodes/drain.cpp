@@ -7,6 +7,10 @@
 
 namespace berth {
 
+bool yields_to_drains(const Spec& spec) {
+  return spec.kind == Kind::Batch && spec.update.max_disrupted.value_or(0) > 0 && !spec.rules.never_replaced;
+}
+
 void advance_drain(Cluster& cluster, const std::string& name) {
   const NodeEntry* node = cluster.find_node(name);
   if (node == nullptr || node->record.scheduling != Scheduling::Draining) return;
@@ -21,7 +25,7 @@ void advance_drain(Cluster& cluster, const std::string& name) {
         owner.spec.kind == Kind::Batch || owner.recovered || node->record.status != NodeStatus::Ready;
     if (!pod->home.empty()) {
       if (!others_left) stop_pod(cluster, *pod, "its node is drained");
-    } else if (overdue || (node->record.drain_forced && immovable)) {
+    } else if (overdue || (node->record.drain_forced && immovable) || yields_to_drains(owner.spec)) {
       stop_for_drain(cluster, *pod);
     }
   }

@@ -18,7 +18,12 @@ bool may_keep(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeE
     return volume != nullptr && volume->id == pod.volume && volume->state != VolumeState::Missing;
   }
   const auto rule = view.ranking().filter().forbidden(node.id);
-  return (!rule || rule->check == Check::Driver) && !view.ranking().capped(node.id);
+  const NeighbourTallies& neighbours = view.ranking().neighbours();
+  const auto is_kept_away = [&](const NeighbourTally& tally) {
+    return tally.rule().relation == Relation::AwayFrom && !neighbours.allows(tally, node.id);
+  };
+  return (!rule || rule->check == Check::Driver || rule->check == Check::Taint) && !view.ranking().capped(node.id) &&
+         std::ranges::none_of(neighbours.all(), is_kept_away);
 }
 
 /// `still_there` says that the agent reports the pod, so that it need not be started again.

@@ -50,6 +50,8 @@ bool MoveLimits::may_move(const Pod& pod) const {
   const Deployment& owner = cluster_.owner(pod);
   if (owner.spec.kind != Kind::Service || !owner.spec.rules.movable || owner.recovered || wanted_template(owner).gang)
     return false;
+  const Rules& rules = owner.spec.rules;
+  if (rules.never_replaced || !rules.neighbours.empty() || !rules.attachments.empty()) return false;
   if (writes_to_host(owner.pod(pod.version))) return false;
   if (!has_wanted_version(owner, pod) || out_of_budget_.contains(pod.deployment)) return false;
   if (trigger_ == RebalanceTrigger::Timer && was_moved_lately(pod, cluster_.now())) return false;

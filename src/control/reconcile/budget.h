@@ -6,15 +6,32 @@
 
 namespace berth {
 
+/// The limits on a deployment's moves as it is now. Outside an update, `max_disrupted` takes the place of the others.
+[[nodiscard]] inline UpdatePolicy move_policy_of(const Deployment& deployment) {
+  UpdatePolicy policy = deployment.spec.update;
+  if (deployment.rollout == Rollout::Updating || deployment.rollout == Rollout::Reverting) policy.max_disrupted.reset();
+  if (policy.max_disrupted) {
+    policy.max_surge = 0;
+    policy.max_unavailable = *policy.max_disrupted;
+  }
+  return policy;
+}
+
 /// Why no move can start where `Budget::is_exhausted`.
-constexpr const char* kNoBudget = "max_surge is 0, and replicas that are not healthy use up max_unavailable";
+[[nodiscard]] inline const char* why_no_budget(const Deployment& deployment) {
+  const std::optional<int> most = move_policy_of(deployment).max_disrupted;
+  if (!most) return "max_surge is 0, and replicas that are not healthy use up max_unavailable";
+  return *most == 0 ? "its disruption budget lets no replica be down"
+                    : "replicas that are not healthy use up its disruption budget";
+}
 
 /// How many more moves a deployment's `max_surge` and `max_unavailable` allow. Updates, drains, migrations and
 /// rebalancing all share this one budget.
 class Budget {
  public:
-  Budget(const Roster& roster, const UpdatePolicy& policy) : policy_(policy), stopping_(roster.stopping) {
-    spare_ = policy.max_surge - roster.stopping;
+  Budget(const Roster& roster, const Deployment& deployment) : stopping_(roster.stopping) {
+    policy_ = move_policy_of(deployment);  // NOLINT(cppcoreguidelines-prefer-member-initializer): g++ 12 crashes on it.
+    spare_ = policy_.max_surge - roster.stopping;
     for (const Pod* pod : roster.holders) {
       if (pod->arriving && pod->pending()) ++spare_;  // It may take the place of its stopped old pod.
       if (pod->arriving) ++stopped_first_;
@@ -27,7 +44,7 @@ class Budget {
 
   /// Whether no healthy pod could be moved even once the moves under way have finished.
   [[nodiscard]] static bool is_exhausted(const Cluster& cluster, const DeploymentEntry& deployment) {
-    const UpdatePolicy& policy = deployment.record.spec.update;
+    const UpdatePolicy policy = move_policy_of(deployment.record);
     if (policy.max_surge > 0) return false;
     const auto down = [](const Pod* pod) { return is_down(*pod); };
     return std::ranges::count_if(Roster(cluster, deployment).holders, down) >= policy.max_unavailable;

@@ -9,7 +9,7 @@ namespace berth {
 
 void relocate_crashing_pods(ReconcilePass& pass) {
   Cluster& cluster = pass.cluster;
-  if (!cluster.mode().moves_pods() || pass.spec().kind == Kind::System) return;
+  if (!cluster.mode().moves_pods() || pass.spec().kind == Kind::System || pass.spec().rules.never_replaced) return;
   for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
     const bool down = pod->state == PodState::Restarting || pod->state == PodState::CrashLoopBackoff;
     const bool keeps_crashing = down && pod->crashes.in_a_row >= kCrashesToGiveUp;
@@ -24,6 +24,7 @@ void relocate_crashing_pods(ReconcilePass& pass) {
     }
 
     PlacementView view(cluster, pass.entry);
+    view.focus_on(*pod);
     const auto left = with_departure(pod->left, pod->node, pass.now());
     NodeSet here;
     here.set(node.id);

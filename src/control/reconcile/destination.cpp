@@ -8,6 +8,7 @@ namespace berth {
 using Extent = PlacementView::Without::Extent;
 
 std::optional<Refusal> move_refusal(Cluster& cluster, PlacementView& view, const Pod& old, const NodeEntry& node) {
+  view.focus_on(old);
   const bool same_node = &node == &cluster.node(old.node);
   const PlacementView::Without leaving(view, old, same_node ? Extent::SoftRules : Extent::AllRules);
   return view.refusal(node, same_node && !old.home.empty());
@@ -15,6 +16,7 @@ std::optional<Refusal> move_refusal(Cluster& cluster, PlacementView& view, const
 
 std::optional<Choice> best_destination(Cluster& cluster, PlacementView& view, const Pod& old, bool may_stay,
                                        NodeSet excluded) {
+  view.focus_on(old);
   const NodeEntry& here = cluster.node(old.node);
   if (!may_stay || move_refusal(cluster, view, old, here)) excluded.set(here.id);
   const PlacementView::Without leaving(view, old, Extent::AllRules);
@@ -22,6 +24,7 @@ std::optional<Choice> best_destination(Cluster& cluster, PlacementView& view, co
 }
 
 std::string no_destination(Cluster& cluster, PlacementView& view, const Pod& old) {
+  view.focus_on(old);
   NodeSet others = cluster.fleet().workers();
   others.set(cluster.node(old.node).id, false);
   if (others.count() == 0) return "there is no other worker";

@@ -8,6 +8,7 @@ Evictable::Evictable(const Cluster& cluster, const Spec& spec, int pods)
       is_owed_(cluster.shares().is_owed(spec.project, amounts_of(spec.pod.resources, pods))) {}
 
 bool Evictable::any() const {
+  if (spec_.rules.never_preempts) return false;
   return is_owed_ || cluster_.tables().deployments.lowest_priority() <= spec_.priority - kPriorityGap;
 }
 

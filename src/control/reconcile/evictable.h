@@ -15,6 +15,8 @@ class Evictable {
 
   /// Whether there could be any.
   [[nodiscard]] bool any() const;
+  /// No pod above this priority is evictable.
+  [[nodiscard]] int highest_priority() const { return is_owed_ ? spec_.priority : spec_.priority - kPriorityGap; }
   /// Those on the node, in order of id. The ones that earlier calls gave count as gone, and larger pods are taken
   /// first.
   [[nodiscard]] std::vector<const Pod*> on(const NodeEntry& node);

@@ -103,6 +103,10 @@ class GangPlanner {
         }
         if (evicts) std::ranges::copy(evictable.on(cluster_.node(id)), std::back_inserter(candidates));
       });
+      // Victims are spared below by room alone, so none may be a pod that its rules of `neighbours` count.
+      std::erase_if(candidates, [&](const Pod* pod) {
+        return view_.ranking().neighbours().others().contains(&cluster_.owner(*pod).spec);
+      });
       const auto priority = [&](const Pod* pod) { return cluster_.owner(*pod).spec.priority; };
       std::ranges::stable_sort(candidates, {}, priority);
       for (auto next = candidates.begin(); !trial.fill();) {

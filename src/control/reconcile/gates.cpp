@@ -56,6 +56,7 @@ std::string start_canaries(ReconcilePass& pass, std::ptrdiff_t missing) {
     add_to(growth, amounts_of(cluster.template_of(*old).resources), -1);
     if (std::string quota = cluster.shares().describe_quota(pass.spec().project, growth); !quota.empty()) return quota;
     // The old pod stays, so it counts against every cap.
+    view.focus_on(*old);
     auto choice = view.choose({});
     if (!choice) return find_shortage(view.ranking()).message;
     const Pod& canary = plan_move(cluster, view, *old, std::move(*choice), Cause::Update, /*canary=*/true);

@@ -18,6 +18,9 @@ std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& 
   Rules rules = cluster.mode().rules_of(deployment.spec);
   rules.affinities.clear();
   rules.spreads.clear();
+  rules.attachments.clear();
+  rules.tolerations.push_back({.effect = TaintEffect::NoSchedule});
+  rules.tolerations.push_back({.effect = TaintEffect::PreferNoSchedule});
   Ranking ranking(cluster.fleet_for_ranking(), {.rules = rules, .pod = needs, .lender = lender});
 
   if (rules.max_per.empty() && !ranking.filter().forbids_any()) return {};

@@ -55,6 +55,7 @@ std::vector<Slot> soonest_slots(Cluster& cluster, PlacementView& view, const Nod
   for (const Slot& slot : slots) {
     if (chosen.size() == count) break;
     if (ranking.capped(slot.node) || (count == 1 && ranking.skewed(slot.node))) continue;
+    if (ranking.out_of_reach(slot.node) || ranking.neighbours().refusal(slot.node)) continue;
     ranking.count(slot.node, 1);
     chosen.push_back(slot);
   }
@@ -64,6 +65,10 @@ std::vector<Slot> soonest_slots(Cluster& cluster, PlacementView& view, const Nod
 
 std::optional<RoomClaim> find_claim(ReconcilePass& pass, Time since) {
   PlacementView view(pass.cluster, pass.entry);
+  if (const auto roster = pass.roster(); view.replicas_differ()) {
+    const auto first = std::ranges::find_if(roster->holders, &Pod::homeless);
+    if (first != roster->holders.end()) view.focus_on(**first);
+  }
   const Ranking& ranking = view.ranking();
   const PodTemplate& pod = ranking.demand().pod;
   const std::size_t count = pod.gang ? pass.spec().replicas : 1;

@@ -28,7 +28,7 @@ using Extent = PlacementView::Without::Extent;
 class Mover {
  public:
   Mover(ReconcilePass& pass, const Roster& roster)
-      : pass_(pass), cluster_(pass.cluster), view_(cluster_, pass.entry), budget_(roster, pass.spec().update) {}
+      : pass_(pass), cluster_(pass.cluster), view_(cluster_, pass.entry), budget_(roster, pass.deployment()) {}
 
   /// Starts a move whose new pod was planned earlier, leaves it waiting, or gives it up.
   void launch_planned(const Pod& pod) {
@@ -37,7 +37,7 @@ class Mover {
     std::string obstacle;
     if (!budget_.may_move(old)) {
       if (!is_out_of_budget(old) || !pass_.reached(pod.since + pass_.spec().update.deadline)) return;
-      obstacle = kNoBudget;
+      obstacle = why_no_budget(pass_.deployment());
     } else {
       // Room that is reserved by moves planned later is ignored, since they may depend on this one to free it.
       std::list<PlacementView::Without> holds;
@@ -60,14 +60,14 @@ class Mover {
     }
     if (obstacle.empty()) return launch(pod, old, budget_.may_surge());
     // Rebalancing would plan the same move again at once, so it must avoid the node for a while.
-    const bool avoid_node = pod.cause == Cause::Rebalance && obstacle != kNoBudget;
+    const bool avoid_node = pod.cause == Cause::Rebalance && obstacle != why_no_budget(pass_.deployment());
     view_.update({pod.id, old.id}, [&] { give_up_move(cluster_, pod, "it could not start: " + obstacle, avoid_node); });
   }
 
   /// Returns false where the move has nowhere to go, and true where it has started or only waits for the budget.
   bool start(const DueMove& move) {
     const Pod& old = *move.pod;
-    if (!over_quota(old).empty() || (is_bound(old) && move.cause != Cause::Update)) return false;
+    if (!over_quota(old).empty() || (is_bound(old) && move.cause != Cause::Update) || must_stay(move)) return false;
     if (!budget_.may_move(old)) return !is_out_of_budget(old);
     if (keeps_its_directories(move) && replace_in_place(old)) return true;
     auto choice = is_bound(old) ? std::nullopt : destination(move);
@@ -79,6 +79,7 @@ class Mover {
   bool replace_in_place(const Pod& old) {
     const NodeEntry& node = cluster_.node(old.node);
     std::optional<Choice> choice;
+    view_.focus_on(old);
     {
       const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
       const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
@@ -110,7 +111,8 @@ class Mover {
   /// The last resort of an update or a drain: evicts pods of lower priority. Returns whether the move has begun.
   bool make_room(const DueMove& move) {
     const Pod& old = *move.pod;
-    if (move.cause == Cause::Rule || !over_quota(old).empty() || !budget_.may_move(old)) return false;
+    if (move.cause == Cause::Rule || must_stay(move) || !over_quota(old).empty() || !budget_.may_move(old))
+      return false;
     const NodeEntry& here = cluster_.node(old.node);
     const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
     NodeSet avoided = recently_failed_nodes(old);
@@ -147,8 +149,10 @@ class Mover {
   /// Why the move cannot start.
   [[nodiscard]] std::string obstacle(const DueMove& move) {
     const Pod& old = *move.pod;
+    view_.focus_on(old);
+    if (must_stay(move)) return kNeverReplaced;
     if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
-    if (is_out_of_budget(old)) return kNoBudget;
+    if (is_out_of_budget(old)) return why_no_budget(pass_.deployment());
     if (std::string quota = over_quota(old); !quota.empty()) return quota;
     if (!is_bound(old) && old.home.empty()) {
       if (move.cause != Cause::Update) return no_destination(cluster_, view_, old);
@@ -169,11 +173,16 @@ class Mover {
            !recently_failed_nodes(*move.pod).has(cluster_.node(move.pod->node).id);
   }
 
+  [[nodiscard]] bool must_stay(const DueMove& move) const {
+    return pass_.spec().rules.never_replaced && move.cause != Cause::Update;
+  }
+
   [[nodiscard]] bool is_bound(const Pod& old) {
     return binding_of(cluster_, old, view_.ranking().demand().pod) != nullptr;
   }
 
   std::optional<Eviction> find_eviction(const Pod& old, Extent extent, const NodeEntry* only, const NodeSet& excluded) {
+    view_.focus_on(old);
     const PlacementView::Without leaving(view_, old, extent);
     auto eviction = preemptor_.find(only, excluded);
     // Without victims the room is coming anyway, and the move is tried again once it has.
@@ -201,6 +210,7 @@ class Mover {
     for (const SpreadTally& spread : view_.ranking().spreads()) {
       if (spread.spread().max_skew > 0) freed.push_back(spread.column().of(here.id));
     }
+    if (view_.replicas_differ() || !view_.ranking().neighbours().empty()) freed.push_back(old.replica);
     const bool may_stay = move.cause == Cause::Update;
     if (old.home.empty() && !searched_in_vain_.contains(freed)) {
       auto choice = best_destination(cluster_, view_, old, may_stay, avoided);

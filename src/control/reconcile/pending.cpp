@@ -24,7 +24,7 @@ class PendingPods {
       : pass_(pass),
         cluster_(pass.cluster),
         view_(cluster_, pass.entry),
-        budget_(roster, pass.spec().update),
+        budget_(roster, pass.deployment()),
         roster_(roster),
         allowed_(std::min(
             {within_quota(cluster_, pass.deployment()), within_parallelism(pass.spec(), roster),
@@ -57,10 +57,11 @@ class PendingPods {
   void place_or_queue(const Pod& pod) {
     if (pod.arriving && !budget_.may_add_pod()) return;  // Its old pod is still stopping.
     if (pod.homeless() && allowed_ == 0) return deferred_.push_back(&pod);
+    view_.focus_on(pod);
     const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
     if (const NodeEntry* node = own_node(cluster_, pod, volume); node != nullptr && place_on(pod, *node, volume))
       return;
-    if (pod.left.empty() && !pod.arriving) {
+    if (pod.left.empty() && !pod.arriving && !view_.replicas_differ()) {
       interchangeable_.push_back(&pod);
     } else if (allowed_ == 0) {
       deferred_.push_back(&pod);
@@ -179,9 +180,10 @@ class PendingPods {
       const bool waits_for_data = volume != nullptr && volume->state == VolumeState::Missing;
       if (allowed_ == 0 || pod->arriving || pod->held() || waits_for_data || (fits_nowhere && only == nullptr))
         return false;
+      view_.focus_on(*pod);
       const std::optional<Eviction> eviction = preemptor.find(only);
       if (!eviction) {
-        fits_nowhere = fits_nowhere || only == nullptr;
+        fits_nowhere = fits_nowhere || (only == nullptr && !view_.replicas_differ());
         return false;
       }
       hold(*pod, eviction->node->name());
@@ -209,6 +211,7 @@ void place_pending(ReconcilePass& pass) {
   const Roster& roster = *shared_roster;
   std::vector<const Pod*> pods;
   std::ranges::copy_if(roster.holders, std::back_inserter(pods), &Pod::pending);
+  std::erase_if(pods, [&](const Pod* pod) { return stays_gone(pass.deployment(), *pod); });
   const auto is_restored = [](const Pod* pod) { return pod->cause == Cause::Restore; };
   if (const auto first = std::ranges::find_if(pods, is_restored); first != pods.end() && awaits_reports(pass, **first))
     std::erase_if(pods, is_restored);

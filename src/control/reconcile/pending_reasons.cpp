@@ -40,12 +40,14 @@ Shortage PendingReasons::of(const Pod& pod) {
   if (lacks_spec(view_.deployment())) return waiting(std::string(kRecovered));
   if (is_held_entirely(view_.deployment())) return waiting(cluster_.deployment(pod.deployment).status.waits_for);
   if (pod.replaces != 0) return waiting(fmt::format("waits for its turn to move to {}", pod.node));
+  if (stays_gone(view_.deployment(), pod)) return waiting(kNeverReplaced);
+  view_.focus_on(pod);
   const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
   const NodeEntry* node = own_node(cluster_, pod, volume);
   if (!admission_) admission_ = why_not_admitted();
   if (pod.homeless() && !admission_->message.empty()) return *admission_;
   if (node == nullptr) {
-    if (!common_) common_ = why_no_node();
+    if (!common_ || view_.replicas_differ()) common_ = why_no_node();
     const bool held_up = pod.cause == Cause::Restore && view_.choose(pod.left);
     return held_up ? waiting("waits for every node to report since the restore") : *common_;
   }

@@ -11,9 +11,18 @@ std::chrono::nanoseconds read_stopwatch(const Cluster& cluster) {
   return cluster.options().stopwatch ? cluster.options().stopwatch() : std::chrono::nanoseconds{};
 }
 
-Demand demand_of(const Cluster& cluster, const Deployment& deployment, int version) {
-  return {cluster.mode().rules_of(deployment.spec), deployment.pod(version), deployment.spec.kind,
-          deployment.spec.replicas, lender_node(cluster, deployment.spec, deployment.pod(version))};
+Demand demand_of(const Cluster& cluster, const Deployment& deployment, int version, bool minds_neighbours) {
+  return {cluster.mode().rules_of(deployment.spec),
+          deployment.pod(version),
+          deployment.spec.kind,
+          deployment.spec.replicas,
+          lender_node(cluster, deployment.spec, deployment.pod(version)),
+          &deployment.spec,
+          minds_neighbours && cluster.mode().ranks_nodes() ? &cluster.tables().deployments.neighbours() : nullptr};
+}
+
+NeighbourPods as_neighbour(const Pod& pod, const Deployment& owner, int times) {
+  return {times, pod.active() ? times : 0, is_staying(pod, owner) ? times : 0};
 }
 
 }  // namespace
@@ -27,14 +36,19 @@ PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment
       deployment_(deployment.record),
       holders_only_(false),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version), take_census(deployment)) {}
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version, true), take_census(deployment)) {
+  for (const auto& [other, tallies] : ranking_.neighbours().others()) {
+    const DeploymentEntry& entry = cluster.deployment(other->key());
+    for (const PodId id : entry.pods) count_as_neighbour(cluster.pod(id), entry.record, 1);
+  }
+}
 
 PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, HoldersOnly)
     : cluster_(cluster),
       deployment_(deployment.record),
       holders_only_(true),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version),
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version, false),
                take_census(deployment)) {}
 
 Presence PlacementView::presence_of(const Pod& pod) const {
@@ -68,8 +82,14 @@ Census PlacementView::take_census(const DeploymentEntry& deployment) const {
   return census;
 }
 
+void PlacementView::count_as_neighbour(const Pod& pod, const Deployment& owner, int times) {
+  if (takes_room(pod))
+    ranking_.neighbours().count(owner.spec, cluster_.node(pod.node).id, as_neighbour(pod, owner, times));
+}
+
 void PlacementView::count(const Pod& pod, int times) {
   if (!takes_room(pod)) return;
+  if (!ranking_.neighbours().others().empty()) count_as_neighbour(pod, cluster_.owner(pod), times);
   const Presence presence = presence_of(pod);
   ranking_.count(cluster_.node(pod.node).id, {presence.live * times, presence.staying * times, presence.group * times});
 }
@@ -89,12 +109,19 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
     drawn_ports_ = drawn_ports(pod, *reserved_);
     gpus_ = pod.gpus;
   }
+  if (extent == Extent::RulesAndRoom && !ranking_.neighbours().others().empty()) {
+    neighbour_ = &view.cluster_.owner(pod).spec;
+    as_neighbour_ = as_neighbour(pod, view.cluster_.owner(pod), 1);
+  }
   apply(-1);
 }
 
 void PlacementView::Without::apply(int times) {
   if (node_ == kNoNode) return;
   ranking_.count(node_, {presence_.live * times, presence_.staying * times, presence_.group * times});
+  if (neighbour_ != nullptr)
+    ranking_.neighbours().count(*neighbour_, node_,
+                                {times, as_neighbour_.running * times, as_neighbour_.staying * times});
   if (reserved_ != nullptr) ranking_.fleet().reserve_on(node_, *reserved_, gpus_, times);
   for (const int port : drawn_ports_) ranking_.fleet().hold_drawn_port(node_, port, times > 0);
 }

@@ -30,6 +30,9 @@ class PlacementView {
 
   [[nodiscard]] Ranking& ranking() { return ranking_; }
   [[nodiscard]] const Deployment& deployment() const { return deployment_; }
+  /// Whether one replica may fit where another does not. Then `focus_on` must name the one that is meant.
+  [[nodiscard]] bool replicas_differ() const { return !ranking_.demand().rules.attachments.empty(); }
+  void focus_on(const Pod& pod) { ranking_.focus_on(pod.replica); }
 
   /// Adds the pod to the counts or, with `times` -1, takes it out of them.
   void count(const Pod& pod, int times = 1);
@@ -69,6 +72,8 @@ class PlacementView {
     const PodTemplate* reserved_ = nullptr;
     std::vector<int> drawn_ports_;
     std::vector<int> gpus_;
+    const Spec* neighbour_ = nullptr;
+    NeighbourPods as_neighbour_;
   };
 
   /// The first check that the node fails. A replica that is `bound` to the node may run there even if it is the master.
@@ -89,6 +94,7 @@ class PlacementView {
  private:
   [[nodiscard]] Census take_census(const DeploymentEntry& deployment) const;
   [[nodiscard]] Presence presence_of(const Pod& pod) const;
+  void count_as_neighbour(const Pod& pod, const Deployment& owner, int times);
   void count_if_there(PodId id, int times);
 
   Cluster& cluster_;

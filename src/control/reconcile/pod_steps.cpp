@@ -171,6 +171,11 @@ const NodeEntry* own_node(const Cluster& cluster, const Pod& pod, const Volume* 
   return cluster.find_node(pod.home.empty() ? pod.node : pod.home);
 }
 
+bool stays_gone(const Deployment& owner, const Pod& pod) {
+  return owner.spec.rules.never_replaced && pod.pending() && !pod.arriving &&
+         (pod.cause == Cause::NodeDead || pod.cause == Cause::Preempted || pod.cause == Cause::Drain);
+}
+
 bool is_skipped_by_updates(const Cluster& cluster, const Pod& pod) {
   if (!pod.active() || (pod.home.empty() && pod.volume == 0)) return false;
   if (cluster.node(pod.node).record.scheduling == Scheduling::Open) return false;

@@ -57,4 +57,8 @@ void unlink_move(Cluster& cluster, const Pod& pod);
 [[nodiscard]] bool has_departing_pods(const Cluster& cluster, const NodeEntry& node);
 [[nodiscard]] bool has_stopping_pods(const Cluster& cluster, const NodeEntry& node);
 
+/// Whether it is the pending successor of a pod that was lost, evicted or drained, in a deployment that replaces none.
+[[nodiscard]] bool stays_gone(const Deployment& owner, const Pod& pod);
+constexpr const char* kNeverReplaced = "its pod is never replaced, as is so for a bare pod in Kubernetes";
+
 }  // namespace berth

@@ -14,8 +14,25 @@ namespace {
 /// How many sets of victims are tried on one node in search of a smaller one than the greedy choice.
 constexpr int kSearchSteps = 256;
 
+/// Up to this many eligible nodes, each is looked into. Of more that could cost the same, only a few that rank best
+/// are.
+constexpr std::size_t kMostNodesAllSearched = 100;
+constexpr int kOptionsCompared = 4;
+/// While none has been found that costs as little as its node promised, this many are.
+constexpr int kMostOptionsCompared = 8;
+
 using IgnoredPods = std::list<PlacementView::Without>;
 constexpr auto kGone = PlacementView::Without::Extent::RulesAndRoom;
+
+/// A stable sort that works each key out once.
+template <class KeyOf>
+void sort_by(std::vector<const Pod*>& pods, KeyOf key_of) {
+  std::vector<std::pair<std::invoke_result_t<KeyOf, const Pod*>, const Pod*>> keyed;
+  keyed.reserve(pods.size());
+  for (const Pod* pod : pods) keyed.emplace_back(key_of(pod), pod);
+  std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
+  std::ranges::transform(keyed, pods.begin(), [](const auto& entry) { return entry.second; });
+}
 
 /// An eviction, with what it is compared on.
 struct Option {
@@ -39,10 +56,14 @@ class VictimSearch {
   std::optional<Option> run(const Option* best_so_far) {
     IgnoredPods stopping;  // Their room will be free without evicting anything.
     std::vector<const Pod*> candidates = Evictable(cluster_, view_.deployment().spec).on(node_);
+    // To evict what it must be near could leave it nowhere to start, and the two would then take turns for ever.
+    if (const NeighbourTallies& neighbours = view_.ranking().neighbours(); !neighbours.others().empty())
+      std::erase_if(candidates, [&](const Pod* pod) { return neighbours.needs(cluster_.owner(*pod).spec); });
     if (best_so_far != nullptr)
       std::erase_if(candidates, [&](const Pod* pod) { return priority(pod) > best_so_far->highest_priority; });
+    const bool wants_ports = !view_.ranking().demand().pod.ports.empty();
     for (const Pod* pod : cluster_.pods(node_.pods)) {
-      if (pod->active() && has_drawn_a_wanted_port(*pod)) return std::nullopt;
+      if (wants_ports && pod->active() && has_drawn_a_wanted_port(*pod)) return std::nullopt;
       if (pod->state == PodState::Stopping) stopping.emplace_back(view_, *pod, kGone);
     }
     if (!keep_lowest_priorities_that_suffice(candidates)) return std::nullopt;
@@ -76,7 +97,7 @@ class VictimSearch {
   }
 
   bool keep_lowest_priorities_that_suffice(std::vector<const Pod*>& candidates) {
-    std::ranges::stable_sort(candidates, {}, [&](const Pod* pod) { return priority(pod); });
+    sort_by(candidates, [&](const Pod* pod) { return priority(pod); });
     IgnoredPods gone;
     std::size_t taken = 0;
     while (!fits()) {
@@ -92,12 +113,8 @@ class VictimSearch {
 
   /// Of equally useful pods, those whose eviction does least harm come first.
   void sort_most_useful_first(std::vector<const Pod*>& candidates) {
-    std::vector<std::pair<std::pair<double, int>, const Pod*>> keyed;
-    keyed.reserve(candidates.size());
-    for (const Pod* pod : candidates)
-      keyed.emplace_back(std::pair(-usefulness(*pod), preemptor_.harm_of_evicting(*pod)), pod);
-    std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
-    std::ranges::transform(keyed, candidates.begin(), [](const auto& entry) { return entry.second; });
+    sort_by(candidates,
+            [&](const Pod* pod) { return std::pair(-usefulness(*pod), preemptor_.harm_of_evicting(*pod)); });
   }
 
   /// How much of what is lacking the pod would free.
@@ -152,11 +169,12 @@ class VictimSearch {
   int steps_ = 0;
 };
 
-/// Whether a victim's deployment is still losing pods to an eviction on another node.
+/// Whether a victim's deployment is still losing pods to an eviction on another node. One with `max_disrupted` does not
+/// hold an eviction up, as in Kubernetes.
 bool must_wait(Cluster& cluster, const Eviction& eviction) {
   std::set<std::string> seen;
   return std::ranges::any_of(eviction.victims, [&](const Pod* victim) {
-    return seen.insert(victim->deployment).second &&
+    return seen.insert(victim->deployment).second && !cluster.owner(*victim).spec.update.max_disrupted &&
            std::ranges::any_of(cluster.deployment(victim->deployment).pods, [&](PodId id) {
              const Pod& pod = cluster.pod(id);
              return pod.evicted && pod.state == PodState::Stopping && pod.node != victim->node;
@@ -183,17 +201,71 @@ int Preemptor::harm_of_evicting(const Pod& pod) {
   return (std::ranges::any_of(prospects.other_places, is_elsewhere) ? 0 : 2) + (prospects.has_one_pod_left ? 1 : 0);
 }
 
+bool Preemptor::is_beyond_eviction(NodeId node) const {
+  const Ranking& ranking = view_.ranking();
+  if (ranking.out_of_reach(node)) return true;
+  return std::ranges::any_of(ranking.neighbours().all(), [&](const NeighbourTally& tally) {
+    if (ranking.neighbours().allows(tally, node)) return false;
+    return tally.rule().relation != Relation::AwayFrom || ranking.neighbours().others().empty();
+  });
+}
+
+void Preemptor::add_candidate(NodeId node) {
+  const Ranking& ranking = view_.ranking();
+  const auto bound = least_eviction(evictable_room_on(cluster_, node), ranking.fleet()[node],
+                                    amounts_of(ranking.demand().pod.resources), highest_evictable_.value_or(0));
+  if (bound) candidates_.push_back({*bound, node});
+}
+
+template <class Consider, class Best>
+void Preemptor::consider_most_promising(Consider consider, const Best& best) {
+  const Ranking& ranking = view_.ranking();
+  if (!highest_evictable_) {
+    bool could_help = false;
+    ranking.filter().eligible().for_each([&](NodeId node) { could_help = could_help || !is_beyond_eviction(node); });
+    if (!could_help) return;
+    highest_evictable_ = Evictable(cluster_, view_.deployment().spec).highest_priority();
+    ranking.filter().eligible().for_each([&](NodeId node) { add_candidate(node); });
+    std::ranges::stable_sort(candidates_, {}, &Candidate::bound);
+  }
+  const auto best_so_far = [&] { return EvictionBound{best->highest_priority, best->eviction.victims.size()}; };
+  const auto ranks_lower = [](const Rank& a, const Rank& b) { return b.beats(a); };
+  int options = 0;
+  std::vector<Rank> ranks;
+  for (auto next = candidates_.begin();
+       next != candidates_.end() && options < kMostOptionsCompared && (!best || next->bound <= best_so_far());) {
+    const EvictionBound bound = next->bound;
+    for (ranks.clear(); next != candidates_.end() && next->bound == bound; ++next) {
+      const bool is_at_its_limit = ranking.full(next->node) || ranking.crowded(next->node);
+      if (!is_beyond_eviction(next->node) &&
+          (!is_at_its_limit || evictable_room_on(cluster_, next->node).has_stopping_pods))
+        ranks.push_back(ranking.rank(next->node));
+    }
+    std::ranges::make_heap(ranks, ranks_lower);
+    for (; !ranks.empty() && (options < kOptionsCompared || (options < kMostOptionsCompared && bound < best_so_far()));
+         ranks.pop_back()) {
+      std::ranges::pop_heap(ranks, ranks_lower);
+      options += consider(cluster_.node(ranks.back().merit.node)) ? 1 : 0;
+    }
+  }
+}
+
 std::optional<Eviction> Preemptor::find(const NodeEntry* only, const NodeSet& excluded) {
   std::optional<Option> best;
   const auto consider = [&](const NodeEntry& node) {
-    if (excluded.has(node.id)) return;
+    if (excluded.has(node.id) || is_beyond_eviction(node.id)) return false;
     auto found = VictimSearch(cluster_, view_, *this, node).run(best ? &*best : nullptr);
-    if (found && (!best || found->beats(*best))) best = std::move(found);
+    if (!found) return false;
+    if (!best || found->beats(*best)) best = std::move(found);
+    return true;
   };
-  if (only == nullptr) {
-    view_.ranking().filter().eligible().for_each([&](NodeId id) { consider(cluster_.node(id)); });
-  } else if (only->takes_pods()) {
-    consider(*only);
+  const NodeSet& eligible = view_.ranking().filter().eligible();
+  if (only != nullptr) {
+    if (only->takes_pods()) consider(*only);
+  } else if (eligible.count() > kMostNodesAllSearched) {
+    consider_most_promising(consider, best);
+  } else {
+    eligible.for_each([&](NodeId id) { consider(cluster_.node(id)); });
   }
   if (!best || must_wait(cluster_, best->eviction)) return std::nullopt;
   return std::move(best->eviction);
@@ -215,6 +287,11 @@ void Preemptor::evict(const Eviction& eviction, const Pod& pod) {
       cluster_.edit(*victim, [](Pod& stopping) { stopping.evicted = true; });
     });
     prospects_.erase(victim->deployment);
+  }
+  if (std::erase_if(candidates_, [&](const Candidate& each) { return each.node == eviction.node->id; }) > 0) {
+    const auto others = std::ssize(candidates_);
+    add_candidate(eviction.node->id);
+    std::ranges::inplace_merge(candidates_, candidates_.begin() + others, {}, &Candidate::bound);
   }
   cluster_.note(EventType::PodReserved, pod,
                 fmt::format("replica {} starts on {} once the pods that make way for it have stopped", pod.replica,

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "control/reconcile/eviction_bound.h"
 #include "control/reconcile/placement_view.h"
 
 namespace berth {
@@ -40,9 +41,25 @@ class Preemptor {
     bool has_one_pod_left;
   };
 
+  struct Candidate {
+    EvictionBound bound;
+    NodeId node;
+  };
+
+  /// Adds the node to `candidates_`, unless no eviction there could help.
+  void add_candidate(NodeId node);
+  /// Shows `consider` the nodes of a large cluster in order of promise, until no other is likely to be better.
+  template <class Consider, class Best>
+  void consider_most_promising(Consider consider, const Best& best);
+  /// Whether an attachment or its neighbours rule the node out. Pods are evicted only for `away_from`.
+  [[nodiscard]] bool is_beyond_eviction(NodeId node) const;
+
   Cluster& cluster_;
   PlacementView& view_;
   std::map<std::string, Prospects> prospects_;
+  /// In a large cluster, once it has been searched: in order, and only those that may yet help.
+  std::vector<Candidate> candidates_;
+  std::optional<int> highest_evictable_;
 };
 
 }  // namespace berth

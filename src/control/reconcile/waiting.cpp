@@ -56,6 +56,8 @@ void note_waiting(const ReconcilePass& pass) {
   agenda.stop_waiting(key);
   if (pass.awaits == Awaits::Nothing) return;
   agenda.waiting.insert(key);
+  for (const Spec* other : pass.cluster.tables().deployments.neighbours().related_to(deployment.spec))
+    agenda.dependents[other->key()].insert(key);
   if (!pass.awaited_nodes || pass.awaited_nodes->count() > 0)
     agenda.wake_conditions[key] = {pass.awaits, deployment.templates.at(deployment.version_to_run()),
                                    pass.awaited_nodes};

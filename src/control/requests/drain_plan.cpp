@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/nodes/drain.h"
 #include "control/reconcile/budget.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/preemption.h"
@@ -36,8 +37,11 @@ PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
     move.reason = "it stops before its replacement starts";
     return move;
   }
-  move.blocked = move.stopped = true;
-  if (entry.record.spec.kind == Kind::Batch) {
+  move.stopped = true;
+  move.blocked = !yields_to_drains(entry.record.spec);
+  if (entry.record.spec.rules.never_replaced) {
+    move.reason = kNeverReplaced;
+  } else if (entry.record.spec.kind == Kind::Batch) {
     move.reason = "it is a batch pod, so its replica runs again from the start";
   } else if (entry.record.recovered) {
     move.reason = kRecovered;
@@ -47,7 +51,8 @@ PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
     move.reason = pod.node + " is not ready";
   } else {
     PlacementView view(cluster, entry);
-    move.reason = Budget::is_exhausted(cluster, entry) ? kNoBudget : no_destination(cluster, view, pod);
+    move.reason =
+        Budget::is_exhausted(cluster, entry) ? why_no_budget(entry.record) : no_destination(cluster, view, pod);
   }
   return move;
 }
@@ -108,13 +113,13 @@ PlannedMove plan_leaving(Cluster& cluster, const Pod& pod) {
     return move;
   }
   if (entry.record.recovered) return blocked(std::string(kRecovered));
+  if (entry.record.spec.rules.never_replaced) return blocked(kNeverReplaced);
   if (pod.volume != 0 && wanted_template(entry.record).binds()) return blocked(why_volume_blocks(pod));
   if (cluster.node(pod.node).record.status != NodeStatus::Ready)
     return blocked(pod.node + " is not ready, so its pods are left alone until it is back or dead");
   if (wanted_template(entry.record).gang) return blocked(entry.status.blocked);
-  if (pod.healthy() && Budget::is_exhausted(cluster, entry) &&
-      Budget(Roster(cluster, entry), entry.record.spec.update).idle())
-    return blocked(kNoBudget);
+  if (pod.healthy() && Budget::is_exhausted(cluster, entry) && Budget(Roster(cluster, entry), entry.record).idle())
+    return blocked(why_no_budget(entry.record));
 
   if (pod.replaced_by != 0) stop_pod(cluster, cluster.pod(pod.replaced_by), "");
   PlacementView view(cluster, entry);

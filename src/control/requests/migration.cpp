@@ -33,6 +33,7 @@ Result<> check_movable(const Cluster& cluster, const Pod& pod, const Volume* vol
 /// node.
 Result<PlannedMove> start_empty(Cluster& cluster, const Pod& pod, const Volume& volume, const NodeEntry* target) {
   PlacementView view(cluster, cluster.deployment(pod.deployment));
+  view.focus_on(pod);
   std::optional<Choice> choice;
   {
     const PlacementView::Without own_hold(view, pod, PlacementView::Without::Extent::RulesAndRoom);

@@ -17,12 +17,15 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   spec.rules = cluster.mode().rules_of(record.spec);
   spec.pod = wanted_template(record);
   PlanOptions options{.has_gpu_demand = true};
-  if (!spec.group().empty()) {
-    for (const std::string& key : cluster.tables().deployments.in_group(spec.group())) {
-      if (key == spec.key()) continue;
-      for (const Pod* pod : cluster.pods(cluster.deployment(key).pods)) {
-        if (is_staying(*pod, cluster.owner(*pod))) ++options.groups[spec.group()][cluster.node(pod->node).id].group;
-      }
+  std::set<std::string> others;
+  if (!spec.group().empty()) others = cluster.tables().deployments.in_group(spec.group());
+  for (const Spec* other : cluster.tables().deployments.neighbours().related_to(spec)) others.insert(other->key());
+  others.erase(spec.key());
+  for (const std::string& key : others) {
+    const DeploymentEntry& other = cluster.deployment(key);
+    Resident& resident = options.residents.emplace_back(Resident{&other.record.spec, {}});
+    for (const Pod* pod : cluster.pods(other.pods)) {
+      if (is_staying(*pod, other.record)) resident.nodes.push_back(cluster.node(pod->node).id);
     }
   }
 

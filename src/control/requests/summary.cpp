@@ -95,6 +95,7 @@ double utilisation_of(const Cluster& cluster, const NodeEntry& node) {
 std::optional<Explanation> rank_afresh(Cluster& cluster, const Pod& pod) {
   if (!cluster.mode().ranks_nodes() || !pod.active()) return std::nullopt;
   PlacementView view(cluster, cluster.deployment(pod.deployment), pod.version);
+  view.focus_on(pod);
   const PlacementView::Without lifted(view, pod, PlacementView::Without::Extent::RulesAndRoom);
   if (!pod.home.empty() || pod.volume != 0) {
     Explanation explanation = given_node(view.ranking(), cluster.node(pod.node).id).explanation;

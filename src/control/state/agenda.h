@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "control/state/evictable_room.h"
 #include "model/deployment.h"
 #include "model/time.h"
 #include "placement/placing_order.h"
@@ -72,6 +73,7 @@ struct Agenda {
   std::map<std::string, std::set<std::string>> dependents;
 
   RoomClaims claims;
+  EvictableRooms evictable_rooms;
 
   /// Whether a node joined, left or changed, or the scheduler's settings or a priority did.
   bool nodes_changed = false;

@@ -13,9 +13,11 @@ const Deployment* DeploymentTable::find_record(const std::string& key) const {
 void DeploymentTable::set(const std::string& key, Deployment* deployment) {
   if (const Deployment* before = find_record(key)) index(*before, false);
   if (deployment == nullptr) {
+    by_key_.erase(key);
     entries_.erase(key);
   } else {
-    DeploymentEntry& entry = entries_[key];
+    auto& [kept_key, entry] = *entries_.try_emplace(key).first;
+    by_key_[kept_key] = &entry;
     const Spec& old = entry.record.spec;
     if (old.autoscale != deployment->spec.autoscale || old.replicas != deployment->spec.replicas)
       entry.status.trend = {};
@@ -28,6 +30,12 @@ void DeploymentTable::index(const Deployment& deployment, bool present) {
   if (const std::string group = spec.group(); !group.empty()) {
     set_member(groups_[group], spec.key(), present);
     if (groups_[group].empty()) groups_.erase(group);
+  }
+  if (indexes_neighbours_) {
+    neighbours_.set(spec, present);
+  } else if (!spec.rules.neighbours.empty()) {
+    indexes_neighbours_ = true;
+    for (const auto& [key, entry] : entries_) neighbours_.set(entry.record.spec);
   }
   if (spec.kind == Kind::System) set_member(system_, spec.key(), present);
   if (spec.autoscale) set_member(autoscaled_, spec.key(), present);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <map>
 #include <optional>
 #include <set>
@@ -10,6 +12,7 @@
 #include "model/deployment.h"
 #include "model/pod.h"
 #include "placement/gpu_mix.h"
+#include "placement/neighbour_index.h"
 
 namespace berth {
 
@@ -72,11 +75,16 @@ class DeploymentTable : public Table<std::string, Deployment> {
   void set(const std::string& key, Deployment* deployment);
 
   [[nodiscard]] const std::map<std::string, DeploymentEntry>& all() const { return entries_; }
-  [[nodiscard]] const DeploymentEntry* find(const std::string& key) const { return find_in(entries_, key); }
-  [[nodiscard]] const DeploymentEntry& at(const std::string& key) const { return entries_.at(key); }
-  [[nodiscard]] DeploymentEntry& at(const std::string& key) { return entries_.at(key); }
+  [[nodiscard]] const DeploymentEntry* find(const std::string& key) const {
+    const auto found = by_key_.find(key);
+    return found == by_key_.end() ? nullptr : found->second;
+  }
+  [[nodiscard]] const DeploymentEntry& at(const std::string& key) const { return *by_key_.at(key); }
+  [[nodiscard]] DeploymentEntry& at(const std::string& key) { return *by_key_.at(key); }
   /// The keys of the deployments in an anti-affinity group, which must have some. See `Spec::group`.
   [[nodiscard]] const std::set<std::string>& in_group(const std::string& group) const { return groups_.at(group); }
+  /// Empty until a deployment has had a rule of `neighbours`.
+  [[nodiscard]] const NeighbourIndex& neighbours() const { return neighbours_; }
   /// The keys of the system deployments.
   [[nodiscard]] const std::set<std::string>& system() const { return system_; }
   /// The keys of the deployments that have `autoscale`.
@@ -97,7 +105,11 @@ class DeploymentTable : public Table<std::string, Deployment> {
   void index(const Deployment& deployment, bool present);
 
   std::map<std::string, DeploymentEntry> entries_;
+  /// Nearly every look at a pod leads here. Its keys point into those of `entries_`.
+  boost::unordered_flat_map<std::string_view, DeploymentEntry*, std::hash<std::string_view>> by_key_;
   std::map<std::string, std::set<std::string>> groups_;
+  NeighbourIndex neighbours_;
+  bool indexes_neighbours_ = false;
   std::set<std::string> system_;
   std::set<std::string> autoscaled_;
   std::map<Ipv4, std::string> addresses_;

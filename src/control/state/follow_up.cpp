@@ -15,6 +15,7 @@ void FollowUp::schedule(const Node* before, const Node* after) const {
     if (!pod.ports.empty()) outbox.note_service_change(pod.deployment);
   }
   if (after != nullptr) return;
+  agenda.evictable_rooms.clear();
   outbox.queue_removal(node);
   agenda.use_fell.erase(node.id);
 }
@@ -41,7 +42,14 @@ void FollowUp::schedule(const Deployment* before, const Deployment* after) const
     }
   }
   // A change of priority may let a waiting deployment preempt.
-  if (before != nullptr && before->spec.priority != after->spec.priority) agenda.nodes_changed = true;
+  if (before != nullptr && before->spec.priority != after->spec.priority) {
+    agenda.nodes_changed = true;
+    agenda.evictable_rooms.clear();
+  }
+  // A waiting deployment's selector may now take it in.
+  if (tables.deployments.neighbours().has_rules() &&
+      (before == nullptr || before->spec.rules.pod_labels != after->spec.rules.pod_labels))
+    agenda.nodes_changed = true;
   agenda.mark_due(*after);
 }
 
@@ -74,6 +82,9 @@ void FollowUp::schedule(const Pod* before, const Pod* after) const {
   const bool same_assignment = same_node && before->active() == after->active() && before->live() == after->live();
   for (const Pod* pod : {before, after}) {
     if (pod == nullptr || !is_listed_on_node(*pod)) continue;
+    if (EvictableRooms& rooms = agenda.evictable_rooms; !rooms.empty()) {
+      if (const NodeId node = tables.nodes.at(pod->node).id; node < rooms.size()) rooms[node].reset();
+    }
     if (pod->live() && !same_assignment) outbox.queue_assignment(tables.nodes.at(pod->node));
     if (tables.nodes.draining().contains(pod->node)) agenda.drains_due.insert(pod->node);
   }

@@ -14,7 +14,7 @@ std::vector<int> drawn_ports(const Pod& pod, const PodTemplate& running) {
 }
 
 void PodTable::set(PodId id, Pod* pod) {
-  Pod* before = find_in(pods_, id);
+  Pod* before = find(id);
   if (before != nullptr) --by_state_[static_cast<std::size_t>(before->state)];
   if (pod != nullptr) ++by_state_[static_cast<std::size_t>(pod->state)];
   if (before != nullptr && pod != nullptr) count_restarts(*before, *pod);
@@ -30,8 +30,10 @@ void PodTable::set(PodId id, Pod* pod) {
   if (pod == nullptr) {
     pods_.erase(id);
     counted_restarts_.erase(id);
+  } else if (before != nullptr) {
+    index_on_node(*before = std::move(*pod), owner.record, true);
   } else {
-    index_on_node((before != nullptr ? *before : pods_[id]) = std::move(*pod), owner.record, true);
+    index_on_node(*(pods_[id] = std::make_unique<Pod>(std::move(*pod))), owner.record, true);
   }
 }
 

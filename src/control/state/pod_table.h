@@ -1,6 +1,9 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <array>
+#include <memory>
 #include <unordered_map>
 #include <vector>
 
@@ -40,22 +43,26 @@ class PodTable : public Table<PodId, Pod> {
   PodTable(NodeTable& nodes, DeploymentTable& deployments) : nodes_(nodes), deployments_(deployments) {}
 
   [[nodiscard]] static PodId key_of(const Pod& pod) { return pod.id; }
-  [[nodiscard]] const Pod* find_record(PodId id) const { return find_in(pods_, id); }
+  [[nodiscard]] const Pod* find_record(PodId id) const { return find(id); }
   void set(PodId id, Pod* pod);
 
-  [[nodiscard]] const Pod& at(PodId id) const { return pods_.at(id); }
+  [[nodiscard]] const Pod& at(PodId id) const { return *pods_.at(id); }
   [[nodiscard]] const Counts& by_state() const { return by_state_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }
   /// Allocates for that many pods in all.
   void expect(std::size_t pods) { pods_.reserve(pods); }
 
  private:
+  [[nodiscard]] Pod* find(PodId id) const {
+    const auto found = pods_.find(id);
+    return found == pods_.end() ? nullptr : found->second.get();
+  }
   void index_on_node(const Pod& pod, const Deployment& owner, bool present);
   void count_restarts(const Pod& before, const Pod& after);
 
   NodeTable& nodes_;
   DeploymentTable& deployments_;
-  std::unordered_map<PodId, Pod> pods_;
+  boost::unordered_flat_map<PodId, std::unique_ptr<Pod>> pods_;
   Counts by_state_{};
   Usage usage_;
   /// The highest `restarts` of each pod for which it has changed, so that a report that is undone and taken again

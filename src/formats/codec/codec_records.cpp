@@ -23,11 +23,18 @@ BERTH_FIELDS(Node, reported, relabelled, agent, role, status, scheduling, drain_
              failures, other_pods, restored);
 
 BERTH_FIELDS(Condition, attribute, op, values);
-BERTH_FIELDS(Affinity, condition, weight);
+BERTH_FIELDS(Affinity, condition, weight, also);
+BERTH_FIELDS(Toleration, key, value, effect);
+BERTH_FIELDS(PodSelector, deployments, labels, projects);
+BERTH_FIELDS(NeighbourRule, relation, pods, attribute, weight, max_skew, min_values, ignores_constraints,
+             usable_nodes_only);
+BERTH_FIELDS(Attachment, name, replica, any_of);
 BERTH_FIELDS(Spread, attribute, weight, targets, max_skew);
 BERTH_FIELDS(Rules, datacenters, node_pool, constraints, affinities, spreads, max_per, node_preference,
-             preference_required, anti_affinity_group, prefer_distinct_nodes, strategy, movable);
-BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert, canary, auto_promote);
+             preference_required, anti_affinity_group, prefer_distinct_nodes, strategy, movable, any_of, tolerations,
+             pod_labels, neighbours, attachments, never_replaced, never_preempts);
+BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert, canary, auto_promote,
+             max_disrupted);
 BERTH_FIELDS(ServiceName, name, port, tags);
 BERTH_FIELDS(Parameters, required, optional, payload, payload_volume, payload_required);
 BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);

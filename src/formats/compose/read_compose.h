@@ -6,9 +6,6 @@
 
 namespace berth::compose {
 
-/// By project and name.
-using SecretValues = std::map<std::pair<std::string, std::string>, std::string>;
-
 /// Whether a parsed file is a Compose file.
 [[nodiscard]] bool is_compose(const Document& document);
 

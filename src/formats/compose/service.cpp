@@ -7,23 +7,7 @@
 
 namespace berth::compose {
 
-void check_keys(const Section& section, const Fates& fates) {
-  const std::vector<std::string> ignored = split(fates.ignored, ' ');
-  const std::vector<std::string> unsupported = split(fates.unsupported, ' ');
-  const std::vector<std::string> all =
-      split(fmt::format("{} {} {}", fates.used, fates.ignored, fates.unsupported), ' ');
-  const std::vector<std::string_view> known(all.begin(), all.end());
-  for (const auto& [key, value] : section.members()) {
-    if (key.starts_with("x-") || section.diagnostics().are_many()) continue;
-    if (std::ranges::count(known, key) == 0) {
-      section.problem(key, "Compose has no such key here" + suggestion(key, known));
-    } else if (!is_blank(value) && std::ranges::count(ignored, key) > 0) {
-      section.ignored(key);
-    } else if (!is_blank(value) && std::ranges::count(unsupported, key) > 0) {
-      section.unsupported(key, "Berth does not have this; take it out if the service runs without it");
-    }
-  }
-}
+void check_keys(const Section& section, const Fates& fates) { check_fates(section, fates, "Compose", "service"); }
 
 Section checked(const Section& parent, std::string_view key, const Fates& fates) {
   Section section = parent.section(key);

@@ -4,6 +4,7 @@
 
 #include "formats/compose/project.h"
 #include "formats/compose/read_compose.h"
+#include "formats/foreign/fates.h"
 #include "formats/foreign/rewriting.h"
 
 // The steps that rewrite a service as a deployment.
@@ -32,14 +33,6 @@ struct Service {
   Datum::Map deployment{};
   Datum::List files{};
   Datum::List constraints{};
-};
-
-/// What Berth does with the keys of one kind of section. Any other key is an error, unless it starts with `x-`.
-struct Fates {
-  /// Words with spaces between them.
-  std::string_view used;
-  std::string_view ignored{};
-  std::string_view unsupported{};
 };
 
 void check_keys(const Section& section, const Fates& fates);

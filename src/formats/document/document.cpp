@@ -58,16 +58,17 @@ std::size_t size_as_json(const Value& value) {
   return size;
 }
 
-Document::Document(std::string name, std::string source)
+Document::Document(std::string name, std::string source, std::size_t lines_before)
     : name_(std::move(name)),
       source_(std::make_unique<std::string>(std::move(source))),
-      arena_(std::make_unique<std::pmr::monotonic_buffer_resource>()) {}
+      arena_(std::make_unique<std::pmr::monotonic_buffer_resource>()),
+      lines_before_(lines_before) {}
 
 std::string Document::position(std::size_t offset) const {
   const std::string_view before = std::string_view(*source_).substr(0, offset);
   // Some spreadsheets end their lines with a carriage return alone.
   const char line_end = source_->find('\n') == std::string::npos ? '\r' : '\n';
-  return fmt::format("{}:{}:{}", name_, std::ranges::count(before, line_end) + 1,
+  return fmt::format("{}:{}:{}", name_, std::ranges::count(before, line_end) + lines_before_ + 1,
                      before.size() - before.rfind(line_end));
 }
 

@@ -47,10 +47,11 @@ struct Value {
 /// A parsed file, which owns its values and can say where each one is.
 class Document {
  public:
-  Document(std::string name, std::string source);
+  Document(std::string name, std::string source, std::size_t lines_before = 0);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& source() const { return *source_; }
+  [[nodiscard]] std::size_t lines_before() const { return lines_before_; }
   /// One for each YAML document; else one.
   [[nodiscard]] const std::vector<Value>& roots() const { return roots_; }
 
@@ -78,6 +79,7 @@ class Document {
   std::vector<Value> roots_;
   std::vector<Value> duplicates_;
   std::size_t duplicates_not_kept_ = 0;
+  std::size_t lines_before_;
 };
 
 /// Turns a parser's events into values, and enforces what every format shares: the limits, and unique keys.

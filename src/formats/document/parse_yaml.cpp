@@ -140,8 +140,9 @@ void walk_yaml(Document& document, Extent extent) {
     if (const std::size_t space = document.source().find(":\xc2\xa0"); space != std::string::npos) {
       DocumentBuilder::refuse(space + 1, "not valid YAML: a no-break space follows the colon; type an ordinary space");
     }
-    throw DocumentBuilder::Refused{.cause = "not valid YAML: " + printable(trim(error->msg)),
-                                   .position = fmt::format("{}:{}:{}", document.name(), error->line, error->column)};
+    throw DocumentBuilder::Refused{
+        .cause = "not valid YAML: " + printable(trim(error->msg)),
+        .position = fmt::format("{}:{}:{}", document.name(), document.lines_before() + error->line, error->column)};
   }
   if (!fy_parser_get_stream_error(parser.get())) return;
   DocumentBuilder::refuse(walker.offset(), errno == ENOMEM

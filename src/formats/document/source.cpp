@@ -85,7 +85,7 @@ Result<Document> check_text(Source source) {
     return invalid("{}: not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")", source.name);
   }
   if (source.text.starts_with(kByteOrderMark)) source.text.erase(0, kByteOrderMark.size());
-  return Document(std::move(source.name), std::move(source.text));
+  return Document(std::move(source.name), std::move(source.text), source.lines_before);
 }
 
 Result<Document> parse(Source source) {

@@ -22,6 +22,8 @@ struct Source {
   std::string name;
   std::string text;
   Format format = Format::Detect;
+  /// For a part of a file: the lines that were left out above it.
+  std::size_t lines_before = 0;
 
   /// `-` is standard input. The ending of the name gives the format.
   [[nodiscard]] static Result<Source> read(const std::string& path);

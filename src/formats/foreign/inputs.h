@@ -11,6 +11,9 @@
 
 namespace berth {
 
+/// The values that a file gives for secrets, by project and name.
+using SecretValues = std::map<std::pair<std::string, std::string>, std::string>;
+
 /// What a Nomad job or a Compose file may use besides its own text: values for its variables, and this machine's files.
 /// A new JobInputs sets no variable and allows no file.
 class JobInputs {

@@ -4,6 +4,7 @@
 #include "formats/keys/container_keys.h"
 #include "formats/keys/gang_keys.h"
 #include "formats/keys/name_syntax.h"
+#include "formats/keys/neighbour_keys.h"
 #include "formats/keys/pod_keys.h"
 #include "formats/keys/relation_keys.h"
 #include "formats/keys/rule_keys.h"
@@ -42,6 +43,8 @@ const KeyTable<UpdatePolicy>& update_keys() {
           key<Whole<0, kMostCanaries>, &UpdatePolicy::canary>(
               "canary", "Pods of a new version that start first, and wait for `berth promote`."),
           key<Flag, &UpdatePolicy::auto_promote>("auto_promote", "Promotes once every canary is healthy."),
+          key<Optional<ReplicaCount>, &UpdatePolicy::max_disrupted>(
+              "max_disrupted", "Replicas that may be down in a drain or a migration, which then stops pods first."),
       });
   return kKeys;
 }
@@ -72,6 +75,11 @@ void check_replicas(Reader& in, const Value& deployment, Spec& spec) {
 void check_deployment(Reader& in, const Value& deployment, Spec& spec) {
   if (spec.kind == Kind::Service && spec.pod.time_limit)
     in.problem(deployment["time_limit"], "is for work that ends; add kind: batch");
+  if ((spec.kind == Kind::System || spec.pod.gang) &&
+      std::ranges::any_of(spec.rules.attachments, [](const Attachment& each) { return each.replica.has_value(); }))
+    in.problem(deployment["attachments"], "cannot name a replica in a system deployment or a gang");
+  if ((spec.kind == Kind::System || spec.pod.gang) && spec.rules.never_replaced)
+    in.problem(deployment["never_replaced"], "is not for a system deployment or a gang");
   check_cost_of_rules(in, deployment, spec);
 }
 
@@ -114,6 +122,7 @@ const KeyTable<Spec>& deployment_keys() {
                                         relation_keys(),
                                         run_keys(),
                                         rule_keys(),
+                                        neighbour_keys(),
                                         gang_keys(),
                                         {autoscale_key()},
                                     }));

@@ -25,6 +25,12 @@ void read_labels(Reader& in, const Value& map, const Value& labels, NodeSpec& no
   }
 }
 
+void read_taints(Reader& in, const Value& /*map*/, const Value& list, NodeSpec& node) {
+  for (const Value& item : in.items(list)) {
+    if (Taint taint; in.parse(item, taint, parse_taint)) node.machine.labels.insert(taint.as_label());
+  }
+}
+
 Json write_labels(const NodeSpec& node) { return node.machine.labels; }
 
 struct Capacity : ResourceMap {
@@ -99,6 +105,7 @@ const KeyTable<NodeSpec>& node_keys() {
                                             machine_key<Name, &Machine::datacenter>("datacenter"),
                                             machine_key<Name, &Machine::pool>("pool"),
                                             {.name = "labels", .read = read_labels, .write = write_labels},
+                                            {.name = "taints", .read = read_taints},
                                             machine_key<Capacity, &Machine::capacity>("resources").required(),
                                             key<ResourceMap, &NodeSpec::used>("used"),
                                             machine_key<PodsOnANode, &Machine::max_pods>("max_pods"),

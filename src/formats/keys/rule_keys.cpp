@@ -4,115 +4,11 @@
 
 #include <algorithm>
 
-#include "formats/keys/syntax.h"
-#include "model/limits.h"
+#include "formats/keys/condition_keys.h"
 #include "model/text.h"
 
 namespace berth::keys {
 namespace {
-
-template <auto Keys>
-using RuleList = ListOf<Nested<Keys>, limits::kRulesOfAKind>;
-using PodCount = Whole<1, limits::kReplicas>;
-
-Result<std::string> parse_attribute(std::string_view text) { return label_of(trim(text)).and_then(check_name); }
-
-struct LabelName : Parsed<parse_attribute> {
-  static Json schema(Definitions& definitions) {
-    Json name = Name::schema(definitions);
-    name["examples"] = names("node", "datacenter", "rack", "${meta.rack}");
-    return definitions.add("attribute", std::move(name));
-  }
-};
-
-template <auto... Member>
-auto attribute_key() {
-  return key<LabelName, Member...>("attribute", "A node's label.").required();
-}
-
-Result<Operator> parse_operator(std::string_view text) {
-  if (const auto op = operator_named(lower(text))) return *op;
-  return invalid("unknown operator {}; the operators are {}", quote(text), fmt::join(kNames<Operator>, ", "));
-}
-
-struct OperatorName : Parsed<parse_operator> {
-  static Json write(Operator op) { return name_of(op); }
-  static Json schema(Definitions& definitions) {
-    Json choices = Choice<Operator>::schema(definitions);
-    for (const char* other_spelling : {"==", "is", "not", "set_contains_all"})
-      choices["enum"].push_back(other_spelling);
-    return definitions.add("operator", std::move(choices));
-  }
-};
-
-struct Operand : ListOf<Text> {
-  static Json schema(Definitions& definitions) { return definitions.add("operand", ListOf::schema(definitions)); }
-};
-
-std::string too_costly(std::string_view subject) {
-  return fmt::format(
-      "{} more than the limit of 20,000 for a deployment's patterns and version ranges; repeat less, "
-      "write [a-z] for a class such as \\pL, or list the values with the operator in",
-      subject);
-}
-
-/// Reads one value or a list, as the operator requires, and tries the test that they make.
-void read_operand(Reader& in, const Value& value, Condition& condition) {
-  if (!takes_value(condition.op)) return;
-  const std::size_t before = in.problems();
-  if (takes_list(condition.op) && value.is_scalar()) {
-    condition.values = split(value.text, ',');
-  } else if (!takes_list(condition.op) && value.is_list()) {
-    in.problem(value, "a list needs the operator in, not_in, set_contains or set_contains_any");
-  } else {
-    Operand::read(in, value, condition.values);
-  }
-  if (in.problems() > before || condition.attribute.empty()) return;
-  if (condition.values.empty()) in.problem(value, "needs at least one value");
-  const auto cost = in.cost_of(condition);
-  if (!cost) return in.problem(value, cost.error().message);
-  if (*cost <= limits::kPatternCostOfASpec) return;
-  in.problem(value, too_costly(quote(value.text) + " costs"));
-  condition.values.clear();  // So that the sum is not reported too.
-}
-
-void check_operand_is_wanted(Reader& in, const Value& rule, Operator op) {
-  if (takes_value(op)) {
-    in.required(rule, "value");
-  } else if (const Value& value = rule["value"]; !value.text.empty() || value.size > 0) {
-    in.problem(value, fmt::format("{} takes no value", name_of(op)));
-  }
-}
-
-Json write_operand(const Condition& condition) {
-  if (!takes_value(condition.op)) return {};
-  if (takes_list(condition.op)) return Operand::write(condition.values);
-  return condition.values.empty() ? Json() : Json(condition.values.front());
-}
-
-/// The rows of a Condition, for a constraint, which is one, or for an affinity, which has one at `Member`.
-template <class Owner, auto... Member>
-typename KeyTable<Owner>::Rows condition_rows() {
-  return {
-      attribute_key<Member..., &Condition::attribute>(),
-      key<OperatorName, Member..., &Condition::op>("operator",
-                                                   "How the label is tested. Quote one that starts with ! or >."),
-      key<Operand, Member..., &Condition::values>(
-          "value", "A list is for in, not_in, set_contains and set_contains_any. is_set and is_not_set take no value.")
-          .read_by([](Reader& in, const Value& /*rule*/, const Value& value, Owner& owner) {
-            read_operand(in, value, (owner.*....*Member));
-          })
-          .then([](Reader& in, const Value& rule, Owner& owner) {
-            check_operand_is_wanted(in, rule, (owner.*....*Member).op);
-          })
-          .written_by([](const Owner& owner) { return write_operand((owner.*....*Member)); }),
-  };
-}
-
-const KeyTable<Condition>& constraint_keys() {
-  static const KeyTable<Condition> kKeys({.name = "constraint"}, condition_rows<Condition>());
-  return kKeys;
-}
 
 struct AffinityWeight : Whole<-100, 100> {
   static bool read(Reader& in, const Value& value, int& weight) {
@@ -132,7 +28,8 @@ const KeyTable<Affinity>& affinity_keys() {
       {.name = "affinity"},
       joined<Affinity>({
           condition_rows<Affinity, &Affinity::condition>(),
-          {key<AffinityWeight, &Affinity::weight>("weight", "Above 0 draws pods, and below 0 repels them.")},
+          {key<AffinityWeight, &Affinity::weight>("weight", "Above 0 draws pods, and below 0 repels them."),
+           key<RuleList<constraint_keys>, &Affinity::also>("and", "Further tests that the node must pass too.")},
       }));
   return kKeys;
 }
@@ -238,6 +135,22 @@ struct PresetName : Parsed<parse_preset> {
   }
 };
 
+struct TolerationText : Parsed<parse_toleration> {
+  static Json write(const Toleration& toleration) { return spell(toleration); }
+  static Json schema(Definitions& /*definitions*/) { return {{"type", "string"}, {"minLength", 1}}; }
+};
+
+const KeyTable<Attachment>& attachment_keys() {
+  static const KeyTable<Attachment> kKeys(
+      {.name = "attachment"}, {
+                                  key<Name, &Attachment::name>("name", "What messages call it.").required(),
+                                  key<Optional<Whole<0, limits::kReplicas>>, &Attachment::replica>(
+                                      "replica", "Whose it is. By default every replica's."),
+                                  key<AnyOf, &Attachment::any_of>("any_of", "The nodes that can attach it.").required(),
+                              });
+  return kKeys;
+}
+
 template <class Syntax, auto Member>
 Key<Spec> rule_key(std::string_view name, std::string_view description) {
   return key<Syntax, &Spec::rules, Member>(name, description);
@@ -255,8 +168,13 @@ void check_cost_of_rules(Reader& in, const Value& deployment, Spec& spec) {
       return in.problem(deployment["datacenters"], too_costly("with a * this list is a pattern, which costs"));
     total = *cost;
   }
-  for (const Condition& constraint : rules.constraints) total += in.cost_of(constraint).value_or(0);
-  for (const Affinity& affinity : rules.affinities) total += in.cost_of(affinity.condition).value_or(0);
+  const auto add_all = [&](const std::vector<Condition>& conditions) {
+    for (const Condition& condition : conditions) total += in.cost_of(condition).value_or(0);
+  };
+  add_all(rules.constraints);
+  std::ranges::for_each(rules.any_of, add_all);
+  for (const Affinity& affinity : rules.affinities) add_all(affinity.conditions());
+  for (const Attachment& attachment : rules.attachments) std::ranges::for_each(attachment.any_of, add_all);
   if (total > limits::kPatternCostOfASpec) in.problem(deployment, too_costly("its rules together cost"));
 }
 
@@ -269,6 +187,17 @@ KeyTable<Spec>::Rows rule_keys() {
       rule_key<Name, &Rules::node_pool>("node_pool", "The pool that it runs in, or all."),
       rule_key<RuleList<constraint_keys>, &Rules::constraints>("constraints", "Tests that a node must pass.")
           .examples(R"([[{"attribute": "class", "value": "ssd"}]])"),
+      rule_key<AnyOf, &Rules::any_of>(
+          "any_of", "Alternatives, of which a node must pass one. Each is a test, or a list of tests.")
+          .examples(R"([[[{"attribute": "class", "value": "ssd"}], [{"attribute": "rack", "value": "r1"}]]])"),
+      rule_key<ListOf<TolerationText, limits::kRulesOfAKind>, &Rules::tolerations>(
+          "tolerations", "The taints that do not keep it off a node: KEY, KEY=VALUE or *, and perhaps :EFFECT.")
+          .examples(R"([["dedicated=gpu:NoSchedule", "spot"]])"),
+      rule_key<ListOf<Nested<attachment_keys>, limits::kAttachments>, &Rules::attachments>(
+          "attachments", "What only some nodes can attach, such as a replica's network disk.")
+          .examples(R"([[{"name": "data-0", "replica": 0, "any_of": [[{"attribute": "zone", "value": "a"}]]}]])"),
+      rule_key<Flag, &Rules::never_replaced>("never_replaced", "A pod that is lost or evicted stays gone."),
+      rule_key<Flag, &Rules::never_preempts>("never_preempts", "It waits for room, whatever its priority."),
       rule_key<RuleList<affinity_keys>, &Rules::affinities>("affinities",
                                                             "Tests that draw pods to a node, or repel them.")
           .examples(R"([[{"attribute": "class", "value": "ssd", "weight": 80}]])"),

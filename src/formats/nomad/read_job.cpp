@@ -106,6 +106,33 @@ bool is_job(const Document& document) {
   return is_api_form(root) || (root["job"] && !root["name"]) || root["Job"];
 }
 
+std::string project_of_job(std::string_view nomad_namespace, std::string_view id) {
+  return nomad_namespace.empty() || nomad_namespace == "default" ? std::string(id)
+                                                                 : fmt::format("{}-{}", nomad_namespace, id);
+}
+
+void rewrite_running_jobs(std::span<const Value* const> jobs, Document& rewritten, Diagnostics& diagnostics) {
+  DocumentBuilder builder(rewritten);
+  try {
+    for (const Value* value : jobs) {
+      Datum::Map members = from_api_form(*value).members();
+      members["id"] = made_dns_safe(project_of_job((*value)["Namespace"].text, (*value)["ID"].text));
+      for (const char* key : {"periodic", "parameterized", "payload"}) members.erase(key);
+      const Stanza file("job", Datum::Map{{"job", Datum(std::move(members)).at(value->offset)}}, diagnostics);
+      hcl::Allowance allowance;
+      for (const Stanza& job : file.blocks("job")) {
+        charge(allowance, job);
+        check_keys(job, true);
+        rewrite(builder, job, allowance);
+      }
+    }
+  } catch (const hcl::Fault& fault) {
+    diagnostics.problem(fault.offset, "", fault.cause);
+  } catch (const DocumentBuilder::Refused& refused) {
+    diagnostics.problem(0, "", refused.cause);
+  }
+}
+
 void rewrite_job(Document& document, JobInputs& inputs, Diagnostics& diagnostics) {
   const std::vector<Value> roots = document.take_roots();
   const bool api_form = !roots.empty() && (is_api_form(roots.front()) || roots.front()["Job"]);

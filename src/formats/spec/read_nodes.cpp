@@ -4,6 +4,7 @@
 
 #include "formats/document/csv_table.h"
 #include "formats/keys/node_keys.h"
+#include "formats/spec/listed_node.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -59,20 +60,21 @@ Result<std::vector<MachineType>> NodeReader::read_types(Source source) {
 }
 
 Result<> NodeReader::add(Source source) {
-  source.format = source.resolved_format();
-  const bool table = source.format == Format::CSV;
-  const auto document = parse(std::move(source));
-  if (!document) return propagate(document);
-  Reader in(*document);
-  if (table) {
+  const Format format = source.format = source.resolved_format();
+  return parse(std::move(source)).and_then([&](const Document& document) { return add(document, format); });
+}
+
+Result<> NodeReader::add(const Document& document, Format format) {
+  Reader in(document);
+  if (format == Format::CSV) {
     add_table(in);
     return in.result();
   }
   // Every document is counted first, so that a file over the limit is refused before any node is made.
-  for (const Value& root : document->roots()) {
+  for (const Value& root : document.roots()) {
     if (!count(in, node_list(root))) return in.result();
   }
-  for (const Value& root : document->roots()) {
+  for (const Value& root : document.roots()) {
     const Value& list = node_list(root);
     if (&list != &root) check_wrapper(in, root);
     add_counted(in, list);
@@ -105,7 +107,8 @@ void NodeReader::add_counted(Reader& in, const Value& list) {
 
   for (const Value& value : in.items(list)) {
     NodeSpec node;
-    if (!keys::node_keys().read(in, value, node)) continue;
+    const bool is_listed = value["capacity"] && value["takes_pods"];
+    if (is_listed ? !read_listed_node(in, value, node) : !keys::node_keys().read(in, value, node)) continue;
     if (prices_) in.parse(in.required(value, "price"), (*prices_)[node.machine.name], parse_price);
     if (prices_ && value["count"]) in.problem(value["count"], "a machine type has none; any number may be bought");
     Result<> admitted;

@@ -21,6 +21,7 @@ class NodeReader {
 
   /// YAML, JSON or CSV. Fails with all the file's problems.
   Result<> add(Source source);
+  Result<> add(const Document& document, Format format);
   /// A list of nodes inside another document.
   void add(Reader& in, const Value& list);
 

@@ -245,23 +245,28 @@ class ScenarioReader {
 
 }  // namespace
 
-Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
-                               std::vector<std::string>& warnings, JobInputs* inputs) {
-  const auto document = parse(std::move(source));
-  if (!document) return propagate(document);
-  if (std::ranges::count_if(document->roots(), [](const Value& root) { return static_cast<bool>(root); }) != 1 ||
-      !document->roots().front()) {
-    return invalid("{}: a scenario is one document, a map with nodes, deployments and events", document->name());
+Result<Scenario> read_parsed_scenario(const Document& document, const std::filesystem::path& directory,
+                                      std::vector<std::string>& warnings, JobInputs* inputs) {
+  if (std::ranges::count_if(document.roots(), [](const Value& root) { return static_cast<bool>(root); }) != 1 ||
+      !document.roots().front()) {
+    return invalid("{}: a scenario is one document, a map with nodes, deployments and events", document.name());
   }
-  if (const Value& root = document->roots().front(); root["name"] && !root["nodes"])
+  if (const Value& root = document.roots().front(); root["name"] && !root["nodes"])
     return invalid(
         "{}: is a deployment, and not a scenario; see where it would go with `berth place`, or name it under a "
         "scenario's `deployments`",
-        document->name());
-  Reader in(*document);
+        document.name());
+  Reader in(document);
   ScenarioInventory inventory(in, directory, warnings, inputs);
-  Scenario scenario = ScenarioReader(in, inventory).read(document->roots().front());
+  Scenario scenario = ScenarioReader(in, inventory).read(document.roots().front());
   return in.result().map([&] { return std::move(scenario); });
+}
+
+Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
+                               std::vector<std::string>& warnings, JobInputs* inputs) {
+  return parse(std::move(source)).and_then([&](const Document& document) {
+    return read_parsed_scenario(document, directory, warnings, inputs);
+  });
 }
 
 }  // namespace berth

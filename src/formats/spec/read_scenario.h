@@ -13,5 +13,7 @@ class JobInputs;
 /// `directory`.
 [[nodiscard]] Result<Scenario> read_scenario(Source source, const std::filesystem::path& directory,
                                              std::vector<std::string>& warnings, JobInputs* inputs = nullptr);
+[[nodiscard]] Result<Scenario> read_parsed_scenario(const Document& document, const std::filesystem::path& directory,
+                                                    std::vector<std::string>& warnings, JobInputs* inputs = nullptr);
 
 }  // namespace berth

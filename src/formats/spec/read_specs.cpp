@@ -32,10 +32,19 @@ void read_gpu_share(CsvTable& table, const Value& row, std::size_t column, Resou
 }  // namespace
 
 Result<> SpecReader::add(Source source) {
+  return add_file(std::move(source)).and_then([&] { return finish_manifests(); });
+}
+
+Result<> SpecReader::add_file(Source source) {
   source.format = source.resolved_format();
   const Format format = source.format;
   auto document = format == Format::HCL ? check_text(std::move(source)) : parse(std::move(source));
   if (!document) return propagate(document);
+  if (kubernetes::is_kubernetes(*document)) {
+    Reader in(manifests_.emplace_back(std::move(*document)));
+    for (const Value& root : in.document().roots()) objects_.add(in, root);
+    return in.result();
+  }
   Reader in(*document);
   if (inputs_ != nullptr && inputs_->may_read_files()) in.allow_files();
   const std::size_t before = specs_.size();
@@ -58,11 +67,20 @@ Result<> SpecReader::add(Source source) {
 Result<> SpecReader::add_files(const std::vector<std::string>& paths) {
   std::vector<std::string> problems;
   for (const std::string& path : paths) {
-    const auto added = Source::read(path).and_then([&](Source source) { return add(std::move(source)); });
+    const auto added = Source::read(path).and_then([&](Source source) { return add_file(std::move(source)); });
     if (!added) problems.push_back(added.error().message);
   }
-  if (problems.empty()) return {};
+  if (problems.empty()) return finish_manifests();
   return invalid("{}", join(problems, "\n"));
+}
+
+Result<> SpecReader::add_jobs(const Document& document, std::span<const Value* const> jobs) {
+  Document rewritten(document.name(), document.source());
+  Reader in(rewritten);
+  add_rewritten(in, [&](JobInputs& /*inputs*/, Diagnostics& diagnostics) {
+    nomad::rewrite_running_jobs(jobs, rewritten, diagnostics);
+  });
+  return in.result();
 }
 
 void SpecReader::add(Reader& in, const Value& value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <set>
 #include <string>
@@ -9,6 +10,7 @@
 #include "formats/compose/read_compose.h"
 #include "formats/document/reader.h"
 #include "formats/document/source.h"
+#include "formats/kubernetes/workloads.h"
 #include "model/spec.h"
 
 namespace berth {
@@ -18,6 +20,8 @@ enum class Purpose {
   Plan,
   /// They are run, so each needs an image or a command.
   Run,
+  /// They are printed, to be run later. What could not be run is left out with a warning.
+  Convert,
 };
 
 /// Gathers deployments from any number of files, and refuses one that is given twice.
@@ -27,13 +31,18 @@ class SpecReader {
   /// file.
   explicit SpecReader(Purpose purpose, JobInputs* inputs = nullptr) : purpose_(purpose), inputs_(inputs) {}
 
-  /// YAML, JSON, CSV, a Nomad job or a Compose file. Fails with all the file's problems, after which `specs` may hold
-  /// partial ones.
+  /// YAML, JSON, CSV, a Nomad job, a Compose file or manifests of Kubernetes. Fails with all the file's problems, after
+  /// which `specs` may hold partial ones.
   Result<> add(Source source);
   /// Reads them all, and fails with the problems of all.
   Result<> add_files(const std::vector<std::string>& paths);
   /// One deployment or a list of them, inside another document.
   void add(Reader& in, const Value& value);
+
+  /// The jobs of a snapshot of Nomad, which are values of `document`.
+  Result<> add_jobs(const Document& document, std::span<const Value* const> jobs);
+  /// Manifests are then read against that cluster's volumes, budgets and priorities.
+  void set_cluster(kubernetes::Setting setting) { objects_ = kubernetes::Inventory(std::move(setting)); }
 
   /// The keys of columns of a CSV that the caller reads, and of which there is therefore no warning.
   void expect_columns(std::span<const std::string_view> keys) { other_columns_ = keys; }
@@ -42,10 +51,14 @@ class SpecReader {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   /// The projects whose deployments came from Nomad jobs or Compose files.
   [[nodiscard]] const std::set<std::string>& job_projects() const { return job_projects_; }
-  /// The values that Compose files give for their secrets.
-  [[nodiscard]] const compose::SecretValues& secrets() const { return secrets_; }
+  /// The values that Compose files and manifests give for their secrets.
+  [[nodiscard]] const SecretValues& secrets() const { return secrets_; }
 
  private:
+  /// Manifests are only gathered, since they may refer to objects of other files. `finish_manifests` reads them.
+  Result<> add_file(Source source);
+  Result<> finish_manifests();
+  Result<> add_programs(const Document& document, const std::vector<kubernetes::Workload>& workloads);
   void add_roots(Reader& in);
   void add_table(Reader& in);
   /// `rewrite` turns the document, which is of an outside format, into deployments.
@@ -63,9 +76,11 @@ class SpecReader {
   std::vector<Spec> specs_;
   std::vector<std::string> warnings_;
   std::set<std::string> job_projects_;
-  compose::SecretValues secrets_;
+  SecretValues secrets_;
   /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
+  kubernetes::Inventory objects_;
+  std::deque<Document> manifests_;
   std::int64_t replicas_ = 0;
   std::size_t bytes_ = 0;
 };

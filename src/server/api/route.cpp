@@ -56,7 +56,9 @@ Result<Submission> read_submission(const net::Request& request) {
   SpecReader reader(Purpose::Run);
   if (const Result<> read = reader.add(body_of(request)); !read) return propagate(read);
   if (!reader.secrets().empty())
-    return invalid("request: only `berth deploy` sets a Compose file's secrets; make them external");
+    return invalid(
+        "request: only `berth deploy` sets a Compose file's secrets, or a manifest's; make them external, or leave "
+        "them out");
   return Submission{std::move(reader.specs()), reader.warnings()};
 }
 

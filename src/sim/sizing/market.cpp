@@ -2,6 +2,14 @@
 
 namespace berth {
 
+Spec taken_alone(Spec spec) {
+  std::erase_if(spec.rules.neighbours, [&](const NeighbourRule& rule) {
+    return rule.relation == Relation::Near && !rule.pods.selects(spec, spec.project);
+  });
+  spec.rules.attachments.clear();
+  return spec;
+}
+
 Market::Market(std::span<const MachineType> types, const std::vector<std::string>& zones, const SurvivalTest& test)
     : test_(test) {
   std::vector<const Spec*> system;
@@ -47,7 +55,7 @@ std::vector<NodeSpec> Market::nodes(const Mix& mix) const {
 
 Result<std::vector<std::size_t>> Market::suited_to(const Spec& spec) const {
   std::vector<Spec> specs = system_specs_;
-  Spec& one = specs.emplace_back(spec);
+  Spec& one = specs.emplace_back(taken_alone(spec));
   one.replicas = 1;
   std::vector<std::size_t> suited;
   for (std::size_t i = 0; i < offers_.size(); ++i) {

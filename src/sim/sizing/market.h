@@ -10,6 +10,9 @@
 
 namespace berth {
 
+/// Without what ties it to other deployments or to certain nodes, for trying it on machines by itself.
+[[nodiscard]] Spec taken_alone(Spec spec);
+
 /// A machine type in one *zone*: a value of the label whose loss is to be survived.
 struct Offer {
   std::size_t type = 0;

@@ -17,10 +17,34 @@ std::vector<std::string> zones_of(const Scenario& cluster, const std::string& la
   return {zones.begin(), zones.end()};
 }
 
+/// Each type gets the labels that all of today's nodes agree on, such as their operating system, unless it has its own.
+std::vector<MachineType> with_common_labels(std::span<const MachineType> given, std::span<const NodeSpec> nodes,
+                                            const std::string& lost) {
+  Labels common = nodes.size() < 2 ? Labels() : nodes.front().machine.labels;
+  std::erase_if(common, [&](const auto& label) {
+    return label.first == lost || label.first.starts_with(kTaintLabelPrefix) ||
+           std::ranges::any_of(nodes, [&](const NodeSpec& node) {
+             const auto own = node.machine.labels.find(label.first);
+             return own == node.machine.labels.end() || own->second != label.second;
+           });
+  });
+  std::vector<MachineType> types(given.begin(), given.end());
+  for (MachineType& type : types) type.machine.labels.insert(common.begin(), common.end());
+  return types;
+}
+
+/// Whether its own pods stand in each other's way, and it needs no other deployment's to be placed.
+bool is_self_limited(const Spec& spec) {
+  const auto is_hard = [&](const NeighbourRule& rule) {
+    return rule.is_required() && rule.pods.selects(spec, spec.project);
+  };
+  return std::ranges::any_of(spec.rules.neighbours, is_hard);
+}
+
 bool has_hard_rules(const Spec& spec) {
   const Rules& rules = spec.rules;
   return !rules.constraints.empty() || !rules.datacenters.empty() || !rules.max_per.empty() || spec.pod.gang ||
-         std::ranges::any_of(rules.spreads, &Spread::max_skew);
+         !rules.any_of.empty() || is_self_limited(spec) || std::ranges::any_of(rules.spreads, &Spread::max_skew);
 }
 
 /// Excuses each deployment whose rules keep it from recovering, however many machines it has to itself. Fails for one
@@ -33,9 +57,10 @@ Result<> excuse_the_hopeless(const Market& market, SurvivalTest& test) {
     Mix ample(market.offers().size());
     for (const std::size_t offer : *suited) ample[offer] = spec.replicas + 1;
     const std::vector<NodeSpec> nodes = market.nodes(ample);
-    if (const auto shortfall = test.on_placing(nodes, {&spec, 1}))
+    const Spec alone = taken_alone(spec);
+    if (const auto shortfall = test.on_placing(nodes, {&alone, 1}))
       return invalid("no number of these machines can run {}: {}", short_key(spec.key()), shortfall->reason);
-    if (const auto shortfall = test.on_placing_after_a_loss(nodes, {&spec, 1}))
+    if (const auto shortfall = test.on_placing_after_a_loss(nodes, {&alone, 1}))
       test.excuse(spec.key(), "its rules leave it nowhere to go: " + shortfall->reason);
   }
   return {};
@@ -90,8 +115,9 @@ std::vector<Mix> starting_mixes(std::span<const MachineType> types, const Market
 
 }  // namespace
 
-Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType> types, const std::string& label,
+Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType> given, const std::string& label,
                             const QuestionOptions& options) {
+  const std::vector<MachineType> types = with_common_labels(given, cluster.nodes, label);
   SurvivalTest test(cluster, label, options);
   const bool has_zones = !label.empty() && label != kEachNode;
   const std::vector<std::string> zones = has_zones ? zones_of(cluster, label) : std::vector<std::string>();

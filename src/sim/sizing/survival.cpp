@@ -41,8 +41,26 @@ SurvivalTest::SurvivalTest(const Scenario& cluster, std::string label, QuestionO
     if (spec.parallelism > 0) spec.replicas = std::min(spec.replicas, std::exchange(spec.parallelism, 0));
     if (spec.kind != Kind::System && (spec.pod.binds() || spec.pod.borrowed_volume() != nullptr) && !label_.empty())
       excuse(spec.key(), "its volumes are lost with their nodes");
+    if (spec.rules.never_replaced && !label_.empty()) excuse(spec.key(), "its pod is never replaced");
+    if (!spec.rules.attachments.empty()) keep_attachments_by_label(spec);
     workload_.deployments.push_back(std::move(spec));
   }
+}
+
+// New machines have neither today's names nor, unless that is the label, today's zones.
+void SurvivalTest::keep_attachments_by_label(Spec& spec) {
+  const auto tests_only = [](const std::string& label) {
+    return [&label](const Attachment& attachment) {
+      return std::ranges::any_of(attachment.any_of, [&](const std::vector<Condition>& tests) {
+        return std::ranges::all_of(tests, [&](const Condition& test) { return test.attribute == label; });
+      });
+    };
+  };
+  std::vector<Attachment>& attachments = spec.rules.attachments;
+  const bool is_each_node = label_ == kEachNode;
+  if (!label_.empty() && (!is_each_node || std::ranges::any_of(attachments, tests_only(label_))))
+    excuse(spec.key(), "its attached volumes are taken to be lost with their nodes");
+  std::erase_if(attachments, [&](const Attachment& each) { return is_each_node || !tests_only(label_)(each); });
 }
 
 std::optional<Shortfall> SurvivalTest::on_placing(std::span<const NodeSpec> nodes, std::span<const Spec> specs) const {
@@ -59,10 +77,9 @@ std::optional<Shortfall> SurvivalTest::on_placing_after_a_loss(std::span<const N
                                                                std::span<const Spec> specs) const {
   if (label_.empty()) return std::nullopt;
   for (const std::set<std::size_t>& lost : distinct_losses(nodes, label_)) {
-    std::vector<NodeSpec> left;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (!lost.contains(i)) left.push_back(nodes[i]);
-    }
+    // They stay as dead nodes, since a rule of even_with counts their values.
+    std::vector<NodeSpec> left(nodes.begin(), nodes.end());
+    for (const std::size_t i : lost) left[i].status = NodeStatus::Dead;
     if (auto shortfall = on_placing(left, specs)) return shortfall;
   }
   return std::nullopt;

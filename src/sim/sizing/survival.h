@@ -51,6 +51,7 @@ class SurvivalTest {
   [[nodiscard]] Verdict rehearse(std::vector<NodeSpec> nodes, std::vector<PlacedPod> pods = {}) const;
 
  private:
+  void keep_attachments_by_label(Spec& spec);
   Scenario workload_;
   std::string label_;
   QuestionOptions options_;

@@ -1,0 +1,27 @@
+#include "formats/foreign/fates.h"
+
+#include <algorithm>
+
+#include "model/text.h"
+
+namespace berth {
+
+void check_fates(const Section& section, const Fates& fates, std::string_view format, std::string_view subject) {
+  const std::vector<std::string> ignored = split(fates.ignored, ' ');
+  const std::vector<std::string> unsupported = split(fates.unsupported, ' ');
+  const std::vector<std::string> all =
+      split(fmt::format("{} {} {}", fates.used, fates.ignored, fates.unsupported), ' ');
+  const std::vector<std::string_view> known(all.begin(), all.end());
+  for (const auto& [key, value] : section.members()) {
+    if (key.starts_with("x-") || section.diagnostics().are_many()) continue;
+    if (std::ranges::count(known, key) == 0) {
+      section.problem(key, fmt::format("{} has no such key here{}", format, suggestion(key, known)));
+    } else if (!is_blank(value) && std::ranges::count(ignored, key) > 0) {
+      section.ignored(key);
+    } else if (!is_blank(value) && std::ranges::count(unsupported, key) > 0) {
+      section.unsupported(key, fmt::format("Berth does not have this; take it out if the {} runs without it", subject));
+    }
+  }
+}
+
+}  // namespace berth

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/kubernetes/workloads.h"
+
+namespace berth::kubernetes {
+
+/// Sets `max_disrupted` by the disruption budgets. In a rehearsal, a workload with none may lose all its pods at once.
+void set_budgets(std::vector<Workload>& workloads, const Setting& setting, Fidelity fidelity);
+
+}  // namespace berth::kubernetes
