@@ -29,7 +29,7 @@ set_source_files_properties(
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS "BERTH_PAUSE_PROGRAM=\"${CMAKE_CURRENT_BINARY_DIR}/berth_pause\""
              OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/berth_pause)
 target_compile_definitions(berth_server PRIVATE BERTH_VERSION="${PROJECT_VERSION}")
-berth_layer(sim USES control lifecycle PRIVATE Threads::Threads)
+berth_layer(sim USES control lifecycle)
 
 file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(berth ${cli_sources})

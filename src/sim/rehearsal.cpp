@@ -1,7 +1,5 @@
 #include "sim/rehearsal.h"
 
-#include <deque>
-#include <future>
 #include <optional>
 
 #include "control/reconcile/pending_reasons.h"
@@ -137,21 +135,13 @@ Result<std::vector<Loss>> lose_each(const Scenario& scenario, const std::string&
   Result<NodeGroups> groups = nodes_by_value(simulation->stored(), label);
   if (groups && in_pairs) groups = pairs_of(*groups, label);
   if (!groups) return propagate(groups);
-  // Two are rehearsed at a time. Each holds a whole cluster in memory, so more would cost too much of that.
-  constexpr std::size_t kAtOnce = 2;
   std::vector<Loss> losses;
-  std::deque<std::future<Loss>> under_way;
-  for (auto next = groups->begin(); losses.size() < groups->size(); under_way.pop_front()) {
-    for (; under_way.size() < kAtOnce && next != groups->end(); ++next) {
-      under_way.push_back(
-          std::async(std::launch::async, [&, group = next, played = std::exchange(simulation, nullptr)]() mutable {
-            const auto own = played ? std::move(played) : played_to_the_question(scenario, options);
-            return rehearse(*own, label, group->first, group->second);
-          }));
-    }
-    options.on_progress(fmt::format("Losing each {}", label),
+  for (const auto& [value, nodes] : *groups) {
+    options.on_progress(fmt::format("Losing {} {}", label, value),
                         static_cast<double>(losses.size()) / static_cast<double>(groups->size()));
-    losses.push_back(under_way.front().get());
+    if (!simulation) simulation = played_to_the_question(scenario, options);
+    losses.push_back(rehearse(*simulation, label, value, nodes));
+    simulation.reset();  // So that two are never in memory together.
   }
   return losses;
 }
