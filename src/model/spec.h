@@ -321,6 +321,8 @@ struct UpdatePolicy {
   bool auto_promote = false;
   /// If set, any move but an update's stops the old pod first, while fewer replicas than this are down.
   std::optional<int> max_disrupted{};
+  /// Whether `max_unavailable: 0` holds even where the new pod fits only once the old one is gone.
+  bool strict = false;
 
   bool operator==(const UpdatePolicy&) const = default;
 };

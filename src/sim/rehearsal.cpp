@@ -103,6 +103,10 @@ Loss rehearse(Simulation& simulation, const std::string& label, const std::strin
     if (casualty.least == casualty.before) continue;
     casualty.after = world.uptimes[key].running;
     casualty.reason = explain(cluster, casualty, fmt::format("{} {}", label, value), evicted.contains(key));
+    const DeploymentEntry* entry = cluster.find_deployment(key);
+    casualty.has_no_node_left =
+        casualty.recovered && casualty.after == 0 && entry != nullptr && entry->record.spec.kind == Kind::System;
+    if (casualty.has_no_node_left) casualty.reason = "no other node is eligible for it";
     loss.casualties.push_back(std::move(casualty));
   }
   for (const auto& [key, entry] : cluster.deployments()) {

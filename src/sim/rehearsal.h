@@ -21,7 +21,10 @@ struct Loss {
     Duration recovery{};
     /// Why it went down, or did not recover.
     std::string reason;
+    /// Whether it is a system deployment of which no node is left. It counts as recovered, since nothing is pending.
+    bool has_no_node_left = false;
 
+    [[nodiscard]] bool never_ran() const { return before == 0; }
     [[nodiscard]] bool went_down() const { return least == 0; }
   };
 

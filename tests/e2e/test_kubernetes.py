@@ -284,3 +284,105 @@ def test_public_manifests_are_converted_to_what_reads_back_the_same(berth):
             assert berth.run("convert", "-", stdin=done.stdout).stdout == done.stdout
             converted += 1
     assert converted > 0
+
+
+def try_change(berth, cluster, *changes, flags=(), status=0):
+    return berth.run("simulate", berth.write("cluster.json", listed(*cluster)), "--with",
+                     berth.write("change.json", listed(*changes)), *flags, status=status)
+
+
+def with_env(made, value):
+    made["spec"]["template"]["spec"]["containers"][0]["env"] = [{"name": "MODE", "value": value}]
+    return made
+
+
+@pytest.mark.parametrize("spec", [requiring("podAntiAffinity", term("web")), {"cpu": "3"}])
+def test_a_rollout_that_has_no_room_to_surge_waits(berth, spec):
+    cluster = NODES + running("Deployment", "web", ["a1", "b1", "c1"], **spec)
+    lenient = {"strategy": {"rollingUpdate": {"maxUnavailable": 1}}}
+
+    assert "no old pod may stop" in try_change(
+        berth, cluster, with_env(controller("Deployment", "web", 3, **spec), "new"), status=2).stdout
+    assert "3 replaced" in try_change(
+        berth, cluster, with_env(controller("Deployment", "web", 3, lenient, **spec), "new")).stdout
+
+
+def test_a_manifest_keeps_the_count_and_the_sidecars_of_what_runs(berth):
+    web = running("Deployment", "web", ["a1", "b1", "c1"], cpu="1000m")
+    web[0]["spec"]["template"]["spec"]["dnsPolicy"] = "ClusterFirst"
+    for each in web[1:]:
+        each["spec"]["containers"].append(container("proxy", cpu="500m"))
+    same = controller("Deployment", "web", cpu="1")
+    del same["spec"]["replicas"]
+
+    assert "No pod would" in try_change(berth, NODES + web, same).stdout
+    assert "web would have 1 replica pending" in try_change(
+        berth, NODES + web, controller("Deployment", "web", 7, cpu="1"), status=2).stdout
+    assert "so will the new ones" in try_change(berth, NODES + web, with_env(same, "new")).stderr
+
+
+def test_a_budget_among_the_changes_applies_to_what_runs(berth):
+    budget = item("PodDisruptionBudget", "web", spec={"maxUnavailable": 0, "selector": {"matchLabels": {"app": "web"}}})
+
+    assert "its disruption budget" in try_change(berth, NODES + running("Deployment", "web", ["a1"]), budget,
+                                                 flags=["--drain-each", "node"], status=2).stdout
+
+
+@pytest.mark.parametrize("change, word", [
+    (node("d1"), "its nodes are not used"),
+    (controller("Job", "later", more={"suspend": True}), "it is suspended"),
+    (controller("StatefulSet", "db", more={"updateStrategy": {"type": "OnDelete"}}), "OnDelete is not used"),
+    (controller("Deployment", "api", more={"replica": 3}), '"replica" is not known'),
+    (controller("Deployment", "api", containers=[container() | {"resource": {}}]), '"resource" is not known'),
+    (pod("t") | {"metadata": {"name": "t", "annotations": {"helm.sh/hook": "test"}}}, "a hook of Helm")])
+def test_what_a_change_leaves_out_is_named(berth, change, word):
+    assert word in try_change(berth, NODES, change, pod("other")).stderr
+
+
+def test_what_never_ran_is_named_once_and_a_daemon_stays_down_with_its_only_node(berth):
+    cluster = listed(*NODES, pod("huge", cpu="9"), *running("DaemonSet", "gpu", ["a1"], nodeSelector={ZONE: "a"}))
+
+    said = berth.run("simulate", berth.write("cluster.json", cluster), "--lose-each", ZONE, status=2).stdout
+
+    assert said.count("huge stays down") == 1 and "losing 1 of 3" in said
+    assert "stays down  no other node is eligible" in said
+
+
+def size(berth, cluster, *flags, status=0):
+    types = berth.write("types.csv", "name,cpu,memory,price\nsmall,2,8g,1\nlarge,4,8g,3\n")
+    return berth.json("size", berth.write("cluster.json", listed(*cluster)), "--types", types, *flags, status=status)
+
+
+def database_on(name, key, value):
+    reach = {"required": node_terms([(key, "In", value)])["affinity"]["nodeAffinity"][REQUIRED]}
+    return [*running("StatefulSet", "db", [name], volumes=[{"name": "d", "persistentVolumeClaim": {"claimName": "d"}}]),
+            item("PersistentVolumeClaim", "d", spec={"volumeName": "d"}),
+            item("PersistentVolume", "d", spec={"nodeAffinity": reach})]
+
+
+@pytest.mark.parametrize("tied", [database_on("a1", HOSTNAME, "a1"), database_on("a1", ZONE, "a"), [pod("bare", "a1")],
+                                  [pod("etcd-a1", "a1", None, ("Node", "a1"))]])
+def test_a_node_that_holds_what_cannot_move_is_not_spare(berth, tied):
+    assert "a1" not in size(berth, NODES + tied + running("Deployment", "web", ["c1"], cpu="1"))["spare"]
+
+
+def test_machines_are_bought_where_a_volume_is_whatever_label_says_so(berth):
+    nodes = [node(name, {"csi/zone": name[0]}) for name in ("a1", "b1", "c1")]
+
+    answer = size(berth, nodes + database_on("c1", "csi/zone", "c"), "--survive", ZONE, status=2)
+
+    assert [each["zone"] for each in answer["buy"]] == ["c"]
+
+
+def test_machines_are_offered_in_the_zones_that_a_rule_needs(berth):
+    web = running("Deployment", "web", ["a1", "b1", "c1"], **requiring("podAntiAffinity", term("web", ZONE)))
+
+    assert [each["zone"] for each in size(berth, NODES + web)["buy"]] == ["a", "b", "c"]
+
+
+def test_a_static_pod_of_every_node_is_expected_on_new_ones_and_keeps_none(berth):
+    proxies = [pod(f"proxy-{name}", name, None, ("Node", name)) for name in ("a1", "b1", "c1")]
+
+    answer = size(berth, NODES + proxies + running("Deployment", "web", ["a1"], cpu="2"))
+
+    assert [each["type"] for each in answer["buy"]] == ["large"] and len(answer["spare"]) == 2

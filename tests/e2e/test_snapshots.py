@@ -48,6 +48,39 @@ def test_nomads_allocations_are_where_they_are_and_only_those_that_run_count(ber
     assert "the jobs of 1 allocation are not given" in done.stderr and "hunter2" not in done.stdout + done.stderr
 
 
+def recovers(berth, *objects):
+    done = berth.run("simulate", berth.write("nomad.json", objects), "--lose-each", "rack", "--json", status=None)
+    return all(each["recovered"] for each in json.loads(done.stdout)["losses"][0]["deployments"])
+
+
+def test_a_task_needs_its_driver_and_its_cores_and_an_old_allocation_keeps_its_size(berth):
+    def with_driver(name, driver):
+        return nomad_node(name, Drivers={"docker": {"Healthy": True}, driver: {"Healthy": True}})
+
+    nodes = [with_driver("a1", "raw_exec"), with_driver("b1", "exec")]
+    for each in nodes:
+        each["NodeResources"]["Cpu"] = {"CpuShares": 10_500, "TotalCpuCores": 4}
+    process, pinned = nomad_job("web", 1, 100), nomad_job("web", 2, 0)
+    process["TaskGroups"][0]["Tasks"][0] |= {"Driver": "raw_exec", "Config": {"command": "true"}}
+    pinned["TaskGroups"][0]["Tasks"][0]["Resources"]["Cores"] = 3
+    here, there = allocation("web", "a1"), allocation("web", "b1")
+    old = there | {"AllocatedResources": {"Tasks": {"main": {"Cpu": {"CpuShares": 9000}}}}}
+
+    assert recovers(berth, nodes, nomad_job("web", 2, 3000), here, there)
+    assert not recovers(berth, nodes, nomad_job("web", 2, 3000), here, old)
+    assert not recovers(berth, nodes, pinned, here, there)
+    assert not recovers(berth, nodes, process, here)
+
+
+def test_a_changed_job_is_the_one_that_runs_in_its_namespace(berth):
+    file = berth.write("nomad.json", [nomad_node("a1"), nomad_job("web", 1, 100, Namespace="team"),
+                                      allocation("web", "a1", Namespace="team")])
+
+    done = berth.run("simulate", file, "--with", berth.write("web.json", nomad_job("web", 2, 100, Namespace="team")))
+
+    assert "Replicas: 1 placed." in done.stdout and "namespace" not in done.stderr
+
+
 @pytest.mark.parametrize("objects, message", [
     ([nomad_node("a1", NodeResources=None)], "nomad node status -json ID"),
     ([nomad_node("a1"), {"ID": "web", "JobSummary": {"JobID": "web"}}], "nomad job inspect ID")])

@@ -115,7 +115,7 @@ class Generator {
     const std::string canary =
         kind == "service" ? sometimes(20, pick({"canary: 1", "canary: 2", "canary: 1, auto_promote: true"})) : "";
     fixed += canary;
-    fixed += relation(25, {"max_disrupted: 0", "max_disrupted: 1", "max_disrupted: 3"});
+    fixed += relation(25, {"max_disrupted: 0", "max_disrupted: 1", "max_disrupted: 3", "strict: true"});
     fixed += sometimes(20, "deadline: 90s") + "}";
     if (!deployments_.empty()) fixed += sometimes(12, "after: " + deployment());
     // Only in the first quarter of an hour, so that the cluster comes to rest.

@@ -127,7 +127,7 @@ TEST(ReadSpecs, EachMistakeIsNamedWithItsFileAndLine) {
       {"max_per: {rack: 1, '${meta.rack}': 2}", "a second cap"},
       {"node_preference_strength: required", "needs a node_preference"},
       {"strategy: custom", "cannot be chosen"},
-      {"env: *nowhere", "no anchor \"nowhere\""},
+      {"env: *nowhere", "no anchor of this name"},
       {"<<: 3", "takes a map"},
       {"user: a: b", "not valid YAML"},
   };

@@ -99,7 +99,8 @@ stop_signal: SIGINT
 args: [--port, 80]
 expand: true
 healthcheck: {path: /health, interval: 11s, timeout: 6s, retries: 4, start_period: 6m}
-update: {max_surge: 2, max_unavailable: 1, min_healthy: 15s, deadline: 20m, auto_revert: false, max_disrupted: 0}
+update: {max_surge: 2, max_unavailable: 1, min_healthy: 15s, deadline: 20m, auto_revert: false, max_disrupted: 0,
+         strict: true}
 movable: false
 datacenters: [east, west-*]
 node_pool: gpu

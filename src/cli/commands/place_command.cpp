@@ -81,8 +81,9 @@ Result<int> place_command(const Arguments& arguments) {
   // its time.
   static auto& nodes_read = *new Result<ClusterFile>(read_cluster_or_nodes(arguments.get("--nodes"), warnings));
   std::ranges::for_each(warnings, warn);
-  const auto specs = chosen_specs(arguments, Purpose::Plan, nodes_read ? nodes_read->setting : kubernetes::Setting())
-                         .map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
+  const auto specs =
+      chosen_specs(arguments, Purpose::Plan, nodes_read ? std::move(nodes_read->context) : ClusterContext())
+          .map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
   if (!nodes_read || !specs) {
     return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs ? "" : "\n",
                    specs ? "" : specs.error().message);

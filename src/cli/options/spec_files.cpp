@@ -33,7 +33,7 @@ Result<JobInputs> chosen_inputs(const Arguments& arguments) {
   return inputs;
 }
 
-Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose, kubernetes::Setting cluster) {
+Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose, ClusterContext cluster) {
   auto inputs = chosen_inputs(arguments);
   if (!inputs) return propagate(inputs);
   SpecReader reader(purpose, &*inputs);

@@ -25,6 +25,6 @@ struct ChosenSpecs {
 
 /// Reads the files, and prints their warnings.
 [[nodiscard]] Result<ChosenSpecs> chosen_specs(const Arguments& arguments, Purpose purpose,
-                                               kubernetes::Setting cluster = {});
+                                               ClusterContext cluster = {});
 
 }  // namespace berth::cli

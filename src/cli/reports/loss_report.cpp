@@ -29,6 +29,7 @@ Json losses_view(const std::string& label, const std::vector<Loss>& losses) {
 
 void show_losses(const std::string& label, const std::vector<Loss>& losses, bool in_pairs) {
   std::vector<std::string> fatal;
+  std::map<std::string, std::string> never_ran;
   for (const Loss& loss : losses) {
     const std::string title = fmt::format("Losing {} {} ({})", label, loss.value, counted(loss.nodes, "node"));
     Grid grid({"DEPLOYMENT", ">BEFORE", ">LEAST", ">AFTER", "OUTCOME", "WHY"}, "  ");
@@ -36,28 +37,33 @@ void show_losses(const std::string& label, const std::vector<Loss>& losses, bool
     bool survives = true;
     for (const Loss::Casualty& casualty : loss.casualties) {
       slowest = std::max(slowest, casualty.recovery);
-      if (casualty.recovered && !casualty.went_down()) continue;
+      if (casualty.never_ran()) never_ran.emplace(short_key(casualty.deployment), casualty.reason);
+      if (casualty.never_ran() || (casualty.recovered && !casualty.went_down())) continue;
       survives = false;
-      const std::string outcome = casualty.recovered    ? "down for " + spell(casualty.recovery)
+      const std::string outcome = casualty.recovered && !casualty.has_no_node_left
+                                      ? "down for " + spell(casualty.recovery)
                                   : casualty.after == 0 ? "stays down"
                                                         : "does not recover";
       grid.add({std::string(short_key(casualty.deployment)), std::to_string(casualty.before),
                 std::to_string(casualty.least), std::to_string(casualty.after), outcome, casualty.reason});
     }
+    const auto shaken = std::ranges::count(loss.casualties, false, &Loss::Casualty::never_ran);
     if (!survives) {
       say("{}:", title);
       grid.print();
       fatal.push_back(loss.value);
-    } else if (loss.casualties.empty()) {
+    } else if (shaken == 0) {
       say("{}: no deployment loses a pod.", title);
     } else {
-      say("{}: everything stays up; {} short of pods for up to {}.", title,
-          counted(std::ssize(loss.casualties), "deployment"), spell(slowest));
+      say("{}: everything stays up; {} short of pods for up to {}.", title, counted(shaken, "deployment"),
+          spell(slowest));
     }
   }
   say("");
+  for (const auto& [name, reason] : never_ran) say("{} stays down; {}", name, reason);
   if (fatal.empty())
-    return say("Every deployment survives the loss of any {} {}.", in_pairs ? "two values of" : "one", label);
+    return say("Every {}deployment survives the loss of any {} {}.", never_ran.empty() ? "" : "other ",
+               in_pairs ? "two values of" : "one", label);
   say("Something goes down or does not recover on losing {} of {}: {} {}.", fatal.size(), losses.size(), label,
       join(fatal, ", "));
 }

@@ -30,7 +30,7 @@ void show_rehearsed_loss(const std::string& label, const Loss& loss) {
   Duration slowest{};
   std::vector<std::string> down;
   for (const Loss::Casualty& casualty : loss.casualties) {
-    if (!casualty.recovered) continue;
+    if (!casualty.recovered || casualty.has_no_node_left) continue;
     slowest = std::max(slowest, casualty.recovery);
     if (casualty.went_down()) down.emplace_back(short_key(casualty.deployment));
   }

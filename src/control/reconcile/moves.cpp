@@ -77,6 +77,7 @@ class Mover {
 
   /// For an update whose new pod fits only in the old pod's room: stops the old pod first. Returns as `start` does.
   bool replace_in_place(const Pod& old) {
+    if (keeps_old_pods_up()) return false;
     const NodeEntry& node = cluster_.node(old.node);
     std::optional<Choice> choice;
     view_.focus_on(old);
@@ -125,7 +126,8 @@ class Mover {
         return true;
       }
     }
-    if (move.cause != Cause::Update || (volume != nullptr && volume->node != old.node)) return false;
+    if (move.cause != Cause::Update || keeps_old_pods_up() || (volume != nullptr && volume->node != old.node))
+      return false;
     const auto eviction = find_eviction(old, Extent::RulesAndRoom, &here, avoided);
     if (!eviction) return false;
     const Pod& next = plan_move(cluster_, view_, old, given_node(view_.ranking(), here.id), Cause::Update);
@@ -154,6 +156,10 @@ class Mover {
     if (is_bound(old) && move.cause != Cause::Update) return "its volume binds it there";
     if (is_out_of_budget(old)) return why_no_budget(pass_.deployment());
     if (std::string quota = over_quota(old); !quota.empty()) return quota;
+    if (move.cause == Cause::Update && keeps_old_pods_up())
+      return "no old pod may stop before its new one runs, and " + (is_bound(old) || !old.home.empty()
+                                                                        ? "its node cannot hold both"
+                                                                        : find_shortage(view_.ranking()).message);
     if (!is_bound(old) && old.home.empty()) {
       if (move.cause != Cause::Update) return no_destination(cluster_, view_, old);
       const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
@@ -167,6 +173,10 @@ class Mover {
   }
 
  private:
+  [[nodiscard]] bool keeps_old_pods_up() const {
+    return pass_.spec().update.strict && pass_.spec().update.max_unavailable == 0;
+  }
+
   /// Whether the new pod of a sticky replica should take the old one's place.
   [[nodiscard]] bool keeps_its_directories(const DueMove& move) {
     return move.cause == Cause::Update && view_.ranking().demand().pod.sticky &&

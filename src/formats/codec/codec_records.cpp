@@ -34,7 +34,7 @@ BERTH_FIELDS(Rules, datacenters, node_pool, constraints, affinities, spreads, ma
              preference_required, anti_affinity_group, prefer_distinct_nodes, strategy, movable, any_of, tolerations,
              pod_labels, neighbours, attachments, never_replaced, never_preempts);
 BERTH_FIELDS(UpdatePolicy, max_surge, max_unavailable, min_healthy, deadline, auto_revert, canary, auto_promote,
-             max_disrupted);
+             max_disrupted, strict);
 BERTH_FIELDS(ServiceName, name, port, tags);
 BERTH_FIELDS(Parameters, required, optional, payload, payload_volume, payload_required);
 BERTH_FIELDS(RunPolicy, schedule, time_zone, overlap, keep, parameters);

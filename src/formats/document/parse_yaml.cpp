@@ -52,8 +52,8 @@ class YamlWalker {
   /// To YAML, `operator: !=` is an empty value with a tag, which would mean the default operator.
   void check_tag(std::string_view tag) const {
     if (tag.empty() || (tag.starts_with("tag:yaml.org,2002:") && !tag.ends_with(":binary"))) return;
-    DocumentBuilder::refuse(
-        offset_, fmt::format("YAML reads {} as a tag; put a value that starts with ! in quotes", quote(tag)));
+    // Neither this nor an alias is quoted, since it may be a password.
+    DocumentBuilder::refuse(offset_, "YAML reads this as a tag; put a value that starts with ! in quotes");
   }
 
   Pending pending(fy_token* anchor) { return {std::string(text_of(anchor)), std::exchange(after_merge_key_, false)}; }
@@ -96,7 +96,8 @@ class YamlWalker {
   void alias(std::string_view name) {
     const auto found = anchors_.find(std::string(name));
     if (found == anchors_.end())
-      DocumentBuilder::refuse(offset_, fmt::format("no anchor {} is defined above this", quote(name)));
+      DocumentBuilder::refuse(offset_,
+                              "no anchor of this name is defined above; put a value that starts with * in quotes");
     if (builder_.wants_key() && found->second.is_scalar()) return builder_.key(found->second.text, offset_);
     builder_.repeat(found->second, offset_);
     finish(pending(nullptr));

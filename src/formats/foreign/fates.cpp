@@ -14,11 +14,12 @@ void check_fates(const Section& section, const Fates& fates, std::string_view fo
   const std::vector<std::string_view> known(all.begin(), all.end());
   for (const auto& [key, value] : section.members()) {
     if (key.starts_with("x-") || section.diagnostics().are_many()) continue;
+    const bool says_something = value.is_map() ? !value.members().empty() : !is_blank(value);
     if (std::ranges::count(known, key) == 0) {
       section.problem(key, fmt::format("{} has no such key here{}", format, suggestion(key, known)));
-    } else if (!is_blank(value) && std::ranges::count(ignored, key) > 0) {
+    } else if (says_something && std::ranges::count(ignored, key) > 0) {
       section.ignored(key);
-    } else if (!is_blank(value) && std::ranges::count(unsupported, key) > 0) {
+    } else if (says_something && std::ranges::count(unsupported, key) > 0) {
       section.unsupported(key, fmt::format("Berth does not have this; take it out if the {} runs without it", subject));
     }
   }

@@ -45,6 +45,7 @@ const KeyTable<UpdatePolicy>& update_keys() {
           key<Flag, &UpdatePolicy::auto_promote>("auto_promote", "Promotes once every canary is healthy."),
           key<Optional<ReplicaCount>, &UpdatePolicy::max_disrupted>(
               "max_disrupted", "Replicas that may be down in a drain or a migration, which then stops pods first."),
+          key<Flag, &UpdatePolicy::strict>("strict", "At max_unavailable 0, never stops an old pod to make room."),
       });
   return kKeys;
 }

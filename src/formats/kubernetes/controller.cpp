@@ -1,5 +1,7 @@
 #include "formats/kubernetes/controller.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <climits>
 
@@ -31,6 +33,21 @@ void read_update(Reader& in, const Value& spec, const std::string& kind, Control
   update.deadline = std::max<Duration>(update.deadline, 2 * update.min_healthy);
 }
 
+void note_what_is_not_used(Reader& in, const Value& spec, Remarks& remarks) {
+  note_unknown(in, spec,
+               " minReadySeconds ordinals paused persistentVolumeClaimRetentionPolicy podManagementPolicy "
+               "progressDeadlineSeconds replicas revisionHistoryLimit selector serviceName strategy template "
+               "updateStrategy volumeClaimTemplates ",
+               remarks);
+  const Value& strategy = spec["updateStrategy"];
+  const auto holds_pods_back = [&](bool applies, const char* field) {
+    if (applies) remarks.insert(fmt::format("{} is not used: an update replaces every pod", field));
+  };
+  holds_pods_back(is_true(in, spec["paused"]), "paused");
+  holds_pods_back(strategy["type"].text == "OnDelete", "OnDelete");
+  holds_pods_back(whole_of(in, strategy["rollingUpdate"]["partition"], 0, INT_MAX) > 0, "partition");
+}
+
 void read_job(Reader& in, const Value& spec, const Value& status, Controller& job) {
   const int at_once = whole_of(in, spec["parallelism"], 0, limits::kReplicas).value_or(1);
   job.replicas = whole_of(in, spec["completions"], 0, limits::kReplicas).value_or(at_once);
@@ -52,18 +69,24 @@ UpdatePolicy default_update(int replicas) {
           .auto_revert = false};
 }
 
-Controller read_controller(Reader& in, const Value& object, const ObjectId& id) {
+Controller read_controller(Reader& in, const Value& object, const ObjectId& id, const Setting::Running* running) {
   const Value& spec = in.required(object, "spec");
   const Value& inner = id.kind == "CronJob" && spec ? in.required(spec, "jobTemplate")["spec"] : spec;
   Controller controller{.spec = &spec};
   if (!inner) return controller;
-  if (const Value& pod = in.required(inner, "template")) controller.shape = shape_of(in, pod, id.project);
+  if (const Value& pod = in.required(inner, "template")) {
+    controller.shape = shape_of(in, pod, id.project);
+    controller.digest = TemplateDigest(pod);
+    note_unknown(in, pod, " metadata spec ", controller.remarks);
+  }
   if (id.kind == "Job" || id.kind == "CronJob") {
     read_job(in, inner, object["status"], controller);
     controller.is_idle = controller.is_idle || is_true(in, spec["suspend"]);
     return controller;
   }
-  controller.replicas = whole_of(in, spec["replicas"], 0, limits::kReplicas).value_or(1);
+  controller.replicas =
+      whole_of(in, spec["replicas"], 0, limits::kReplicas).value_or(running != nullptr ? running->replicas : 1);
+  note_what_is_not_used(in, spec, controller.remarks);
   read_update(in, spec, id.kind, controller);
   controller.first_ordinal = whole_of(in, spec["ordinals"]["start"], 0, limits::kReplicas).value_or(0);
   for (const Value& claim : in.items(spec["volumeClaimTemplates"]))

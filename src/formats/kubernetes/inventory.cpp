@@ -7,6 +7,7 @@
 #include "formats/kubernetes/node.h"
 #include "formats/kubernetes/requests.h"
 #include "formats/kubernetes/volume_reach.h"
+#include "model/find_in.h"
 #include "model/limits.h"
 #include "model/text.h"
 
@@ -23,6 +24,13 @@ std::optional<ObjectId> controller_of(Reader& in, const Value& object, const std
     if (controls) return ObjectId{project, text_of(in, owner["kind"]), text_of(in, owner["name"])};
   }
   return std::nullopt;
+}
+
+/// Whether Helm would create it only for a test, a deletion or a rollback. One that has a uid exists already.
+bool is_idle_hook(const Value& metadata) {
+  const std::string_view hooks = metadata["annotations"]["helm.sh/hook"].text;
+  const auto has = [&](std::string_view word) { return hooks.find(word) != std::string_view::npos; };
+  return !hooks.empty() && !metadata["uid"] && !has("install") && !has("upgrade");
 }
 
 bool is_object(const Value& value) { return value["apiVersion"] && value["kind"]; }
@@ -50,6 +58,10 @@ void Inventory::add_object(Reader& in, const Value& object, std::string_view kin
   if (kind.empty()) return in.problem(object, "is not an object of Kubernetes, since it has no kind");
   if (kind == "Node") return add_node(in, object);
   const Value& metadata = object["metadata"];
+  if (is_idle_hook(metadata)) {
+    ++unread_[fmt::format("{} that is a hook of Helm", kind)];
+    return;
+  }
   ObjectId id{text_of(in, metadata["namespace"]), std::string(kind),
               text_of(in, metadata["name"] ? metadata["name"] : metadata["generateName"])};
   if (id.project.empty()) id.project = "default";
@@ -96,9 +108,11 @@ void Inventory::add_pod(Reader& in, const Value& object, const ObjectId& id) {
   const std::size_t earlier_problems = in.problems();
   PodGroup::Member member{id.name, text_of(in, spec["nodeName"]), request_of_pod(in, spec), claims_of(in, spec)};
   if (in.problems() > earlier_problems) return;
-  const ObjectId owner = controller_of(in, object, id.project).value_or(id);
-  if (owner.kind == "Node" || metadata["annotations"]["kubernetes.io/config.mirror"])
-    return static_pods_.push_back(std::move(member));
+  ObjectId owner = controller_of(in, object, id.project).value_or(id);
+  if (owner.kind == "Node" || metadata["annotations"]["kubernetes.io/config.mirror"]) {
+    owner = {id.project, kStaticPod, id.name};
+    if (id.name.ends_with('-' + member.node)) owner.name.resize(id.name.size() - member.node.size() - 1);
+  }
 
   // Each pod of a DaemonSet has a rule that names its node.
   if (owner.kind != "DaemonSet") member.fingerprint = fingerprint_of(object);
@@ -119,7 +133,7 @@ void Inventory::add_pod(Reader& in, const Value& object, const ObjectId& id) {
 void Inventory::add_controller(Reader& in, const Value& object, const ObjectId& id) {
   if (const auto owner = controller_of(in, object, id.project); owner && id.kind == "ReplicaSet") {
     owners_[id] = *owner;
-  } else if (!controllers_.emplace(id, read_controller(in, object, id)).second) {
+  } else if (!controllers_.emplace(id, read_controller(in, object, id, find_in(setting_.running, id))).second) {
     in.problem(object, fmt::format("the {} {} is given twice", id.kind, quote(id.name)));
   }
 }
@@ -135,6 +149,7 @@ bool Inventory::add_to_setting(Reader& in, const Value& object, const ObjectId& 
   } else if (id.kind == "StorageClass") {
     setting_.storage_classes[id.name] = reach_of_storage_class(in, object);
   } else if (id.kind == "PodDisruptionBudget") {
+    ++setting_.budgets_read;
     std::vector<Setting::Budget>& budgets = setting_.budgets[id.project];
     std::erase_if(budgets, [&](const Setting::Budget& budget) { return budget.name == id.name; });
     budgets.push_back({id.name,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/kubernetes/pod_shape.h"
+#include "formats/kubernetes/template_digest.h"
 
 namespace berth::kubernetes {
 
@@ -17,6 +18,9 @@ struct ObjectId {
 
   auto operator<=>(const ObjectId&) const = default;
 };
+
+/// Stands for the controller of the static pods of one name, which the kubelets start.
+constexpr const char* kStaticPod = "static pod";
 
 /// A namespace and a name.
 using Qualified = std::pair<std::string, std::string>;
@@ -37,6 +41,16 @@ struct Setting {
   struct PriorityClass {
     int value = 0;
     bool never_preempts = false;
+  };
+  /// A controller of the snapshot, for a manifest that updates it.
+  struct Running {
+    int replicas = 0;
+    TemplateDigest digest;
+    /// What its template asks for. The other members are of its pods, and so have what admission added.
+    Resources written_request;
+    Resources request;
+    std::string image;
+    std::vector<Port> ports;
   };
   /// Where a volume can be attached. A node must pass each of these.
   using Reach = std::vector<Alternatives>;
@@ -61,16 +75,22 @@ struct Setting {
   /// What the workloads and the priorities of the snapshot have become.
   std::map<ObjectId, std::string> names;
   std::map<int, int> priorities;
+  std::map<ObjectId, Running> running;
+  /// How many disruption budgets have been read into it.
+  int budgets_read = 0;
 };
 
 /// A Deployment, StatefulSet, DaemonSet, Job, CronJob, ReplicationController, or a ReplicaSet that nothing owns.
 struct Controller {
   PodShape shape;
+  TemplateDigest digest;
   int replicas = 1;
   /// For a Job.
   int parallelism = 0;
   bool is_idle = false;
   UpdatePolicy update;
+  /// What of its own `spec` is not used.
+  Remarks remarks;
   /// For a StatefulSet: the names and the storage classes of its `volumeClaimTemplates`.
   std::map<std::string, std::string> claim_templates;
   int first_ordinal = 0;
@@ -106,6 +126,7 @@ class Inventory {
 
   /// Whether nodes were among the objects.
   [[nodiscard]] bool is_snapshot() const { return !node_names_.empty(); }
+  [[nodiscard]] std::size_t node_count() const { return node_names_.size(); }
   [[nodiscard]] Setting& setting() { return setting_; }
   [[nodiscard]] std::vector<NodeSpec>& nodes() { return nodes_; }
   [[nodiscard]] const std::map<ObjectId, Controller>& controllers() const { return controllers_; }
@@ -113,8 +134,6 @@ class Inventory {
   [[nodiscard]] const std::map<ObjectId, PodGroup>& pods() const { return pods_; }
   /// The controllers of the ReplicaSets that have one.
   [[nodiscard]] const std::map<ObjectId, ObjectId>& owners() const { return owners_; }
-  /// The static pods, which the kubelets start.
-  [[nodiscard]] const std::vector<PodGroup::Member>& static_pods() const { return static_pods_; }
   /// The ConfigMaps, Secrets and Services. They are valid only while their documents live.
   [[nodiscard]] const std::map<ObjectId, Value>& companions() const { return companions_; }
   /// How many objects there are of each kind that is not read.
@@ -138,7 +157,6 @@ class Inventory {
   std::map<ObjectId, PodGroup> pods_;
   std::set<Qualified> pod_names_;
   std::map<ObjectId, ObjectId> owners_;
-  std::vector<PodGroup::Member> static_pods_;
   std::map<ObjectId, Value> companions_;
   std::map<std::string, int> unread_;
   std::map<std::string, std::vector<std::string>> node_remarks_;

@@ -23,6 +23,10 @@ constexpr std::string_view kPodFields =
     "resourceClaims resources restartPolicy runtimeClassName schedulerName schedulingGates securityContext "
     "serviceAccount serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain "
     "terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes ";
+constexpr std::string_view kContainerFields =
+    " args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe resizePolicy "
+    "resources restartPolicy restartPolicyRules securityContext startupProbe stdin stdinOnce terminationMessagePath "
+    "terminationMessagePolicy tty volumeDevices volumeMounts workingDir ";
 
 /// The labels by which a controller tells its pods apart.
 bool is_one_pods_label(std::string_view label) {
@@ -88,6 +92,7 @@ class ShapeReader {
   void read_container(const Value& container, bool keeps_running, bool on_host_network) {
     constexpr int kHighestPort = 65535;
     const Value& resources = container["resources"];
+    note_unknown(in_, container, kContainerFields, shape_.remarks);
     note_unknown(in_, resources, " requests limits claims ", shape_.remarks);
     if (resources["requests"]["memory"].text.ends_with('m') || resources["limits"]["memory"].text.ends_with('m'))
       shape_.remarks.insert(

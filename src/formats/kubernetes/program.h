@@ -34,8 +34,10 @@ struct Program {
 [[nodiscard]] std::vector<Section> checked_items(const Section& parent, std::string_view key, const Fates& fates);
 
 /// The entries of a ConfigMap; or for a Secret, templates that read them. Nullopt if it is not among the manifests.
+/// With `only`, its other keys are not looked at.
 [[nodiscard]] std::optional<std::map<std::string, std::string>> entries_of(Program& program, const Section& where,
-                                                                           bool is_secret, const std::string& name);
+                                                                           bool is_secret, const std::string& name,
+                                                                           const std::set<std::string>& only = {});
 /// The action of a template that reads one entry of a Secret, without its braces.
 [[nodiscard]] std::string secret_reader(const Section& where, const std::string& name, const std::string& key);
 

@@ -55,7 +55,7 @@ class Variables {
     const bool is_secret = static_cast<bool>(from["secretKeyRef"]);
     const Section reference = checked(from, is_secret ? "secretKeyRef" : "configMapKeyRef", {"key name optional"});
     if (!reference) return;
-    const auto entries = entries_of(program_, reference, is_secret, reference.text("name"));
+    const auto entries = entries_of(program_, reference, is_secret, reference.text("name"), {reference.text("key")});
     if (const std::string* entry = entries ? find_in(*entries, reference.text("key")) : nullptr) {
       set(variable, name, *entry, is_secret);
     } else if (is_secret && !entries && !reference.flag("optional")) {
@@ -130,7 +130,10 @@ class Variables {
 
 void mount_entries(Program& program, const Section& mount, const Section& source, bool is_secret) {
   const std::string name = source.text(is_secret ? "secretName" : "name");
-  const auto entries = entries_of(program, source, is_secret, name);
+  const std::vector<Section> items = checked_items(source, "items", {"key mode path"});
+  std::set<std::string> keys;
+  for (const Section& item : items) keys.insert(item.text("key"));
+  const auto entries = entries_of(program, source, is_secret, name, keys);
   const auto add_file = [&](const std::string& key, const std::string& path, const Section& giver_of_mode,
                             const char* mode_key) {
     if (mount["subPath"] && mount.text("subPath") != path) return;
@@ -148,7 +151,6 @@ void mount_entries(Program& program, const Section& mount, const Section& source
       file["mode"] = mode.starts_with('0') ? mode : fmt::format("{:04o}", giver_of_mode.whole(mode_key).value_or(0));
     program.files.push_back(Datum(std::move(file)).at(mount.offset()));
   };
-  const std::vector<Section> items = checked_items(source, "items", {"key mode path"});
   if (!entries && (!is_secret || items.empty())) {
     if (!source.flag("optional"))
       source.unsupported("", fmt::format("the {} {} is not among the files; deploy them together",
@@ -217,20 +219,24 @@ std::string secret_reader(const Section& where, const std::string& name, const s
 }
 
 std::optional<std::map<std::string, std::string>> entries_of(Program& program, const Section& where, bool is_secret,
-                                                             const std::string& name) {
+                                                             const std::string& name,
+                                                             const std::set<std::string>& only) {
   const Value* object = find_in(program.manifests.inventory.companions(),
                                 ObjectId{program.workload.id.project, is_secret ? "Secret" : "ConfigMap", name});
   if (object == nullptr) return std::nullopt;
   std::map<std::string, std::string> entries;
+  const auto is_wanted = [&](const Value& entry) { return only.empty() || only.contains(std::string(entry.key)); };
   for (const Value& entry : (*object)[is_secret ? "data" : "binaryData"].children()) {
+    if (!is_wanted(entry)) continue;
     const std::optional<std::string> bytes = from_base64(trim(entry.text));
     if (!bytes || !is_utf8(*bytes) || bytes->find('\0') != std::string::npos)
       where.unsupported("", fmt::format("the key {} of {} is not text in base64", quote(entry.key), quote(name)));
     else
       entries[std::string(entry.key)] = *bytes;
   }
-  for (const Value& entry : (*object)[is_secret ? "stringData" : "data"].children())
-    entries[std::string(entry.key)] = entry.text;
+  for (const Value& entry : (*object)[is_secret ? "stringData" : "data"].children()) {
+    if (is_wanted(entry)) entries[std::string(entry.key)] = entry.text;
+  }
   if (!is_secret) return entries;
   for (auto& [key, entry] : entries) {
     if (entry.size() > limits::kSecretBytes) where.unsupported("", quote(key) + " is larger than the limit of 64 KiB");

@@ -1,25 +1,11 @@
 #include "formats/kubernetes/snapshot.h"
 
+#include "formats/foreign/uneven_pods.h"
 #include "formats/kubernetes/workloads.h"
 #include "model/find_in.h"
 #include "model/limits.h"
 
 namespace berth::kubernetes {
-namespace {
-
-/// `used` has gathered what a node's pods ask for above or below their deployments. It cannot be negative, so any
-/// shortfall is added to the capacity.
-void settle_use(NodeSpec& node) {
-  for (const Dimension d : kDimensions) {
-    if (node.used[d] < 0) node.machine.capacity[d] -= std::exchange(node.used[d], 0);
-  }
-  for (auto& [name, count] : node.used.countable) {
-    if (count < 0) node.machine.capacity.countable[name] -= std::exchange(count, 0);
-  }
-  std::erase_if(node.used.countable, [](const auto& resource) { return resource.second == 0; });
-}
-
-}  // namespace
 
 Result<Scenario> scenario_of(Inventory& inventory, const std::string& file, std::vector<std::string>& warnings) {
   if (inventory.nodes().empty())
@@ -33,12 +19,6 @@ Result<Scenario> scenario_of(Inventory& inventory, const std::string& file, std:
   scenario.config.scheduling.chosen_wait = Duration{};
   std::map<std::string, NodeSpec*> nodes;
   for (NodeSpec& node : scenario.nodes) nodes[node.machine.name] = &node;
-  for (const PodGroup::Member& pod : inventory.static_pods()) {
-    NodeSpec* const* node = find_in(nodes, pod.node);
-    if (node == nullptr) continue;
-    (*node)->used.add(pod.request);
-    ++(*node)->pods;
-  }
 
   std::int64_t replicas = 0;
   for (Workload& workload : workloads) {
@@ -49,13 +29,12 @@ Result<Scenario> scenario_of(Inventory& inventory, const std::string& file, std:
         workload.remarks.insert("a pod is on a node that is not given, and so is taken to be pending");
       if (node == nullptr) continue;
       scenario.pods.push_back({key, number, pod->node});
-      (*node)->used.add(pod->request);
-      (*node)->used.add(workload.spec.pod.resources, -1);
+      count_difference(**node, pod->request, workload.spec.pod.resources);
     }
     replicas += workload.spec.replicas;
   }
   if (replicas > limits::kReplicas) return invalid("{}: more than the limit of 10,000,000 replicas in all", file);
-  std::ranges::for_each(scenario.nodes, settle_use);
+  std::ranges::for_each(scenario.nodes, settle_differences);
   std::ranges::move(warnings_of(inventory, workloads, file), std::back_inserter(warnings));
   scenario.deployments.reserve(workloads.size());
   for (Workload& workload : workloads) scenario.deployments.push_back(std::move(workload.spec));

@@ -202,7 +202,7 @@ void set_rules(Workload& workload, const Setting& setting, Fidelity fidelity) {
   resolve_namespaces(workload, setting);
   join_required_affinities(spec);
   add_attachments(workload, setting);
-  if (spec.kind == Kind::System) set_daemon_rules(workload, setting);
+  if (workload.id.kind == "DaemonSet") set_daemon_rules(workload, setting);
   // A running pod's nodeName is only where it was put.
   const PodShape* written = workload.controller != nullptr ? &workload.controller->shape : nullptr;
   if (written == nullptr && workload.id.kind == "Pod" && !workload.is_in_snapshot) written = &shape;

@@ -71,7 +71,7 @@ void set_kind_and_count(Workload& workload) {
   const auto pods = static_cast<int>(workload.replicas.size());
   spec.replicas = workload.controller != nullptr ? workload.controller->replicas : pods;
   spec.update = workload.controller != nullptr ? workload.controller->update : default_update(pods);
-  if (kind == "DaemonSet") {
+  if (kind == "DaemonSet" || kind == kStaticPod) {
     spec.kind = Kind::System;
     spec.replicas = 1;
   } else if (kind == "Job" || kind == "CronJob") {
@@ -91,6 +91,45 @@ void note_differences(Workload& workload) {
           "its pods ask for different amounts; each is counted as it is, and replaced by one like the newest");
     if (replica.pod->fingerprint != workload.replicas.front().pod->fingerprint)
       workload.remarks.insert("its pods differ in their labels or rules; all are given those of the newest");
+  }
+}
+
+/// A kubelet starts them whatever their rules. Those that every node has are expected on any new node too.
+void keep_static_pods_in_place(Workload& workload, std::size_t nodes) {
+  Rules& rules = workload.spec.rules;
+  rules.any_of.clear();
+  rules.constraints.clear();
+  rules.tolerations = {Toleration()};
+  if (nodes > 1 && workload.replicas.size() == nodes) return;
+  Condition& where = rules.constraints.emplace_back(Condition{"node", Operator::In, {}});
+  for (const Workload::Replica& replica : workload.replicas) where.values.push_back(replica.pod->node);
+}
+
+/// A snapshot's controller is remembered. A manifest of it gets what admission added to its pods, and makes a new
+/// version if any field of its template differs.
+void relate_to_what_runs(Workload& workload, Setting& setting) {
+  const Controller& controller = *workload.controller;
+  PodTemplate& pod = workload.spec.pod;
+  workload.spec.update.strict = true;
+  if (workload.is_in_snapshot) {
+    setting.running[workload.id] = {controller.replicas, controller.digest, controller.shape.request,
+                                    pod.resources,       pod.image,         pod.ports};
+    return;
+  }
+  const Setting::Running* running = find_in(setting.running, workload.id);
+  if (running == nullptr) return;
+  if (pod.resources == running->written_request && running->digest.includes(controller.digest)) {
+    pod.resources = running->request;
+    pod.image = running->image;
+    pod.ports = running->ports;
+    return;
+  }
+  pod.env["TEMPLATE"] = "changed";
+  for (const Dimension d : kDimensions) {
+    const std::int64_t added = running->request[d] - running->written_request[d];
+    if (added <= 0) continue;
+    pod.resources[d] += added;
+    workload.remarks.insert("its pods ask for more than their template does, as with a sidecar; so will the new ones");
   }
 }
 
@@ -135,10 +174,14 @@ std::vector<Workload> workloads_of(Inventory& inventory, Fidelity fidelity) {
   for (Workload& workload : workloads) {
     workload.remarks.insert(workload.shape->remarks.begin(), workload.shape->remarks.end());
     workload.is_in_snapshot = inventory.is_snapshot();
+    if (workload.controller != nullptr && !workload.is_in_snapshot)
+      workload.remarks.insert(workload.controller->remarks.begin(), workload.controller->remarks.end());
     number_replicas(workload);
     set_kind_and_count(workload);
     note_differences(workload);
     set_rules(workload, setting, fidelity);
+    if (workload.id.kind == kStaticPod) keep_static_pods_in_place(workload, inventory.node_count());
+    if (fidelity == Fidelity::Rehearsal && workload.controller != nullptr) relate_to_what_runs(workload, setting);
   }
   set_priorities(workloads, setting);
   set_budgets(workloads, setting, fidelity);
@@ -155,6 +198,8 @@ std::vector<std::string> warnings_of(const Inventory& inventory, const std::vect
   for (const auto& [id, controller] : inventory.controllers()) {
     if (id.kind == "CronJob" && inventory.is_snapshot())
       subjects["a CronJob starts no further Job"].push_back(id.project + '/' + id.name);
+    if (controller.is_idle && !inventory.is_snapshot())
+      subjects["it is suspended or has ended, and is left out"].push_back(id.project + '/' + id.name);
   }
   std::vector<std::string> warnings;
   for (const auto& [remark, names] : subjects) {

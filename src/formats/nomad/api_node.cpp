@@ -5,6 +5,7 @@
 #include "formats/keys/node_values.h"
 #include "model/host_volumes.h"
 #include "model/limits.h"
+#include "model/text.h"
 
 namespace berth::nomad {
 namespace {
@@ -31,6 +32,8 @@ void add_labels(Reader& in, const Value& node, Machine& machine) {
   for (const char* key : {"Attributes", "Meta"}) {
     for (const Value& label : in.members(node[key])) add(label, label.key, label.text);
   }
+  for (const Value& driver : in.members(node["Drivers"]))
+    machine.set_label(fmt::format("driver.{}", printable(driver.key)), driver["Healthy"].text == "true" ? "1" : "");
   add(node, "class", node["NodeClass"].text);
   add(node, "unique.id", node["ID"].text);
   for (const Value& volume : in.members(node["HostVolumes"]))
@@ -72,6 +75,18 @@ NodeSpec node_of(Reader& in, const Value& node) {
                                                       : NodeStatus::NotReady;
   spec.cordoned = node["SchedulingEligibility"].text == "ineligible" || node["Drain"].text == "true";
   return spec;
+}
+
+ClusterFacts facts_of(Reader& in, std::span<const Value* const> nodes) {
+  std::int64_t megahertz = 0;
+  std::int64_t cores = 0;
+  for (const Value* node : nodes) {
+    const Value& cpu = (*node)["NodeResources"]["Cpu"];
+    cores += figure_in(in, cpu["TotalCpuCores"]);
+    if (cpu["TotalCpuCores"]) megahertz += figure_in(in, cpu["CpuShares"]);
+  }
+  return {cores > 0 ? megahertz / cores : 0,
+          std::ranges::all_of(nodes, [](const Value* node) { return (*node)["Drivers"].size > 0; })};
 }
 
 Resources resources_of_allocation(Reader& in, const Value& allocation) {

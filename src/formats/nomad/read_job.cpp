@@ -106,21 +106,17 @@ bool is_job(const Document& document) {
   return is_api_form(root) || (root["job"] && !root["name"]) || root["Job"];
 }
 
-std::string project_of_job(std::string_view nomad_namespace, std::string_view id) {
-  return nomad_namespace.empty() || nomad_namespace == "default" ? std::string(id)
-                                                                 : fmt::format("{}-{}", nomad_namespace, id);
-}
-
-void rewrite_running_jobs(std::span<const Value* const> jobs, Document& rewritten, Diagnostics& diagnostics) {
+void rewrite_running_jobs(std::span<const Value* const> jobs, const ClusterFacts& cluster, Document& rewritten,
+                          Diagnostics& diagnostics) {
   DocumentBuilder builder(rewritten);
   try {
     for (const Value* value : jobs) {
       Datum::Map members = from_api_form(*value).members();
-      members["id"] = made_dns_safe(project_of_job((*value)["Namespace"].text, (*value)["ID"].text));
       for (const char* key : {"periodic", "parameterized", "payload"}) members.erase(key);
       const Stanza file("job", Datum::Map{{"job", Datum(std::move(members)).at(value->offset)}}, diagnostics);
       hcl::Allowance allowance;
-      for (const Stanza& job : file.blocks("job")) {
+      for (const Stanza& written : file.blocks("job")) {
+        const Stanza job = as_part_of(cluster, written);
         charge(allowance, job);
         check_keys(job, true);
         rewrite(builder, job, allowance);
@@ -133,7 +129,8 @@ void rewrite_running_jobs(std::span<const Value* const> jobs, Document& rewritte
   }
 }
 
-void rewrite_job(Document& document, JobInputs& inputs, Diagnostics& diagnostics) {
+void rewrite_job(Document& document, JobInputs& inputs, const std::optional<ClusterFacts>& cluster,
+                 Diagnostics& diagnostics) {
   const std::vector<Value> roots = document.take_roots();
   const bool api_form = !roots.empty() && (is_api_form(roots.front()) || roots.front()["Job"]);
   try {
@@ -148,7 +145,8 @@ void rewrite_job(Document& document, JobInputs& inputs, Diagnostics& diagnostics
     DocumentBuilder builder(document);
     // The budget grows with the file, so that the limit stops what loops generate and not a job that is simply long.
     hcl::Allowance allowance(kStepsOfAByte * std::min(document.source().size(), limits::kYamlBytes));
-    const std::vector<Stanza> jobs = file.blocks("job");
+    std::vector<Stanza> jobs = file.blocks("job");
+    for (Stanza& job : jobs) job = cluster ? as_part_of(*cluster, job) : job;
     for (const Stanza& job : jobs) charge(allowance, job);
     for (const Stanza& job : jobs) check_keys(job, api_form);
     // Other blocks may refer to a missing one, as a check does to a port, and would be blamed for it.

@@ -15,7 +15,7 @@ ClusterFile as_cluster_file(Scenario scenario) { return {std::move(scenario)}; }
 Result<ClusterFile> cluster_of(kubernetes::Inventory& inventory, const std::string& file,
                                std::vector<std::string>& warnings) {
   return scenario_of(inventory, file, warnings).map([&](Scenario scenario) {
-    return ClusterFile{std::move(scenario), std::move(inventory.setting())};
+    return ClusterFile{std::move(scenario), {std::move(inventory.setting())}};
   });
 }
 
@@ -40,8 +40,7 @@ Result<ClusterFile> read_any(const std::string& path, std::vector<std::string>& 
     for (const Value& root : document->roots()) inventory.add(in, root);
     return in.result().and_then([&] { return cluster_of(inventory, document->name(), warnings); });
   }
-  if (format != Format::CSV && is_nomad_snapshot(*document))
-    return read_nomad_snapshot(*document, warnings).map(as_cluster_file);
+  if (format != Format::CSV && is_nomad_snapshot(*document)) return read_nomad_snapshot(*document, warnings);
   if (!takes_nodes || is_scenario(*document))
     return read_parsed_scenario(*document, std::filesystem::path(path).parent_path(), warnings, inputs)
         .map(as_cluster_file);

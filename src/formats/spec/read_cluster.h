@@ -1,17 +1,10 @@
 #pragma once
 
 #include "formats/foreign/inputs.h"
-#include "formats/kubernetes/inventory.h"
-#include "model/scenario.h"
+#include "formats/spec/cluster_file.h"
 
 // A cluster from one file: a scenario, which an export is too, or a snapshot of Kubernetes or of Nomad.
 namespace berth {
-
-struct ClusterFile {
-  Scenario scenario;
-  /// For manifests that are tried on it.
-  kubernetes::Setting setting{};
-};
 
 /// Each fails with all the file's problems. `-` is standard input.
 [[nodiscard]] Result<ClusterFile> read_cluster(const std::string& path, std::vector<std::string>& warnings,

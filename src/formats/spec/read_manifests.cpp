@@ -12,7 +12,10 @@ Result<> SpecReader::finish_manifests() {
   const auto fidelity = purpose_ == Purpose::Plan ? kubernetes::Fidelity::Rehearsal : kubernetes::Fidelity::Running;
   std::vector<kubernetes::Workload> workloads = workloads_of(objects_, fidelity);
   std::ranges::move(warnings_of(objects_, workloads, files), std::back_inserter(warnings_));
-  if (workloads.empty() && specs_.empty())
+  if (objects_.is_snapshot())
+    warnings_.push_back(files + ": its nodes are not used; only the cluster's own file adds nodes");
+  const bool changes_a_snapshot = objects_.setting().has_nodes && !objects_.is_snapshot();
+  if (workloads.empty() && specs_.empty() && !changes_a_snapshot)
     return invalid(
         "{}: holds no deployment: there is no Deployment, StatefulSet, DaemonSet, Job, CronJob, ReplicaSet or Pod that "
         "would run",

@@ -1,8 +1,8 @@
 #include "formats/spec/read_nomad_snapshot.h"
 
 #include "formats/foreign/rewriting.h"
+#include "formats/foreign/uneven_pods.h"
 #include "formats/nomad/api_node.h"
-#include "formats/nomad/read_job.h"
 #include "formats/spec/read_specs.h"
 #include "model/find_in.h"
 #include "model/text.h"
@@ -40,6 +40,19 @@ bool has_work(const Value& job) {
   return !starts_others && job["Stop"].text != "true" && job["Status"].text != "dead";
 }
 
+bool reserves_ports(const Value* node) {
+  return !(*node)["ReservedResources"]["Networks"]["ReservedHostPorts"].text.empty();
+}
+
+/// An allocation may be of an older version of its job, and a core's MHz differ from node to node.
+/// One with tasks that run only before or after the others takes less than their sum, and is left as its job has it.
+void count_own_size(Reader& in, const Value& allocation, const Spec& spec, NodeSpec& node) {
+  const auto is_beside = [](const Task& task) { return task.when == When::Beside; };
+  if (!allocation["AllocatedResources"] || !std::ranges::all_of(spec.pod.tasks, is_beside)) return;
+  const Resources taken = nomad::resources_of_allocation(in, allocation);
+  count_difference(node, {taken.cpu, taken.memory}, {spec.pod.resources.cpu, spec.pod.resources.memory});
+}
+
 /// By their ids. A machine that has joined again is listed twice under one name.
 std::map<std::string_view, NodeSpec> nodes_by_id(Reader& in, std::vector<const Value*> values) {
   constexpr std::size_t kShortId = 8;
@@ -63,7 +76,7 @@ bool is_nomad_snapshot(const Document& document) {
   return std::ranges::any_of(document.roots(), [](const Value& root) { return holds_nomad_node(root, kDeepestNode); });
 }
 
-Result<Scenario> read_nomad_snapshot(const Document& document, std::vector<std::string>& warnings) {
+Result<ClusterFile> read_nomad_snapshot(const Document& document, std::vector<std::string>& warnings) {
   NomadObjects objects;
   for (const Value& root : document.roots()) objects.gather(root);
   Reader in(document);
@@ -72,11 +85,16 @@ Result<Scenario> read_nomad_snapshot(const Document& document, std::vector<std::
       in.problem(*other, "is only the summary of a job; give each as `nomad job inspect ID` prints it");
   }
   std::map<std::string_view, NodeSpec> nodes = nodes_by_id(in, objects.nodes);
+  ClusterContext context{.nomad = nomad::facts_of(in, objects.nodes)};
   if (const Result<> read = in.result(); !read) return propagate(read);
+  if (const auto count = std::ranges::count_if(objects.nodes, reserves_ports); count > 0)
+    warnings.push_back(fmt::format("{}: the ReservedHostPorts of {} are not used: a job may be given one of them",
+                                   document.name(), counted(count, "node")));
   if (const auto idle = std::erase_if(objects.jobs, [](const Value* job) { return !has_work(*job); }); idle > 0)
     warnings.push_back(fmt::format("{}: left out, as stopped, finished or only starting others: {}", document.name(),
                                    counted(static_cast<std::int64_t>(idle), "job")));
   SpecReader jobs(Purpose::Plan);
+  jobs.set_cluster(context);
   if (const Result<> read = jobs.add_jobs(document, objects.jobs); !read) return propagate(read);
   std::ranges::copy(jobs.warnings(), std::back_inserter(warnings));
 
@@ -92,9 +110,8 @@ Result<Scenario> read_nomad_snapshot(const Document& document, std::vector<std::
   int strays = 0;
   for (const Value* value : objects.allocations) {
     const Value& allocation = *value;
-    const std::string key =
-        made_dns_safe(nomad::project_of_job(allocation["Namespace"].text, allocation["JobID"].text)) + '/' +
-        made_dns_safe(std::string(allocation["TaskGroup"].text));
+    const std::string key = nomad::project_of_job(allocation["Namespace"].text, allocation["JobID"].text) + '/' +
+                            made_dns_safe(std::string(allocation["TaskGroup"].text));
     Spec* const* spec = find_in(specs, key);
     const std::string_view status = allocation["ClientStatus"].text;
     const bool is_wanted = allocation["DesiredStatus"].text == "run";
@@ -104,6 +121,7 @@ Result<Scenario> read_nomad_snapshot(const Document& document, std::vector<std::
     if (node == nullptr || !is_wanted || (status != "running" && status != "pending")) continue;
     if (spec != nullptr) {
       scenario.pods.push_back({key, placed[key]++, node->machine.name});
+      count_own_size(in, allocation, **spec, *node);
     } else {
       node->used.add(nomad::resources_of_allocation(in, allocation));
       ++node->pods;
@@ -115,7 +133,8 @@ Result<Scenario> read_nomad_snapshot(const Document& document, std::vector<std::
         fmt::format("{}: the jobs of {} are not given; what they take is counted as used, and is not placed again",
                     document.name(), counted(strays, "allocation")));
   for (auto& [id, node] : nodes) scenario.nodes.push_back(std::move(node));
-  return in.result().map([&] { return std::move(scenario); });
+  std::ranges::for_each(scenario.nodes, settle_differences);
+  return in.result().map([&] { return ClusterFile{std::move(scenario), std::move(context)}; });
 }
 
 }  // namespace berth

@@ -51,8 +51,9 @@ Result<> SpecReader::add_file(Source source) {
   if (format == Format::CSV) {
     add_table(in);
   } else if (format == Format::HCL || (format == Format::JSON && nomad::is_job(*document))) {
-    add_rewritten(
-        in, [&](JobInputs& inputs, Diagnostics& diagnostics) { nomad::rewrite_job(*document, inputs, diagnostics); });
+    add_rewritten(in, [&](JobInputs& inputs, Diagnostics& diagnostics) {
+      nomad::rewrite_job(*document, inputs, nomad_cluster_, diagnostics);
+    });
   } else if (compose::is_compose(*document)) {
     add_rewritten(in, [&](JobInputs& inputs, Diagnostics& diagnostics) {
       compose::rewrite_compose(*document, inputs, diagnostics, secrets_);
@@ -78,7 +79,7 @@ Result<> SpecReader::add_jobs(const Document& document, std::span<const Value* c
   Document rewritten(document.name(), document.source());
   Reader in(rewritten);
   add_rewritten(in, [&](JobInputs& /*inputs*/, Diagnostics& diagnostics) {
-    nomad::rewrite_running_jobs(jobs, rewritten, diagnostics);
+    nomad::rewrite_running_jobs(jobs, nomad_cluster_.value_or(nomad::ClusterFacts()), rewritten, diagnostics);
   });
   return in.result();
 }

@@ -11,6 +11,7 @@
 #include "formats/document/reader.h"
 #include "formats/document/source.h"
 #include "formats/kubernetes/workloads.h"
+#include "formats/spec/cluster_file.h"
 #include "model/spec.h"
 
 namespace berth {
@@ -39,10 +40,15 @@ class SpecReader {
   /// One deployment or a list of them, inside another document.
   void add(Reader& in, const Value& value);
 
-  /// The jobs of a snapshot of Nomad, which are values of `document`.
+  /// The jobs of a snapshot of Nomad, which are values of `document`. `set_cluster` comes first.
   Result<> add_jobs(const Document& document, std::span<const Value* const> jobs);
-  /// Manifests are then read against that cluster's volumes, budgets and priorities.
-  void set_cluster(kubernetes::Setting setting) { objects_ = kubernetes::Inventory(std::move(setting)); }
+  /// Manifests and jobs are then read as that cluster would take them.
+  void set_cluster(ClusterContext cluster) {
+    objects_ = kubernetes::Inventory(std::move(cluster.kubernetes));
+    nomad_cluster_ = cluster.nomad;
+  }
+  /// With the budgets, volumes and priorities of the manifests that have been read.
+  [[nodiscard]] const kubernetes::Setting& kubernetes_setting() { return objects_.setting(); }
 
   /// The keys of columns of a CSV that the caller reads, and of which there is therefore no warning.
   void expect_columns(std::span<const std::string_view> keys) { other_columns_ = keys; }
@@ -80,6 +86,7 @@ class SpecReader {
   /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
   kubernetes::Inventory objects_;
+  std::optional<nomad::ClusterFacts> nomad_cluster_;
   std::deque<Document> manifests_;
   std::int64_t replicas_ = 0;
   std::size_t bytes_ = 0;

@@ -10,23 +10,22 @@ Spec taken_alone(Spec spec) {
   return spec;
 }
 
-Market::Market(std::span<const MachineType> types, const std::vector<std::string>& zones, const SurvivalTest& test)
-    : test_(test) {
+Market::Market(std::span<const MachineType> types, const Zones& zones, const SurvivalTest& test) : test_(test) {
   std::vector<const Spec*> system;
   for (const Spec& spec : test.specs()) {
     if (spec.kind != Kind::System) continue;
     system.push_back(&spec);
     system_specs_.push_back(spec);
   }
-  const std::string& label = test.label();
-  const bool has_zones = !label.empty() && label != kEachNode;
+  const std::string& label = zones.label;
+  const bool has_zones = !label.empty();
   std::set<std::string> offered_in;
   for (std::size_t type = 0; type < types.size(); ++type) {
     const Machine& machine = types[type].machine;
     Machine unlabelled = machine;
     if (has_zones) unlabelled.set_label(label, "");
     const std::vector<std::string> own{has_zones && unlabelled != machine ? machine.all_labels().at(label) : ""};
-    for (const std::string& zone : has_zones&& unlabelled == machine ? zones : own) {
+    for (const std::string& zone : (has_zones && unlabelled == machine) ? zones.values : own) {
       Offer& offer = offers_.emplace_back(Offer{type, zone, machine, types[type].price, supply_of(machine, system)});
       if (has_zones) offer.machine.set_label(label, zone);
       offered_in.insert(zone);

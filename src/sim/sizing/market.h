@@ -13,7 +13,7 @@ namespace berth {
 /// Without what ties it to other deployments or to certain nodes, for trying it on machines by itself.
 [[nodiscard]] Spec taken_alone(Spec spec);
 
-/// A machine type in one *zone*: a value of the label whose loss is to be survived.
+/// A machine type in one *zone*: a value of the label of the Zones.
 struct Offer {
   std::size_t type = 0;
   /// Empty where there are no zones.
@@ -30,7 +30,7 @@ using Mix = std::vector<int>;
 class Market {
  public:
   /// A type that has the label is offered in that zone, and any other in each of `zones`. The test must outlive it.
-  Market(std::span<const MachineType> types, const std::vector<std::string>& zones, const SurvivalTest& test);
+  Market(std::span<const MachineType> types, const Zones& zones, const SurvivalTest& test);
 
   [[nodiscard]] const std::vector<Offer>& offers() const { return offers_; }
   [[nodiscard]] std::size_t zones() const { return zones_; }

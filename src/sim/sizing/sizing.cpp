@@ -9,20 +9,12 @@ namespace {
 
 constexpr std::size_t kMostOffers = 3000;
 
-std::vector<std::string> zones_of(const Scenario& cluster, const std::string& label) {
-  std::set<std::string> zones;
-  for (const NodeSpec& node : cluster.nodes) {
-    if (const Labels labels = node.machine.all_labels(); labels.contains(label)) zones.insert(labels.at(label));
-  }
-  return {zones.begin(), zones.end()};
-}
-
 /// Each type gets the labels that all of today's nodes agree on, such as their operating system, unless it has its own.
 std::vector<MachineType> with_common_labels(std::span<const MachineType> given, std::span<const NodeSpec> nodes,
-                                            const std::string& lost) {
+                                            const std::string& zone_label) {
   Labels common = nodes.size() < 2 ? Labels() : nodes.front().machine.labels;
   std::erase_if(common, [&](const auto& label) {
-    return label.first == lost || label.first.starts_with(kTaintLabelPrefix) ||
+    return label.first == zone_label || label.first.starts_with(kTaintLabelPrefix) ||
            std::ranges::any_of(nodes, [&](const NodeSpec& node) {
              const auto own = node.machine.labels.find(label.first);
              return own == node.machine.labels.end() || own->second != label.second;
@@ -117,18 +109,19 @@ std::vector<Mix> starting_mixes(std::span<const MachineType> types, const Market
 
 Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType> given, const std::string& label,
                             const QuestionOptions& options) {
-  const std::vector<MachineType> types = with_common_labels(given, cluster.nodes, label);
-  SurvivalTest test(cluster, label, options);
-  const bool has_zones = !label.empty() && label != kEachNode;
-  const std::vector<std::string> zones = has_zones ? zones_of(cluster, label) : std::vector<std::string>();
-  if (zones.size() * types.size() > kMostOffers)
+  const Zones zones = zones_of(cluster, label);
+  const std::vector<MachineType> types = with_common_labels(given, cluster.nodes, zones.label);
+  SurvivalTest today(cluster, label, options);
+  SurvivalTest test = today.for_new_machines(cluster, zones);
+  if (zones.values.size() * types.size() > kMostOffers)
     return invalid("{} machine types in each of {} values of {} are above the limit of 3,000 choices", types.size(),
-                   zones.size(), quote(label));
+                   zones.values.size(), quote(zones.label));
   const Market market(types, zones, test);
-  if (has_zones && market.zones() < 2)
+  if (!label.empty() && label != kEachNode && market.zones() < 2)
     return invalid("--survive: the nodes and the machine types have fewer than two values of the label {}",
                    quote(label));
   if (const Result<> possible = excuse_the_hopeless(market, test); !possible) return propagate(possible);
+  for (const auto& [deployment, why] : test.excused()) today.excuse(deployment, why);
 
   const CostBound bound = bound_for(types, market, test);
   return MixSearch(market, test).run(starting_mixes(types, market, test, bound)).map([&](const Mix& mix) {
@@ -139,7 +132,7 @@ Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType
       if (mix[i] > 0) sizing.purchases.push_back({offer.machine.name, offer.zone, mix[i], offer.price});
     }
     sizing.losses = test.rehearse(sizing.nodes).losses;
-    Result<std::vector<std::string>> spare = spare_nodes(cluster, test);
+    Result<std::vector<std::string>> spare = spare_nodes(cluster, today);
     if (spare) sizing.spare = std::move(*spare);
     if (!spare) sizing.today_falls_short = spare.error().message;
     return sizing;

@@ -14,7 +14,7 @@ namespace berth {
 struct Sizing {
   struct Purchase {
     std::string type;
-    /// The value of the label whose loss is survived; empty where that is none, or each node.
+    /// Empty where there are no zones. See `zones_of`.
     std::string zone;
     int count = 0;
     double price = 0;

@@ -5,22 +5,28 @@
 namespace berth {
 namespace {
 
+bool is_tied_to_its_node(const Spec& spec) {
+  const auto names_nodes = [](const Condition& test) { return test.attribute == kEachNode && test.op == Operator::In; };
+  return spec.pod.binds() || spec.rules.never_replaced ||
+         (spec.kind == Kind::System && std::ranges::any_of(spec.rules.constraints, names_nodes));
+}
+
 /// The nodes that may go, the emptiest first, and from each zone in turn.
 std::vector<std::string> removal_order(const Scenario& cluster, const SurvivalTest& test) {
   std::map<std::string, const Spec*> specs;
   for (const Spec& spec : test.specs()) specs[spec.key()] = &spec;
   std::map<std::string, Resources> reserved;
-  std::set<std::string> with_data;
+  std::set<std::string> needed;
   for (const PlacedPod& pod : cluster.pods) {
     if (!specs.contains(pod.deployment)) continue;
-    const PodTemplate& program = specs.at(pod.deployment)->pod;
-    reserved[pod.node].add(program.resources);
-    if (program.binds()) with_data.insert(pod.node);
+    const Spec& spec = *specs.at(pod.deployment);
+    reserved[pod.node].add(spec.pod.resources);
+    if (is_tied_to_its_node(spec)) needed.insert(pod.node);
   }
   std::vector<std::pair<double, const Machine*>> by_load;
   for (const NodeSpec& node : cluster.nodes) {
     const Machine& machine = node.machine;
-    if (node.pods == 0 && !node.cordoned && node.status == NodeStatus::Ready && !with_data.contains(machine.name))
+    if (node.pods == 0 && !node.cordoned && node.status == NodeStatus::Ready && !needed.contains(machine.name))
       by_load.emplace_back(utilisation(reserved[machine.name], machine.capacity), &machine);
   }
   std::ranges::stable_sort(by_load, {}, [](const auto& entry) { return entry.first; });

@@ -34,6 +34,8 @@ SurvivalTest::SurvivalTest(const Scenario& cluster, std::string label, QuestionO
       options_(std::move(options)) {
   // Everything runs at once and for ever, and nothing is moved but what is lost.
   workload_.config.scheduling.rebalance_interval = {};
+  AttachmentReach reach(cluster, label_);
+  const auto is_lost_at_once = [&](const Attachment& attachment) { return reach.of(attachment).size() == 1; };
   for (Spec spec : cluster.deployments) {
     if (spec.starts_runs()) continue;
     spec.after.clear();
@@ -42,25 +44,28 @@ SurvivalTest::SurvivalTest(const Scenario& cluster, std::string label, QuestionO
     if (spec.kind != Kind::System && (spec.pod.binds() || spec.pod.borrowed_volume() != nullptr) && !label_.empty())
       excuse(spec.key(), "its volumes are lost with their nodes");
     if (spec.rules.never_replaced && !label_.empty()) excuse(spec.key(), "its pod is never replaced");
-    if (!spec.rules.attachments.empty()) keep_attachments_by_label(spec);
+    if (std::ranges::any_of(spec.rules.attachments, is_lost_at_once))
+      excuse(spec.key(), "its attached volumes are lost with their nodes");
     workload_.deployments.push_back(std::move(spec));
   }
 }
 
-// New machines have neither today's names nor, unless that is the label, today's zones.
-void SurvivalTest::keep_attachments_by_label(Spec& spec) {
-  const auto tests_only = [](const std::string& label) {
-    return [&label](const Attachment& attachment) {
-      return std::ranges::any_of(attachment.any_of, [&](const std::vector<Condition>& tests) {
-        return std::ranges::all_of(tests, [&](const Condition& test) { return test.attribute == label; });
-      });
-    };
-  };
-  std::vector<Attachment>& attachments = spec.rules.attachments;
-  const bool is_each_node = label_ == kEachNode;
-  if (!label_.empty() && (!is_each_node || std::ranges::any_of(attachments, tests_only(label_))))
-    excuse(spec.key(), "its attached volumes are taken to be lost with their nodes");
-  std::erase_if(attachments, [&](const Attachment& each) { return is_each_node || !tests_only(label_)(each); });
+SurvivalTest SurvivalTest::for_new_machines(const Scenario& cluster, const Zones& zones) const {
+  constexpr int kHighestPriority = 100;
+  SurvivalTest test = *this;
+  AttachmentReach reach(cluster, zones.label);
+  for (Spec& spec : test.workload_.deployments) {
+    std::vector<Attachment> kept;
+    for (const Attachment& attachment : spec.rules.attachments) {
+      if (std::vector<std::string> values = reach.of(attachment); !values.empty())
+        kept.push_back({attachment.name, attachment.replica, {{{zones.label, Operator::In, std::move(values)}}}});
+    }
+    spec.rules.attachments = std::move(kept);
+    if (spec.kind == Kind::System) spec.priority = kHighestPriority;
+  }
+  // On a new machine the system pods start before any other.
+  std::ranges::stable_partition(test.workload_.deployments, [](const Spec& spec) { return spec.kind == Kind::System; });
+  return test;
 }
 
 std::optional<Shortfall> SurvivalTest::on_placing(std::span<const NodeSpec> nodes, std::span<const Spec> specs) const {

@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "sim/rehearsal.h"
+#include "sim/sizing/zones.h"
 
 namespace berth {
-
-/// The label of which each node has a value of its own.
-constexpr std::string_view kEachNode = "node";
 
 /// Replicas that a set of nodes leaves without a place.
 struct Shortfall {
@@ -25,6 +23,8 @@ class SurvivalTest {
  public:
   /// `label` may be empty, for no loss.
   SurvivalTest(const Scenario& cluster, std::string label, QuestionOptions options);
+  /// The same test for machines that are yet to be bought, which have none of today's labels but their zones.
+  [[nodiscard]] SurvivalTest for_new_machines(const Scenario& cluster, const Zones& zones) const;
 
   [[nodiscard]] const std::vector<Spec>& specs() const { return workload_.deployments; }
   [[nodiscard]] const std::string& label() const { return label_; }
@@ -51,7 +51,6 @@ class SurvivalTest {
   [[nodiscard]] Verdict rehearse(std::vector<NodeSpec> nodes, std::vector<PlacedPod> pods = {}) const;
 
  private:
-  void keep_attachments_by_label(Spec& spec);
   Scenario workload_;
   std::string label_;
   QuestionOptions options_;
