@@ -1,5 +1,6 @@
 """HTTP to a server on loopback, with as little work as can be between a reply and the next request."""
 
+import contextlib
 import json
 import socket
 import time
@@ -50,14 +51,20 @@ class Client:
                 f"Host: {HOST}:{self.port}\r\nAuthorization: Bearer {self.token}\r\n"
                 f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n").encode() + content
 
-    def timed(self, requests: list[bytes]) -> tuple[float, list[Any]]:
-        """Sends them in turn on one connection. Gives the seconds from the first byte to the last, and the replies."""
+    def timed(self, requests: list[bytes], clients: int = 1) -> tuple[float, list[Any]]:
+        """Each client has a connection, and sends the next request once it has its last one's reply. Gives the seconds
+        from the first byte to the last, and the replies."""
         replies = []
-        with self.connect() as connection, connection.makefile("rb") as stream:
+        with contextlib.ExitStack() as stack:
+            connections = [stack.enter_context(self.connect()) for _ in requests[:clients]]
+            streams = [stack.enter_context(connection.makefile("rb")) for connection in connections]
             start = time.perf_counter()
-            for request in requests:
+            for connection, request in zip(connections, requests):
                 connection.sendall(request)
-                replies.append(read_reply(stream))
+            for number in range(len(requests)):
+                replies.append(read_reply(streams[number % clients]))
+                if number + clients < len(requests):
+                    connections[number % clients].sendall(requests[number + clients])
             seconds = time.perf_counter() - start
         return seconds, [json.loads(reply) for reply in replies]
 

@@ -25,6 +25,14 @@ class Figure:
     # Berth at a tenth of the nodes and a tenth of the pods, and how many times less work that is; 0 if it is no cost.
     tenth: float | None = None
     work: int = 10
+    # An earlier release's figure, and how many times less than that the target is.
+    baseline: float | None = None
+    times_better: float = 0
+
+    def set_baseline(self, value: float | None) -> None:
+        self.baseline = value
+        if value is not None and self.times_better:
+            self.target, self.limit = f"baseline / {self.times_better:g}", value / self.times_better
 
     @property
     def missed(self) -> bool:

@@ -1,6 +1,6 @@
 // Agents that run nothing, one for each node of a file, connected to a real server on loopback.
 //
-//   BERTH_TOKEN=JOIN_TOKEN fleet 127.0.0.1:PORT NODES SECONDS
+//   BERTH_TOKEN=JOIN_TOKEN fleet [https://]127.0.0.1:PORT NODES SECONDS
 //
 // It ends after SECONDS, or when standard input closes. Each line of input is a command, and is answered with a line of
 // JSON that counts the agents that are not silenced and what they hold:
@@ -24,6 +24,7 @@
 #include "formats/spec/read_nodes.h"
 #include "model/find_in.h"
 #include "model/text.h"
+#include "model/token.h"
 #include "net/web_socket.h"
 
 namespace berth {
@@ -261,13 +262,14 @@ Result<> allow_connections(std::size_t count) {
 }
 
 Result<> run(std::string_view address, const std::string& nodes_file, std::string_view lifetime) {
-  const auto server = net::Address::parse(address, 0);
+  auto server = net::Address::parse(address, 0);
   if (!server || !server->is_loopback() || server->port == 0)
     return invalid("{} is not a loopback address with a port", address);
   const std::int64_t most = to_integer(lifetime).value_or(0);
   if (most < 1 || most > kMostSeconds) return invalid("SECONDS must be from 1 to {}", kMostSeconds);
   const char* token = std::getenv("BERTH_TOKEN");
   if (token == nullptr) return invalid("BERTH_TOKEN must hold the server's join token");
+  server->trust.fingerprint = fingerprint_in(token);
   NodeReader nodes;
   auto ready =
       Source::read(nodes_file).and_then([&](Source source) { return nodes.add(std::move(source)); }).and_then([&] {

@@ -83,10 +83,11 @@ class Server:
         """`VmRSS` is what is resident now, and `VmHWM` its peak."""
         return int(Path(f"/proc/{self.process.pid}/status").read_text().partition(f"{field}:")[2].split()[0]) / 1024
 
-    def deploy(self, requests: list[list[Json]], pending: int = 0) -> float:
+    def deploy(self, requests: list[list[Json]], pending: int = 0, clients: int = 1) -> float:
         """Gives the seconds until the last is stored. Fails unless the replies leave just so many replicas pending."""
         seconds, replies = self.api.timed([
-            self.api.request("deploy", [{**spec, "command": ["true"]} for spec in specs]) for specs in requests])
+            self.api.request("deploy", [{**spec, "command": ["true"]} for spec in specs]) for specs in requests],
+            clients)
         if (left := sum(entry["pending"] for reply in replies for entry in reply["deployments"])) != pending:
             raise BenchError(f"{left} replicas were left pending, where {pending} should be")
         return seconds
@@ -134,7 +135,7 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def live_cluster(rig: Rig, nodes: list[Json], flags: Sequence[str] = ()) -> Iterator[Cluster]:
+def live_cluster(rig: Rig, nodes: list[Json], flags: Sequence[str] = (), tls: bool = False) -> Iterator[Cluster]:
     """A fresh server at rest, with an agent connected for each node."""
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=rig.scratch)))
@@ -143,7 +144,8 @@ def live_cluster(rig: Rig, nodes: list[Json], flags: Sequence[str] = ()) -> Iter
         stack.callback(server.kill)
         server.wait_until_healthy()
         fleet = subprocess.Popen(
-            ["nice", rig.build / "fleet", server.address, directory / "nodes.json", str(FLEET_LIFETIME)],
+            ["nice", rig.build / "fleet", f"https://{server.address}" if tls else server.address,
+             directory / "nodes.json", str(FLEET_LIFETIME)],
             env=rig.env | {"BERTH_TOKEN": (server.data / "join.token").read_text().strip()},
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         stack.callback(end, fleet)

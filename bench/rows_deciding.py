@@ -1,6 +1,8 @@
 """The rows that time `berth place`."""
 
+import csv
 import json
+import os
 import statistics
 import sys
 import time
@@ -46,8 +48,9 @@ def deciding(rig: Rig) -> Iterator[Figure]:
             one_pass, spread = rig.floor_ms(SIZES[size] // rig.shrink, REPLICAS // rig.shrink)
             floor, work = (spread, 10) if kind == "spread" else (one_pass * (SINGLES // rig.shrink), 100)
             span = deciding_ms(rig, f"{kind}-{size}")
-            yield Figure(f"deciding {kind}-{size}", "ms", span, floor, target="4 x floor", limit=4 * floor, work=work,
-                         note=f"{span / floor:.2f} x floor")
+            floors = 2 if (kind, size) == ("spread", "10k") else 4
+            yield Figure(f"deciding {kind}-{size}", "ms", span, floor, target=f"{floors} x floor", limit=floors * floor,
+                         work=work, note=f"{span / floor:.2f} x floor")
 
 
 def plain(rig: Rig) -> Iterator[Figure]:
@@ -64,8 +67,27 @@ def shapes(rig: Rig) -> Iterator[Figure]:
     floor = replicas * rig.floor_ms(SIZES["10k"] // rig.shrink, replicas)[0]
     for workload in (shape + variant for shape in SHAPES for variant in ("", "-singly")):
         span = deciding_ms(rig, workload)
-        yield Figure(f"shape {workload}", "ms", span, floor, target="8 passes each", limit=8 * floor, work=100,
+        yield Figure(f"shape {workload}", "ms", span, floor, target="4 passes each", limit=4 * floor, work=100,
                      note=f"{span / floor:.2f} passes each")
+
+
+def openb(rig: Rig) -> Iterator[Figure]:
+    """A production trace, with the reasons for what is left pending. It needs BERTH_OPENB_DIR."""
+    if not (folder := os.environ.get("BERTH_OPENB_DIR")):
+        print("  skipped: BERTH_OPENB_DIR does not name a folder", file=sys.stderr)
+        return
+    nodes, pods = Path(folder, "openb_node_list_all_node.csv"), rig.scratch / "pods.csv"
+    with Path(folder, "openb_pod_list_default.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    floor = len(rows) * rig.floor_ms(len(nodes.read_text().splitlines()) - 1, REPLICAS)[0]
+    for name, left_out in (("whole GPUs", "gpu_milli"), ("shares", "")):
+        with pods.open("w") as file:
+            writer = csv.DictWriter(file, [column for column in rows[0] if column != left_out], extrasaction="ignore")
+            writer.writeheader()
+            writer.writerows(rows)
+        span, plan = place(rig, (nodes, pods))
+        yield Figure(f"deciding openb, {name}", "ms", span, floor, target="4 x floor", limit=4 * floor,
+                     note=f"{span / floor:.1f} x floor; {len(plan['pending'])} pending")
 
 
 def command(rig: Rig) -> Iterator[Figure]:

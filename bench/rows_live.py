@@ -1,5 +1,6 @@
 """The rows that need a real server and a fleet."""
 
+import os
 import statistics
 import time
 from collections.abc import Iterator
@@ -7,8 +8,9 @@ from datetime import datetime
 
 from event_tap import tapped_events
 from figure import Figure
-from live_cluster import Server, cpu_seconds, live_cluster
+from live_cluster import Cluster, Server, cpu_seconds, live_cluster
 from rig import BenchError, Rig
+from waits import longest_waits
 from workloads import Json, fleet, resources, service
 
 NODES = 10_000
@@ -31,7 +33,7 @@ def none_not_ready(name: str, count: int) -> Figure:
 
 def stored(rig: Rig) -> Iterator[Figure]:
     """Submitted to durably stored, and memory afterwards."""
-    for workload, times in {"plain-10k": 100, "spread-10k": 100, "singles-10k": 10}.items():
+    for workload, times in {"plain-10k": 200, "spread-10k": 100, "singles-10k": 10}.items():
         nodes, specs = rig.problem(workload)
         spans, memory = [], []
         for _ in range(min(rig.runs, 3)):
@@ -49,6 +51,34 @@ def stored(rig: Rig) -> Iterator[Figure]:
                          target="Nomad / 2", limit=None if isinstance(nomad, str) else nomad / 2)
 
 
+def bare_commits_ms(rig: Rig, count: int) -> float:
+    """Of appending a page to a file and waiting for the disk, so many times."""
+    with (rig.scratch / "synced").open("wb", buffering=0) as file:
+        start = time.perf_counter()
+        for _ in range(count):
+            file.write(bytes(4096))
+            os.fdatasync(file.fileno())
+        return 1000 * (time.perf_counter() - start)
+
+
+def clients(rig: Rig) -> Iterator[Figure]:
+    """Small deploys from one client against the disk's own pace, and from 16 clients at once."""
+    nodes, specs = rig.problem("singles-10k")
+    spans: dict[int, list[float]] = {1: [], 16: []}
+    floors = []
+    for _ in range(min(rig.runs, 3)):
+        floors.append(bare_commits_ms(rig, len(specs)))
+        for count, measured in spans.items():
+            with live_cluster(rig, nodes) as cluster:
+                measured.append(1000 * cluster.server.deploy([[spec] for spec in specs], clients=count))
+    floor = statistics.median(floors)
+    yield Figure("singles-10k, one client", "ms", statistics.median(spans[1]), floor, target="2 x bare commits",
+                 limit=2 * floor)
+    nomad, kube = rig.from_peers("singles-10k", lambda result: float(result["stats"]["submit_to_stored_ms"]))
+    yield Figure("singles-10k, 16 clients", "ms", statistics.median(spans[16]), nomad=nomad,
+                 kube=kube).against_peers(40)
+
+
 def million(rig: Rig) -> Iterator[Figure]:
     """A million pods in one request, and a restart on that store."""
     nodes = fleet(NODES // rig.shrink)
@@ -57,13 +87,16 @@ def million(rig: Rig) -> Iterator[Figure]:
                         "million, 1,000 each": small_pods(pods // 1000, 1000)}.items():
         with live_cluster(rig, nodes) as cluster:
             server, start = cluster.server, time.monotonic()
-            seconds = server.deploy([specs])
-            yield Figure(f"{name}: stored", "s", seconds, target="50,000 a second", limit=pods / 50_000,
-                         note=f"{pods / seconds:,.0f} a second")
-            cluster.wait_until_running(pods)
-            yield Figure(f"{name}: all healthy", "s", time.monotonic() - start,
+            with longest_waits(server.api, f"{name}, storing") as while_storing:
+                seconds = server.deploy([specs])
+            with longest_waits(server.api, f"{name}, starting") as while_starting:
+                cluster.wait_until_running(pods)
+            all_healthy = time.monotonic() - start
+            yield Figure(f"{name}: stored", "s", seconds, times_better=2, note=f"{pods / seconds:,.0f} a second")
+            yield Figure(f"{name}: all healthy", "s", all_healthy, times_better=4,
                          note=f"CPU: server {cpu_seconds(server.process):.1f}, fleet {cpu_seconds(cluster.fleet):.1f}")
-            yield Figure(f"{name}: peak memory", "MiB", server.memory_mib("VmHWM"), target="1.5 GiB", limit=1536)
+            yield Figure(f"{name}: peak memory", "MiB", server.memory_mib("VmHWM"), target="500 MiB", limit=500)
+            yield from while_storing[:2] + while_starting  # A deploy may wait behind a larger commit.
             yield none_not_ready(name, cluster.not_ready())
 
             server.kill()
@@ -73,11 +106,24 @@ def million(rig: Rig) -> Iterator[Figure]:
             healthy = time.monotonic() - start
             if (kept := cluster.status()["pods"]["Running"]) != pods:
                 raise BenchError(f"{kept} of {pods} pods are Running after a restart")
-            yield Figure(f"{name}: restart", "s", time.monotonic() - start, target="10 s", limit=10,
+            yield Figure(f"{name}: restart", "s", time.monotonic() - start, times_better=3,
                          note=f"to the first answer; /health in {healthy:.2f}")
             cluster.wait_until_connected()
             yield Figure(f"{name}: agents back", "s", time.monotonic() - start,
                          note=f"peak {server.memory_mib('VmHWM'):.0f} MiB, {cluster.not_ready()} NotReady")
+
+
+def reconnecting(cluster: Cluster, name: str) -> Iterator[Figure]:
+    failures = cluster.tell("status")["failures"]
+    with longest_waits(cluster.server.api, f"{name}, reconnecting") as waits:
+        start = time.monotonic()
+        cluster.tell("reconnect")
+        cluster.wait_until_connected()
+        seconds = time.monotonic() - start
+    yield Figure(f"{name}: all reconnect", "s", seconds, target="3 s", limit=3)
+    yield Figure(f"{name}: dials repeated", "", cluster.tell("status")["failures"] - failures, target="none", limit=0,
+                 work=0)
+    yield from waits
 
 
 def agents(rig: Rig) -> Iterator[Figure]:
@@ -88,10 +134,8 @@ def agents(rig: Rig) -> Iterator[Figure]:
         cluster.wait_until_running(10 * len(nodes))
         cluster.server.wait_until_quiet()
         yield Figure("agents: idle CPU", "%", cluster.server.cpu_percent(IDLE_WINDOW), target="20% of a core", limit=20)
-        start, failures = time.monotonic(), cluster.tell("reconnect")["failures"]
-        cluster.wait_until_connected()
-        yield Figure("agents: all reconnect", "s", time.monotonic() - start,
-                     note=f"{cluster.tell('status')['failures'] - failures} retries")
+        start = time.monotonic()
+        yield from reconnecting(cluster, "agents")
         time.sleep(max(0, start + SILENCE_SHOWS / rig.shrink - time.monotonic()))
         yield none_not_ready("agents", cluster.not_ready())
 

@@ -14,9 +14,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import rows_cliffs
 import rows_deciding
 import rows_etcd
 import rows_gpus
+import rows_limits
 import rows_live
 import rows_quality
 import rows_scripts
@@ -27,13 +29,18 @@ from table import number, table
 
 GROUPS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "deciding": rows_deciding.deciding, "plain": rows_deciding.plain, "shapes": rows_deciding.shapes,
-    "command": rows_deciding.command, "live": rows_live.stored, "million": rows_live.million,
+    "openb": rows_deciding.openb, "command": rows_deciding.command,
+    "live": rows_live.stored, "clients": rows_live.clients, "million": rows_live.million,
     "agents": rows_live.agents, "deaths": rows_live.deaths, "pending": rows_live.pending,
     "quality": rows_quality.quality, "limits": rows_quality.node_limits,
     "simulate": rows_scripts.simulating, "worker": rows_scripts.worker, "names": rows_scripts.names,
-    "gpus": rows_gpus.gpus, "etcd": rows_etcd.on_etcd,
+    "gpus": rows_gpus.gpus, "etcd": rows_etcd.on_etcd, "growth": rows_cliffs.growth, "mixed": rows_cliffs.mixed,
+    "tls": rows_limits.over_tls, "bigetcd": rows_limits.million_on_etcd, "timer": rows_limits.rebalancing,
+    "most": rows_limits.most_agents,
 }
-OF_ONE_SIZE = {"quality", "limits", "worker", "names", "gpus"}
+OF_ONE_SIZE = {"quality", "limits", "worker", "names", "gpus", "openb", "growth", "mixed", "most"}
+# These use what the first release does not have.
+WITHOUT_BASELINE = {"names", "gpus", "mixed"}
 
 
 def parse_options() -> argparse.Namespace:
@@ -45,6 +52,7 @@ def parse_options() -> argparse.Namespace:
     add("--build", type=Path, default=HERE.parent / "build/release", metavar="DIR",
         help="holds berth, floor and fleet; with it, nothing is built")
     add("--berth", type=Path, metavar="PATH", help="another binary to measure")
+    add("--baseline", type=Path, metavar="PATH", help="an earlier release's binary, to measure as one more peer")
     add("--peers", type=Path, default=os.environ.get("BERTH_PEERS") or None, metavar="DIR",
         help="holds nomad/ and kube/ (default $BERTH_PEERS)")
     add("--skip-peers", choices=["none", "slow", "all"], default="none", help="slow is spread-10k and singles-10k")
@@ -65,7 +73,21 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def measure(name: str, rig: Rig, with_tenth: bool) -> Iterator[Figure]:
+def of_baseline(name: str, rig: Rig, binary: Path | None) -> dict[str, float]:
+    """The figures of the group, up to the first that the binary cannot give."""
+    figures = {}
+    if binary is not None and name not in WITHOUT_BASELINE:
+        print(f"{name}, of the baseline", file=sys.stderr)
+        try:
+            for figure in GROUPS[name](dataclasses.replace(rig, berth=binary.resolve(), skip_peers="all")):
+                figures[figure.name] = figure.berth
+        except (BenchError, OSError) as error:
+            print(f"  it stopped: {str(error)[-200:]}", file=sys.stderr)
+    return figures
+
+
+def measure(name: str, rig: Rig, with_tenth: bool, baseline: Path | None) -> Iterator[Figure]:
+    earlier = of_baseline(name, rig, baseline)
     tenths = {}
     if with_tenth and name not in OF_ONE_SIZE:
         print(f"{name}, at a tenth", file=sys.stderr)
@@ -74,6 +96,7 @@ def measure(name: str, rig: Rig, with_tenth: bool) -> Iterator[Figure]:
     print(name, file=sys.stderr)
     for figure in GROUPS[name](rig):
         figure.tenth = tenths.get(figure.name)
+        figure.set_baseline(earlier.get(figure.name))
         print(f"  {figure.name}: {number(figure.berth)} {figure.unit}", file=sys.stderr)
         yield figure
 
@@ -95,7 +118,7 @@ def main() -> int:
                   options.peers and options.peers.resolve(), options.skip_peers, options.runs, options.shrink)
         for name in options.only:
             try:
-                for figure in measure(name, rig, not options.no_tenth):
+                for figure in measure(name, rig, not options.no_tenth, options.baseline):
                     figures.append(figure)
             except (BenchError, OSError) as error:
                 print(f"{name} failed: {error}", file=sys.stderr)

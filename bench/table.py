@@ -2,8 +2,9 @@
 
 from figure import Figure, PeerValue
 
-TITLES = ["Work", "Unit", "Berth", "Floor", "Nomad", "Kubernetes", "Target", "Result", "A tenth", "Growth", "Note"]
-TO_THE_RIGHT = {"Berth", "Floor", "Nomad", "Kubernetes", "A tenth"}
+TITLES = ["Work", "Unit", "Berth", "Baseline", "Floor", "Nomad", "Kubernetes", "Target", "Result", "A tenth", "Growth",
+          "Note"]
+TO_THE_RIGHT = {"Berth", "Baseline", "Floor", "Nomad", "Kubernetes", "A tenth"}
 
 
 def number(value: PeerValue | None) -> str:
@@ -27,8 +28,8 @@ def growth(figure: Figure) -> str:
 
 
 def table(figures: list[Figure]) -> str:
-    rows = [[f.name, f.unit, *map(number, (f.berth, f.floor, f.nomad, f.kube)), f.target, result(f), number(f.tenth),
-             growth(f), f.note] for f in figures]
+    rows = [[f.name, f.unit, *map(number, (f.berth, f.baseline, f.floor, f.nomad, f.kube)), f.target, result(f),
+             number(f.tenth), growth(f), f.note] for f in figures]
     columns = []
     for title, *cells in zip(TITLES, *rows):
         if any(cells):

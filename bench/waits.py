@@ -1,0 +1,60 @@
+"""Measures how long a server keeps others waiting while it is busy."""
+
+import contextlib
+import json
+import multiprocessing
+import threading
+import time
+from collections.abc import Callable, Iterator
+from multiprocessing.queues import Queue
+from multiprocessing.synchronize import Event
+
+from api_client import Client
+from figure import Figure
+from rig import BenchError
+
+# With the longest that each should take, in ms. A heartbeat has no answer, and waits for the thread that decides, as a
+# request for a route that does not exist does. An event is sent by that thread too, with the answer to its deploy.
+LIMITS = {"/health": 100, "a heartbeat": 100, "a small deploy": 1000}
+
+
+def ask_all_the_time(api: Client, stop: Event, results: "Queue[str]") -> None:
+    longest = dict.fromkeys(LIMITS, 0.0)
+
+    def ask(name: str, request: Callable[[int], object], pause: float) -> None:
+        turn = 0
+        while not stop.wait(pause):
+            start = time.perf_counter()
+            with contextlib.suppress(BenchError):
+                request(turn := turn + 1)
+            longest[name] = max(longest[name], 1000 * (time.perf_counter() - start))
+
+    def deploy(turn: int) -> object:
+        return api.call("deploy", [{"name": "bystander", "replicas": 0, "command": ["echo", str(turn)]}])
+
+    threads = [threading.Thread(target=ask, args=each) for each in (
+        ("/health", lambda _: api.call("/health"), 0.02), ("a heartbeat", lambda _: api.call("nothing"), 0.02),
+        ("a small deploy", deploy, 0.5))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    results.put(json.dumps(longest))
+
+
+@contextlib.contextmanager
+def longest_waits(api: Client, during: str) -> Iterator[list[Figure]]:
+    """The list is filled on leaving. The asking is done by another process, which this one's work does not delay."""
+    figures: list[Figure] = []
+    stop = multiprocessing.Event()
+    results: "Queue[str]" = multiprocessing.Queue()
+    asker = multiprocessing.Process(target=ask_all_the_time, args=(api, stop, results))
+    asker.start()
+    try:
+        yield figures
+    finally:
+        stop.set()
+        longest = json.loads(results.get())
+        asker.join()
+    figures += [Figure(f"{during}: longest wait of {name}", "ms", span, target=f"{LIMITS[name]} ms", limit=LIMITS[name],
+                       work=0) for name, span in longest.items()]
