@@ -5,6 +5,7 @@ target_link_libraries(placement_bench PRIVATE berth::placement berth::formats be
 
 add_executable(fleet fleet.cpp)
 target_link_libraries(fleet PRIVATE berth::formats berth::net)
+target_link_options(fleet PRIVATE LINKER:--wrap=connect)
 
 # The floor is the fastest that the arithmetic can go on this machine, so it may do what Berth may not.
 add_executable(floor floor.cpp)

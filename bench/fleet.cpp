@@ -7,10 +7,12 @@
 //
 //   status       does nothing else
 //   silence N    N more nodes send a last heartbeat, all together, and then nothing
-//   reconnect    every node drops its connection and dials again at once
+//   reconnect    every node drops its connection and half a second later all dial again
 
 #include <fmt/core.h>
+#include <netinet/in.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -40,6 +42,7 @@ constexpr std::int64_t kCpuStep = 100;
 constexpr std::int64_t kMemoryStep = 32 << 20;
 constexpr int kBeatsPerUseChange = 6;
 constexpr Duration kTimeToHealthy = 1s;
+constexpr Duration kTimeToHangUp = 500ms;
 
 /// What the agents share.
 struct SharedState {
@@ -96,7 +99,6 @@ class HollowAgent {
   [[nodiscard]] bool connected() const { return interval_ > 0ms; }
   [[nodiscard]] const std::vector<PodStatus>& pods() const { return report_.pods; }
 
- private:
   void hang_up() {
     socket_.reset();
     heartbeat_timer_.cancel();
@@ -105,6 +107,7 @@ class HollowAgent {
     report_.sequence = report_.revision = 0;
   }
 
+ private:
   void retry(const std::string& cause) {
     ++shared_.failures;
     shared_.failure = cause;
@@ -219,7 +222,11 @@ class Console {
   bool execute(std::string_view command) {
     constexpr std::string_view kSilence = "silence ";
     if (command == "reconnect") {
-      for (HollowAgent& agent : agents_) agent.connect();
+      for (HollowAgent& agent : agents_) agent.hang_up();
+      // By then the old connections are closed, so that the limit on open files need not hold both.
+      redial_.set(kTimeToHangUp, [this] {
+        for (HollowAgent& agent : agents_) agent.connect();
+      });
       return true;
     }
     if (!command.starts_with(kSilence)) return command == "status";
@@ -249,6 +256,7 @@ class Console {
   std::deque<HollowAgent> agents_;
   std::string line_;
   std::optional<net::Watch> watch_;
+  net::Timer redial_{shared_.loop};
 };
 
 Result<> allow_connections(std::size_t count) {
@@ -287,6 +295,21 @@ Result<> run(std::string_view address, const std::string& nodes_file, std::strin
 
 }  // namespace
 }  // namespace berth
+
+// The linker sends each `connect` here. Real agents are on machines of their own. From one address, Linux searches for
+// longer and longer once half of its ports are taken: for seconds in all, in which the first connections time out.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, cert-dcl37-c, cert-dcl51-cpp)
+extern "C" int __real_connect(int socket, const sockaddr* address, socklen_t size);
+extern "C" int __wrap_connect(int socket, const sockaddr* address, socklen_t size) {
+  constexpr std::uint32_t kAddresses = 250;
+  static std::uint32_t dialled = 0;
+  const int on = 1;
+  const sockaddr_in own{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK + dialled++ % kAddresses)}};
+  setsockopt(socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &on, sizeof on);
+  std::ignore = bind(socket, reinterpret_cast<const sockaddr*>(&own), sizeof own);
+  return __real_connect(socket, address, size);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, cert-dcl37-c, cert-dcl51-cpp)
 
 int main(int argc, char** argv) {
   const berth::Result<> result =

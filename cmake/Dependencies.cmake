@@ -35,6 +35,7 @@ find_package(spdlog REQUIRED)
 berth_find_module(fyaml libfyaml)
 berth_find_module(zstd libzstd)
 find_library(CSV_LIBRARY csv REQUIRED)
+berth_find_module(absl_btree absl_btree)
 berth_find_module(absl_time absl_time)
 # Only what unpacking needs. libarchive's pkg-config file would add the libraries of every format that it has.
 foreach(name archive nettle lzma zstd bz2 z)

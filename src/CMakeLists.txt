@@ -12,7 +12,7 @@ berth_layer(calendar USES model PRIVATE PkgConfig::absl_time)
 berth_layer(templates USES model PRIVATE nlohmann_json::nlohmann_json OpenSSL::Crypto PkgConfig::re2)
 berth_layer(formats USES calendar templates PUBLIC Boost::headers nlohmann_json::nlohmann_json simdjson::simdjson
             PRIVATE OpenSSL::Crypto PkgConfig::fyaml PkgConfig::re2 ${CSV_LIBRARY})
-berth_layer(control USES calendar placement)
+berth_layer(control USES calendar placement PUBLIC PkgConfig::absl_btree)
 berth_layer(lifecycle USES model)
 berth_layer(net PUBLIC tl::expected PRIVATE Boost::url OpenSSL::SSL Threads::Threads)
 berth_layer(store USES formats net os PRIVATE SQLiteCpp PkgConfig::zstd spdlog::spdlog)

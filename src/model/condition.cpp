@@ -33,9 +33,14 @@ Result<LabelTest> pattern_test(const std::string& pattern) {
   };
 }
 
-Result<LabelTest> version_test(const std::string& text, VersionRange::Prereleases prereleases) {
+Result<VersionRange> parse_range(const std::string& text, Operator op) {
   if (cost_of_range(text) == kTooCostly) return invalid("{} is too long a range", quote(text));
-  auto parsed = VersionRange::parse(text, prereleases);
+  return VersionRange::parse(
+      text, op == Operator::Semver ? VersionRange::Prereleases::Ordered : VersionRange::Prereleases::OptIn);
+}
+
+Result<LabelTest> version_test(const std::string& text, Operator op) {
+  auto parsed = parse_range(text, op);
   if (!parsed) return propagate(parsed);
   return [range = std::move(*parsed)](std::string_view label) {
     const auto version = Version::parse(label);
@@ -85,10 +90,17 @@ Result<LabelTest> compile(const Condition& condition) {
     case Operator::GreaterOrEqual:
       return [value](std::string_view label) { return std::is_gteq(compare(label, value)); };
     case Operator::Regexp: return pattern_test(value);
-    case Operator::Version: return version_test(value, VersionRange::Prereleases::OptIn);
-    case Operator::Semver: return version_test(value, VersionRange::Prereleases::Ordered);
+    case Operator::Version:
+    case Operator::Semver: return version_test(value, condition.op);
     default: return [set = condition.op == Operator::IsSet](std::string_view) { return set; };
   }
+}
+
+std::optional<VersionRange> version_range_of(const Condition& condition) {
+  if ((condition.op != Operator::Version && condition.op != Operator::Semver) || condition.values.empty())
+    return std::nullopt;
+  Result<VersionRange> range = parse_range(condition.values.front(), condition.op);
+  return range ? std::optional(std::move(*range)) : std::nullopt;
 }
 
 bool is_compiled(Operator op) { return op == Operator::Regexp || op == Operator::Version || op == Operator::Semver; }

@@ -9,6 +9,7 @@
 
 #include "model/names.h"
 #include "model/result.h"
+#include "model/version.h"
 
 namespace berth {
 
@@ -56,6 +57,8 @@ using LabelTest = std::function<bool(std::string_view)>;
 
 /// Fails where the pattern or the version range is malformed, or costs `kTooCostly` (see pattern.h).
 [[nodiscard]] Result<LabelTest> compile(const Condition& condition);
+/// For a well-formed test of a version: the range that a label must be in.
+[[nodiscard]] std::optional<VersionRange> version_range_of(const Condition& condition);
 /// Whether its value is a pattern or a version range.
 [[nodiscard]] bool is_compiled(Operator op);
 /// What its pattern or version range costs, up to `kTooCostly`; 0 for other operators. Fails where that is malformed.

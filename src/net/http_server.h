@@ -26,6 +26,8 @@ class Stream {
   /// Calls `action` once, from the loop, when the backlog has been written or the reader has gone. It replaces an
   /// earlier action, and is dropped with the stream.
   virtual void when_drained(std::function<void()> action) = 0;
+  /// Calls `action` once, from the loop, when the reader has gone. It is dropped with the stream.
+  virtual void when_closed(std::function<void()> action) = 0;
   /// Cuts the reader off, so that it sees an unfinished body. The backlog is lost.
   virtual void close() = 0;
 };
@@ -36,6 +38,8 @@ class Exchange {
  public:
   virtual ~Exchange() = default;
   [[nodiscard]] virtual const Request& request() const = 0;
+  /// Leaves `request` empty.
+  [[nodiscard]] virtual Request take_request() = 0;
   [[nodiscard]] virtual bool wants_web_socket() const = 0;
   /// The client's IP address. One that is IPv4 mapped into IPv6 is given as IPv4.
   [[nodiscard]] virtual std::string peer() const = 0;

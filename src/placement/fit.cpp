@@ -92,6 +92,39 @@ std::vector<Refusal> Fleet::unmet_needs(NodeId node, const PodTemplate& pod) con
   }
 }
 
+std::vector<Need> Fleet::needs_in_order(const PodTemplate& pod) const {
+  std::vector<Need> needs;
+  while (true) {
+    // Each round passes the needs that the earlier ones have found, and fails at the next.
+    std::size_t asked = 0;
+    Need need;
+    const auto refusal = first_unmet_need(
+        *this, pod,
+        [&](const NodeSet& set, bool member) {
+          need = {.set = &set, .member = member};
+          return asked++ < needs.size();
+        },
+        [&](const auto& resource, std::int64_t amount) {
+          if (asked++ < needs.size()) return true;
+          need = {.room = {room_column(resource), static_cast<double>(amount)}};
+          return false;
+        });
+    if (!refusal) return needs;
+    needs.emplace_back(need).refusal = *refusal;
+  }
+}
+
+std::uint64_t Fleet::meeting(const Need& need, std::size_t block) const {
+  if (need.set != nullptr) return need.member ? need.set->word(block) : ~need.set->word(block);
+  const double* room = need.room.column + block * kBlock;
+  if (kernel_.least(room) >= need.room.amount) return ~std::uint64_t{0};
+  if (kernel_.greatest(room) < need.room.amount) return 0;
+  // Room that beats a bar of the amount, or ties with it, is enough.
+  const Probe probe{.base = room, .order = no_room_.data()};
+  std::array<double, kBlock> scores;
+  return kernel_.score_block(probe, 0, {need.room.amount, 1}, scores.data());
+}
+
 bool Fleet::has_room(NodeId node, const PodTemplate& pod) const { return !short_of_room(node, pod); }
 
 std::size_t Fleet::room_for_copies(NodeId node, const PodTemplate& pod) const {

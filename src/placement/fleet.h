@@ -25,6 +25,14 @@ namespace berth {
 /// Stands for a share of a GPU where a Dimension or a countable resource's name would.
 struct GpuShare {};
 
+/// One thing that a pod needs of a node: to be in a set or outside it, or else to have an amount of room.
+struct Need {
+  Refusal refusal{};
+  const NodeSet* set = nullptr;
+  bool member = true;
+  Term room{};
+};
+
 /// The nodes, stored as arrays ("columns") that placement can scan quickly. It knows how much is reserved on each node,
 /// but not by which pods. Not thread-safe. `add`, `describe`, `remove` and `configure` invalidate every Ranking of it.
 class Fleet {
@@ -91,6 +99,12 @@ class Fleet {
   [[nodiscard]] std::optional<Refusal> short_of_room(NodeId node, const PodTemplate& pod) const;
   /// All of those that it lacks.
   [[nodiscard]] std::vector<Refusal> unmet_needs(NodeId node, const PodTemplate& pod) const;
+  /// What `short_of_room` tests, in its order; and a bit for each node of a block that meets one of those needs.
+  [[nodiscard]] std::vector<Need> needs_in_order(const PodTemplate& pod) const;
+  [[nodiscard]] std::uint64_t meeting(const Need& need, std::size_t block) const;
+  [[nodiscard]] bool has_headroom() const {
+    return config_.cpu_headroom_percent > 0 || config_.memory_headroom.value > 0;
+  }
   [[nodiscard]] bool has_room(NodeId node, const PodTemplate& pod) const;
   /// How many such pods the node has room for.
   [[nodiscard]] std::size_t room_for_copies(NodeId node, const PodTemplate& pod) const;
@@ -101,6 +115,7 @@ class Fleet {
   [[nodiscard]] std::uint64_t with_slot_and_ports(std::size_t block, const PodTemplate& pod) const;
   /// Sorts nodes by their number of pods, then by name. After adding a node, call `by_name` or `probe` first.
   [[nodiscard]] double order(NodeId node) const { return order_[node]; }
+  [[nodiscard]] std::uint32_t position_by_name(NodeId node) const { return name_rank_[node]; }
   [[nodiscard]] const std::vector<NodeId>& by_name();
 
   /// What a kernel needs to score and test the request on every node. It sees later reservations.

@@ -1,6 +1,7 @@
 #include "placement/label_index.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace berth {
 namespace {
@@ -14,7 +15,27 @@ ValueId LabelColumn::find(std::string_view value) const {
   return found == ids_.end() ? 0 : found->second;
 }
 
+std::shared_ptr<const LabelColumn::Found> LabelColumn::found_among(const NodeSet& nodes) const {
+  if (found_ && found_->nodes == nodes) return found_;
+  Found found{nodes, std::vector<std::int32_t>(size())};
+  found.has_value[0] = 1;
+  // Most often every value is met among the first few nodes.
+  for (std::size_t block = 0; block < nodes.blocks() && found.values + 1 < size(); ++block) {
+    for_each_bit(nodes.word(block), [&](unsigned bit) {
+      found.values += 1 - std::exchange(found.has_value[of(static_cast<NodeId>(block * kBlock + bit))], 1);
+    });
+  }
+  found.has_value[0] = 0;
+  return found_ = std::make_shared<Found>(std::move(found));
+}
+
+const std::vector<std::optional<Version>>& LabelColumn::versions() const {
+  while (versions_.size() < size()) versions_.push_back(Version::parse(texts_[versions_.size()]));
+  return versions_;
+}
+
 void LabelColumn::set(NodeId node, std::string_view value) {
+  found_.reset();
   // Neighbours often share a value.
   ValueId id = node > 0 && texts_[of(node - 1)] == value ? of(node - 1) : find(value);
   if (id == 0) {
@@ -26,6 +47,7 @@ void LabelColumn::set(NodeId node, std::string_view value) {
 }
 
 void LabelColumn::clear(NodeId node) {
+  found_.reset();
   if (node < by_node_.size()) by_node_[node] = 0;
 }
 
@@ -79,13 +101,16 @@ NodeSet LabelIndex::matching_any(const Alternatives& alternatives) {
 }
 
 LabelIndex::Verdicts::Verdicts(const Condition& condition)
-    : test(compile(condition)), passes{static_cast<char>(passes_without_label(condition.op))} {}
+    : test(compile(condition)),
+      range(test ? version_range_of(condition) : std::nullopt),
+      passes{static_cast<char>(passes_without_label(condition.op))} {}
 
 NodeSet LabelIndex::Verdicts::passing(const LabelColumn& values, NodeId nodes) {
   if (!test) return {};
   passes.reserve(values.size());
+  const auto in_range = [&](const std::optional<Version>& version) { return version && range->contains(*version); };
   for (auto value = static_cast<ValueId>(passes.size()); value < values.size(); ++value)
-    passes.push_back(static_cast<char>((*test)(values.text(value))));
+    passes.push_back(static_cast<char>(range ? in_range(values.versions()[value]) : (*test)(values.text(value))));
   return NodeSet::where(nodes, [&](NodeId node) { return passes[values.of(node)] != 0; });
 }
 

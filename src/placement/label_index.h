@@ -13,6 +13,7 @@
 
 #include "model/condition.h"
 #include "model/node.h"
+#include "model/version.h"
 #include "placement/node_set.h"
 
 namespace berth {
@@ -37,10 +38,24 @@ class LabelColumn {
   /// 0 where no node has had this value.
   [[nodiscard]] ValueId find(std::string_view value) const;
 
+  /// Which values some nodes have.
+  struct Found {
+    NodeSet nodes;
+    /// By ValueId, 1 or 0. No node counts as having the value 0.
+    std::vector<std::int32_t> has_value;
+    std::size_t values = 0;
+  };
+  /// The last answer is kept, since like deployments ask about the same nodes.
+  [[nodiscard]] std::shared_ptr<const Found> found_among(const NodeSet& nodes) const;
+  /// By ValueId: each value as a version, if it is one.
+  [[nodiscard]] const std::vector<std::optional<Version>>& versions() const;
+
   void set(NodeId node, std::string_view value);
   void clear(NodeId node);
 
  private:
+  mutable std::shared_ptr<const Found> found_;
+  mutable std::vector<std::optional<Version>> versions_;
   std::vector<ValueId> by_node_;
   std::deque<std::string> texts_{""};
   boost::unordered_flat_map<std::string_view, ValueId, std::hash<std::string_view>> ids_;
@@ -73,6 +88,8 @@ class LabelIndex {
   /// A condition's test, and what it has said of each value so far.
   struct Verdicts {
     Result<LabelTest> test;
+    /// The test of a version range, which can be made on values that are parsed already.
+    std::optional<VersionRange> range;
     /// By ValueId.
     std::vector<char> passes;
 

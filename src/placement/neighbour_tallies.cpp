@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 namespace berth {
 namespace {
@@ -30,19 +31,11 @@ NodeSet scope_of(const NeighbourRule& rule, Fleet& fleet, const Filter& filter, 
 
 NeighbourTally::NeighbourTally(const NeighbourRule& rule, const LabelColumn& column, const Spec* objector,
                                bool counts_own)
-    : rule_(&rule), column_(&column), objector_(objector), counts_own_(counts_own), counts_(column.size()) {}
-
-void NeighbourTally::limit_to(NodeSet nodes) {
-  scope_ = std::move(nodes);
-  std::vector<char> seen(counts_.size());
-  scope_.for_each([&](NodeId node) {
-    if (std::exchange(seen[column_->of(node)], 1) == 0) values_in_scope_.push_back(column_->of(node));
-  });
-}
+    : rule_(&rule), column_(&column), objector_(objector), counts_own_(counts_own) {}
 
 void NeighbourTally::add(NodeId node, NeighbourPods pods) {
   const bool is_even = rule_->relation == Relation::EvenWith;
-  if (!has_label(node) || (is_even && !scope_.has(node))) return;
+  if (!has_label(node) || (is_even && !scope_->nodes.has(node))) return;
   const int change = is_even || !rule_->is_required()    ? pods.staying
                      : rule_->relation == Relation::Near ? pods.running
                                                          : pods.live;
@@ -53,9 +46,10 @@ void NeighbourTally::add(NodeId node, NeighbourPods pods) {
 
 int NeighbourTally::skew_with_one_more(NodeId node) const {
   if (!fewest_) {
-    int fewest = std::ssize(values_in_scope_) < std::max(1, rule_->min_values) ? 0 : INT_MAX;
-    for (auto value = values_in_scope_.begin(); value != values_in_scope_.end() && fewest > 0; ++value)
-      fewest = std::min(fewest, counts_[*value]);
+    const bool has_too_few = std::cmp_less(scope_->values, std::max(1, rule_->min_values));
+    int fewest = has_too_few || counts_.size() < scope_->values ? 0 : INT_MAX;
+    for (auto value = counts_.begin(); value != counts_.end() && fewest > 0; ++value)
+      fewest = std::min(fewest, value->second);
     fewest_ = fewest;
   }
   return beside(node) + (counts_own_ ? 1 : 0) - *fewest_;
@@ -66,7 +60,10 @@ int NeighbourTally::score_of(int pods) const {
 }
 
 int NeighbourTally::best_score() const {
-  return rule_->relation == Relation::Near && !rule_->is_required() ? score_of(std::ranges::max(counts_)) : 0;
+  if (rule_->relation != Relation::Near || rule_->is_required()) return 0;
+  int most = 0;
+  for (const auto& [value, pods] : counts_) most = std::max(most, pods);
+  return score_of(most);
 }
 
 NeighbourTallies::NeighbourTallies(Fleet& fleet, const Filter& filter, const Spec& own, const NeighbourIndex& index) {

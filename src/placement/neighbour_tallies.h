@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <map>
 #include <optional>
 #include <vector>
@@ -31,11 +33,11 @@ class NeighbourTally {
   /// Whether the deployment's own pods are among those counted.
   [[nodiscard]] bool counts_own() const { return counts_own_; }
   [[nodiscard]] bool has_label(NodeId node) const { return column_->of(node) != 0; }
-  [[nodiscard]] int beside(NodeId node) const { return counts_[column_->of(node)]; }
+  [[nodiscard]] int beside(NodeId node) const { return count_on(column_->of(node)); }
   [[nodiscard]] int total() const { return total_; }
 
   /// For EvenWith: only these nodes' values and pods count.
-  void limit_to(NodeSet nodes);
+  void limit_to(const NodeSet& nodes) { scope_ = column_->found_among(nodes); }
   void add(NodeId node, NeighbourPods pods);
   /// For EvenWith: how far one more pod on the node would put its value above the emptiest.
   [[nodiscard]] int skew_with_one_more(NodeId node) const;
@@ -45,16 +47,19 @@ class NeighbourTally {
 
  private:
   [[nodiscard]] int score_of(int pods) const;
+  [[nodiscard]] int count_on(ValueId value) const {
+    const auto found = counts_.find(value);
+    return found == counts_.end() ? 0 : found->second;
+  }
 
   const NeighbourRule* rule_;
   const LabelColumn* column_;
   const Spec* objector_;
   bool counts_own_;
-  /// By ValueId. Nodes without the label hold none.
-  std::vector<int> counts_;
+  /// Only the values that have held a pod. Nodes without the label hold none.
+  boost::unordered_flat_map<ValueId, int> counts_;
   int total_ = 0;
-  NodeSet scope_;
-  std::vector<ValueId> values_in_scope_;
+  std::shared_ptr<const LabelColumn::Found> scope_;
   mutable std::optional<int> fewest_;
 };
 

@@ -37,6 +37,9 @@ class NodeSet {
     return nodes;
   }
 
+  /// Two sets of the same nodes may differ, if one has held higher nodes.
+  bool operator==(const NodeSet&) const = default;
+
   [[nodiscard]] std::size_t blocks() const { return words_.size(); }
   [[nodiscard]] std::uint64_t word(std::size_t block) const { return block < words_.size() ? words_[block] : 0; }
   [[nodiscard]] bool has(NodeId node) const { return ((word(node / kBlock) >> (node % kBlock)) & 1) != 0; }

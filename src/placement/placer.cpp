@@ -18,8 +18,13 @@ std::optional<Choice> Placer::choose(bool explain) {
   if (sample_size_ > 0) return choose_from_sample(explain);
   const std::size_t runners_up = explain ? kRunnersUp : 0;
   // A bracket does not follow the counts of neighbours, so each replica that has any takes a scan of its own.
-  if (!bracket_ && (remaining_ == 1 || !ranking_.neighbours().empty()))
-    return first_of(scan_for_best(ranking_, 1 + runners_up, excluded_), explain);
+  // So do a few replicas on many nodes, while that is less work than a bracket's look at every node.
+  constexpr std::size_t kNodesForAScan = 500;
+  const bool is_cheaper = remaining_ * (kNodesForAScan + last_scan_ranked_) <= ranking_.fleet().size();
+  if (!bracket_ && (remaining_ == 1 || !ranking_.neighbours().empty() || is_cheaper)) {
+    last_scan_ranked_ = 0;
+    return first_of(scan_for_best(ranking_, 1 + runners_up, excluded_, last_scan_ranked_), explain);
+  }
   if (!bracket_) scan_deeper(runners_up);
   while (true) {
     const std::vector<NodeId> leaders = explain ? bracket_->leaders(1 + runners_up) : std::vector<NodeId>();

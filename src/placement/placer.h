@@ -49,6 +49,7 @@ class Placer {
   NodeSet excluded_;
   std::size_t sample_size_;
   std::size_t remaining_;
+  std::size_t last_scan_ranked_ = 0;
   /// Made at the first choice, and never under a node limit.
   std::optional<Cells> cells_;
   std::optional<Bracket> bracket_;

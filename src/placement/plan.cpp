@@ -58,7 +58,7 @@ class Planner {
     const std::string group = spec.group();
     const std::size_t first = plan_.placed.size();
     Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas, lender_of(spec), &spec, &index_},
-                    group.empty() ? Census{} : groups_[group]);
+                    group.empty() ? no_pods_ : groups_[group]);
     count_neighbours(ranking);
     const std::vector<NodeId>* earlier = nodes_.empty() ? nullptr : find_in(nodes_, spec.key());
     for (const NodeId node : earlier != nullptr ? std::span(*earlier) : std::span<const NodeId>())
@@ -188,6 +188,7 @@ class Planner {
   const PlanOptions& options_;
   Sampler sampler_;
   std::map<std::string, Census> groups_;
+  Census no_pods_;
   Usage usage_;
   Shares shares_;
   /// Empty unless some deployment has a rule of `neighbours`.

@@ -68,6 +68,13 @@ std::uint64_t Ranking::candidates(std::size_t block) const {
 
 void Ranking::weigh_affinities() {
   if (demand_.rules.affinities.empty() && filter_.discouraged().blocks() == 0) return;
+  const std::vector<Affinity>& affinities = demand_.rules.affinities;
+  const auto names_a_value = [&](const Affinity& each) {
+    return each.condition.op == Operator::Equal && each.condition.values.size() == 1 && each.also.empty() &&
+           each.condition.attribute == affinities.front().condition.attribute;
+  };
+  if (filter_.discouraged().blocks() == 0 && std::ranges::all_of(affinities, names_a_value))
+    return weigh_values(fleet_.labels().column(affinities.front().condition.attribute));
   affinity_.resize(fleet_.size());
   const auto add = [&](const NodeSet& nodes, int weight) {
     nodes.for_each([&](NodeId node) { affinity_[node] = static_cast<std::int16_t>(affinity_[node] + weight); });
@@ -81,6 +88,16 @@ void Ranking::weigh_affinities() {
   }
   add(filter_.discouraged(), -kSoftTaintWeight);
   if (!affinity_.empty()) best_affinity_ = std::ranges::max(affinity_);
+}
+
+void Ranking::weigh_values(const LabelColumn& column) {
+  affinity_label_ = &column;
+  affinity_.resize(column.size());
+  for (const Affinity& affinity : demand_.rules.affinities) {
+    if (const ValueId value = column.find(affinity.condition.values.front()); value != 0)
+      affinity_[value] = static_cast<std::int16_t>(affinity_[value] + affinity.weight);
+  }
+  best_affinity_ = std::ranges::max(affinity_);
 }
 
 void Ranking::tally_spreads() {
@@ -132,6 +149,10 @@ std::optional<Refusal> Ranking::refusal_if_open(NodeId node) const {
   if (const auto rule = filter_.forbidden(node)) return rule;
   if (const auto attachment = out_of_reach(node)) return attachment;
   if (const auto room = filter_.short_of_room(node)) return room;
+  return refusal_by_counts(node);
+}
+
+std::optional<Refusal> Ranking::refusal_by_counts(NodeId node) const {
   if (const auto cap = capped(node)) return cap;
   if (const auto skew = skewed(node)) return skew;
   return neighbours_.empty() ? std::nullopt : neighbours_.refusal(node);

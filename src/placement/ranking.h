@@ -74,10 +74,17 @@ class Ranking {
   /// The nodes of a block that are the filter's candidates, and that reach the attachments.
   [[nodiscard]] std::uint64_t candidates(std::size_t block) const;
 
+  [[nodiscard]] const std::vector<Filter::Gate>& attachments() const { return attachments_; }
+
   /// The first check that the node fails, if any.
   [[nodiscard]] std::optional<Refusal> refusal(NodeId node) const;
   /// The same, were the node open.
   [[nodiscard]] std::optional<Refusal> refusal_if_open(NodeId node) const;
+  /// The first of the checks after room, which are those that count pods; and whether it has any.
+  [[nodiscard]] std::optional<Refusal> refusal_by_counts(NodeId node) const;
+  [[nodiscard]] bool counts_pods() const {
+    return node_cap_ || !caps_.empty() || !spreads_.empty() || !neighbours_.empty();
+  }
   /// Every check that the node fails.
   [[nodiscard]] std::vector<Refusal> all_refusals(NodeId node) const;
   /// The `max_per` cap that rules the node out, if any.
@@ -101,12 +108,13 @@ class Ranking {
   std::vector<int> reserve(NodeId node) const;  // NOLINT(modernize-use-nodiscard): a caller may not need them.
   [[nodiscard]] Merit merit(NodeId node) const { return merit(node, score(node)); }
   [[nodiscard, gnu::always_inline]] Merit merit(NodeId node, double score) const {
-    Merit result{Merit::kNotPreferred,
-                 affinity_.empty() ? std::int16_t{0} : affinity_[node],
-                 0,
-                 score,
-                 probe_.order[node],
-                 node};
+    Merit result{
+        Merit::kNotPreferred,
+        affinity_.empty() ? std::int16_t{0} : affinity_[affinity_label_ != nullptr ? affinity_label_->of(node) : node],
+        0,
+        score,
+        probe_.order[node],
+        node};
     if (node == filter_.preferred()) result.lead = 0;
     if (marks_failures_ && fleet_.failing().has(node)) ++result.marks;
     if (present_.has(node)) add_presence(result);
@@ -141,6 +149,7 @@ class Ranking {
   using Counts = std::array<int, 3>;
 
   void weigh_affinities();
+  void weigh_values(const LabelColumn& column);
   void tally_spreads();
 
   void add_presence(Merit& merit) const;
@@ -158,8 +167,9 @@ class Ranking {
   /// By node. Only the entries of the nodes in `present_` are ever touched, so its size costs nothing.
   std::unique_ptr<Counts[]> census_;
   NodeSet present_;
-  /// By node; empty without affinities.
+  /// By node or, where all of them name values of one label, by that label's ValueId. Empty without affinities.
   std::vector<std::int16_t> affinity_;
+  const LabelColumn* affinity_label_ = nullptr;
   std::int16_t best_affinity_ = 0;
   std::vector<SpreadTally> spreads_;
   Exact unit_ = 1;

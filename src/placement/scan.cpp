@@ -19,10 +19,14 @@ void sweep(const Ranking& ranking, const NodeSet& excluded, Offer offer) {
     offer(ranking.merit(preferred));
 
   const Probe bounds = fleet.bounds(ranking.strategy(), ranking.demand().pod.resources);
+  // A counted resource, which comes first among the needs, is often used up on a whole block.
+  const Resources& request = ranking.demand().pod.resources;
+  const Term* scarce = request.countable.empty() && request.gpu_share == 0 ? nullptr : ranking.probe().needs.data();
   Bar bar;
   std::array<double, kBlock> scores;
   for (std::size_t block = 0; block < filter.eligible().blocks(); ++block) {
     if (!bar.beaten_by(bounds.score(block), bounds.order[block])) continue;
+    if (scarce != nullptr && fleet.kernel().greatest(scarce->column + block * kBlock) < scarce->amount) continue;
     std::uint64_t nodes = ranking.candidates(block) & ~excluded.word(block);
     if (nodes == 0) continue;
     nodes &= fleet.kernel().score_block(ranking.probe(), block * kBlock, bar, scores.data());
@@ -47,11 +51,18 @@ Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, c
 }
 
 std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded) {
+  std::size_t nodes_ranked = 0;
+  return scan_for_best(ranking, wanted, excluded, nodes_ranked);
+}
+
+std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded,
+                                std::size_t& nodes_ranked) {
   const Exact ceiling = ranking.best_rule_score();
   std::vector<Rank> best;
   best.reserve(wanted + 1);
   sweep(ranking, excluded, [&](const Merit& merit) -> const Merit* {
     const Rank rank = ranking.rank(merit);
+    ++nodes_ranked;
     if ((best.size() == wanted && !rank.beats(best.back())) || ranking.crowded(merit.node)) return nullptr;
     if (!ranking.neighbours().empty() && ranking.neighbours().refusal(merit.node)) return nullptr;
     best.insert(std::ranges::find_if(best, [&](const Rank& other) { return rank.beats(other); }), rank);

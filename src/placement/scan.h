@@ -12,5 +12,8 @@ namespace berth {
 
 /// The `wanted` best of all that fit, best first. It needs no cells, and so suits a lone replica.
 [[nodiscard]] std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded);
+/// It also adds to `nodes_ranked` those that it could not pass over.
+[[nodiscard]] std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded,
+                                              std::size_t& nodes_ranked);
 
 }  // namespace berth

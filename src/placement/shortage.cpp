@@ -130,28 +130,83 @@ bool lacks_label(const Ranking& ranking, NodeId node, Refusal refusal) {
   return ranking.fleet().labels().column(entry(ranking.demand().rules.max_per, refusal.index).first).of(node) == 0;
 }
 
-/// `for_each_node(visit)` calls `visit` with each node.
-template <class ForEachNode>
-std::vector<Exclusion> group_by_refusal(const Ranking& ranking, ForEachNode for_each_node) {
-  const Fleet& fleet = ranking.fleet();
-  std::map<std::pair<Refusal, bool>, Exclusion> groups;
-  for_each_node([&](NodeId node) {
-    const auto refusal = ranking.refusal(node);
+/// Groups the nodes that do not fit by the first check that each fails.
+class RefusalGroups {
+ public:
+  explicit RefusalGroups(const Ranking& ranking) : ranking_(ranking), fleet_(ranking.fleet()) {}
+
+  void add(NodeId node, std::optional<Refusal> refusal) {
     if (!refusal) return;
-    Exclusion& group = groups[{*refusal, lacks_label(ranking, node, *refusal)}];
+    Exclusion& group = group_for(*refusal, lacks_label(ranking_, node, *refusal));
     group.nodes.add(node);
-    const std::int64_t free = free_on(ranking, node, *refusal);
-    if (free > group.most_free ||
-        (free == group.most_free && free > 0 && fleet[node].name < fleet[group.closest].name)) {
+    compare(group, node, free_on(ranking_, node, *refusal));
+  }
+
+  /// Makes the checks of `Ranking::refusal` on a block of nodes at a time.
+  void add_all(const NodeSet& nodes) {
+    const std::vector<Need> needs = fleet_.needs_in_order(ranking_.demand().pod);
+    for (std::size_t block = 0; block < nodes.blocks(); ++block) {
+      const auto first = static_cast<NodeId>(block * kBlock);
+      std::uint64_t left = nodes.word(block) & fleet_.open().word(block);
+      for_each_bit(nodes.word(block) & ~left, [&](unsigned bit) { add(first + bit, ranking_.refusal(first + bit)); });
+      const auto keep = [&](std::uint64_t passing, const Need& need) {
+        if ((left & ~passing) != 0) add_block(first, left & ~passing, need);
+        left &= passing;
+      };
+      for (const auto* gates : {&ranking_.filter().gates(), &ranking_.attachments()}) {
+        for (const Filter::Gate& gate : *gates) keep(gate.passing->word(block), {gate.refusal});
+      }
+      for (auto need = needs.begin(); need != needs.end() && left != 0; ++need)
+        keep(fleet_.meeting(*need, block), *need);
+      if (ranking_.counts_pods())
+        for_each_bit(left, [&](unsigned bit) { add(first + bit, ranking_.refusal_by_counts(first + bit)); });
+    }
+  }
+
+  /// In the order of the checks.
+  [[nodiscard]] std::vector<Exclusion> sorted() const {
+    std::vector<Exclusion> exclusions;
+    exclusions.reserve(groups_.size());
+    for (const auto& [cause, group] : groups_) exclusions.emplace_back(group).refusal = cause.first;
+    return exclusions;
+  }
+
+ private:
+  Exclusion& group_for(Refusal refusal, bool lacks_the_label) { return groups_[{refusal, lacks_the_label}]; }
+
+  void compare(Exclusion& group, NodeId node, std::int64_t free) const {
+    if (free > group.most_free || (free == group.most_free && free > 0 &&
+                                   fleet_.position_by_name(node) < fleet_.position_by_name(group.closest))) {
       group.closest = node;
       group.most_free = free;
     }
-  });
-  std::vector<Exclusion> exclusions;
-  exclusions.reserve(groups.size());
-  for (const auto& [cause, group] : groups) exclusions.emplace_back(group).refusal = cause.first;
-  return exclusions;
-}
+  }
+
+  void add_block(NodeId first, std::uint64_t refused, const Need& need) {
+    Exclusion& group = group_for(need.refusal, false);
+    if (group.closest == kNoNode) {
+      const NodeId node = first + std::countr_zero(refused);
+      compare(group, node, free_on(ranking_, node, need.refusal));
+    }
+    std::uint64_t unnamed = refused;
+    for (; unnamed != 0 && group.nodes.count < NodeGroup::kMostNamed; unnamed &= unnamed - 1)
+      group.nodes.add(first + std::countr_zero(unnamed));
+    group.nodes.count += std::popcount(unnamed);
+    if (need.room.column == nullptr) return;
+    if (fleet_.has_headroom())
+      return for_each_bit(
+          refused, [&](unsigned bit) { compare(group, first + bit, free_on(ranking_, first + bit, need.refusal)); });
+    // Without headroom, what is free is the room. Only nodes with at least as much as the closest so far matter.
+    const Need as_much{.room = {need.room.column, static_cast<double>(std::max<std::int64_t>(1, group.most_free))}};
+    for_each_bit(refused & fleet_.meeting(as_much, first / kBlock), [&](unsigned bit) {
+      compare(group, first + bit, static_cast<std::int64_t>(need.room.column[first + bit]));
+    });
+  }
+
+  const Ranking& ranking_;
+  const Fleet& fleet_;
+  std::map<std::pair<Refusal, bool>, Exclusion> groups_;
+};
 
 }  // namespace
 
@@ -162,7 +217,9 @@ Taint taint_behind(const Ranking& ranking, NodeId node, Refusal refusal) {
 }
 
 std::vector<Exclusion> find_exclusions(const Ranking& ranking, std::span<const NodeId> nodes) {
-  return group_by_refusal(ranking, [&](auto visit) { std::ranges::for_each(nodes, visit); });
+  RefusalGroups groups(ranking);
+  for (const NodeId node : nodes) groups.add(node, ranking.refusal(node));
+  return groups.sorted();
 }
 
 std::string describe(const Ranking& ranking, const Exclusion& exclusion) {
@@ -170,7 +227,9 @@ std::string describe(const Ranking& ranking, const Exclusion& exclusion) {
 }
 
 Shortage find_shortage(const Ranking& ranking, const NodeSet& nodes) {
-  std::vector<Exclusion> exclusions = group_by_refusal(ranking, [&](auto visit) { nodes.for_each(visit); });
+  RefusalGroups groups(ranking);
+  groups.add_all(nodes);
+  std::vector<Exclusion> exclusions = groups.sorted();
   const std::size_t total = nodes.count();
   std::size_t fitting = total;
   Shortage shortage;

@@ -12,23 +12,14 @@
 namespace berth {
 
 SpreadTally::SpreadTally(const Spread& spread, const LabelColumn& column, const NodeSet& eligible)
-    : spread_(&spread), column_(&column), found_(column.size()), counts_(column.size()) {
-  // Most often every value is met among the first few nodes.
-  std::size_t unseen = column.size() - 1;
-  std::uint8_t* found = found_.data();
-  const std::span<const ValueId> values = column.by_node();
-  found[0] = 1;
-  for (std::size_t block = 0; block < eligible.blocks() && unseen > 0; ++block) {
-    for_each_bit(eligible.word(block), [&](unsigned bit) {
-      const std::size_t node = block * kBlock + bit;
-      unseen -= 1 - std::exchange(found[node < values.size() ? values[node] : 0], 1);
-    });
-  }
-  found[0] = 0;
-  values_at_fewest_ = column.size() - 1 - unseen;
-  parts_.assign(found_.begin(), found_.end());
-  whole_ = static_cast<std::int64_t>(values_at_fewest_);
-  largest_part_ = std::min<std::int64_t>(whole_, 1);
+    : spread_(&spread),
+      column_(&column),
+      found_(column.found_among(eligible)),
+      parts_(found_->has_value),
+      whole_(static_cast<std::int64_t>(found_->values)),
+      largest_part_(std::min<std::int64_t>(whole_, 1)),
+      counts_(column.size()),
+      values_at_fewest_(found_->values) {
   if (!spread.targets.empty()) apportion();
 }
 
@@ -41,11 +32,14 @@ void SpreadTally::apportion() {
   }
   // Multiplying every percent by the number of values without a target keeps their even split whole.
   const int others = std::max(1, static_cast<int>(whole_ - std::ssize(targeted)));
-  for (std::int32_t& part : parts_) part *= std::max(0, left);
-  for (const auto& [value, percent] : targeted) parts_[value] = percent * others;
+  std::vector<std::int32_t> parts = found_->has_value;
+  for (std::int32_t& part : parts) part *= std::max(0, left);
+  for (const auto& [value, percent] : targeted) parts[value] = percent * others;
   std::int32_t common = 0;
-  for (const std::int32_t part : parts_) common = std::gcd(common, part);
-  for (std::int32_t& part : parts_) part /= std::max(1, common);
+  for (const std::int32_t part : parts) common = std::gcd(common, part);
+  for (std::int32_t& part : parts) part /= std::max(1, common);
+  apportioned_ = std::make_shared<std::vector<std::int32_t>>(std::move(parts));
+  parts_ = *apportioned_;
   whole_ = std::accumulate(parts_.begin(), parts_.end(), std::int64_t{0});
   largest_part_ = std::ranges::max(parts_);
 }

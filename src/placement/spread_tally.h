@@ -20,7 +20,7 @@ class SpreadTally {
   [[nodiscard]] const Spread& spread() const { return *spread_; }
   [[nodiscard]] const LabelColumn& column() const { return *column_; }
   /// Whether an eligible node has the value. 0 is none.
-  [[nodiscard]] bool is_found(ValueId value) const { return found_[value] != 0; }
+  [[nodiscard]] bool is_found(ValueId value) const { return found_->has_value[value] != 0; }
   [[nodiscard]] int count(ValueId value) const { return counts_[value]; }
   [[nodiscard]] bool has_share(ValueId value) const { return parts_[value] > 0; }
   /// From 0 to 1.
@@ -56,9 +56,10 @@ class SpreadTally {
 
   const Spread* spread_;
   const LabelColumn* column_;
-  std::vector<std::uint8_t> found_;
-  /// A value's share is `parts_[value] / whole_`.
-  std::vector<std::int32_t> parts_;
+  std::shared_ptr<const LabelColumn::Found> found_;
+  /// A value's share is `parts_[value] / whole_`. They are those of `found_` or, with targets, of `apportioned_`.
+  std::span<const std::int32_t> parts_;
+  std::shared_ptr<const std::vector<std::int32_t>> apportioned_;
   std::int64_t whole_ = 0;
   std::int64_t largest_part_ = 0;
   std::vector<int> counts_;

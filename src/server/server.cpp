@@ -4,6 +4,7 @@
 
 #include "model/limits.h"
 #include "model/text.h"
+#include "net/threaded_server.h"
 #include "os/whole_file.h"
 #include "server/api/access.h"
 #include "server/api/pages.h"
@@ -23,6 +24,12 @@ Result<> check_mode(const Snapshot& cluster, Mode mode) {
   const auto is_worker = [](const auto& node) { return node.second.role == Role::Worker; };
   if (mode == Mode::Master || std::ranges::none_of(cluster.nodes, is_worker)) return {};
   return fail(ErrorCode::Conflict, "this is a cluster with workers; start the server with --mode master");
+}
+
+std::optional<net::Response> answer_without_the_cluster(const net::Request& request) {
+  if (request.method == "GET" && request.path.size() == 1 && request.path[0] == "health")
+    return json_response({{"status", "ok"}});
+  return dashboard_file(request);
 }
 
 class RunningServer final : public Server {
@@ -86,16 +93,18 @@ class RunningServer final : public Server {
     if (!identity) return propagate(identity);
     identity_ = std::move(*identity);
     keyring_.emplace(directory_, identity_.fingerprint, identity_.own_fingerprint);
-    auto listening = net::HttpServer::listen(
-        loop_, {.address = options_.listen,
-                .body_limit = limits::kRequestBytes,
-                .on_request = [this](const auto& exchange) { handle(exchange); },
-                .refusal =
-                    [](int status, const std::string& cause) {
-                      return error_response(status, status == 400 ? "invalid" : "too_large", cause);
-                    },
-                .identity = identity_.identity,
-                .on_head = [this](const net::Request& head) { return check_access_before_body(head); }});
+    auto listening = net::listen_on_own_thread(
+        loop_,
+        {.address = options_.listen,
+         .body_limit = limits::kRequestBytes,
+         .on_request = [this](const auto& exchange) { handle(exchange); },
+         .refusal =
+             [](int status, const std::string& cause) {
+               return error_response(status, status == 400 ? "invalid" : "too_large", cause);
+             },
+         .identity = identity_.identity,
+         .on_head = [this](const net::Request& head) { return check_access_before_body(head); }},
+        answer_without_the_cluster);
     if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());
     http_ = std::move(*listening);
     if (const auto written = directory_.write("ca.crt", identity_.authority); !written)
@@ -103,6 +112,7 @@ class RunningServer final : public Server {
     return keyring_->adopt(credentials).and_then([&] { return directory_.write("address", local_address().url()); });
   }
 
+  /// Runs on the thread of the sockets.
   [[nodiscard]] std::optional<net::Response> check_access_before_body(const net::Request& head) const {
     const auto length = head.headers.find("content-length");
     if (length != head.headers.end() && to_integer(length->second) <= kLargestBodyReadUnchecked) return std::nullopt;
@@ -111,10 +121,6 @@ class RunningServer final : public Server {
   }
 
   void handle(const std::shared_ptr<net::Exchange>& exchange) {
-    const net::Request& request = exchange->request();
-    if (request.method == "GET" && request.path.size() == 1 && request.path[0] == "health")
-      return exchange->respond(json_response({{"status", "ok"}}));
-    if (auto file = dashboard_file(request)) return exchange->respond(std::move(*file));
     candidate_ ? candidate_->handle(exchange) : leader_->api().handle(exchange);
   }
 
@@ -123,11 +129,12 @@ class RunningServer final : public Server {
   ServerOptions options_;
   ServerIdentity identity_;
   std::optional<Keyring> keyring_;
+  /// It outlasts the leader, whose last answers it sends.
+  std::unique_ptr<net::HttpServer> http_;
   Servers servers_;
   /// On SQLite the server always leads. On etcd it is a candidate instead.
   std::optional<Leader> leader_;
   std::optional<Candidate> candidate_;
-  std::unique_ptr<net::HttpServer> http_;
 };
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "store/layout.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <optional>
 #include <type_traits>
 
@@ -60,11 +62,16 @@ Result<> load_record(Stored& stored, std::string_view key, std::string_view valu
 }
 
 Result<> check_references(const Snapshot& cluster) {
+  boost::unordered_flat_set<std::string_view, std::hash<std::string_view>> nodes;
+  for (const auto& [name, node] : cluster.nodes) nodes.insert(name);
+  auto owner = cluster.deployments.end();
   for (const auto& [id, pod] : cluster.pods) {
-    const auto owner = cluster.deployments.find(pod.deployment);
+    // Pods with neighbouring ids are mostly of one deployment.
+    if (owner == cluster.deployments.end() || owner->first != pod.deployment)
+      owner = cluster.deployments.find(pod.deployment);
     const bool needs_node = pod.live() || pod.held() || pod.lost;
     if (owner == cluster.deployments.end() || !owner->second.templates.contains(pod.version) ||
-        (needs_node && !cluster.nodes.contains(pod.node))) {
+        (needs_node && !nodes.contains(pod.node))) {
       return invalid("the store is damaged: the pod {} has lost its deployment or its node", pod.name());
     }
   }
@@ -111,13 +118,23 @@ void Batch::add_row(std::string key, std::span<const Entry> row) {
   writes_.push_back({std::move(key), scratch_});
 }
 
-void Batch::add(const Changes& changes) {
-  writes_.reserve(writes_.size() + changes.pods.size() + changes.pods.size() / 8);
-  add_record("header", &changes.header);
-  const auto add_table = [&](std::string_view kind, const auto& list) {
-    for (const auto& [key, record] : list) add_record(store_key(kind, key), record);
+void write_records(const Changes& changes, const WriteSink& take) {
+  std::string text = encode(changes.header);
+  take("header", text);
+  const auto write_table = [&](std::string_view kind, const auto& list) {
+    for (const auto& [key, record] : list) {
+      text.clear();
+      if (record != nullptr) encode_onto(text, *record);
+      take(store_key(kind, key), record == nullptr ? std::nullopt : std::optional<std::string_view>(text));
+    }
   };
-  for_each_table(add_table, changes);
+  for_each_table(write_table, changes);
+}
+
+void Batch::add(const Changes& changes) {
+  write_records(changes, [&](std::string_view key, std::optional<std::string_view> value) {
+    writes_.push_back({std::string(key), std::optional<std::string>(value)});
+  });
 }
 
 void Batch::add(const Stored& stored) {

@@ -36,6 +36,9 @@ struct Stored {
 /// The same, from records that are not in a store.
 [[nodiscard]] Result<Stored> load_all(std::span<const Write> records);
 
+/// Encodes one record at a time.
+void write_records(const Changes& changes, const WriteSink& take);
+
 /// The writes of one commit. A null record is one to delete.
 class Batch {
  public:

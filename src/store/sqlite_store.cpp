@@ -18,6 +18,7 @@ namespace {
 constexpr int kApplicationId = 0x42727468;
 constexpr int kSchemaVersion = 1;
 constexpr int kBusyTimeoutMs = 1000;
+constexpr int kPagesForACheckpoint = 1000;
 
 tl::unexpected<Error> damaged(const std::string& file, std::string_view cause) {
   return invalid(
@@ -94,8 +95,14 @@ class SqliteStore final : public Store {
           fmt::format("BEGIN; CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
                       "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
                       kApplicationId, kSchemaVersion));
-    put_.emplace(database_, "INSERT OR REPLACE INTO records VALUES (?, ?)");
-    erase_.emplace(database_, "DELETE FROM records WHERE key = ?");
+    // In place of SQLite's own hook, which would make a checkpoint before the commit could be acknowledged.
+    sqlite3_wal_hook(
+        database_.getHandle(),
+        [](void* pages, sqlite3* /*database*/, const char* /*name*/, int count) {
+          *static_cast<int*>(pages) = count;
+          return SQLITE_OK;
+        },
+        &pages_in_log_);
     return {};
   }
 
@@ -112,21 +119,18 @@ class SqliteStore final : public Store {
     }
   }
 
-  Result<> commit(std::span<const Write> writes) override {
+  Result<> commit_from(const WriteSource& writes) override {
+    tidy();
     try {
       SQLite::Transaction transaction(database_);
-
-      for (const Write& write : writes) {
-        SQLite::Statement& statement = write.value ? *put_ : *erase_;
-        statement.tryReset();  // `reset` would throw the statement's last failure again.
-        statement.bindNoCopy(1, write.key);
-        if (write.value) statement.bindNoCopy(2, *write.value);
-        statement.exec();
-      }
-      database_.exec(fmt::format(
-          "CREATE TABLE IF NOT EXISTS commits (count INTEGER); REPLACE INTO commits (rowid, count) VALUES (1, {})",
-          commits_ + 1));
+      writes([&](std::string_view key, std::optional<std::string_view> value) {
+        value ? run(put_, {key, *value}) : run(erase_, {key});
+      });
+      // A database of the first release may lack the table, and is not changed until its first commit.
+      if (!has_commits_table_) database_.exec("CREATE TABLE IF NOT EXISTS commits (count INTEGER)");
+      run(count_, {std::to_string(commits_ + 1)});
       transaction.commit();
+      has_commits_table_ = true;
       count_file_.write(++commits_);
       set_checkpoint_on_close(true);
       return {};
@@ -135,7 +139,33 @@ class SqliteStore final : public Store {
     }
   }
 
+  /// A checkpoint that fails loses nothing, and is tried again after the next commit.
+  void tidy() override {
+    if (pages_in_log_ >= kPagesForACheckpoint) sqlite3_wal_checkpoint(database_.getHandle(), nullptr);
+    pages_in_log_ = 0;
+  }
+
  private:
+  /// It is compiled when it is first run.
+  struct Command {
+    const char* sql;
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> compiled{nullptr, sqlite3_finalize};
+  };
+
+  /// SQLiteCpp binds a text without copying only if it is a string of its own.
+  void run(Command& command, std::initializer_list<std::string_view> texts) {
+    sqlite3_stmt* statement = command.compiled.get();
+    if (statement == nullptr) {
+      database_.check(sqlite3_prepare_v2(database_.getHandle(), command.sql, -1, &statement, nullptr));
+      command.compiled.reset(statement);
+    }
+    int position = 0;
+    for (const std::string_view text : texts)
+      database_.check(sqlite3_bind_text64(statement, ++position, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
+    sqlite3_step(statement);
+    database_.check(sqlite3_reset(statement));
+  }
+
   /// Off until the first commit, so that a database which is refused stays as it was found.
   void set_checkpoint_on_close(bool on) {
     sqlite3_db_config(database_.getHandle(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, on ? 0 : 1, nullptr);
@@ -160,8 +190,11 @@ class SqliteStore final : public Store {
   SQLite::Database database_;
   CommitCountFile count_file_;
   std::int64_t commits_ = 0;
-  std::optional<SQLite::Statement> put_;
-  std::optional<SQLite::Statement> erase_;
+  bool has_commits_table_ = false;
+  int pages_in_log_ = 0;
+  Command put_{"INSERT OR REPLACE INTO records VALUES (?, ?)"};
+  Command erase_{"DELETE FROM records WHERE key = ?"};
+  Command count_{"REPLACE INTO commits (rowid, count) VALUES (1, ?)"};
 };
 
 }  // namespace

@@ -18,6 +18,11 @@ struct Write {
   std::optional<std::string> value;
 };
 
+/// Takes one write, whose text need last only for the call. No value deletes the key.
+using WriteSink = std::function<void(std::string_view key, std::optional<std::string_view> value)>;
+/// Gives each write of a commit in turn, so that they need never all be in memory. It is called once at most.
+using WriteSource = std::function<void(const WriteSink& take)>;
+
 /// A durable key-value store of text. Not thread-safe.
 class Store {
  public:
@@ -28,7 +33,14 @@ class Store {
   virtual Result<> load(const Visitor& visit) = 0;
   /// Applies all the writes or none. After a success they survive a power cut. After a failure they are never applied,
   /// unless the error is OutcomeUnknown, which also leaves the store no longer current.
-  virtual Result<> commit(std::span<const Write> writes) = 0;
+  virtual Result<> commit_from(const WriteSource& writes) = 0;
+  Result<> commit(std::span<const Write> writes) {
+    return commit_from([&](const WriteSink& take) {
+      for (const Write& write : writes) take(write.key, write.value);
+    });
+  }
+  /// Does the upkeep that the next commit would otherwise begin with. To be called when nobody waits.
+  virtual void tidy() {}
   /// False if another server may have written to the store since it was opened.
   [[nodiscard]] virtual bool is_current() const { return true; }
 };

@@ -132,6 +132,7 @@ Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
                  fmt::format("joined with {} and {}", describe(capacity.cpu), describe(capacity.memory)));
   }
   mark_heard(cluster, node);
+  cluster.tables().pods.prefetch(node);
   take_volumes(cluster, node, hello.report);
   if (was_dead) take_back_pods(cluster, node, hello.report);
   if (recovers) recover_pods(cluster, node, hello);
@@ -165,6 +166,8 @@ void on_report(Cluster& cluster, const NodeEntry& node, const Report& report) {
 
 Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
   Assignment assignment{cluster.header().cluster, cluster.header().revision, cluster.config().liveness.heartbeat};
+  cluster.tables().pods.prefetch(node);
+  assignment.run.reserve(node.pods.size());
   for (const PodId id : node.pods) {
     const Pod& pod = cluster.pod(id);
     if (pod.state == PodState::Stopping) assignment.stopping.push_back(id);

@@ -10,13 +10,33 @@
 namespace berth {
 namespace {
 
-/// Whether the returning node still has room for the pod, and either holds its volume or breaks no hard rule.
-bool may_keep(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeEntry& node) {
-  if (!cluster.fleet().has_room_to_keep(node.id, cluster.template_of(pod))) return false;
-  if (pod.volume != 0) {
-    const Volume* volume = cluster.binding(pod.deployment, pod.replica);
-    return volume != nullptr && volume->id == pod.volume && volume->state != VolumeState::Missing;
+/// The holder of a replica with a volume waits on the volume's node, which spares a look at the whole deployment.
+const Pod* holder_for(const Cluster& cluster, const Pod& lost, const NodeEntry& node) {
+  for (const Pod* pod : cluster.pods(node.pods)) {
+    if (pod->held() && pod->replaces == 0 && pod->replica == lost.replica && pod->deployment == lost.deployment)
+      return pod;
   }
+  return Roster(cluster, cluster.deployment(lost.deployment)).holder(lost.replica);
+}
+
+/// Whether the node still has the pod's volume, and room for it in place of the holder. No rule is held against it.
+bool may_keep_with_volume(Cluster& cluster, const Pod& pod, const Pod* holder, const NodeEntry& node) {
+  const Volume* volume = cluster.binding(pod.deployment, pod.replica);
+  if (volume == nullptr || volume->id != pod.volume || volume->state == VolumeState::Missing) return false;
+  Fleet& fleet = cluster.fleet_for_ranking();
+  const bool is_held_here = holder != nullptr && holder->node == node.name();
+  if (is_held_here) fleet.release(node.id, cluster.template_of(*holder));
+  const bool has_room = fleet.has_room_to_keep(node.id, cluster.template_of(pod));
+  if (is_held_here) fleet.reserve(node.id, cluster.template_of(*holder));
+  return has_room;
+}
+
+/// Whether the node has room for the pod in place of the holder, and breaks no hard rule.
+bool may_keep(Cluster& cluster, const Pod& pod, const Pod* holder, const NodeEntry& node) {
+  PlacementView view(cluster, cluster.deployment(pod.deployment), pod.version);
+  std::optional<PlacementView::Without> stand_in;
+  if (holder != nullptr) stand_in.emplace(view, *holder, PlacementView::Without::Extent::RulesAndRoom);
+  if (!cluster.fleet().has_room_to_keep(node.id, cluster.template_of(pod))) return false;
   const auto rule = view.ranking().filter().forbidden(node.id);
   const NeighbourTallies& neighbours = view.ranking().neighbours();
   const auto is_kept_away = [&](const NeighbourTally& tally) {
@@ -30,7 +50,7 @@ bool may_keep(Cluster& cluster, PlacementView& view, const Pod& pod, const NodeE
 void take_back(Cluster& cluster, const Pod& pod, const NodeEntry& node, bool still_there) {
   const DeploymentEntry& entry = cluster.deployment(pod.deployment);
   const Deployment& deployment = entry.record;
-  const Pod* holder = Roster(cluster, entry).holder(pod.replica);
+  const Pod* holder = holder_for(cluster, pod, node);
   const bool wanted =
       deployment.wants_pods() && (pod.home.empty() ? holder != nullptr && holder->pending() : holder == nullptr);
   const bool current = has_wanted_version(deployment, pod);
@@ -45,12 +65,7 @@ void take_back(Cluster& cluster, const Pod& pod, const NodeEntry& node, bool sti
   if (!wanted || !may_run || !is_allowed ||
       (node.record.scheduling == Scheduling::Drained && (!pod.home.empty() || pod.volume != 0)))
     return;
-  {
-    PlacementView view(cluster, entry, pod.version);
-    std::optional<PlacementView::Without> stand_in;
-    if (holder != nullptr) stand_in.emplace(view, *holder, PlacementView::Without::Extent::RulesAndRoom);
-    if (!may_keep(cluster, view, pod, node)) return;
-  }
+  if (!(pod.volume != 0 ? may_keep_with_volume : may_keep)(cluster, pod, holder, node)) return;
   if (holder != nullptr) cluster.erase(*holder);
   cluster.edit(pod, [&](Pod& kept) {
     kept.state = PodState::Creating;

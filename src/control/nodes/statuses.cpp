@@ -1,7 +1,8 @@
 #include "control/nodes/statuses.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <algorithm>
-#include <unordered_map>
 
 #include "control/reconcile/arrivals.h"
 #include "control/reconcile/pod_steps.h"
@@ -112,7 +113,8 @@ void replace_pods_without_their_port(Cluster& cluster, const NodeEntry& node) {
 }  // namespace
 
 void take_statuses(Cluster& cluster, const NodeEntry& node, const Report& report) {
-  std::unordered_map<PodId, const PodStatus*> statuses;
+  cluster.tables().pods.prefetch(node);
+  boost::unordered_flat_map<PodId, const PodStatus*> statuses(report.pods.size());
   for (const PodStatus& status : report.pods) statuses[status.id] = &status;
   const std::vector<PodId> ids(node.pods.begin(), node.pods.end());
   for (const PodId id : ids) {

@@ -15,10 +15,27 @@ Resources load_of(const Cluster& cluster, const Pod& pod) {
 }
 
 ProjectedLoad::ProjectedLoad(Cluster& cluster) : cluster_(cluster), load_(cluster.fleet().size()), pods_(load_.size()) {
+  Resources most_load;
   for (const NodeEntry* node : cluster.nodes()) {
     add_node(*node);
     if (cluster.fleet().open().has(node->id)) by_utilisation_.emplace(utilisation(node->id), node->id);
+    for (const Dimension d : {kCpu, kMemory}) {
+      const std::int64_t capacity = cluster.occupancy(*node).capacity[d];
+      largest_[d] = std::max(largest_[d], capacity > 0 ? capacity : INT64_MAX);
+      most_load[d] = std::max(most_load[d], load_[node->id][d]);
+    }
   }
+  for (const Dimension d : {kCpu, kMemory}) largest_[d] = most_load[d] > 0 ? largest_[d] : 0;
+}
+
+double ProjectedLoad::least_rise(const Resources& load) const {
+  std::optional<double> least;
+  for (const Dimension d : {kCpu, kMemory}) {
+    if (largest_[d] == 0) continue;
+    const double rise = static_cast<double>(load[d]) / static_cast<double>(largest_[d]);
+    least = std::min(least.value_or(rise), rise);
+  }
+  return std::max(0.0, least.value_or(0) - kRoundingError);
 }
 
 void ProjectedLoad::add_node(const NodeEntry& node) {

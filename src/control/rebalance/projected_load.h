@@ -26,6 +26,8 @@ class ProjectedLoad {
   [[nodiscard]] double utilisation_without(NodeId node, const Resources& load) const {
     return utilisation_after(node, load, -1);
   }
+  /// No node that takes pods has its utilisation raised by less than this when it takes the load.
+  [[nodiscard]] double least_rise(const Resources& load) const;
   /// The summed load of the nodes that take pods, over their summed capacity.
   [[nodiscard]] double mean_utilisation() const;
   /// The nodes that take pods with their utilisation, emptiest first.
@@ -43,6 +45,8 @@ class ProjectedLoad {
   const Cluster& cluster_;
   std::vector<Resources> load_;
   std::vector<int> pods_;
+  /// For CPU and memory: the largest capacity of a node; or 0 if no node has any load of that.
+  Resources largest_;
   std::set<std::pair<double, NodeId>> by_utilisation_;
 };
 

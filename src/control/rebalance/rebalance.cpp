@@ -25,8 +25,9 @@ std::optional<NodeId> emptier_node(RebalancePlan& plan, const MovablePod& movabl
   std::optional<NodeId> best;
   double lowest = source - kRoundingError;
   int tried_since_best = 0;
+  const double least_rise = plan.load().least_rise(movable.load);
   for (const auto& [load, node] : plan.load().by_utilisation()) {
-    if (load >= lowest || source - load <= gap + kRoundingError) break;
+    if (load + least_rise >= lowest || source - load <= gap + kRoundingError) break;
     const double after = plan.load().utilisation_with(node, movable.load);
     // A fleet may have thousands of idle nodes, and looking at them all for each move would gain next to nothing.
     if (best && ++tried_since_best > 64) break;

@@ -14,6 +14,7 @@ EvictableRoom sum_up_room(const Cluster& cluster, const NodeEntry& node) {
     if (!pod.live()) continue;
     const Deployment& owner = cluster.owner(pod);
     const Amounts request = amounts_of(owner.pod(pod.version).resources);
+    room.has_batch_pods = room.has_batch_pods || owner.spec.kind == Kind::Batch;
     if (!pod.active()) {
       add_to(room.stopping, request);
       room.has_stopping_pods = true;

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "control/reconcile/eviction_bound.h"
 #include "control/reconcile/placement_view.h"
 #include "placement/gang.h"
 
@@ -22,7 +23,9 @@ struct Slot {
 void add_slots(Cluster& cluster, PlacementView& view, const NodeEntry& node, std::size_t most,
                std::vector<Slot>& slots) {
   std::vector<std::pair<Time, const Pod*>> ending;
-  for (const Pod* pod : cluster.pods(node.pods)) {
+  const EvictableRoom& summary = evictable_room_on(cluster, node.id);
+  const bool any_will_end = summary.has_stopping_pods || summary.has_batch_pods;
+  for (const Pod* pod : any_will_end ? cluster.pods(node.pods) : std::vector<const Pod*>()) {
     const std::optional<Duration> limit = cluster.template_of(*pod).time_limit;
     if (pod->state == PodState::Stopping) ending.emplace_back(pod->since, pod);
     if (pod->active() && cluster.owner(*pod).spec.kind == Kind::Batch)

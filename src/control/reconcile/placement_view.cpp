@@ -36,7 +36,8 @@ PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment
       deployment_(deployment.record),
       holders_only_(false),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version, true), take_census(deployment)) {
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version, true)) {
+  count_present_pods(deployment);
   for (const auto& [other, tallies] : ranking_.neighbours().others()) {
     const DeploymentEntry& entry = cluster.deployment(other->key());
     for (const PodId id : entry.pods) count_as_neighbour(cluster.pod(id), entry.record, 1);
@@ -48,12 +49,12 @@ PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment
       deployment_(deployment.record),
       holders_only_(true),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version, false),
-               take_census(deployment)) {}
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version, false)) {
+  count_present_pods(deployment);
+}
 
-Presence PlacementView::presence_of(const Pod& pod) const {
+Presence PlacementView::presence_of(const Pod& pod, const Deployment& owner) const {
   if (!takes_room(pod)) return {};
-  const Deployment& owner = cluster_.owner(pod);
   const bool own = &owner == &deployment_;
   const int staying = (own && holders_only_ ? pod.active() && pod.replaces == 0 : is_staying(pod, owner)) ? 1 : 0;
   const std::string& group = cluster_.mode().rules_of(deployment_.spec).anti_affinity_group;
@@ -62,15 +63,11 @@ Presence PlacementView::presence_of(const Pod& pod) const {
   return {own ? 1 : 0, own ? staying : 0, grouped ? staying : 0};
 }
 
-Census PlacementView::take_census(const DeploymentEntry& deployment) const {
-  Census census;
+void PlacementView::count_present_pods(const DeploymentEntry& deployment) {
   const auto add = [&](const DeploymentEntry& member) {
     for (const PodId id : member.pods) {
       const Pod& pod = cluster_.pod(id);
-      if (!takes_room(pod)) continue;
-      const Presence presence = presence_of(pod);
-      Presence& sum = census[cluster_.node(pod.node).id];
-      sum = {sum.live + presence.live, sum.staying + presence.staying, sum.group + presence.group};
+      if (takes_room(pod)) ranking_.count(cluster_.node(pod.node).id, presence_of(pod, member.record));
     }
   };
   if (cluster_.mode().rules_of(deployment_.spec).anti_affinity_group.empty()) {
@@ -79,7 +76,6 @@ Census PlacementView::take_census(const DeploymentEntry& deployment) const {
     for (const std::string& key : cluster_.tables().deployments.in_group(deployment_.spec.group()))
       add(cluster_.deployment(key));
   }
-  return census;
 }
 
 void PlacementView::count_as_neighbour(const Pod& pod, const Deployment& owner, int times) {
@@ -90,7 +86,7 @@ void PlacementView::count_as_neighbour(const Pod& pod, const Deployment& owner, 
 void PlacementView::count(const Pod& pod, int times) {
   if (!takes_room(pod)) return;
   if (!ranking_.neighbours().others().empty()) count_as_neighbour(pod, cluster_.owner(pod), times);
-  const Presence presence = presence_of(pod);
+  const Presence presence = presence_of(pod, cluster_.owner(pod));
   ranking_.count(cluster_.node(pod.node).id, {presence.live * times, presence.staying * times, presence.group * times});
 }
 
@@ -101,7 +97,7 @@ void PlacementView::count_if_there(PodId id, int times) {
 PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent extent) : ranking_(view.ranking_) {
   if (!takes_room(pod)) return;
   node_ = view.cluster_.node(pod.node).id;
-  presence_ = view.presence_of(pod);
+  presence_ = view.presence_of(pod, view.cluster_.owner(pod));
   if (extent == Extent::Caps) presence_ = {.live = presence_.live};
   if (extent == Extent::SoftRules) presence_.live = 0;
   if (extent == Extent::RulesAndRoom) {

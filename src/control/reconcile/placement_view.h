@@ -92,8 +92,8 @@ class PlacementView {
   void record(const Pod& pod, Choice* choice, std::string reason = "");
 
  private:
-  [[nodiscard]] Census take_census(const DeploymentEntry& deployment) const;
-  [[nodiscard]] Presence presence_of(const Pod& pod) const;
+  void count_present_pods(const DeploymentEntry& deployment);
+  [[nodiscard]] Presence presence_of(const Pod& pod, const Deployment& owner) const;
   void count_as_neighbour(const Pod& pod, const Deployment& owner, int times);
   void count_if_there(PodId id, int times);
 

@@ -3,6 +3,19 @@
 #include <algorithm>
 
 namespace berth {
+namespace {
+
+/// Most often the numbers are those from 0 up, each once, and so each is its pod's place.
+void sort_by_replica(std::vector<const Pod*>& pods) {
+  std::vector<const Pod*> in_place(pods.size());
+  for (const Pod* pod : pods) {
+    if (static_cast<std::size_t>(pod->replica) >= pods.size() || std::exchange(in_place[pod->replica], pod) != nullptr)
+      return void(std::ranges::sort(pods, {}, &Pod::replica));
+  }
+  pods = std::move(in_place);
+}
+
+}  // namespace
 
 Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment) {
   holders.reserve(deployment.pods.size());
@@ -17,7 +30,7 @@ Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment) {
     }
     if (pod.arriving) arriving.push_back(id);
   }
-  if (!std::ranges::is_sorted(holders, {}, &Pod::replica)) std::ranges::sort(holders, {}, &Pod::replica);
+  if (!std::ranges::is_sorted(holders, {}, &Pod::replica)) sort_by_replica(holders);
   std::ranges::stable_sort(finished, {}, &Pod::since);
 }
 

@@ -21,7 +21,10 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
     // Each record is freed as it is loaded, so that a large cluster is never in memory twice.
     while (!records.empty()) {
       auto item = records.extract(records.begin());
-      apply<ATable, typename ATable::Record>(table, item.key(), nullptr, &item.mapped());
+      // Pods need no follow-up, since every deployment is due.
+      if constexpr (!std::is_same_v<ATable, PodTable>)
+        FollowUp{tables_, agenda_, outbox_}.schedule(nullptr, &item.mapped());
+      table.set(item.key(), &item.mapped());
     }
   };
   for_each_table(load, tables_, stored);

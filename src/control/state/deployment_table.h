@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/btree_set.h>
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <map>
@@ -59,7 +60,8 @@ struct ReconcileStatus {
 /// A deployment's record, with the index of its pods.
 struct DeploymentEntry {
   Deployment record;
-  std::set<PodId> pods;
+  /// Creating or erasing a pod invalidates its iterators.
+  absl::btree_set<PodId> pods;
   /// Rises with each change to one of its pods that could change its Roster.
   std::uint64_t roster_changes = 0;
   ReconcileStatus status;

@@ -19,6 +19,7 @@ struct EvictableRoom {
 
   Amounts stopping{};
   bool has_stopping_pods = false;
+  bool has_batch_pods = false;
   /// Lowest first.
   std::vector<Level> levels;
 };

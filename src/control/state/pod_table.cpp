@@ -37,6 +37,14 @@ void PodTable::set(PodId id, Pod* pod) {
   }
 }
 
+void PodTable::prefetch(const NodeEntry& node) const {
+  constexpr std::size_t kCacheLine = 64;
+  for (const PodId id : node.pods) {
+    const auto* bytes = reinterpret_cast<const char*>(find(id));
+    for (std::size_t offset = 0; offset < sizeof(Pod); offset += kCacheLine) __builtin_prefetch(bytes + offset);
+  }
+}
+
 void PodTable::count_restarts(const Pod& before, const Pod& after) {
   if (after.restarts <= before.restarts) return;
   int& highest = counted_restarts_.try_emplace(after.id, before.restarts).first->second;

@@ -56,8 +56,15 @@ Result<> read_json(std::string_view text, void (*read)(Element, void*), void* re
   }
 }
 
-bool find(simdjson::dom::object object, std::string_view name, Element& member) {
-  return object.at_key(name).get(member) == simdjson::SUCCESS;
+MemberFinder::MemberFinder(Element json) : object_(json), next_(object_.begin()) {
+  for (auto member = next_, end = object_.end(); member != end; ++member) present_ |= bit_for(member.key());
+}
+
+bool MemberFinder::search(std::string_view key, Element& member) {
+  if (next_ == object_.end() || !next_.key_equals(key)) return object_.at_key(key).get(member) == simdjson::SUCCESS;
+  member = next_.value();
+  ++next_;
+  return true;
 }
 
 }  // namespace berth::fields

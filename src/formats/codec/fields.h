@@ -41,8 +41,30 @@ void save_number(std::string& out, double number);
 void close(std::string& out, char bracket);
 /// Hands the parsed text to `read`, and turns any exception that it throws into an error.
 Result<> read_json(std::string_view text, void (*read)(Element, void*), void* record);
-/// Sets `member` and returns true if the object has the key.
-bool find(simdjson::dom::object object, std::string_view name, Element& member);
+
+/// Finds an object's members by key. Most keys that are asked for are absent, and the rest come in the object's order.
+class MemberFinder {
+ public:
+  explicit MemberFinder(Element json);
+
+  /// Sets `member` and returns true if the object has the key.
+  [[gnu::always_inline]] bool find(std::string_view key, Element& member) {
+    return (present_ & bit_for(key)) != 0 && search(key, member);
+  }
+
+ private:
+  static constexpr std::uint64_t bit_for(std::string_view key) {
+    return std::uint64_t{1} << (key.empty()
+                                    ? 0
+                                    : 11 * key.size() + 5 * static_cast<std::size_t>(key.front()) + key.back()) %
+                                   64;
+  }
+  bool search(std::string_view key, Element& member);
+
+  simdjson::dom::object object_;
+  simdjson::dom::object::iterator next_;
+  std::uint64_t present_ = 0;
+};
 
 template <class T>
 bool is_zero(const T& value) {
@@ -122,10 +144,10 @@ void clear(T& value) {
 template <class T>
 void load(Element json, T& value) {
   if constexpr (Described<T>) {
-    const simdjson::dom::object object = json;
+    MemberFinder object(json);
     Members<T>::each(value, [&](std::string_view name, auto& member) {
       clear(member);
-      if (Element found; find(object, name.substr(1, name.size() - 3), found)) load(found, member);
+      if (Element found; object.find({name.data() + 1, name.size() - 3}, found)) load(found, member);
     });
   } else if constexpr (std::is_enum_v<T>) {
     const auto known = named<T>(std::string_view(json));

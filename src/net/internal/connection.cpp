@@ -60,6 +60,7 @@ void Connection::close() {
   transport_.close();
   idle_.reset();
   outbox_ = {};
+  tell_if_closed();
   tell_if_drained();
 }
 
@@ -241,8 +242,20 @@ void Connection::tell_if_drained() {
   });
 }
 
+void Connection::when_closed(std::function<void()> action) {
+  on_closed_ = std::move(action);
+  tell_if_closed();
+}
+
+void Connection::tell_if_closed() {
+  if (!on_closed_ || is_open()) return;
+  server_->loop.post([self = shared_from_this()] {
+    if (self->on_closed_) std::exchange(self->on_closed_, nullptr)();
+  });
+}
+
 void Connection::end_stream() {
-  on_drained_ = nullptr;
+  on_drained_ = on_closed_ = nullptr;
   if (!is_open()) return;
   if (chunked()) outbox_.add("0\r\n\r\n");
   after_writing_ = &Connection::finish;

@@ -28,6 +28,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void begin_stream(const Response& response);
   void write_piece(std::string text);
   void when_drained(std::function<void()> action);
+  void when_closed(std::function<void()> action);
   void end_stream();
   [[nodiscard]] std::shared_ptr<WebSocket> upgrade(WebSocket::Handlers handlers);
 
@@ -66,6 +67,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void write();
   void on_written(Failure failure, std::size_t bytes);
   void tell_if_drained();
+  void tell_if_closed();
   void hang_up();
   void finish();
 
@@ -82,6 +84,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Request request_;
   Outbox outbox_;
   std::function<void()> on_drained_;
+  std::function<void()> on_closed_;
   bool writing_ = false;
   void (Connection::*after_writing_)() = nullptr;
 };

@@ -12,6 +12,7 @@ class OpenStream final : public Stream {
   [[nodiscard]] bool is_open() const override { return connection_->is_open(); }
   [[nodiscard]] std::size_t backlog() const override { return connection_->backlog(); }
   void when_drained(std::function<void()> action) override { connection_->when_drained(std::move(action)); }
+  void when_closed(std::function<void()> action) override { connection_->when_closed(std::move(action)); }
   void close() override { connection_->close(); }
 
  private:
@@ -28,6 +29,7 @@ class OpenExchange final : public Exchange {
         upgrade_(upgrade) {}
 
   [[nodiscard]] const Request& request() const override { return request_; }
+  [[nodiscard]] Request take_request() override { return std::exchange(request_, {}); }
   [[nodiscard]] bool wants_web_socket() const override { return upgrade_; }
   [[nodiscard]] std::string peer() const override { return peer_; }
 

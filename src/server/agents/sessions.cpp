@@ -24,6 +24,9 @@ constexpr std::uint64_t kProbeId = 0;
 /// bytes of them are unanswered, which bounds the memory that they take.
 constexpr std::size_t kLargeListBytes = 256 << 10;
 constexpr std::size_t kMostUnansweredBytes = 128 * limits::kMebibyte;
+constexpr Duration kSendingSlice = 4ms;
+/// The lists of a commit that changes no more than this many go ahead of those that wait.
+constexpr std::size_t kFewNodes = 16;
 
 Result<FromAgent> read_message(const std::string& text) {
   auto message = decode<FromAgent>(text);
@@ -88,7 +91,8 @@ void Sessions::apply(Session& session, FromAgent message) {
     (session.overflows ? on_report_in_overflow : on_report)(cluster, *node, *message.report);
   }
   if (message.heartbeat &&
-      (session.overflows ? on_heartbeat_in_overflow : on_heartbeat)(cluster, *node, *message.heartbeat))
+      (session.overflows ? on_heartbeat_in_overflow : on_heartbeat)(cluster, *node, *message.heartbeat) &&
+      !unsent_.contains(session.node))
     cluster.queue_assignment(*node);
   if (message.report || cluster.changed() || !cluster.notifications().nodes.empty() || wants_settling(cluster))
     committer_.commit_later();
@@ -169,10 +173,19 @@ void Sessions::send_assignments(const std::set<std::string>& nodes) {
       hang_up(session->second, FromServer{.removed = true});
     } else if (node->record.status == NodeStatus::Dead) {
       hang_up(session->second);
-    } else {
-      send_assignment(sessions_.at(session->second), *node);
+    } else if (unsent_.insert(name).second) {
+      unsent_order_.insert(nodes.size() <= kFewNodes ? unsent_order_.begin() : unsent_order_.end(), name);
     }
   }
+  const auto deadline = std::chrono::steady_clock::now() + kSendingSlice;
+  while (!unsent_order_.empty() && std::chrono::steady_clock::now() < deadline) {
+    const auto name = unsent_.extract(unsent_order_.front());
+    unsent_order_.pop_front();
+    if (const auto session = by_node_.find(name.value()); session != by_node_.end())
+      send_assignment(sessions_.at(session->second), cluster.node(name.value()));
+  }
+  // The next slice comes after the messages that have arrived, so lists go out no faster than their answers are taken.
+  if (!unsent_order_.empty()) committer_.commit_soon();
 }
 
 void Sessions::send_assignment(Session& session, const NodeEntry& node) {

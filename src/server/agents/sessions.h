@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "model/protocol.h"
 #include "net/http_server.h"
@@ -50,7 +52,8 @@ class Sessions {
         resume_(loop) {}
 
   void accept(net::Exchange& exchange, Caller caller);
-  /// Sends each of the nodes its assignment. A node that is dead or removed is disconnected instead.
+  /// To be called after each commit, with the nodes whose assignments it changed. It sends for a short time, and leaves
+  /// the rest to later commits, which it asks for. A node that is dead or removed is disconnected instead.
   void send_assignments(const std::set<std::string>& nodes);
   /// Returns false where the node is not connected.
   bool send(const std::string& node, const FromServer& message);
@@ -115,6 +118,9 @@ class Sessions {
   /// The nodes whose lists wait for a large one to be answered.
   std::set<std::string> postponed_;
   net::Timer resume_;
+  /// The nodes whose lists have not had their turn yet, in the order in which they will, and as a set.
+  std::deque<std::string> unsent_order_;
+  std::unordered_set<std::string> unsent_;
 };
 
 }  // namespace berth

@@ -68,7 +68,7 @@ Api::Api(net::Loop& loop, Committer& committer, Vault& vault, const ServerContex
   end_expired_streams();
   committer.listen(
       [this](const std::set<std::string>& nodes, const std::set<std::string>& services, std::uint64_t first_event) {
-        events_.publish(first_event);  // First, since the assignments of a large commit take seconds to send.
+        events_.publish(first_event);
         sessions_.names().on_commit(services);
         sessions_.send_assignments(nodes);
         sessions_.inputs().on_commit(services);

@@ -29,8 +29,11 @@ Keyring::Keyring(const DataDirectory& directory, std::string fingerprint, std::s
 
 Result<> Keyring::adopt(Credentials credentials) {
   const bool same_admin = credentials.admin == credentials_.admin;
-  credentials_ = std::move(credentials);
-  local_token_ = "berth_local_" + sha256("berth local token " + credentials_.tls_key);
+  {
+    const std::scoped_lock lock(mutex_);
+    credentials_ = std::move(credentials);
+    local_token_ = "berth_local_" + sha256("berth local token " + credentials_.tls_key);
+  }
   for (const auto& [id, weak] : streams_) {
     const bool valid = id == "admin" ? same_admin : std::ranges::count(credentials_.tokens, id, &Token::id) > 0;
     if (const auto stream = weak.lock(); stream && !valid) stream->close();
@@ -47,6 +50,7 @@ Bearer Keyring::identify(std::string_view given) const {
   if (given.empty() || (!fingerprint.empty() && fingerprint != fingerprint_ && fingerprint != own_fingerprint_))
     return {};
   const std::string token = without_fingerprint(given);
+  const std::scoped_lock lock(mutex_);
   if (same_secret(token, credentials_.admin)) return {Access::Admin, "admin", "admin.token"};
   if (same_secret(token, credentials_.join)) return {Access::Join, "join", "join.token"};
   if (same_secret(token, local_token_)) return {Access::Local};

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "model/credentials.h"
@@ -40,7 +41,7 @@ class Keyring {
   /// files cannot be written; the credentials are in force even then.
   Result<> adopt(Credentials credentials);
 
-  /// A missing or unknown token gives `Access::None`.
+  /// A missing or unknown token gives `Access::None`. Only these two may be called from another thread.
   [[nodiscard]] Bearer identify(const net::Request& request) const;
   [[nodiscard]] Bearer identify(std::string_view given) const;
   /// The token as users are given it, with the server's fingerprint attached.
@@ -55,6 +56,8 @@ class Keyring {
   const DataDirectory& directory_;
   std::string fingerprint_;
   std::string own_fingerprint_;
+  /// Guards changes to the next two against `identify`.
+  mutable std::mutex mutex_;
   Credentials credentials_;
   std::string local_token_;
   /// By the id of the token.

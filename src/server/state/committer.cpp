@@ -14,8 +14,8 @@ constexpr Duration kShortestWait = 10ms;
 constexpr Duration kLongestWait = 2s;
 /// If the server is busy for longer than this, the time does not count as silence of its nodes.
 constexpr Duration kLongestBusyCounted = 1s;
-/// With more changes than this, the commit is not delayed, which bounds the memory that they take.
-constexpr std::size_t kMostChangesWaiting = 50'000;
+/// With more changes than this, the commit is not delayed, which bounds the time that it takes.
+constexpr std::size_t kMostChangesWaiting = 10'000;
 
 Cluster::Options timed(Cluster::Options options) {
   options.stopwatch = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
@@ -116,6 +116,7 @@ Result<> Committer::commit(Batch extra) {
   set_alarm(stored ? next_alarm(cluster_) : now() + kRetryAfter);
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
   if (stored && listener_) listener_(nodes, services, first_event);
+  store_->tidy();
   last_took_ = now() - start;
   if (const Duration busy = now() - busy_since; busy > kLongestBusyCounted) forgive_silence(cluster(), busy);
   return stored;
@@ -125,12 +126,12 @@ Result<> Committer::store_changes(Batch batch) {
   const bool has_changes = cluster_.changed() || !batch.writes().empty();
   if (!has_changes && !audit_.has_unstored()) return {};
   const auto start = std::chrono::steady_clock::now();
-  if (has_changes) {
-    batch.add(cluster_.changes());
-    activity_.stage(batch, cluster_.notifications(), cluster_.now());
-  }
+  if (has_changes) activity_.stage(batch, cluster_.notifications(), cluster_.now());
   audit_.stage(batch, cluster_.now(), cluster_.config().access.keep_audit());
-  Result<> stored = store_->commit(batch.writes());
+  Result<> stored = store_->commit_from([&](const WriteSink& take) {
+    if (has_changes) write_records(cluster_.changes(), take);
+    for (const Write& write : batch.writes()) take(write.key, write.value);
+  });
   audit_.finish(stored.has_value(), cluster_.now());
   metrics_.observe_commit(std::chrono::steady_clock::now() - start, stored.has_value());
   if (std::exchange(failing_, !stored) == !stored) return stored;

@@ -38,19 +38,17 @@ bool apply_frame(std::string_view frame, Records& records) {
 
 }  // namespace
 
-void CompressedBatch::add(std::string_view key, const std::string* value) {
-  add_field(&key);
-  const std::string_view text = value == nullptr ? std::string_view() : *value;
-  add_field(value == nullptr ? nullptr : &text);
+void CompressedBatch::add(std::string_view key, std::optional<std::string_view> value) {
+  add_field(key);
+  add_field(value);
   if (frame_.size() >= kFrameBytes) close_frame();
 }
 
-void CompressedBatch::add_field(const std::string_view* text) {
+void CompressedBatch::add_field(std::optional<std::string_view> text) {
   std::array<unsigned char, kLengthBytes> length{};
-  boost::endian::store_little_u32(length.data(),
-                                  text == nullptr ? kDeletion : static_cast<std::uint32_t>(text->size()));
+  boost::endian::store_little_u32(length.data(), text ? static_cast<std::uint32_t>(text->size()) : kDeletion);
   frame_.append(length.begin(), length.end());
-  if (text != nullptr) frame_ += *text;
+  if (text) frame_ += *text;
 }
 
 void CompressedBatch::close_frame() {

@@ -13,8 +13,8 @@ using Records = std::map<std::string, std::string, std::less<>>;
 /// key, the length of its value or 2^32 - 1 for a deletion, and the value. Lengths are four bytes, little-endian.
 class CompressedBatch {
  public:
-  /// A null value is a deletion.
-  void add(std::string_view key, const std::string* value);
+  /// No value is a deletion.
+  void add(std::string_view key, std::optional<std::string_view> value);
   /// Returns the compressed bytes. Call it once, after the last `add`.
   [[nodiscard]] std::string finish();
   /// The size before compression. It is complete only after `finish`.
@@ -24,7 +24,7 @@ class CompressedBatch {
   [[nodiscard]] static Result<std::size_t> unpack(std::string_view bytes, Records& records);
 
  private:
-  void add_field(const std::string_view* text);
+  void add_field(std::optional<std::string_view> text);
   void close_frame();
 
   std::string frame_;

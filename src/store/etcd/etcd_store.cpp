@@ -65,7 +65,7 @@ class EtcdStore final : public Store {
     return {};
   }
 
-  Result<> commit(std::span<const Write> writes) override {
+  Result<> commit_from(const WriteSource& writes) override {
     if (!last_commit_) {
       if (auto loaded = load([](auto, auto) { return Result<>(); }); !loaded) return loaded;
     }
@@ -73,10 +73,10 @@ class EtcdStore final : public Store {
     CompressedBatch batch;
     Transaction deciding{.if_created = {{kLeaderKey, term_->revision()}},
                          .if_equal = {{term_key_, committed_attempt_}}};
-    for (const Write& write : writes) {
-      batch.add(write.key, write.value ? &*write.value : nullptr);
-      if (write.key == kCredentialsKey && write.value) deciding.puts = {{write.key, *write.value}};
-    }
+    writes([&](std::string_view key, std::optional<std::string_view> value) {
+      batch.add(key, value);
+      if (key == kCredentialsKey && value) deciding.puts = {{kCredentialsKey, std::string(*value)}};
+    });
     const std::string name = next_attempt();
     const auto last = log_.stage(CommitLog::key_of(kLog, *last_commit_ + 1) + name + '/', batch.finish());
     if (!last) return not_made(last.error().message);
@@ -147,7 +147,7 @@ class EtcdStore final : public Store {
     return checkpoint_log_.read(commit)
         .and_then([&](const Contents& contents) -> Result<Entry> {
           if (contents.commit != commit) return invalid("the log ends too soon");
-          for (const auto& [key, value] : contents.records) batch.add(key, &value);
+          for (const auto& [key, value] : contents.records) batch.add(key, value);
           return checkpoint_log_.stage(CommitLog::key_of(kBase, commit) + name + '/', batch.finish());
         })
         .and_then([&](const Entry& last) {
