@@ -5,6 +5,7 @@ import http.client
 import json
 import socket
 import threading
+import time
 from collections.abc import Iterator
 
 from api_client import Client
@@ -13,14 +14,14 @@ from workloads import Json
 
 @contextlib.contextmanager
 def tapped_events(api: Client) -> Iterator[list[Json]]:
-    """The list is filled on leaving, so that parsing delays nothing."""
-    pieces: list[bytes] = []
+    """The list is filled on leaving, so that parsing delays nothing. Each event says when it was `received`."""
+    pieces: list[tuple[float, bytes]] = []
     events: list[Json] = []
 
     def follow(response: http.client.HTTPResponse) -> None:
         with contextlib.suppress(OSError, http.client.HTTPException):
             while piece := response.read1(1 << 20):
-                pieces.append(piece)
+                pieces.append((time.time(), piece))
 
     with api.connect() as connection, http.client.HTTPResponse(connection) as response:
         connection.sendall(api.request("events?tail=0"))
@@ -33,5 +34,7 @@ def tapped_events(api: Client) -> Iterator[list[Json]]:
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
             reader.join()
-    *lines, _unfinished = b"".join(pieces).split(b"\n")
-    events += [json.loads(line[5:]) for line in lines if line.startswith(b"data:")]
+    unfinished = b""
+    for received, piece in pieces:
+        *lines, unfinished = (unfinished + piece).split(b"\n")
+        events += [json.loads(line[5:]) | {"received": received} for line in lines if line.startswith(b"data:")]

@@ -4,7 +4,6 @@ import contextlib
 import json
 import re
 import socket
-import sqlite3
 import subprocess
 import tempfile
 import time
@@ -52,12 +51,6 @@ class Server:
             if self.process.poll() is not None or time.monotonic() > deadline:
                 raise BenchError(f"gave up waiting for {what}; the server's log ends:\n{self.log.read_text()[-1000:]}")
             time.sleep(every)
-
-    def stored_serial(self) -> int:
-        """The last id that was given to a pod, read from the database, so that a busy server does not delay it."""
-        with contextlib.closing(sqlite3.connect(f"{(self.data / 'berth.db').as_uri()}?mode=ro", uri=True)) as database:
-            [header] = database.execute("SELECT value FROM records WHERE key = 'header'").fetchone()
-        return int(json.loads(header)["serial"])
 
     def wait_until_healthy(self) -> None:
         def answers() -> bool:

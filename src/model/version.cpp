@@ -90,15 +90,14 @@ bool VersionRange::contains(const Version& version) const {
 
 bool VersionRange::passes(const Version& version, const Bound& bound) const {
   const auto order = version.compare(bound.version);
-  if (bound.sign == "=" || bound.sign == "==") return std::is_eq(order);
-  if (bound.sign == "!=") return std::is_neq(order);
+  const char sign = bound.sign.front();
+  if (sign == '=') return std::is_eq(order);
+  if (sign == '!') return std::is_neq(order);
   if (prereleases_ == Prereleases::OptIn && !version.prerelease.empty()) {
     if (bound.version.prerelease.empty() || std::is_neq(compare_numbers(version, bound.version))) return false;
   }
-  if (bound.sign == ">") return std::is_gt(order);
-  if (bound.sign == "<") return std::is_lt(order);
-  if (bound.sign == "<=") return std::is_lteq(order);
-  if (bound.sign == ">=") return std::is_gteq(order);
+  if (sign != '~' && std::is_eq(order)) return bound.sign.back() == '=';
+  if (sign != '~') return sign == '>' ? std::is_gt(order) : std::is_lt(order);
   return std::is_gteq(order) && std::is_eq(compare_numbers(version, bound.version, bound.version.numbers.size() - 1));
 }
 

@@ -32,6 +32,16 @@ std::vector<std::string> terms_demanded_by(const PodSelector& selector) {
   return terms;
 }
 
+/// Specs with their keys.
+using Found = std::vector<std::pair<std::string_view, const Spec*>>;
+
+/// Leaves them in order of key.
+void keep_each_other_once(Found& found, const Spec& own) {
+  std::erase_if(found, [key = own.key()](const auto& entry) { return entry.first == key; });
+  if (!std::ranges::is_sorted(found)) std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+}
+
 bool objects(const NeighbourRule& rule) { return rule.relation == Relation::AwayFrom && rule.is_required(); }
 
 }  // namespace
@@ -55,17 +65,17 @@ void NeighbourIndex::set(const Spec& spec, bool present) {
 }
 
 std::vector<const Spec*> NeighbourIndex::selected(const PodSelector& selector, const Spec& own) const {
-  Specs found;
+  Found found;
   for (const std::string& term : terms_demanded_by(selector)) {
     const Specs* having = find_in(having_, term);
     if (having == nullptr) continue;
     // '0' follows '/'.
     const auto first = selector.projects.empty() ? having->lower_bound(own.project + '/') : having->begin();
     const auto last = selector.projects.empty() ? having->lower_bound(own.project + '0') : having->end();
-    std::copy_if(first, last, std::inserter(found, found.end()),
+    std::copy_if(first, last, std::back_inserter(found),
                  [&](const auto& entry) { return selector.selects(*entry.second, own.project); });
   }
-  found.erase(own.key());
+  keep_each_other_once(found, own);
   std::vector<const Spec*> specs;
   specs.reserve(found.size());
   for (const auto& [key, spec] : found) specs.push_back(spec);
@@ -74,17 +84,12 @@ std::vector<const Spec*> NeighbourIndex::selected(const PodSelector& selector, c
 
 std::vector<NeighbourIndex::Objection> NeighbourIndex::objections_to(const Spec& own) const {
   if (objecting_to_.empty()) return {};
-  Specs objectors;
+  Found objectors;
   for (const std::string& term : terms_of(own)) {
-    const Specs* objecting = find_in(objecting_to_, term);
-    if (objecting == nullptr) continue;
-    std::ranges::copy_if(*objecting, std::inserter(objectors, objectors.end()), [&](const auto& entry) {
-      return std::ranges::any_of(entry.second->rules.neighbours, [&](const NeighbourRule& rule) {
-        return rule.pods.selects(own, entry.second->project);
-      });
-    });
+    if (const Specs* objecting = find_in(objecting_to_, term))
+      objectors.insert(objectors.end(), objecting->begin(), objecting->end());
   }
-  objectors.erase(own.key());
+  keep_each_other_once(objectors, own);
   std::vector<Objection> objections;
   for (const auto& [key, spec] : objectors) {
     for (const NeighbourRule& rule : spec->rules.neighbours) {

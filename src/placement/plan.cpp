@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/find_in.h"
+#include "model/prefetch.h"
 #include "placement/fair_queue.h"
 #include "placement/gang.h"
 #include "placement/shortage.h"
@@ -55,6 +56,7 @@ class Planner {
   /// Returns false if the turn ended before the deployment was done with.
   bool place(std::uint32_t index, std::optional<double> rival) {
     const Spec& spec = specs_[index];
+    if (index + 1 < specs_.size()) prefetch(specs_[index + 1]);
     const std::string group = spec.group();
     const std::size_t first = plan_.placed.size();
     Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas, lender_of(spec), &spec, &index_},

@@ -33,8 +33,11 @@ def stored_records(cluster):
     """Stops the server, and yields its records by key. What is changed or added is stored."""
     cluster.server.kill()
     with contextlib.closing(sqlite3.connect(cluster.server.data / "berth.db")) as database, database:
-        records = {key: json.loads(value) for key, value in database.execute("SELECT key, value FROM records")}
+        rows = dict(database.execute("SELECT key, value FROM records"))
+        rows |= dict(database.execute("SELECT key, value FROM recent ORDER BY rowid"))
+        records = {key: json.loads(value) for key, value in rows.items() if value is not None}
         yield records
+        database.executescript("DELETE FROM recent; DELETE FROM records")
         database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)",
                              ((key, json.dumps(value, separators=(",", ":"))) for key, value in records.items()))
 

@@ -93,7 +93,7 @@ TEST_P(EveryStore, WhatIsCommittedIsThereOnOpeningAgain) {
 
 TEST_F(StoreTest, ACommitThatFailsHalfWayLeavesNothing) {
   const auto store = open();
-  run_sql("CREATE TRIGGER full BEFORE INSERT ON records WHEN new.key = 'b' BEGIN SELECT RAISE(ABORT, 'no room'); END");
+  run_sql("CREATE TRIGGER full BEFORE INSERT ON recent WHEN new.key = 'b' BEGIN SELECT RAISE(ABORT, 'no room'); END");
   const auto failed = store->commit(std::vector<Write>{{"a", "1"}, {"b", "2"}});
   ASSERT_FALSE(failed);
   EXPECT_EQ(failed.error().code, ErrorCode::Unavailable);
@@ -101,10 +101,55 @@ TEST_F(StoreTest, ACommitThatFailsHalfWayLeavesNothing) {
   EXPECT_TRUE(store->commit(std::vector<Write>{{"a", "1"}}));
 }
 
+TEST_F(StoreTest, NothingIsLostWhereverAFoldIsCutShort) {
+  constexpr int kKeys = 4000;
+  Random random(1);
+  const std::string filler = noise(random, 4000);
+  std::map<std::string, std::string> expected;
+  const auto store = open();
+  std::set<std::int64_t> sizes_of_records;
+  for (int commit = 0; commit < 260; ++commit) {
+    // One commit, in the middle of a fold, is too large to be appended.
+    std::vector<Write> writes(commit == 139 ? 6000 : 50);
+    for (Write& write : writes) {
+      write.key = std::to_string(random.below(kKeys));
+      if (!random.percent(10)) write.value = std::to_string(commit) + filler;
+      write.value ? void(expected[write.key] = *write.value) : void(expected.erase(write.key));
+    }
+    ASSERT_TRUE(store->commit(writes));
+    store->tidy();
+    const std::int64_t folded = SQLite::Database(file().string()).execAndGet("SELECT count(*) FROM records").getInt64();
+    // A second store reads the files as a server would after a crash.
+    if (!sizes_of_records.insert(folded).second && commit % 50 != 0) continue;
+    ASSERT_TRUE(contents(*open()) == expected) << commit;
+  }
+  EXPECT_TRUE(contents(*store) == expected);
+  EXPECT_GT(sizes_of_records.size(), 5);
+}
+
+TEST_F(StoreTest, AStoreThatIsClosedHasAllInItsRecords) {
+  ASSERT_TRUE(open()->commit(std::vector<Write>{{"a", "1"}}));
+  SQLite::Database database(file().string());
+  EXPECT_EQ(database.execAndGet("SELECT value FROM records WHERE key = 'a'").getString(), "1");
+  EXPECT_EQ(database.execAndGet("SELECT count(*) FROM recent").getInt(), 0);
+}
+
+TEST_F(StoreTest, TheFirstSchemaIsReadAsItIsAndUpgradedByACommit) {
+  run_sql(
+      "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; INSERT INTO records VALUES "
+      "('a', '1'); PRAGMA application_id = 1114797160; PRAGMA user_version = 1");
+  const auto version = [&] { return SQLite::Database(file().string()).execAndGet("PRAGMA user_version").getInt(); };
+  EXPECT_EQ(contents(*open()).size(), 1);
+  EXPECT_EQ(version(), 1);
+  ASSERT_TRUE(open()->commit(std::vector<Write>{{"b", "2"}}));
+  EXPECT_EQ(contents(*open()), (std::map<std::string, std::string>{{"a", "1"}, {"b", "2"}}));
+  EXPECT_EQ(version(), 2);
+}
+
 TEST_F(StoreTest, ALaterSchemaIsRefused) {
   std::ignore = open();
-  run_sql("PRAGMA user_version = 2");
-  EXPECT_THAT(open_sqlite_store(file()).error().message, HasSubstr("schema version 2"));
+  run_sql("PRAGMA user_version = 3");
+  EXPECT_THAT(open_sqlite_store(file()).error().message, HasSubstr("schema version 3"));
 }
 
 TEST_F(StoreTest, AnotherProgramsDatabaseIsRefused) {
@@ -182,7 +227,7 @@ TEST_F(SharedStore, PartsWithoutTheLastCountForNothing) {
   Random random(1);
   const std::string value = noise(random, 4 << 20);
   etcd::CompressedBatch batch;
-  batch.add("half", &value);
+  batch.add("half", value);
   ASSERT_TRUE(etcd::CommitLog(etcd->settings(), etcd->next_term())
                   .stage(etcd::CommitLog::key_of(etcd::kLog, 1) + "0-1/", batch.finish()));
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"whole", "1"}}));

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "model/prefetch.h"
+
 namespace berth {
 
 std::vector<int> drawn_ports(const Pod& pod, const PodTemplate& running) {
@@ -38,11 +40,7 @@ void PodTable::set(PodId id, Pod* pod) {
 }
 
 void PodTable::prefetch(const NodeEntry& node) const {
-  constexpr std::size_t kCacheLine = 64;
-  for (const PodId id : node.pods) {
-    const auto* bytes = reinterpret_cast<const char*>(find(id));
-    for (std::size_t offset = 0; offset < sizeof(Pod); offset += kCacheLine) __builtin_prefetch(bytes + offset);
-  }
+  for (const PodId id : node.pods) berth::prefetch(at(id));
 }
 
 void PodTable::count_restarts(const Pod& before, const Pod& after) {

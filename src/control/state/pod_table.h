@@ -47,7 +47,7 @@ class PodTable : public Table<PodId, Pod> {
   void set(PodId id, Pod* pod);
 
   [[nodiscard]] const Pod& at(PodId id) const { return *pods_.at(id); }
-  /// Has the processor fetch the node's pods all at once. They lie far apart, so reading them in turn waits for each.
+  /// For a reader of all the node's pods, which lie far apart in memory.
   void prefetch(const NodeEntry& node) const;
   [[nodiscard]] const Counts& by_state() const { return by_state_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }

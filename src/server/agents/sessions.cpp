@@ -24,7 +24,6 @@ constexpr std::uint64_t kProbeId = 0;
 /// bytes of them are unanswered, which bounds the memory that they take.
 constexpr std::size_t kLargeListBytes = 256 << 10;
 constexpr std::size_t kMostUnansweredBytes = 128 * limits::kMebibyte;
-constexpr Duration kSendingSlice = 4ms;
 /// The lists of a commit that changes no more than this many go ahead of those that wait.
 constexpr std::size_t kFewNodes = 16;
 
@@ -86,13 +85,14 @@ void Sessions::apply(Session& session, FromAgent message) {
   if (node == nullptr) return;  // It is being removed, and is told so after the commit.
   if (message.heartbeat && term_ != 0) session.socket->send(encode(FromServer{}));
   if (message.report) {
+    unsent_.on_answered(std::exchange(session.unanswered_pods, 0));
     if (message.report->revision >= session.unanswered_revision) mark_answered(session);
     std::ranges::copy(session.left_out, std::back_inserter(message.report->pods));
     (session.overflows ? on_report_in_overflow : on_report)(cluster, *node, *message.report);
   }
   if (message.heartbeat &&
       (session.overflows ? on_heartbeat_in_overflow : on_heartbeat)(cluster, *node, *message.heartbeat) &&
-      !unsent_.contains(session.node))
+      !unsent_.has(session.node))
     cluster.queue_assignment(*node);
   if (message.report || cluster.changed() || !cluster.notifications().nodes.empty() || wants_settling(cluster))
     committer_.commit_later();
@@ -173,32 +173,27 @@ void Sessions::send_assignments(const std::set<std::string>& nodes) {
       hang_up(session->second, FromServer{.removed = true});
     } else if (node->record.status == NodeStatus::Dead) {
       hang_up(session->second);
-    } else if (unsent_.insert(name).second) {
-      unsent_order_.insert(nodes.size() <= kFewNodes ? unsent_order_.begin() : unsent_order_.end(), name);
+    } else {
+      unsent_.add(name, nodes.size() <= kFewNodes);
     }
   }
-  const auto deadline = std::chrono::steady_clock::now() + kSendingSlice;
-  while (!unsent_order_.empty() && std::chrono::steady_clock::now() < deadline) {
-    const auto name = unsent_.extract(unsent_order_.front());
-    unsent_order_.pop_front();
-    if (const auto session = by_node_.find(name.value()); session != by_node_.end())
-      send_assignment(sessions_.at(session->second), cluster.node(name.value()));
-  }
-  // The next slice comes after the messages that have arrived, so lists go out no faster than their answers are taken.
-  if (!unsent_order_.empty()) committer_.commit_soon();
+  unsent_.take_turn([&](const std::string& name) {
+    const auto session = by_node_.find(name);
+    return session == by_node_.end() ? 0 : send_assignment(sessions_.at(session->second), cluster.node(name));
+  });
 }
 
-void Sessions::send_assignment(Session& session, const NodeEntry& node) {
+std::size_t Sessions::send_assignment(Session& session, const NodeEntry& node) {
   names_.follow_pods_of(node);
-  if (names_.holds_back(node.name())) return;
+  if (names_.holds_back(node.name())) return 0;
   postponed_.insert(node.name());
-  if (session.unanswered_bytes > 0) return;
+  if (session.unanswered_bytes > 0) return 0;
   Delivery delivery = packer_.pack(committer_.cluster(), node, session.holdings);
   const bool is_large = delivery.bytes >= kLargeListBytes || delivery.has_sequel;
-  if (is_large && unanswered_bytes_ >= kMostUnansweredBytes) return;
+  if (is_large && unanswered_bytes_ >= kMostUnansweredBytes) return 0;
   if (!delivery.has_sequel) postponed_.erase(node.name());
   set_overflow(session, node, delivery.overflows);
-  if (!delivery.assignment) return;
+  if (!delivery.assignment) return 0;
 
   session.left_out = std::move(delivery.left_out);
   std::vector<PodId>& pods = session.holdings.pods;
@@ -213,6 +208,8 @@ void Sessions::send_assignment(Session& session, const NodeEntry& node) {
   delivery.assignment->term = term_;
   session.socket->send(
       encode(FromServer{.assignment = std::move(delivery.assignment), .packed = session.holdings.takes_packed}));
+  session.unanswered_pods += pods.size();
+  return pods.size();
 }
 
 void Sessions::set_overflow(Session& session, const NodeEntry& node, bool overflows) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -9,13 +8,13 @@
 #include <set>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "model/protocol.h"
 #include "net/http_server.h"
 #include "server/agents/input_feed.h"
 #include "server/agents/name_feed.h"
 #include "server/agents/order_packer.h"
+#include "server/agents/sending_queue.h"
 #include "server/auth/vault.h"
 #include "server/state/committer.h"
 
@@ -87,6 +86,8 @@ class Sessions {
     /// The size and the revision of a large list that it has not answered yet.
     std::size_t unanswered_bytes = 0;
     std::uint64_t unanswered_revision = 0;
+    /// The pods of the lists that it has been sent since its last report.
+    std::size_t unanswered_pods = 0;
   };
 
   void take(Id id, const std::string& text);
@@ -95,7 +96,8 @@ class Sessions {
   /// Makes the hello wait while the connection that has its node is asked whether it is still there.
   void challenge(Id holder, Id rival, Hello hello);
   void refuse_rivals(Session& holder);
-  void send_assignment(Session& session, const NodeEntry& node);
+  /// Returns how many pods were sent.
+  std::size_t send_assignment(Session& session, const NodeEntry& node);
   void set_overflow(Session& session, const NodeEntry& node, bool overflows);
   /// Counts its large list as delivered, which lets the lists that wait go out.
   void mark_answered(Session& session);
@@ -118,9 +120,7 @@ class Sessions {
   /// The nodes whose lists wait for a large one to be answered.
   std::set<std::string> postponed_;
   net::Timer resume_;
-  /// The nodes whose lists have not had their turn yet, in the order in which they will, and as a set.
-  std::deque<std::string> unsent_order_;
-  std::unordered_set<std::string> unsent_;
+  SendingQueue unsent_{loop_, [this] { committer_.commit_soon(); }};
 };
 
 }  // namespace berth

@@ -1,7 +1,6 @@
 #include <SQLiteCpp/Database.h>
-#include <SQLiteCpp/Statement.h>
-#include <SQLiteCpp/Transaction.h>
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <sqlite3.h>
 
 #include "model/text.h"
@@ -9,14 +8,19 @@
 #include "os/directories.h"
 #include "os/system_error.h"
 #include "os/whole_file.h"
-#include "store/store.h"
+#include "store/sqlite/record_tables.h"
 
 namespace berth {
 namespace {
 
 /// "Brth" in ASCII, which marks the file as Berth's.
 constexpr int kApplicationId = 0x42727468;
-constexpr int kSchemaVersion = 1;
+constexpr int kSchemaVersion = 2;
+/// Version 1 has no `recent`, and may have no `commits`.
+constexpr const char* kMissingTables =
+    "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
+    "CREATE TABLE IF NOT EXISTS recent (key TEXT NOT NULL, value TEXT); "
+    "CREATE TABLE IF NOT EXISTS commits (count INTEGER)";
 constexpr int kBusyTimeoutMs = 1000;
 constexpr int kPagesForACheckpoint = 1000;
 
@@ -76,6 +80,11 @@ class SqliteStore final : public Store {
       : database_(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, kBusyTimeoutMs), count_file_(file) {
     set_checkpoint_on_close(false);
   }
+  ~SqliteStore() override {
+    if (has_committed_) fold(&sqlite::RecordTables::fold_all);
+  }
+  SqliteStore(const SqliteStore&) = delete;
+  SqliteStore& operator=(const SqliteStore&) = delete;
 
   Result<> prepare(IfEmpty if_empty) {
     const int application = database_.execAndGet("PRAGMA application_id").getInt();
@@ -90,11 +99,8 @@ class SqliteStore final : public Store {
     database_.exec(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216; "
         "PRAGMA cache_size = -16384");
-    if (empty)
-      database_.exec(
-          fmt::format("BEGIN; CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
-                      "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
-                      kApplicationId, kSchemaVersion));
+    if (empty) database_.exec(fmt::format("BEGIN; {}; COMMIT", schema()));
+    tables_.emplace(database_);
     // In place of SQLite's own hook, which would make a checkpoint before the commit could be acknowledged.
     sqlite3_wal_hook(
         database_.getHandle(),
@@ -108,29 +114,24 @@ class SqliteStore final : public Store {
 
   Result<> load(const Visitor& visit) override {
     try {
-      SQLite::Statement rows(database_, "SELECT key, value FROM records ORDER BY key");
-      while (rows.executeStep()) {
-        const auto visited = visit(rows.getColumn(0).getText(), rows.getColumn(1).getText());
-        if (!visited) return damaged(database_.getFilename(), visited.error().message);
-      }
-      return {};
+      const Result<> loaded = tables_->load(visit);
+      return loaded ? loaded : damaged(database_.getFilename(), loaded.error().message);
     } catch (const SQLite::Exception& error) {
       return unreadable(database_.getFilename(), error);
     }
   }
 
   Result<> commit_from(const WriteSource& writes) override {
-    tidy();
+    if (!is_tidy_) tidy();
     try {
-      SQLite::Transaction transaction(database_);
-      writes([&](std::string_view key, std::optional<std::string_view> value) {
-        value ? run(put_, {key, *value}) : run(erase_, {key});
-      });
-      // A database of the first release may lack the table, and is not changed until its first commit.
-      if (!has_commits_table_) database_.exec("CREATE TABLE IF NOT EXISTS commits (count INTEGER)");
-      run(count_, {std::to_string(commits_ + 1)});
-      transaction.commit();
-      has_commits_table_ = true;
+      const auto opening = [&] {
+        // An older database is not changed before its first commit.
+        if (!has_committed_) database_.exec(schema());
+        count_.run({std::to_string(commits_ + 1)});
+      };
+      tables_->commit(opening, writes);
+      has_committed_ = true;
+      is_tidy_ = false;
       count_file_.write(++commits_);
       set_checkpoint_on_close(true);
       return {};
@@ -139,31 +140,30 @@ class SqliteStore final : public Store {
     }
   }
 
-  /// A checkpoint that fails loses nothing, and is tried again after the next commit.
+  /// A fold or a checkpoint that fails loses nothing, and is tried again after the next commit.
   void tidy() override {
-    if (pages_in_log_ >= kPagesForACheckpoint) sqlite3_wal_checkpoint(database_.getHandle(), nullptr);
-    pages_in_log_ = 0;
+    if (std::exchange(is_tidy_, true)) return;
+    fold(&sqlite::RecordTables::fold_some);
+    if (std::exchange(pages_in_log_, 0) >= kPagesForACheckpoint) sqlite3_wal_checkpoint(database_.getHandle(), nullptr);
   }
 
  private:
-  /// It is compiled when it is first run.
-  struct Command {
-    const char* sql;
-    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> compiled{nullptr, sqlite3_finalize};
-  };
+  static std::string schema() {
+    return fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}", kMissingTables, kApplicationId,
+                       kSchemaVersion);
+  }
 
-  /// SQLiteCpp binds a text without copying only if it is a string of its own.
-  void run(Command& command, std::initializer_list<std::string_view> texts) {
-    sqlite3_stmt* statement = command.compiled.get();
-    if (statement == nullptr) {
-      database_.check(sqlite3_prepare_v2(database_.getHandle(), command.sql, -1, &statement, nullptr));
-      command.compiled.reset(statement);
+  void fold(void (sqlite::RecordTables::*how)()) {
+    try {
+      (*tables_.*how)();
+    } catch (const SQLite::Exception& error) {
+      spdlog::debug("recent writes could not be folded: {}", error.what());
     }
-    int position = 0;
-    for (const std::string_view text : texts)
-      database_.check(sqlite3_bind_text64(statement, ++position, text.data(), text.size(), SQLITE_STATIC, SQLITE_UTF8));
-    sqlite3_step(statement);
-    database_.check(sqlite3_reset(statement));
+  }
+
+  bool has_rows(const std::string& table) {
+    return database_.tableExists(table) &&
+           database_.execAndGet("SELECT EXISTS (SELECT 1 FROM " + table + ")").getInt() != 0;
   }
 
   /// Off until the first commit, so that a database which is refused stays as it was found.
@@ -175,8 +175,7 @@ class SqliteStore final : public Store {
     const std::string& file = database_.getFilename();
     if (database_.tableExists("commits")) commits_ = database_.execAndGet("SELECT max(count) FROM commits").getInt64();
     const std::int64_t made = count_file_.read();
-    const bool has_records =
-        database_.tableExists("records") && database_.execAndGet("SELECT EXISTS (SELECT 1 FROM records)").getInt() != 0;
+    const bool has_records = has_rows("records") || has_rows("recent");
     if (!has_records && (if_empty == IfEmpty::Refuse || commits_ < made))
       return damaged(file, fmt::format("neither it nor {}-wal holds the cluster that its directory has held", file));
     if (commits_ >= made) return {};
@@ -190,11 +189,11 @@ class SqliteStore final : public Store {
   SQLite::Database database_;
   CommitCountFile count_file_;
   std::int64_t commits_ = 0;
-  bool has_commits_table_ = false;
+  bool has_committed_ = false;
+  bool is_tidy_ = true;
   int pages_in_log_ = 0;
-  Command put_{"INSERT OR REPLACE INTO records VALUES (?, ?)"};
-  Command erase_{"DELETE FROM records WHERE key = ?"};
-  Command count_{"REPLACE INTO commits (rowid, count) VALUES (1, ?)"};
+  std::optional<sqlite::RecordTables> tables_;
+  sqlite::Command count_{database_, "REPLACE INTO commits (rowid, count) VALUES (1, ?)"};
 };
 
 }  // namespace

@@ -1,0 +1,96 @@
+#include "net/threaded_server.h"
+
+#include "http_fixture.h"
+
+namespace berth::net {
+namespace {
+
+class ThreadedHttp : public testing::Test {
+ protected:
+  void SetUp() override {
+    server = listen_on_own_thread(
+                 loop,
+                 {.address = {"127.0.0.1", 0},
+                  .body_limit = 1 << 20,
+                  .on_request = [this](const std::shared_ptr<Exchange>& arrived) { exchange = arrived; }},
+                 [](const Request& request) {
+                   return request.path == Texts{"quick"} ? std::optional(Response{.body = "at once"}) : std::nullopt;
+                 })
+                 .value();
+    loop.post([this] { loop.stop(); });
+    loop.run();
+  }
+
+  std::shared_ptr<Exchange> next_exchange() {
+    EXPECT_TRUE(run_until(loop, [&] { return exchange != nullptr; }));
+    return std::exchange(exchange, nullptr);
+  }
+
+  Loop loop;
+  std::unique_ptr<HttpServer> server;
+  std::shared_ptr<Exchange> exchange;
+};
+
+TEST_F(ThreadedHttp, AnswersAndSendsWhileTheLoopDoesNotRun) {
+  const RawClient client(server->address());
+  client.say("GET /quick HTTP/1.1\r\n\r\n");
+  EXPECT_TRUE(mentions(client.hear("at once"), "at once"));
+  client.say("POST /slow HTTP/1.1\r\nContent-Length: 4\r\n\r\nbody");
+  const auto slow = next_exchange();
+  slow->respond({.body = slow->request().body + " from " + slow->peer()});
+  EXPECT_TRUE(mentions(client.hear("127.0.0.1"), "body from 127.0.0.1"));
+}
+
+TEST_F(ThreadedHttp, AnExchangeThatIsDroppedClosesItsConnection) {
+  const RawClient client(server->address());
+  client.say("GET / HTTP/1.1\r\n\r\n");
+  std::ignore = next_exchange();
+  EXPECT_EQ(client.hear(), "");
+  EXPECT_TRUE(client.is_cut_off());
+}
+
+TEST_F(ThreadedHttp, AStreamTellsOfItsBacklogAndOfItsReaderGoing) {
+  std::optional<RawClient> client(server->address());
+  client->say("GET / HTTP/1.1\r\n\r\n");
+  const auto stream = next_exchange()->stream({.body = "first"});
+  stream->write("second");
+  EXPECT_EQ(stream->backlog(), 11);
+  bool is_drained = false;
+  stream->when_drained([&] { is_drained = true; });
+  EXPECT_TRUE(run_until(loop, [&] { return is_drained; }));
+  EXPECT_EQ(stream->backlog(), 0);
+  EXPECT_TRUE(mentions(client->hear("second"), "first"));
+  client.reset();
+  EXPECT_TRUE(run_until(loop, [&] { return !stream->is_open(); }));
+}
+
+TEST_F(ThreadedHttp, AWebSocketKeepsTheOrderOfMessagesAndOfItsEnd) {
+  Texts heard;
+  Texts answers;
+  const auto client = connect_web_socket(loop, server->address(), {.path = {"socket"}},
+                                         {.on_message = [&](const std::string& text) { answers.push_back(text); }}, {});
+  const auto note = [&](const std::string& text) { heard.push_back(text); };
+  const auto socket = next_exchange()->upgrade({note, note});
+  socket->send("welcome");
+  EXPECT_TRUE(run_until(loop, [&] { return answers == Texts{"welcome"}; }));
+  for (const char* text : {"one", "two"}) client->send(text);
+  client->close();
+  EXPECT_TRUE(run_until(loop, [&] { return heard.size() == 3; }));
+  EXPECT_EQ(heard, (Texts{"one", "two", "the peer hung up"}));
+}
+
+TEST_F(ThreadedHttp, WhatWasAnsweredIsSentThoughTheServerEndsAndTheRestIsHarmless) {
+  const RawClient answered(server->address());
+  const RawClient left(server->address());
+  left.say("GET / HTTP/1.1\r\n\r\n");
+  const auto late = next_exchange();
+  answered.say("GET / HTTP/1.1\r\n\r\n");
+  next_exchange()->respond({.body = "last words"});
+  server.reset();
+  late->respond({.body = "too late"});
+  EXPECT_TRUE(mentions(answered.hear("words"), "last words"));
+  EXPECT_EQ(left.hear(), "");
+}
+
+}  // namespace
+}  // namespace berth::net
