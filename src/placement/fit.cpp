@@ -10,34 +10,47 @@
 namespace berth {
 namespace {
 
+constexpr auto kUnheeded = [](Refusal /*refusal*/) {};
+
 /// Calls `has(resource, amount)` for each Dimension and each countable resource's name and any GpuShare, until it
-/// returns false.
-template <class HasAmount>
-[[gnu::always_inline]] inline std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount has) {
+/// returns false. Before each call, `announce` is told the refusal that it would lead to.
+template <class HasAmount, class Announce = decltype(kUnheeded)>
+[[gnu::always_inline]] inline std::optional<Refusal> first_unmet_resource(const Resources& request, HasAmount has,
+                                                                          Announce announce = kUnheeded) {
+  Refusal next{};
+  const auto lacks = [&](Refusal refusal, const auto& resource, std::int64_t amount) {
+    announce(next = refusal);
+    return !has(resource, amount);
+  };
   for (const Dimension d : kDimensions) {
-    if (!has(d, request[d])) return Refusal{Check::Resource, d};
+    if (lacks({Check::Resource, d}, d, request[d])) return next;
   }
   std::size_t index = 0;
   for (const auto& [name, count] : request.countable) {
-    if (!has(name, count)) return Refusal{Check::Countable, index};
-    ++index;
+    if (lacks({Check::Countable, index++}, name, count)) return next;
   }
-  if (request.gpu_share > 0 && !has(GpuShare(), request.gpu_share)) return Refusal{Check::GpuShare};
+  if (request.gpu_share > 0 && lacks({Check::GpuShare}, GpuShare(), request.gpu_share)) return next;
   return std::nullopt;
 }
 
 /// The same for everything that a pod takes of a node. `is_in(set, member)` is asked whether the node is in the set,
 /// or with `member` false whether it is not.
-template <class IsIn, class HasAmount>
+template <class IsIn, class HasAmount, class Announce = decltype(kUnheeded)>
 [[gnu::always_inline]] inline std::optional<Refusal> first_unmet_need(const Fleet& fleet, const PodTemplate& pod,
-                                                                      IsIn is_in, HasAmount has) {
-  if (!is_in(fleet.with_slot(), true)) return Refusal{Check::PodLimit};
-  if (const auto refusal = first_unmet_resource(pod.resources, has)) return refusal;
+                                                                      IsIn is_in, HasAmount has,
+                                                                      Announce announce = kUnheeded) {
+  Refusal next{};
+  const auto fails = [&](Refusal refusal, const NodeSet& set, bool member) {
+    announce(next = refusal);
+    return !is_in(set, member);
+  };
+  if (fails({Check::PodLimit}, fleet.with_slot(), true)) return next;
+  if (const auto refusal = first_unmet_resource(pod.resources, has, announce)) return refusal;
   for (std::size_t i = 0; i < pod.ports.size(); ++i) {
     const int host = pod.ports[i].host;
-    if (host != 0 && !is_in(fleet.holding_port(host), false)) return Refusal{Check::Port, i};
+    if (host != 0 && fails({Check::Port, i}, fleet.holding_port(host), false)) return next;
   }
-  if (!pod.exclusive.empty() && !is_in(fleet.holding_exclusive(pod.exclusive), false)) return Refusal{Check::Exclusive};
+  if (!pod.exclusive.empty() && fails({Check::Exclusive}, fleet.holding_exclusive(pod.exclusive), false)) return next;
   return std::nullopt;
 }
 
@@ -78,40 +91,29 @@ std::optional<Refusal> Fleet::short_of_room(NodeId node, const PodTemplate& pod)
 
 std::vector<Refusal> Fleet::unmet_needs(NodeId node, const PodTemplate& pod) const {
   std::vector<Refusal> unmet;
-  while (true) {
-    // Each round excuses the needs that the earlier ones have found.
-    std::size_t failures = 0;
-    const auto or_excused = [&](bool is_met) { return is_met || failures++ < unmet.size(); };
-    const auto next = first_unmet_need(
-        *this, pod, [&](const NodeSet& set, bool member) { return or_excused(on_node(node)(set, member)); },
-        [&](const auto& resource, std::int64_t amount) {
-          return or_excused(room_column(resource)[node] >= static_cast<double>(amount));
-        });
-    if (!next) return unmet;
-    unmet.push_back(*next);
+  for (const Need& need : needs_in_order(pod)) {
+    const bool is_met =
+        need.set != nullptr ? on_node(node)(*need.set, need.member) : need.room.column[node] >= need.room.amount;
+    if (!is_met) unmet.push_back(need.refusal);
   }
+  return unmet;
 }
 
 std::vector<Need> Fleet::needs_in_order(const PodTemplate& pod) const {
   std::vector<Need> needs;
-  while (true) {
-    // Each round passes the needs that the earlier ones have found, and fails at the next.
-    std::size_t asked = 0;
-    Need need;
-    const auto refusal = first_unmet_need(
-        *this, pod,
-        [&](const NodeSet& set, bool member) {
-          need = {.set = &set, .member = member};
-          return asked++ < needs.size();
-        },
-        [&](const auto& resource, std::int64_t amount) {
-          if (asked++ < needs.size()) return true;
-          need = {.room = {room_column(resource), static_cast<double>(amount)}};
-          return false;
-        });
-    if (!refusal) return needs;
-    needs.emplace_back(need).refusal = *refusal;
-  }
+  first_unmet_need(
+      *this, pod,
+      [&](const NodeSet& set, bool member) {
+        needs.back().set = &set;
+        needs.back().member = member;
+        return true;
+      },
+      [&](const auto& resource, std::int64_t amount) {
+        needs.back().room = {room_column(resource), static_cast<double>(amount)};
+        return true;
+      },
+      [&](Refusal refusal) { needs.push_back({refusal}); });
+  return needs;
 }
 
 std::uint64_t Fleet::meeting(const Need& need, std::size_t block) const {

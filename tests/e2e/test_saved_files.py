@@ -138,8 +138,8 @@ def test_a_request_with_a_duplicate_key_is_refused(cluster):
 
 
 @pytest.mark.parametrize("line, words", [
-    ("constraints: [{attribute: rack, operator: != , value: r1}]", ['"!="', "in quotes"]),
-    ("env: {A: !Ref other}", ["!Ref", "tag"]),
+    ("constraints: [{attribute: rack, operator: != , value: r1}]", ["starts with !", "in quotes"]),
+    ("env: {A: !Ref other}", ["2:10:", "tag"]),
     ("resources: {<<: {cpu: 1}, <<: {cpu: 2}}", ["given twice", "[*a, *b]"]),
     ("resorces: &small {cpu: 1}", ['"resources"', "x-"]),
     ("x-note: hello", ["unknown key"]),

@@ -55,7 +55,7 @@ Spec full_spec() {
       {{"data", 0, {{{"rack", Operator::Equal, {"r1"}}}}}},
       true,
       true};
-  return {"shop", "web", Kind::Batch, 6, 60, pod, rules, {2, 1, 15s, 20min, false, 0, false, 0}};
+  return {"shop", "web", Kind::Batch, 6, 60, pod, rules, {2, 1, 15s, 20min, false, 0, false, 0, true}};
 }
 
 Machine full_machine() {

@@ -108,9 +108,11 @@ TEST_F(StoreTest, NothingIsLostWhereverAFoldIsCutShort) {
   std::map<std::string, std::string> expected;
   const auto store = open();
   std::set<std::int64_t> sizes_of_records;
-  for (int commit = 0; commit < 260; ++commit) {
+  bool has_had_large = false;
+  for (int commit = 0; commit < 310; ++commit) {
     // One commit, in the middle of a fold, is too large to be appended.
-    std::vector<Write> writes(commit == 139 ? 6000 : 50);
+    const bool is_large = sizes_of_records.size() == 4 && !std::exchange(has_had_large, true);
+    std::vector<Write> writes(is_large ? 6000 : 50);
     for (Write& write : writes) {
       write.key = std::to_string(random.below(kKeys));
       if (!random.percent(10)) write.value = std::to_string(commit) + filler;
@@ -124,7 +126,7 @@ TEST_F(StoreTest, NothingIsLostWhereverAFoldIsCutShort) {
     ASSERT_TRUE(contents(*open()) == expected) << commit;
   }
   EXPECT_TRUE(contents(*store) == expected);
-  EXPECT_GT(sizes_of_records.size(), 5);
+  EXPECT_GT(sizes_of_records.size(), 8);
 }
 
 TEST_F(StoreTest, AStoreThatIsClosedHasAllInItsRecords) {

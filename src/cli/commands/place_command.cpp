@@ -84,14 +84,14 @@ Result<int> place_command(const Arguments& arguments) {
   const auto specs =
       chosen_specs(arguments, Purpose::Plan, nodes_read ? std::move(nodes_read->context) : ClusterContext())
           .map([](ChosenSpecs chosen) { return std::move(chosen.specs); });
+  const auto scheduling = chosen_scheduling(arguments, nodes_read ? nodes_read->scenario.config : Config());
+  if (!scheduling) return propagate(scheduling);
   if (!nodes_read || !specs) {
     return invalid("{}{}{}", nodes_read ? "" : nodes_read.error().message, nodes_read || specs ? "" : "\n",
                    specs ? "" : specs.error().message);
   }
 
   Scenario& cluster = nodes_read->scenario;
-  const auto scheduling = chosen_scheduling(arguments, cluster.config);
-  if (!scheduling) return propagate(scheduling);
   static Fleet& fleet = *new Fleet(*scheduling, *kernel);
   fleet.expect(cluster.nodes.size());
   for (NodeSpec& node : cluster.nodes) {
