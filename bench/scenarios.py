@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from functools import partial
 
 from workloads import Json
 
@@ -36,9 +37,8 @@ def small_deployments(nodes: int) -> Json:
                             for i in range(nodes)]}
 
 
-def rolling_update(nodes: int) -> Json:
-    """One replica at a time, as by default."""
-    web = service("web", nodes, 1)
+def rolling_update(at_once: Callable[[int], int], nodes: int) -> Json:
+    web = service("web", nodes, 1, update={"max_surge": at_once(nodes)})
     return {"nodes": racks(nodes, 8), "deployments": [web], "config": {"liveness": {"heartbeat": "10s"}},
             "events": [{"at": "1m", "deploy": web | {"env": {"VERSION": "2"}}},
                        {"at": "12h", "expect": {"events": {"update_completed": 1}}}]}
@@ -53,7 +53,8 @@ def batch_queue(nodes: int) -> Json:
 # With the larger of their two sizes, in nodes.
 SHAPED: dict[str, tuple[Callable[[int], Json], int]] = {
     "eviction": (eviction, 400), "volumes": (volumes, 2000), "small deployments": (small_deployments, 10_000),
-    "rolling update": (rolling_update, 2000), "batch queue": (batch_queue, 1000)}
+    "update by tenths": (partial(rolling_update, lambda nodes: nodes // 10), 2000),
+    "update one by one": (partial(rolling_update, lambda _: 1), 2000), "batch queue": (batch_queue, 1000)}
 
 
 def features(number: int) -> list[Json]:

@@ -79,7 +79,9 @@ void Connection::on_first_byte() {
     if (Address{peer_}.is_loopback()) return read();
     return refuse(400, "this server takes plain HTTP only from its own machine; use https://");
   }
-  deadline_.clear();  // Time in the queue of handshakes does not count against the client.
+  // In the queue of handshakes it waits for the server, so it is neither late nor idle.
+  deadline_.clear();
+  idle_.reset();
   server_->queue_handshake([self = shared_from_this()] { self->shake_hands(); });
 }
 

@@ -16,9 +16,9 @@ using asio::ip::tcp;
 
 /// A connection that cannot be taken stays ready, so trying again at once would spin.
 constexpr std::chrono::milliseconds kAcceptPause{50};
-/// The most connections accepted in one turn of the loop, so that handshakes keep up and established connections are
-/// still served.
-constexpr int kAcceptBatch = 16;
+/// The most connections accepted in one turn of the loop. It is many, since a client that finds the kernel's queue full
+/// waits a second or more before it tries again; and not all, so that established connections are still served.
+constexpr int kAcceptBatch = 256;
 /// How long a connection may be idle before it is evicted. Under load honest clients are slow too, and an evicted one
 /// reconnects and evicts another.
 constexpr std::chrono::seconds kGraceWhenFull{5};
