@@ -9,16 +9,21 @@ namespace {
 class Server final : public HttpServer {
  public:
   Server(std::shared_ptr<ServerState> server, std::unique_ptr<Listener> listener)
-      : server_(std::move(server)), listener_(std::move(listener)) {}
+      : server_(std::move(server)), listener_(std::move(listener)), port_(listener_->port()) {}
   ~Server() override { server_->stop(); }
 
   [[nodiscard]] Address address() const override {
-    return {.host = server_->options.address.host, .port = listener_->port(), .tls = server_->tls != nullptr};
+    return {.host = server_->options.address.host, .port = port_, .tls = server_->tls != nullptr};
+  }
+  void stop_taking_requests() override {
+    listener_.reset();
+    server_->stop();
   }
 
  private:
   std::shared_ptr<ServerState> server_;
   std::unique_ptr<Listener> listener_;
+  std::uint16_t port_;
 };
 
 }  // namespace

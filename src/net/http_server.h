@@ -78,6 +78,8 @@ class HttpServer {
   virtual ~HttpServer() = default;
   /// With the port that was chosen, where 0 was asked for. It is `tls` where there is an identity.
   [[nodiscard]] virtual Address address() const = 0;
+  /// Closes the port. Requests that were handed over may still be answered.
+  virtual void stop_taking_requests() = 0;
 };
 
 }  // namespace berth::net

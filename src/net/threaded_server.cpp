@@ -28,6 +28,9 @@ class ThreadedServer final : public HttpServer {
   }
 
   [[nodiscard]] Address address() const override { return address_; }
+  void stop_taking_requests() override {
+    thread_->post([](SocketThread::Objects& objects) { objects.server->stop_taking_requests(); });
+  }
 
  private:
   /// Runs on the thread.

@@ -56,7 +56,7 @@ class Planner {
   /// Returns false if the turn ended before the deployment was done with.
   bool place(std::uint32_t index, std::optional<double> rival) {
     const Spec& spec = specs_[index];
-    if (index + 1 < specs_.size()) prefetch(specs_[index + 1]);
+    if (index + 1 < specs_.size()) fetch_into_cache(specs_[index + 1]);
     const std::string group = spec.group();
     const std::size_t first = plan_.placed.size();
     Ranking ranking(fleet_, {spec.rules, spec.pod, spec.kind, spec.replicas, lender_of(spec), &spec, &index_},

@@ -39,6 +39,13 @@ class RunningServer final : public Server {
     if (options_.secret_key.empty()) options_.secret_key = directory_.secret_key();
   }
 
+  // Putting a large cluster away takes a while, in which clients should be turned away and not kept waiting.
+  ~RunningServer() override {
+    if (http_) http_->stop_taking_requests();
+  }
+  RunningServer(const RunningServer&) = delete;
+  RunningServer& operator=(const RunningServer&) = delete;
+
   Result<> start_on_sqlite(std::optional<Backup> backup) {
     const std::filesystem::path mark = directory_.etcd_mark();
     if (!backup && std::filesystem::exists(mark)) {
@@ -104,7 +111,8 @@ class RunningServer final : public Server {
              },
          .identity = identity_.identity,
          .on_head = [this](const net::Request& head) { return check_access_before_body(head); }},
-        answer_without_the_cluster);
+        // On etcd, `/health` is how others learn that a leader is stuck, so there it must wait for the loop.
+        options_.etcd ? dashboard_file : answer_without_the_cluster);
     if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());
     http_ = std::move(*listening);
     if (const auto written = directory_.write("ca.crt", identity_.authority); !written)
@@ -121,6 +129,7 @@ class RunningServer final : public Server {
   }
 
   void handle(const std::shared_ptr<net::Exchange>& exchange) {
+    if (auto answer = answer_without_the_cluster(exchange->request())) return exchange->respond(std::move(*answer));
     candidate_ ? candidate_->handle(exchange) : leader_->api().handle(exchange);
   }
 

@@ -2,9 +2,11 @@
 
 import base64
 import os
+import select
 import signal
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -61,6 +63,20 @@ def test_a_write_whose_answer_is_lost_is_settled_by_reading(servers, held):
     assert servers.request("POST", "/api/v1/deploy", {"name": "next", "command": "true"}).status == 200
     servers.restart_server()
     assert [event["deployment"] for event in servers.events(type="deployment_created")] == ["once", "next"]
+
+
+def test_a_leader_that_is_stuck_in_a_commit_does_not_answer_for_its_health(servers):
+    def hangs():
+        with socket.create_connection(servers.address.split(":"), timeout=0.5) as connection:
+            connection.sendall(b"GET /health HTTP/1.1\r\n\r\n")
+            return not select.select([connection], [], [], 0.5)[0]
+
+    servers.etcd.start(1)
+    leader = servers.add_server()
+    wait_for("a leader", lambda: servers.events(type="leader_changed"))
+    with ThreadPoolExecutor() as pool, servers.cut_off(leader):
+        pool.submit(servers.request, "POST", "/api/v1/deploy", {"name": "stuck", "command": "true"})
+        wait_for("/health to hang", hangs)
 
 
 def test_a_cluster_grows_into_etcd_and_shrinks_again_with_no_pod_restarted(servers, berth, journal, tmp_path):

@@ -79,6 +79,32 @@ TEST_F(ThreadedHttp, AWebSocketKeepsTheOrderOfMessagesAndOfItsEnd) {
   EXPECT_EQ(heard, (Texts{"one", "two", "the peer hung up"}));
 }
 
+TEST_F(ThreadedHttp, APeerThatRunsFarAheadOfTheLoopIsCutOff) {
+  const RawClient client(server->address());
+  client.say(
+      "GET / HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\nConnection: upgrade\r\nSec-WebSocket-Version: 13\r\n"
+      "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n");
+  int messages = 0;
+  std::string cause;
+  const auto socket = next_exchange()->upgrade(
+      {[&](const std::string& /*text*/) { ++messages; }, [&](const std::string& why) { cause = why; }});
+  EXPECT_TRUE(mentions(client.hear("\r\n\r\n"), "101"));
+  const std::string mebibyte = std::string("\x81\xff\0\0\0\0\0\x10\0\0\0\0\0\0", 14) + std::string(1 << 20, 'x');
+  for (int sent = 0; sent < 300; ++sent) client.say(mebibyte);
+  EXPECT_TRUE(run_until(loop, [&] { return !cause.empty(); }));
+  EXPECT_EQ(std::pair(messages, cause), std::pair(256, std::string("the server has too much to read")));
+}
+
+TEST_F(ThreadedHttp, AServerThatTakesNoMoreRequestsStillAnswersThoseItHas) {
+  const RawClient waiting(server->address());
+  waiting.say("GET / HTTP/1.1\r\n\r\n");
+  const auto taken = next_exchange();
+  server->stop_taking_requests();
+  taken->respond({.body = "still here"});
+  EXPECT_TRUE(mentions(waiting.hear("here"), "still here"));
+  EXPECT_FALSE(fetch(server->address(), {.path = {"quick"}}, 10s));
+}
+
 TEST_F(ThreadedHttp, WhatWasAnsweredIsSentThoughTheServerEndsAndTheRestIsHarmless) {
   const RawClient answered(server->address());
   const RawClient left(server->address());

@@ -40,7 +40,7 @@ void PodTable::set(PodId id, Pod* pod) {
 }
 
 void PodTable::prefetch(const NodeEntry& node) const {
-  for (const PodId id : node.pods) berth::prefetch(at(id));
+  for (const PodId id : node.pods) fetch_into_cache(at(id));
 }
 
 void PodTable::count_restarts(const Pod& before, const Pod& after) {

@@ -48,7 +48,8 @@ void reset_budgets(std::vector<Spec>& deployments, const Setting& setting) {
   workloads.reserve(deployments.size());
   for (Spec& spec : deployments) {
     spec.update.max_disrupted.reset();
-    workloads.push_back({.id = {.project = spec.project}, .spec = std::move(spec)});
+    workloads.push_back({.id = {.project = spec.project}});
+    workloads.back().spec = std::move(spec);
   }
   set_budgets(workloads, setting, Fidelity::Rehearsal);
   for (std::size_t i = 0; i < workloads.size(); ++i) deployments[i] = std::move(workloads[i].spec);

@@ -32,7 +32,7 @@ std::optional<Scale> scale_of(std::string_view suffix) {
 
 Result<std::int64_t> parse_thousandths(std::string_view text) {
   constexpr std::size_t kMostDigits = 20;
-  constexpr __int128_t kMost = limits::kQuantity * 1000;
+  constexpr __int128_t kMost = __int128_t{limits::kQuantity} * 1000;
   std::string_view rest = trim(text);
   if (rest.starts_with('+')) rest.remove_prefix(1);
   const std::string_view number = rest.substr(0, rest.find_first_not_of("0123456789."));

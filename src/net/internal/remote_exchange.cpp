@@ -108,8 +108,7 @@ class RemoteSocket final : public WebSocket {
       : remote_(std::move(remote)), handlers_(std::make_shared<Handlers>(std::move(handlers))) {
     remote_.thread->post([&loop = remote_.loop, id = remote_.id, weak = std::weak_ptr(handlers_),
                           limit = handlers_->message_limit](Objects& objects) {
-      objects.sockets[id] = objects.exchanges.at(id)->upgrade(
-          passing_on(loop, weak, limit, [&objects, id] { objects.sockets.erase(id); }));
+      objects.sockets[id] = objects.exchanges.at(id)->upgrade(passing_on(loop, weak, limit, objects, id));
     });
   }
   ~RemoteSocket() override { remote_.drop(&Objects::sockets); }
@@ -124,24 +123,31 @@ class RemoteSocket final : public WebSocket {
   }
 
  private:
-  /// The thread's handlers. It goes on reading while the loop is busy, so a peer that runs far ahead is `cut_off`.
-  static Handlers passing_on(Loop& loop, const std::weak_ptr<Handlers>& handlers, std::size_t limit,
-                             std::function<void()> cut_off) {
-    static constexpr std::size_t kCostOfAMessage = 256;
-    constexpr std::size_t kMostWaiting = std::size_t{128} << 20;
+  /// The thread's handlers. It goes on reading while the loop is busy, so once a lot is waiting in all, a peer that has
+  /// more than a little waiting is cut off.
+  static Handlers passing_on(Loop& loop, const std::weak_ptr<Handlers>& handlers, std::size_t limit, Objects& objects,
+                             SocketThread::Id id) {
+    constexpr std::size_t kCostOfAMessage = 256;
+    constexpr std::size_t kMostWaitingInAll = std::size_t{256} << 20;
+    constexpr std::size_t kLittle = 16 << 10;
     const auto on_close = [&loop, handlers](const std::string& cause) {
       on_loop(loop, handlers, [cause](const Handlers& own) {
         if (own.on_close) own.on_close(cause);
       })();
     };
-    const auto on_message = [=, &loop, cut_off = std::move(cut_off),
-                             waiting = std::make_shared<std::atomic<std::size_t>>()](std::string message) {
-      if (waiting->fetch_add(message.size() + kCostOfAMessage) > kMostWaiting) {
-        on_close("the peer sent too much at once");
-        return cut_off();
+    const auto on_message = [=, &loop, &objects,
+                             own_bytes = std::make_shared<std::atomic<std::size_t>>()](std::string message) {
+      const std::size_t bytes = message.size() + kCostOfAMessage;
+      if (*objects.waiting_bytes > kMostWaitingInAll && *own_bytes + bytes > kLittle) {
+        on_close("the server has too much to read");
+        objects.sockets.erase(id);
+        return;
       }
-      loop.post([handlers, waiting, message = std::move(message)]() mutable {
-        *waiting -= message.size() + kCostOfAMessage;
+      *own_bytes += bytes;
+      *objects.waiting_bytes += bytes;
+      loop.post([=, all_bytes = objects.waiting_bytes, message = std::move(message)]() mutable {
+        *own_bytes -= bytes;
+        *all_bytes -= bytes;
         if (const auto own = handlers.lock(); own && own->on_message) own->on_message(std::move(message));
       });
     };

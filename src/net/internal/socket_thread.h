@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <thread>
 #include <unordered_map>
@@ -16,6 +17,8 @@ class SocketThread {
   struct Objects {
     std::unique_ptr<HttpServer> server;
     Id last_id = 0;
+    /// The bytes of all the sockets' messages that the other loop has yet to take.
+    std::shared_ptr<std::atomic<std::size_t>> waiting_bytes = std::make_shared<std::atomic<std::size_t>>();
     std::unordered_map<Id, std::shared_ptr<Exchange>> exchanges;
     /// Each has the number of the exchange that it came from.
     std::unordered_map<Id, std::shared_ptr<Stream>> streams;

@@ -115,7 +115,8 @@ Result<> Committer::commit(Batch extra) {
   }
   set_alarm(stored ? next_alarm(cluster_) : now() + kRetryAfter);
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
-  if (stored && listener_) listener_(nodes, services, first_event);
+  // After a failure the cluster is as it was last stored, and assignments of earlier commits may be waiting.
+  if ((stored || is_current()) && listener_) listener_(nodes, services, first_event);
   store_->tidy();
   last_took_ = now() - start;
   if (const Duration busy = now() - busy_since; busy > kLongestBusyCounted) forgive_silence(cluster(), busy);

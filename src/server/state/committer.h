@@ -21,8 +21,8 @@ class Committer {
  public:
   /// Called with the result of the commit that it waited for.
   using Waiter = std::function<void(const Result<>&)>;
-  /// Called after each stored commit, with the nodes whose assignments must be sent and the number of the first new
-  /// event.
+  /// Called after each commit, with the nodes whose assignments it changed and the number of its first event. One that
+  /// failed has neither.
   using Listener = std::function<void(const std::set<std::string>& nodes, const std::set<std::string>& services,
                                       std::uint64_t first_event)>;
 

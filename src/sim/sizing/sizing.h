@@ -35,7 +35,7 @@ struct Sizing {
 };
 
 /// `label` is that whose values may each be lost, or is empty. The scenario's events are not played.
-[[nodiscard]] Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType> types,
+[[nodiscard]] Result<Sizing> size_cluster(const Scenario& cluster, std::span<const MachineType> given,
                                           const std::string& label, const QuestionOptions& options);
 
 }  // namespace berth
