@@ -18,9 +18,10 @@ std::optional<Choice> Placer::choose(bool explain) {
   if (sample_size_ > 0) return choose_from_sample(explain);
   const std::size_t runners_up = explain ? kRunnersUp : 0;
   // A bracket does not follow the counts of neighbours, so each replica that has any takes a scan of its own.
-  // So do a few replicas on many nodes, while that is less work than a bracket's look at every node.
+  // So do a few replicas with a spread on many nodes, while that is less work than sorting every node into a cell.
   constexpr std::size_t kNodesForAScan = 500;
-  const bool is_cheaper = remaining_ * (kNodesForAScan + last_scan_ranked_) <= ranking_.fleet().size();
+  const bool is_cheaper =
+      !ranking_.spreads().empty() && remaining_ * (kNodesForAScan + last_scan_ranked_) <= ranking_.fleet().size();
   if (!bracket_ && (remaining_ == 1 || !ranking_.neighbours().empty() || is_cheaper)) {
     last_scan_ranked_ = 0;
     return first_of(scan_for_best(ranking_, 1 + runners_up, excluded_, last_scan_ranked_), explain);
