@@ -1,5 +1,6 @@
 #include "model/taints.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
