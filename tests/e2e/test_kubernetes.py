@@ -339,6 +339,10 @@ def test_what_a_change_leaves_out_is_named(berth, change, word):
     assert word in try_change(berth, NODES, change, pod("other")).stderr
 
 
+def test_a_change_of_nothing_but_a_mistyped_kind_is_refused(berth):
+    assert "holds no deployment" in try_change(berth, NODES, controller("DEPLOYMENT", "web"), status=1).stderr
+
+
 def test_what_never_ran_is_named_once_and_a_daemon_stays_down_with_its_only_node(berth):
     cluster = listed(*NODES, pod("huge", cpu="9"), *running("DaemonSet", "gpu", ["a1"], nodeSelector={ZONE: "a"}))
 

@@ -14,7 +14,8 @@ Result<> SpecReader::finish_manifests() {
   std::ranges::move(warnings_of(objects_, workloads, files), std::back_inserter(warnings_));
   if (objects_.is_snapshot())
     warnings_.push_back(files + ": its nodes are not used; only the cluster's own file adds nodes");
-  const bool changes_a_snapshot = objects_.setting().has_nodes && !objects_.is_snapshot();
+  // A budget alone is a change too. A kind that is not read may be a workload's, mistyped.
+  const bool changes_a_snapshot = objects_.setting().has_nodes && !objects_.is_snapshot() && objects_.unread().empty();
   if (workloads.empty() && specs_.empty() && !changes_a_snapshot)
     return invalid(
         "{}: holds no deployment: there is no Deployment, StatefulSet, DaemonSet, Job, CronJob, ReplicaSet or Pod that "
