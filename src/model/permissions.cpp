@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "model/priority.h"
 #include "model/projects.h"
 #include "model/tasks.h"
 #include "model/text.h"
@@ -13,7 +14,6 @@ namespace berth {
 namespace {
 
 constexpr std::string_view kAllowNothing = "nothing";
-constexpr int kHighestPriority = 100;
 
 bool only_tightens(const std::string& security_option) { return security_option.starts_with("no-new-privileges"); }
 

@@ -19,13 +19,12 @@ struct Slot {
   auto operator<=>(const Slot&) const = default;
 };
 
-/// Only pods that end by themselves count, so nothing is kept where services would have to leave.
-void add_slots(Cluster& cluster, PlacementView& view, const NodeEntry& node, std::size_t most,
-               std::vector<Slot>& slots) {
+/// With the time by which each will, soonest first.
+std::vector<std::pair<Time, const Pod*>> pods_that_will_end(Cluster& cluster, const NodeEntry& node) {
   std::vector<std::pair<Time, const Pod*>> ending;
   const EvictableRoom& summary = evictable_room_on(cluster, node.id);
-  const bool any_will_end = summary.has_stopping_pods || summary.has_batch_pods;
-  for (const Pod* pod : any_will_end ? cluster.pods(node.pods) : std::vector<const Pod*>()) {
+  if (!summary.has_stopping_pods && !summary.has_batch_pods) return ending;
+  for (const Pod* pod : cluster.pods(node.pods)) {
     const std::optional<Duration> limit = cluster.template_of(*pod).time_limit;
     if (pod->state == PodState::Stopping) ending.emplace_back(pod->since, pod);
     if (pod->active() && cluster.owner(*pod).spec.kind == Kind::Batch)
@@ -36,6 +35,13 @@ void add_slots(Cluster& cluster, PlacementView& view, const NodeEntry& node, std
     const Amounts amounts = amounts_of(cluster.template_of(*each.second).resources, -1);
     return std::tuple(each.first, amounts[kGpu], amounts[kCpu], amounts[kMemory]);
   });
+  return ending;
+}
+
+/// Only pods that end by themselves count, so nothing is kept where services would have to leave.
+void add_slots(Cluster& cluster, PlacementView& view, const NodeEntry& node, std::size_t most,
+               std::vector<Slot>& slots) {
+  const auto ending = pods_that_will_end(cluster, node);
   std::list<PlacementView::Without> gone;
   Time ready = Time::min();
   for (std::size_t found = 0;;) {

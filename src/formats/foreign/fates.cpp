@@ -6,11 +6,12 @@
 
 namespace berth {
 
+std::vector<std::string> Fates::keys() const { return split(fmt::format("{} {} {}", used, ignored, unsupported), ' '); }
+
 void check_fates(const Section& section, const Fates& fates, std::string_view format, std::string_view subject) {
   const std::vector<std::string> ignored = split(fates.ignored, ' ');
   const std::vector<std::string> unsupported = split(fates.unsupported, ' ');
-  const std::vector<std::string> all =
-      split(fmt::format("{} {} {}", fates.used, fates.ignored, fates.unsupported), ' ');
+  const std::vector<std::string> all = fates.keys();
   const std::vector<std::string_view> known(all.begin(), all.end());
   for (const auto& [key, value] : section.members()) {
     if (key.starts_with("x-") || section.diagnostics().are_many()) continue;

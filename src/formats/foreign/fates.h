@@ -10,6 +10,8 @@ struct Fates {
   std::string_view used;
   std::string_view ignored{};
   std::string_view unsupported{};
+
+  [[nodiscard]] std::vector<std::string> keys() const;
 };
 
 /// Reports each key that is not used. Messages name the `format`, and its word for what is being run.

@@ -11,6 +11,7 @@
 #include "formats/keys/run_keys.h"
 #include "formats/keys/task_keys.h"
 #include "model/limits.h"
+#include "model/priority.h"
 #include "model/text.h"
 
 namespace berth::keys {
@@ -94,8 +95,8 @@ KeyTable<Spec>::Rows general_keys() {
       key<ReplicaCount, &Spec::replicas>(
           "replicas", "How many pods to run or, with autoscale, to start with. Not for system deployments.")
           .then(check_replicas),
-      key<Whole<1, 100>, &Spec::priority>("priority",
-                                          "The higher is placed first. 70 by default for a system deployment."),
+      key<Whole<1, kHighestPriority>, &Spec::priority>(
+          "priority", "The higher is placed first. 70 by default for a system deployment."),
   };
 }
 

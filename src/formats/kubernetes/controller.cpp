@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "formats/kubernetes/known_keys.h"
 #include "model/limits.h"
 
 namespace berth::kubernetes {
@@ -34,11 +35,8 @@ void read_update(Reader& in, const Value& spec, const std::string& kind, Control
 }
 
 void note_what_is_not_used(Reader& in, const Value& spec, Remarks& remarks) {
-  note_unknown(in, spec,
-               " minReadySeconds ordinals paused persistentVolumeClaimRetentionPolicy podManagementPolicy "
-               "progressDeadlineSeconds replicas revisionHistoryLimit selector serviceName strategy template "
-               "updateStrategy volumeClaimTemplates ",
-               remarks);
+  static const std::string kFields = known_words(kControllerFates);
+  note_unknown(in, spec, kFields, remarks);
   const Value& strategy = spec["updateStrategy"];
   const auto holds_pods_back = [&](bool applies, const char* field) {
     if (applies) remarks.insert(fmt::format("{} is not used: an update replaces every pod", field));

@@ -74,6 +74,12 @@ void note_unknown(Reader& in, const Value& map, std::string_view known, Remarks&
   }
 }
 
+std::string known_words(const Fates& fates) {
+  std::vector<std::string> keys = fates.keys();
+  std::ranges::sort(keys);
+  return fmt::format(" {} ", join(keys, " "));
+}
+
 Condition never() { return {"(nothing)", Operator::IsSet, {}}; }
 
 std::vector<Condition> selector_of(Reader& in, const Value& selector) {

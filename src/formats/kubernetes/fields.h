@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/document/reader.h"
+#include "formats/foreign/fates.h"
 #include "model/node.h"
 
 // Reading the fields that many kinds of object have.
@@ -26,6 +27,8 @@ constexpr const char* kZone = "topology.kubernetes.io/zone";
 [[nodiscard]] Labels labels_of(Reader& in, const Value& map);
 /// Remarks on each key of the map that is not among the words of `known`, which has a space at either end.
 void note_unknown(Reader& in, const Value& map, std::string_view known, Remarks& remarks);
+/// All the keys in alphabetical order, as `note_unknown` takes them.
+[[nodiscard]] std::string known_words(const Fates& fates);
 
 /// A test that nothing passes.
 [[nodiscard]] Condition never();

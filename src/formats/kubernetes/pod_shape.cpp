@@ -5,6 +5,7 @@
 
 #include <climits>
 
+#include "formats/kubernetes/known_keys.h"
 #include "formats/kubernetes/requests.h"
 #include "model/limits.h"
 #include "model/text.h"
@@ -16,17 +17,6 @@ constexpr const char* kRequired = "requiredDuringSchedulingIgnoredDuringExecutio
 constexpr const char* kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 constexpr std::string_view kAffinityFields =
     " requiredDuringSchedulingIgnoredDuringExecution preferredDuringSchedulingIgnoredDuringExecution ";
-constexpr std::string_view kPodFields =
-    " activeDeadlineSeconds affinity automountServiceAccountToken containers dnsConfig dnsPolicy enableServiceLinks "
-    "ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets "
-    "initContainers nodeName nodeSelector os overhead preemptionPolicy priority priorityClassName readinessGates "
-    "resourceClaims resources restartPolicy runtimeClassName schedulerName schedulingGates securityContext "
-    "serviceAccount serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain "
-    "terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes ";
-constexpr std::string_view kContainerFields =
-    " args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe resizePolicy "
-    "resources restartPolicy restartPolicyRules securityContext startupProbe stdin stdinOnce terminationMessagePath "
-    "terminationMessagePolicy tty volumeDevices volumeMounts workingDir ";
 
 /// The labels by which a controller tells its pods apart.
 bool is_one_pods_label(std::string_view label) {
@@ -92,6 +82,7 @@ class ShapeReader {
   void read_container(const Value& container, bool keeps_running, bool on_host_network) {
     constexpr int kHighestPort = 65535;
     const Value& resources = container["resources"];
+    static const std::string kContainerFields = known_words(kContainerFates);
     note_unknown(in_, container, kContainerFields, shape_.remarks);
     note_unknown(in_, resources, " requests limits claims ", shape_.remarks);
     if (resources["requests"]["memory"].text.ends_with('m') || resources["limits"]["memory"].text.ends_with('m'))
@@ -111,6 +102,7 @@ class ShapeReader {
     const auto remark = [&](bool applies, const char* text) {
       if (applies) shape_.remarks.insert(text);
     };
+    static const std::string kPodFields = known_words(kPodFates);
     note_unknown(in_, spec, kPodFields, shape_.remarks);
     note_unknown(in_, spec["affinity"], " nodeAffinity podAffinity podAntiAffinity ", shape_.remarks);
     remark(!spec["schedulerName"].text.empty() && spec["schedulerName"].text != "default-scheduler",

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "model/find_in.h"
+#include "model/priority.h"
 #include "model/text.h"
 
 namespace berth::kubernetes {
 namespace {
 
 constexpr int kStep = 10;
-constexpr int kHighest = 100;
 
 int value_of(Workload& workload, const Setting& setting) {
   const PodShape& shape = *workload.shape;
@@ -27,8 +27,8 @@ int value_of(Workload& workload, const Setting& setting) {
 std::map<int, int> scale_for(const std::set<int>& values) {
   const auto steps = static_cast<int>(values.size()) - 1;
   const auto below_zero = static_cast<int>(std::distance(values.begin(), values.find(0)));
-  const int width = std::min(kStep * steps, kHighest - 1);
-  const int lowest = std::clamp(Spec().priority - kStep * below_zero, 1, kHighest - width);
+  const int width = std::min(kStep * steps, kHighestPriority - 1);
+  const int lowest = std::clamp(Spec().priority - kStep * below_zero, 1, kHighestPriority - width);
   std::map<int, int> scale;
   std::int64_t rank = 0;
   for (const int value : values) scale[value] = lowest + static_cast<int>(width * rank++ / std::max(1, steps));
@@ -38,7 +38,7 @@ std::map<int, int> scale_for(const std::set<int>& values) {
 /// For a value that the scale lacks: between its neighbours, or a step beyond the end.
 int interpolated(const std::map<int, int>& scale, int value) {
   const auto above = scale.lower_bound(value);
-  if (above == scale.end()) return std::min(kHighest, scale.rbegin()->second + kStep);
+  if (above == scale.end()) return std::min(kHighestPriority, scale.rbegin()->second + kStep);
   if (above == scale.begin()) return std::max(1, above->second - kStep);
   return (above->second + std::prev(above)->second) / 2;
 }
@@ -52,7 +52,7 @@ bool is_a_step_from_the_others(const std::map<int, int>& scale, int value) {
 }  // namespace
 
 void set_priorities(std::vector<Workload>& workloads, Setting& setting) {
-  constexpr std::size_t kMostLevels = kHighest / kStep;
+  constexpr std::size_t kMostLevels = kHighestPriority / kStep;
   std::vector<int> values;
   values.reserve(workloads.size());
   for (Workload& workload : workloads) values.push_back(value_of(workload, setting));

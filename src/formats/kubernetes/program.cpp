@@ -1,29 +1,13 @@
 #include "formats/kubernetes/program.h"
 
 #include "formats/keys/parse_names.h"
+#include "formats/kubernetes/known_keys.h"
 #include "formats/kubernetes/requests.h"
 #include "model/text.h"
 
 namespace berth::kubernetes {
 namespace {
 
-constexpr Fates kPodFates{
-    .used =
-        "activeDeadlineSeconds affinity containers dnsConfig hostAliases hostNetwork hostname initContainers nodeName "
-        "nodeSelector preemptionPolicy priority priorityClassName restartPolicy securityContext "
-        "terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes",
-    .ignored =
-        "automountServiceAccountToken dnsPolicy enableServiceLinks imagePullSecrets os schedulerName serviceAccount "
-        "serviceAccountName setHostnameAsFQDN subdomain",
-    .unsupported =
-        "ephemeralContainers hostIPC hostPID hostUsers hostnameOverride overhead readinessGates resourceClaims "
-        "resources runtimeClassName schedulingGates shareProcessNamespace"};
-constexpr Fates kContainerFates{
-    .used =
-        "args command env envFrom image imagePullPolicy livenessProbe name ports readinessProbe resources "
-        "restartPolicy securityContext startupProbe volumeMounts workingDir",
-    .ignored = "resizePolicy stdin stdinOnce terminationMessagePath terminationMessagePolicy tty",
-    .unsupported = "lifecycle restartPolicyRules volumeDevices"};
 constexpr Fates kSecurityFates{
     .used =
         "allowPrivilegeEscalation capabilities privileged readOnlyRootFilesystem runAsGroup runAsNonRoot runAsUser "
@@ -36,9 +20,6 @@ constexpr Fates kJobFates{
     .unsupported = "backoffLimitPerIndex managedBy maxFailedIndexes podFailurePolicy successPolicy"};
 constexpr Fates kCronJobFates{"concurrencyPolicy jobTemplate schedule suspend timeZone",
                               "failedJobsHistoryLimit startingDeadlineSeconds successfulJobsHistoryLimit"};
-constexpr Fates kControllerFates{
-    "minReadySeconds progressDeadlineSeconds replicas selector strategy template updateStrategy volumeClaimTemplates",
-    "persistentVolumeClaimRetentionPolicy podManagementPolicy revisionHistoryLimit serviceName", "ordinals paused"};
 
 void check_keys(const Section& section, const Fates& fates) { check_fates(section, fates, "Kubernetes", "pod"); }
 

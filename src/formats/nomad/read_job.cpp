@@ -146,7 +146,9 @@ void rewrite_job(Document& document, JobInputs& inputs, const std::optional<Clus
     // The budget grows with the file, so that the limit stops what loops generate and not a job that is simply long.
     hcl::Allowance allowance(kStepsOfAByte * std::min(document.source().size(), limits::kYamlBytes));
     std::vector<Stanza> jobs = file.blocks("job");
-    for (Stanza& job : jobs) job = cluster ? as_part_of(*cluster, job) : job;
+    if (cluster) {
+      for (Stanza& job : jobs) job = as_part_of(*cluster, job);
+    }
     for (const Stanza& job : jobs) charge(allowance, job);
     for (const Stanza& job : jobs) check_keys(job, api_form);
     // Other blocks may refer to a missing one, as a check does to a port, and would be blamed for it.

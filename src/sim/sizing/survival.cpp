@@ -1,5 +1,6 @@
 #include "sim/sizing/survival.h"
 
+#include "model/priority.h"
 #include "placement/plan.h"
 #include "sim/change_trial.h"
 
@@ -51,7 +52,6 @@ SurvivalTest::SurvivalTest(const Scenario& cluster, std::string label, QuestionO
 }
 
 SurvivalTest SurvivalTest::for_new_machines(const Scenario& cluster, const Zones& zones) const {
-  constexpr int kHighestPriority = 100;
   SurvivalTest test = *this;
   AttachmentReach reach(cluster, zones.label);
   for (Spec& spec : test.workload_.deployments) {
