@@ -25,13 +25,13 @@ class Figure:
     # Berth at a tenth of the nodes and a tenth of the pods, and how many times less work that is; 0 if it is no cost.
     tenth: float | None = None
     work: int = 10
-    # An earlier release's figure, and how many times less than that the target is.
+    # An earlier release's figure, and how many times less than that the target is, unless `limit` is stricter.
     baseline: float | None = None
     times_better: float = 0
 
     def set_baseline(self, value: float | None) -> None:
         self.baseline = value
-        if value is not None and self.times_better:
+        if value is not None and self.times_better and (self.limit is None or value / self.times_better < self.limit):
             self.target, self.limit = f"baseline / {self.times_better:g}", value / self.times_better
 
     @property

@@ -1,8 +1,6 @@
 """The rows that time `berth place`."""
 
-import csv
 import json
-import os
 import statistics
 import sys
 import time
@@ -10,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from figure import Figure
+from openb_trace import rows_of, trace_folder, write_rows
 from rig import BenchError, Rig, strategy_for
 from workloads import REPLICAS, SHAPES, SINGLES, SIZES, Json
 
@@ -73,18 +72,13 @@ def shapes(rig: Rig) -> Iterator[Figure]:
 
 def openb(rig: Rig) -> Iterator[Figure]:
     """A production trace, with the reasons for what is left pending. It needs BERTH_OPENB_DIR."""
-    if not (folder := os.environ.get("BERTH_OPENB_DIR")):
-        print("  skipped: BERTH_OPENB_DIR does not name a folder", file=sys.stderr)
+    if not (folder := trace_folder()):
         return
     nodes, pods = Path(folder, "openb_node_list_all_node.csv"), rig.scratch / "pods.csv"
-    with Path(folder, "openb_pod_list_default.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    floor = len(rows) * rig.floor_ms(len(nodes.read_text().splitlines()) - 1, REPLICAS)[0]
+    rows = rows_of(Path(folder, "openb_pod_list_default.csv"))
+    floor = len(rows) * rig.floor_ms(len(rows_of(nodes)), REPLICAS)[0]
     for name, left_out in (("whole GPUs", "gpu_milli"), ("shares", "")):
-        with pods.open("w") as file:
-            writer = csv.DictWriter(file, [column for column in rows[0] if column != left_out], extrasaction="ignore")
-            writer.writeheader()
-            writer.writerows(rows)
+        write_rows(pods, [{column: text for column, text in row.items() if column != left_out} for row in rows])
         span, plan = place(rig, (nodes, pods))
         yield Figure(f"deciding openb, {name}", "ms", span, floor, target="4 x floor", limit=4 * floor,
                      note=f"{span / floor:.1f} x floor; {len(plan['pending'])} pending")

@@ -1,28 +1,20 @@
 """The experiment of "Beware of Fragmentation" (Weng and others, USENIX ATC 2023), on the openb trace."""
 
-import csv
 import json
-import os
 import random
 import statistics
 import subprocess
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from figure import Figure
+from openb_trace import Row, rows_of, trace_folder, write_rows
 from rig import Rig
 from workloads import Json
 
 # The percentage of all GPUs that the paper's policy, FGD, allocates on each list of pods.
 PUBLISHED = {"default": 95.39, "cpu100": 95.35, "cpu250": 93.41, "gpushare60": 91.40, "gpushare100": 86.90,
              "gpuspec33": 94.55, "multigpu20": 95.65, "multigpu50": 97.18}
-Row = dict[str, str]
-
-
-def rows_of(path: Path) -> list[Row]:
-    with path.open() as file:
-        return list(csv.DictReader(file))
 
 
 def gpus_of(pod: Row) -> float:
@@ -44,10 +36,7 @@ def arrivals(pods: list[Row], gpus: int, seed: int) -> list[Row]:
 
 def plan_of(rig: Rig, nodes: Path, pods: list[Row], strategy: str) -> Json:
     path = rig.scratch / "arrivals.csv"
-    with path.open("w") as file:
-        writer = csv.DictWriter(file, list(pods[0]))
-        writer.writeheader()
-        writer.writerows(pods)
+    write_rows(path, pods)
     done = subprocess.run([rig.berth, "place", "--nodes", nodes, path, "--strategy", strategy, "--json"],
                           capture_output=True, env=rig.env)
     plan: Json = json.loads(done.stdout)
@@ -65,8 +54,7 @@ def large_pods_refused(pods: list[Row], placed: set[str], gpus: int) -> Iterator
 
 def gpus(rig: Rig) -> Iterator[Figure]:
     """GPUs that least_waste leaves idle, against FGD's, over 10 seeds. It needs BERTH_OPENB_DIR."""
-    if not (folder := os.environ.get("BERTH_OPENB_DIR")):
-        print("  left out: BERTH_OPENB_DIR does not name the folder of the openb trace", file=sys.stderr)
+    if not (folder := trace_folder()):
         return
     nodes = Path(folder, "openb_node_list_gpu_node.csv")
     total = sum(int(node["gpu"]) for node in rows_of(nodes))

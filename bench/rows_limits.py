@@ -8,7 +8,7 @@ from figure import Figure
 from live_cluster import live_cluster
 from rig import Rig
 from rows_etcd import running_etcd
-from rows_live import IDLE_WINDOW, NODES, PODS_PER_NODE, none_not_ready, reconnecting, small_pods
+from rows_live import IDLE_WINDOW, NODES, PODS_PER_NODE, reconnecting, settle_ten_pods_each, small_pods
 from waits import longest_waits
 from workloads import fleet
 
@@ -18,13 +18,10 @@ MOST_AGENTS = 19_900
 
 def with_agents(rig: Rig, name: str, count: int, tls: bool) -> Iterator[Figure]:
     with live_cluster(rig, fleet(count), tls=tls) as cluster:
-        cluster.server.deploy([small_pods(count // 100, 1000)])
-        cluster.wait_until_running(count // 100 * 1000)
-        cluster.server.wait_until_quiet()
+        settle_ten_pods_each(cluster, count)
         yield Figure(f"{name}: idle CPU", "%", cluster.server.cpu_percent(IDLE_WINDOW), note=f"{count:,} agents")
         yield Figure(f"{name}: memory", "MiB", cluster.server.memory_mib("VmRSS"))
-        yield from reconnecting(cluster, name)
-        yield none_not_ready(name, cluster.not_ready())
+        yield from reconnecting(rig, cluster, name)
 
 
 def over_tls(rig: Rig) -> Iterator[Figure]:

@@ -93,7 +93,8 @@ def million(rig: Rig) -> Iterator[Figure]:
             with longest_waits(server.api, f"{name}, starting") as while_starting:
                 cluster.wait_until_running(pods)
             all_healthy = time.monotonic() - start
-            yield Figure(f"{name}: stored", "s", seconds, times_better=2, note=f"{pods / seconds:,.0f} a second")
+            yield Figure(f"{name}: stored", "s", seconds, target="50,000 a second", limit=pods / 50_000,
+                         times_better=2, note=f"{pods / seconds:,.0f} a second")
             yield Figure(f"{name}: all healthy", "s", all_healthy, times_better=4,
                          note=f"CPU: server {cpu_seconds(server.process):.1f}, fleet {cpu_seconds(cluster.fleet):.1f}")
             yield Figure(f"{name}: peak memory", "MiB", server.memory_mib("VmHWM"), target="500 MiB", limit=500)
@@ -107,14 +108,20 @@ def million(rig: Rig) -> Iterator[Figure]:
             healthy = time.monotonic() - start
             if (kept := cluster.status()["pods"]["Running"]) != pods:
                 raise BenchError(f"{kept} of {pods} pods are Running after a restart")
-            yield Figure(f"{name}: restart", "s", time.monotonic() - start, times_better=3,
+            yield Figure(f"{name}: restart", "s", time.monotonic() - start, target="10 s", limit=10, times_better=3,
                          note=f"to the first answer; /health in {healthy:.2f}")
             cluster.wait_until_connected()
             yield Figure(f"{name}: agents back", "s", time.monotonic() - start,
                          note=f"peak {server.memory_mib('VmHWM'):.0f} MiB, {cluster.not_ready()} NotReady")
 
 
-def reconnecting(cluster: Cluster, name: str) -> Iterator[Figure]:
+def settle_ten_pods_each(cluster: Cluster, nodes: int) -> None:
+    cluster.server.deploy([small_pods(nodes // 100, 1000)])
+    cluster.wait_until_running(nodes // 100 * 1000)
+    cluster.server.wait_until_quiet()
+
+
+def reconnecting(rig: Rig, cluster: Cluster, name: str) -> Iterator[Figure]:
     failures = cluster.tell("status")["failures"]
     with longest_waits(cluster.server.api, f"{name}, reconnecting") as waits:
         start = time.monotonic()
@@ -125,20 +132,17 @@ def reconnecting(cluster: Cluster, name: str) -> Iterator[Figure]:
     yield Figure(f"{name}: dials repeated", "", cluster.tell("status")["failures"] - failures, target="none", limit=0,
                  work=0)
     yield from waits
+    time.sleep(max(0, start + SILENCE_SHOWS / rig.shrink - time.monotonic()))
+    yield none_not_ready(name, cluster.not_ready())
 
 
 def agents(rig: Rig) -> Iterator[Figure]:
     """Idle CPU with 10,000 agents of 10 pods each, and all of them reconnecting at once."""
     nodes = fleet(NODES // rig.shrink)
     with live_cluster(rig, nodes) as cluster:
-        cluster.server.deploy([small_pods(len(nodes) // 100, 1000)])
-        cluster.wait_until_running(10 * len(nodes))
-        cluster.server.wait_until_quiet()
+        settle_ten_pods_each(cluster, len(nodes))
         yield Figure("agents: idle CPU", "%", cluster.server.cpu_percent(IDLE_WINDOW), target="20% of a core", limit=20)
-        start = time.monotonic()
-        yield from reconnecting(cluster, "agents")
-        time.sleep(max(0, start + SILENCE_SHOWS / rig.shrink - time.monotonic()))
-        yield none_not_ready("agents", cluster.not_ready())
+        yield from reconnecting(rig, cluster, "agents")
 
 
 def deaths(rig: Rig) -> Iterator[Figure]:
@@ -158,11 +162,14 @@ def deaths(rig: Rig) -> Iterator[Figure]:
             dead = cluster.status()["nodes"]["Dead"]
     # The node_dead events may be pushed out of the log by the rest of their commit, which bears the same time.
     times = [event["time"] for event in events if event["type"] in ("node_dead", "pod_failed", "pod_placed")]
-    placed = [event["received"] for event in events if event["type"] == "pod_placed"]
+    placed = [event for event in events if event["type"] == "pod_placed"]
     if dead != dying or not placed:
         raise BenchError(f"{dead} nodes died of {dying} silenced, and {len(placed)} placements were announced")
     declared = datetime.fromisoformat(min(times)).timestamp()
-    yield Figure("deaths: replacements stored", "s", placed[0] - declared, target="3 s", limit=3,
+    committed = placed[0]["received"]
+    if datetime.fromisoformat(placed[-1]["time"]).timestamp() > committed:
+        raise BenchError("replacements were placed later than the commit that made them")
+    yield Figure("deaths: replacements stored", "s", committed - declared, target="3 s", limit=3,
                  note=f"{lost:,} pods of {dead:,} nodes; dead after {QUICK_DEATH['dead_after']}")
     yield Figure("deaths: replacements at their agents", "s", delivered - declared)
 

@@ -9,9 +9,9 @@ from workloads import Json
 RACKS = 20
 
 
-def racks(nodes: int, cpu: int, **more: object) -> list[Json]:
+def racks(nodes: int, cpu: int, **resources: int) -> list[Json]:
     return [{"name": f"r{rack}", "count": nodes // RACKS, "labels": {"rack": f"r{rack}", "zone": f"z{rack % 4}"},
-             "resources": {"cpu": cpu, "memory": "256g"}, **more} for rack in range(RACKS)]
+             "resources": {"cpu": cpu, "memory": "256g", **resources}} for rack in range(RACKS)]
 
 
 def service(name: str, replicas: int, cpu: float, **more: object) -> Json:
@@ -77,9 +77,7 @@ def mixed(seed: int, nodes: int) -> Json:
     draw = random.Random(seed)
     picked = draw.sample(range(len(features(0))), 5)
     happenings = draw.sample(["kill", "drain", "update", "urgent", "scale", "restart_server", "rebalance"], 3)
-    cluster = racks(nodes, 16)
-    for rack in cluster:
-        rack["resources"]["gpu"] = 4
+    cluster = racks(nodes, 16, gpu=4)
     deployments: list[Json] = []
     asked = 0.0
     while asked < 0.95 * 16 * nodes:

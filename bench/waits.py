@@ -1,7 +1,6 @@
 """Measures how long a server keeps others waiting while it is busy."""
 
 import contextlib
-import json
 import multiprocessing
 import threading
 import time
@@ -18,7 +17,7 @@ from rig import BenchError
 LIMITS = {"/health": 100, "a heartbeat": 100, "a small deploy": 1000}
 
 
-def ask_all_the_time(api: Client, stop: Event, results: "Queue[str]") -> None:
+def ask_all_the_time(api: Client, stop: Event, results: "Queue[dict[str, float]]") -> None:
     longest = dict.fromkeys(LIMITS, 0.0)
 
     def ask(name: str, request: Callable[[int], object], pause: float) -> None:
@@ -39,7 +38,7 @@ def ask_all_the_time(api: Client, stop: Event, results: "Queue[str]") -> None:
         thread.start()
     for thread in threads:
         thread.join()
-    results.put(json.dumps(longest))
+    results.put(longest)
 
 
 @contextlib.contextmanager
@@ -47,14 +46,14 @@ def longest_waits(api: Client, during: str) -> Iterator[list[Figure]]:
     """The list is filled on leaving. The asking is done by another process, which this one's work does not delay."""
     figures: list[Figure] = []
     stop = multiprocessing.Event()
-    results: "Queue[str]" = multiprocessing.Queue()
+    results: "Queue[dict[str, float]]" = multiprocessing.Queue()
     asker = multiprocessing.Process(target=ask_all_the_time, args=(api, stop, results))
     asker.start()
     try:
         yield figures
     finally:
         stop.set()
-        longest = json.loads(results.get())
+        longest = results.get()
         asker.join()
     figures += [Figure(f"{during}: longest wait of {name}", "ms", span, target=f"{LIMITS[name]} ms", limit=LIMITS[name],
                        work=0) for name, span in longest.items()]
