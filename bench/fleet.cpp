@@ -85,7 +85,8 @@ class HollowAgent {
                          .machine = machine_,
                          .report = report_,
                          .templates = held,
-                         .instance = id}});
+                         .instance = id,
+                         .takes_kept = true}});
   }
 
   void silence() {
@@ -129,17 +130,19 @@ class HollowAgent {
     pause_ = kShortestPause;
     cluster_ = assignment.cluster;
     report_.revision = assignment.revision;
-    run_pods(assignment.run);
+    run_pods(assignment);
     report();
     // Real agents did not all start together, so the second beat comes at a time of its own.
     if (std::exchange(interval_, assignment.heartbeat) != assignment.heartbeat && connected())
       beat(Duration(shared_.between(1, interval_.count())));
   }
 
-  void run_pods(const std::vector<PodOrder>& orders) {
+  void run_pods(const Assignment& assignment) {
     std::vector<PodStatus> pods;
-    pods.reserve(orders.size());
-    for (const PodOrder& order : orders) {
+    pods.reserve(assignment.run.size() + assignment.kept.size());
+    std::ranges::copy_if(report_.pods, std::back_inserter(pods),
+                         [&](const PodStatus& pod) { return std::ranges::binary_search(assignment.kept, pod.id); });
+    for (const PodOrder& order : assignment.run) {
       const auto held = std::ranges::lower_bound(report_.pods, order.id, {}, &PodStatus::id);
       const bool healthy = held != report_.pods.end() && held->id == order.id && held->healthy;
       pods.push_back({.id = order.id, .state = PodState::Running, .healthy = healthy});

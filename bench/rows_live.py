@@ -98,7 +98,7 @@ def million(rig: Rig) -> Iterator[Figure]:
             yield Figure(f"{name}: all healthy", "s", all_healthy, times_better=4,
                          note=f"CPU: server {cpu_seconds(server.process):.1f}, fleet {cpu_seconds(cluster.fleet):.1f}")
             yield Figure(f"{name}: peak memory", "MiB", server.memory_mib("VmHWM"), target="500 MiB", limit=500)
-            yield from while_storing[:2] + while_starting  # A deploy may wait behind a larger commit.
+            yield from while_storing[:-1] + while_starting  # A deploy may wait behind a larger commit.
             yield none_not_ready(name, cluster.not_ready())
 
             server.kill()

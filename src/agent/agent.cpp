@@ -61,6 +61,7 @@ class NodeAgent final : public Agent {
     Duration heartbeat{};
     /// What the server may leave out of its next list.
     TemplatesByPod templates;
+    std::vector<PodOrder> orders;
     /// What the server has been told that templates read.
     std::set<InputKey> wants;
     std::vector<NamesUpdate> early_names;
@@ -84,7 +85,8 @@ class NodeAgent final : public Agent {
                                   .report = connection_.report,
                                   .orders = std::move(orders),
                                   .templates = std::move(held),
-                                  .instance = instance_}});
+                                  .instance = instance_,
+                                  .takes_kept = true}});
   }
 
   void send_orders(bool packed) {
@@ -93,12 +95,16 @@ class NodeAgent final : public Agent {
     send_hello(std::move(orders));
   }
 
-  Result<> unpack(std::vector<PodOrder>& orders) {
-    return unpack_templates(orders, connection_.templates).map([&] {
-      unpack_values(orders);
-      connection_.templates.clear();
-      for (const PodOrder& order : orders) connection_.templates[order.id] = order.pod;
-    });
+  Result<> unpack(Assignment& assignment) {
+    std::vector<PodOrder>& orders = assignment.run;
+    return restore_kept_orders(assignment, std::exchange(connection_.orders, {}))
+        .and_then([&] { return unpack_templates(orders, connection_.templates); })
+        .map([&] {
+          unpack_values(orders);
+          connection_.orders = orders;
+          connection_.templates.clear();
+          for (const PodOrder& order : orders) connection_.templates[order.id] = order.pod;
+        });
   }
 
   void receive(FromServer message) {
@@ -115,7 +121,7 @@ class NodeAgent final : public Agent {
     if (message.exec) return exec_sessions_->take(*message.exec);
     if (message.inputs) return reconciler_.take_inputs(std::move(*message.inputs));
     if (!message.assignment) return;
-    if (const Result<> whole = message.packed ? unpack(message.assignment->run) : Result<>(); !whole)
+    if (const Result<> whole = message.packed ? unpack(*message.assignment) : Result<>(); !whole)
       return uplink_->retry(whole.error().message);
     if (const Result<> ours = join(message.assignment->cluster); !ours) return uplink_->retry(ours.error().message);
     const std::uint64_t term = message.assignment->term;

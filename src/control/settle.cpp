@@ -50,6 +50,7 @@ void reconcile(Cluster& cluster, const std::string& key, std::optional<double> r
   ReconcileStatus& status = cluster.status_of(key);
   ReconcilePass pass{cluster, *entry, status};
   pass.rival = rival;
+  cluster.count_steps(1 + entry->unsteady.size());
   ensure_address(cluster, entry->record);
   drop_unworkable_autoscale(cluster, entry->record);
   check_gate(pass);
@@ -60,6 +61,13 @@ void reconcile(Cluster& cluster, const std::string& key, std::optional<double> r
   if (entry->record.removed && entry->pods.empty()) {
     cluster.set_reported(key, {});  // So that it comes back with the record, if this is undone.
     return cluster.erase(entry->record);
+  }
+
+  // While pods stop or arrive, more passes are soon to come.
+  if (const auto roster = pass.short_roster(); roster->stopping > 0 || !roster->arriving.empty()) {
+    cluster.index_steady_pods(key);
+  } else if (pass.awaits == Awaits::Nothing) {
+    cluster.drop_index_of_steady_pods(key);
   }
 
   Agenda& agenda = cluster.agenda();

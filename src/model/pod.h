@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/names.h"
+#include "model/sparse.h"
 #include "model/time.h"
 
 namespace berth {
@@ -52,6 +53,31 @@ struct TaskStatus {
   bool operator==(const TaskStatus&) const = default;
 };
 
+/// What few pods have. It is kept apart, because a server holds millions of pods.
+struct PodExtras {
+  /// As its agent last reported them: see PodStatus.
+  int failed_checks = 0;
+  int memory_kills = 0;
+  int lost_runs = 0;
+  int restarts_taken = 0;
+  std::string published_on{};
+  std::string unpassed_check{};
+  std::vector<TaskStatus> tasks{};
+  /// When `failed_checks` last rose.
+  std::optional<Time> check_failed_at{};
+  /// See PodOrder.
+  int restarts_asked = 0;
+  /// The GPUs that it was started on, numbered from 0 on its node. None in the records of a release that did not
+  /// choose.
+  std::vector<int> gpus{};
+  /// For a member of a gang: the size that it was started with, and the port at which the first member listens.
+  int gang_size = 0;
+  int gang_port = 0;
+
+  [[nodiscard]] bool is_about_to_restart() const { return restarts_asked > restarts_taken; }
+  bool operator==(const PodExtras&) const = default;
+};
+
 /// One try at running one replica, on one node. A replica that goes elsewhere gets a new pod.
 struct Pod {
   PodId id = 0;
@@ -95,37 +121,18 @@ struct Pod {
   bool lost = false;
   /// It has finished for good, and goes on standing for its replica so that the replica is not run again.
   bool conclusive = false;
-  /// Unset in the records of a release that did not keep it. See `created_at`.
-  std::optional<Time> created;
-  /// As its agent last reported them: see PodStatus.
-  int failed_checks = 0;
-  bool unconfirmed = false;
-  int memory_kills = 0;
-  int lost_runs = 0;
-  /// When `failed_checks` last rose.
-  std::optional<Time> check_failed_at;
   /// See PodStatus.
-  std::string published_on{};
-  /// It is the new pod of a move that waits for its version to be promoted.
-  bool canary = false;
-  /// See PodOrder and PodStatus.
-  int restarts_asked = 0;
-  int restarts_taken = 0;
+  bool unconfirmed = false;
   bool wants_restart = false;
   /// It was asked to restart, and has been neither healthy nor crashed since.
   bool restarting = false;
-  /// As its agent last reported them.
-  std::vector<TaskStatus> tasks{};
-  /// The GPUs that it was started on, numbered from 0 on its node. None in the records of a release that did not
-  /// choose.
-  std::vector<int> gpus{};
-  /// For a member of a gang: the size that it was started with, and the port at which the first member listens.
-  int gang_size = 0;
-  int gang_port = 0;
-  /// See PodStatus.
-  std::string unpassed_check{};
+  /// It is the new pod of a move that waits for its version to be promoted.
+  bool canary = false;
+  /// Zero in the records of a release that did not keep it. See `created_at`.
+  Time created{};
+  Sparse<PodExtras> extras{};
 
-  [[nodiscard]] Time created_at() const { return created.value_or(since); }
+  [[nodiscard]] Time created_at() const { return created == Time{} ? since : created; }
 
   /// Given to a node, and not yet told to stop.
   [[nodiscard]] bool active() const { return state > PodState::Pending && state < PodState::Stopping; }

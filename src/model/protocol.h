@@ -74,6 +74,9 @@ struct Assignment {
   /// Where servers take turns to lead, it rises with each new leader, and an agent ignores one that has been replaced.
   /// Such a leader answers every heartbeat with an empty message. 0 is a server that is alone.
   std::uint64_t term = 0;
+  /// Only for an agent that `takes_kept`: pods to run that are left out of `run`, since their orders are as in the last
+  /// list of this connection. In order of id.
+  std::vector<PodId> kept{};
 };
 
 struct PodStatus {
@@ -136,6 +139,8 @@ struct Hello {
   std::optional<std::vector<PodId>> templates;
   /// Drawn anew each time that the agent starts. Empty where the agent does not give one.
   std::string instance;
+  /// See `Assignment::kept`.
+  bool takes_kept = false;
 };
 
 struct PodUse {

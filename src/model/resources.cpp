@@ -45,10 +45,7 @@ Result<std::int64_t> parse_gpus(std::string_view text) {
 }
 
 double utilisation(const Resources& taken, const Resources& capacity) {
-  const auto share = [&](Dimension d) {
-    return capacity[d] > 0 ? static_cast<double>(taken[d]) / static_cast<double>(capacity[d]) : 0.0;
-  };
-  return std::max(share(kCpu), share(kMemory));
+  return std::max(share_of(taken[kCpu], capacity[kCpu]), share_of(taken[kMemory], capacity[kMemory]));
 }
 
 }  // namespace berth

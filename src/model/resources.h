@@ -62,6 +62,11 @@ struct Resources {
 /// The inverse, for any number of GPUs up to 1,000,000,000.
 [[nodiscard]] Result<std::int64_t> parse_gpus(std::string_view text);
 
+/// 0 where there is no capacity, or it is undeclared.
+[[nodiscard]] inline double share_of(std::int64_t taken, std::int64_t capacity) {
+  return capacity > 0 ? static_cast<double>(taken) / static_cast<double>(capacity) : 0.0;
+}
+
 /// The larger of `taken / capacity` for CPU and for memory.
 [[nodiscard]] double utilisation(const Resources& taken, const Resources& capacity);
 

@@ -71,6 +71,8 @@ class HttpServer {
     /// The limit on connections with no request under way. At the limit, a new connection replaces the one that has
     /// been idle longest, once that has been idle for five seconds; or for one, if descriptors have run out.
     std::size_t most_idle = 4096;
+    /// Only where the sockets have a thread of their own, and on that: whether to pass the request on as urgent work.
+    bool (*is_urgent)(const Request& request) = nullptr;
   };
 
   [[nodiscard]] static Outcome<std::unique_ptr<HttpServer>> listen(Loop& loop, Options options);

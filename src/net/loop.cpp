@@ -39,6 +39,30 @@ void Loop::stop() { impl_->io.stop(); }
 
 void Loop::post(std::function<void()> work) { asio::post(impl_->io, std::move(work)); }
 
+bool Loop::Impl::run_one_urgent() {
+  std::unique_lock lock(urgent_mutex);
+  if (urgent.empty()) return false;
+  const std::function<void()> work = std::move(urgent.front());
+  urgent.pop_front();
+  lock.unlock();
+  work();
+  return true;
+}
+
+void Loop::post_urgent(std::function<void()> work) {
+  {
+    const std::scoped_lock lock(impl_->urgent_mutex);
+    impl_->urgent.push_back(std::move(work));
+  }
+  post([this] { impl_->run_one_urgent(); });
+}
+
+void Loop::run_urgent(std::chrono::milliseconds most) {
+  const auto deadline = std::chrono::steady_clock::now() + most;
+  while (impl_->run_one_urgent() && std::chrono::steady_clock::now() < deadline) {
+  }
+}
+
 void Loop::offload(std::function<void()> work, std::function<void()> done) {
   if (!impl_->background) impl_->background = std::make_shared<asio::thread_pool>(1);
   asio::post(*impl_->background, [this, work = std::move(work), done = std::move(done)]() mutable {

@@ -22,6 +22,10 @@ class Loop {
   void stop();
   /// Runs the work after everything that is ready now. It may be called from any thread while the loop exists.
   void post(std::function<void()> work);
+  /// The same for work that may overtake what was posted before it, and may be run by `run_urgent`.
+  void post_urgent(std::function<void()> work);
+  /// For a callback that takes long: runs urgent work until none is left or the time is up.
+  void run_urgent(std::chrono::milliseconds most);
   /// Runs `work` on the loop's one background thread, after the work given before it, and then `done` on the loop.
   /// Destroying the loop waits for the work that is running and drops the rest, with every `done` that is due.
   void offload(std::function<void()> work, std::function<void()> done);

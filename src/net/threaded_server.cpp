@@ -13,6 +13,7 @@ class ThreadedServer final : public HttpServer {
   ~ThreadedServer() override { thread_->stop(); }
 
   Outcome<void> open(Options options, QuickAnswer quick_answer) {
+    is_urgent_ = options.is_urgent;
     on_request_ =
         std::exchange(options.on_request, [this, quick_answer = std::move(quick_answer)](const auto& exchange) {
           std::optional<Response> response = quick_answer(exchange->request());
@@ -38,7 +39,8 @@ class ThreadedServer final : public HttpServer {
     SocketThread::Objects& objects = thread_->objects();
     Arrival arrival{++objects.last_id, exchange->take_request(), exchange->peer(), exchange->wants_web_socket()};
     objects.exchanges.emplace(arrival.id, exchange);
-    loop_.post([this, alive = std::weak_ptr(alive_), arrival = std::move(arrival)]() mutable {
+    const auto post = is_urgent_ != nullptr && is_urgent_(arrival.request) ? &Loop::post_urgent : &Loop::post;
+    (loop_.*post)([this, alive = std::weak_ptr(alive_), arrival = std::move(arrival)]() mutable {
       if (!alive.expired()) on_request_(make_remote_exchange(loop_, thread_, std::move(arrival)));
     });
   }
@@ -46,6 +48,7 @@ class ThreadedServer final : public HttpServer {
   Loop& loop_;
   std::shared_ptr<SocketThread> thread_ = std::make_shared<SocketThread>();
   std::function<void(const std::shared_ptr<Exchange>&)> on_request_;
+  bool (*is_urgent_)(const Request&) = nullptr;
   Address address_;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
 };

@@ -28,7 +28,7 @@ namespace websocket = beast::websocket;
 
 constexpr std::size_t kBacklog = std::size_t{128} << 20;
 /// A larger buffer is let go after each message, since a server holds thousands of idle connections.
-constexpr std::size_t kIdleBufferBytes = 2 << 10;
+constexpr std::size_t kIdleBufferBytes = 256;
 /// For connecting, and for each of the opening and closing handshakes.
 constexpr std::chrono::seconds kHandshakeTimeout{5};
 /// This includes the wait in the queue of a server that thousands are joining at once.
@@ -132,10 +132,14 @@ class Session : public std::enable_shared_from_this<Session> {
     owner->on_refused(std::move(response));
   }
 
-  void read() { stream_->async_read(buffer_, then(&Session::on_read)); }
+  // The start of a message is read alone, so that waiting for one takes only a small buffer.
+  void read() {
+    stream_->async_read_some(buffer_, buffer_.size() == 0 ? kIdleBufferBytes : 0, then(&Session::on_read));
+  }
 
   void on_read(Failure failure) {
     if (failure) return fail(failure == websocket::error::closed ? "the peer hung up" : failure.message());
+    if (!stream_->is_message_done()) return read();
     std::string message = beast::buffers_to_string(buffer_.data());
     buffer_.clear();
     if (buffer_.capacity() > kIdleBufferBytes) buffer_.shrink_to_fit();

@@ -22,6 +22,10 @@ class WebSocket {
     std::function<void(std::string cause)> on_close;
     /// A longer message from the peer ends the connection.
     std::size_t message_limit = std::size_t{64} << 20;
+    /// Only where the sockets have a thread of their own: each message that starts with this text also has `on_urgent`
+    /// called, as urgent work of the loop, and no later than `on_message`.
+    std::string_view urgent_prefix{};
+    std::function<void()> on_urgent{};
   };
 
   virtual ~WebSocket() = default;

@@ -47,6 +47,7 @@ void GpuDevices::settle(std::int64_t not_taken_whole) {
 
 std::vector<int> GpuDevices::unused(std::int64_t count) const {
   std::vector<int> devices;
+  devices.reserve(count);
   for (int device = 0; std::ssize(devices) < count; ++device) {
     if (device >= std::ssize(taken_) || (taken_[device].shares == 0 && taken_[device].whole == 0))
       devices.push_back(device);

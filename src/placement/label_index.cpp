@@ -29,6 +29,13 @@ std::shared_ptr<const LabelColumn::Found> LabelColumn::found_among(const NodeSet
   return found_ = std::make_shared<Found>(std::move(found));
 }
 
+const std::vector<NodeSet>& LabelColumn::nodes_by_value() const {
+  if (!nodes_by_value_.empty()) return nodes_by_value_;
+  nodes_by_value_.resize(size());
+  for (NodeId node = 0; node < by_node_.size(); ++node) nodes_by_value_[by_node_[node]].set(node);
+  return nodes_by_value_;
+}
+
 const std::vector<std::optional<Version>>& LabelColumn::versions() const {
   while (versions_.size() < size()) versions_.push_back(Version::parse(texts_[versions_.size()]));
   return versions_;
@@ -36,6 +43,7 @@ const std::vector<std::optional<Version>>& LabelColumn::versions() const {
 
 void LabelColumn::set(NodeId node, std::string_view value) {
   found_.reset();
+  nodes_by_value_.clear();
   // Neighbours often share a value.
   ValueId id = node > 0 && texts_[of(node - 1)] == value ? of(node - 1) : find(value);
   if (id == 0) {
@@ -48,6 +56,7 @@ void LabelColumn::set(NodeId node, std::string_view value) {
 
 void LabelColumn::clear(NodeId node) {
   found_.reset();
+  nodes_by_value_.clear();
   if (node < by_node_.size()) by_node_[node] = 0;
 }
 

@@ -47,6 +47,8 @@ class LabelColumn {
   };
   /// The last answer is kept, since like deployments ask about the same nodes.
   [[nodiscard]] std::shared_ptr<const Found> found_among(const NodeSet& nodes) const;
+  /// By ValueId, the nodes that have each value. It is kept, and suits a label with few values.
+  [[nodiscard]] const std::vector<NodeSet>& nodes_by_value() const;
   /// By ValueId: each value as a version, if it is one.
   [[nodiscard]] const std::vector<std::optional<Version>>& versions() const;
 
@@ -55,6 +57,7 @@ class LabelColumn {
 
  private:
   mutable std::shared_ptr<const Found> found_;
+  mutable std::vector<NodeSet> nodes_by_value_;
   mutable std::vector<std::optional<Version>> versions_;
   std::vector<ValueId> by_node_;
   std::deque<std::string> texts_{""};

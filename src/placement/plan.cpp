@@ -87,7 +87,9 @@ class Planner {
 
   void count_neighbours(Ranking& ranking) {
     for (const auto& [other, tallies] : ranking.neighbours().others()) {
-      for (const NodeId node : nodes_[other->key()]) ranking.neighbours().count(*other, node, {1, 1, 1});
+      const std::vector<NodeId>*& nodes = nodes_by_spec_[other];
+      if (nodes == nullptr) nodes = &nodes_[other->key()];
+      for (const NodeId node : *nodes) ranking.neighbours().count(*other, node, {1, 1, 1});
     }
   }
 
@@ -198,6 +200,8 @@ class Planner {
   /// The node of each replica so far, for the deployments that have volumes, are in the index or have taken more than
   /// one turn.
   std::map<std::string, std::vector<NodeId>> nodes_;
+  /// Entries of `nodes_` that have been looked up for a rule of `neighbours`.
+  boost::unordered_flat_map<const Spec*, const std::vector<NodeId>*> nodes_by_spec_;
   Plan plan_;
 };
 

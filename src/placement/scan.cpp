@@ -38,6 +38,50 @@ void sweep(const Ranking& ranking, const NodeSet& excluded, Offer offer) {
   }
 }
 
+/// Whether no node but the preferred one could beat it on a line down to the rule score.
+bool is_best_on_rules(const Ranking& ranking, const Rank& rank, Exact ceiling) {
+  return rank.merit.lead <= Merit::kNotPreferred && rank.zero_shares == ranking.least_zero_shares() &&
+         rank.rule_score == ceiling;
+}
+
+/// Under a lone spread, the nodes whose value scores below the best. It is empty where listing them would cost too
+/// much.
+NodeSet held_back_by_spreads(const Ranking& ranking) {
+  constexpr std::size_t kMostValues = 256;
+  constexpr std::size_t kMostValuesListed = 32;
+  if (ranking.spreads().size() != 1 || ranking.spreads()[0].column().size() > kMostValues) return {};
+  const SpreadTally& spread = ranking.spreads()[0];
+  const Exact best = spread.best_term();
+  std::vector<ValueId> behind;
+  for (ValueId value = 1; value < spread.column().size(); ++value) {
+    if (spread.has_share(value) && spread.term(value) < best) behind.push_back(value);
+  }
+  NodeSet nodes;
+  if (behind.size() > kMostValuesListed) return nodes;
+  for (const ValueId value : behind) nodes.add(spread.column().nodes_by_value()[value]);
+  return nodes;
+}
+
+std::vector<Rank> best_of_rest(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded,
+                               std::size_t& nodes_ranked) {
+  const Exact ceiling = ranking.best_rule_score();
+  std::vector<Rank> best;
+  best.reserve(wanted + 1);
+  sweep(ranking, excluded, [&](const Merit& merit) -> const Merit* {
+    const Rank rank = ranking.rank(merit);
+    ++nodes_ranked;
+    if ((best.size() == wanted && !rank.beats(best.back())) || ranking.crowded(merit.node)) return nullptr;
+    if (!ranking.neighbours().empty() && ranking.neighbours().refusal(merit.node)) return nullptr;
+    best.insert(std::ranges::find_if(best, [&](const Rank& other) { return rank.beats(other); }), rank);
+    if (best.size() > wanted) best.pop_back();
+    const Rank& last = best.back();
+    const bool sets_a_bar = best.size() == wanted && is_best_on_rules(ranking, last, ceiling) &&
+                            ranking.unbeatable_but_for_score(last.merit);
+    return sets_a_bar ? &last.merit : nullptr;
+  });
+  return best;
+}
+
 }  // namespace
 
 Shortlist scan(const Ranking& ranking, const Cells& cells, std::size_t wanted, const NodeSet& excluded) {
@@ -57,21 +101,14 @@ std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, cons
 
 std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded,
                                 std::size_t& nodes_ranked) {
-  const Exact ceiling = ranking.best_rule_score();
-  std::vector<Rank> best;
-  best.reserve(wanted + 1);
-  sweep(ranking, excluded, [&](const Merit& merit) -> const Merit* {
-    const Rank rank = ranking.rank(merit);
-    ++nodes_ranked;
-    if ((best.size() == wanted && !rank.beats(best.back())) || ranking.crowded(merit.node)) return nullptr;
-    if (!ranking.neighbours().empty() && ranking.neighbours().refusal(merit.node)) return nullptr;
-    best.insert(std::ranges::find_if(best, [&](const Rank& other) { return rank.beats(other); }), rank);
-    if (best.size() > wanted) best.pop_back();
-    const Rank& last = best.back();
-    const bool at_ceiling = last.zero_shares == ranking.least_zero_shares() && last.rule_score == ceiling;
-    return best.size() == wanted && at_ceiling && ranking.unbeatable_but_for_score(last.merit) ? &last.merit : nullptr;
-  });
-  return best;
+  // Nodes that a spread holds back can be left out, if enough others reach a rule score that they cannot.
+  if (NodeSet passed_over = held_back_by_spreads(ranking); passed_over.blocks() > 0) {
+    passed_over.set(ranking.filter().preferred(), false);
+    passed_over.add(excluded);
+    std::vector<Rank> best = best_of_rest(ranking, wanted, passed_over, nodes_ranked);
+    if (best.size() == wanted && is_best_on_rules(ranking, best.back(), ranking.best_rule_score())) return best;
+  }
+  return best_of_rest(ranking, wanted, excluded, nodes_ranked);
 }
 
 }  // namespace berth

@@ -110,7 +110,8 @@ class RunningServer final : public Server {
                return error_response(status, status == 400 ? "invalid" : "too_large", cause);
              },
          .identity = identity_.identity,
-         .on_head = [this](const net::Request& head) { return check_access_before_body(head); }},
+         .on_head = [this](const net::Request& head) { return check_access_before_body(head); },
+         .is_urgent = reads_events},
         // On etcd, `/health` is how others learn that a leader is stuck, so there it must wait for the loop.
         options_.etcd ? dashboard_file : answer_without_the_cluster);
     if (!listening) return fail(ErrorCode::Unavailable, "{}", listening.error());

@@ -2,11 +2,13 @@
 
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include <future>
 #include <optional>
 #include <type_traits>
 
 #include "formats/codec/codec.h"
 #include "model/text.h"
+#include "store/frame.h"
 
 namespace berth {
 namespace {
@@ -55,14 +57,67 @@ Result<> decode_record(Stored& stored, std::string_view key, std::string_view va
   return invalid("it is of no kind that this release knows");
 }
 
-Result<> load_record(Stored& stored, std::string_view key, std::string_view value) {
-  const auto decoded = decode_record(stored, key, value);
-  if (!decoded) return invalid("the record {} cannot be read: {}", quote(key), decoded.error().message);
-  return {};
+Result<> naming(std::string_view key, const Result<>& decoded) {
+  return decoded ? decoded : invalid("the record {} cannot be read: {}", quote(key), decoded.error().message);
 }
 
+Result<> load_record(Stored& stored, std::string_view key, std::string_view value) {
+  return naming(key, decode_record(stored, key, value));
+}
+
+/// Decodes pods on a second thread, a few thousand at a time, while the store reads on. Their places in the table are
+/// made on the first, since memory that one thread has taken is of no use to another once it is freed.
+class PodDecoder {
+ public:
+  void add(Pod& pod, std::string_view key, std::string_view value) {
+    constexpr std::size_t kBytesInAGroup = 1 << 20;
+    filling_.pods.push_back(&pod);
+    frame::append_write(filling_.writes, {key, value});
+    if (filling_.writes.size() >= kBytesInAGroup) start_group();
+  }
+
+  /// Gives the first failure.
+  Result<> finish() {
+    start_group();
+    await_group();
+    return outcome_;
+  }
+
+ private:
+  struct Group {
+    std::vector<Pod*> pods;
+    std::string writes;
+  };
+
+  void await_group() {
+    if (decoded_.valid()) outcome_ = decoded_.get();
+  }
+
+  void start_group() {
+    await_group();
+    std::swap(filling_, decoding_);
+    filling_.pods.clear();
+    filling_.writes.clear();
+    if (!outcome_ || decoding_.pods.empty()) return;
+    decoded_ = std::async(std::launch::async, [this]() -> Result<> {
+      std::string_view writes = decoding_.writes;
+      for (Pod* pod : decoding_.pods) {
+        const frame::WriteView write = frame::take_write(writes).value_or(frame::WriteView());
+        if (auto decoded = naming(write.key, decode_into(*pod, write.value.value_or(""))); !decoded) return decoded;
+      }
+      return {};
+    });
+  }
+
+  Group filling_;
+  Group decoding_;
+  Result<> outcome_;
+  /// Declared last, so that its thread is joined before the other members are destroyed.
+  std::future<Result<>> decoded_;
+};
+
 Result<> check_references(const Snapshot& cluster) {
-  boost::unordered_flat_set<std::string_view, std::hash<std::string_view>> nodes;
+  boost::unordered_flat_set<std::string, std::hash<std::string>> nodes;
   for (const auto& [name, node] : cluster.nodes) nodes.insert(name);
   auto owner = cluster.deployments.end();
   for (const auto& [id, pod] : cluster.pods) {
@@ -86,7 +141,18 @@ Result<> check_references(const Snapshot& cluster) {
 
 Result<Stored> load_all(Store& store) {
   Stored stored;
-  return store.load([&](std::string_view key, std::string_view value) { return load_record(stored, key, value); })
+  PodDecoder decoder;
+  return store
+      .load([&](std::string_view key, std::string_view value) {
+        constexpr std::string_view kPodKeys = "pod/";
+        if (!key.starts_with(kPodKeys))
+          return decoder.finish().and_then([&] { return load_record(stored, key, value); });
+        auto& pods = stored.cluster.pods;
+        decoder.add(pods.try_emplace(pods.end(), to_integer(key.substr(kPodKeys.size())).value_or(0))->second, key,
+                    value);
+        return Result<>();
+      })
+      .and_then([&] { return decoder.finish(); })
       .and_then([&] { return check_references(stored.cluster); })
       .map([&] { return std::move(stored); });
 }

@@ -41,7 +41,7 @@ class Store {
   }
   /// Does the upkeep that the next commit would otherwise begin with. To be called when nobody waits.
   virtual void tidy() {}
-  /// False if another server may have written to the store since it was opened.
+  /// False if another server may have written to the store since it was opened. Any thread may ask, at any time.
   [[nodiscard]] virtual bool is_current() const { return true; }
 };
 

@@ -30,15 +30,17 @@ def env_of(size, letter="x"):
 
 @contextlib.contextmanager
 def stored_records(cluster):
-    """Stops the server, and yields its records by key. What is changed or added is stored."""
+    """Stops the server, and yields its records by key. What is changed or added is stored, as the first release would."""
+    lines = cluster.request("GET", "/api/v1/cluster/backup").text.splitlines()[1:-1]
     cluster.server.kill()
+    records = {json.loads(key): json.loads(value) for key, value in (line.split(" ", 1) for line in lines)}
+    yield records
+    for file in cluster.server.data.glob("berth.db*"):
+        file.unlink()
     with contextlib.closing(sqlite3.connect(cluster.server.data / "berth.db")) as database, database:
-        rows = dict(database.execute("SELECT key, value FROM records"))
-        rows |= dict(database.execute("SELECT key, value FROM recent ORDER BY rowid"))
-        records = {key: json.loads(value) for key, value in rows.items() if value is not None}
-        yield records
-        database.executescript("DELETE FROM recent; DELETE FROM records")
-        database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)",
+        database.executescript("PRAGMA application_id = 0x42727468; PRAGMA user_version = 1; "
+                               "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID")
+        database.executemany("INSERT INTO records VALUES (?, ?)",
                              ((key, json.dumps(value, separators=(",", ":"))) for key, value in records.items()))
 
 

@@ -23,6 +23,7 @@ class ScriptedAgent:
         self.socket = self.loop.run_until_complete(self._connect())
         self.sequence = 0
         self.sizes = []
+        self.kept = []
         machine = {"name": "w1", "datacenter": "dc1", "pool": "default", "max_pods": 110,
                    "capacity": {"cpu": 4000, "memory": 1 << 33}}
         self.send(hello={"protocol": 1, "agent": "a1", "machine": machine} | hello)
@@ -49,9 +50,10 @@ class ScriptedAgent:
             self.sizes.append(len(text))
             assignment = json.loads(text)["assignment"]
             orders = assignment.get("run", [])
+            self.kept = assignment.get("kept", [])
             self.sequence += 1
-            pods = [{"id": order["id"], "state": "Running", "healthy": True, "ports": {"80": 20000}}
-                    for order in orders]
+            pods = [{"id": number, "state": "Running", "healthy": True, "ports": {"80": 20000}}
+                    for number in self.kept + [order["id"] for order in orders]]
             self.send(report={"sequence": self.sequence, "revision": assignment["revision"], "pods": pods})
             self.send(heartbeat={"sequence": self.sequence})
             if until(orders):
@@ -91,6 +93,26 @@ def test_a_template_is_sent_once(berth, cluster):
         agent.follow(lambda orders: len(orders) == 110)
 
     assert 1_000_000 < sum(agent.sizes) < 1_100_000
+
+
+def test_only_the_orders_that_have_changed_are_sent(berth, cluster):
+    cluster.start_server()
+    berth.run("secret", "set", "WORD", stdin="open")
+    with ScriptedAgent(cluster, templates=[], takes_kept=True) as agent:
+        agent.follow(lambda orders: True)
+        cluster.deploy([sleeper(replicas=3, env=env_of(100_000)), sleeper("told", secrets=["WORD"])], wait=False)
+        first = [order["id"] for order in agent.follow(lambda orders: len(orders) == 4) if "big" in order["name"]]
+
+        berth.run("scale", "big", 4)
+
+        orders = agent.follow(lambda orders: any(order.get("replica") == 3 for order in orders))
+        assert agent.kept == first and agent.sizes[-1] < 2000
+        assert [order.get("secrets") for order in orders] == [{"WORD": "open"}, None]
+
+        berth.run("pod", "restart", next(pod["id"] for pod in cluster.pods("big") if pod["replica"] == 0))
+
+        agent.follow(lambda orders: any(order["id"] == first[0] and order["restarts_asked"] for order in orders))
+        assert first[0] not in agent.kept and len(agent.kept) == 3
 
 
 def test_templates_that_fill_a_message_follow_in_the_next(cluster):

@@ -15,7 +15,7 @@ def test_a_change_that_cannot_be_stored_is_refused_and_not_made(berth, cluster):
     cluster.start(workers=1)
     cluster.deploy(SLEEPER)
     before = cluster.pods()
-    run_sql(cluster.server.data, "CREATE TRIGGER jam BEFORE INSERT ON recent BEGIN SELECT RAISE(ABORT, 'jammed'); END")
+    run_sql(cluster.server.data, "CREATE TRIGGER jam BEFORE INSERT ON frames BEGIN SELECT RAISE(ABORT, 'jammed'); END")
 
     refused = cluster.request("POST", "/api/v1/projects/default/deployments/web/scale", {"replicas": 0})
 

@@ -200,9 +200,9 @@ void check_gpus(const Snapshot& stored) {
   for (const auto& [id, pod] : stored.pods) {
     if (!pod.live()) continue;
     const Resources& request = stored.deployments.at(pod.deployment).pod(pod.version).resources;
-    require(std::ssize(pod.gpus) == (request.gpu_share > 0 ? 1 : request.count("gpu")),
+    require(std::ssize(pod.extras->gpus) == (request.gpu_share > 0 ? 1 : request.count("gpu")),
             "{} has the wrong number of GPUs", pod.name());
-    for (const int device : pod.gpus) {
+    for (const int device : pod.extras->gpus) {
       const std::int64_t sum = taken[{pod.node, device}] += request.gpu_share > 0 ? request.gpu_share : kWholeGpu;
       require(sum <= kWholeGpu && device < stored.nodes.at(pod.node).reported.capacity.count("gpu"),
               "overcommitted: GPU {} on {}", device, pod.node);
@@ -308,6 +308,27 @@ void check_budgets(const Snapshot& before, const Snapshot& after) {
   }
 }
 
+namespace {
+
+void check_steady_pods(const Cluster& cluster, const DeploymentEntry& entry) {
+  DeploymentEntry expected;
+  SteadyPods::Index index;
+  for (const Pod* pod : cluster.pods(entry.pods)) {
+    if (is_steady(*pod)) {
+      ++expected.steady.by_version[pod->version];
+      index.set(*pod, cluster.node(pod->node).id, true);
+    } else {
+      expected.unsteady.insert(pod->id);
+    }
+  }
+  const SteadyPods::Index* kept = entry.steady.index.get();
+  require(entry.unsteady == expected.unsteady && entry.steady.by_version == expected.steady.by_version &&
+              (kept == nullptr || (kept->in_order == index.in_order && kept->counts == index.counts)),
+          "memory: the steady pods of {} are miscounted", entry.record.spec.key());
+}
+
+}  // namespace
+
 void check_memory(Cluster& cluster, const Snapshot& stored) {
   require(cluster.header() == stored.header, "memory: the header is not what is stored");
   require(cluster.volumes() == stored.volumes, "memory: the volumes are not what is stored");
@@ -319,6 +340,7 @@ void check_memory(Cluster& cluster, const Snapshot& stored) {
     require(stored.deployments.contains(key) && entry.record == stored.deployments.at(key),
             "memory: {} is not what is stored", key);
     pods += entry.pods.size();
+    check_steady_pods(cluster, entry);
   }
   require(pods == stored.pods.size(), "memory: pods are missing or extra");
   std::map<std::string, Resources> reserved;

@@ -17,6 +17,7 @@
 
 #include "model/names.h"
 #include "model/quantity.h"
+#include "model/sparse.h"
 
 // Walks over the members of plain structs as the compiler counts them, so that a test needs no list that could go
 // stale.
@@ -42,6 +43,8 @@ void fill(T& value, int& next) {
     boost::pfr::for_each_field(value, [&](auto& member) { fill(member, next); });
   } else if constexpr (kIs<T, std::optional>) {
     fill(value.emplace(), next);
+  } else if constexpr (kIs<T, Sparse>) {
+    value.edit([&](auto& inner) { fill(inner, next); });
   } else if constexpr (kIs<T, std::shared_ptr>) {
     auto made = std::make_shared<std::remove_const_t<typename T::element_type>>();
     fill(*made, next);

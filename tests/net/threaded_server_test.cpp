@@ -1,5 +1,7 @@
 #include "net/threaded_server.h"
 
+#include <thread>
+
 #include "http_fixture.h"
 
 namespace berth::net {
@@ -12,7 +14,8 @@ class ThreadedHttp : public testing::Test {
                  loop,
                  {.address = {"127.0.0.1", 0},
                   .body_limit = 1 << 20,
-                  .on_request = [this](const std::shared_ptr<Exchange>& arrived) { exchange = arrived; }},
+                  .on_request = [this](const std::shared_ptr<Exchange>& arrived) { exchange = arrived; },
+                  .is_urgent = [](const Request& request) { return request.path == Texts{"urgent"}; }},
                  [](const Request& request) {
                    return request.path == Texts{"quick"} ? std::optional(Response{.body = "at once"}) : std::nullopt;
                  })
@@ -39,6 +42,20 @@ TEST_F(ThreadedHttp, AnswersAndSendsWhileTheLoopDoesNotRun) {
   const auto slow = next_exchange();
   slow->respond({.body = slow->request().body + " from " + slow->peer()});
   EXPECT_TRUE(mentions(client.hear("127.0.0.1"), "body from 127.0.0.1"));
+}
+
+TEST_F(ThreadedHttp, OnlyAnUrgentRequestIsPassedOnInTheMiddleOfOtherWork) {
+  const RawClient ordinary(server->address());
+  const RawClient urgent(server->address());
+  ordinary.say("GET /ordinary HTTP/1.1\r\n\r\n");
+  urgent.say("GET /urgent HTTP/1.1\r\n\r\n");
+  for (int tries = 0; exchange == nullptr && tries < 10'000; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    loop.run_urgent(std::chrono::seconds(1));
+  }
+  ASSERT_NE(exchange, nullptr);
+  EXPECT_EQ(std::exchange(exchange, nullptr)->request().path, Texts{"urgent"});
+  EXPECT_EQ(next_exchange()->request().path, Texts{"ordinary"});
 }
 
 TEST_F(ThreadedHttp, AnExchangeThatIsDroppedClosesItsConnection) {

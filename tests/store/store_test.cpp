@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "model/random.h"
+#include "os/whole_file.h"
 #include "server/state/activity_log.h"
 #include "store/etcd/commit_log.h"
 #include "store/etcd/etcd_store.h"
@@ -41,11 +42,15 @@ class StoreTest : public testing::Test {
     SQLite::Database(file().string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE).exec(sql);
   }
 
+  [[nodiscard]] std::int64_t number_from(const std::string& sql) const {
+    return SQLite::Database(file().string()).execAndGet(sql).getInt64();
+  }
+
   void tell(ActivityLog& activity, const std::vector<Event>& events, const std::vector<Decision>& decisions, Time now) {
     Batch batch;
     Notifications notifications{events, decisions};
     for (const Decision& decision : decisions)
-      notifications.timings.push_back({.duration = decision.duration, .placed = !decision.node.empty()});
+      notifications.timings.push_back(DecisionTiming{.duration = decision.duration, .placed = !decision.node.empty()});
     activity.stage(batch, notifications, now);
     ASSERT_TRUE(open()->commit(batch.writes()));
     activity.append(notifications, now);
@@ -93,47 +98,100 @@ TEST_P(EveryStore, WhatIsCommittedIsThereOnOpeningAgain) {
 
 TEST_F(StoreTest, ACommitThatFailsHalfWayLeavesNothing) {
   const auto store = open();
-  run_sql("CREATE TRIGGER full BEFORE INSERT ON recent WHEN new.key = 'b' BEGIN SELECT RAISE(ABORT, 'no room'); END");
-  const auto failed = store->commit(std::vector<Write>{{"a", "1"}, {"b", "2"}});
+  run_sql(
+      "CREATE TRIGGER full BEFORE INSERT ON frames WHEN new.first_key = 'b' BEGIN SELECT RAISE(ABORT, 'no room'); END");
+  const auto failed = store->commit(std::vector<Write>{{"a", std::string(1 << 20, '1')}, {"b", "2"}});
   ASSERT_FALSE(failed);
   EXPECT_EQ(failed.error().code, ErrorCode::Unavailable);
   EXPECT_TRUE(contents(*store).empty());
   EXPECT_TRUE(store->commit(std::vector<Write>{{"a", "1"}}));
 }
 
-TEST_F(StoreTest, NothingIsLostWhereverAFoldIsCutShort) {
-  constexpr int kKeys = 4000;
-  Random random(1);
-  const std::string filler = noise(random, 4000);
-  std::map<std::string, std::string> expected;
-  const auto store = open();
-  std::set<std::int64_t> sizes_of_records;
-  bool has_had_large = false;
-  for (int commit = 0; commit < 310; ++commit) {
-    // One commit, in the middle of a fold, is too large to be appended.
-    const bool is_large = sizes_of_records.size() == 4 && !std::exchange(has_had_large, true);
-    std::vector<Write> writes(is_large ? 6000 : 50);
-    for (Write& write : writes) {
-      write.key = std::to_string(random.below(kKeys));
-      if (!random.percent(10)) write.value = std::to_string(commit) + filler;
-      write.value ? void(expected[write.key] = *write.value) : void(expected.erase(write.key));
-    }
-    ASSERT_TRUE(store->commit(writes));
-    store->tidy();
-    const std::int64_t folded = SQLite::Database(file().string()).execAndGet("SELECT count(*) FROM records").getInt64();
-    // A second store reads the files as a server would after a crash.
-    if (!sizes_of_records.insert(folded).second && commit % 50 != 0) continue;
-    ASSERT_TRUE(contents(*open()) == expected) << commit;
+/// Commits writes and deletions of a few thousand keys, and notes them in `expected`.
+void commit_at_random(Store& store, Random& random, std::size_t count, std::map<std::string, std::string>& expected) {
+  const std::string filler = noise(random, 2000);
+  std::vector<Write> writes(count);
+  for (Write& write : writes) {
+    write.key = std::to_string(random.below(8000));
+    if (!random.percent(10)) write.value = std::to_string(random.below(1000)) + filler;
+    write.value ? void(expected[write.key] = *write.value) : void(expected.erase(write.key));
   }
-  EXPECT_TRUE(contents(*store) == expected);
-  EXPECT_GT(sizes_of_records.size(), 8);
+  ASSERT_TRUE(store.commit(writes));
+  store.tidy();
 }
 
-TEST_F(StoreTest, AStoreThatIsClosedHasAllInItsRecords) {
-  ASSERT_TRUE(open()->commit(std::vector<Write>{{"a", "1"}}));
-  SQLite::Database database(file().string());
-  EXPECT_EQ(database.execAndGet("SELECT value FROM records WHERE key = 'a'").getString(), "1");
-  EXPECT_EQ(database.execAndGet("SELECT count(*) FROM recent").getInt(), 0);
+TEST_F(StoreTest, MergesLoseNothingAndKeepTheDatabaseSmall) {
+  Random random(1);
+  std::map<std::string, std::string> expected;
+  const auto store = open();
+  // The first commit makes the records outweigh many later ones, which are then merged among themselves.
+  std::set<bool> has_merged_all;
+  std::int64_t oldest = 0;
+  for (int commit = 0; commit < 900; ++commit) {
+    commit_at_random(*store, random, commit == 0 ? 30'000 : 30, expected);
+    if (commit % 100 != 0) continue;
+    ASSERT_TRUE(contents(*store) == expected) << commit;
+    const std::int64_t first = number_from("SELECT min(id) FROM frames");
+    has_merged_all.insert(std::exchange(oldest, first) != first);
+  }
+  EXPECT_TRUE(contents(*open()) == expected);
+  EXPECT_EQ(has_merged_all.size(), 2);
+  EXPECT_LT(number_from("SELECT sum(size) FROM frames"), 3 * 2000 * std::ssize(expected));
+}
+
+TEST_F(StoreTest, AMergeOfTheLaterCommitsKeepsTheirDeletions) {
+  std::vector<Write> large;
+  for (int key = 1000; key < 1400; ++key) large.push_back({std::to_string(key), std::string(100 << 10, 'x')});
+  const auto store = open();
+  ASSERT_TRUE(store->commit(large));
+  store->tidy();
+  ASSERT_EQ(contents(*store).size(), 400);
+  const std::int64_t oldest = number_from("SELECT min(id) FROM frames");
+  for (int key = 1000; key < 1300; ++key)
+    ASSERT_TRUE(
+        store->commit(std::vector<Write>{{std::to_string(key), std::nullopt}, {"other", std::string(60 << 10, 'y')}}));
+  EXPECT_EQ(contents(*store).size(), 101);
+  EXPECT_EQ(number_from("SELECT min(id) FROM frames"), oldest);
+  EXPECT_LT(number_from("SELECT count(*) FROM frames"), 500);
+}
+
+TEST_F(StoreTest, AMergeThatIsCutShortLosesNothing) {
+  Random random(1);
+  std::map<std::string, std::string> expected;
+  auto store = open();
+  run_sql("CREATE TRIGGER stuck BEFORE DELETE ON frames BEGIN SELECT RAISE(ABORT, 'no room'); END");
+  commit_at_random(*store, random, 20'000, expected);
+  ASSERT_TRUE(contents(*store) == expected);
+  ASSERT_GT(number_from("SELECT sum(size) FROM frames"), 2000 * 20'000);  // What the merge wrote is there twice.
+  commit_at_random(*store, random, 3000, expected);
+  store = nullptr;
+  run_sql("DROP TRIGGER stuck");
+  store = open();
+  ASSERT_TRUE(contents(*store) == expected);
+  commit_at_random(*store, random, 30, expected);
+  EXPECT_TRUE(contents(*store) == expected);
+  EXPECT_LT(number_from("SELECT sum(size) FROM frames"), 2100 * std::ssize(expected));
+}
+
+TEST_F(StoreTest, AFrameWithAChangedByteIsRefused) {
+  ASSERT_TRUE(open()->commit(std::vector<Write>{{"header", R"({"cluster":"abcdef"})"}}));
+  std::string bytes = read_file(file()).value();
+  bytes.at(bytes.find("abcdef")) = 'x';
+  ASSERT_TRUE(replace_file(file(), bytes));
+  EXPECT_THAT(load_all(*open()).error().message, HasSubstr("berth.db is damaged"));
+}
+
+TEST_F(StoreTest, TheSecondSchemaIsReadWithItsRecentWrites) {
+  run_sql(
+      "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; CREATE TABLE recent (key TEXT "
+      "NOT NULL, value TEXT); "
+      "INSERT INTO records VALUES ('a', '1'), ('b', '1'), ('d', '1'); INSERT INTO recent VALUES ('a', NULL), ('c', "
+      "'2'), ('b', NULL), ('b', '3'); "
+      "PRAGMA application_id = 1114797160; PRAGMA user_version = 2");
+  const std::map<std::string, std::string> expected{{"b", "3"}, {"c", "2"}, {"d", "1"}};
+  EXPECT_EQ(contents(*open()), expected);
+  ASSERT_TRUE(open()->commit({}));
+  EXPECT_EQ(contents(*open()), expected);
 }
 
 TEST_F(StoreTest, TheFirstSchemaIsReadAsItIsAndUpgradedByACommit) {
@@ -145,13 +203,13 @@ TEST_F(StoreTest, TheFirstSchemaIsReadAsItIsAndUpgradedByACommit) {
   EXPECT_EQ(version(), 1);
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"b", "2"}}));
   EXPECT_EQ(contents(*open()), (std::map<std::string, std::string>{{"a", "1"}, {"b", "2"}}));
-  EXPECT_EQ(version(), 2);
+  EXPECT_EQ(version(), 3);
 }
 
 TEST_F(StoreTest, ALaterSchemaIsRefused) {
   std::ignore = open();
-  run_sql("PRAGMA user_version = 3");
-  EXPECT_THAT(open_sqlite_store(file()).error().message, HasSubstr("schema version 3"));
+  run_sql("PRAGMA user_version = 4");
+  EXPECT_THAT(open_sqlite_store(file()).error().message, HasSubstr("schema version 4"));
 }
 
 TEST_F(StoreTest, AnotherProgramsDatabaseIsRefused) {
@@ -162,6 +220,14 @@ TEST_F(StoreTest, AnotherProgramsDatabaseIsRefused) {
 TEST_P(EveryStore, ADamagedRecordIsNamed) {
   ASSERT_TRUE(open()->commit(std::vector<Write>{{"node/n1", "{\"status\": \"Odd\"}"}}));
   EXPECT_THAT(load_all(*open()).error().message, HasSubstr("\"node/n1\" cannot be read"));
+}
+
+TEST_P(EveryStore, ADamagedPodIsNamedAmongMany) {
+  std::vector<Write> pods;
+  for (int id = 1; id < 40'000; ++id)
+    pods.push_back({fmt::format("pod/{:013}", id), id == 7 ? "{" : R"({"deployment":"a/b"})"});
+  ASSERT_TRUE(open()->commit(pods));
+  EXPECT_THAT(load_all(*open()).error().message, HasSubstr("\"pod/0000000000007\" cannot be read"));
 }
 
 TEST_P(EveryStore, EventsAreKeptToACountAndKeepTheirNumbers) {

@@ -104,11 +104,12 @@ void note_unwanted_pods(Cluster& cluster, const NodeEntry& node, const Report& r
 }
 
 std::vector<std::string> gang_addresses(const Cluster& cluster, const Pod& member) {
-  std::vector<std::string> addresses(member.gang_size);
+  std::vector<std::string> addresses(member.extras->gang_size);
   if (addresses.empty()) return addresses;
   for (const Pod* pod : cluster.pods(cluster.deployment(member.deployment).pods)) {
     const NodeEntry* node = pod->active() || pod->conclusive ? cluster.find_node(pod->node) : nullptr;
-    if (node != nullptr && pod->replica < member.gang_size) addresses[pod->replica] = node->record.reported.address;
+    if (node != nullptr && pod->replica < member.extras->gang_size)
+      addresses[pod->replica] = node->record.reported.address;
   }
   return addresses;
 }
@@ -164,7 +165,14 @@ void on_report(Cluster& cluster, const NodeEntry& node, const Report& report) {
   take_report(cluster, node, report);
 }
 
-Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
+bool has_its_first_order(const Cluster& cluster, const Pod& pod) {
+  if (pod.extras->restarts_asked > 0 || pod.extras->gang_size > 0 || pod.inherited != Crashes()) return false;
+  const PodTemplate& running = cluster.template_of(pod);
+  return running.borrowed_volume() == nullptr && !running.reads_node() && running.needed_secrets().empty();
+}
+
+Assignment assignment_for(const Cluster& cluster, const NodeEntry& node,
+                          const std::function<bool(const Pod&)>& is_kept) {
   Assignment assignment{cluster.header().cluster, cluster.header().revision, cluster.config().liveness.heartbeat};
   cluster.tables().pods.prefetch(node);
   assignment.run.reserve(node.pods.size());
@@ -172,6 +180,10 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
     const Pod& pod = cluster.pod(id);
     if (pod.state == PodState::Stopping) assignment.stopping.push_back(id);
     if (!pod.active()) continue;
+    if (is_kept && is_kept(pod)) {
+      assignment.kept.push_back(id);
+      continue;
+    }
     const Deployment& owner = cluster.owner(pod);
     const Volume* borrowed = borrowed_volume(cluster, owner.spec, owner.pod(pod.version));
     assignment.run.push_back({id,
@@ -185,11 +197,11 @@ Assignment assignment_for(const Cluster& cluster, const NodeEntry& node) {
                               pod.version,
                               {},
                               {},
-                              pod.restarts_asked,
+                              pod.extras->restarts_asked,
                               borrowed != nullptr && borrowed->node == node.name() ? borrowed->id : 0,
                               owner.pod(pod.version).sticky ? owner.serial : 0,
-                              pod.gpus,
-                              pod.gang_port,
+                              pod.extras->gpus,
+                              pod.extras->gang_port,
                               gang_addresses(cluster, pod)});
   }
   for (const VolumeId id : node.volumes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "control/state/cluster.h"
@@ -18,6 +19,11 @@ Result<> on_hello(Cluster& cluster, const Hello& hello, Role role = Role::Worker
 void on_report(Cluster& cluster, const NodeEntry& node, const Report& report);
 
 /// What the node should hold. Only what is committed may be sent.
-[[nodiscard]] Assignment assignment_for(const Cluster& cluster, const NodeEntry& node);
+/// An active pod for which `is_kept` is true is listed under `kept`, and gets no order.
+[[nodiscard]] Assignment assignment_for(const Cluster& cluster, const NodeEntry& node,
+                                        const std::function<bool(const Pod&)>& is_kept = nullptr);
+
+/// Whether the order of the active pod is what it was when the pod was started.
+[[nodiscard]] bool has_its_first_order(const Cluster& cluster, const Pod& pod);
 
 }  // namespace berth

@@ -58,10 +58,10 @@ void take_back(Cluster& cluster, const Pod& pod, const NodeEntry& node, bool sti
                                    : current && node.record.scheduling < Scheduling::Draining;
   // The rest of a gang has been stopped, and what the pod gave back to its project may have been taken since.
   const bool is_allowed =
-      pod.gang_size == 0 && !wanted_template(deployment).gang &&
+      pod.extras->gang_size == 0 && !wanted_template(deployment).gang &&
       ((holder != nullptr && holder->held()) ||
        (cluster.shares().within_quota(deployment.spec.project, amounts_of(cluster.template_of(pod).resources)) > 0 &&
-        within_parallelism(deployment.spec, Roster(cluster, entry)) > 0));
+        (deployment.spec.parallelism == 0 || within_parallelism(deployment.spec, ShortRoster(cluster, entry)) > 0)));
   if (!wanted || !may_run || !is_allowed ||
       (node.record.scheduling == Scheduling::Drained && (!pod.home.empty() || pod.volume != 0)))
     return;

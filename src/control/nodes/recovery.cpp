@@ -101,21 +101,21 @@ void adopt(Cluster& cluster, const NodeEntry& node, const PodOrder& order, const
   record.stopped = record.removed = false;
   cluster.put(std::move(record));
 
-  const Pod& pod = cluster.put(Pod{.id = order.id,
-                                   .deployment = order.deployment,
-                                   .replica = replica,
-                                   .version = version,
-                                   .state = PodState::Creating,
-                                   .cause = Cause::Restore,
-                                   .node = node.name(),
-                                   .home = system ? node.name() : "",
-                                   .since = cluster.now(),
-                                   .volume = volume_of(cluster, node, order, holds_replica),
-                                   .restarts = status.restarts,
-                                   .crashes = status.crashes,
-                                   .gpus = gpus_in(order),
-                                   .gang_size = static_cast<int>(order.gang.size()),
-                                   .gang_port = order.gang_port});
+  const Pod& pod = cluster.put(Pod{
+      .id = order.id,
+      .deployment = order.deployment,
+      .replica = replica,
+      .version = version,
+      .state = PodState::Creating,
+      .cause = Cause::Restore,
+      .node = node.name(),
+      .home = system ? node.name() : "",
+      .since = cluster.now(),
+      .volume = volume_of(cluster, node, order, holds_replica),
+      .restarts = status.restarts,
+      .crashes = status.crashes,
+      .extras = Sparse(PodExtras{
+          .gpus = gpus_in(order), .gang_size = static_cast<int>(order.gang.size()), .gang_port = order.gang_port})});
   cluster.note(EventType::PodRecovered, pod, fmt::format("found on {}, and newer than the backup", node.name()));
 }
 
@@ -168,7 +168,7 @@ void recover_pods(Cluster& cluster, const NodeEntry& node, const Hello& hello) {
   // Rules and labels may have changed since, too.
   for (const std::string& key : enlarged) {
     const DeploymentEntry& entry = cluster.deployment(key);
-    if (!entry.record.recovered && !forbidden_pods(cluster, entry.record, Roster(cluster, entry)).empty())
+    if (!entry.record.recovered && !forbidden_pods(cluster, entry).empty())
       cluster.edit(entry.record, [](Deployment& record) { record.recovered = true; });
   }
 }

@@ -45,9 +45,35 @@ void conclude(Cluster& cluster, const Pod& pod, PodState state) {
   }
 }
 
+void take_extras(PodExtras& extras, const PodStatus& status, Time now) {
+  extras.unpassed_check = printable(status.unpassed_check.substr(0, kLongestReason));
+  extras.published_on = status.published_on;
+  if (status.failed_checks > extras.failed_checks) extras.check_failed_at = now;
+  extras.failed_checks = status.failed_checks;
+  extras.memory_kills = status.memory_kills;
+  extras.lost_runs = status.lost_runs;
+  extras.restarts_taken = status.restarts_taken;
+  extras.restarts_asked = std::max(extras.restarts_asked, status.restarts_taken);  // A restore may have lost some.
+  extras.tasks = status.tasks;
+  for (TaskStatus& task : extras.tasks) task.reason = printable(task.reason.substr(0, kLongestReason));
+}
+
+/// Most of a report says that a healthy pod is still healthy, with nothing else to tell of it.
+bool is_plainly_unchanged(const Pod& pod, const PodStatus& status) {
+  return is_steady(pod) && pod.extras.is_default() && !pod.restarting && pod.reason.empty() &&
+         status == PodStatus{.id = pod.id,
+                             .state = pod.state,
+                             .healthy = true,
+                             .restarts = pod.restarts,
+                             .crashes = pod.crashes,
+                             .ports = pod.ports,
+                             .unconfirmed = pod.unconfirmed};
+}
+
 void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
+  if (is_plainly_unchanged(pod, status)) return;
   const int new_crashes = status.crashes.total - pod.crashes.total;
-  const int new_memory_kills = status.memory_kills - pod.memory_kills;
+  const int new_memory_kills = status.memory_kills - pod.extras->memory_kills;
   const bool healthy = status.healthy && status.state == PodState::Running;
   const bool stayed_healthy = healthy && pod.healthy() && status.restarts == pod.restarts && new_crashes <= 0;
   const bool first_healthy = healthy && !pod.healthy() && status.crashes.total == 0;
@@ -65,20 +91,11 @@ void take_status(Cluster& cluster, const Pod& pod, const PodStatus& status) {
     record.restarts = status.restarts;
     record.crashes = status.crashes;
     record.reason = reason;
-    record.unpassed_check = printable(status.unpassed_check.substr(0, kLongestReason));
     record.ports = status.ports;
-    record.published_on = status.published_on;
-    if (status.failed_checks > record.failed_checks) record.check_failed_at = cluster.now();
-    record.failed_checks = status.failed_checks;
     record.unconfirmed = status.unconfirmed;
-    record.memory_kills = status.memory_kills;
-    record.lost_runs = status.lost_runs;
-    record.restarts_taken = status.restarts_taken;
-    record.restarts_asked = std::max(record.restarts_asked, status.restarts_taken);  // A restore may have lost some.
     record.wants_restart = status.wants_restart;
-    record.tasks = status.tasks;
-    for (TaskStatus& task : record.tasks) task.reason = printable(task.reason.substr(0, kLongestReason));
-    if (record.restarts_taken == record.restarts_asked && (healthy || new_crashes > 0)) record.restarting = false;
+    record.extras.edit([&](PodExtras& extras) { take_extras(extras, status, cluster.now()); });
+    if (!record.extras->is_about_to_restart() && (healthy || new_crashes > 0)) record.restarting = false;
   });
   if (progressed) cluster.note(EventType::PodProgress, pod, reason);
   if (first_healthy) cluster.note(EventType::PodHealthy, pod, "healthy on " + pod.node);
@@ -113,6 +130,7 @@ void replace_pods_without_their_port(Cluster& cluster, const NodeEntry& node) {
 }  // namespace
 
 void take_statuses(Cluster& cluster, const NodeEntry& node, const Report& report) {
+  cluster.count_steps(node.pods.size());
   cluster.tables().pods.prefetch(node);
   boost::unordered_flat_map<PodId, const PodStatus*> statuses(report.pods.size());
   for (const PodStatus& status : report.pods) statuses[status.id] = &status;

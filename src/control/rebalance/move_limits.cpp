@@ -25,11 +25,12 @@ bool writes_to_host(const PodTemplate& pod) {
 MoveLimits::MoveLimits(Cluster& cluster, RebalanceTrigger trigger) : cluster_(cluster), trigger_(trigger) {
   for (const auto& [key, entry] : cluster.deployments()) {
     if (Budget::is_exhausted(cluster, entry)) out_of_budget_.insert(key);
+    for (const PodId id : entry.pods) {
+      cluster.count_steps(1);
+      if (const Pod& pod = cluster.pod(id); is_listed_on_node(pod)) add_limits_of(pod);
+    }
   }
-  for (const NodeEntry* node : cluster.nodes()) {
-    if (cluster.fleet().failing().has(node->id)) some_will_lapse_ = true;
-    for (const PodId id : node->pods) add_limits_of(cluster.pod(id));
-  }
+  some_will_lapse_ = some_will_lapse_ || cluster.fleet().failing().count() > 0;
 }
 
 void MoveLimits::add_limits_of(const Pod& pod) {

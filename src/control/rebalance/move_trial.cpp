@@ -23,6 +23,7 @@ MoveTrial::MoveTrial(RebalancePlan& plan, const MovablePod& movable)
       without_pod_(take_out(plan.cluster(), view_, *movable.pod)),
       avoided_(plan.limits().avoided_by(*movable.pod)),
       here_(view_.ranking().rank(movable.node)) {
+  plan.cluster().count_steps(1);
   avoided_.set(movable.node);
 }
 
@@ -30,10 +31,7 @@ std::optional<Rank> MoveTrial::rank_if_allowed(NodeId node) {
   if (avoided_.has(node)) return std::nullopt;
   const Rank there = ranking().rank(node);
   if (here_.beats_on_rules(there)) return std::nullopt;
-  const SchedulingConfig& config = plan_.cluster().config().scheduling;
-  if (!config.strategy.packs() &&
-      plan_.load().utilisation_with(node, movable_.load) > config.rebalance_threshold + kRoundingError)
-    return std::nullopt;
+  if (plan_.load().utilisation_with(node, movable_.load) > plan_.highest_utilisation()) return std::nullopt;
 
   const Cluster& cluster = plan_.cluster();
   const Pod& pod = *movable_.pod;

@@ -16,9 +16,24 @@ Resources load_of(const Cluster& cluster, const Pod& pod) {
 
 ProjectedLoad::ProjectedLoad(Cluster& cluster) : cluster_(cluster), load_(cluster.fleet().size()), pods_(load_.size()) {
   Resources most_load;
-  for (const NodeEntry* node : cluster.nodes()) {
-    add_node(*node);
-    if (cluster.fleet().open().has(node->id)) by_utilisation_.emplace(utilisation(node->id), node->id);
+  Resources open_load;
+  Resources open_capacity;
+  const std::vector<const NodeEntry*> nodes = cluster.nodes();
+  for (const NodeEntry* node : nodes) {
+    load_[node->id] = cluster.occupancy(*node).taken();
+    pods_[node->id] = cluster.occupancy(*node).pods;
+  }
+  for (const auto& [key, entry] : cluster.deployments()) {
+    cluster.count_steps(1 + entry.unsteady.size());
+    for (const PodId id : entry.record.spec.kind == Kind::System ? entry.pods : entry.unsteady)
+      allow_for(cluster.pod(id));
+  }
+  for (const NodeEntry* node : nodes) {
+    if (cluster.fleet().open().has(node->id)) {
+      by_utilisation_.emplace(utilisation(node->id), node->id);
+      open_load.add(load_[node->id]);
+      open_capacity.add(cluster.occupancy(*node).capacity);
+    }
     for (const Dimension d : {kCpu, kMemory}) {
       const std::int64_t capacity = cluster.occupancy(*node).capacity[d];
       largest_[d] = std::max(largest_[d], capacity > 0 ? capacity : INT64_MAX);
@@ -26,6 +41,7 @@ ProjectedLoad::ProjectedLoad(Cluster& cluster) : cluster_(cluster), load_(cluste
     }
   }
   for (const Dimension d : {kCpu, kMemory}) largest_[d] = most_load[d] > 0 ? largest_[d] : 0;
+  mean_utilisation_ = berth::utilisation(open_load, open_capacity);
 }
 
 double ProjectedLoad::least_rise(const Resources& load) const {
@@ -38,38 +54,22 @@ double ProjectedLoad::least_rise(const Resources& load) const {
   return std::max(0.0, least.value_or(0) - kRoundingError);
 }
 
-void ProjectedLoad::add_node(const NodeEntry& node) {
-  Resources& load = load_[node.id] = cluster_.occupancy(node).taken();
-  pods_[node.id] = node.record.other_pods;
-  for (const PodId id : node.pods) {
-    const Pod& pod = cluster_.pod(id);
-    if (is_departing(cluster_, pod)) {
-      load.add(load_of(cluster_, pod), -1);
-    } else if (!pod.finished() && pod.home.empty()) {
-      ++pods_[node.id];
-      if (pod.replaces == 0) continue;
-      // The new pod of a move will use what its old pod does, which may be more than its request.
-      load.add(load_of(cluster_, cluster_.pod(pod.replaces)));
-      load.add(cluster_.template_of(pod).resources, -1);
-    }
-  }
+void ProjectedLoad::allow_for(const Pod& pod) {
+  if (!takes_room(pod)) return;
+  const NodeId node = cluster_.node(pod.node).id;
+  const bool departs = is_departing(cluster_, pod);
+  if (departs || !pod.home.empty()) --pods_[node];
+  if (departs) return load_[node].add(load_of(cluster_, pod), -1);
+  if (!pod.home.empty() || pod.replaces == 0) return;
+  // The new pod of a move will use what its old pod does, which may be more than its request.
+  load_[node].add(load_of(cluster_, cluster_.pod(pod.replaces)));
+  load_[node].add(cluster_.template_of(pod).resources, -1);
 }
 
 double ProjectedLoad::utilisation_after(NodeId node, const Resources& load, int times) const {
-  const Resources& base = load_[node];
-  return berth::utilisation(
-      {{base.cpu.value + load.cpu.value * times}, {base.memory.value + load.memory.value * times}},
-      cluster_.occupancy(cluster_.node(node)).capacity);
-}
-
-double ProjectedLoad::mean_utilisation() const {
-  Resources load;
-  Resources capacity;
-  for (const auto& [share, node] : by_utilisation_) {
-    load.add(load_[node]);
-    capacity.add(cluster_.occupancy(cluster_.node(node)).capacity);
-  }
-  return berth::utilisation(load, capacity);
+  const Resources& capacity = cluster_.tables().nodes.occupancy(node).capacity;
+  const auto share = [&](Dimension d) { return share_of(load_[node][d] + load[d] * times, capacity[d]); };
+  return std::max(share(kCpu), share(kMemory));
 }
 
 void ProjectedLoad::shift(const Resources& load, NodeId from, NodeId to) {

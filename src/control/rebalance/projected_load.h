@@ -29,7 +29,7 @@ class ProjectedLoad {
   /// No node that takes pods has its utilisation raised by less than this when it takes the load.
   [[nodiscard]] double least_rise(const Resources& load) const;
   /// The summed load of the nodes that take pods, over their summed capacity.
-  [[nodiscard]] double mean_utilisation() const;
+  [[nodiscard]] double mean_utilisation() const { return mean_utilisation_; }
   /// The nodes that take pods with their utilisation, emptiest first.
   [[nodiscard]] const std::set<std::pair<double, NodeId>>& by_utilisation() const { return by_utilisation_; }
   /// How many pods the node will have, not counting system pods.
@@ -39,7 +39,8 @@ class ProjectedLoad {
   void shift(const Resources& load, NodeId from, NodeId to);
 
  private:
-  void add_node(const NodeEntry& node);
+  /// Corrects what its node has reserved, if the pod is a system pod or is part of a move.
+  void allow_for(const Pod& pod);
   [[nodiscard]] double utilisation_after(NodeId node, const Resources& load, int times) const;
 
   const Cluster& cluster_;
@@ -47,6 +48,8 @@ class ProjectedLoad {
   std::vector<int> pods_;
   /// For CPU and memory: the largest capacity of a node; or 0 if no node has any load of that.
   Resources largest_;
+  /// No move changes it.
+  double mean_utilisation_ = 0;
   std::set<std::pair<double, NodeId>> by_utilisation_;
 };
 

@@ -27,11 +27,13 @@ std::optional<NodeId> emptier_node(RebalancePlan& plan, const MovablePod& movabl
   int tried_since_best = 0;
   const double least_rise = plan.load().least_rise(movable.load);
   for (const auto& [load, node] : plan.load().by_utilisation()) {
-    if (load + least_rise >= lowest || source - load <= gap + kRoundingError) break;
+    if (load + least_rise >= lowest || load + least_rise > plan.highest_utilisation() ||
+        source - load <= gap + kRoundingError)
+      break;
     const double after = plan.load().utilisation_with(node, movable.load);
     // A fleet may have thousands of idle nodes, and looking at them all for each move would gain next to nothing.
     if (best && ++tried_since_best > 64) break;
-    if (after >= lowest) continue;
+    if (after >= lowest || after > plan.highest_utilisation()) continue;
     if (!trial) trial.emplace(plan, movable);
     if (!trial->rank_if_allowed(node)) continue;
     best = node;

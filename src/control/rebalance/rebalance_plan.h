@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -36,6 +37,12 @@ class RebalancePlan {
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
   [[nodiscard]] const MoveLimits& limits() const { return limits_; }
   [[nodiscard]] const ProjectedLoad& load() const { return load_; }
+  /// No move may take a node's utilisation above this.
+  [[nodiscard]] double highest_utilisation() const {
+    const SchedulingConfig& config = cluster_.config().scheduling;
+    return config.strategy.packs() ? std::numeric_limits<double>::infinity()
+                                   : config.rebalance_threshold + kRoundingError;
+  }
   /// With the planned moves counted in. It is valid until the next call, or the next `move` or `roll_back`.
   [[nodiscard]] PlacementView& view_of(const std::string& deployment);
 

@@ -1,5 +1,7 @@
 #include "control/rebalance/repair.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <algorithm>
 #include <tuple>
 
@@ -83,6 +85,30 @@ class Repairer {
   std::set<Situation> searched_in_vain_;
 };
 
+/// Whether none of the deployment's pods `could_be_better`, where that is quick to tell. Nodes that are alike in their
+/// spreads' values and in how many of the pods they hold are tested once.
+bool is_well_placed(RebalancePlan& plan, const std::string& key, const DeploymentEntry& entry) {
+  if (!entry.unsteady.empty() || entry.steady.by_version.size() != 1 ||
+      !entry.steady.by_version.contains(entry.record.version_to_run()))
+    return false;
+  Cluster& cluster = plan.cluster();
+  cluster.count_steps(entry.pods.size());
+  Ranking& ranking = plan.view_of(key).ranking();
+  boost::unordered_flat_set<std::vector<ValueId>> tested;
+  std::vector<ValueId> kind;
+  bool is_flawed = false;
+  cluster.tables().pods.count_steady_pods(entry, [&](NodeId node, int /*version*/, int /*count*/) {
+    const Presence pods = ranking.presence(node);
+    kind = {pods.group > 1 ? 1U : 0U, pods.staying > 1 ? 1U : 0U};
+    for (const SpreadTally& spread : ranking.spreads()) kind.push_back(spread.column().of(node));
+    if (is_flawed || !tested.insert(kind).second) return;
+    ranking.count(node, -1);
+    is_flawed = could_be_better(ranking, node, Flaws(ranking, node));
+    ranking.count(node, 1);
+  });
+  return !is_flawed;
+}
+
 /// Drops the pods that are well placed. The worst placed come first, since moving those takes the fewest moves.
 void sort_worst_first(RebalancePlan& plan, std::vector<MovablePod>& pods) {
   std::vector<std::pair<Rank, MovablePod>> flawed;
@@ -103,6 +129,7 @@ void repair_rules(RebalancePlan& plan) {
     const Rules& rules = entry.record.spec.rules;
     const bool alone = entry.pods.size() < 2 && rules.anti_affinity_group.empty() && rules.spreads.empty();
     if (alone || entry.record.rollout == Rollout::Updating || entry.record.rollout == Rollout::Reverting) continue;
+    if (is_well_placed(plan, key, entry)) continue;
     Repairer repairer(plan);
     for (bool moved = true; moved;) {
       std::vector<MovablePod> pods = plan.movable_of(entry);

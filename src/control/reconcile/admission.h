@@ -14,10 +14,10 @@ namespace berth {
   return cluster.shares().within_quota(deployment.spec.project, request_of(deployment));
 }
 
-[[nodiscard]] inline std::size_t within_parallelism(const Spec& spec, const Roster& roster) {
+[[nodiscard]] inline std::size_t within_parallelism(const Spec& spec, const ShortRoster& roster) {
   if (spec.parallelism == 0) return kNoLimit;
-  const auto running =
-      roster.stopping + std::ranges::count_if(roster.holders, [](const Pod* pod) { return takes_room(*pod); });
+  const auto running = roster.stopping + static_cast<std::ptrdiff_t>(roster.steady_holders) +
+                       std::ranges::count_if(roster.unsteady_holders, [](const Pod* pod) { return takes_room(*pod); });
   return std::max<std::ptrdiff_t>(0, spec.parallelism - running);
 }
 

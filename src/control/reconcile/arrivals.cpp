@@ -62,7 +62,7 @@ void check_arrival(ReconcilePass& pass, const Pod& pod, std::optional<std::map<P
   if (heard && has_proved_healthy(pass, pod)) {
     // The rules or the node's labels may have changed since the move began. The old pod is not given up for a new one
     // that would have to leave at once.
-    if (pod.replaces != 0 && !forbidden) forbidden = forbidden_pods(cluster, pass.deployment(), *pass.roster());
+    if (pod.replaces != 0 && !forbidden) forbidden = forbidden_pods(cluster, pass.entry);
     const std::string* rule = pod.replaces != 0 ? find_in(*forbidden, pod.id) : nullptr;
     return rule != nullptr ? give_up_move(cluster, pod, *rule, false) : finish_move(cluster, pod);
   }
@@ -78,12 +78,12 @@ void check_arrival(ReconcilePass& pass, const Pod& pod, std::optional<std::map<P
 
 bool has_proved_healthy(ReconcilePass& pass, const Pod& pod) {
   if (!pod.healthy() || pod.unconfirmed) return false;
-  const Time steady_since = std::max(*pod.healthy_since, pod.check_failed_at.value_or(Time{}));
+  const Time steady_since = std::max(*pod.healthy_since, pod.extras->check_failed_at.value_or(Time{}));
   return pass.reached(steady_since + pass.spec().update.min_healthy);
 }
 
 void check_arrivals(ReconcilePass& pass) {
-  const auto roster = pass.roster();
+  const auto roster = pass.short_roster();
   std::optional<std::map<PodId, std::string>> forbidden;
   for (const PodId id : roster->arriving) check_arrival(pass, pass.cluster.pod(id), forbidden);
   if (!roster->arriving.empty()) pass.watches_health = true;

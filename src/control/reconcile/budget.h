@@ -29,10 +29,10 @@ namespace berth {
 /// rebalancing all share this one budget.
 class Budget {
  public:
-  Budget(const Roster& roster, const Deployment& deployment) : stopping_(roster.stopping) {
+  Budget(const ShortRoster& roster, const Deployment& deployment) : stopping_(roster.stopping) {
     policy_ = move_policy_of(deployment);  // NOLINT(cppcoreguidelines-prefer-member-initializer): g++ 12 crashes on it.
     spare_ = policy_.max_surge - roster.stopping;
-    for (const Pod* pod : roster.holders) {
+    for (const Pod* pod : roster.unsteady_holders) {
       if (pod->arriving && pod->pending()) ++spare_;  // It may take the place of its stopped old pod.
       if (pod->arriving) ++stopped_first_;
       if (is_down(*pod) || (pod->arriving && !pod->conclusive)) ++unavailable_;
@@ -47,7 +47,7 @@ class Budget {
     const UpdatePolicy policy = move_policy_of(deployment.record);
     if (policy.max_surge > 0) return false;
     const auto down = [](const Pod* pod) { return is_down(*pod); };
-    return std::ranges::count_if(Roster(cluster, deployment).holders, down) >= policy.max_unavailable;
+    return std::ranges::count_if(ShortRoster(cluster, deployment).unsteady_holders, down) >= policy.max_unavailable;
   }
 
   /// Whether one more live pod keeps the deployment within its replicas and `max_surge`.
@@ -59,6 +59,13 @@ class Budget {
     return (old.healthy() ? unavailable_ : stopped_first_) < policy_.max_unavailable;
   }
   [[nodiscard]] bool may_move(const Pod& old) const { return may_surge() || may_stop_first(old); }
+  /// Whether no healthy pod may move until one of the moves that are under way has finished.
+  [[nodiscard]] bool is_taken_up() const { return !idle() && !may_surge() && unavailable_ >= policy_.max_unavailable; }
+  /// An upper bound on the healthy pods that may start to move.
+  [[nodiscard]] std::size_t most_moves() const {
+    return static_cast<std::size_t>(std::max(0, policy_.max_surge - surging_)) +
+           std::max(0, policy_.max_unavailable - unavailable_);
+  }
   /// Whether no move is under way. An old pod that blocks its own replacement may then stop, even at `max_unavailable`
   /// 0.
   [[nodiscard]] bool idle() const { return surging_ == 0 && stopped_first_ == 0 && stopping_ == 0; }

@@ -11,17 +11,16 @@ constexpr std::size_t kFinishedPodsKept = 20;
 constexpr Duration kFinishedPodsKeptFor = 1h;
 
 /// Whether the pod would be taken back if its dead node returned now.
-bool may_return(const ReconcilePass& pass, const Roster& roster, const Pod& lost) {
+bool may_return(const ReconcilePass& pass, const ShortRoster& roster, const Pod& lost) {
   if (!pass.deployment().wants_pods() || pass.cluster.node(lost.node).record.status != NodeStatus::Dead) return false;
-  const Pod* holder = roster.holder(lost.replica);
-  return pass.spec().kind == Kind::System || (holder != nullptr && holder->pending());
+  return pass.spec().kind == Kind::System || roster.pending_holder(lost.replica) != nullptr;
 }
 
 void erase_finished_pods(ReconcilePass& pass) {
   Cluster& cluster = pass.cluster;
   const Deployment& deployment = pass.deployment();
-  const auto shared_roster = pass.roster();
-  const Roster& roster = *shared_roster;
+  const auto shared_roster = pass.short_roster();
+  const ShortRoster& roster = *shared_roster;
   std::size_t kept = 0;
   for (const Pod* pod : roster.finished | std::views::reverse) {
     if (pod->lost && may_return(pass, roster, *pod)) continue;
@@ -45,7 +44,8 @@ void erase_unused_versions(const ReconcilePass& pass) {
   needed.insert(deployment.version);
   for (const auto& [version, author] : deployment.authors) needed.insert(version);
   if (needed.size() == deployment.templates.size()) return;
-  for (const PodId id : pass.entry.pods) needed.insert(pass.cluster.pod(id).version);
+  for (const auto& [version, count] : pass.entry.steady.by_version) needed.insert(version);
+  for (const PodId id : pass.entry.unsteady) needed.insert(pass.cluster.pod(id).version);
   if (needed.size() == deployment.templates.size()) return;
   pass.cluster.edit(deployment, [&](Deployment& record) {
     std::erase_if(record.templates, [&](const auto& entry) { return !needed.contains(entry.first); });

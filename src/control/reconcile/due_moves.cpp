@@ -1,23 +1,58 @@
 #include "control/reconcile/due_moves.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "control/reconcile/hard_rules.h"
 
 namespace berth {
 
-std::vector<DueMove> due_moves(ReconcilePass& pass, const Roster& roster) {
+namespace {
+
+bool is_on_ready_node(const Cluster& cluster, const Pod& pod) {
+  return cluster.node(pod.node).record.status == NodeStatus::Ready;
+}
+
+/// The unsteady holders, and the first `enough` steady ones that an update could replace now; in order of replica.
+std::vector<const Pod*> first_to_update(ReconcilePass& pass, std::size_t enough) {
+  std::vector<const Pod*> pods;
+  std::map<int, std::size_t> taken_by_version;
+  for_each_outdated_steady_pod(pass, [&](const Pod& pod) {
+    if (!is_on_ready_node(pass.cluster, pod)) return true;
+    pods.push_back(&pod);
+    return ++taken_by_version[pod.version] < enough;
+  });
+  std::ranges::sort(pods, {}, &Pod::replica);
+  pods.resize(std::min(pods.size(), enough));
+  std::vector<const Pod*> all;
+  std::ranges::merge(pods, pass.short_roster()->unsteady_holders, std::back_inserter(all), {}, &Pod::replica,
+                     &Pod::replica);
+  return all;
+}
+
+}  // namespace
+
+void for_each_outdated_steady_pod(ReconcilePass& pass, const std::function<bool(const Pod&)>& visit) {
+  for (const auto& [version, count] : pass.entry.steady.by_version) {
+    if (!is_outdated(pass.deployment(), version)) continue;
+    const auto& in_order = pass.cluster.index_steady_pods(pass.spec().key()).in_order;
+    auto next = in_order.lower_bound({version, INT_MIN, 0});
+    for (int left = count; left > 0 && visit(pass.cluster.pod(std::get<2>(*next))); --left) ++next;
+  }
+}
+
+std::vector<DueMove> due_moves(ReconcilePass& pass, std::size_t enough) {
   Cluster& cluster = pass.cluster;
   const Deployment& deployment = pass.deployment();
   const Kind kind = pass.spec().kind;
-  const auto forbidden = forbidden_pods(cluster, deployment, roster);
+  const auto forbidden = forbidden_pods(cluster, pass.entry);
+  const bool only_updates = forbidden.empty() && cluster.tables().nodes.draining().empty();
   std::vector<DueMove> due;
-  for (const Pod* pod : roster.holders) {
+  for (const auto pods = only_updates ? first_to_update(pass, enough) : pass.roster()->holders; const Pod* pod : pods) {
     if (!pod->active() || pod->replaced_by != 0 || pod->arriving) continue;
     const bool outdated = is_outdated(deployment, *pod);
-    if (!outdated && forbidden.empty() && cluster.tables().nodes.draining().empty()) continue;
+    if ((!outdated && only_updates) || !is_on_ready_node(cluster, *pod)) continue;
     const Node& node = cluster.node(pod->node).record;
-    if (node.status != NodeStatus::Ready) continue;
     const bool draining = node.scheduling == Scheduling::Draining;
     const auto rule = forbidden.find(pod->id);
     if (outdated && (kind != Kind::System || !draining)) {

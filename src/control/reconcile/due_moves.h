@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,11 @@ struct DueMove {
   std::string why;
 };
 
-/// The moves that a new version, a drain or a hard rule calls for and that have not begun, unhealthy pods first.
-[[nodiscard]] std::vector<DueMove> due_moves(ReconcilePass& pass, const Roster& roster);
+/// The moves that a new version, a drain or a hard rule calls for and that have not begun, unhealthy pods first. Where
+/// all are for a new version, the list may stop after `enough` of the healthy pods.
+[[nodiscard]] std::vector<DueMove> due_moves(ReconcilePass& pass, std::size_t enough = SIZE_MAX);
+
+/// Goes through each outdated version's steady pods in order of replica, until `visit` returns false for that version.
+void for_each_outdated_steady_pod(ReconcilePass& pass, const std::function<bool(const Pod&)>& visit);
 
 }  // namespace berth

@@ -20,11 +20,11 @@ bool Evictable::take(const Pod& pod) {
       pod.replaces != 0)
     return false;
   if (gangs_.contains(pod.deployment)) return true;
-  const Amounts request = amounts_of(cluster_.template_of(pod).resources, std::max(1, pod.gang_size));
+  const Amounts request = amounts_of(cluster_.template_of(pod).resources, std::max(1, pod.extras->gang_size));
   Amounts& taken = taken_[other.project];
   if (!cluster_.shares().is_borrowed(other.project, request, taken)) return false;
   add_to(taken, request);
-  if (pod.gang_size > 0) gangs_.insert(pod.deployment);
+  if (pod.extras->gang_size > 0) gangs_.insert(pod.deployment);
   return true;
 }
 

@@ -138,7 +138,7 @@ class GangPlanner {
 int free_gang_port(const Cluster& cluster, const NodeEntry& node) {
   int port = kFirstGangPort;
   while (std::ranges::any_of(
-      node.pods, [&](PodId id) { return cluster.pod(id).replica == 0 && cluster.pod(id).gang_port == port; }))
+      node.pods, [&](PodId id) { return cluster.pod(id).replica == 0 && cluster.pod(id).extras->gang_port == port; }))
     ++port;
   return port;
 }
@@ -170,8 +170,10 @@ void place_pending_gang(ReconcilePass& pass) {
   const int port = free_gang_port(cluster, cluster.node(plan.choices[0].node));
   for (std::size_t rank = 0; rank < members.size(); ++rank) {
     cluster.edit(*members[rank], [&](Pod& member) {
-      member.gang_size = pass.spec().replicas;
-      member.gang_port = port;
+      member.extras.edit([&](PodExtras& extras) {
+        extras.gang_size = pass.spec().replicas;
+        extras.gang_port = port;
+      });
     });
     view.record(*members[rank], &plan.choices[rank]);
     start_pod(cluster, *members[rank], cluster.node(plan.choices[rank].node));

@@ -30,11 +30,11 @@ std::optional<Regrouping> breakage(const ReconcilePass& pass, const Roster& rost
       return Regrouping{pod->cause,
                         fmt::format("its gang's replica {} needs a new pod ({})", pod->replica, name_of(pod->cause))};
     if (!pod->active()) continue;
-    if (pod->crashes.total > 0 || pod->lost_runs >= kCrashesToGiveUp)
+    if (pod->crashes.total > 0 || pod->extras->lost_runs >= kCrashesToGiveUp)
       return Regrouping{Cause::Crash, fmt::format("{} of its gang has crashed", pod->name())};
     if (pod->restarts > 0)
       return Regrouping{Cause::Update, fmt::format("{} of its gang has been restarted", pod->name())};
-    if (pod->gang_size != 0 && pod->gang_size != pass.spec().replicas)
+    if (pod->extras->gang_size != 0 && pod->extras->gang_size != pass.spec().replicas)
       return Regrouping{Cause::Scale, "the size of its gang has changed"};
   }
   return std::nullopt;
@@ -61,7 +61,7 @@ std::string obstacle_to_moving(ReconcilePass& pass, const Roster& roster) {
 
 /// For a gang of which a member is due to move. It stays while it would have nowhere to go.
 std::optional<Regrouping> due_regrouping(ReconcilePass& pass, const Roster& roster) {
-  const std::vector<DueMove> due = due_moves(pass, roster);
+  const std::vector<DueMove> due = due_moves(pass);
   const auto is_forced = [&](const DueMove& move) { return pass.cluster.node(move.pod->node).record.drain_forced; };
   const std::string obstacle =
       due.empty() || std::ranges::any_of(due, is_forced) ? "" : obstacle_to_moving(pass, roster);
@@ -86,8 +86,8 @@ void regroup(ReconcilePass& pass, const Roster& roster, const Regrouping& regrou
   for (const Pod* pod : roster.holders) {
     if (pod->pending()) continue;
     Pod next = successor_of(pass.cluster, *pod, regrouping.cause);
-    if (pod->crashes.total + pod->lost_runs > 0 &&
-        std::max(next.inherited.in_a_row, pod->lost_runs) >= kCrashesToGiveUp)
+    if (pod->crashes.total + pod->extras->lost_runs > 0 &&
+        std::max(next.inherited.in_a_row, pod->extras->lost_runs) >= kCrashesToGiveUp)
       next.left = with_departure(next.left, pod->node, pass.now());
     pass.cluster.put(std::move(next));
     stop_pod(pass.cluster, *pod, regrouping.why);

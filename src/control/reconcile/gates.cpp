@@ -92,10 +92,10 @@ void run_canaries(ReconcilePass& pass) {
   if (pass.deployment().gate != Gate::Canaries) return;
   pass.watches_health = true;
   const std::ptrdiff_t wanted = std::min(pass.spec().update.canary, pass.spec().replicas);
-  const std::ptrdiff_t missing = wanted - std::ranges::count_if(pass.roster()->incoming, &Pod::canary);
+  const std::ptrdiff_t missing = wanted - std::ranges::count_if(pass.short_roster()->incoming, &Pod::canary);
   const std::string obstacle = missing > 0 ? start_canaries(pass, missing) : "";
   const auto ready = std::ranges::count_if(
-      pass.roster()->incoming, [&](const Pod* pod) { return pod->canary && has_proved_healthy(pass, *pod); });
+      pass.short_roster()->incoming, [&](const Pod* pod) { return pod->canary && has_proved_healthy(pass, *pod); });
   const int version = pass.deployment().version;
   if (!obstacle.empty()) {
     pass.await(Awaits::AnyChange);

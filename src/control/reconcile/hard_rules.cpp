@@ -3,12 +3,28 @@
 #include <algorithm>
 
 #include "control/reconcile/placement_view.h"
+#include "control/reconcile/roster.h"
 #include "control/state/borrowed_volumes.h"
 #include "placement/shortage.h"
 
 namespace berth {
 
-std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& deployment, const Roster& roster) {
+namespace {
+
+/// Quicker than going through the roster, and nearly always false.
+bool has_pod_outside(const Cluster& cluster, const DeploymentEntry& entry, const NodeSet& allowed) {
+  bool found = std::ranges::any_of(entry.unsteady, [&](PodId id) {
+    return cluster.pod(id).active() && !allowed.has(cluster.node(cluster.pod(id).node).id);
+  });
+  cluster.tables().pods.count_steady_pods(
+      entry, [&](NodeId node, int /*version*/, int /*count*/) { found = found || !allowed.has(node); });
+  return found;
+}
+
+}  // namespace
+
+std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const DeploymentEntry& entry) {
+  const Deployment& deployment = entry.record;
   // The template is empty so that the driver is not checked: a pod is not moved because its engine is briefly down.
   // It has only a borrowed volume, which a pod follows once that is on another node.
   PodTemplate needs;
@@ -23,7 +39,10 @@ std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const Deployment& 
   rules.tolerations.push_back({.effect = TaintEffect::PreferNoSchedule});
   Ranking ranking(cluster.fleet_for_ranking(), {.rules = rules, .pod = needs, .lender = lender});
 
-  if (rules.max_per.empty() && !ranking.filter().forbids_any()) return {};
+  if (rules.max_per.empty() &&
+      (!ranking.filter().forbids_any() || !has_pod_outside(cluster, entry, ranking.filter().allowed())))
+    return {};
+  const Roster roster(cluster, entry);
 
   // Pods that cannot leave, or are about to arrive, take their place under a cap first.
   std::vector<const Pod*> pods = roster.incoming;

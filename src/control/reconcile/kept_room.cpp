@@ -74,9 +74,9 @@ std::vector<Slot> soonest_slots(Cluster& cluster, PlacementView& view, const Nod
 
 std::optional<RoomClaim> find_claim(ReconcilePass& pass, Time since) {
   PlacementView view(pass.cluster, pass.entry);
-  if (const auto roster = pass.roster(); view.replicas_differ()) {
-    const auto first = std::ranges::find_if(roster->holders, &Pod::homeless);
-    if (first != roster->holders.end()) view.focus_on(**first);
+  if (const auto roster = pass.short_roster(); view.replicas_differ()) {
+    const auto first = std::ranges::find_if(roster->unsteady_holders, &Pod::homeless);
+    if (first != roster->unsteady_holders.end()) view.focus_on(**first);
   }
   const Ranking& ranking = view.ranking();
   const PodTemplate& pod = ranking.demand().pod;
@@ -131,12 +131,14 @@ bool must_respect(const Cluster& cluster, const DeploymentEntry& entry, std::opt
 
 }  // namespace
 
-std::optional<Time> waiting_since(const Roster& roster) {
+std::optional<Time> waiting_since(const Cluster& cluster, const DeploymentEntry& deployment) {
   std::optional<Time> oldest;
   Time last_progress = Time::min();
-  for (const Pod* pod : roster.holders) {
-    if (pod->homeless()) oldest = std::min(oldest.value_or(pod->since), pod->since);
-    if (!pod->pending()) last_progress = std::max(last_progress, pod->since);
+  for (const PodId id : deployment.pods) {
+    const Pod& pod = cluster.pod(id);
+    if (!is_holder(pod)) continue;
+    if (pod.homeless()) oldest = std::min(oldest.value_or(pod.since), pod.since);
+    if (!pod.pending()) last_progress = std::max(last_progress, pod.since);
   }
   return oldest ? std::optional(std::max(*oldest, last_progress)) : std::nullopt;
 }
@@ -146,7 +148,8 @@ void update_claim(ReconcilePass& pass) {
   if (!pass.lacks_room && agenda.claims.empty()) return;
   const std::string key = pass.spec().key();
   const Duration wait = pass.cluster.config().scheduling.keep_room_after();
-  const std::optional<Time> since = pass.lacks_room && wait > Duration{} ? waiting_since(*pass.roster()) : std::nullopt;
+  const std::optional<Time> since =
+      pass.lacks_room && wait > Duration{} ? waiting_since(pass.cluster, pass.entry) : std::nullopt;
   const std::pair place(pass.spec().priority, line_of(pass.spec()));
   const RoomClaim* present = find_in(agenda.claims, place);
   const bool is_first = since && (present == nullptr || present->deployment == key ||
@@ -165,7 +168,7 @@ KeptRoom::KeptRoom(Cluster& cluster, const DeploymentEntry& deployment)
     : cluster_(cluster), project_(deployment.record.spec.project) {
   const RoomClaims& claims = cluster.agenda().claims;
   if (claims.empty()) return;
-  const std::optional<Time> since = waiting_since(Roster(cluster, deployment));
+  const std::optional<Time> since = waiting_since(cluster, deployment);
   for (const auto& item : claims) {
     if (must_respect(cluster, deployment, since, item)) claims_.push_back(&item.second);
   }

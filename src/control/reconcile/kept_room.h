@@ -7,7 +7,7 @@
 namespace berth {
 
 /// Since when the deployment has had a pending pod, and started or finished none; unset if none is pending.
-[[nodiscard]] std::optional<Time> waiting_since(const Roster& roster);
+[[nodiscard]] std::optional<Time> waiting_since(const Cluster& cluster, const DeploymentEntry& deployment);
 
 /// Makes, renews or drops the deployment's claim, at the end of a pass.
 void update_claim(ReconcilePass& pass);

@@ -27,7 +27,7 @@ using Extent = PlacementView::Without::Extent;
 /// Starts the moves of one deployment, within its budget.
 class Mover {
  public:
-  Mover(ReconcilePass& pass, const Roster& roster)
+  Mover(ReconcilePass& pass, const ShortRoster& roster)
       : pass_(pass), cluster_(pass.cluster), view_(cluster_, pass.entry), budget_(roster, pass.deployment()) {}
 
   /// Starts a move whose new pod was planned earlier, leaves it waiting, or gives it up.
@@ -46,7 +46,7 @@ class Mover {
           holds.emplace_back(view_, *other, Extent::RulesAndRoom);
       }
       if (!view_.ranking().caps().empty()) {
-        for (const auto roster = pass_.roster(); const Pod* other : roster->incoming) {
+        for (const auto roster = pass_.short_roster(); const Pod* other : roster->incoming) {
           if (other->held() && other->id > pod.id && other->node != pod.node)
             holds.emplace_back(view_, *other, Extent::Caps);
         }
@@ -141,6 +141,7 @@ class Mover {
     return cluster_.shares().take_turns() ? quota_obstacle(cluster_, pass_.deployment(), 1, std::array{&old}) : "";
   }
   [[nodiscard]] bool idle() const { return budget_.idle(); }
+  [[nodiscard]] bool has_taken_up_budget() const { return budget_.is_taken_up(); }
   /// Whether the budget forbids the move although no other move is using it, so that waiting may never help.
   [[nodiscard]] bool is_out_of_budget(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
 
@@ -254,12 +255,30 @@ class Mover {
 };
 
 /// Returns a pending pod of an update that is stuck, with no old pod left and no new pod that fits; or null.
-const Pod* stranded_by_update(const ReconcilePass& pass, const Roster& roster) {
+const Pod* stranded_by_update(const ReconcilePass& pass, const ShortRoster& roster) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout != Rollout::Updating || !deployment.watched_until || deployment.completed.empty())
     return nullptr;
-  return !roster.holders.empty() && std::ranges::all_of(roster.holders, &Pod::homeless) ? roster.holders.front()
-                                                                                        : nullptr;
+  return roster.steady_holders == 0 && !roster.unsteady_holders.empty() &&
+                 std::ranges::all_of(roster.unsteady_holders, &Pod::homeless)
+             ? roster.unsteady_holders.front()
+             : nullptr;
+}
+
+/// Tries to start each move, and returns those that have nowhere to go. `due` may lack the later steps of an update,
+/// which are looked up only if the budget has room for them.
+std::vector<DueMove> start_each(ReconcilePass& pass, Mover& mover, const std::vector<DueMove>& due,
+                                bool may_lack_some) {
+  std::vector<DueMove> blocked;
+  const auto is_blocked = [&](const DueMove& move) { return !mover.start(move); };
+  std::ranges::copy_if(due, std::back_inserter(blocked), is_blocked);
+  if (!may_lack_some || mover.has_taken_up_budget()) return blocked;
+  std::set<const Pod*> tried;
+  for (const DueMove& move : due) tried.insert(move.pod);
+  std::ranges::copy_if(due_moves(pass), std::back_inserter(blocked), [&](const DueMove& move) {
+    return move.cause == Cause::Update && !tried.contains(move.pod) && is_blocked(move);
+  });
+  return blocked;
 }
 
 /// Sends one event for each pod that cannot move.
@@ -281,20 +300,26 @@ void report_blocked(ReconcilePass& pass, Mover& mover, const std::vector<DueMove
 }  // namespace
 
 void start_moves(ReconcilePass& pass) {
-  const auto shared_roster = pass.roster();
-  const Roster& roster = *shared_roster;
-  const std::vector<DueMove> due = due_moves(pass, roster);
+  const auto shared_roster = pass.short_roster();
+  const ShortRoster& roster = *shared_roster;
+  const Budget budget(roster, pass.deployment());
+  const std::size_t enough = budget.most_moves() + 1;
+  const std::vector<DueMove> due = due_moves(pass, enough);
+  const bool has_planned_moves = std::ranges::any_of(roster.incoming, &Pod::pending);
+  // An update spends most of its passes like this. Then there is no need to rank any node.
+  const bool only_waits =
+      !has_planned_moves && budget.is_taken_up() && pass.cluster.tables().nodes.draining().empty() &&
+      std::ranges::all_of(due, [](const DueMove& move) { return move.cause == Cause::Update && move.pod->healthy(); });
   pass.status.blocked.clear();
   bool stalled = false;
   if (due.empty()) pass.mark_blocked_reported({});
-  if (!due.empty() || std::ranges::any_of(roster.incoming, &Pod::pending)) {
-    pass.watches_health = true;
+  if (!due.empty() || has_planned_moves) pass.watches_health = true;
+  if ((!due.empty() || has_planned_moves) && !only_waits) {
     Mover mover(pass, roster);
     for (const Pod* pod : roster.incoming) {
       if (pod->pending()) mover.launch_planned(*pod);
     }
-    std::vector<DueMove> blocked;
-    std::ranges::copy_if(due, std::back_inserter(blocked), [&](const DueMove& move) { return !mover.start(move); });
+    std::vector<DueMove> blocked = start_each(pass, mover, due, due.size() >= enough);
     const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
     std::erase_if(blocked, [&](const DueMove& move) {
       const Pod& pod = *move.pod;
@@ -302,7 +327,8 @@ void start_moves(ReconcilePass& pass) {
              (mover.return_to_volume(pod) || mover.replace_in_place(pod));
     });
     // Pods are evicted for one move at a time, and only when no other move could yet free the room.
-    if (!blocked.empty() && may_preempt(pass.cluster, pass.spec()) && mover.idle() && pass.roster()->incoming.empty()) {
+    if (!blocked.empty() && may_preempt(pass.cluster, pass.spec()) && mover.idle() &&
+        pass.short_roster()->incoming.empty()) {
       const auto tried = std::span(blocked).first(std::min(blocked.size(), kMostMovesLookedInto));
       const auto begun = std::ranges::find_if(tried, [&](const DueMove& move) { return mover.make_room(move); });
       if (begun != tried.end()) blocked.erase(blocked.begin() + (begun - tried.begin()));
@@ -314,7 +340,7 @@ void start_moves(ReconcilePass& pass) {
     });
     if (!blocked.empty()) pass.await(Awaits::AnyChange);
     // A move that is under way may yet free the room.
-    if (!mover.idle() || !pass.roster()->incoming.empty()) std::erase_if(blocked, is_update);
+    if (!mover.idle() || !pass.short_roster()->incoming.empty()) std::erase_if(blocked, is_update);
     stalled = std::ranges::any_of(blocked, [&](const DueMove& move) {
       return is_update(move) && !is_skipped_by_updates(pass.cluster, *move.pod);
     });

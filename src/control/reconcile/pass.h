@@ -26,8 +26,9 @@ struct ReconcilePass {
   std::optional<double> rival;
   /// Whether a pod that may take any node, or a whole gang, has found no room.
   bool lacks_room = false;
-  /// The last result of `roster`, and the deployment's `roster_changes` at that time.
+  /// The last results of `roster` and `short_roster`, and the deployment's `roster_changes` at that time.
   std::shared_ptr<const Roster> cached_roster;
+  std::shared_ptr<const ShortRoster> cached_short_roster;
   std::uint64_t cached_at = 0;
 
   [[nodiscard]] const Deployment& deployment() const { return entry.record; }
@@ -55,9 +56,21 @@ struct ReconcilePass {
   }
   /// The deployment's pods as they are now. Keep the pointer while using it: a later call may replace the roster.
   [[nodiscard]] std::shared_ptr<const Roster> roster() {
-    if (std::exchange(cached_at, entry.roster_changes) != entry.roster_changes || !cached_roster)
-      cached_roster = std::make_shared<Roster>(cluster, entry);
+    drop_stale_rosters();
+    if (!cached_roster) cached_short_roster = cached_roster = std::make_shared<Roster>(cluster, entry);
     return cached_roster;
+  }
+  /// A step that every pass takes must make do with this.
+  [[nodiscard]] std::shared_ptr<const ShortRoster> short_roster() {
+    drop_stale_rosters();
+    if (!cached_short_roster) cached_short_roster = std::make_shared<ShortRoster>(cluster, entry);
+    return cached_short_roster;
+  }
+
+ private:
+  void drop_stale_rosters() {
+    if (std::exchange(cached_at, entry.roster_changes) != entry.roster_changes)
+      cached_short_roster = cached_roster = nullptr;
   }
 };
 

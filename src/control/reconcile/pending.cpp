@@ -20,7 +20,7 @@ using Extent = PlacementView::Without::Extent;
 /// Places the pending holders of one deployment.
 class PendingPods {
  public:
-  PendingPods(ReconcilePass& pass, const Roster& roster)
+  PendingPods(ReconcilePass& pass, const ShortRoster& roster)
       : pass_(pass),
         cluster_(pass.cluster),
         view_(cluster_, pass.entry),
@@ -55,6 +55,7 @@ class PendingPods {
  private:
   /// Places a pod that has a node of its own or nodes to avoid. Any other is queued, to be placed in one batch.
   void place_or_queue(const Pod& pod) {
+    cluster_.count_steps(1);
     if (pod.arriving && !budget_.may_add_pod()) return;  // Its old pod is still stopping.
     if (pod.homeless() && allowed_ == 0) return deferred_.push_back(&pod);
     view_.focus_on(pod);
@@ -79,7 +80,7 @@ class PendingPods {
 
   /// For the pods that were not tried. Those over `parallelism` are tried again when one of the others ends.
   void await_admission() {
-    if (deferred_.empty() || within_parallelism(pass_.spec(), *pass_.roster()) == 0) return;
+    if (deferred_.empty() || within_parallelism(pass_.spec(), *pass_.short_roster()) == 0) return;
     if (within_quota(cluster_, pass_.deployment()) > 0) return cluster_.agenda().mark_due(pass_.deployment());
     pass_.await(Awaits::AnyChange);
     unplaced_.insert(unplaced_.end(), deferred_.begin(), deferred_.end());
@@ -139,13 +140,19 @@ class PendingPods {
     const std::size_t limit = cluster_.options().history_limit;
     const bool overflows = limit > 0 && cluster_.notifications().timings.size() + pods.size() > limit;
     const bool explains = cluster_.options().stopwatch && cluster_.mode().ranks_nodes() && !overflows;
+    std::size_t unrecorded = 0;
     const auto start_one = [&](std::size_t i, Choice& choice) {
+      if (cluster_.has_full_history()) {
+        ++unrecorded;
+        return start_pod_without_event(cluster_, *pods[i], cluster_.node(choice.node));
+      }
       view_.record(*pods[i], &choice);
       start_pod(cluster_, *pods[i], cluster_.node(choice.node));
       view_.restart_clock();
     };
     const std::size_t placed =
         place_replicas(view_.ranking(), cluster_.sampler(), std::min(pods.size(), allowed_), explains, start_one);
+    if (unrecorded > 0) view_.record_timing(unrecorded);
     allowed_ -= placed;
     std::vector<const Pod*>& rest = allowed_ == 0 ? deferred_ : unplaced_;
     rest.insert(rest.end(), pods.begin() + static_cast<std::ptrdiff_t>(placed), pods.end());
@@ -196,7 +203,7 @@ class PendingPods {
   Cluster& cluster_;
   PlacementView view_;
   Budget budget_;
-  const Roster& roster_;
+  const ShortRoster& roster_;
   /// How many more pods the quota, `parallelism` and the project's turn allow; and the pods that they did not.
   std::size_t allowed_;
   std::vector<const Pod*> deferred_;
@@ -207,10 +214,10 @@ class PendingPods {
 }  // namespace
 
 void place_pending(ReconcilePass& pass) {
-  const auto shared_roster = pass.roster();
-  const Roster& roster = *shared_roster;
+  const auto shared_roster = pass.short_roster();
+  const ShortRoster& roster = *shared_roster;
   std::vector<const Pod*> pods;
-  std::ranges::copy_if(roster.holders, std::back_inserter(pods), &Pod::pending);
+  std::ranges::copy_if(roster.unsteady_holders, std::back_inserter(pods), &Pod::pending);
   std::erase_if(pods, [&](const Pod* pod) { return stays_gone(pass.deployment(), *pod); });
   const auto is_restored = [](const Pod* pod) { return pod->cause == Cause::Restore; };
   if (const auto first = std::ranges::find_if(pods, is_restored); first != pods.end() && awaits_reports(pass, **first))

@@ -13,7 +13,7 @@ namespace berth {
 
 Shortage PendingReasons::why_not_admitted() {
   const Spec& spec = view_.deployment().spec;
-  if (spec.parallelism > 0 && within_parallelism(spec, Roster(cluster_, cluster_.deployment(spec.key()))) == 0)
+  if (spec.parallelism > 0 && within_parallelism(spec, ShortRoster(cluster_, cluster_.deployment(spec.key()))) == 0)
     return {{}, fmt::format("queued: its parallelism is {}", spec.parallelism)};
   std::string quota =
       quota_obstacle(cluster_, view_.deployment(), view_.ranking().demand().pod.gang ? spec.replicas : 1, {});

@@ -21,6 +21,8 @@ Demand demand_of(const Cluster& cluster, const Deployment& deployment, int versi
           minds_neighbours && cluster.mode().ranks_nodes() ? &cluster.tables().deployments.neighbours() : nullptr};
 }
 
+Presence multiplied(Presence pods, int times) { return {pods.live * times, pods.staying * times, pods.group * times}; }
+
 NeighbourPods as_neighbour(const Pod& pod, const Deployment& owner, int times) {
   return {times, pod.active() ? times : 0, is_staying(pod, owner) ? times : 0};
 }
@@ -55,8 +57,13 @@ PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment
 
 Presence PlacementView::presence_of(const Pod& pod, const Deployment& owner) const {
   if (!takes_room(pod)) return {};
+  return presence_of(
+      owner, &owner == &deployment_ && holders_only_ ? pod.active() && pod.replaces == 0 : is_staying(pod, owner));
+}
+
+Presence PlacementView::presence_of(const Deployment& owner, bool stays) const {
   const bool own = &owner == &deployment_;
-  const int staying = (own && holders_only_ ? pod.active() && pod.replaces == 0 : is_staying(pod, owner)) ? 1 : 0;
+  const int staying = stays ? 1 : 0;
   const std::string& group = cluster_.mode().rules_of(deployment_.spec).anti_affinity_group;
   const bool grouped =
       !group.empty() && owner.spec.rules.anti_affinity_group == group && owner.spec.project == deployment_.spec.project;
@@ -65,7 +72,13 @@ Presence PlacementView::presence_of(const Pod& pod, const Deployment& owner) con
 
 void PlacementView::count_present_pods(const DeploymentEntry& deployment) {
   const auto add = [&](const DeploymentEntry& member) {
-    for (const PodId id : member.pods) {
+    const Deployment& owner = member.record;
+    const Presence wanted = presence_of(owner, true);
+    const Presence outdated = presence_of(owner, holders_only_ && &owner == &deployment_);
+    cluster_.tables().pods.count_steady_pods(member, [&](NodeId node, int version, int pods) {
+      ranking_.count(node, multiplied(is_outdated(owner, version) ? outdated : wanted, pods));
+    });
+    for (const PodId id : member.unsteady) {
       const Pod& pod = cluster_.pod(id);
       if (takes_room(pod)) ranking_.count(cluster_.node(pod.node).id, presence_of(pod, member.record));
     }
@@ -87,7 +100,7 @@ void PlacementView::count(const Pod& pod, int times) {
   if (!takes_room(pod)) return;
   if (!ranking_.neighbours().others().empty()) count_as_neighbour(pod, cluster_.owner(pod), times);
   const Presence presence = presence_of(pod, cluster_.owner(pod));
-  ranking_.count(cluster_.node(pod.node).id, {presence.live * times, presence.staying * times, presence.group * times});
+  ranking_.count(cluster_.node(pod.node).id, multiplied(presence, times));
 }
 
 void PlacementView::count_if_there(PodId id, int times) {
@@ -103,7 +116,7 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
   if (extent == Extent::RulesAndRoom) {
     reserved_ = &view.cluster_.template_of(pod);
     drawn_ports_ = drawn_ports(pod, *reserved_);
-    gpus_ = pod.gpus;
+    gpus_ = pod.extras->gpus;
   }
   if (extent == Extent::RulesAndRoom && !ranking_.neighbours().others().empty()) {
     neighbour_ = &view.cluster_.owner(pod).spec;
@@ -114,7 +127,7 @@ PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent exte
 
 void PlacementView::Without::apply(int times) {
   if (node_ == kNoNode) return;
-  ranking_.count(node_, {presence_.live * times, presence_.staying * times, presence_.group * times});
+  ranking_.count(node_, multiplied(presence_, times));
   if (neighbour_ != nullptr)
     ranking_.neighbours().count(*neighbour_, node_,
                                 {times, as_neighbour_.running * times, as_neighbour_.staying * times});
@@ -158,16 +171,26 @@ std::string PlacementView::why_given(const Pod& pod, const std::string& node) co
 
 void PlacementView::restart_clock() { started_ = read_stopwatch(cluster_); }
 
+bool PlacementView::is_ruled() const {
+  const Rules& rules = ranking_.demand().rules;
+  return !rules.affinities.empty() || !rules.spreads.empty();
+}
+
+void PlacementView::record_timing(std::size_t pods) {
+  const std::chrono::nanoseconds each = (read_stopwatch(cluster_) - started_) / static_cast<std::int64_t>(pods);
+  cluster_.record(DecisionTiming{each, deployment_.spec.kind, is_ruled(), true, pods});
+  restart_clock();
+}
+
 void PlacementView::record(const Pod& pod, Choice* choice, std::string reason) {
   if (!cluster_.options().stopwatch) return;
-  const Rules& rules = ranking_.demand().rules;
   Decision decision{.at = cluster_.now(),
                     .pod = pod.name(),
                     .deployment = pod.deployment,
                     .cause = pod.cause,
                     .duration = read_stopwatch(cluster_) - started_,
                     .kind = deployment_.spec.kind,
-                    .ruled = !rules.affinities.empty() || !rules.spreads.empty(),
+                    .ruled = is_ruled(),
                     .reason = std::move(reason)};
   if (choice != nullptr) decision.node = ranking_.fleet()[choice->node].name;
   if (choice != nullptr && cluster_.mode().ranks_nodes()) {

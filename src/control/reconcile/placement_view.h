@@ -90,10 +90,14 @@ class PlacementView {
   void restart_clock();
   /// Adds a decision to the history. `choice` is null where nothing fitted, and `reason` then says why.
   void record(const Pod& pod, Choice* choice, std::string reason = "");
+  /// Counts the decisions that have placed so many pods since the clock was started, and keeps nothing else of them.
+  void record_timing(std::size_t pods);
 
  private:
+  [[nodiscard]] bool is_ruled() const;
   void count_present_pods(const DeploymentEntry& deployment);
   [[nodiscard]] Presence presence_of(const Pod& pod, const Deployment& owner) const;
+  [[nodiscard]] Presence presence_of(const Deployment& owner, bool stays) const;
   void count_as_neighbour(const Pod& pod, const Deployment& owner, int times);
   void count_if_there(PodId id, int times);
 

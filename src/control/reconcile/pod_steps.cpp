@@ -84,17 +84,21 @@ Pod successor_of(Cluster& cluster, const Pod& pod, Cause cause) {
 }
 
 void start_pod(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
+  start_pod_without_event(cluster, pod, node);
+  cluster.note(EventType::PodPlaced, pod, why_placed(cluster, pod));
+}
+
+void start_pod_without_event(Cluster& cluster, const Pod& pod, const NodeEntry& node) {
   const VolumeId volume = claim_volume(cluster, pod, node);
   std::vector<int> gpus = gpus_for(cluster, pod, node);
   cluster.edit(pod, [&](Pod& started) {
-    started.gpus = std::move(gpus);
+    if (!gpus.empty()) started.extras.edit([&](PodExtras& extras) { extras.gpus = std::move(gpus); });
     started.state = PodState::Creating;
     started.node = node.name();
     started.since = cluster.now();
     started.revision = cluster.header().revision + 1;
     started.volume = volume;
   });
-  cluster.note(EventType::PodPlaced, pod, why_placed(cluster, pod));
 }
 
 void stop_pod(Cluster& cluster, const Pod& pod, const std::string& why) {
@@ -130,9 +134,11 @@ void finish_pod(Cluster& cluster, const Pod& pod, PodState state, std::string wh
     finished.since = cluster.now();
     finished.healthy_since.reset();
     finished.arriving = finished.canary = false;
-    for (TaskStatus& task : finished.tasks) {
-      if (task.state < PodState::Stopped) task = {task.name, PodState::Stopped, false, task.restarts};
-    }
+    finished.extras.edit([](PodExtras& extras) {
+      for (TaskStatus& task : extras.tasks) {
+        if (task.state < PodState::Stopped) task = {task.name, PodState::Stopped, false, task.restarts};
+      }
+    });
   });
 }
 
@@ -168,7 +174,8 @@ const Volume* binding_of(const Cluster& cluster, const Pod& pod, const PodTempla
 
 const NodeEntry* own_node(const Cluster& cluster, const Pod& pod, const Volume* volume) {
   if (volume != nullptr) return &cluster.node(volume->node);
-  return cluster.find_node(pod.home.empty() ? pod.node : pod.home);
+  const std::string& name = pod.home.empty() ? pod.node : pod.home;
+  return name.empty() ? nullptr : cluster.find_node(name);
 }
 
 bool stays_gone(const Deployment& owner, const Pod& pod) {
@@ -194,7 +201,7 @@ std::vector<const Pod*> pods_to_wait_for(const Cluster& cluster, const Deploymen
   }
   const auto& caps = deployment.spec.rules.max_per;
   if (caps.size() == caps.count("node")) return pods;
-  for (const PodId id : cluster.deployment(deployment.spec.key()).pods) {
+  for (const PodId id : cluster.deployment(deployment.spec.key()).unsteady) {
     if (const Pod& pod = cluster.pod(id); is_departing(cluster, pod) && pod.node != node.name()) pods.push_back(&pod);
   }
   return pods;

@@ -15,6 +15,7 @@ namespace berth {
 
 /// Gives a pending pod to the node's agent, with a volume if it needs one.
 void start_pod(Cluster& cluster, const Pod& pod, const NodeEntry& node);
+void start_pod_without_event(Cluster& cluster, const Pod& pod, const NodeEntry& node);
 /// Tells an active pod to stop, and erases a pending one. One that has finished for good stops standing for its
 /// replica.
 void stop_pod(Cluster& cluster, const Pod& pod, const std::string& why);

@@ -175,7 +175,7 @@ bool must_wait(Cluster& cluster, const Eviction& eviction) {
   std::set<std::string> seen;
   return std::ranges::any_of(eviction.victims, [&](const Pod* victim) {
     return seen.insert(victim->deployment).second && !cluster.owner(*victim).spec.update.max_disrupted &&
-           std::ranges::any_of(cluster.deployment(victim->deployment).pods, [&](PodId id) {
+           std::ranges::any_of(cluster.deployment(victim->deployment).unsteady, [&](PodId id) {
              const Pod& pod = cluster.pod(id);
              return pod.evicted && pod.state == PodState::Stopping && pod.node != victim->node;
            });

@@ -27,7 +27,11 @@ void stop_everything(ReconcilePass& pass) {
 void update_without_moves(ReconcilePass& pass) {
   Cluster& cluster = pass.cluster;
   const int version = pass.deployment().version_to_run();
-  for (const auto roster = pass.roster(); const Pod* pod : roster->holders) {
+  const auto is_old = [&](const auto& steady) { return is_outdated(pass.deployment(), steady.first); };
+  const bool stops_steady_pods =
+      pass.spec().kind == Kind::Batch && std::ranges::any_of(pass.entry.steady.by_version, is_old);
+  for (const auto pods = stops_steady_pods ? pass.roster()->holders : pass.short_roster()->unsteady_holders;
+       const Pod* pod : pods) {
     if (has_wanted_version(pass.deployment(), *pod)) continue;
     if (pod->pending()) {
       cluster.edit(*pod, [&](Pod& renewed) {
@@ -45,11 +49,11 @@ void update_without_moves(ReconcilePass& pass) {
 
 /// `were_without_pod` is how many replicas the last pass left without a pod.
 void match_count(ReconcilePass& pass, int were_without_pod) {
+  const auto wanted = static_cast<std::size_t>(pass.spec().replicas);
+  if (pass.short_roster()->count_of_holders() == wanted) return;
   const auto shared_roster = pass.roster();
   const Roster& roster = *shared_roster;
-  const auto wanted = static_cast<std::size_t>(pass.spec().replicas);
   if (roster.holders.size() > wanted) return scale_down(pass, roster, roster.holders.size() - wanted);
-  if (roster.holders.size() == wanted) return;
   FreeReplicaNumbers numbers(roster);
   const Cause cause = roster.holders.empty() ? Cause::Deploy : Cause::Scale;
   const std::size_t missing = wanted - roster.holders.size();

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "control/reconcile/due_moves.h"
 #include "control/reconcile/pod_steps.h"
 #include "control/reconcile/roster.h"
 #include "model/restart.h"
@@ -13,17 +14,28 @@ namespace {
 
 constexpr std::size_t kVersionsKept = 10;
 
-bool has_rolled_out(const Cluster& cluster, const Deployment& deployment, const Roster& roster) {
+bool has_rolled_out(ReconcilePass& pass) {
+  const Cluster& cluster = pass.cluster;
+  const Deployment& deployment = pass.deployment();
   const auto under_way = [&](const Pod* pod) {
     return (is_outdated(deployment, *pod) && !is_skipped_by_updates(cluster, *pod)) ||
            (pod->arriving && pod->cause == Cause::Update);
   };
-  if (std::ranges::any_of(roster.holders, under_way) || std::ranges::any_of(roster.incoming, under_way)) return false;
+  const auto roster = pass.short_roster();
+  if (std::ranges::any_of(roster->unsteady_holders, under_way) || std::ranges::any_of(roster->incoming, under_way))
+    return false;
+  bool steady_pod_is_due = false;
+  for_each_outdated_steady_pod(pass, [&](const Pod& pod) {
+    steady_pod_is_due = steady_pod_is_due || under_way(&pod);
+    return !steady_pod_is_due;
+  });
+  if (steady_pod_is_due) return false;
   if (deployment.rollout == Rollout::Reverting) return true;
   if (deployment.spec.kind != Kind::System && deployment.spec.replicas == 0) return true;
-  return std::ranges::any_of(roster.holders, [&](const Pod* pod) {
-    return has_latest_version(deployment, *pod) && (pod->healthy() || pod->state == PodState::Succeeded);
-  });
+  return pass.entry.steady.by_version.contains(deployment.version) ||
+         std::ranges::any_of(roster->unsteady_holders, [&](const Pod* pod) {
+           return has_latest_version(deployment, *pod) && (pod->healthy() || pod->state == PodState::Succeeded);
+         });
 }
 
 /// About the bytes that a user wrote for it, of the kinds that can be many.
@@ -112,7 +124,7 @@ void advance_rollout(ReconcilePass& pass) {
       pass.reached(*deployment.stalled_since + deadline)) {
     return fail_update(pass.cluster, deployment, fmt::format("after {}, {}", spell(deadline), pass.status.blocked));
   }
-  if (!has_rolled_out(pass.cluster, deployment, *pass.roster())) return;
+  if (!has_rolled_out(pass)) return;
   if (deployment.watched_until || deployment.rollout == Rollout::Reverting) {
     pass.cluster.note(EventType::UpdateCompleted, deployment,
                       fmt::format("version {} is rolled out", deployment.version));
@@ -140,7 +152,7 @@ void fail_update_if_crashing(Cluster& cluster, const Pod& pod) {
   const bool watched =
       deployment.watched_until && pod.since <= *deployment.watched_until && has_latest_version(deployment, pod);
   // A gang gets new pods at each crash.
-  const int crashes = pod.crashes.total + (pod.gang_size > 0 ? pod.inherited.total : 0);
+  const int crashes = pod.crashes.total + (pod.extras->gang_size > 0 ? pod.inherited.total : 0);
   if (!watched || crashes < kCrashesToGiveUp || cluster.now() > pod.since + deployment.spec.update.deadline) return;
   fail_update(cluster, deployment,
               fmt::format("{} crashed {} times on {}; the last time: {}", pod.name(), crashes, pod.node, pod.reason));

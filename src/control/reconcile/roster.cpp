@@ -1,42 +1,68 @@
 #include "control/reconcile/roster.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace berth {
 namespace {
 
+/// The numbers are copied out first, since the pods lie far apart.
+void sort_by_key(std::vector<const Pod*>& pods) {
+  std::vector<std::pair<int, const Pod*>> keyed(pods.size());
+  std::ranges::transform(pods, keyed.begin(), [](const Pod* pod) { return std::pair(pod->replica, pod); });
+  std::ranges::stable_sort(keyed, {}, &std::pair<int, const Pod*>::first);
+  std::ranges::copy(std::views::values(keyed), pods.begin());
+}
+
 /// Most often the numbers are those from 0 up, each once, and so each is its pod's place.
 void sort_by_replica(std::vector<const Pod*>& pods) {
+  if (std::ranges::is_sorted(pods, {}, &Pod::replica)) return;
   std::vector<const Pod*> in_place(pods.size());
   for (const Pod* pod : pods) {
     if (static_cast<std::size_t>(pod->replica) >= pods.size() || std::exchange(in_place[pod->replica], pod) != nullptr)
-      return void(std::ranges::sort(pods, {}, &Pod::replica));
+      return sort_by_key(pods);
   }
   pods = std::move(in_place);
 }
 
+const Pod* find_replica(const std::vector<const Pod*>& pods, int replica) {
+  const auto found = std::ranges::lower_bound(pods, replica, {}, &Pod::replica);
+  return found != pods.end() && (*found)->replica == replica ? *found : nullptr;
+}
+
 }  // namespace
 
-Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment) {
-  holders.reserve(deployment.pods.size());
-  for (const PodId id : deployment.pods) {
+ShortRoster::ShortRoster(const Cluster& cluster, const DeploymentEntry& deployment)
+    : steady_holders(deployment.pods.size() - deployment.unsteady.size()) {
+  unsteady_holders.reserve(deployment.unsteady.size());
+  for (const PodId id : deployment.unsteady) {
     const Pod& pod = cluster.pod(id);
-    if (pod.state == PodState::Stopping) {
+    if (is_holder(pod)) {
+      unsteady_holders.push_back(&pod);
+    } else if (pod.state == PodState::Stopping) {
       ++stopping;
-    } else if (pod.finished() && !pod.conclusive) {
-      finished.push_back(&pod);
     } else {
-      (pod.replaces == 0 ? holders : incoming).push_back(&pod);
+      (pod.finished() && !pod.conclusive ? finished : incoming).push_back(&pod);
     }
     if (pod.arriving) arriving.push_back(id);
   }
-  if (!std::ranges::is_sorted(holders, {}, &Pod::replica)) sort_by_replica(holders);
-  std::ranges::stable_sort(finished, {}, &Pod::since);
+  sort_by_replica(unsteady_holders);
+  if (!std::ranges::is_sorted(finished, {}, &Pod::since)) std::ranges::stable_sort(finished, {}, &Pod::since);
 }
 
-const Pod* Roster::holder(int replica) const {
-  const auto found = std::ranges::lower_bound(holders, replica, {}, &Pod::replica);
-  return found != holders.end() && (*found)->replica == replica ? *found : nullptr;
+const Pod* ShortRoster::pending_holder(int replica) const {
+  const Pod* holder = find_replica(unsteady_holders, replica);
+  return holder != nullptr && holder->pending() ? holder : nullptr;
 }
+
+Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment)
+    : ShortRoster(cluster, deployment), holders(unsteady_holders) {
+  if (steady_holders == 0) return;
+  holders = cluster.pods(deployment.pods);
+  std::erase_if(holders, [](const Pod* pod) { return !is_holder(*pod); });
+  sort_by_replica(holders);
+}
+
+const Pod* Roster::holder(int replica) const { return find_replica(holders, replica); }
 
 }  // namespace berth

@@ -19,7 +19,8 @@ void stop_worst_placed(ReconcilePass& pass, const std::vector<const Pod*>& pods,
     std::vector<Tenant> tenants;
     tenants.reserve(pods.size());
     for (const Pod* pod : pods)
-      tenants.push_back({pass.cluster.node(pod->node).id, pod->replica, &pass.cluster.template_of(*pod), pod->gpus});
+      tenants.push_back(
+          {pass.cluster.node(pod->node).id, pod->replica, &pass.cluster.template_of(*pod), pod->extras->gpus});
     PlacementView view(pass.cluster, pass.entry, PlacementView::HoldersOnly{});
     leaving.clear();
     for (const std::size_t index : choose_leavers(view.ranking(), tenants, count)) leaving.push_back(pods[index]);

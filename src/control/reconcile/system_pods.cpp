@@ -15,7 +15,7 @@ namespace {
 /// Returns the nodes that still have a pod of the deployment.
 NodeSet stop_unwanted_system_pods(ReconcilePass& pass, const Filter& filter) {
   Cluster& cluster = pass.cluster;
-  for (const auto& [id, why] : forbidden_pods(cluster, pass.deployment(), *pass.roster())) {
+  for (const auto& [id, why] : forbidden_pods(cluster, pass.entry)) {
     stop_replica(cluster, cluster.pod(id), why);
   }
   NodeSet served;

@@ -47,6 +47,22 @@ void wake_for_room(Cluster& cluster, const std::vector<NodeId>& nodes, bool pods
   }
 }
 
+/// With fewer nodes to compare, a rule of evenness may allow what it did not. Room that is kept may have to move.
+void wake_for_closed_nodes(Cluster& cluster) {
+  Agenda& agenda = cluster.agenda();
+  for (const std::string& key : cluster.tables().deployments.system()) agenda.mark_due(cluster.deployment(key).record);
+  for (const auto& [line, claim] : agenda.claims) {
+    if (const DeploymentEntry* entry = cluster.find_deployment(claim.deployment)) agenda.mark_due(entry->record);
+  }
+  for (const std::string& key : agenda.waiting) {
+    const Deployment& deployment = cluster.deployment(key).record;
+    const Rules& rules = deployment.spec.rules;
+    if (std::ranges::any_of(rules.spreads, &Spread::max_skew) ||
+        std::ranges::count(rules.neighbours, Relation::EvenWith, &NeighbourRule::relation) > 0)
+      agenda.mark_due(deployment);
+  }
+}
+
 }  // namespace
 
 void note_waiting(const ReconcilePass& pass) {
@@ -67,6 +83,7 @@ void wake_waiting(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
   const bool pods_left = !agenda.room_freed.empty();
   const std::vector<NodeId> freed = take_nodes_with_more_room(cluster);
+  if (std::exchange(agenda.nodes_closed, false)) wake_for_closed_nodes(cluster);
   if (std::exchange(agenda.nodes_changed, false)) {
     std::ignore = cluster.fleet_for_ranking().by_name();  // Sorted now, so that no request waits for it.
     for (const std::string& key : cluster.tables().deployments.system())

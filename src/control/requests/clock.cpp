@@ -32,7 +32,10 @@ void change_past_times(Cluster& cluster, Correction corrected) {
     for (const PodId id : entry.pods) {
       cluster.edit(cluster.pod(id), [&](Pod& pod) {
         pod.since = corrected(pod.since);
-        for (auto* time : {&pod.created, &pod.healthy_since, &pod.moved_at, &pod.check_failed_at}) correct(*time);
+        if (pod.created != Time{}) pod.created = corrected(pod.created);
+        correct(pod.healthy_since);
+        correct(pod.moved_at);
+        pod.extras.edit([&](PodExtras& extras) { correct(extras.check_failed_at); });
         for (Departure& departure : pod.left) departure.at = corrected(departure.at);
       });
     }
@@ -62,8 +65,8 @@ void resume_after_downtime(Cluster& cluster, Time last_stored) {
     const auto has_lapsed = [&](Time since) { return since + allowed <= now; };
     if (entry.record.stalled_since && has_lapsed(*entry.record.stalled_since))
       cluster.edit(entry.record, [&](Deployment& record) { *record.stalled_since += gap; });
-    for (const PodId id : entry.pods) {
-      const Pod& pod = cluster.pod(id);
+    for (const Pod* unsteady : cluster.pods(entry.unsteady)) {
+      const Pod& pod = *unsteady;
       if (!pod.arriving || !has_lapsed(pod.since)) continue;
       cluster.edit(pod, [&](Pod& record) {
         record.since = std::min(now, record.since + gap);

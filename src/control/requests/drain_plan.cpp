@@ -27,7 +27,7 @@ PlannedMove describe_stopped(Cluster& cluster, const Pod& pod) {
   }
   const DeploymentEntry& entry = cluster.deployment(pod.deployment);
   const Pod* next = Roster(cluster, entry).holder(pod.replica);
-  if (next != nullptr && pod.gang_size > 0 && !next->node.empty()) {
+  if (next != nullptr && pod.extras->gang_size > 0 && !next->node.empty()) {
     move.to = next->node;
     move.reason = "its whole gang stops, and starts again";
     return move;

@@ -33,7 +33,7 @@ Preview preview(Cluster& cluster, const DeploymentEntry& deployment, const Strat
   Fleet& fleet = cluster.fleet_for_ranking();
   const auto reserve_own = [&](int times) {
     for (const Pod* pod : pods)
-      fleet.reserve_on(cluster.node(pod->node).id, record.pod(pod->version), pod->gpus, times);
+      fleet.reserve_on(cluster.node(pod->node).id, record.pod(pod->version), pod->extras->gpus, times);
   };
   const auto use = [&](const Strategy& chosen) {
     SchedulingConfig config = fleet.config();

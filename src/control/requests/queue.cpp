@@ -12,7 +12,7 @@ std::vector<QueueEntry> queue_of(const Cluster& cluster) {
     if (!cluster.agenda().waiting.contains(key) && entry.record.spec.parallelism == 0) continue;
     const Progress progress = progress_of(cluster, entry);
     if (progress.first_pending == nullptr) continue;
-    QueueEntry& added = queue.emplace_back(QueueEntry{&entry, progress, waiting_since(Roster(cluster, entry)), {}});
+    QueueEntry& added = queue.emplace_back(QueueEntry{&entry, progress, waiting_since(cluster, entry), {}});
     for (const auto& [line, claim] : cluster.agenda().claims) {
       if (claim.deployment == key) std::ranges::unique_copy(claim.nodes, std::back_inserter(added.kept_on));
     }

@@ -15,14 +15,14 @@ std::string what_it_waits_for(Cluster& cluster, const DeploymentEntry& deploymen
   if (cluster.node(pod.node).record.status != NodeStatus::Ready)
     return fmt::format(", whose node {} is not ready", pod.node);
   if (!pod.healthy()) {
-    if (!pod.unpassed_check.empty())
+    if (!pod.extras->unpassed_check.empty())
       return fmt::format(" on {}, which is {}", pod.node, reason_with_readiness(cluster, pod));
     return pod.reason.empty() ? "" : fmt::format(" on {}, which is {}: {}", pod.node, name_of(pod.state), pod.reason);
   }
   const Duration min_healthy = deployment.record.spec.update.min_healthy;
   if (pod.canary || min_healthy == Duration{}) return "";
   return fmt::format(" on {} to stay healthy for {} (min_healthy){}", pod.node, spell(min_healthy),
-                     pod.check_failed_at ? ", counted from the last check that it failed" : "");
+                     pod.extras->check_failed_at ? ", counted from the last check that it failed" : "");
 }
 
 /// The first pod that the update waits for, and why; or empty.
@@ -45,7 +45,7 @@ std::string awaited_pod(Cluster& cluster, const DeploymentEntry& deployment) {
 
 std::string why_not_ready(const Cluster& cluster, const Pod& pod) {
   if (pod.state != PodState::Running || pod.healthy()) return "";
-  if (!pod.unpassed_check.empty()) return pod.unpassed_check;
+  if (!pod.extras->unpassed_check.empty()) return pod.extras->unpassed_check;
   // No answer has come yet, or its agent is too old to report one.
   const PodTemplate& runs = cluster.template_of(pod);
   const bool has_one_check = runs.healthcheck && runs.more_checks.empty() && runs.tasks.empty();

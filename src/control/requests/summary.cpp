@@ -19,35 +19,39 @@ StateCounts count_states(Cluster& cluster) {
 }
 
 Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) {
-  const Roster roster(cluster, deployment);
+  const ShortRoster roster(cluster, deployment);
   const Deployment& record = deployment.record;
-  const auto count = [&](auto test) { return static_cast<int>(std::ranges::count_if(roster.holders, test)); };
-  const auto in_state = [&](PodState state) { return count([&](const Pod* pod) { return pod->state == state; }); };
   const auto is_unplaced = [&](const Pod* pod) {
     if (!pod->held()) return pod->pending();
     const Volume* volume = binding_of(cluster, *pod, cluster.template_of(*pod));
     return volume != nullptr && (volume->state == VolumeState::Missing || !cluster.node(pod->node).takes_pods());
   };
-  Progress progress{.replicas = record.spec.kind == Kind::System || record.recovered
-                                    ? static_cast<int>(roster.holders.size())
-                                    : record.spec.replicas,
-                    .running = in_state(PodState::Running),
-                    .healthy = count(&Pod::healthy),
-                    .pending = in_state(PodState::Pending),
-                    .updated = count([&](const Pod* pod) { return has_latest_version(record, *pod); }),
-                    .succeeded = in_state(PodState::Succeeded),
-                    .failed = in_state(PodState::Failed),
-                    .crashing = count([](const Pod* pod) {
-                      return !pod->healthy() && !pod->finished() &&
-                             pod->crashes.in_a_row + pod->inherited.in_a_row >= kCrashesToGiveUp;
-                    }),
-                    .moving = count(&Pod::arriving) + static_cast<int>(roster.incoming.size()),
-                    .unplaced = count(is_unplaced)};
-  if (record.spec.starts_runs()) progress.replicas = 0;
-  if (progress.pending > 0) {
-    progress.first_pending = progress.unplaced > 0 ? *std::ranges::find_if(roster.holders, is_unplaced)
-                                                   : *std::ranges::find_if(roster.holders, &Pod::pending);
+  const auto steady = static_cast<int>(roster.steady_holders);
+  const int* steady_and_latest = find_in(deployment.steady.by_version, record.version);
+  const auto holders = static_cast<int>(roster.count_of_holders());
+  Progress progress{.replicas = record.spec.kind == Kind::System || record.recovered ? holders : record.spec.replicas,
+                    .running = steady,
+                    .healthy = steady,
+                    .updated = steady_and_latest == nullptr ? 0 : *steady_and_latest,
+                    .moving = static_cast<int>(roster.incoming.size())};
+  for (const Pod* pod : roster.unsteady_holders) {
+    const auto count = [](int& counter, bool counts) { counter += counts ? 1 : 0; };
+    const bool unplaced = is_unplaced(pod);
+    // The first that is unplaced; or failing that, the first that is pending.
+    if ((unplaced && progress.unplaced == 0) || (pod->pending() && progress.pending == 0)) progress.first_pending = pod;
+    count(progress.running, pod->state == PodState::Running);
+    count(progress.healthy, pod->healthy());
+    count(progress.pending, pod->pending());
+    count(progress.updated, has_latest_version(record, *pod));
+    count(progress.succeeded, pod->state == PodState::Succeeded);
+    count(progress.failed, pod->state == PodState::Failed);
+    count(progress.crashing,
+          !pod->healthy() && !pod->finished() && pod->crashes.in_a_row + pod->inherited.in_a_row >= kCrashesToGiveUp);
+    count(progress.moving, pod->arriving);
+    count(progress.unplaced, unplaced);
   }
+  if (record.spec.starts_runs()) progress.replicas = 0;
+  progress.placed = std::min(holders - progress.pending, progress.replicas);
   const int without_pod = deployment.status.replicas_without_pod;
   progress.pending += without_pod;
   progress.unplaced += without_pod;
@@ -56,7 +60,6 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
   progress.queued = std::exchange(progress.unplaced, free_places) - free_places;
   if (record.rollout != Rollout::Failed) progress.updated += without_pod;
   progress.updated = std::min(progress.updated, progress.replicas);
-  progress.placed = std::min(count([](const Pod* pod) { return !pod->pending(); }), progress.replicas);
   return progress;
 }
 

@@ -77,6 +77,8 @@ struct Agenda {
 
   /// Whether a node joined, left or changed, or the scheduler's settings or a priority did.
   bool nodes_changed = false;
+  /// Whether a node has stopped taking pods, which does not count as such a change: it helps few that wait.
+  bool nodes_closed = false;
   /// The nodes on which a pod has given up its room.
   std::set<std::string> room_freed;
   /// The nodes whose measured use has fallen. That happens all the time, so they wait for `next_use_check`.
@@ -85,7 +87,10 @@ struct Agenda {
   /// Whether any node's use has fallen since the last check of liveness.
   bool use_fell_lately = false;
 
-  void mark_due(const Deployment& deployment) { due.try_emplace(queue_position(deployment), deployment.spec.key()); }
+  void mark_due(const Deployment& deployment) {
+    if (const auto [entry, is_new] = due.try_emplace(queue_position(deployment)); is_new)
+      entry->second = deployment.spec.key();
+  }
 
   void stop_waiting(const std::string& key) {
     waiting.erase(key);

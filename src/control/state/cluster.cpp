@@ -16,7 +16,6 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
       checks_{.next_liveness_check = now + config().liveness.check, .last_rebalance = now},
       sampler_(options_.seed) {
   tables_.nodes.configure(config());
-  tables_.pods.expect(stored.pods.size());
   const auto load = [&]<class ATable>(std::string_view /*name*/, ATable& table, auto& records) {
     // Each record is freed as it is loaded, so that a large cluster is never in memory twice.
     while (!records.empty()) {

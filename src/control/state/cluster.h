@@ -37,6 +37,8 @@ class Cluster {
     std::function<std::chrono::nanoseconds()> stopwatch;
     /// Of one commit's events, and of its decisions, at least this many of the last are kept. 0 keeps all.
     std::size_t history_limit = 0;
+    /// Called every so often during long work. Nothing that it does may affect a decision.
+    std::function<void()> on_progress{};
   };
 
   /// A point to return to, after a dry run or a refused request. It is valid until the next commit.
@@ -128,6 +130,12 @@ class Cluster {
   void note(EventType type, const Deployment& deployment, std::string message);
   void note(EventType type, const std::string& node, std::string message);
   void record(Decision decision) { outbox_.add(std::move(decision)); }
+  /// Whether this commit has as many decisions as the history keeps. Replicas that are placed together then get no
+  /// more events or decisions, and are only counted.
+  [[nodiscard]] bool has_full_history() const {
+    return options_.history_limit > 0 && notifications().timings.size() >= options_.history_limit;
+  }
+  void record(DecisionTiming timing) { outbox_.add(timing); }
   /// Has the node sent its assignment after the next commit.
   void queue_assignment(const NodeEntry& node) { outbox_.queue_assignment(node); }
   [[nodiscard]] const Notifications& notifications() const { return outbox_.pending(); }
@@ -145,11 +153,25 @@ class Cluster {
   [[nodiscard]] ReconcileStatus& status_of(const std::string& deployment) {
     return tables_.deployments.at(deployment).status;
   }
+  /// See `SteadyPods::Index`.
+  const SteadyPods::Index& index_steady_pods(const std::string& deployment) {
+    return tables_.pods.index_steady_pods(tables_.deployments.at(deployment));
+  }
+  void drop_index_of_steady_pods(const std::string& deployment) {
+    tables_.deployments.at(deployment).steady.index.reset();
+  }
   /// A rollback drops events, so it undoes this too.
   void set_reported(const std::string& deployment, Reported reported);
   void set_used(const NodeEntry& node, const Resources& used);
   /// Notes that the pending changes include the node's report, so that it is asked for again if they are not stored.
   void depend_on_report(const NodeEntry& node) { reporters_.insert(node.name()); }
+  /// To be called by work that goes through many pods or nodes. Changing a record counts as one step.
+  void count_steps(std::size_t steps) {
+    constexpr std::size_t kStepsBetweenReports = 256;
+    if ((steps_ += steps) < kStepsBetweenReports || !options_.on_progress) return;
+    steps_ = 0;
+    options_.on_progress();
+  }
   [[nodiscard]] Sampler& sampler() { return sampler_; }
   /// For a Ranking, which fills the fleet's caches and may try out a change. Whatever is tried out must be put back.
   [[nodiscard]] Fleet& fleet_for_ranking();
@@ -193,6 +215,7 @@ class Cluster {
   PeriodicChecks checks_;
   Sampler sampler_;
   Requester requester_;
+  std::size_t steps_ = 0;
   /// The nodes whose reports are among the pending changes.
   std::set<std::string> reporters_;
   /// What `set_reported` has replaced since the last commit, oldest first.
@@ -201,6 +224,7 @@ class Cluster {
 
 template <class Record>
 const Record& Cluster::put(Record record) {
+  count_steps(1);
   const Record* stored = nullptr;
   with_table_of<Record>(tables_, [&]<class ATable>(ATable& table) {
     const typename ATable::Key key(ATable::key_of(record));
@@ -215,6 +239,7 @@ const Record& Cluster::put(Record record) {
 
 template <class Record>
 void Cluster::erase(const Record& record) {
+  count_steps(1);
   with_table_of<Record>(tables_, [&]<class ATable>(ATable& table) {
     const typename ATable::Key key(ATable::key_of(record));
     journal_.remember(table, key, &record);

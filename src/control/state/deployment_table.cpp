@@ -13,6 +13,7 @@ const Deployment* DeploymentTable::find_record(const std::string& key) const {
 void DeploymentTable::set(const std::string& key, Deployment* deployment) {
   if (const Deployment* before = find_record(key)) index(*before, false);
   if (deployment == nullptr) {
+    last_found_ = {};
     by_key_.erase(key);
     entries_.erase(key);
   } else {

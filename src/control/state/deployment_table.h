@@ -6,9 +6,11 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
+#include "control/state/steady_pods.h"
 #include "control/state/table.h"
 #include "model/deployment.h"
 #include "model/pod.h"
@@ -62,6 +64,9 @@ struct DeploymentEntry {
   Deployment record;
   /// Creating or erasing a pod invalidates its iterators.
   absl::btree_set<PodId> pods;
+  /// Those of them that are not steady, and a summary of the rest.
+  absl::btree_set<PodId> unsteady;
+  SteadyPods steady;
   /// Rises with each change to one of its pods that could change its Roster.
   std::uint64_t roster_changes = 0;
   ReconcileStatus status;
@@ -81,8 +86,8 @@ class DeploymentTable : public Table<std::string, Deployment> {
     const auto found = by_key_.find(key);
     return found == by_key_.end() ? nullptr : found->second;
   }
-  [[nodiscard]] const DeploymentEntry& at(const std::string& key) const { return *by_key_.at(key); }
-  [[nodiscard]] DeploymentEntry& at(const std::string& key) { return *by_key_.at(key); }
+  [[nodiscard]] const DeploymentEntry& at(const std::string& key) const { return entry_of(key); }
+  [[nodiscard]] DeploymentEntry& at(const std::string& key) { return entry_of(key); }
   /// The keys of the deployments in an anti-affinity group, which must have some. See `Spec::group`.
   [[nodiscard]] const std::set<std::string>& in_group(const std::string& group) const { return groups_.at(group); }
   /// Empty until a deployment has had a rule of `neighbours`.
@@ -104,11 +109,21 @@ class DeploymentTable : public Table<std::string, Deployment> {
   [[nodiscard]] std::int64_t total_replicas() const { return total_replicas_; }
 
  private:
+  [[nodiscard]] DeploymentEntry& entry_of(const std::string& key) const {
+    if (last_found_.second == nullptr || last_found_.first != key) {
+      const auto found = by_key_.find(key);
+      if (found == by_key_.end()) throw std::out_of_range("no deployment has the key");
+      last_found_ = *found;
+    }
+    return *last_found_.second;
+  }
   void index(const Deployment& deployment, bool present);
 
   std::map<std::string, DeploymentEntry> entries_;
   /// Nearly every look at a pod leads here. Its keys point into those of `entries_`.
   boost::unordered_flat_map<std::string_view, DeploymentEntry*, std::hash<std::string_view>> by_key_;
+  /// One change to a pod looks its deployment up several times.
+  mutable std::pair<std::string_view, DeploymentEntry*> last_found_;
   std::map<std::string, std::set<std::string>> groups_;
   NeighbourIndex neighbours_;
   bool indexes_neighbours_ = false;

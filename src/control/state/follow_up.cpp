@@ -6,7 +6,7 @@ void FollowUp::schedule(const Node* before, const Node* after) const {
   if (after != nullptr && after->scheduling == Scheduling::Draining) agenda.drains_due.insert(after->name());
   const bool both = before != nullptr && after != nullptr;
   if (both && !differ_for_placement(*before, *after) && before->drain_forced == after->drain_forced) return;
-  agenda.nodes_changed = true;
+  (both && only_closes(*before, *after) ? agenda.nodes_closed : agenda.nodes_changed) = true;
   if (before == nullptr) return;
   const NodeEntry& node = tables.nodes.at(before->name());
   for (const PodId id : node.pods) {
@@ -56,16 +56,16 @@ void FollowUp::schedule(const Deployment* before, const Deployment* after) const
 void FollowUp::schedule(const Pod* before, const Pod* after) const {
   const bool both = before != nullptr && after != nullptr;
   const std::string& deployment = (after != nullptr ? after : before)->deployment;
-  wake_dependents(deployment);
+  if (!agenda.dependents.empty()) wake_dependents(deployment);
   const auto is_listed = [](const Pod* pod) { return pod != nullptr && pod->healthy(); };
   if (is_listed(before) != is_listed(after) || (is_listed(after) && before->ports != after->ports) ||
       (before != nullptr && before->restarting) || (after != nullptr && after->restarting))
     outbox.note_service_change(deployment);
-  if (both && before->restarts_asked != after->restarts_asked && after->active())
+  if (both && before->extras->restarts_asked != after->extras->restarts_asked && after->active())
     outbox.queue_assignment(tables.nodes.at(after->node));
-  if (both &&
-      (before->wants_restart != after->wants_restart || (after->gang_size > 0 && before->restarts != after->restarts) ||
-       before->restarts_taken != after->restarts_taken))
+  if (both && (before->wants_restart != after->wants_restart ||
+               (after->extras->gang_size > 0 && before->restarts != after->restarts) ||
+               before->extras->restarts_taken != after->extras->restarts_taken))
     agenda.mark_due(tables.deployments.at(deployment).record);
   if (both && only_progressed(*before, *after)) {
     if (!before->ports.empty() && before->ports != after->ports) agenda.room_freed.insert(before->node);

@@ -12,8 +12,16 @@ std::size_t Journal::savepoint() {
 
 void Journal::list_into(Changes& changes) const {
   const auto list_table = []<class List>(std::string_view /*name*/, const auto& table, List& list) {
-    list.reserve(table.undo_log.size());
-    for (const auto& before : table.undo_log) list.emplace_back(before.key, table.find_record(before.key));
+    std::size_t changed = 0;
+    for (const auto& before : table.undo_log) changed += 1 + before.followers;
+    list.reserve(changed);
+    for (const auto& before : table.undo_log) {
+      list.emplace_back(before.key, table.find_record(before.key));
+      if constexpr (std::is_integral_v<decltype(before.key)>) {
+        for (auto key = before.key + 1; key <= before.key + before.followers; ++key)
+          list.emplace_back(key, table.find_record(key));
+      }
+    }
     constexpr auto kKey = &List::value_type::first;
     if (!std::ranges::is_sorted(list, {}, kKey)) std::ranges::sort(list, {}, kKey);
     list.erase(std::unique(list.begin(), list.end()), list.end());

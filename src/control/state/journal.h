@@ -22,13 +22,16 @@ class Journal {
   template <class ATable>
   void remember(ATable& table, const typename ATable::Key& key, const typename ATable::Record* before) {
     using Record = typename ATable::Record;
+    auto* last = size() > saved_size_ && order_.back() == &table ? &table.undo_log.back() : nullptr;
     if constexpr (std::is_same_v<Record, Pod>) {
       if (before != nullptr && key > new_pods_above_) return;
+      if (before == nullptr && last != nullptr && !last->record && key == last->key + last->followers + 1)
+        return void(++last->followers);
     } else {
       new_pods_above_ = serial_;
     }
     // Undoing a change to a record also undoes the changes to it that came straight after.
-    if (size() > saved_size_ && order_.back() == &table && table.undo_log.back().key == key) return;
+    if (last != nullptr && last->key == key) return;
     table.undo_log.push_back({key, before == nullptr ? nullptr : std::make_unique<Record>(*before)});
     order_.push_back(&table);
   }
@@ -41,7 +44,12 @@ class Journal {
   void undo_to(std::size_t savepoint, Apply apply) {
     const auto undo_last = [&](std::string_view /*name*/, auto& table) {
       if (order_.back() != &table) return;
-      apply(table, table.undo_log.back().key, table.undo_log.back().record.get());
+      const auto& last = table.undo_log.back();
+      if constexpr (std::is_integral_v<decltype(last.key)>) {
+        for (std::uint64_t follower = last.followers; follower > 0; --follower)
+          apply(table, last.key + follower, decltype(last.record.get())());
+      }
+      apply(table, last.key, last.record.get());
       table.undo_log.pop_back();
     };
     for (; size() > savepoint; order_.pop_back()) for_each_table(undo_last, tables_);
@@ -60,8 +68,8 @@ class Journal {
   /// The size at the last savepoint.
   std::size_t saved_size_ = 0;
   /// Pods above this id were created since the last savepoint, and since the last change to another kind of record.
-  /// Any undoing erases them first, so their later changes need not be remembered. That halves a large deploy's
-  /// journal.
+  /// Any undoing erases them first, so their later changes need not be remembered. So a large deploy's
+  /// journal is short.
   PodId new_pods_above_;
 };
 

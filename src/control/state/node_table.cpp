@@ -18,6 +18,12 @@ bool differ_for_placement(const Node& a, const Node& b) {
   return describe_other_machines(a, b) || a.status != b.status || a.scheduling != b.scheduling;
 }
 
+bool only_closes(const Node& before, const Node& after) {
+  if (describe_other_machines(before, after)) return false;
+  return after.status != NodeStatus::Ready ||
+         (before.status == NodeStatus::Ready && after.scheduling != Scheduling::Open);
+}
+
 const NodeEntry* NodeTable::find(const std::string& name) const {
   const auto* found = find_in(by_name_, name);
   return found == nullptr ? nullptr : found->get();
@@ -64,7 +70,7 @@ void NodeTable::set(const std::string& name, Node* node) {
   if (node == nullptr) {
     fleet_.remove(entry->id);
     failing_.erase(entry->id);
-    by_id_[entry->id] = nullptr;
+    last_found_ = by_id_[entry->id] = nullptr;
     by_name_.erase(name);
     return;
   }

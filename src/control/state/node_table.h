@@ -59,6 +59,8 @@ struct NodeEntry {
 
 /// Whether the two records of a node differ in anything that decides which pods it may have.
 [[nodiscard]] bool differ_for_placement(const Node& a, const Node& b);
+/// Whether the node takes no pods after the change, and has neither come back nor become another machine.
+[[nodiscard]] bool only_closes(const Node& before, const Node& after);
 
 /// A cluster's nodes, by name, and the Fleet that presents them to placement.
 class NodeTable : public Table<std::string, Node> {
@@ -73,10 +75,10 @@ class NodeTable : public Table<std::string, Node> {
   [[nodiscard]] const NodeEntry* find(const std::string& name) const;
   /// The same, without a search where `hint` is still the node's id. It updates the hint.
   [[nodiscard]] const NodeEntry* find(const std::string& name, NodeId& hint) const;
-  [[nodiscard]] const NodeEntry& at(const std::string& name) const { return *by_name_.at(name); }
-  [[nodiscard]] NodeEntry& at(const std::string& name) { return *by_name_.at(name); }
-  [[nodiscard]] const NodeEntry& at(NodeId id) const { return *by_id_[id]; }
-  [[nodiscard]] NodeEntry& at(NodeId id) { return *by_id_[id]; }
+  [[nodiscard]] const NodeEntry& at(const std::string& name) const { return entry_of(name); }
+  [[nodiscard]] NodeEntry& at(const std::string& name) { return entry_of(name); }
+  [[nodiscard]] const NodeEntry& at(NodeId id) const { return *(last_found_ = by_id_[id]); }
+  [[nodiscard]] NodeEntry& at(NodeId id) { return *(last_found_ = by_id_[id]); }
   [[nodiscard]] std::vector<const NodeEntry*> in_order_of_name();
   [[nodiscard]] std::size_t size() const { return by_name_.size(); }
   /// The name of the node that has this agent, or null.
@@ -96,6 +98,10 @@ class NodeTable : public Table<std::string, Node> {
   void hold_drawn_port(NodeId id, int port, bool held) { fleet_.hold_drawn_port(id, port, held); }
 
  private:
+  [[nodiscard]] NodeEntry& entry_of(const std::string& name) const {
+    if (last_found_ == nullptr || last_found_->name() != name) last_found_ = by_name_.at(name).get();
+    return *last_found_;
+  }
   /// `before` is null for a new node.
   void update_fleet(const NodeEntry& entry, const Node* before);
 
@@ -104,6 +110,8 @@ class NodeTable : public Table<std::string, Node> {
   Fleet fleet_;
   boost::unordered_flat_map<std::string, std::unique_ptr<NodeEntry>, std::hash<std::string>> by_name_;
   std::vector<NodeEntry*> by_id_;
+  /// One change to a pod looks its node up several times.
+  mutable NodeEntry* last_found_ = nullptr;
   std::unordered_map<std::string, std::string> by_agent_;
   std::set<std::string> draining_;
   /// The nodes whose failure signal has not yet faded, and the time for which the fleet has their signals.

@@ -19,7 +19,7 @@ void append_within_limit(std::vector<Entry>& entries, Entry entry, std::size_t s
 void Outbox::add(Event event) { append_within_limit(pending_.events, std::move(event), saved_.events, limit_); }
 
 void Outbox::add(Decision decision) {
-  pending_.timings.push_back({decision.duration, decision.kind, decision.ruled, !decision.node.empty()});
+  add(DecisionTiming{decision.duration, decision.kind, decision.ruled, !decision.node.empty()});
   append_within_limit(pending_.decisions, std::move(decision), saved_.decisions, limit_);
 }
 

@@ -11,13 +11,15 @@
 
 namespace berth {
 
-/// What the metrics keep of every decision, even of one that is dropped from the history.
+/// What the metrics keep of one or more decisions, even of those that the history does not.
 struct DecisionTiming {
+  /// Of each of them.
   std::chrono::nanoseconds duration;
   Kind kind;
   /// See `Decision::ruled`.
   bool ruled;
   bool placed;
+  std::size_t count = 1;
 };
 
 /// What users and agents are to be told once a commit is stored.
@@ -47,6 +49,7 @@ class Outbox {
 
   void add(Event event);
   void add(Decision decision);
+  void add(DecisionTiming timing) { pending_.timings.push_back(timing); }
   /// Has the node sent its assignment after the commit.
   void queue_assignment(const NodeEntry& node) {
     if (queued_.has(node.id)) return;

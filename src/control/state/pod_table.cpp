@@ -16,27 +16,51 @@ std::vector<int> drawn_ports(const Pod& pod, const PodTemplate& running) {
 }
 
 void PodTable::set(PodId id, Pod* pod) {
-  Pod* before = find(id);
+  Pod* before = pods_.find(id);
   if (before != nullptr) --by_state_[static_cast<std::size_t>(before->state)];
   if (pod != nullptr) ++by_state_[static_cast<std::size_t>(pod->state)];
   if (before != nullptr && pod != nullptr) count_restarts(*before, *pod);
   const bool progressed = before != nullptr && pod != nullptr && only_progressed(*before, *pod);
-  if (progressed && before->ports == pod->ports) {
+  const bool keeps_its_room = progressed && before->ports == pod->ports;
+  const bool was_steady = before != nullptr && is_steady(*before);
+  const bool will_be_steady = pod != nullptr && is_steady(*pod);
+  if (keeps_its_room && was_steady == will_be_steady) {
     *before = std::move(*pod);
     return;
   }
+
   DeploymentEntry& owner = deployments_.at((pod != nullptr ? pod : before)->deployment);
-  if (!progressed) ++owner.roster_changes;
+  ++owner.roster_changes;
   if (before == nullptr || pod == nullptr) set_member(owner.pods, id, pod != nullptr);
-  if (before != nullptr) index_on_node(*before, owner.record, false);
+  if (const bool is_unsteady = pod != nullptr && !will_be_steady; is_unsteady != (before != nullptr && !was_steady))
+    set_member(owner.unsteady, id, is_unsteady);
+  if (was_steady) count_as_steady(*before, owner, false);
+  if (will_be_steady) count_as_steady(*pod, owner, true);
+
+  if (before != nullptr && !keeps_its_room) index_on_node(*before, owner.record, false);
   if (pod == nullptr) {
     pods_.erase(id);
     counted_restarts_.erase(id);
-  } else if (before != nullptr) {
-    index_on_node(*before = std::move(*pod), owner.record, true);
-  } else {
-    index_on_node(*(pods_[id] = std::make_unique<Pod>(std::move(*pod))), owner.record, true);
+    return;
   }
+  const Pod& stored = before != nullptr ? * before = std::move(*pod) : pods_.add(std::move(*pod));
+  if (!keeps_its_room) index_on_node(stored, owner.record, true);
+}
+
+void PodTable::count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const {
+  SteadyPods& steady = owner.steady;
+  if ((steady.by_version[pod.version] += present ? 1 : -1) == 0) steady.by_version.erase(pod.version);
+  if (steady.index) steady.index->set(pod, nodes_.at(pod.node).id, present);
+}
+
+const SteadyPods::Index& PodTable::index_steady_pods(DeploymentEntry& deployment) const {
+  std::unique_ptr<SteadyPods::Index>& index = deployment.steady.index;
+  if (index) return *index;
+  index = std::make_unique<SteadyPods::Index>();
+  for (const PodId id : deployment.pods) {
+    if (const Pod& pod = at(id); is_steady(pod)) index->set(pod, nodes_.at(pod.node).id, true);
+  }
+  return *index;
 }
 
 void PodTable::prefetch(const NodeEntry& node) const {
@@ -56,7 +80,7 @@ void PodTable::index_on_node(const Pod& pod, const Deployment& owner, bool prese
   set_member(node.pods, pod.id, present);
   if (!takes_room(pod)) return;
   const PodTemplate& running = owner.pod(pod.version);
-  nodes_.reserve(node.id, running, pod.gpus, present ? 1 : -1);
+  nodes_.reserve(node.id, running, pod.extras->gpus, present ? 1 : -1);
   if (counts_for_its_project(pod)) add_to(usage_[owner.spec.project], amounts_of(running.resources), present ? 1 : -1);
   for (const int port : drawn_ports(pod, running)) nodes_.hold_drawn_port(node.id, port, present);
 }

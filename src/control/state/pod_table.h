@@ -1,14 +1,13 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
-
 #include <array>
-#include <memory>
+#include <stdexcept>
 #include <unordered_map>
 #include <vector>
 
 #include "control/state/deployment_table.h"
 #include "control/state/node_table.h"
+#include "control/state/pod_storage.h"
 #include "placement/shares.h"
 
 namespace berth {
@@ -29,9 +28,9 @@ namespace berth {
 /// Whether the pod changed only in what its agent says of it, such as its health, and did not crash or end.
 /// That is by far the commonest change, and it affects no index unless its ports changed.
 [[nodiscard]] inline bool only_progressed(const Pod& before, const Pod& after) {
-  return before.active() && after.active() && before.crashes == after.crashes && before.lost_runs == after.lost_runs &&
-         before.arriving == after.arriving && before.replaces == after.replaces &&
-         before.replaced_by == after.replaced_by;
+  return before.active() && after.active() && before.crashes == after.crashes &&
+         before.extras->lost_runs == after.extras->lost_runs && before.arriving == after.arriving &&
+         before.replaces == after.replaces && before.replaced_by == after.replaced_by;
 }
 
 /// A cluster's pods, by id. It lists each pod under its deployment and its node, and reserves its room in the fleet.
@@ -43,28 +42,41 @@ class PodTable : public Table<PodId, Pod> {
   PodTable(NodeTable& nodes, DeploymentTable& deployments) : nodes_(nodes), deployments_(deployments) {}
 
   [[nodiscard]] static PodId key_of(const Pod& pod) { return pod.id; }
-  [[nodiscard]] const Pod* find_record(PodId id) const { return find(id); }
+  [[nodiscard]] const Pod* find_record(PodId id) const { return pods_.find(id); }
   void set(PodId id, Pod* pod);
 
-  [[nodiscard]] const Pod& at(PodId id) const { return *pods_.at(id); }
+  [[nodiscard]] const Pod& at(PodId id) const {
+    const Pod* pod = pods_.find(id);
+    if (pod == nullptr) throw std::out_of_range("no pod has the id");
+    return *pod;
+  }
   /// For a reader of all the node's pods, which lie far apart in memory.
   void prefetch(const NodeEntry& node) const;
   [[nodiscard]] const Counts& by_state() const { return by_state_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }
-  /// Allocates for that many pods in all.
-  void expect(std::size_t pods) { pods_.reserve(pods); }
+
+  /// Makes the deployment's `steady.index` if it has none. That is then kept up to date, until it is dropped.
+  const SteadyPods::Index& index_steady_pods(DeploymentEntry& deployment) const;
+  /// Calls `visit(node, version, count)` for all the deployment's steady pods, in no certain order.
+  template <class Visit>
+  void count_steady_pods(const DeploymentEntry& deployment, Visit visit) const {
+    if (deployment.steady.index) {
+      for (const auto& [place, count] : deployment.steady.index->counts) visit(place.first, place.second, count);
+    } else if (!deployment.steady.by_version.empty()) {
+      for (const PodId id : deployment.pods) {
+        if (const Pod& pod = at(id); is_steady(pod)) visit(nodes_.at(pod.node).id, pod.version, 1);
+      }
+    }
+  }
 
  private:
-  [[nodiscard]] Pod* find(PodId id) const {
-    const auto found = pods_.find(id);
-    return found == pods_.end() ? nullptr : found->second.get();
-  }
+  void count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const;
   void index_on_node(const Pod& pod, const Deployment& owner, bool present);
   void count_restarts(const Pod& before, const Pod& after);
 
   NodeTable& nodes_;
   DeploymentTable& deployments_;
-  boost::unordered_flat_map<PodId, std::unique_ptr<Pod>> pods_;
+  PodStorage pods_;
   Counts by_state_{};
   Usage usage_;
   /// The highest `restarts` of each pod for which it has changed, so that a report that is undone and taken again

@@ -23,6 +23,8 @@ struct Table {
   struct Before {
     Key key;
     std::unique_ptr<Record> record;
+    /// For pods: how many more were created straight after it, with the ids that follow.
+    std::uint64_t followers = 0;
   };
 
   /// This table's part of the Journal, oldest first.

@@ -13,9 +13,12 @@ namespace berth {
 
 /// Whether an update or a rollback is to replace the pod. A failed update replaces none, whatever their versions.
 /// While a version is held back, only its own pods are outdated, as a canary is once its old pod has gone.
+[[nodiscard]] inline bool is_outdated(const Deployment& deployment, int version) {
+  if (version == deployment.version_to_run() || deployment.rollout == Rollout::Failed) return false;
+  return deployment.gate == Gate::None || version == deployment.version;
+}
 [[nodiscard]] inline bool is_outdated(const Deployment& deployment, const Pod& pod) {
-  if (has_wanted_version(deployment, pod) || deployment.rollout == Rollout::Failed) return false;
-  return deployment.gate == Gate::None || pod.version == deployment.version;
+  return is_outdated(deployment, pod.version);
 }
 
 /// Whether the pod has the version that was last deployed or rolled back to, even if that version has failed.

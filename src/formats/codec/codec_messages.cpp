@@ -2,9 +2,9 @@
 
 namespace berth {
 
-BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes, term);
+BERTH_FIELDS(Assignment, cluster, revision, heartbeat, run, stopping, delete_volumes, term, kept);
 BERTH_FIELDS(Report, sequence, revision, pods, volumes, runs_containers, warnings);
-BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders, templates, instance);
+BERTH_FIELDS(Hello, protocol, agent, cluster, machine, report, orders, templates, instance, takes_kept);
 BERTH_FIELDS(PodUse, id, use);
 BERTH_FIELDS(MeasuredUse, id, cpu, memory);
 BERTH_FIELDS(Heartbeat, sequence, used, above_request, pods);

@@ -48,11 +48,11 @@ BERTH_FIELDS(Deployment, spec, serial, version, highest_version, templates, comp
              authors, from_project_token);
 
 BERTH_FIELDS(Departure, node, at);
+BERTH_FIELDS(PodExtras, failed_checks, memory_kills, lost_runs, restarts_taken, published_on, unpassed_check, tasks,
+             check_failed_at, restarts_asked, gpus, gang_size, gang_port);
 BERTH_FIELDS(Pod, id, deployment, replica, version, state, cause, node, home, reason, since, revision, volume,
              healthy_since, restarts, crashes, inherited, left, ports, arriving, replaces, replaced_by, moved_at,
-             evicted, lost, conclusive, created, failed_checks, unconfirmed, memory_kills, lost_runs, check_failed_at,
-             published_on, canary, restarts_asked, restarts_taken, wants_restart, restarting, tasks, gpus, gang_size,
-             gang_port, unpassed_check);
+             evicted, lost, conclusive, unconfirmed, wants_restart, restarting, canary, created, extras);
 
 BERTH_FIELDS(Event, at, type, node, deployment, pod, message, cause, by);
 BERTH_FIELDS(Standing, node, crashed_here, preferred, group_pods, zero_shares, rule_score, affinity, spreads, marks,

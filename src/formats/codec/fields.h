@@ -52,6 +52,8 @@ class MemberFinder {
     return (present_ & bit_for(key)) != 0 && search(key, member);
   }
 
+  [[nodiscard]] bool has_given_all() const { return next_ == object_.end(); }
+
  private:
   static constexpr std::uint64_t bit_for(std::string_view key) {
     return std::uint64_t{1} << (key.empty()
@@ -83,15 +85,27 @@ bool is_zero(const T& value) {
 }
 
 template <class T>
-void save(std::string& out, const T& value) {
-  if constexpr (Described<T>) {
-    out += '{';
-    Members<T>::each(value, [&](std::string_view name, const auto& member) {
-      if (is_zero(member)) return;
+void save(std::string& out, const T& value);
+
+/// Each with a comma after it. The members of a Sparse count as its owner's.
+template <class T>
+void save_members(std::string& out, const T& value) {
+  Members<T>::each(value, [&]<class Member>(std::string_view name, const Member& member) {
+    if constexpr (kIs<Member, Sparse>) {
+      if (!member.is_default()) save_members(out, *member);
+    } else if (!is_zero(member)) {
       out += name;
       save(out, member);
       out += ',';
-    });
+    }
+  });
+}
+
+template <class T>
+void save(std::string& out, const T& value) {
+  if constexpr (Described<T>) {
+    out += '{';
+    save_members(out, value);
     close(out, '}');
   } else if constexpr (std::is_enum_v<T>) {
     save_text(out, name_of(value));
@@ -136,19 +150,33 @@ template <class T>
 void clear(T& value) {
   if constexpr (Described<T>) {
     Members<T>::each(value, [](std::string_view /*name*/, auto& member) { clear(member); });
+  } else if constexpr (requires { value.clear(); }) {
+    value.clear();
   } else {
     value = T{};
   }
 }
 
 template <class T>
+void load(Element json, T& value);
+
+template <class T>
+void load_members(MemberFinder& object, T& value) {
+  Members<T>::each(value, [&]<class Member>(std::string_view name, Member& member) {
+    clear(member);
+    if constexpr (kIs<Member, Sparse>) {
+      if (!object.has_given_all()) member.edit([&](auto& inner) { load_members(object, inner); });
+    } else if (Element found; object.find({name.data() + 1, name.size() - 3}, found)) {
+      load(found, member);
+    }
+  });
+}
+
+template <class T>
 void load(Element json, T& value) {
   if constexpr (Described<T>) {
     MemberFinder object(json);
-    Members<T>::each(value, [&](std::string_view name, auto& member) {
-      clear(member);
-      if (Element found; object.find({name.data() + 1, name.size() - 3}, found)) load(found, member);
-    });
+    load_members(object, value);
   } else if constexpr (std::is_enum_v<T>) {
     const auto known = named<T>(std::string_view(json));
     if (!known) throw std::invalid_argument("unknown value " + simdjson::minify(json));

@@ -1,5 +1,8 @@
 #include "formats/codec/packed_orders.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "model/text.h"
 
 namespace berth {
@@ -12,6 +15,16 @@ void pack_templates(std::vector<PodOrder>& orders) {
     const auto [first, is_first] = firsts.try_emplace(version_key(order), order.pod);
     if (!is_first && (first->second == order.pod || *first->second == *order.pod)) order.pod.reset();
   }
+}
+
+Result<> restore_kept_orders(Assignment& assignment, std::vector<PodOrder> last) {
+  std::vector<PodId> kept = std::exchange(assignment.kept, {});
+  std::ranges::sort(kept);
+  std::erase_if(last, [&](const PodOrder& order) { return !std::ranges::binary_search(kept, order.id); });
+  if (last.size() != kept.size()) return invalid("its list keeps a pod that was not in its last");
+  std::ranges::move(assignment.run, std::back_inserter(last));
+  assignment.run = std::move(last);
+  return {};
 }
 
 Result<> unpack_templates(std::vector<PodOrder>& orders, const TemplatesByPod& held) {

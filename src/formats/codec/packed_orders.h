@@ -26,6 +26,10 @@ using TemplatesByPod = std::map<PodId, std::shared_ptr<const PodTemplate>>;
 
 /// Packs the orders of a hello. They lose the node's labels, which the server has no use for.
 void pack_templates(std::vector<PodOrder>& orders);
+/// Moves the orders that the assignment keeps from `last`, the orders of the list before it, into its `run`. Fails
+/// where one is not there.
+[[nodiscard]] Result<> restore_kept_orders(Assignment& assignment, std::vector<PodOrder> last);
+
 /// Gives each order its template. Fails where one is neither in the list nor held.
 [[nodiscard]] Result<> unpack_templates(std::vector<PodOrder>& orders, const TemplatesByPod& held = {});
 /// Gives each order its secrets and the node's labels. The orders must have their templates.

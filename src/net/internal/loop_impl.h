@@ -7,6 +7,9 @@
 #include <boost/asio/signal_set.hpp>
 // clang-format on
 
+#include <deque>
+#include <mutex>
+
 #include "net/loop.h"
 
 namespace boost::asio {
@@ -25,8 +28,12 @@ struct Loop::Impl {
   asio::signal_set interrupts{io};
   std::function<void()> on_interrupt;
   std::shared_ptr<asio::thread_pool> background;
+  std::mutex urgent_mutex;
+  std::deque<std::function<void()>> urgent;
 
   void await_interrupt();
+  /// Returns false where there is none.
+  bool run_one_urgent();
 };
 
 /// Wraps a callback so that it is dropped once `alive` has gone.

@@ -107,8 +107,8 @@ class RemoteSocket final : public WebSocket {
   RemoteSocket(Remote remote, Handlers handlers)
       : remote_(std::move(remote)), handlers_(std::make_shared<Handlers>(std::move(handlers))) {
     remote_.thread->post([&loop = remote_.loop, id = remote_.id, weak = std::weak_ptr(handlers_),
-                          limit = handlers_->message_limit](Objects& objects) {
-      objects.sockets[id] = objects.exchanges.at(id)->upgrade(passing_on(loop, weak, limit, objects, id));
+                          limit = handlers_->message_limit, prefix = handlers_->urgent_prefix](Objects& objects) {
+      objects.sockets[id] = objects.exchanges.at(id)->upgrade(passing_on(loop, weak, limit, prefix, objects, id));
     });
   }
   ~RemoteSocket() override { remote_.drop(&Objects::sockets); }
@@ -125,8 +125,8 @@ class RemoteSocket final : public WebSocket {
  private:
   /// The thread's handlers. It goes on reading while the loop is busy, so once a lot is waiting in all, a peer that has
   /// more than a little waiting is cut off.
-  static Handlers passing_on(Loop& loop, const std::weak_ptr<Handlers>& handlers, std::size_t limit, Objects& objects,
-                             SocketThread::Id id) {
+  static Handlers passing_on(Loop& loop, const std::weak_ptr<Handlers>& handlers, std::size_t limit,
+                             std::string_view urgent_prefix, Objects& objects, SocketThread::Id id) {
     constexpr std::size_t kCostOfAMessage = 256;
     constexpr std::size_t kMostWaitingInAll = std::size_t{256} << 20;
     constexpr std::size_t kLittle = 16 << 10;
@@ -145,6 +145,11 @@ class RemoteSocket final : public WebSocket {
       }
       *own_bytes += bytes;
       *objects.waiting_bytes += bytes;
+      if (!urgent_prefix.empty() && message.starts_with(urgent_prefix)) {
+        loop.post_urgent([handlers] {
+          if (const auto own = handlers.lock()) own->on_urgent();
+        });
+      }
       loop.post([=, all_bytes = objects.waiting_bytes, message = std::move(message)]() mutable {
         *own_bytes -= bytes;
         *all_bytes -= bytes;

@@ -40,7 +40,8 @@ std::optional<Endpoint> Endpoints::of_pod(PodId id) const {
   const auto first = ports.empty() ? pod->ports.begin() : pod->ports.find(ports.front().port);
   if (first == pod->ports.end()) return std::nullopt;
   const std::string& of_node = cluster.node(pod->node).record.reported.address;
-  return Endpoint{pod, is_one_interface(pod->published_on) ? &pod->published_on : &of_node, first->second};
+  return Endpoint{pod, is_one_interface(pod->extras->published_on) ? &pod->extras->published_on : &of_node,
+                  first->second};
 }
 
 std::vector<PodId> Endpoints::pods_of(const DeploymentEntry& entry) const {

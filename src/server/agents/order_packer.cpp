@@ -26,16 +26,19 @@ struct SharedByVersion {
   bool listed = false;
 };
 
-std::map<VersionKey, SharedByVersion> versions_in(Cluster& cluster, Vault& vault, const std::vector<PodOrder>& orders) {
-  std::map<VersionKey, SharedByVersion> versions;
+/// By template. Each version of a deployment has its own.
+using Versions = boost::unordered_flat_map<const PodTemplate*, SharedByVersion>;
+
+Versions versions_in(Cluster& cluster, Vault& vault, const std::vector<PodOrder>& orders) {
+  Versions versions(orders.size());
   Assignment with_secrets;
   for (const PodOrder& order : orders) {
-    if (versions.try_emplace(version_key(order)).second && !order.pod->needed_secrets().empty())
+    if (versions.try_emplace(order.pod.get()).second && !order.pod->needed_secrets().empty())
       with_secrets.run.push_back(order);
   }
   vault.fill(cluster, with_secrets);
   for (PodOrder& order : with_secrets.run) {
-    SharedByVersion& version = versions.at(version_key(order));
+    SharedByVersion& version = versions.at(order.pod.get());
     version.secret_bytes = encode(PodOrder{.secrets = order.secrets}).size();
     version.secrets = std::move(order.secrets);
   }
@@ -52,22 +55,32 @@ Labels labels_to_expand(const Node& node, const std::vector<PodOrder>& orders) {
 }  // namespace
 
 Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentHoldings& agent) {
-  Assignment assignment = assignment_for(cluster, node);
+  std::vector<const PodTemplate*> of_kept_pods;
+  Assignment assignment = assignment_for(cluster, node, [&](const Pod& pod) {
+    const bool is_kept = agent.takes_kept && agent.has_had_a_list && std::ranges::binary_search(agent.pods, pod.id) &&
+                         has_its_first_order(cluster, pod);
+    if (is_kept) of_kept_pods.push_back(&cluster.template_of(pod));
+    return is_kept;
+  });
   std::vector<PodOrder> orders = std::exchange(assignment.run, {});
   const auto agent_has = [&](const PodOrder& order) { return std::ranges::binary_search(agent.pods, order.id); };
   // The pods that it has come first, so that only new ones are left out.
-  std::ranges::stable_partition(orders, agent_has);
+  if (!std::ranges::is_partitioned(orders, agent_has)) std::ranges::stable_partition(orders, agent_has);
+  assignment.run.reserve(orders.size());
   auto versions = versions_in(cluster, vault_, orders);
+  for (const PodTemplate* held : of_kept_pods) {
+    if (const auto version = versions.find(held); version != versions.end()) version->second.held = true;
+  }
   const Labels labels = labels_to_expand(node.record, orders);
   const std::size_t label_bytes = labels.empty() ? 0 : encode(PodOrder{.node = labels}).size();
 
-  Delivery delivery{.bytes = kBareOrderBytes +
-                             kListedIdBytes * (assignment.stopping.size() + assignment.delete_volumes.size())};
+  Delivery delivery{.bytes = kBareOrderBytes + kListedIdBytes * (assignment.kept.size() + assignment.stopping.size() +
+                                                                 assignment.delete_volumes.size())};
   bool labels_listed = false;
   bool brings_templates = false;
   bool is_full = false;
   for (PodOrder& order : orders) {
-    SharedByVersion& version = versions.at(version_key(order));
+    SharedByVersion& version = versions.at(order.pod.get());
     version.held = version.held || agent_has(order);
     const bool with_template = !agent.takes_packed || !version.held;
     const bool with_secrets = !agent.takes_packed || !version.listed;
@@ -114,12 +127,13 @@ Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentH
 }
 
 std::size_t OrderPacker::size_of(const std::shared_ptr<const PodTemplate>& pod) {
-  if (const auto known = sizes_.find(pod); known != sizes_.end()) return known->second;
+  if (const auto known = sizes_.find(pod.get()); known != sizes_.end() && !known->second.pod.expired())
+    return known->second.size;
   if (sizes_.size() >= sweep_at_) {
-    std::erase_if(sizes_, [](const auto& entry) { return entry.first.expired(); });
+    erase_if(sizes_, [](const auto& entry) { return entry.second.pod.expired(); });
     sweep_at_ = 2 * sizes_.size() + 1;
   }
-  return sizes_[pod] = encode(PodOrder{.pod = pod}).size();
+  return (sizes_[pod.get()] = {pod, encode(PodOrder{.pod = pod}).size()}).size;
 }
 
 }  // namespace berth

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <map>
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <memory>
 #include <optional>
 #include <vector>
@@ -17,6 +18,9 @@ struct AgentHoldings {
   bool takes_packed = false;
   /// The pods of its hello, and later those of the last list that it was sent. Sorted.
   std::vector<PodId> pods;
+  /// See `Assignment::kept`. Only a list that was sent on this connection counts, so until then none is kept.
+  bool takes_kept = false;
+  bool has_had_a_list = false;
 };
 
 /// As much of a node's assignment as one message can carry.
@@ -46,7 +50,11 @@ class OrderPacker {
 
   Vault& vault_;
   /// The encoded size of each template. Those that are gone are dropped when the count reaches `sweep_at_`.
-  std::map<std::weak_ptr<const PodTemplate>, std::size_t, std::owner_less<>> sizes_;
+  struct Measured {
+    std::weak_ptr<const PodTemplate> pod;
+    std::size_t size = 0;
+  };
+  boost::unordered_flat_map<const PodTemplate*, Measured> sizes_;
   std::size_t sweep_at_ = 0;
 };
 

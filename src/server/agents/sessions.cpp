@@ -37,7 +37,8 @@ Result<FromAgent> read_message(const std::string& text) {
 }
 
 AgentHoldings holdings_of(const Hello& hello) {
-  AgentHoldings holdings{.takes_packed = hello.templates.has_value()};
+  AgentHoldings holdings{.takes_packed = hello.templates.has_value(),
+                         .takes_kept = hello.templates && hello.takes_kept};
   if (hello.templates) {
     holdings.pods = *hello.templates;
   } else {
@@ -54,7 +55,8 @@ void Sessions::accept(net::Exchange& exchange, Caller caller) {
 
   Session& session = sessions_[id] = {
       .socket = exchange.upgrade({[this, id](const std::string& text) { take(id, text); },
-                                  [this, id](const std::string& /*cause*/) { hang_up(id); }, kMessageBytes}),
+                                  [this, id](const std::string& /*cause*/) { hang_up(id); }, kMessageBytes,
+                                  R"({"heartbeat":)", [this, id] { acknowledge_heartbeat(id); }}),
       .caller = std::move(caller),
       .deadline = std::make_unique<net::Timer>(loop_)};
   session.deadline->set(kHelloTimeout, [this, id] { hang_up(id); });
@@ -79,11 +81,18 @@ void Sessions::take(Id id, const std::string& text) {
   message->log->id == kProbeId ? refuse_rivals(session) : relays_.on_log(session.node, std::move(*message->log));
 }
 
+void Sessions::acknowledge_heartbeat(Id id) {
+  const Session* session = find_in(sessions_, id);
+  if (session == nullptr || !committer_.is_current()) return;
+  Cluster& cluster = committer_.cluster();
+  if (const NodeEntry* node = cluster.find_node(session->node)) cluster.contact(*node).heard = committer_.now();
+  if (term_ != 0 && !session->node.empty()) session->socket->send(encode(FromServer{}));
+}
+
 void Sessions::apply(Session& session, FromAgent message) {
   Cluster& cluster = committer_.cluster();
   const NodeEntry* node = cluster.find_node(session.node);
   if (node == nullptr) return;  // It is being removed, and is told so after the commit.
-  if (message.heartbeat && term_ != 0) session.socket->send(encode(FromServer{}));
   if (message.report) {
     unsent_.on_answered(std::exchange(session.unanswered_pods, 0));
     if (message.report->revision >= session.unanswered_revision) mark_answered(session);
@@ -197,7 +206,8 @@ std::size_t Sessions::send_assignment(Session& session, const NodeEntry& node) {
 
   session.left_out = std::move(delivery.left_out);
   std::vector<PodId>& pods = session.holdings.pods;
-  pods.clear();
+  pods = delivery.assignment->kept;
+  session.holdings.has_had_a_list = true;
   std::ranges::transform(delivery.assignment->run, std::back_inserter(pods), &PodOrder::id);
   std::ranges::sort(pods);
   if (is_large) {

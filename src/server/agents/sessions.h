@@ -91,6 +91,8 @@ class Sessions {
   };
 
   void take(Id id, const std::string& text);
+  /// The part of taking a heartbeat that cannot wait, and that may be done in a pause. See `Committer::is_paused`.
+  void acknowledge_heartbeat(Id id);
   void apply(Session& session, FromAgent message);
   void admit(Id id, Hello hello);
   /// Makes the hello wait while the connection that has its node is asked whether it is still there.

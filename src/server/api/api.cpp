@@ -80,7 +80,13 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
 
   if (request.method == "GET" && match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
   const Bearer bearer = context_.keyring.identify(request);
-  if (const Result<> allowed = check_access(bearer, request); !allowed) return reject(*exchange, allowed.error());
+  if (const Result<> allowed = check_access(bearer, request); !allowed) {
+    if (!committer_.is_paused()) return reject(*exchange, allowed.error());
+    // A refusal goes into the audit, which must wait.
+    return loop_.post([this, exchange, alive = std::weak_ptr(alive_)] {
+      if (!alive.expired()) handle(exchange);
+    });
+  }
   if (request.method == "GET" && match("metrics", request.path)) {
     if (const Result<> allowed = check_route(bearer, {"GET", "metrics"}, {}); !allowed)
       return reject(*exchange, allowed.error());
@@ -175,7 +181,7 @@ void Api::run(const std::shared_ptr<net::Exchange>& exchange, const Route& route
   if (const Result<> allowed = check_access(bearer, request); !allowed) return reject(*exchange, allowed.error());
   if (!submission) return reject(*exchange, submission.error());
   const bool reads = route.method == "GET";
-  Call call{reads ? committer_.committed() : committer_.cluster(),
+  Call call{reads && !reads_events(request) ? committer_.committed() : committer_.cluster(),
             committer_,
             context_.keyring,
             context_.servers,

@@ -7,6 +7,10 @@
 
 namespace berth {
 
+bool reads_events(const net::Request& request) {
+  return request.method == "GET" && std::ranges::equal(request.path, names("api", "v1", "events"));
+}
+
 bool EventFilter::allows(const Event& event) const {
   const auto is_deployment = [&](const std::string& name) {
     return event.deployment == name || name_in(event.deployment) == name;
@@ -27,8 +31,7 @@ Result<> EventFeed::serve(const std::shared_ptr<net::Exchange>& exchange, Call& 
   if (const auto seen = call.request.headers.find("last-event-id"); seen != call.request.headers.end()) {
     numbers = numbers_from(static_cast<std::uint64_t>(to_integer(seen->second).value_or(0)) + 1, filter);
   } else {
-    numbers = numbers_from(0, filter);
-    numbers.erase(numbers.begin(), numbers.end() - std::min<std::ptrdiff_t>(*tail, std::ssize(numbers)));
+    numbers = numbers_from(0, filter, *tail);
   }
 
   if (call.request.query.contains("follow") && !call.flag("follow")) {
@@ -63,12 +66,14 @@ void EventFeed::publish(std::uint64_t first) {
   }
 }
 
-EventFeed::Numbers EventFeed::numbers_from(std::uint64_t first, const EventFilter& filter) const {
+EventFeed::Numbers EventFeed::numbers_from(std::uint64_t first, const EventFilter& filter, std::size_t most) const {
   const BoundedLog<Event>& log = activity_.events();
   Numbers numbers;
-  for (std::uint64_t number = std::max(first, log.first_number()); number < log.next_number(); ++number) {
-    if (filter.allows(*log.find(number))) numbers.push_back(number);
+  for (std::uint64_t end = log.next_number(); end > std::max(first, log.first_number()) && numbers.size() < most;
+       --end) {
+    if (filter.allows(*log.find(end - 1))) numbers.push_back(end - 1);
   }
+  std::ranges::reverse(numbers);
   return numbers;
 }
 

@@ -9,6 +9,10 @@
 
 namespace berth {
 
+/// Such a request needs only the log of what is stored. So it waits for no commit, and is served in a pause of long
+/// work.
+[[nodiscard]] bool reads_events(const net::Request& request);
+
 /// The events that a reader asks for. A member that is empty allows any.
 struct EventFilter {
   /// `project/name`, or a name in any project.
@@ -39,7 +43,8 @@ class EventFeed {
  private:
   using Numbers = std::vector<std::uint64_t>;
 
-  [[nodiscard]] Numbers numbers_from(std::uint64_t first, const EventFilter& filter) const;
+  /// The last `most` of them.
+  [[nodiscard]] Numbers numbers_from(std::uint64_t first, const EventFilter& filter, std::size_t most = SIZE_MAX) const;
   [[nodiscard]] std::string text_of(const Numbers& numbers) const;
   void drop_closed_readers();
   void keep_alive();

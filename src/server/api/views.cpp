@@ -40,6 +40,7 @@ bool takes_pods(const Cluster& cluster, const NodeEntry& node) {
 
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
+  cluster.count_steps(deployment.unsteady.size());
   const Progress progress = progress_of(cluster, deployment);
   const DeploymentState state = deployment_state(deployment, progress);
   Json view{{"project", record.spec.project},    {"name", record.spec.name},
@@ -172,7 +173,7 @@ Json PodViews::operator()(const Pod& pod) {
   const Duration age = std::max(cluster_.now() - pod.created_at(), Duration{});
   const Pod* old = cluster_.find_pod(pod.replaces);
   Json tasks = Json::array();
-  for (const TaskStatus& task : pod.tasks) {
+  for (const TaskStatus& task : pod.extras->tasks) {
     tasks.push_back({{"name", task.name},
                      {"state", name_of(task.state)},
                      {"healthy", task.healthy},
@@ -196,7 +197,7 @@ Json PodViews::operator()(const Pod& pod) {
           {"created", timestamp(pod.created_at())},
           {"age_seconds", std::chrono::floor<std::chrono::seconds>(age).count()},
           {"replaces", old == nullptr ? Json() : Json(old->name())},
-          {"gpus", pod.gpus},
+          {"gpus", pod.extras->gpus},
           {"use", use_view(cluster_, pod)},
           {"tasks", std::move(tasks)}};
 }

@@ -12,8 +12,9 @@ Tally ActivityLog::current_tally(std::span<const DecisionTiming> timings, Time n
   const auto known = tallies_.find(period_of(now));
   Tally tally = known == tallies_.end() ? Tally{} : known->second;
   for (const DecisionTiming& timing : timings) {
-    ++(timing.placed ? tally.placed : tally.failed);
-    if (timing.placed) tally.duration += timing.duration;
+    const auto count = static_cast<std::int64_t>(timing.count);
+    (timing.placed ? tally.placed : tally.failed) += count;
+    if (timing.placed) tally.duration += count * timing.duration;
   }
   return tally;
 }

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <future>
+
 #include "control/nodes/liveness.h"
 #include "control/requests/clock.h"
 #include "control/settle.h"
@@ -17,20 +19,42 @@ constexpr Duration kLongestBusyCounted = 1s;
 /// With more changes than this, the commit is not delayed, which bounds the time that it takes.
 constexpr std::size_t kMostChangesWaiting = 10'000;
 
-Cluster::Options timed(Cluster::Options options) {
+/// So urgent work takes at most a third of the time.
+constexpr Duration kTimeBetweenPauses = 10ms;
+constexpr Duration kLongestPause = 5ms;
+/// A smaller commit is over sooner than another thread could take it up.
+constexpr std::size_t kMostWritesInline = 200;
+
+}  // namespace
+
+Cluster::Options Committer::for_a_server(Cluster::Options options) {
   options.stopwatch = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
   options.history_limit = BoundedLog<Event>::kMostEntries;
+  options.on_progress = [this] { pause_if_due(); };
   return options;
 }
 
-}  // namespace
+void Committer::pause_if_due() {
+  if (std::chrono::steady_clock::now() < next_pause_) return;
+  is_paused_ = true;
+  loop_.run_urgent(kLongestPause);
+  is_paused_ = false;
+  next_pause_ = std::chrono::steady_clock::now() + kTimeBetweenPauses;
+}
+
+void Committer::use_store(const std::function<void()>& work) {
+  if (!is_large_) return work();
+  std::future<void> done = std::async(std::launch::async, work);
+  while (done.wait_for(kTimeBetweenPauses) != std::future_status::ready) pause_if_due();
+  done.get();
+}
 
 Committer::Committer(net::Loop& loop, std::unique_ptr<Store> store, Stored stored, Cluster::Options options)
     : loop_(loop),
       store_(std::move(store)),
       activity_(stored),
       audit_(stored),
-      cluster_(std::move(stored.cluster), timed(std::move(options)), now()),
+      cluster_(std::move(stored.cluster), for_a_server(std::move(options)), now()),
       alarm_(loop),
       later_(loop) {
   if (const auto& events = activity_.events().entries(); !events.empty())
@@ -54,7 +78,7 @@ void Committer::follow_system_clock() {
 }
 
 Cluster& Committer::cluster() {
-  cluster_.set_time(now());
+  if (!is_paused_) cluster_.set_time(now());
   return cluster_;
 }
 
@@ -117,7 +141,8 @@ Result<> Committer::commit(Batch extra) {
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
   // After a failure the cluster is as it was last stored, and assignments of earlier commits may be waiting.
   if ((stored || is_current()) && listener_) listener_(nodes, services, first_event);
-  store_->tidy();
+  use_store([&] { store_->tidy(); });
+  is_large_ = false;
   last_took_ = now() - start;
   if (const Duration busy = now() - busy_since; busy > kLongestBusyCounted) forgive_silence(cluster(), busy);
   return stored;
@@ -129,9 +154,15 @@ Result<> Committer::store_changes(Batch batch) {
   const auto start = std::chrono::steady_clock::now();
   if (has_changes) activity_.stage(batch, cluster_.notifications(), cluster_.now());
   audit_.stage(batch, cluster_.now(), cluster_.config().access.keep_audit());
-  Result<> stored = store_->commit_from([&](const WriteSink& take) {
-    if (has_changes) write_records(cluster_.changes(), take);
-    for (const Write& write : batch.writes()) take(write.key, write.value);
+  const Changes changes = has_changes ? cluster_.changes() : Changes();
+  is_large_ = changes.pods.size() + changes.nodes.size() + changes.deployments.size() + batch.writes().size() >
+              kMostWritesInline;
+  Result<> stored;
+  use_store([&] {
+    stored = store_->commit_from([&](const WriteSink& take) {
+      if (has_changes) write_records(changes, take);
+      for (const Write& write : batch.writes()) take(write.key, write.value);
+    });
   });
   audit_.finish(stored.has_value(), cluster_.now());
   metrics_.observe_commit(std::chrono::steady_clock::now() - start, stored.has_value());

@@ -42,7 +42,10 @@ class Committer {
   [[nodiscard]] bool is_current() const { return store_->is_current(); }
   [[nodiscard]] Store& store() { return *store_; }
   [[nodiscard]] Metrics& metrics() { return metrics_; }
-  void listen(Listener listener) { listener_ = std::move(listener); }
+  void listen(Listener listener) {
+    listener_ = std::move(listener);
+    next_pause_ = {};
+  }
 
   /// Settles and commits once the inputs that are ready now have been taken.
   void commit_soon(Waiter waiter = {});
@@ -55,8 +58,16 @@ class Committer {
   /// Commits any changes first, so that a reader sees only what is stored.
   [[nodiscard]] Cluster& committed();
 
- private:
   [[nodiscard]] Time now() const;
+  /// Long work *pauses* every few milliseconds for the loop's urgent work: heartbeats and readers of events. The
+  /// cluster is then in the middle of a change, so that work must not show or change a record, nor ask for a commit.
+  [[nodiscard]] bool is_paused() const { return is_paused_; }
+
+ private:
+  [[nodiscard]] Cluster::Options for_a_server(Cluster::Options options);
+  void pause_if_due();
+  /// For a large commit, the work is done on another thread, while this one only pauses.
+  void use_store(const std::function<void()>& work);
   /// If the system's clock has been set, moves the cluster's time and all its deadlines by as much.
   void follow_system_clock();
   Result<> store_changes(Batch batch);
@@ -67,6 +78,9 @@ class Committer {
   // Time is counted from the start by a steady clock, so that setting the system's clock makes no node look silent.
   Time started_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   std::chrono::steady_clock::time_point steady_start_ = std::chrono::steady_clock::now();
+  bool is_paused_ = false;
+  /// There is none before someone listens, since what serves urgent work is made after this.
+  std::chrono::steady_clock::time_point next_pause_ = std::chrono::steady_clock::time_point::max();
   ActivityLog activity_;
   AuditLog audit_;
   Cluster cluster_;
@@ -75,6 +89,7 @@ class Committer {
   std::vector<Waiter> waiters_;
   bool scheduled_ = false;
   bool failing_ = false;
+  bool is_large_ = false;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
   net::Timer alarm_;
   net::Timer later_;

@@ -77,9 +77,10 @@ Metrics::~Metrics() = default;
 
 void Metrics::observe(std::span<const DecisionTiming> decisions) {
   for (const DecisionTiming& decision : decisions) {
-    impl_->invocations[static_cast<std::size_t>(decision.kind)][decision.ruled ? 1 : 0]->Observe(
-        in_seconds(decision.duration));
-    (decision.placed ? impl_->placed : impl_->failed).Increment();
+    for (std::size_t i = 0; i < decision.count; ++i)
+      impl_->invocations[static_cast<std::size_t>(decision.kind)][decision.ruled ? 1 : 0]->Observe(
+          in_seconds(decision.duration));
+    (decision.placed ? impl_->placed : impl_->failed).Increment(static_cast<double>(decision.count));
   }
 }
 

@@ -9,8 +9,7 @@ namespace berth::etcd {
 
 using Records = std::map<std::string, std::string, std::less<>>;
 
-/// A list of writes, compressed as Zstandard frames that each hold whole writes. A write is the length of its key, the
-/// key, the length of its value or 2^32 - 1 for a deletion, and the value. Lengths are four bytes, little-endian.
+/// A list of writes, as a series of frames. See `store/frame.h`.
 class CompressedBatch {
  public:
   /// No value is a deletion.
@@ -24,7 +23,6 @@ class CompressedBatch {
   [[nodiscard]] static Result<std::size_t> unpack(std::string_view bytes, Records& records);
 
  private:
-  void add_field(std::optional<std::string_view> text);
   void close_frame();
 
   std::string frame_;

@@ -8,19 +8,15 @@
 #include "os/directories.h"
 #include "os/system_error.h"
 #include "os/whole_file.h"
-#include "store/sqlite/record_tables.h"
+#include "store/sqlite/frame_table.h"
+#include "store/sqlite/older_tables.h"
 
 namespace berth {
 namespace {
 
 /// "Brth" in ASCII, which marks the file as Berth's.
 constexpr int kApplicationId = 0x42727468;
-constexpr int kSchemaVersion = 2;
-/// Version 1 has no `recent`, and may have no `commits`.
-constexpr const char* kMissingTables =
-    "CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; "
-    "CREATE TABLE IF NOT EXISTS recent (key TEXT NOT NULL, value TEXT); "
-    "CREATE TABLE IF NOT EXISTS commits (count INTEGER)";
+constexpr int kSchemaVersion = 3;
 constexpr int kBusyTimeoutMs = 1000;
 constexpr int kPagesForACheckpoint = 1000;
 
@@ -80,11 +76,6 @@ class SqliteStore final : public Store {
       : database_(file.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, kBusyTimeoutMs), count_file_(file) {
     set_checkpoint_on_close(false);
   }
-  ~SqliteStore() override {
-    if (has_committed_) fold(&sqlite::RecordTables::fold_all);
-  }
-  SqliteStore(const SqliteStore&) = delete;
-  SqliteStore& operator=(const SqliteStore&) = delete;
 
   Result<> prepare(IfEmpty if_empty) {
     const int application = database_.execAndGet("PRAGMA application_id").getInt();
@@ -96,11 +87,9 @@ class SqliteStore final : public Store {
                      database_.getFilename(), version, kSchemaVersion);
     }
     if (auto whole = check_nothing_is_lost(if_empty); !whole) return whole;
-    database_.exec(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216; "
-        "PRAGMA cache_size = -16384");
+    database_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 16777216");
     if (empty) database_.exec(fmt::format("BEGIN; {}; COMMIT", schema()));
-    tables_.emplace(database_);
+    is_older_ = !empty && version < kSchemaVersion;
     // In place of SQLite's own hook, which would make a checkpoint before the commit could be acknowledged.
     sqlite3_wal_hook(
         database_.getHandle(),
@@ -114,7 +103,7 @@ class SqliteStore final : public Store {
 
   Result<> load(const Visitor& visit) override {
     try {
-      const Result<> loaded = tables_->load(visit);
+      const Result<> loaded = is_older_ ? sqlite::load_older_tables(database_, visit) : frames_.load(visit);
       return loaded ? loaded : damaged(database_.getFilename(), loaded.error().message);
     } catch (const SQLite::Exception& error) {
       return unreadable(database_.getFilename(), error);
@@ -124,15 +113,12 @@ class SqliteStore final : public Store {
   Result<> commit_from(const WriteSource& writes) override {
     if (!is_tidy_) tidy();
     try {
-      const auto opening = [&] {
-        // An older database is not changed before its first commit.
-        if (!has_committed_) database_.exec(schema());
-        count_.run({std::to_string(commits_ + 1)});
-      };
-      tables_->commit(opening, writes);
-      has_committed_ = true;
+      is_older_ ? upgrade_with(writes)
+                : frames_.commit(
+                      commits_ + 1, [] {}, writes);
       is_tidy_ = false;
       count_file_.write(++commits_);
+      const auto held = frames_.lock();
       set_checkpoint_on_close(true);
       return {};
     } catch (const SQLite::Exception& error) {
@@ -140,25 +126,33 @@ class SqliteStore final : public Store {
     }
   }
 
-  /// A fold or a checkpoint that fails loses nothing, and is tried again after the next commit.
+  /// A checkpoint that fails loses nothing, and is tried again after the next commit.
   void tidy() override {
     if (std::exchange(is_tidy_, true)) return;
-    fold(&sqlite::RecordTables::fold_some);
+    frames_.merge_if_due();
+    const auto held = frames_.lock();
     if (std::exchange(pages_in_log_, 0) >= kPagesForACheckpoint) sqlite3_wal_checkpoint(database_.getHandle(), nullptr);
   }
 
  private:
   static std::string schema() {
-    return fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}", kMissingTables, kApplicationId,
-                       kSchemaVersion);
+    return fmt::format("{}; PRAGMA application_id = {}; PRAGMA user_version = {}", sqlite::FrameTable::kSchema,
+                       kApplicationId, kSchemaVersion);
   }
 
-  void fold(void (sqlite::RecordTables::*how)()) {
-    try {
-      (*tables_.*how)();
-    } catch (const SQLite::Exception& error) {
-      spdlog::debug("recent writes could not be folded: {}", error.what());
-    }
+  /// An older database is not changed before its first commit, which then takes in all its records.
+  void upgrade_with(const WriteSource& writes) {
+    frames_.commit(
+        commits_ + 1, [&] { database_.exec(schema()); },
+        [&](const WriteSink& take) {
+          std::ignore = sqlite::load_older_tables(database_, [&](std::string_view key, std::string_view value) {
+            take(key, value);
+            return Result<>();
+          });
+          database_.exec(sqlite::kDropOlderTables);
+          writes(take);
+        });
+    is_older_ = false;
   }
 
   bool has_rows(const std::string& table) {
@@ -173,9 +167,10 @@ class SqliteStore final : public Store {
 
   Result<> check_nothing_is_lost(IfEmpty if_empty) {
     const std::string& file = database_.getFilename();
+    commits_ = sqlite::FrameTable::last_commit_in(database_);
     if (database_.tableExists("commits")) commits_ = database_.execAndGet("SELECT max(count) FROM commits").getInt64();
     const std::int64_t made = count_file_.read();
-    const bool has_records = has_rows("records") || has_rows("recent");
+    const bool has_records = has_rows("frames") || has_rows("records") || has_rows("recent");
     if (!has_records && (if_empty == IfEmpty::Refuse || commits_ < made))
       return damaged(file, fmt::format("neither it nor {}-wal holds the cluster that its directory has held", file));
     if (commits_ >= made) return {};
@@ -189,11 +184,11 @@ class SqliteStore final : public Store {
   SQLite::Database database_;
   CommitCountFile count_file_;
   std::int64_t commits_ = 0;
-  bool has_committed_ = false;
+  bool is_older_ = false;
   bool is_tidy_ = true;
   int pages_in_log_ = 0;
-  std::optional<sqlite::RecordTables> tables_;
-  sqlite::Command count_{database_, "REPLACE INTO commits (rowid, count) VALUES (1, ?)"};
+  /// Declared last, so that its thread has ended before the other members are destroyed.
+  sqlite::FrameTable frames_{database_};
 };
 
 }  // namespace
