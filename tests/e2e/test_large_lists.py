@@ -100,7 +100,7 @@ def test_only_the_orders_that_have_changed_are_sent(berth, cluster):
     berth.run("secret", "set", "WORD", stdin="open")
     with ScriptedAgent(cluster, templates=[], takes_kept=True) as agent:
         agent.follow(lambda orders: True)
-        cluster.deploy([sleeper(replicas=3, env=env_of(100_000)), sleeper("told", secrets=["WORD"])], wait=False)
+        cluster.deploy(sleeper(replicas=3, env=env_of(100_000)), sleeper("told", secrets=["WORD"]), wait=False)
         first = [order["id"] for order in agent.follow(lambda orders: len(orders) == 4) if "big" in order["name"]]
 
         berth.run("scale", "big", 4)
