@@ -197,11 +197,21 @@ class HollowAgent {
 class Console {
  public:
   Console(SharedState& shared, std::vector<NodeSpec> nodes) : shared_(shared) {
-    for (NodeSpec& node : nodes) agents_.emplace_back(shared, std::move(node.machine)).connect();
+    for (NodeSpec& node : nodes) agents_.emplace_back(shared, std::move(node.machine));
+    dial_from(0);
     listen();
   }
 
  private:
+  /// Real agents each have a processor for their side of TLS. These share one, so they dial a few in each turn of the
+  /// loop, or none would answer the server until all had made their keys.
+  void dial_from(std::size_t next) {
+    constexpr std::size_t kTlsDialsInATurn = 32;
+    const std::size_t end = shared_.server.tls ? std::min(next + kTlsDialsInATurn, agents_.size()) : agents_.size();
+    for (; next < end; ++next) agents_[next].connect();
+    if (end < agents_.size()) redial_.set({}, [this, end] { dial_from(end); });
+  }
+
   void listen() {
     watch_.reset();
     watch_.emplace(shared_.loop, STDIN_FILENO, [this] { shared_.loop.post([this] { read_input(); }); });
@@ -227,9 +237,7 @@ class Console {
     if (command == "reconnect") {
       for (HollowAgent& agent : agents_) agent.hang_up();
       // By then the old connections are closed, so that the limit on open files need not hold both.
-      redial_.set(kTimeToHangUp, [this] {
-        for (HollowAgent& agent : agents_) agent.connect();
-      });
+      redial_.set(kTimeToHangUp, [this] { dial_from(0); });
       return true;
     }
     if (!command.starts_with(kSilence)) return command == "status";

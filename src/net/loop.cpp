@@ -49,12 +49,15 @@ bool Loop::Impl::run_one_urgent() {
   return true;
 }
 
-void Loop::post_urgent(std::function<void()> work) {
+void Loop::post_urgent(std::function<void()> work, std::function<void()> then) {
   {
     const std::scoped_lock lock(impl_->urgent_mutex);
     impl_->urgent.push_back(std::move(work));
   }
-  post([this] { impl_->run_one_urgent(); });
+  post([this, then = std::move(then)] {
+    impl_->run_one_urgent();
+    if (then) then();
+  });
 }
 
 void Loop::run_urgent(std::chrono::milliseconds most) {

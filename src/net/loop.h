@@ -22,8 +22,9 @@ class Loop {
   void stop();
   /// Runs the work after everything that is ready now. It may be called from any thread while the loop exists.
   void post(std::function<void()> work);
-  /// The same for work that may overtake what was posted before it, and may be run by `run_urgent`.
-  void post_urgent(std::function<void()> work);
+  /// The same for work that may overtake what was posted before it, and may be run by `run_urgent`. `then` runs
+  /// after it, and overtakes nothing.
+  void post_urgent(std::function<void()> work, std::function<void()> then = nullptr);
   /// For a callback that takes long: runs urgent work until none is left or the time is up.
   void run_urgent(std::chrono::milliseconds most);
   /// Runs `work` on the loop's one background thread, after the work given before it, and then `done` on the loop.

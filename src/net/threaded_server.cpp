@@ -39,10 +39,11 @@ class ThreadedServer final : public HttpServer {
     SocketThread::Objects& objects = thread_->objects();
     Arrival arrival{++objects.last_id, exchange->take_request(), exchange->peer(), exchange->wants_web_socket()};
     objects.exchanges.emplace(arrival.id, exchange);
-    const auto post = is_urgent_ != nullptr && is_urgent_(arrival.request) ? &Loop::post_urgent : &Loop::post;
-    (loop_.*post)([this, alive = std::weak_ptr(alive_), arrival = std::move(arrival)]() mutable {
+    const bool is_urgent = is_urgent_ != nullptr && is_urgent_(arrival.request);
+    std::function<void()> deliver = [this, alive = std::weak_ptr(alive_), arrival = std::move(arrival)]() mutable {
       if (!alive.expired()) on_request_(make_remote_exchange(loop_, thread_, std::move(arrival)));
-    });
+    };
+    is_urgent ? loop_.post_urgent(std::move(deliver)) : loop_.post(std::move(deliver));
   }
 
   Loop& loop_;

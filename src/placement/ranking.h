@@ -62,6 +62,8 @@ class Ranking {
   [[nodiscard]] bool prefers_distinct_nodes() const { return distinct_; }
   [[nodiscard]] Presence presence(NodeId node) const;
 
+  /// Every node whose presence is not zero is among these.
+  [[nodiscard]] const NodeSet& counted_nodes() const { return present_; }
   /// Adds to what the node holds; the numbers may be negative.
   void count(NodeId node, Presence change);
   /// Adds that many staying pods.

@@ -41,6 +41,8 @@ class Store {
   }
   /// Does the upkeep that the next commit would otherwise begin with. To be called when nobody waits.
   virtual void tidy() {}
+  /// Whether the next commit or `tidy` may take long, however little is written.
+  [[nodiscard]] virtual bool has_upkeep() const { return false; }
   /// False if another server may have written to the store since it was opened. Any thread may ask, at any time.
   [[nodiscard]] virtual bool is_current() const { return true; }
 };

@@ -6,6 +6,7 @@
 #include "control/nodes/agents.h"
 #include "control/reconcile/roster.h"
 #include "control/requests/deployment_requests.h"
+#include "control/requests/dry_run.h"
 #include "control/requests/lookup.h"
 #include "control/requests/migration.h"
 #include "control/requests/node_requests.h"
@@ -63,6 +64,45 @@ class TwoNodes {
   Scenario scenario_;
   Simulation simulation_;
 };
+
+TEST(Liveness, SilenceIsExcusedForAWhileAsAgentsConnectInCrowds) {
+  const auto first_blamed_after = [](int hellos_between_checks) {
+    TwoNodes world("[]");
+    Cluster& cluster = world.cluster();
+    const Time start = cluster.now();
+    const Hello hello{.agent = cluster.node("n-1").record.agent, .machine = cluster.node("n-1").record.reported};
+    while (cluster.node("n-2").record.status == NodeStatus::Ready) {
+      for (int i = 0; i < hellos_between_checks; ++i) EXPECT_TRUE(on_hello(cluster, hello));
+      cluster.set_time(cluster.checks().next_liveness_check);
+      settle(cluster);
+    }
+    return cluster.now() - start;
+  };
+  const LivenessConfig config;
+  EXPECT_LE(first_blamed_after(199), config.not_ready_after + config.check);
+  EXPECT_GT(first_blamed_after(200), config.mass_failure_hold);
+  EXPECT_LE(first_blamed_after(200), config.mass_failure_hold + config.not_ready_after + 2 * config.check);
+}
+
+TEST(Deploy, ALargeOneFillsTheHistoryOnlyOnceAndADryRunListsMore) {
+  Cluster cluster({}, {.stopwatch = [] { return 0ns; }, .history_limit = 200}, Time(1h));
+  ASSERT_TRUE(on_hello(
+      cluster,
+      {.agent = "a", .machine = {.name = "n", .capacity = {{1'000'000}, {std::int64_t{1} << 50}}, .max_pods = 1000}}));
+  const auto placed = [&] {
+    EXPECT_TRUE(deploy(cluster, specs_of("{name: large, replicas: 300}\n---\n{name: small, replicas: 2}")));
+    settle(cluster);
+    return std::ranges::count(cluster.notifications().events, EventType::PodPlaced, &Event::type);
+  };
+  {
+    const DryRun trial(cluster);
+    EXPECT_EQ(placed(), 302);
+  }
+  EXPECT_EQ(placed(), 202);
+  std::size_t timed = 0;
+  for (const DecisionTiming& timing : cluster.notifications().timings) timed += timing.count;
+  EXPECT_EQ(timed, 302);
+}
 
 TEST(Deploy, TheSameSpecChangesNothingAndNewRulesMakeNoVersion) {
   TwoNodes world("[{name: web, replicas: 2}]");

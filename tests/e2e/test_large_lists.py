@@ -17,14 +17,14 @@ def sleeper(name="big", **fields):
 class ScriptedAgent:
     """The node w1, which says that it runs whatever it is sent. Without `templates` it speaks as release 0.1.0 did."""
 
-    def __init__(self, cluster, **hello):
+    def __init__(self, cluster, agent_level=0, **hello):
         self.cluster = cluster
         self.loop = asyncio.new_event_loop()
         self.socket = self.loop.run_until_complete(self._connect())
         self.sequence = 0
         self.sizes = []
         self.kept = []
-        machine = {"name": "w1", "datacenter": "dc1", "pool": "default", "max_pods": 110,
+        machine = {"name": "w1", "datacenter": "dc1", "pool": "default", "max_pods": 110, "agent_level": agent_level,
                    "capacity": {"cpu": 4000, "memory": 1 << 33}}
         self.send(hello={"protocol": 1, "agent": "a1", "machine": machine} | hello)
 
@@ -98,7 +98,7 @@ def test_a_template_is_sent_once(berth, cluster):
 def test_only_the_orders_that_have_changed_are_sent(berth, cluster):
     cluster.start_server()
     berth.run("secret", "set", "WORD", stdin="open")
-    with ScriptedAgent(cluster, templates=[], takes_kept=True) as agent:
+    with ScriptedAgent(cluster, agent_level=1, templates=[], takes_kept=True) as agent:
         agent.follow(lambda orders: True)
         cluster.deploy(sleeper(replicas=3, env=env_of(100_000)), sleeper("told", secrets=["WORD"]), wait=False)
         first = [order["id"] for order in agent.follow(lambda orders: len(orders) == 4) if "big" in order["name"]]

@@ -181,6 +181,13 @@ TEST_F(StoreTest, AFrameWithAChangedByteIsRefused) {
   EXPECT_THAT(load_all(*open()).error().message, HasSubstr("berth.db is damaged"));
 }
 
+TEST_F(StoreTest, AFrameThatIsListedUnderAnotherKeyIsRefused) {
+  for (const char* value : {"{}", R"({"serial":7})"})
+    ASSERT_TRUE(open()->commit(std::vector<Write>{{"header", value}}));
+  run_sql("UPDATE frames SET first_key = 'z' WHERE id = (SELECT min(id) FROM frames)");
+  EXPECT_THAT(load_all(*open()).error().message, HasSubstr("berth.db is damaged"));
+}
+
 TEST_F(StoreTest, TheSecondSchemaIsReadWithItsRecentWrites) {
   run_sql(
       "CREATE TABLE records (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID; CREATE TABLE recent (key TEXT "

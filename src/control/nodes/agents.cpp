@@ -118,6 +118,7 @@ std::vector<std::string> gang_addresses(const Cluster& cluster, const Pod& membe
 
 Result<> on_hello(Cluster& cluster, const Hello& hello, Role role) {
   if (auto admitted = check_hello(cluster, hello, role); !admitted) return admitted;
+  ++cluster.checks().hellos;
   const NodeEntry* known = cluster.find_node(hello.machine.name);
   const bool was_dead = known != nullptr && known->record.status == NodeStatus::Dead;
   Node record = known != nullptr ? known->record : Node{.role = role};
@@ -165,7 +166,7 @@ void on_report(Cluster& cluster, const NodeEntry& node, const Report& report) {
   take_report(cluster, node, report);
 }
 
-bool has_its_first_order(const Cluster& cluster, const Pod& pod) {
+bool has_fixed_order(const Cluster& cluster, const Pod& pod) {
   if (pod.extras->restarts_asked > 0 || pod.extras->gang_size > 0 || pod.inherited != Crashes()) return false;
   const PodTemplate& running = cluster.template_of(pod);
   return running.borrowed_volume() == nullptr && !running.reads_node() && running.needed_secrets().empty();

@@ -23,7 +23,8 @@ void on_report(Cluster& cluster, const NodeEntry& node, const Report& report);
 [[nodiscard]] Assignment assignment_for(const Cluster& cluster, const NodeEntry& node,
                                         const std::function<bool(const Pod&)>& is_kept = nullptr);
 
-/// Whether the order of the active pod is what it was when the pod was started.
-[[nodiscard]] bool has_its_first_order(const Cluster& cluster, const Pod& pod);
+/// Whether the active pod's order cannot have changed since the pod was started. It must know of each member of
+/// PodOrder that can change.
+[[nodiscard]] bool has_fixed_order(const Cluster& cluster, const Pod& pod);
 
 }  // namespace berth

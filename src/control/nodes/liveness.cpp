@@ -35,22 +35,36 @@ bool is_mass_failure(Cluster& cluster, std::size_t silent, std::size_t workers) 
   return cluster.now() < *since + hold;
 }
 
+/// Whether agents have been connecting in crowds for two checks or more, so that the silent ones may only be waiting
+/// for their turn. As for a mass failure, that excuse does not last.
+bool are_agents_queueing(Cluster& cluster) {
+  constexpr std::size_t kFewestForACrowd = 200;
+  PeriodicChecks& checks = cluster.checks();
+  if (std::exchange(checks.hellos, 0) < kFewestForACrowd) {
+    checks.crowded_since.reset();
+    return false;
+  }
+  const Time since = checks.crowded_since.emplace(checks.crowded_since.value_or(cluster.now()));
+  return since < cluster.now() && cluster.now() < since + cluster.config().liveness.mass_failure_hold;
+}
+
 }  // namespace
 
 void check_liveness(Cluster& cluster) {
   const LivenessConfig& config = cluster.config().liveness;
   const Time now = cluster.now();
-  // A check that is this late means that the server itself was paused, so the silence is not the nodes' fault.
-  const bool was_paused = now - cluster.checks().next_liveness_check >= config.not_ready_after - config.heartbeat;
+  // A check that is this late means that the server itself was frozen, so the silence is not the nodes' fault.
+  const bool was_frozen = now - cluster.checks().next_liveness_check >= config.not_ready_after - config.heartbeat;
   // Silence is measured up to when the check was due, since later heartbeats may be waiting unread.
   const Time listened_until = std::exchange(cluster.checks().next_liveness_check, now + config.check);
 
+  const bool is_excused = are_agents_queueing(cluster) || was_frozen;
   std::size_t workers = 0;
   std::vector<const NodeEntry*> silent;
   for (const NodeEntry* node : cluster.nodes()) {
     if (node->record.role == Role::Master || node->record.status == NodeStatus::Dead) continue;
     ++workers;
-    if (was_paused) cluster.contact(*node).heard = now;
+    if (is_excused) cluster.contact(*node).heard = now;
     if (node->record.status == NodeStatus::Ready && listened_until - node->contact.heard >= config.not_ready_after) {
       set_status(cluster, *node, NodeStatus::NotReady);
       cluster.note(EventType::NodeNotReady, node->name(), silence(cluster, *node) + "; it gets no new pods");

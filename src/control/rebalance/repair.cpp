@@ -85,23 +85,23 @@ class Repairer {
   std::set<Situation> searched_in_vain_;
 };
 
-/// Whether none of the deployment's pods `could_be_better`, where that is quick to tell. Nodes that are alike in their
-/// spreads' values and in how many of the pods they hold are tested once.
+/// Whether none of the deployment's pods `could_be_better`, where that is quick to tell. Of the nodes that hold one
+/// pod, those with the same values in every spread are tested once.
 bool is_well_placed(RebalancePlan& plan, const std::string& key, const DeploymentEntry& entry) {
   if (!entry.unsteady.empty() || entry.steady.by_version.size() != 1 ||
       !entry.steady.by_version.contains(entry.record.version_to_run()))
     return false;
-  Cluster& cluster = plan.cluster();
-  cluster.count_steps(entry.pods.size());
+  plan.cluster().count_steps(entry.pods.size());
   Ranking& ranking = plan.view_of(key).ranking();
   boost::unordered_flat_set<std::vector<ValueId>> tested;
-  std::vector<ValueId> kind;
+  std::vector<ValueId> values;
   bool is_flawed = false;
-  cluster.tables().pods.count_steady_pods(entry, [&](NodeId node, int /*version*/, int /*count*/) {
+  ranking.counted_nodes().for_each([&](NodeId node) {
     const Presence pods = ranking.presence(node);
-    kind = {pods.group > 1 ? 1U : 0U, pods.staying > 1 ? 1U : 0U};
-    for (const SpreadTally& spread : ranking.spreads()) kind.push_back(spread.column().of(node));
-    if (is_flawed || !tested.insert(kind).second) return;
+    if (is_flawed || pods.staying == 0) return;
+    values.clear();
+    for (const SpreadTally& spread : ranking.spreads()) values.push_back(spread.column().of(node));
+    if (pods.staying == 1 && pods.group <= 1 && !tested.insert(values).second) return;
     ranking.count(node, -1);
     is_flawed = could_be_better(ranking, node, Flaws(ranking, node));
     ranking.count(node, 1);

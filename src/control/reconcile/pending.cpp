@@ -17,6 +17,9 @@ namespace {
 
 using Extent = PlacementView::Without::Extent;
 
+/// Where more replicas than this are placed together, those that the history has no room for get no event or decision.
+constexpr std::size_t kMostAlwaysRecorded = 100;
+
 /// Places the pending holders of one deployment.
 class PendingPods {
  public:
@@ -142,7 +145,7 @@ class PendingPods {
     const bool explains = cluster_.options().stopwatch && cluster_.mode().ranks_nodes() && !overflows;
     std::size_t unrecorded = 0;
     const auto start_one = [&](std::size_t i, Choice& choice) {
-      if (cluster_.has_full_history()) {
+      if (pods.size() > kMostAlwaysRecorded && cluster_.has_full_history()) {
         ++unrecorded;
         return start_pod_without_event(cluster_, *pods[i], cluster_.node(choice.node));
       }

@@ -47,7 +47,8 @@ void wake_for_room(Cluster& cluster, const std::vector<NodeId>& nodes, bool pods
   }
 }
 
-/// With fewer nodes to compare, a rule of evenness may allow what it did not. Room that is kept may have to move.
+/// With fewer nodes to compare, a rule of evenness may allow what it did not. Room that is kept may have to move,
+/// and the reason for a blocked move counts the closed nodes.
 void wake_for_closed_nodes(Cluster& cluster) {
   Agenda& agenda = cluster.agenda();
   for (const std::string& key : cluster.tables().deployments.system()) agenda.mark_due(cluster.deployment(key).record);
@@ -55,11 +56,11 @@ void wake_for_closed_nodes(Cluster& cluster) {
     if (const DeploymentEntry* entry = cluster.find_deployment(claim.deployment)) agenda.mark_due(entry->record);
   }
   for (const std::string& key : agenda.waiting) {
-    const Deployment& deployment = cluster.deployment(key).record;
-    const Rules& rules = deployment.spec.rules;
-    if (std::ranges::any_of(rules.spreads, &Spread::max_skew) ||
+    const DeploymentEntry& entry = cluster.deployment(key);
+    const Rules& rules = entry.record.spec.rules;
+    if (!entry.status.blocked.empty() || std::ranges::any_of(rules.spreads, &Spread::max_skew) ||
         std::ranges::count(rules.neighbours, Relation::EvenWith, &NeighbourRule::relation) > 0)
-      agenda.mark_due(deployment);
+      agenda.mark_due(entry.record);
   }
 }
 

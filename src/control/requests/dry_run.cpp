@@ -12,6 +12,7 @@ DryRun::~DryRun() {
   cluster_.roll_back(savepoint_);
   cluster_.agenda() = std::move(agenda_);
   cluster_.checks() = checks_;
+  cluster_.set_dry_run(was_dry_run_);
   for (auto& [key, status] : statuses_) cluster_.status_of(key) = std::move(status);
 }
 

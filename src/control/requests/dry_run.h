@@ -25,6 +25,7 @@ class DryRun {
  private:
   Cluster& cluster_;
   Cluster::Savepoint savepoint_;
+  bool was_dry_run_ = cluster_.set_dry_run(true);
   Agenda agenda_;
   PeriodicChecks checks_;
   std::vector<std::pair<std::string, ReconcileStatus>> statuses_;

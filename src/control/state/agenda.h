@@ -103,6 +103,9 @@ struct PeriodicChecks {
   Time next_liveness_check;
   /// Since when most workers have been silent.
   std::optional<Time> mass_failure_since;
+  /// The agents that have connected since the last check of liveness, and since when every check has found many.
+  std::size_t hellos = 0;
+  std::optional<Time> crowded_since;
   Time last_rebalance;
   /// The revision at which the rebalancing timer last found nothing to move. Unset where time or measured use could
   /// since have changed that.

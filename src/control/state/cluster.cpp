@@ -36,6 +36,7 @@ void Cluster::step_clock(Duration step) {
   checks_.next_liveness_check += step;
   checks_.last_rebalance += step;
   if (checks_.mass_failure_since) *checks_.mass_failure_since += step;
+  if (checks_.crowded_since) *checks_.crowded_since += step;
   agenda_.next_use_check += step;
   if (!std::exchange(agenda_.claims, {}).empty()) agenda_.nodes_changed = true;
   for (const NodeEntry* node : nodes()) contact(*node).heard += step;

@@ -130,11 +130,12 @@ class Cluster {
   void note(EventType type, const Deployment& deployment, std::string message);
   void note(EventType type, const std::string& node, std::string message);
   void record(Decision decision) { outbox_.add(std::move(decision)); }
-  /// Whether this commit has as many decisions as the history keeps. Replicas that are placed together then get no
-  /// more events or decisions, and are only counted.
+  /// Whether this commit has as many decisions as the history keeps. That of a dry run never has.
   [[nodiscard]] bool has_full_history() const {
-    return options_.history_limit > 0 && notifications().timings.size() >= options_.history_limit;
+    return !is_dry_run_ && options_.history_limit > 0 && notifications().timings.size() >= options_.history_limit;
   }
+  /// Returns what it was.
+  bool set_dry_run(bool is_dry_run) { return std::exchange(is_dry_run_, is_dry_run); }
   void record(DecisionTiming timing) { outbox_.add(timing); }
   /// Has the node sent its assignment after the next commit.
   void queue_assignment(const NodeEntry& node) { outbox_.queue_assignment(node); }
@@ -216,6 +217,7 @@ class Cluster {
   Sampler sampler_;
   Requester requester_;
   std::size_t steps_ = 0;
+  bool is_dry_run_ = false;
   /// The nodes whose reports are among the pending changes.
   std::set<std::string> reporters_;
   /// What `set_reported` has replaced since the last commit, oldest first.

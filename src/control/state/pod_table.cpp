@@ -43,7 +43,8 @@ void PodTable::set(PodId id, Pod* pod) {
     counted_restarts_.erase(id);
     return;
   }
-  const Pod& stored = before != nullptr ? * before = std::move(*pod) : pods_.add(std::move(*pod));
+  if (before != nullptr) *before = std::move(*pod);
+  const Pod& stored = before != nullptr ? *before : pods_.add(std::move(*pod));
   if (!keeps_its_room) index_on_node(stored, owner.record, true);
 }
 

@@ -145,16 +145,18 @@ class RemoteSocket final : public WebSocket {
       }
       *own_bytes += bytes;
       *objects.waiting_bytes += bytes;
-      if (!urgent_prefix.empty() && message.starts_with(urgent_prefix)) {
-        loop.post_urgent([handlers] {
-          if (const auto own = handlers.lock()) own->on_urgent();
-        });
-      }
-      loop.post([=, all_bytes = objects.waiting_bytes, message = std::move(message)]() mutable {
+      const bool is_urgent = !urgent_prefix.empty() && message.starts_with(urgent_prefix);
+      std::function<void()> deliver = [=, all_bytes = objects.waiting_bytes, message = std::move(message)]() mutable {
         *own_bytes -= bytes;
         *all_bytes -= bytes;
         if (const auto own = handlers.lock(); own && own->on_message) own->on_message(std::move(message));
-      });
+      };
+      if (!is_urgent) return loop.post(std::move(deliver));
+      loop.post_urgent(
+          [handlers] {
+            if (const auto own = handlers.lock()) own->on_urgent();
+          },
+          std::move(deliver));
     };
     return {on_message, on_close, limit};
   }

@@ -6,6 +6,9 @@ namespace berth::net {
 namespace {
 
 constexpr int kHandshakeBatch = 8;
+/// Once the oldest has waited this long, the newest goes first. The oldest might give up halfway through, and under a
+/// lasting overload so would every one.
+constexpr std::chrono::seconds kLongWait{5};
 
 }  // namespace
 
@@ -23,14 +26,19 @@ void ServerState::serve(int descriptor, std::string peer) {
 }
 
 void ServerState::queue_handshake(std::function<void()> handshake) {
-  handshakes_.push_back(std::move(handshake));
+  handshakes_.push_back({std::chrono::steady_clock::now(), std::move(handshake)});
   if (handshakes_.size() == 1) loop.post([self = shared_from_this()] { self->start_handshakes(); });
 }
 
 void ServerState::start_handshakes() {
   for (int started = 0; started < kHandshakeBatch && !handshakes_.empty(); ++started) {
-    handshakes_.front()();
-    handshakes_.pop_front();
+    if (std::chrono::steady_clock::now() - handshakes_.front().since < kLongWait) {
+      handshakes_.front().start();
+      handshakes_.pop_front();
+    } else {
+      handshakes_.back().start();
+      handshakes_.pop_back();
+    }
   }
   if (!handshakes_.empty()) loop.post([self = shared_from_this()] { self->start_handshakes(); });
 }

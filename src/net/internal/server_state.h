@@ -38,7 +38,11 @@ struct ServerState : std::enable_shared_from_this<ServerState> {
  private:
   void start_handshakes();
 
-  std::deque<std::function<void()>> handshakes_;
+  struct Handshake {
+    std::chrono::steady_clock::time_point since;
+    std::function<void()> start;
+  };
+  std::deque<Handshake> handshakes_;
 };
 
 }  // namespace berth::net

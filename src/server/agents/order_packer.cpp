@@ -58,7 +58,7 @@ Delivery OrderPacker::pack(Cluster& cluster, const NodeEntry& node, const AgentH
   std::vector<const PodTemplate*> of_kept_pods;
   Assignment assignment = assignment_for(cluster, node, [&](const Pod& pod) {
     const bool is_kept = agent.takes_kept && agent.has_had_a_list && std::ranges::binary_search(agent.pods, pod.id) &&
-                         has_its_first_order(cluster, pod);
+                         has_fixed_order(cluster, pod);
     if (is_kept) of_kept_pods.push_back(&cluster.template_of(pod));
     return is_kept;
   });

@@ -7,7 +7,7 @@ namespace berth {
 namespace {
 
 constexpr std::chrono::milliseconds kTimeForASlice{4};
-constexpr std::size_t kMostUnansweredPods = 3000;
+constexpr std::size_t kMostUnansweredPods = 6000;
 constexpr std::chrono::milliseconds kWaitForAnswers{50};
 
 }  // namespace

@@ -26,6 +26,8 @@ constexpr std::size_t kLargeListBytes = 256 << 10;
 constexpr std::size_t kMostUnansweredBytes = 128 * limits::kMebibyte;
 /// The lists of a commit that changes no more than this many go ahead of those that wait.
 constexpr std::size_t kFewNodes = 16;
+/// The report on a pod that was kept seldom changes anything.
+constexpr std::size_t kKeptPodsAsCostlyAsOne = 8;
 
 Result<FromAgent> read_message(const std::string& text) {
   auto message = decode<FromAgent>(text);
@@ -215,11 +217,12 @@ std::size_t Sessions::send_assignment(Session& session, const NodeEntry& node) {
     session.unanswered_revision = delivery.assignment->revision;
     unanswered_bytes_ += delivery.bytes;
   }
+  const std::size_t work = delivery.assignment->run.size() + delivery.assignment->kept.size() / kKeptPodsAsCostlyAsOne;
   delivery.assignment->term = term_;
   session.socket->send(
       encode(FromServer{.assignment = std::move(delivery.assignment), .packed = session.holdings.takes_packed}));
-  session.unanswered_pods += pods.size();
-  return pods.size();
+  session.unanswered_pods += work;
+  return work;
 }
 
 void Sessions::set_overflow(Session& session, const NodeEntry& node, bool overflows) {

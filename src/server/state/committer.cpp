@@ -42,8 +42,8 @@ void Committer::pause_if_due() {
   next_pause_ = std::chrono::steady_clock::now() + kTimeBetweenPauses;
 }
 
-void Committer::use_store(const std::function<void()>& work) {
-  if (!is_large_) return work();
+void Committer::use_store(bool is_large, const std::function<void()>& work) {
+  if (!is_large && !store_->has_upkeep()) return work();
   std::future<void> done = std::async(std::launch::async, work);
   while (done.wait_for(kTimeBetweenPauses) != std::future_status::ready) pause_if_due();
   done.get();
@@ -141,8 +141,7 @@ Result<> Committer::commit(Batch extra) {
   for (const Waiter& waiter : std::exchange(waiters_, {})) waiter(stored);
   // After a failure the cluster is as it was last stored, and assignments of earlier commits may be waiting.
   if ((stored || is_current()) && listener_) listener_(nodes, services, first_event);
-  use_store([&] { store_->tidy(); });
-  is_large_ = false;
+  use_store(false, [&] { store_->tidy(); });
   last_took_ = now() - start;
   if (const Duration busy = now() - busy_since; busy > kLongestBusyCounted) forgive_silence(cluster(), busy);
   return stored;
@@ -155,10 +154,11 @@ Result<> Committer::store_changes(Batch batch) {
   if (has_changes) activity_.stage(batch, cluster_.notifications(), cluster_.now());
   audit_.stage(batch, cluster_.now(), cluster_.config().access.keep_audit());
   const Changes changes = has_changes ? cluster_.changes() : Changes();
-  is_large_ = changes.pods.size() + changes.nodes.size() + changes.deployments.size() + batch.writes().size() >
-              kMostWritesInline;
+  const bool is_large =
+      changes.pods.size() + changes.nodes.size() + changes.deployments.size() + batch.writes().size() >
+      kMostWritesInline;
   Result<> stored;
-  use_store([&] {
+  use_store(is_large, [&] {
     stored = store_->commit_from([&](const WriteSink& take) {
       if (has_changes) write_records(changes, take);
       for (const Write& write : batch.writes()) take(write.key, write.value);

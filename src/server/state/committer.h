@@ -66,8 +66,9 @@ class Committer {
  private:
   [[nodiscard]] Cluster::Options for_a_server(Cluster::Options options);
   void pause_if_due();
-  /// For a large commit, the work is done on another thread, while this one only pauses.
-  void use_store(const std::function<void()>& work);
+  /// For a large commit, or if the store has upkeep to do, the work is done on another thread, while this one only
+  /// pauses.
+  void use_store(bool is_large, const std::function<void()>& work);
   /// If the system's clock has been set, moves the cluster's time and all its deadlines by as much.
   void follow_system_clock();
   Result<> store_changes(Batch batch);
@@ -89,7 +90,6 @@ class Committer {
   std::vector<Waiter> waiters_;
   bool scheduled_ = false;
   bool failing_ = false;
-  bool is_large_ = false;
   std::shared_ptr<void> alive_ = std::make_shared<bool>();
   net::Timer alarm_;
   net::Timer later_;

@@ -129,7 +129,25 @@ void FrameTable::await_merge() {
 }
 
 std::size_t FrameTable::merge(std::int64_t first, std::int64_t last_commit) {
-  std::vector<ListedFrame> frames = list(first, (last_commit + 1) * kIdsOfACommit - 1);
+  const std::int64_t highest = (last_commit + 1) * kIdsOfACommit - 1;
+  std::vector<ListedFrame> frames = list(first, highest);
+  const std::int64_t last = frames.back().id;
+  try {
+    // A deletion must stay while there are older frames, which may have the key.
+    return rewrite(std::move(frames), first != 0);
+  } catch (const SQLite::Exception&) {
+    // The disk may be full, and commits need the room more. The inputs are looked for, in case only the answer was
+    // lost.
+    const auto held = lock();
+    database_.tryExec(
+        fmt::format("DELETE FROM frames WHERE id > {0} AND id <= {1} AND EXISTS (SELECT 1 FROM frames WHERE id = {0})",
+                    last, highest));
+    throw;
+  }
+}
+
+std::size_t FrameTable::rewrite(std::vector<ListedFrame> frames, bool keeps_deletions) {
+  const std::int64_t first = frames.front().id;
   const std::int64_t last = frames.back().id;
   std::int64_t id = last;
   std::size_t size = 0;
@@ -147,8 +165,7 @@ std::size_t FrameTable::merge(std::int64_t first, std::int64_t last_commit) {
     if (step.size() == kFramesInAStep) store_step(false);
   });
   read(std::move(frames), [&](frame::WriteView write) {
-    // A deletion must stay while there are older frames, which may have the key.
-    if (write.value || first != 0) cutter.add(write);
+    if (write.value || keeps_deletions) cutter.add(write);
     return !is_closing_;
   });
   if (is_closing_) return size;

@@ -41,6 +41,7 @@ class FrameTable {
   void commit(std::int64_t number, const std::function<void()>& opening, const WriteSource& writes);
   /// Starts a merge if one is due. One that fails loses nothing, and is tried again once more has been written.
   void merge_if_due();
+  [[nodiscard]] bool is_merging() const { return merge_.valid(); }
   /// Nothing else may use the database without this.
   [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
 
@@ -51,6 +52,7 @@ class FrameTable {
   void note_commit(std::int64_t first_id, std::size_t size_of_first_frame);
   /// Returns the size of what it wrote.
   std::size_t merge(std::int64_t first, std::int64_t last_commit);
+  std::size_t rewrite(std::vector<ListedFrame> frames, bool keeps_deletions);
   void await_merge();
 
   SQLite::Database& database_;

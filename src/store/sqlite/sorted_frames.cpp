@@ -68,12 +68,13 @@ bool merge_frames(std::vector<ListedFrame> frames, const std::function<std::stri
   std::optional<std::string> last_key;
   for (auto unopened = frames.begin(); unopened != frames.end() || !heap.empty();) {
     if (unopened != frames.end() && (heap.empty() || unopened->first_key <= heap.front()->current.key)) {
-      auto cursor = std::make_unique<Cursor>(Cursor{.id = unopened++->id});
+      const ListedFrame& listed = *unopened++;
+      auto cursor = std::make_unique<Cursor>(Cursor{.id = listed.id});
       const std::string stored = read(cursor->id);
       if (std::string_view bytes = stored; !frame::take_frame(bytes, cursor->writes)) return false;
       cursor->rest = cursor->writes;
       if (cursor->rest.empty()) continue;
-      if (!cursor->advance()) return false;
+      if (!cursor->advance() || cursor->current.key != listed.first_key) return false;
       heap.push_back(std::move(cursor));
       std::ranges::push_heap(heap, comes_later);
       continue;

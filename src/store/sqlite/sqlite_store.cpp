@@ -94,7 +94,7 @@ class SqliteStore final : public Store {
     sqlite3_wal_hook(
         database_.getHandle(),
         [](void* pages, sqlite3* /*database*/, const char* /*name*/, int count) {
-          *static_cast<int*>(pages) = count;
+          *static_cast<std::atomic<int>*>(pages) = count;
           return SQLITE_OK;
         },
         &pages_in_log_);
@@ -131,7 +131,11 @@ class SqliteStore final : public Store {
     if (std::exchange(is_tidy_, true)) return;
     frames_.merge_if_due();
     const auto held = frames_.lock();
-    if (std::exchange(pages_in_log_, 0) >= kPagesForACheckpoint) sqlite3_wal_checkpoint(database_.getHandle(), nullptr);
+    if (pages_in_log_.exchange(0) >= kPagesForACheckpoint) sqlite3_wal_checkpoint(database_.getHandle(), nullptr);
+  }
+
+  [[nodiscard]] bool has_upkeep() const override {
+    return is_older_ || frames_.is_merging() || pages_in_log_ >= kPagesForACheckpoint;
   }
 
  private:
@@ -186,7 +190,7 @@ class SqliteStore final : public Store {
   std::int64_t commits_ = 0;
   bool is_older_ = false;
   bool is_tidy_ = true;
-  int pages_in_log_ = 0;
+  std::atomic<int> pages_in_log_ = 0;
   /// Declared last, so that its thread has ended before the other members are destroyed.
   sqlite::FrameTable frames_{database_};
 };
