@@ -17,13 +17,15 @@ Cluster::Cluster(Snapshot stored, Options options, Time now)
       sampler_(options_.seed) {
   tables_.nodes.configure(config());
   const auto load = [&]<class ATable>(std::string_view /*name*/, ATable& table, auto& records) {
-    // Each record is freed as it is loaded, so that a large cluster is never in memory twice.
-    while (!records.empty()) {
-      auto item = records.extract(records.begin());
-      // Pods need no follow-up, since every deployment is due.
-      if constexpr (!std::is_same_v<ATable, PodTable>)
+    if constexpr (std::is_same_v<ATable, PodTable>) {
+      table.load(records);  // Pods need no follow-up, since every deployment is due.
+    } else {
+      // Each record is freed as it is loaded, so that a large cluster is never in memory twice.
+      while (!records.empty()) {
+        auto item = records.extract(records.begin());
         FollowUp{tables_, agenda_, outbox_}.schedule(nullptr, &item.mapped());
-      table.set(item.key(), &item.mapped());
+        table.set(item.key(), &item.mapped());
+      }
     }
   };
   for_each_table(load, tables_, stored);

@@ -22,21 +22,13 @@ void PodTable::set(PodId id, Pod* pod) {
   if (before != nullptr && pod != nullptr) count_restarts(*before, *pod);
   const bool progressed = before != nullptr && pod != nullptr && only_progressed(*before, *pod);
   const bool keeps_its_room = progressed && before->ports == pod->ports;
-  const bool was_steady = before != nullptr && is_steady(*before);
-  const bool will_be_steady = pod != nullptr && is_steady(*pod);
-  if (keeps_its_room && was_steady == will_be_steady) {
+  if (keeps_its_room && is_steady(*before) == is_steady(*pod)) {
     *before = std::move(*pod);
     return;
   }
 
   DeploymentEntry& owner = deployments_.at((pod != nullptr ? pod : before)->deployment);
-  ++owner.roster_changes;
-  if (before == nullptr || pod == nullptr) set_member(owner.pods, id, pod != nullptr);
-  if (const bool is_unsteady = pod != nullptr && !will_be_steady; is_unsteady != (before != nullptr && !was_steady))
-    set_member(owner.unsteady, id, is_unsteady);
-  if (was_steady) count_as_steady(*before, owner, false);
-  if (will_be_steady) count_as_steady(*pod, owner, true);
-
+  index_in_deployment(id, before, pod, owner);
   if (before != nullptr && !keeps_its_room) index_on_node(*before, owner.record, false);
   if (pod == nullptr) {
     pods_.erase(id);
@@ -46,6 +38,35 @@ void PodTable::set(PodId id, Pod* pod) {
   if (before != nullptr) *before = std::move(*pod);
   const Pod& stored = before != nullptr ? *before : pods_.add(std::move(*pod));
   if (!keeps_its_room) index_on_node(stored, owner.record, true);
+}
+
+void PodTable::load(std::map<PodId, Pod>& pods) {
+  // Pods are put on their nodes a node at a time, since going from one node to another is what takes longest.
+  boost::unordered_flat_map<std::string, std::vector<const Pod*>, std::hash<std::string>> by_node;
+  while (!pods.empty()) {
+    const Pod& pod = pods_.add(std::move(pods.extract(pods.begin()).mapped()));
+    ++by_state_[static_cast<std::size_t>(pod.state)];
+    index_in_deployment(pod.id, nullptr, &pod, deployments_.at(pod.deployment));
+    by_node[pod.node].push_back(&pod);
+  }
+  for (const auto& [node, on_it] : by_node) {
+    constexpr std::size_t kFetchedAhead = 8;
+    for (std::size_t i = 0; i < on_it.size(); ++i) {
+      if (i + kFetchedAhead < on_it.size()) fetch_into_cache(*on_it[i + kFetchedAhead]);
+      index_on_node(*on_it[i], deployments_.at(on_it[i]->deployment).record, true);
+    }
+  }
+}
+
+void PodTable::index_in_deployment(PodId id, const Pod* before, const Pod* after, DeploymentEntry& owner) const {
+  const bool was_steady = before != nullptr && is_steady(*before);
+  const bool will_be_steady = after != nullptr && is_steady(*after);
+  ++owner.roster_changes;
+  if (before == nullptr || after == nullptr) set_member(owner.pods, id, after != nullptr);
+  if (const bool is_unsteady = after != nullptr && !will_be_steady; is_unsteady != (before != nullptr && !was_steady))
+    set_member(owner.unsteady, id, is_unsteady);
+  if (was_steady) count_as_steady(*before, owner, false);
+  if (will_be_steady) count_as_steady(*after, owner, true);
 }
 
 void PodTable::count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const {

@@ -44,6 +44,8 @@ class PodTable : public Table<PodId, Pod> {
   [[nodiscard]] static PodId key_of(const Pod& pod) { return pod.id; }
   [[nodiscard]] const Pod* find_record(PodId id) const { return pods_.find(id); }
   void set(PodId id, Pod* pod);
+  /// As `set` for each of the pods, which must be new. Each is freed as it is taken.
+  void load(std::map<PodId, Pod>& pods);
 
   [[nodiscard]] const Pod& at(PodId id) const {
     const Pod* pod = pods_.find(id);
@@ -70,6 +72,7 @@ class PodTable : public Table<PodId, Pod> {
   }
 
  private:
+  void index_in_deployment(PodId id, const Pod* before, const Pod* after, DeploymentEntry& owner) const;
   void count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const;
   void index_on_node(const Pod& pod, const Deployment& owner, bool present);
   void count_restarts(const Pod& before, const Pod& after);

@@ -14,7 +14,7 @@ constexpr std::int64_t kIdsOfACommit = 1 << 24;
 /// start reads at most about twice the records.
 constexpr std::size_t kLeastSizeForAWholeMerge = 4 << 20;
 /// The commits since the last merge are merged among themselves once reading them would take this much memory.
-constexpr std::size_t kWidestUnmerged = 16 << 20;
+constexpr std::size_t kWidestUnmerged = 4 << 20;
 /// A merge stores this many frames at a time, so that no commit waits long for it.
 constexpr std::size_t kFramesInAStep = 128;
 

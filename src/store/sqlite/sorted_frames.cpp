@@ -8,7 +8,7 @@ namespace berth::sqlite {
 namespace {
 
 /// Small, since a merge holds a frame of nearly every commit at once.
-constexpr std::size_t kFrameBytes = 64 << 10;
+constexpr std::size_t kFrameBytes = 32 << 10;
 
 /// A frame that is being read.
 struct Cursor {
