@@ -7,6 +7,7 @@
 #include "net/threaded_server.h"
 #include "os/whole_file.h"
 #include "server/api/access.h"
+#include "server/api/event_feed.h"
 #include "server/api/pages.h"
 #include "server/auth/server_identity.h"
 #include "server/leadership/candidate.h"

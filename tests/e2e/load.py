@@ -30,7 +30,7 @@ def env_of(size, letter="x"):
 
 @contextlib.contextmanager
 def stored_records(cluster):
-    """Stops the server, and yields its records by key. What is changed or added is stored, as the first release would."""
+    """Stops the server, and yields its records by key. What is changed or added is stored, in version 1."""
     lines = cluster.request("GET", "/api/v1/cluster/backup").text.splitlines()[1:-1]
     cluster.server.kill()
     records = {json.loads(key): json.loads(value) for key, value in (line.split(" ", 1) for line in lines)}

@@ -136,7 +136,7 @@ TEST_F(StoreTest, MergesLoseNothingAndKeepTheDatabaseSmall) {
   }
   EXPECT_TRUE(contents(*open()) == expected);
   EXPECT_EQ(has_merged_all.size(), 2);
-  EXPECT_LT(number_from("SELECT sum(size) FROM frames"), 3 * 2000 * std::ssize(expected));
+  EXPECT_LT(number_from("SELECT sum(size) FROM frames"), std::ssize(expected) * 3 * 2000);
 }
 
 TEST_F(StoreTest, AMergeOfTheLaterCommitsKeepsTheirDeletions) {

@@ -169,7 +169,8 @@ class Cluster {
   /// To be called by work that goes through many pods or nodes. Changing a record counts as one step.
   void count_steps(std::size_t steps) {
     constexpr std::size_t kStepsBetweenReports = 256;
-    if ((steps_ += steps) < kStepsBetweenReports || !options_.on_progress) return;
+    steps_ += steps;
+    if (steps_ < kStepsBetweenReports || !options_.on_progress) return;
     steps_ = 0;
     options_.on_progress();
   }

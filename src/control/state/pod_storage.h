@@ -4,6 +4,8 @@
 
 #include <array>
 #include <memory>
+#include <ranges>
+#include <utility>
 #include <vector>
 
 #include "model/pod.h"
@@ -24,7 +26,7 @@ class PodStorage {
   Pod& add(Pod&& pod) {
     if (vacant_.empty()) {
       Chunk& chunk = *chunks_.emplace_back(std::make_unique<Chunk>());
-      for (auto slot = chunk.rbegin(); slot != chunk.rend(); ++slot) vacant_.push_back(&*slot);
+      for (Pod& slot : std::views::reverse(chunk)) vacant_.push_back(&slot);
     }
     std::unique_ptr<Page>& page = pages_[pod.id / kPageSize];
     if (!page) page = std::make_unique<Page>();

@@ -71,7 +71,8 @@ void PodTable::index_in_deployment(PodId id, const Pod* before, const Pod* after
 
 void PodTable::count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const {
   SteadyPods& steady = owner.steady;
-  if ((steady.by_version[pod.version] += present ? 1 : -1) == 0) steady.by_version.erase(pod.version);
+  const int count = steady.by_version[pod.version] += present ? 1 : -1;
+  if (count == 0) steady.by_version.erase(pod.version);
   if (steady.index) steady.index->set(pod, nodes_.at(pod.node).id, present);
 }
 

@@ -34,7 +34,8 @@ struct SteadyPods {
       } else {
         in_order.erase({pod.version, pod.replica, pod.id});
       }
-      if ((counts[{node, pod.version}] += present ? 1 : -1) == 0) counts.erase({node, pod.version});
+      const int count = counts[{node, pod.version}] += present ? 1 : -1;
+      if (count == 0) counts.erase({node, pod.version});
     }
   };
 
