@@ -13,8 +13,6 @@ namespace {
 constexpr std::size_t kLargestFrame = std::size_t{1} << 30;
 constexpr std::uint32_t kDeletion = UINT32_MAX;
 constexpr std::size_t kLengthBytes = 4;
-/// Records repeat each other so much that a quick level shrinks them nearly as well as a slow one.
-constexpr int kCompressionLevel = -1;
 
 void append_field(std::string& writes, std::optional<std::string_view> text) {
   std::array<char, kLengthBytes> length{};
@@ -50,9 +48,9 @@ std::optional<WriteView> take_write(std::string_view& writes) {
   return WriteView{*key, value};
 }
 
-void compress_onto(std::string& bytes, std::string_view writes) {
+void compress_onto(std::string& bytes, std::string_view writes, Level level) {
   thread_local const std::unique_ptr<ZSTD_CCtx, std::size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kCompressionLevel);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, static_cast<int>(level));
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   const std::size_t before = bytes.size();
   bytes.resize(before + ZSTD_compressBound(writes.size()));

@@ -27,7 +27,7 @@ void CompressedBatch::add(std::string_view key, std::optional<std::string_view> 
 }
 
 void CompressedBatch::close_frame() {
-  frame::compress_onto(bytes_, frame_);
+  frame::compress_onto(bytes_, frame_, frame::Level::Small);
   raw_size_ += frame_.size();
   frame_.clear();
 }

@@ -55,7 +55,7 @@ void FrameCutter::finish() {
   if (!std::exchange(is_sorted_, true)) sort();
   std::string_view writes = writes_;
   SortedFrame made{std::string(frame::take_write(writes).value_or(frame::WriteView()).key), writes_.size()};
-  frame::compress_onto(made.bytes, writes_);
+  frame::compress_onto(made.bytes, writes_, frame::Level::Quick);
   made.bytes.shrink_to_fit();
   writes_.clear();
   take_(std::move(made));
