@@ -27,34 +27,28 @@ HWY_INLINE std::uint64_t bits_of(Mask mask) {
 std::uint64_t score_block(const Probe& probe, std::size_t first, Bar bar, double* HWY_RESTRICT scores) {
   const Tag d;
   const std::size_t lanes = hn::Lanes(d);
-  HWY_UNROLL(8)
   for (std::size_t i = 0; i < kBlock; i += lanes) hn::StoreU(hn::LoadU(d, probe.base + first + i), d, scores + i);
   for (const Term& cost : probe.costs) {
     const auto amount = hn::Set(d, cost.amount);
     const double* column = cost.column + first;
-    HWY_UNROLL(8)
     for (std::size_t i = 0; i < kBlock; i += lanes) {
       hn::StoreU(hn::Sub(hn::LoadU(d, scores + i), hn::Mul(hn::LoadU(d, column + i), amount)), d, scores + i);
     }
   }
 
   const auto bar_score = hn::Set(d, bar.score);
+  const auto bar_order = hn::Set(d, bar.order);
   std::uint64_t passed = 0;
-  std::uint64_t tied = 0;
-  HWY_UNROLL(8)
   for (std::size_t i = 0; i < kBlock; i += lanes) {
     const auto score = hn::LoadU(d, scores + i);
-    passed |= bits_of(hn::Gt(score, bar_score)) << i;
-    tied |= bits_of(hn::Eq(score, bar_score)) << i;
+    const auto earlier = hn::Lt(hn::LoadU(d, probe.order + first + i), bar_order);
+    passed |= bits_of(hn::Or(hn::Gt(score, bar_score), hn::And(hn::Eq(score, bar_score), earlier))) << i;
   }
-  const auto bar_order = hn::Set(d, bar.order);
-  for (std::size_t i = 0; i < kBlock && tied != 0; i += lanes)
-    passed |= tied & (bits_of(hn::Lt(hn::LoadU(d, probe.order + first + i), bar_order)) << i);
+
   for (const Term& need : probe.needs) {
     if (passed == 0) break;
     const auto amount = hn::Set(d, need.amount);
     std::uint64_t met = 0;
-    HWY_UNROLL(8)
     for (std::size_t i = 0; i < kBlock; i += lanes) {
       met |= bits_of(hn::Ge(hn::LoadU(d, need.column + first + i), amount)) << i;
     }
@@ -66,7 +60,6 @@ std::uint64_t score_block(const Probe& probe, std::size_t first, Bar bar, double
 double least(const double* block) {
   const Tag d;
   auto found = hn::LoadU(d, block);
-  HWY_UNROLL(8)
   for (std::size_t i = hn::Lanes(d); i < kBlock; i += hn::Lanes(d)) found = hn::Min(found, hn::LoadU(d, block + i));
   return hn::GetLane(hn::MinOfLanes(d, found));
 }
@@ -74,7 +67,6 @@ double least(const double* block) {
 double greatest(const double* block) {
   const Tag d;
   auto found = hn::LoadU(d, block);
-  HWY_UNROLL(8)
   for (std::size_t i = hn::Lanes(d); i < kBlock; i += hn::Lanes(d)) found = hn::Max(found, hn::LoadU(d, block + i));
   return hn::GetLane(hn::MaxOfLanes(d, found));
 }
