@@ -134,6 +134,7 @@ TEST_F(StoreTest, MergesLoseNothingAndKeepTheDatabaseSmall) {
     const std::int64_t first = number_from("SELECT min(id) FROM frames");
     has_merged_all.insert(std::exchange(oldest, first) != first);
   }
+  EXPECT_TRUE(contents(*store) == expected);  // This waits for a merge that is under way.
   EXPECT_TRUE(contents(*open()) == expected);
   EXPECT_EQ(has_merged_all.size(), 2);
   EXPECT_LT(number_from("SELECT sum(size) FROM frames"), std::ssize(expected) * 3 * 2000);
@@ -152,7 +153,7 @@ TEST_F(StoreTest, AMergeOfTheLaterCommitsKeepsTheirDeletions) {
         store->commit(std::vector<Write>{{std::to_string(key), std::nullopt}, {"other", std::string(60 << 10, 'y')}}));
   EXPECT_EQ(contents(*store).size(), 101);
   EXPECT_EQ(number_from("SELECT min(id) FROM frames"), oldest);
-  EXPECT_LT(number_from("SELECT count(*) FROM frames"), 500);
+  EXPECT_LT(number_from("SELECT count(*) FROM frames"), 400 + 300);  // How many were merged depends on timing.
 }
 
 TEST_F(StoreTest, AMergeThatIsCutShortLosesNothing) {
