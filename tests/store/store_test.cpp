@@ -142,7 +142,9 @@ TEST_F(StoreTest, MergesLoseNothingAndKeepTheDatabaseSmall) {
 
 TEST_F(StoreTest, AMergeOfTheLaterCommitsKeepsTheirDeletions) {
   std::vector<Write> large;
-  for (int key = 1000; key < 1400; ++key) large.push_back({std::to_string(key), std::string(100 << 10, 'x')});
+  // Those that stay outweigh all else, so that no merge takes in the oldest frames.
+  for (int key = 1000; key < 1400; ++key)
+    large.push_back({std::to_string(key), std::string(key < 1300 ? 100 << 10 : 600 << 10, 'x')});
   const auto store = open();
   ASSERT_TRUE(store->commit(large));
   store->tidy();
@@ -152,8 +154,12 @@ TEST_F(StoreTest, AMergeOfTheLaterCommitsKeepsTheirDeletions) {
     ASSERT_TRUE(
         store->commit(std::vector<Write>{{std::to_string(key), std::nullopt}, {"other", std::string(60 << 10, 'y')}}));
   EXPECT_EQ(contents(*store).size(), 101);
+  // Commits may have outrun the merges, so one more is given its turn.
+  ASSERT_TRUE(store->commit({}));
+  store->tidy();
+  EXPECT_EQ(contents(*store).size(), 101);
   EXPECT_EQ(number_from("SELECT min(id) FROM frames"), oldest);
-  EXPECT_LT(number_from("SELECT count(*) FROM frames"), 400 + 300);  // How many were merged depends on timing.
+  EXPECT_LT(number_from("SELECT count(*) FROM frames"), 500);
 }
 
 TEST_F(StoreTest, AMergeThatIsCutShortLosesNothing) {
