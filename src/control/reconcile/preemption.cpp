@@ -6,6 +6,7 @@
 
 #include "control/reconcile/evictable.h"
 #include "control/reconcile/pod_steps.h"
+#include "control/reconcile/sort_pods.h"
 #include "placement/scan.h"
 
 namespace berth {
@@ -23,16 +24,6 @@ constexpr int kMostOptionsCompared = 8;
 
 using IgnoredPods = std::list<PlacementView::Without>;
 constexpr auto kGone = PlacementView::Without::Extent::RulesAndRoom;
-
-/// A stable sort that works each key out once.
-template <class KeyOf>
-void sort_by(std::vector<const Pod*>& pods, KeyOf key_of) {
-  std::vector<std::pair<std::invoke_result_t<KeyOf, const Pod*>, const Pod*>> keyed;
-  keyed.reserve(pods.size());
-  for (const Pod* pod : pods) keyed.emplace_back(key_of(pod), pod);
-  std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
-  std::ranges::transform(keyed, pods.begin(), [](const auto& entry) { return entry.second; });
-}
 
 /// An eviction, with what it is compared on.
 struct Option {

@@ -1,18 +1,11 @@
 #include "control/reconcile/roster.h"
 
 #include <algorithm>
-#include <ranges>
+
+#include "control/reconcile/sort_pods.h"
 
 namespace berth {
 namespace {
-
-/// The numbers are copied out first, since the pods lie far apart.
-void sort_by_key(std::vector<const Pod*>& pods) {
-  std::vector<std::pair<int, const Pod*>> keyed(pods.size());
-  std::ranges::transform(pods, keyed.begin(), [](const Pod* pod) { return std::pair(pod->replica, pod); });
-  std::ranges::stable_sort(keyed, {}, &std::pair<int, const Pod*>::first);
-  std::ranges::copy(std::views::values(keyed), pods.begin());
-}
 
 /// Most often the numbers are those from 0 up, each once, and so each is its pod's place.
 void sort_by_replica(std::vector<const Pod*>& pods) {
@@ -20,7 +13,7 @@ void sort_by_replica(std::vector<const Pod*>& pods) {
   std::vector<const Pod*> in_place(pods.size());
   for (const Pod* pod : pods) {
     if (static_cast<std::size_t>(pod->replica) >= pods.size() || std::exchange(in_place[pod->replica], pod) != nullptr)
-      return sort_by_key(pods);
+      return sort_by(pods, [](const Pod* each) { return each->replica; });
   }
   pods = std::move(in_place);
 }

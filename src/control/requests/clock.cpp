@@ -65,8 +65,8 @@ void resume_after_downtime(Cluster& cluster, Time last_stored) {
     const auto has_lapsed = [&](Time since) { return since + allowed <= now; };
     if (entry.record.stalled_since && has_lapsed(*entry.record.stalled_since))
       cluster.edit(entry.record, [&](Deployment& record) { *record.stalled_since += gap; });
-    for (const Pod* unsteady : cluster.pods(entry.unsteady)) {
-      const Pod& pod = *unsteady;
+    for (const PodId id : entry.unsteady) {
+      const Pod& pod = cluster.pod(id);
       if (!pod.arriving || !has_lapsed(pod.since)) continue;
       cluster.edit(pod, [&](Pod& record) {
         record.since = std::min(now, record.since + gap);

@@ -56,7 +56,7 @@ void FollowUp::schedule(const Deployment* before, const Deployment* after) const
 void FollowUp::schedule(const Pod* before, const Pod* after) const {
   const bool both = before != nullptr && after != nullptr;
   const std::string& deployment = (after != nullptr ? after : before)->deployment;
-  if (!agenda.dependents.empty()) wake_dependents(deployment);
+  wake_dependents(deployment);
   const auto is_listed = [](const Pod* pod) { return pod != nullptr && pod->healthy(); };
   if (is_listed(before) != is_listed(after) || (is_listed(after) && before->ports != after->ports) ||
       (before != nullptr && before->restarting) || (after != nullptr && after->restarting))

@@ -49,11 +49,11 @@ class OrderPacker {
   [[nodiscard]] std::size_t size_of(const std::shared_ptr<const PodTemplate>& pod);
 
   Vault& vault_;
-  /// The encoded size of each template. Those that are gone are dropped when the count reaches `sweep_at_`.
   struct Measured {
     std::weak_ptr<const PodTemplate> pod;
     std::size_t size = 0;
   };
+  /// The encoded size of each template. Those that are gone are dropped when the count reaches `sweep_at_`.
   boost::unordered_flat_map<const PodTemplate*, Measured> sizes_;
   std::size_t sweep_at_ = 0;
 };

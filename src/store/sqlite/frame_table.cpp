@@ -86,10 +86,9 @@ void FrameTable::insert(std::int64_t id, const SortedFrame& made) {
   insert_->exec();
 }
 
-void FrameTable::commit(std::int64_t number, const std::function<void()>& opening, const WriteSource& writes) {
+void FrameTable::commit(std::int64_t number, const WriteSource& writes) {
   const auto held = lock();
   SQLite::Transaction transaction(database_);
-  opening();
   const std::int64_t first_id = number * kIdsOfACommit;
   std::int64_t id = first_id;
   std::size_t size = 0;

@@ -37,8 +37,8 @@ class FrameTable {
   [[nodiscard]] static std::int64_t last_commit_in(SQLite::Database& database);
 
   Result<> load(const Store::Visitor& visit);
-  /// `opening` is called inside the transaction, before anything else.
-  void commit(std::int64_t number, const std::function<void()>& opening, const WriteSource& writes);
+  /// `writes` is called inside the transaction, and the table is not touched before its first write.
+  void commit(std::int64_t number, const WriteSource& writes);
   /// Starts a merge if one is due. One that fails loses nothing, and is tried again once more has been written.
   void merge_if_due();
   [[nodiscard]] bool is_merging() const { return merge_.valid(); }

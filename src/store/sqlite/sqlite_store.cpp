@@ -113,9 +113,7 @@ class SqliteStore final : public Store {
   Result<> commit_from(const WriteSource& writes) override {
     if (!is_tidy_) tidy();
     try {
-      is_older_ ? upgrade_with(writes)
-                : frames_.commit(
-                      commits_ + 1, [] {}, writes);
+      is_older_ ? upgrade_with(writes) : frames_.commit(commits_ + 1, writes);
       is_tidy_ = false;
       count_file_.write(++commits_);
       const auto held = frames_.lock();
@@ -146,16 +144,15 @@ class SqliteStore final : public Store {
 
   /// An older database is not changed before its first commit, which then takes in all its records.
   void upgrade_with(const WriteSource& writes) {
-    frames_.commit(
-        commits_ + 1, [&] { database_.exec(schema()); },
-        [&](const WriteSink& take) {
-          std::ignore = sqlite::load_older_tables(database_, [&](std::string_view key, std::string_view value) {
-            take(key, value);
-            return Result<>();
-          });
-          database_.exec(sqlite::kDropOlderTables);
-          writes(take);
-        });
+    frames_.commit(commits_ + 1, [&](const WriteSink& take) {
+      database_.exec(schema());
+      std::ignore = sqlite::load_older_tables(database_, [&](std::string_view key, std::string_view value) {
+        take(key, value);
+        return Result<>();
+      });
+      database_.exec(sqlite::kDropOlderTables);
+      writes(take);
+    });
     is_older_ = false;
   }
 
