@@ -63,8 +63,9 @@ void reconcile(Cluster& cluster, const std::string& key, std::optional<double> r
     return cluster.erase(entry->record);
   }
 
-  // While pods stop or arrive, more passes are soon to come.
-  if (const auto roster = pass.short_roster(); roster->stopping > 0 || !roster->arriving.empty()) {
+  // While pods stop or arrive, or any change wakes it, more passes are soon to come.
+  if (const auto roster = pass.short_roster();
+      roster->stopping > 0 || !roster->arriving.empty() || pass.awaits == Awaits::AnyChange) {
     cluster.index_steady_pods(key);
   } else if (pass.awaits == Awaits::Nothing) {
     cluster.drop_index_of_steady_pods(key);

@@ -183,6 +183,19 @@ std::vector<Term> Fleet::needs_of(const Resources& request) const {
   return needs;
 }
 
+NodeSet Fleet::with_room(const PodTemplate& pod, const NodeSet& nodes, std::size_t enough) const {
+  const Probe probe{.base = no_room_.data(), .needs = needs_of(pod.resources), .order = no_room_.data()};
+  NodeSet found;
+  std::array<double, kBlock> scores{};
+  for (std::size_t block = 0, count = 0; block < nodes.blocks() && count < enough; ++block) {
+    std::uint64_t roomy = nodes.word(block) & with_slot_and_ports(block, pod);
+    if (roomy != 0) roomy &= kernel_.score_block(probe, block * kBlock, {}, scores.data());
+    found.append_block(roomy);
+    count += std::popcount(roomy);
+  }
+  return found;
+}
+
 NodeSet Fleet::large_enough(const Resources& request, const NodeSet& nodes) const {
   Probe probe{.base = no_room_.data(), .order = no_room_.data()};
   for (const Dimension d : kDimensions) {
@@ -191,13 +204,14 @@ NodeSet Fleet::large_enough(const Resources& request, const NodeSet& nodes) cons
   NodeSet found;
   std::array<double, kBlock> scores{};
   for (std::size_t block = 0; block < nodes.blocks(); ++block) {
-    for_each_bit(nodes.word(block) & kernel_.score_block(probe, block * kBlock, {}, scores.data()), [&](unsigned bit) {
-      const auto node = static_cast<NodeId>(block * kBlock + bit);
-      const auto held = [&](const auto& asked) { return nodes_[node].capacity.count(asked.first) >= asked.second; };
-      if (std::ranges::all_of(request.countable, held) &&
-          (request.gpu_share == 0 || nodes_[node].capacity.count("gpu") > 0))
-        found.set(node);
+    std::uint64_t large = nodes.word(block) & kernel_.score_block(probe, block * kBlock, {}, scores.data());
+    for_each_bit(request.countable.empty() && request.gpu_share == 0 ? 0 : large, [&](unsigned bit) {
+      const Resources& capacity = nodes_[block * kBlock + bit].capacity;
+      const auto held = [&](const auto& asked) { return capacity.count(asked.first) >= asked.second; };
+      if (!std::ranges::all_of(request.countable, held) || (request.gpu_share > 0 && capacity.count("gpu") == 0))
+        large &= ~(std::uint64_t{1} << bit);
     });
+    found.append_block(large);
   }
   return found;
 }

@@ -106,6 +106,8 @@ class Fleet {
     return config_.cpu_headroom_percent > 0 || config_.memory_headroom.value > 0;
   }
   [[nodiscard]] bool has_room(NodeId node, const PodTemplate& pod) const;
+  /// Those of the nodes that have room. It may stop once it has found `enough`.
+  [[nodiscard]] NodeSet with_room(const PodTemplate& pod, const NodeSet& nodes, std::size_t enough = SIZE_MAX) const;
   /// How many such pods the node has room for.
   [[nodiscard]] std::size_t room_for_copies(NodeId node, const PodTemplate& pod) const;
   /// Like `has_room`, for a pod that may be running there already. Headroom and measured use are not held against it,

@@ -37,6 +37,9 @@ class NodeSet {
     return nodes;
   }
 
+  /// Adds the next block of nodes.
+  void append_block(std::uint64_t bits) { words_.push_back(bits); }
+
   /// Two sets of the same nodes may differ, if one has held higher nodes.
   bool operator==(const NodeSet&) const = default;
 

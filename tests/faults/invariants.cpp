@@ -317,14 +317,16 @@ void check_steady_pods(const Cluster& cluster, const DeploymentEntry& entry) {
     if (is_steady(*pod)) {
       ++expected.steady.by_version[pod->version];
       index.set(*pod, cluster.node(pod->node).id, true);
+    } else if (is_in_backlog(*pod)) {
+      expected.backlog.set(*pod, true);
     } else {
       expected.unsteady.insert(pod->id);
     }
   }
   const SteadyPods::Index* kept = entry.steady.index.get();
   require(entry.unsteady == expected.unsteady && entry.steady.by_version == expected.steady.by_version &&
-              (kept == nullptr || (kept->in_order == index.in_order && kept->counts == index.counts)),
-          "memory: the steady pods of {} are miscounted", entry.record.spec.key());
+              entry.backlog == expected.backlog && (kept == nullptr || *kept == index),
+          "memory: the steady pods or the backlog of {} are miscounted", entry.record.spec.key());
 }
 
 }  // namespace

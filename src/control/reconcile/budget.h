@@ -29,7 +29,8 @@ namespace berth {
 /// rebalancing all share this one budget.
 class Budget {
  public:
-  Budget(const ShortRoster& roster, const Deployment& deployment) : stopping_(roster.stopping) {
+  Budget(const ShortRoster& roster, const Deployment& deployment)
+      : stopping_(roster.stopping), unavailable_(static_cast<int>(roster.backlog)) {
     policy_ = move_policy_of(deployment);  // NOLINT(cppcoreguidelines-prefer-member-initializer): g++ 12 crashes on it.
     spare_ = policy_.max_surge - roster.stopping;
     for (const Pod* pod : roster.unsteady_holders) {
@@ -47,7 +48,9 @@ class Budget {
     const UpdatePolicy policy = move_policy_of(deployment.record);
     if (policy.max_surge > 0) return false;
     const auto down = [](const Pod* pod) { return is_down(*pod); };
-    return std::ranges::count_if(ShortRoster(cluster, deployment).unsteady_holders, down) >= policy.max_unavailable;
+    const ShortRoster roster(cluster, deployment);
+    return std::cmp_greater_equal(roster.backlog + std::ranges::count_if(roster.unsteady_holders, down),
+                                  policy.max_unavailable);
   }
 
   /// Whether one more live pod keeps the deployment within its replicas and `max_surge`.
@@ -88,7 +91,7 @@ class Budget {
   int spare_ = 0;
   int surging_ = 0;
   int stopped_first_ = 0;
-  int unavailable_ = 0;
+  int unavailable_;
 };
 
 }  // namespace berth

@@ -13,7 +13,9 @@ constexpr Duration kFinishedPodsKeptFor = 1h;
 /// Whether the pod would be taken back if its dead node returned now.
 bool may_return(const ReconcilePass& pass, const ShortRoster& roster, const Pod& lost) {
   if (!pass.deployment().wants_pods() || pass.cluster.node(lost.node).record.status != NodeStatus::Dead) return false;
-  return pass.spec().kind == Kind::System || roster.pending_holder(lost.replica) != nullptr;
+  const Pod* holder = roster.unsteady_holder(lost.replica);
+  return pass.spec().kind == Kind::System || pass.entry.backlog.has_replica(lost.replica) ||
+         (holder != nullptr && holder->pending());
 }
 
 void erase_finished_pods(ReconcilePass& pass) {
@@ -45,6 +47,7 @@ void erase_unused_versions(const ReconcilePass& pass) {
   for (const auto& [version, author] : deployment.authors) needed.insert(version);
   if (needed.size() == deployment.templates.size()) return;
   for (const auto& [version, count] : pass.entry.steady.by_version) needed.insert(version);
+  for (const auto& [version, count] : pass.entry.backlog.by_version) needed.insert(version);
   for (const PodId id : pass.entry.unsteady) needed.insert(pass.cluster.pod(id).version);
   if (needed.size() == deployment.templates.size()) return;
   pass.cluster.edit(deployment, [&](Deployment& record) {

@@ -120,8 +120,7 @@ class GangPlanner {
       const NodeId node = cluster_.node(pod->node).id;
       const std::size_t members = std::ranges::count(found.choices, node, &Choice::node);
       without.reset();
-      if (members == 0 || view_.ranking().fleet().room_for_copies(node, view_.ranking().demand().pod) >= members)
-        continue;
+      if (members == 0 || view_.ranking().fleet().room_for_copies(node, view_.demand().pod) >= members) continue;
       without.emplace(view_, *pod, kAbsent);
       found.victims.push_back(pod);
     }

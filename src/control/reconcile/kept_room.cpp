@@ -45,8 +45,7 @@ void add_slots(Cluster& cluster, PlacementView& view, const NodeEntry& node, std
   std::list<PlacementView::Without> gone;
   Time ready = Time::min();
   for (std::size_t found = 0;;) {
-    const std::size_t room =
-        std::min(most, view.ranking().fleet().room_for_copies(node.id, view.ranking().demand().pod));
+    const std::size_t room = std::min(most, view.ranking().fleet().room_for_copies(node.id, view.demand().pod));
     for (; found < room; ++found) slots.push_back({ready, gone.size(), node.name(), node.id});
     if (found == most || gone.size() == ending.size()) return;
     ready = ending[gone.size()].first;
@@ -74,9 +73,10 @@ std::vector<Slot> soonest_slots(Cluster& cluster, PlacementView& view, const Nod
 
 std::optional<RoomClaim> find_claim(ReconcilePass& pass, Time since) {
   PlacementView view(pass.cluster, pass.entry);
-  if (const auto roster = pass.short_roster(); view.replicas_differ()) {
-    const auto first = std::ranges::find_if(roster->unsteady_holders, &Pod::homeless);
-    if (first != roster->unsteady_holders.end()) view.focus_on(**first);
+  if (view.replicas_differ()) {
+    const auto pending = pending_holders(pass.cluster, pass.entry, *pass.short_roster());
+    const auto first = std::ranges::find_if(pending, &Pod::homeless);
+    if (first != pending.end()) view.focus_on(**first);
   }
   const Ranking& ranking = view.ranking();
   const PodTemplate& pod = ranking.demand().pod;
@@ -134,7 +134,11 @@ bool must_respect(const Cluster& cluster, const DeploymentEntry& entry, std::opt
 std::optional<Time> waiting_since(const Cluster& cluster, const DeploymentEntry& deployment) {
   std::optional<Time> oldest;
   Time last_progress = Time::min();
-  for (const PodId id : deployment.pods) {
+  if (!deployment.backlog.empty()) oldest = deployment.backlog.by_since.begin()->first;
+  const SteadyPods::Index* steady = deployment.steady.index.get();
+  if (steady != nullptr && !steady->by_since.empty()) last_progress = steady->by_since.rbegin()->first;
+  for (const PodId id :
+       steady != nullptr || deployment.steady.by_version.empty() ? deployment.unsteady : deployment.pods) {
     const Pod& pod = cluster.pod(id);
     if (!is_holder(pod)) continue;
     if (pod.homeless()) oldest = std::min(oldest.value_or(pod.since), pod.since);

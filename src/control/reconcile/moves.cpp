@@ -83,7 +83,7 @@ class Mover {
     view_.focus_on(old);
     {
       const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
-      const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
+      const Volume* volume = binding_of(cluster_, old, view_.demand().pod);
       if (volume != nullptr && volume->node != old.node) return false;
       if (view_.refusal(node, is_bound(old) || !old.home.empty())) return false;
       choice = given_node(view_.ranking(), node.id);
@@ -96,7 +96,7 @@ class Mover {
 
   /// For an update whose replica has a volume on another node, from an earlier version: moves it back there.
   bool return_to_volume(const Pod& old) {
-    const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
+    const Volume* volume = binding_of(cluster_, old, view_.demand().pod);
     if (volume == nullptr || volume->node == old.node || volume->state == VolumeState::Missing) return false;
     const NodeEntry& node = cluster_.node(volume->node);
     if (in_use(cluster_, *volume) || recently_failed_nodes(old).has(node.id) ||
@@ -115,7 +115,7 @@ class Mover {
     if (move.cause == Cause::Rule || must_stay(move) || !over_quota(old).empty() || !budget_.may_move(old))
       return false;
     const NodeEntry& here = cluster_.node(old.node);
-    const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
+    const Volume* volume = binding_of(cluster_, old, view_.demand().pod);
     NodeSet avoided = recently_failed_nodes(old);
     if (volume == nullptr && old.home.empty()) {
       NodeSet others = avoided;
@@ -166,7 +166,7 @@ class Mover {
       const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
       return find_shortage(view_.ranking()).message;
     }
-    const Volume* volume = binding_of(cluster_, old, view_.ranking().demand().pod);
+    const Volume* volume = binding_of(cluster_, old, view_.demand().pod);
     const NodeEntry& node = cluster_.node(volume != nullptr ? volume->node : old.node);
     const PlacementView::Without gone(view_, old, Extent::RulesAndRoom);
     const auto refusal = view_.refusal(node, true);
@@ -180,7 +180,7 @@ class Mover {
 
   /// Whether the new pod of a sticky replica should take the old one's place.
   [[nodiscard]] bool keeps_its_directories(const DueMove& move) {
-    return move.cause == Cause::Update && view_.ranking().demand().pod.sticky &&
+    return move.cause == Cause::Update && view_.demand().pod.sticky &&
            !recently_failed_nodes(*move.pod).has(cluster_.node(move.pod->node).id);
   }
 
@@ -188,9 +188,7 @@ class Mover {
     return pass_.spec().rules.never_replaced && move.cause != Cause::Update;
   }
 
-  [[nodiscard]] bool is_bound(const Pod& old) {
-    return binding_of(cluster_, old, view_.ranking().demand().pod) != nullptr;
-  }
+  [[nodiscard]] bool is_bound(const Pod& old) { return binding_of(cluster_, old, view_.demand().pod) != nullptr; }
 
   std::optional<Eviction> find_eviction(const Pod& old, Extent extent, const NodeEntry* only, const NodeSet& excluded) {
     view_.focus_on(old);
@@ -255,14 +253,13 @@ class Mover {
 };
 
 /// Returns a pending pod of an update that is stuck, with no old pod left and no new pod that fits; or null.
-const Pod* stranded_by_update(const ReconcilePass& pass, const ShortRoster& roster) {
+const Pod* stranded_by_update(ReconcilePass& pass, const ShortRoster& roster) {
   const Deployment& deployment = pass.deployment();
   if (deployment.rollout != Rollout::Updating || !deployment.watched_until || deployment.completed.empty())
     return nullptr;
-  return roster.steady_holders == 0 && !roster.unsteady_holders.empty() &&
-                 std::ranges::all_of(roster.unsteady_holders, &Pod::homeless)
-             ? roster.unsteady_holders.front()
-             : nullptr;
+  if (roster.steady_holders > 0 || !std::ranges::all_of(roster.unsteady_holders, &Pod::homeless)) return nullptr;
+  const auto all = pass.roster();
+  return all->holders.empty() ? nullptr : all->holders.front();
 }
 
 /// Tries to start each move, and returns those that have nowhere to go. `due` may lack the later steps of an update,

@@ -1,6 +1,7 @@
 #include "control/reconcile/pending.h"
 
 #include <list>
+#include <ranges>
 
 #include "control/reconcile/admission.h"
 #include "control/reconcile/budget.h"
@@ -20,15 +21,17 @@ using Extent = PlacementView::Without::Extent;
 /// Where more replicas than this are placed together, those that the history has no room for get no event or decision.
 constexpr std::size_t kMostAlwaysRecorded = 100;
 
-/// Places the pending holders of one deployment.
+/// Places the pending holders of one deployment. Unless each must be looked at, the backlog is not listed: its first
+/// pod stands for it.
 class PendingPods {
  public:
-  PendingPods(ReconcilePass& pass, const ShortRoster& roster)
+  PendingPods(ReconcilePass& pass, const ShortRoster& roster, bool lists_backlog)
       : pass_(pass),
         cluster_(pass.cluster),
         view_(cluster_, pass.entry),
         budget_(roster, pass.deployment()),
         roster_(roster),
+        lists_backlog_(lists_backlog),
         allowed_(std::min(
             {within_quota(cluster_, pass.deployment()), within_parallelism(pass.spec(), roster),
              cluster_.shares().length_of_turn(pass.spec().project, request_of(pass.deployment()), pass.rival)})) {}
@@ -42,7 +45,7 @@ class PendingPods {
       std::ranges::for_each(pods, place_one);
     }
     const KeptRoom kept(cluster_, pass_.entry);
-    place_interchangeable(interchangeable_);
+    place_interchangeable();
     preempt_or_wait();
     if (!kept.empty() && !unplaced_.empty()) pass_.await(Awaits::AnyChange);
     pass_.lacks_room = std::ranges::any_of(unplaced_, [&](const Pod* pod) {
@@ -51,11 +54,25 @@ class PendingPods {
     await_admission();
   }
 
-  /// The pods for which no room is found or held.
-  [[nodiscard]] const std::vector<const Pod*>& unplaced() const { return unplaced_; }
+  /// The pods for which no room is found or held. Of the backlog it may leave out those that have had their event.
+  [[nodiscard]] std::vector<const Pod*> unplaced() const {
+    std::vector<const Pod*> pods = unplaced_;
+    if (std::erase_if(pods, [&](const Pod* pod) { return is_unlisted(*pod); }) == 0) return pods;
+    const auto listed = std::ssize(pods);
+    const auto& ids = pass_.entry.pods;
+    for (auto id = ids.upper_bound(pass_.status.reported.pending_up_to); id != ids.end(); ++id) {
+      if (const Pod& pod = cluster_.pod(*id); is_in_backlog(pod)) pods.push_back(&pod);
+    }
+    std::ranges::sort(pods.begin() + listed, pods.end(), {}, &Pod::replica);
+    return pods;
+  }
   PlacementView& view() { return view_; }
 
  private:
+  [[nodiscard]] bool is_unlisted(const Pod& pod) const { return !lists_backlog_ && is_in_backlog(pod); }
+  [[nodiscard]] std::size_t count_unlisted() const { return lists_backlog_ ? 0 : pass_.entry.backlog.size(); }
+  [[nodiscard]] const Pod& first_unlisted() const { return cluster_.pod(pass_.entry.backlog.first()); }
+
   /// Places a pod that has a node of its own or nodes to avoid. Any other is queued, to be placed in one batch.
   void place_or_queue(const Pod& pod) {
     cluster_.count_steps(1);
@@ -65,6 +82,7 @@ class PendingPods {
     const Volume* volume = binding_of(cluster_, pod, cluster_.template_of(pod));
     if (const NodeEntry* node = own_node(cluster_, pod, volume); node != nullptr && place_on(pod, *node, volume))
       return;
+    if (is_unlisted(pod)) return;  // It has given up its room, and so is in the backlog.
     if (pod.left.empty() && !pod.arriving && !view_.replicas_differ()) {
       interchangeable_.push_back(&pod);
     } else if (allowed_ == 0) {
@@ -137,42 +155,44 @@ class PendingPods {
     return true;
   }
 
-  void place_interchangeable(const std::vector<const Pod*>& pods) {
-    if (pods.empty()) return;
+  void place_interchangeable() {
+    const std::size_t count = interchangeable_.size() + count_unlisted();
+    if (count == 0) return;
     // Explaining costs more than choosing, so it is skipped for a commit with more decisions than the history keeps.
-    const std::size_t limit = cluster_.options().history_limit;
-    const bool overflows = limit > 0 && cluster_.notifications().timings.size() + pods.size() > limit;
-    const bool explains = cluster_.options().stopwatch && cluster_.mode().ranks_nodes() && !overflows;
+    const bool explains =
+        cluster_.options().stopwatch && cluster_.mode().ranks_nodes() && cluster_.history_has_room_for(count);
     std::size_t unrecorded = 0;
     const auto start_one = [&](std::size_t i, Choice& choice) {
-      if (pods.size() > kMostAlwaysRecorded && cluster_.has_full_history()) {
+      const Pod& pod = i < interchangeable_.size() ? *interchangeable_[i] : first_unlisted();
+      if (count > kMostAlwaysRecorded && !cluster_.is_dry_run() && !cluster_.history_has_room_for(1)) {
         ++unrecorded;
-        return start_pod_without_event(cluster_, *pods[i], cluster_.node(choice.node));
+        return start_pod_without_event(cluster_, pod, cluster_.node(choice.node));
       }
-      view_.record(*pods[i], &choice);
-      start_pod(cluster_, *pods[i], cluster_.node(choice.node));
+      view_.record(pod, &choice);
+      start_pod(cluster_, pod, cluster_.node(choice.node));
       view_.restart_clock();
     };
+    const bool may_fit = allowed_ > 0 && view_.nodes_with_room(1).count() > 0;
     const std::size_t placed =
-        place_replicas(view_.ranking(), cluster_.sampler(), std::min(pods.size(), allowed_), explains, start_one);
+        may_fit ? place_replicas(view_.ranking(), cluster_.sampler(), std::min(count, allowed_), explains, start_one)
+                : 0;
     if (unrecorded > 0) view_.record_timing(unrecorded);
     allowed_ -= placed;
     std::vector<const Pod*>& rest = allowed_ == 0 ? deferred_ : unplaced_;
-    rest.insert(rest.end(), pods.begin() + static_cast<std::ptrdiff_t>(placed), pods.end());
+    std::ranges::copy(interchangeable_ | std::views::drop(placed), std::back_inserter(rest));
+    if (count_unlisted() > 0) rest.push_back(&first_unlisted());
   }
 
   /// The nodes on which the unplaced pods would fit if other pods left. Null where one of them is tied to a node.
   [[nodiscard]] std::shared_ptr<const NodeSet> possible_nodes() {
     const auto is_tied = [](const Pod* pod) { return !pod->node.empty() || !pod->home.empty(); };
-    const Ranking& ranking = view_.ranking();
-    if (ranking.demand().pod.binds() || std::ranges::any_of(unplaced_, is_tied)) return nullptr;
-    auto nodes = std::make_shared<NodeSet>();
-    const bool limited = !ranking.demand().rules.max_per.empty() || !ranking.spreads().empty();
-    ranking.fleet()
-        .large_enough(ranking.demand().pod.resources, ranking.filter().eligible())
-        .for_each([&](NodeId node) {
-          if (!limited || (!ranking.capped(node) && !ranking.skewed(node))) nodes->set(node);
-        });
+    if (view_.demand().pod.binds() || std::ranges::any_of(unplaced_, is_tied)) return nullptr;
+    const Ranking& ranking = view_.checks();
+    auto nodes = std::make_shared<NodeSet>(
+        ranking.fleet().large_enough(ranking.demand().pod.resources, ranking.filter().eligible()));
+    const Rules& rules = ranking.demand().rules;
+    if (rules.max_per.empty() && std::ranges::none_of(rules.spreads, &Spread::max_skew)) return nodes;
+    nodes->for_each([&](NodeId node) { nodes->set(node, !ranking.capped(node) && !ranking.skewed(node)); });
     return nodes;
   }
 
@@ -184,7 +204,7 @@ class PendingPods {
     if (!may_evict || (nodes && nodes->count() == 0)) return;
     bool fits_nowhere = false;
     Preemptor preemptor(cluster_, view_);
-    std::erase_if(unplaced_, [&](const Pod* pod) {
+    const auto makes_room = [&](const Pod* pod) {
       const Volume* volume = binding_of(cluster_, *pod, cluster_.template_of(*pod));
       const NodeEntry* only = own_node(cluster_, *pod, volume);
       const bool waits_for_data = volume != nullptr && volume->state == VolumeState::Missing;
@@ -199,7 +219,13 @@ class PendingPods {
       hold(*pod, eviction->node->name());
       preemptor.evict(*eviction, *pod);
       return true;
-    });
+    };
+    for (const Pod* pod : std::exchange(unplaced_, {})) {
+      const bool stands_for_others = is_unlisted(*pod);
+      while (pod != nullptr && makes_room(pod))
+        pod = stands_for_others && count_unlisted() > 0 ? &first_unlisted() : nullptr;
+      if (pod != nullptr) unplaced_.push_back(pod);
+    }
   }
 
   ReconcilePass& pass_;
@@ -207,12 +233,21 @@ class PendingPods {
   PlacementView view_;
   Budget budget_;
   const ShortRoster& roster_;
+  bool lists_backlog_;
   /// How many more pods the quota, `parallelism` and the project's turn allow; and the pods that they did not.
   std::size_t allowed_;
   std::vector<const Pod*> deferred_;
   std::vector<const Pod*> interchangeable_;
   std::vector<const Pod*> unplaced_;
 };
+
+/// Whether any pod of the deployment's backlog is as good as another.
+bool has_uniform_backlog(const ReconcilePass& pass) {
+  const Deployment& deployment = pass.deployment();
+  return !pass.entry.backlog.has_other_version_than(deployment.version_to_run()) &&
+         !wanted_template(deployment).binds() && deployment.spec.rules.attachments.empty() &&
+         !deployment.spec.rules.never_replaced && deployment.spec.kind != Kind::System;
+}
 
 }  // namespace
 
@@ -221,12 +256,18 @@ void place_pending(ReconcilePass& pass) {
   const ShortRoster& roster = *shared_roster;
   std::vector<const Pod*> pods;
   std::ranges::copy_if(roster.unsteady_holders, std::back_inserter(pods), &Pod::pending);
-  std::erase_if(pods, [&](const Pod* pod) { return stays_gone(pass.deployment(), *pod); });
+  if ((pods.empty() && roster.backlog == 0) || lacks_spec(pass.deployment())) return;
   const auto is_restored = [](const Pod* pod) { return pod->cause == Cause::Restore; };
-  if (const auto first = std::ranges::find_if(pods, is_restored); first != pods.end() && awaits_reports(pass, **first))
-    std::erase_if(pods, is_restored);
-  if (pods.empty() || lacks_spec(pass.deployment())) return;
-  PendingPods pending(pass, roster);
+  const bool lists_backlog = !has_uniform_backlog(pass) || std::ranges::any_of(pods, is_restored);
+  if (lists_backlog) {
+    pods = pending_holders(pass.cluster, pass.entry, roster);
+    std::erase_if(pods, [&](const Pod* pod) { return stays_gone(pass.deployment(), *pod); });
+    if (const auto first = std::ranges::find_if(pods, is_restored);
+        first != pods.end() && awaits_reports(pass, **first))
+      std::erase_if(pods, is_restored);
+    if (pods.empty()) return;
+  }
+  PendingPods pending(pass, roster, lists_backlog);
   pending.place(pods);
   report_pending(pass, pending.view(), pending.unplaced());
 }

@@ -15,16 +15,14 @@ Shortage PendingReasons::why_not_admitted() {
   const Spec& spec = view_.deployment().spec;
   if (spec.parallelism > 0 && within_parallelism(spec, ShortRoster(cluster_, cluster_.deployment(spec.key()))) == 0)
     return {{}, fmt::format("queued: its parallelism is {}", spec.parallelism)};
-  std::string quota =
-      quota_obstacle(cluster_, view_.deployment(), view_.ranking().demand().pod.gang ? spec.replicas : 1, {});
+  std::string quota = quota_obstacle(cluster_, view_.deployment(), view_.demand().pod.gang ? spec.replicas : 1, {});
   return quota.empty() ? Shortage() : Shortage{{{"quota", 1}}, std::move(quota), "quota"};
 }
 
 Shortage PendingReasons::why_no_node() {
   const Spec& spec = view_.deployment().spec;
-  Ranking& ranking = view_.ranking();
   const auto find = [&] {
-    return ranking.demand().pod.gang ? gang_shortage(ranking, spec.replicas) : find_shortage(ranking);
+    return view_.demand().pod.gang ? gang_shortage(view_.ranking(), spec.replicas) : find_shortage(view_.checks());
   };
   const Shortage plain = find();
   const KeptRoom kept(cluster_, cluster_.deployment(spec.key()));
@@ -75,7 +73,7 @@ Shortage PendingReasons::with_remedy(const Pod& pod) {
                                   view_.deployment().spec.project);
   }
   // One that counts no nodes only waits its turn, and room for one pod does not start a gang.
-  if (shortage.reasons.empty() || !shortage.remedy.empty() || view_.ranking().demand().pod.gang) return shortage;
+  if (shortage.reasons.empty() || !shortage.remedy.empty() || view_.demand().pod.gang) return shortage;
   NodeSet nodes = cluster_.fleet().workers();
   std::optional<KeptRoom> kept;
   if (const NodeEntry* own = own_node(cluster_, pod, binding_of(cluster_, pod, cluster_.template_of(pod)))) {

@@ -35,24 +35,27 @@ bool is_staying(const Pod& pod, const Deployment& owner) {
 
 PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, int version)
     : cluster_(cluster),
+      entry_(deployment),
       deployment_(deployment.record),
       holders_only_(false),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version, true)) {
-  count_present_pods(deployment);
-  for (const auto& [other, tallies] : ranking_.neighbours().others()) {
-    const DeploymentEntry& entry = cluster.deployment(other->key());
-    for (const PodId id : entry.pods) count_as_neighbour(cluster.pod(id), entry.record, 1);
-  }
-}
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, version, true)) {}
 
 PlacementView::PlacementView(Cluster& cluster, const DeploymentEntry& deployment, HoldersOnly)
     : cluster_(cluster),
+      entry_(deployment),
       deployment_(deployment.record),
       holders_only_(true),
       started_(read_stopwatch(cluster)),
-      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version, false)) {
-  count_present_pods(deployment);
+      ranking_(cluster.fleet_for_ranking(), demand_of(cluster, deployment_, deployment_.version, false)) {}
+
+void PlacementView::count_all() {
+  has_counted_ = true;
+  count_present_pods();
+  for (const auto& [other, tallies] : ranking_.neighbours().others()) {
+    const DeploymentEntry& entry = cluster_.deployment(other->key());
+    for (const PodId id : entry.pods) count_as_neighbour(cluster_.pod(id), entry.record, 1);
+  }
 }
 
 Presence PlacementView::presence_of(const Pod& pod, const Deployment& owner) const {
@@ -70,7 +73,7 @@ Presence PlacementView::presence_of(const Deployment& owner, bool stays) const {
   return {own ? 1 : 0, own ? staying : 0, grouped ? staying : 0};
 }
 
-void PlacementView::count_present_pods(const DeploymentEntry& deployment) {
+void PlacementView::count_present_pods() {
   const auto add = [&](const DeploymentEntry& member) {
     const Deployment& owner = member.record;
     const Presence wanted = presence_of(owner, true);
@@ -84,7 +87,7 @@ void PlacementView::count_present_pods(const DeploymentEntry& deployment) {
     }
   };
   if (cluster_.mode().rules_of(deployment_.spec).anti_affinity_group.empty()) {
-    add(deployment);
+    add(entry_);
   } else {
     for (const std::string& key : cluster_.tables().deployments.in_group(deployment_.spec.group()))
       add(cluster_.deployment(key));
@@ -98,16 +101,16 @@ void PlacementView::count_as_neighbour(const Pod& pod, const Deployment& owner, 
 
 void PlacementView::count(const Pod& pod, int times) {
   if (!takes_room(pod)) return;
-  if (!ranking_.neighbours().others().empty()) count_as_neighbour(pod, cluster_.owner(pod), times);
+  if (!ranking().neighbours().others().empty()) count_as_neighbour(pod, cluster_.owner(pod), times);
   const Presence presence = presence_of(pod, cluster_.owner(pod));
   ranking_.count(cluster_.node(pod.node).id, multiplied(presence, times));
 }
 
 void PlacementView::count_if_there(PodId id, int times) {
-  if (const Pod* pod = cluster_.find_pod(id)) count(*pod, times);
+  if (const Pod* pod = has_counted_ ? cluster_.find_pod(id) : nullptr) count(*pod, times);
 }
 
-PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent extent) : ranking_(view.ranking_) {
+PlacementView::Without::Without(PlacementView& view, const Pod& pod, Extent extent) : ranking_(view.ranking()) {
   if (!takes_room(pod)) return;
   node_ = view.cluster_.node(pod.node).id;
   presence_ = view.presence_of(pod, view.cluster_.owner(pod));
@@ -135,18 +138,18 @@ void PlacementView::Without::apply(int times) {
   for (const int port : drawn_ports_) ranking_.fleet().hold_drawn_port(node_, port, times > 0);
 }
 
-std::optional<Refusal> PlacementView::refusal(const NodeEntry& node, bool bound) const {
-  if (!bound) return ranking_.refusal(node.id);
+std::optional<Refusal> PlacementView::refusal(const NodeEntry& node, bool bound) {
+  if (!bound) return checks().refusal(node.id);
   if (node.record.status != NodeStatus::Ready) return Refusal{Check::NotReady};
   if (node.record.scheduling != Scheduling::Open) return Refusal{Check::Cordoned};
-  return ranking_.refusal_if_open(node.id);
+  return checks().refusal_if_open(node.id);
 }
 
-std::string PlacementView::describe(const NodeEntry& node, Refusal refusal) const {
+std::string PlacementView::describe(const NodeEntry& node, Refusal refusal) {
   if (refusal.check == Check::NotReady && node.record.status == NodeStatus::Dead) return node.name() + " is dead";
   if (refusal.check == Check::NotReady && node.record.role == Role::Master)
     return node.name() + " is the master, which takes no new pods";
-  return fmt::format("{} is {}", node.name(), berth::describe(ranking_, node.id, refusal));
+  return fmt::format("{} is {}", node.name(), berth::describe(checks(), node.id, refusal));
 }
 
 std::optional<Choice> PlacementView::choose(const std::vector<Departure>& left, const NodeSet& excluded) {
@@ -154,7 +157,7 @@ std::optional<Choice> PlacementView::choose(const std::vector<Departure>& left, 
   for (const Departure& departure : left) {
     if (const NodeEntry* node = cluster_.find_node(departure.node)) crashed_on.push_back(node->id);
   }
-  return choose_one(ranking_, cluster_.sampler(), crashed_on, excluded);
+  return choose_one(ranking(), cluster_.sampler(), crashed_on, excluded);
 }
 
 std::string PlacementView::why_given(const Pod& pod, const std::string& node) const {

@@ -16,7 +16,7 @@ namespace berth {
 /// nodes.
 [[nodiscard]] bool is_staying(const Pod& pod, const Deployment& owner);
 
-/// A Ranking for one deployment of a cluster, with the deployment's present pods counted in.
+/// A Ranking for one deployment of a cluster, with the deployment's present pods counted in when they are first needed.
 /// While it exists, the records of the deployment and of the nodes must not change, and pods only inside `update`.
 class PlacementView {
  public:
@@ -28,7 +28,17 @@ class PlacementView {
   struct HoldersOnly {};
   PlacementView(Cluster& cluster, const DeploymentEntry& deployment, HoldersOnly);
 
-  [[nodiscard]] Ranking& ranking() { return ranking_; }
+  [[nodiscard]] Ranking& ranking() {
+    if (!has_counted_) count_all();
+    return ranking_;
+  }
+  /// The same for whether nodes fit, and not for how they rank. That often needs no pod to be counted.
+  [[nodiscard]] Ranking& checks() { return ranking_.counts_pods() ? ranking() : ranking_; }
+  [[nodiscard]] const Demand& demand() const { return ranking_.demand(); }
+  /// The eligible nodes that have room for a pod, or only some of them once there are `enough`.
+  [[nodiscard]] NodeSet nodes_with_room(std::size_t enough = SIZE_MAX) const {
+    return ranking_.fleet().with_room(demand().pod, ranking_.filter().eligible(), enough);
+  }
   [[nodiscard]] const Deployment& deployment() const { return deployment_; }
   /// Whether one replica may fit where another does not. Then `focus_on` must name the one that is meant.
   [[nodiscard]] bool replicas_differ() const { return !ranking_.demand().rules.attachments.empty(); }
@@ -77,9 +87,9 @@ class PlacementView {
   };
 
   /// The first check that the node fails. A replica that is `bound` to the node may run there even if it is the master.
-  [[nodiscard]] std::optional<Refusal> refusal(const NodeEntry& node, bool bound) const;
+  [[nodiscard]] std::optional<Refusal> refusal(const NodeEntry& node, bool bound);
   /// The refusal as a clause, such as `n1 is short of memory (...)`.
-  [[nodiscard]] std::string describe(const NodeEntry& node, Refusal refusal) const;
+  [[nodiscard]] std::string describe(const NodeEntry& node, Refusal refusal);
   /// The best node for a pod of a replica that had to leave the nodes in `left`.
   [[nodiscard]] std::optional<Choice> choose(const std::vector<Departure>& left, const NodeSet& excluded = {});
 
@@ -95,15 +105,18 @@ class PlacementView {
 
  private:
   [[nodiscard]] bool is_ruled() const;
-  void count_present_pods(const DeploymentEntry& deployment);
+  void count_all();
+  void count_present_pods();
   [[nodiscard]] Presence presence_of(const Pod& pod, const Deployment& owner) const;
   [[nodiscard]] Presence presence_of(const Deployment& owner, bool stays) const;
   void count_as_neighbour(const Pod& pod, const Deployment& owner, int times);
   void count_if_there(PodId id, int times);
 
   Cluster& cluster_;
+  const DeploymentEntry& entry_;
   const Deployment& deployment_;
   bool holders_only_;
+  bool has_counted_ = false;
   std::chrono::nanoseconds started_;
   Ranking ranking_;
 };

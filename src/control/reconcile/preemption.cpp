@@ -52,7 +52,7 @@ class VictimSearch {
       std::erase_if(candidates, [&](const Pod* pod) { return neighbours.needs(cluster_.owner(*pod).spec); });
     if (best_so_far != nullptr)
       std::erase_if(candidates, [&](const Pod* pod) { return priority(pod) > best_so_far->highest_priority; });
-    const bool wants_ports = !view_.ranking().demand().pod.ports.empty();
+    const bool wants_ports = !view_.demand().pod.ports.empty();
     for (const Pod* pod : cluster_.pods(node_.pods)) {
       if (wants_ports && pod->active() && has_drawn_a_wanted_port(*pod)) return std::nullopt;
       if (pod->state == PodState::Stopping) stopping.emplace_back(view_, *pod, kGone);
@@ -83,7 +83,7 @@ class VictimSearch {
   /// Such a pod is not evicted. Its successor could draw the port again, and be evicted in turn, without end.
   [[nodiscard]] bool has_drawn_a_wanted_port(const Pod& pod) const {
     const std::vector<int> drawn = drawn_ports(pod, cluster_.template_of(pod));
-    return std::ranges::any_of(view_.ranking().demand().pod.ports,
+    return std::ranges::any_of(view_.demand().pod.ports,
                                [&](const Port& port) { return std::ranges::count(drawn, port.host) > 0; });
   }
 
@@ -110,7 +110,7 @@ class VictimSearch {
 
   /// How much of what is lacking the pod would free.
   [[nodiscard]] double usefulness(const Pod& pod) const {
-    const Resources& wanted = view_.ranking().demand().pod.resources;
+    const Resources& wanted = view_.demand().pod.resources;
     const Resources& freed = cluster_.template_of(pod).resources;
     const Fleet& fleet = view_.ranking().fleet();
     const auto share = [](std::int64_t amount, double lacking) {
@@ -160,6 +160,20 @@ class VictimSearch {
   int steps_ = 0;
 };
 
+/// Any two nodes that could take one more of the deployment's pods, or as many as there are.
+std::vector<NodeId> two_that_fit(PlacementView& view) {
+  std::vector<NodeId> found;
+  const auto look_among = [&](const NodeSet& nodes) {
+    found.clear();
+    nodes.for_each([&](NodeId node) {
+      if (found.size() < 2 && !view.checks().refusal(node)) found.push_back(node);
+    });
+    return found.size() == std::min<std::size_t>(2, nodes.count());
+  };
+  if (!look_among(view.nodes_with_room(2))) look_among(view.nodes_with_room());
+  return found;
+}
+
 /// Whether a victim's deployment is still losing pods to an eviction on another node. One with `max_disrupted` does not
 /// hold an eviction up, as in Kubernetes.
 bool must_wait(Cluster& cluster, const Eviction& eviction) {
@@ -183,7 +197,7 @@ int Preemptor::harm_of_evicting(const Pod& pod) {
   if (is_new) {
     const DeploymentEntry& owner = cluster_.deployment(pod.deployment);
     PlacementView view(cluster_, owner);
-    for (const Rank& rank : scan_for_best(view.ranking(), 2, {})) prospects.other_places.push_back(rank.merit.node);
+    prospects.other_places = two_that_fit(view);
     prospects.has_one_pod_left =
         std::ranges::none_of(owner.pods, [&](PodId id) { return id != pod.id && cluster_.pod(id).active(); });
   }

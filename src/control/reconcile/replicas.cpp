@@ -30,7 +30,8 @@ void update_without_moves(ReconcilePass& pass) {
   const auto is_old = [&](const auto& steady) { return is_outdated(pass.deployment(), steady.first); };
   const bool stops_steady_pods =
       pass.spec().kind == Kind::Batch && std::ranges::any_of(pass.entry.steady.by_version, is_old);
-  for (const auto pods = stops_steady_pods ? pass.roster()->holders : pass.short_roster()->unsteady_holders;
+  const bool needs_all = stops_steady_pods || pass.entry.backlog.has_other_version_than(version);
+  for (const auto pods = needs_all ? pass.roster()->holders : pass.short_roster()->unsteady_holders;
        const Pod* pod : pods) {
     if (has_wanted_version(pass.deployment(), *pod)) continue;
     if (pod->pending()) {
@@ -47,25 +48,33 @@ void update_without_moves(ReconcilePass& pass) {
   }
 }
 
+/// Whether a holder waits for room, and has had no event about that.
+bool has_unreported_pods(const ReconcilePass& pass) {
+  return std::any_of(pass.entry.pods.upper_bound(pass.status.reported.pending_up_to), pass.entry.pods.end(),
+                     [&](PodId id) { return pass.cluster.pod(id).homeless() && is_holder(pass.cluster.pod(id)); });
+}
+
 /// `were_without_pod` is how many replicas the last pass left without a pod.
 void match_count(ReconcilePass& pass, int were_without_pod) {
   const auto wanted = static_cast<std::size_t>(pass.spec().replicas);
-  if (pass.short_roster()->count_of_holders() == wanted) return;
-  const auto shared_roster = pass.roster();
-  const Roster& roster = *shared_roster;
-  if (roster.holders.size() > wanted) return scale_down(pass, roster, roster.holders.size() - wanted);
-  FreeReplicaNumbers numbers(roster);
-  const Cause cause = roster.holders.empty() ? Cause::Deploy : Cause::Scale;
-  const std::size_t missing = wanted - roster.holders.size();
-  const std::size_t created = pods_to_create(pass, roster, missing);
-  for (std::size_t i = 0; i < created; ++i)
-    pass.cluster.put(new_pod(pass.cluster, pass.deployment(), numbers.next(), cause));
+  const std::size_t holders = pass.short_roster()->count_of_holders();
+  if (holders == wanted) return;
+  if (holders > wanted) {
+    const auto roster = pass.roster();
+    return scale_down(pass, *roster, holders - wanted);
+  }
+  const std::size_t missing = wanted - holders;
+  const std::size_t created = pods_to_create(pass, missing);
   pass.status.replicas_without_pod = static_cast<int>(missing - created);
-
   // Replicas that had no pod were counted in an earlier event, so getting one does not make them news.
-  const bool all_reported = std::ranges::none_of(
-      roster.holders, [&](const Pod* pod) { return pod->homeless() && pod->id > pass.status.reported.pending_up_to; });
-  if (std::cmp_less_equal(missing, were_without_pod) && all_reported) pass.mark_pending_reported();
+  const bool has_no_news = std::cmp_less_equal(missing, were_without_pod) && !has_unreported_pods(pass);
+  if (created > 0) {
+    FreeReplicaNumbers numbers(*pass.roster());
+    const Cause cause = holders == 0 ? Cause::Deploy : Cause::Scale;
+    for (std::size_t i = 0; i < created; ++i)
+      pass.cluster.put(new_pod(pass.cluster, pass.deployment(), numbers.next(), cause));
+  }
+  if (has_no_news) pass.mark_pending_reported();
 }
 
 }  // namespace

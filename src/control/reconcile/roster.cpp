@@ -26,7 +26,8 @@ const Pod* find_replica(const std::vector<const Pod*>& pods, int replica) {
 }  // namespace
 
 ShortRoster::ShortRoster(const Cluster& cluster, const DeploymentEntry& deployment)
-    : steady_holders(deployment.pods.size() - deployment.unsteady.size()) {
+    : steady_holders(deployment.pods.size() - deployment.unsteady.size() - deployment.backlog.size()),
+      backlog(deployment.backlog.size()) {
   unsteady_holders.reserve(deployment.unsteady.size());
   for (const PodId id : deployment.unsteady) {
     const Pod& pod = cluster.pod(id);
@@ -43,19 +44,26 @@ ShortRoster::ShortRoster(const Cluster& cluster, const DeploymentEntry& deployme
   if (!std::ranges::is_sorted(finished, {}, &Pod::since)) std::ranges::stable_sort(finished, {}, &Pod::since);
 }
 
-const Pod* ShortRoster::pending_holder(int replica) const {
-  const Pod* holder = find_replica(unsteady_holders, replica);
-  return holder != nullptr && holder->pending() ? holder : nullptr;
-}
+const Pod* ShortRoster::unsteady_holder(int replica) const { return find_replica(unsteady_holders, replica); }
 
 Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment)
     : ShortRoster(cluster, deployment), holders(unsteady_holders) {
-  if (steady_holders == 0) return;
+  if (count_of_holders() == holders.size()) return;
   holders = cluster.pods(deployment.pods);
   std::erase_if(holders, [](const Pod* pod) { return !is_holder(*pod); });
   sort_by_replica(holders);
 }
 
 const Pod* Roster::holder(int replica) const { return find_replica(holders, replica); }
+
+std::vector<const Pod*> pending_holders(const Cluster& cluster, const DeploymentEntry& deployment,
+                                        const ShortRoster& roster) {
+  std::vector<const Pod*> pods;
+  std::ranges::copy_if(roster.unsteady_holders, std::back_inserter(pods), &Pod::pending);
+  const auto listed = std::ssize(pods);
+  for (const auto& [replica, id] : deployment.backlog.in_order) pods.push_back(&cluster.pod(id));
+  std::ranges::inplace_merge(pods, pods.begin() + listed, {}, &Pod::replica);
+  return pods;
+}
 
 }  // namespace berth

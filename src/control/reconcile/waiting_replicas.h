@@ -14,6 +14,6 @@ constexpr int kManyPendingPods = 200'000;
 constexpr std::size_t kFewWaitingPods = 10;
 
 /// How many of the `missing` replicas should be given a pod now.
-[[nodiscard]] std::size_t pods_to_create(ReconcilePass& pass, const Roster& roster, std::size_t missing);
+[[nodiscard]] std::size_t pods_to_create(ReconcilePass& pass, std::size_t missing);
 
 }  // namespace berth

@@ -27,13 +27,18 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
     return volume != nullptr && (volume->state == VolumeState::Missing || !cluster.node(pod->node).takes_pods());
   };
   const auto steady = static_cast<int>(roster.steady_holders);
-  const int* steady_and_latest = find_in(deployment.steady.by_version, record.version);
+  const auto backlog = static_cast<int>(roster.backlog);
+  const auto of_latest_version = [&](const auto& by_version) {
+    const int* count = find_in(by_version, record.version);
+    return count == nullptr ? 0 : *count;
+  };
   const auto holders = static_cast<int>(roster.count_of_holders());
-  Progress progress{.replicas = record.spec.kind == Kind::System || record.recovered ? holders : record.spec.replicas,
-                    .running = steady,
-                    .healthy = steady,
-                    .updated = steady_and_latest == nullptr ? 0 : *steady_and_latest,
-                    .moving = static_cast<int>(roster.incoming.size())};
+  Progress progress{
+      .replicas = record.spec.kind == Kind::System || record.recovered ? holders : record.spec.replicas,
+      .running = steady,
+      .healthy = steady,
+      .updated = of_latest_version(deployment.steady.by_version) + of_latest_version(deployment.backlog.by_version),
+      .moving = static_cast<int>(roster.incoming.size())};
   for (const Pod* pod : roster.unsteady_holders) {
     const auto count = [](int& counter, bool counts) { counter += counts ? 1 : 0; };
     const bool unplaced = is_unplaced(pod);
@@ -49,6 +54,12 @@ Progress progress_of(const Cluster& cluster, const DeploymentEntry& deployment) 
           !pod->healthy() && !pod->finished() && pod->crashes.in_a_row + pod->inherited.in_a_row >= kCrashesToGiveUp);
     count(progress.moving, pod->arriving);
     count(progress.unplaced, unplaced);
+  }
+  if (backlog > 0) {
+    const Pod& first = cluster.pod(deployment.backlog.first());
+    if (progress.unplaced == 0 || first.replica < progress.first_pending->replica) progress.first_pending = &first;
+    progress.pending += backlog;
+    progress.unplaced += backlog;
   }
   if (record.spec.starts_runs()) progress.replicas = 0;
   progress.placed = std::min(holders - progress.pending, progress.replicas);

@@ -130,10 +130,11 @@ class Cluster {
   void note(EventType type, const Deployment& deployment, std::string message);
   void note(EventType type, const std::string& node, std::string message);
   void record(Decision decision) { outbox_.add(std::move(decision)); }
-  /// Whether this commit has as many decisions as the history keeps. That of a dry run never has.
-  [[nodiscard]] bool has_full_history() const {
-    return !is_dry_run_ && options_.history_limit > 0 && notifications().timings.size() >= options_.history_limit;
+  /// Whether the history would keep all of this commit's decisions, were there so many more.
+  [[nodiscard]] bool history_has_room_for(std::size_t decisions) const {
+    return options_.history_limit == 0 || notifications().timings.size() + decisions <= options_.history_limit;
   }
+  [[nodiscard]] bool is_dry_run() const { return is_dry_run_; }
   /// Returns what it was.
   bool set_dry_run(bool is_dry_run) { return std::exchange(is_dry_run_, is_dry_run); }
   void record(DecisionTiming timing) { outbox_.add(timing); }

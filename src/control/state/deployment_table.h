@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "control/state/backlog.h"
 #include "control/state/steady_pods.h"
 #include "control/state/table.h"
 #include "model/deployment.h"
@@ -64,9 +65,10 @@ struct DeploymentEntry {
   Deployment record;
   /// Creating or erasing a pod invalidates its iterators.
   absl::btree_set<PodId> pods;
-  /// Those of them that are not steady, and a summary of the rest.
+  /// Those of them that are neither steady nor in the backlog.
   absl::btree_set<PodId> unsteady;
   SteadyPods steady;
+  Backlog backlog;
   /// Rises with each change to one of its pods that could change its Roster.
   std::uint64_t roster_changes = 0;
   ReconcileStatus status;

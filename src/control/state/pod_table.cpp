@@ -22,7 +22,7 @@ void PodTable::set(PodId id, Pod* pod) {
   if (before != nullptr && pod != nullptr) count_restarts(*before, *pod);
   const bool progressed = before != nullptr && pod != nullptr && only_progressed(*before, *pod);
   const bool keeps_its_room = progressed && before->ports == pod->ports;
-  if (keeps_its_room && is_steady(*before) == is_steady(*pod)) {
+  if (keeps_its_room && is_steady(*before) == is_steady(*pod) && before->since == pod->since) {
     *before = std::move(*pod);
     return;
   }
@@ -59,21 +59,22 @@ void PodTable::load(std::map<PodId, Pod>& pods) {
 }
 
 void PodTable::index_in_deployment(PodId id, const Pod* before, const Pod* after, DeploymentEntry& owner) const {
-  const bool was_steady = before != nullptr && is_steady(*before);
-  const bool will_be_steady = after != nullptr && is_steady(*after);
   ++owner.roster_changes;
   if (before == nullptr || after == nullptr) set_member(owner.pods, id, after != nullptr);
-  if (const bool is_unsteady = after != nullptr && !will_be_steady; is_unsteady != (before != nullptr && !was_steady))
-    set_member(owner.unsteady, id, is_unsteady);
-  if (was_steady) count_as_steady(*before, owner, false);
-  if (will_be_steady) count_as_steady(*after, owner, true);
+  const bool was_unsteady = before != nullptr && !count_in_summary(*before, owner, false);
+  const bool is_unsteady = after != nullptr && !count_in_summary(*after, owner, true);
+  if (is_unsteady != was_unsteady) set_member(owner.unsteady, id, is_unsteady);
 }
 
-void PodTable::count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const {
-  SteadyPods& steady = owner.steady;
-  const int count = steady.by_version[pod.version] += present ? 1 : -1;
-  if (count == 0) steady.by_version.erase(pod.version);
-  if (steady.index) steady.index->set(pod, nodes_.at(pod.node).id, present);
+bool PodTable::count_in_summary(const Pod& pod, DeploymentEntry& owner, bool present) const {
+  if (is_in_backlog(pod)) {
+    owner.backlog.set(pod, present);
+    return true;
+  }
+  if (!is_steady(pod)) return false;
+  count_member(owner.steady.by_version, pod.version, present);
+  if (owner.steady.index) owner.steady.index->set(pod, nodes_.at(pod.node).id, present);
+  return true;
 }
 
 const SteadyPods::Index& PodTable::index_steady_pods(DeploymentEntry& deployment) const {

@@ -73,7 +73,8 @@ class PodTable : public Table<PodId, Pod> {
 
  private:
   void index_in_deployment(PodId id, const Pod* before, const Pod* after, DeploymentEntry& owner) const;
-  void count_as_steady(const Pod& pod, DeploymentEntry& owner, bool present) const;
+  /// Returns false where the pod is neither steady nor in the backlog.
+  bool count_in_summary(const Pod& pod, DeploymentEntry& owner, bool present) const;
   void index_on_node(const Pod& pod, const Deployment& owner, bool present);
   void count_restarts(const Pod& before, const Pod& after);
 

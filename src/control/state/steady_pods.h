@@ -1,5 +1,6 @@
 #pragma once
 
+#include <absl/container/btree_map.h>
 #include <absl/container/btree_set.h>
 #include <boost/container/flat_map.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -7,6 +8,7 @@
 #include <memory>
 #include <tuple>
 
+#include "control/state/table.h"
 #include "model/pod.h"
 #include "placement/node_set.h"
 
@@ -27,16 +29,14 @@ struct SteadyPods {
     absl::btree_set<std::tuple<int, int, PodId>> in_order;
     /// By node and version.
     boost::unordered_flat_map<std::pair<NodeId, int>, int> counts;
+    absl::btree_map<Time, int> by_since;
 
     void set(const Pod& pod, NodeId node, bool present) {
-      if (present) {
-        in_order.emplace(pod.version, pod.replica, pod.id);
-      } else {
-        in_order.erase({pod.version, pod.replica, pod.id});
-      }
-      const int count = counts[{node, pod.version}] += present ? 1 : -1;
-      if (count == 0) counts.erase({node, pod.version});
+      set_member(in_order, std::tuple(pod.version, pod.replica, pod.id), present);
+      count_member(counts, std::pair(node, pod.version), present);
+      count_member(by_since, pod.since, present);
     }
+    bool operator==(const Index&) const = default;
   };
 
   /// No count is 0.

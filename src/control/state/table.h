@@ -41,4 +41,11 @@ void set_member(Set& set, const typename Set::key_type& key, bool member) {
   }
 }
 
+/// Adds 1 to the key's count, or takes 1 off. A count of 0 is not kept.
+template <class Map>
+void count_member(Map& counts, const typename Map::key_type& key, bool member) {
+  const auto entry = counts.try_emplace(key, 0).first;
+  if ((entry->second += member ? 1 : -1) == 0) counts.erase(entry);
+}
+
 }  // namespace berth
