@@ -44,6 +44,20 @@ def rolling_update(at_once: Callable[[int], int], nodes: int) -> Json:
                        {"at": "12h", "expect": {"events": {"update_completed": 1}}}]}
 
 
+def awkward_update(obstacle: str, nodes: int) -> Json:
+    """One replica at a time, with something in the way of each step."""
+    rules: Json = {"max_per": {"node": 2}} if obstacle == "max_per" else {}
+    web = service("web", nodes, 8 if obstacle == "no room" else 1, **rules)
+    scenario: Json = {"nodes": racks(nodes, 8), "deployments": [web], "config": {"liveness": {"heartbeat": "10s"}},
+                      "events": [{"at": "1m", "deploy": web | {"env": {"VERSION": "2"}}},
+                                 {"at": "12h", "expect": {"events": {"update_completed": 1}}}]}
+    if obstacle == "a drain":  # It never ends, since a volume holds a pod there.
+        scenario["nodes"].append({"name": "held", "pool": "held", "resources": {"cpu": 1, "memory": "1g"}})
+        scenario["deployments"].append(service("db", 1, 1, node_pool="held", volumes=[{"name": "data"}]))
+        scenario["events"].insert(0, {"at": "30s", "drain": "held"})
+    return scenario
+
+
 def batch_queue(nodes: int) -> Json:
     """Ten times as many pods as fit, in small jobs."""
     return {"nodes": racks(nodes, 8), "until": "2h",
@@ -54,7 +68,10 @@ def batch_queue(nodes: int) -> Json:
 SHAPED: dict[str, tuple[Callable[[int], Json], int]] = {
     "eviction": (eviction, 400), "volumes": (volumes, 2000), "small deployments": (small_deployments, 10_000),
     "update by tenths": (partial(rolling_update, lambda nodes: nodes // 10), 2000),
-    "update one by one": (partial(rolling_update, lambda _: 1), 2000), "batch queue": (batch_queue, 1000)}
+    "update one by one": (partial(rolling_update, lambda _: 1), 2000), "batch queue": (batch_queue, 1000),
+    "eviction on many nodes": (eviction, 4000),
+    **{f"update with {obstacle}": (partial(awkward_update, obstacle), 2000)
+       for obstacle in ("max_per", "a drain", "no room")}}
 
 
 def features(number: int) -> list[Json]:

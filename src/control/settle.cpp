@@ -50,7 +50,7 @@ void reconcile(Cluster& cluster, const std::string& key, std::optional<double> r
   ReconcileStatus& status = cluster.status_of(key);
   ReconcilePass pass{cluster, *entry, status};
   pass.rival = rival;
-  cluster.count_steps(1 + entry->unsteady.size());
+  cluster.count_steps(1);
   ensure_address(cluster, entry->record);
   drop_unworkable_autoscale(cluster, entry->record);
   check_gate(pass);

@@ -13,6 +13,8 @@
 namespace berth {
 namespace {
 
+/// As `for_each_table` names them.
+constexpr std::string_view kPodKind = "pod";
 constexpr std::string_view kRowOpening = R"({"row":[)";
 
 /// Padded, so that keys sort as their numbers do and new records go at the end of their range.
@@ -32,10 +34,21 @@ Result<> decode_row(std::vector<Entry>& row, std::string_view value) {
   return decode<Row<Entry>>(value).map([&](Row<Entry> read) { row = std::move(read.row); });
 }
 
+/// The parts of a `store_key`.
+struct KeyParts {
+  std::string_view kind;
+  std::string_view name;
+
+  explicit KeyParts(std::string_view key)
+      : kind(key.substr(0, key.find('/'))), name(key.substr(std::min(kind.size() + 1, key.size()))) {}
+  [[nodiscard]] std::uint64_t number() const { return to_integer(name).value_or(0); }
+};
+
 Result<> decode_record(Stored& stored, std::string_view key, std::string_view value) {
-  const std::string_view kind = key.substr(0, key.find('/'));
-  const std::string name(key.substr(std::min(kind.size() + 1, key.size())));
-  const auto number = static_cast<std::uint64_t>(to_integer(name).value_or(0));
+  const KeyParts parts(key);
+  const std::string_view kind = parts.kind;
+  const std::string name(parts.name);
+  const std::uint64_t number = parts.number();
   std::optional<Result<>> decoded;
   const auto decode_if_its_kind = [&]<class Table>(std::string_view table_kind, Table& table) {
     if (kind != table_kind) return;
@@ -144,12 +157,10 @@ Result<Stored> load_all(Store& store) {
   PodDecoder decoder;
   return store
       .load([&](std::string_view key, std::string_view value) {
-        constexpr std::string_view kPodKeys = "pod/";
-        if (!key.starts_with(kPodKeys))
-          return decoder.finish().and_then([&] { return load_record(stored, key, value); });
+        const KeyParts parts(key);
+        if (parts.kind != kPodKind) return decoder.finish().and_then([&] { return load_record(stored, key, value); });
         auto& pods = stored.cluster.pods;
-        decoder.add(pods.try_emplace(pods.end(), to_integer(key.substr(kPodKeys.size())).value_or(0))->second, key,
-                    value);
+        decoder.add(pods.try_emplace(pods.end(), parts.number())->second, key, value);
         return Result<>();
       })
       .and_then([&] { return decoder.finish(); })
@@ -184,23 +195,28 @@ void Batch::add_row(std::string key, std::span<const Entry> row) {
   writes_.push_back({std::move(key), scratch_});
 }
 
-void write_records(const Changes& changes, const WriteSink& take) {
-  std::string text = encode(changes.header);
-  take("header", text);
+template <class Key, class Record>
+void RecordWriter::write(std::string_view kind, const Key& key, const Record* record) {
+  text_.clear();
+  if (record != nullptr) encode_onto(text_, *record);
+  take_(store_key(kind, key), record == nullptr ? std::nullopt : std::optional<std::string_view>(text_));
+}
+
+void RecordWriter::write(const Changes& changes) {
+  take_("header", encode(changes.header));
   const auto write_table = [&](std::string_view kind, const auto& list) {
-    for (const auto& [key, record] : list) {
-      text.clear();
-      if (record != nullptr) encode_onto(text, *record);
-      take(store_key(kind, key), record == nullptr ? std::nullopt : std::optional<std::string_view>(text));
-    }
+    for (const auto& [key, record] : list) write(kind, key, record);
   };
   for_each_table(write_table, changes);
 }
 
+void RecordWriter::write(PodId id, const Pod* pod) { write(kPodKind, id, pod); }
+
 void Batch::add(const Changes& changes) {
-  write_records(changes, [&](std::string_view key, std::optional<std::string_view> value) {
+  const WriteSink keep = [&](std::string_view key, std::optional<std::string_view> value) {
     writes_.push_back({std::string(key), std::optional<std::string>(value)});
-  });
+  };
+  RecordWriter(keep).write(changes);
 }
 
 void Batch::add(const Stored& stored) {

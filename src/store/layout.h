@@ -36,8 +36,21 @@ struct Stored {
 /// The same, from records that are not in a store.
 [[nodiscard]] Result<Stored> load_all(std::span<const Write> records);
 
-/// Encodes one record at a time.
-void write_records(const Changes& changes, const WriteSink& take);
+/// Encodes one record at a time, and passes it on. The sink must outlive it.
+class RecordWriter {
+ public:
+  explicit RecordWriter(const WriteSink& take) : take_(take) {}
+  void write(const Changes& changes);
+  /// A null pod is one to delete.
+  void write(PodId id, const Pod* pod);
+
+ private:
+  template <class Key, class Record>
+  void write(std::string_view kind, const Key& key, const Record* record);
+
+  const WriteSink& take_;
+  std::string text_;
+};
 
 /// The writes of one commit. A null record is one to delete.
 class Batch {

@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -76,6 +77,9 @@ Result<int> server_command(const Arguments& arguments) {
   if (!options) return propagate(options);
   net::Loop loop;
   prepare_to_serve();
+  // Left to itself, the allocator would keep up to 64 MiB that it no longer uses, for each thread.
+  mallopt(M_MMAP_THRESHOLD, limits::kMebibyte);
+  mallopt(M_TRIM_THRESHOLD, limits::kMebibyte);
   const auto engine = chosen_engine(arguments);
   if (!engine) return propagate(engine);
   const auto server = Server::start(loop, *options);

@@ -62,8 +62,10 @@ class Budget {
     return (old.healthy() ? unavailable_ : stopped_first_) < policy_.max_unavailable;
   }
   [[nodiscard]] bool may_move(const Pod& old) const { return may_surge() || may_stop_first(old); }
-  /// Whether no healthy pod may move until one of the moves that are under way has finished.
-  [[nodiscard]] bool is_taken_up() const { return !idle() && !may_surge() && unavailable_ >= policy_.max_unavailable; }
+  /// Whether no healthy pod may stop first, and whether none may move at all, until a move that is under way has
+  /// finished.
+  [[nodiscard]] bool lets_no_more_stop() const { return !idle() && unavailable_ >= policy_.max_unavailable; }
+  [[nodiscard]] bool is_taken_up() const { return lets_no_more_stop() && !may_surge(); }
   /// An upper bound on the healthy pods that may start to move.
   [[nodiscard]] std::size_t most_moves() const {
     return static_cast<std::size_t>(std::max(0, policy_.max_surge - surging_)) +

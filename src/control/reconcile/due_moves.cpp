@@ -13,7 +13,19 @@ bool is_on_ready_node(const Cluster& cluster, const Pod& pod) {
   return cluster.node(pod.node).record.status == NodeStatus::Ready;
 }
 
-/// The unsteady holders, and the first `enough` steady ones that an update could replace now; in order of replica.
+/// It says yes where finding out would take longer than going through the deployment's pods.
+bool may_have_pods_to_drain(const Cluster& cluster, const DeploymentEntry& deployment) {
+  std::size_t steps = 0;
+  return std::ranges::any_of(cluster.tables().nodes.draining(), [&](const std::string& name) {
+    const auto& pods = cluster.node(name).pods;
+    steps += 1 + pods.size();
+    return steps > deployment.pods.size() ||
+           std::ranges::any_of(pods, [&](PodId id) { return deployment.pods.contains(id); });
+  });
+}
+
+/// The outdated holders that are unsteady, and the first `enough` steady ones that an update could replace now; in
+/// order of replica.
 std::vector<const Pod*> first_to_update(ReconcilePass& pass, std::size_t enough) {
   std::vector<const Pod*> pods;
   std::map<int, std::size_t> taken_by_version;
@@ -24,10 +36,11 @@ std::vector<const Pod*> first_to_update(ReconcilePass& pass, std::size_t enough)
   });
   std::ranges::sort(pods, {}, &Pod::replica);
   pods.resize(std::min(pods.size(), enough));
-  std::vector<const Pod*> all;
-  std::ranges::merge(pods, pass.short_roster()->unsteady_holders, std::back_inserter(all), {}, &Pod::replica,
-                     &Pod::replica);
-  return all;
+  const auto steady = std::ssize(pods);
+  std::ranges::copy_if(pass.short_roster()->unsteady_holders, std::back_inserter(pods),
+                       [&](const Pod* pod) { return is_outdated(pass.deployment(), *pod); });
+  std::ranges::inplace_merge(pods, pods.begin() + steady, {}, &Pod::replica);
+  return pods;
 }
 
 }  // namespace
@@ -46,12 +59,12 @@ std::vector<DueMove> due_moves(ReconcilePass& pass, std::size_t enough) {
   const Deployment& deployment = pass.deployment();
   const Kind kind = pass.spec().kind;
   const auto forbidden = forbidden_pods(cluster, pass.entry);
-  const bool only_updates = forbidden.empty() && cluster.tables().nodes.draining().empty();
+  const bool only_updates = forbidden.empty() && !may_have_pods_to_drain(cluster, pass.entry);
   std::vector<DueMove> due;
   for (const auto pods = only_updates ? first_to_update(pass, enough) : pass.roster()->holders; const Pod* pod : pods) {
     if (!pod->active() || pod->replaced_by != 0 || pod->arriving) continue;
     const bool outdated = is_outdated(deployment, *pod);
-    if ((!outdated && only_updates) || !is_on_ready_node(cluster, *pod)) continue;
+    if (!is_on_ready_node(cluster, *pod)) continue;
     const Node& node = cluster.node(pod->node).record;
     const bool draining = node.scheduling == Scheduling::Draining;
     const auto rule = forbidden.find(pod->id);

@@ -11,13 +11,23 @@ namespace berth {
 
 namespace {
 
-/// Quicker than going through the roster, and nearly always false.
-bool has_pod_outside(const Cluster& cluster, const DeploymentEntry& entry, const NodeSet& allowed) {
-  bool found = std::ranges::any_of(entry.unsteady, [&](PodId id) {
-    return cluster.pod(id).active() && !allowed.has(cluster.node(cluster.pod(id).node).id);
-  });
-  cluster.tables().pods.count_steady_pods(
-      entry, [&](NodeId node, int /*version*/, int /*count*/) { found = found || !allowed.has(node); });
+/// Quicker than going through the roster, and nearly always false. It counts the pods into the ranking.
+bool breaks_a_rule(const Cluster& cluster, const DeploymentEntry& entry, Ranking& ranking) {
+  if (!ranking.counts_pods() && !ranking.filter().forbids_any()) return false;
+  const NodeSet allowed = ranking.filter().allowed();
+  bool found = false;
+  const auto add = [&](NodeId node, int /*version*/, int pods) {
+    found = found || !allowed.has(node);
+    if (found || !ranking.counts_pods()) return;
+    if (pods > 1) ranking.count(node, pods - 1);
+    found = ranking.capped(node).has_value();
+    ranking.count(node, 1);
+  };
+  for (const PodId id : entry.unsteady) {
+    if (const Pod& pod = cluster.pod(id); pod.active() && pod.replaced_by == 0)
+      add(cluster.node(pod.node).id, pod.version, 1);
+  }
+  cluster.tables().pods.count_steady_pods(entry, add);
   return found;
 }
 
@@ -37,11 +47,9 @@ std::map<PodId, std::string> forbidden_pods(Cluster& cluster, const DeploymentEn
   rules.attachments.clear();
   rules.tolerations.push_back({.effect = TaintEffect::NoSchedule});
   rules.tolerations.push_back({.effect = TaintEffect::PreferNoSchedule});
-  Ranking ranking(cluster.fleet_for_ranking(), {.rules = rules, .pod = needs, .lender = lender});
-
-  if (rules.max_per.empty() &&
-      (!ranking.filter().forbids_any() || !has_pod_outside(cluster, entry, ranking.filter().allowed())))
-    return {};
+  const Demand demand{.rules = rules, .pod = needs, .lender = lender};
+  if (Ranking trial(cluster.fleet_for_ranking(), demand); !breaks_a_rule(cluster, entry, trial)) return {};
+  Ranking ranking(cluster.fleet_for_ranking(), demand);
   const Roster roster(cluster, entry);
 
   // Pods that cannot leave, or are about to arrive, take their place under a cap first.

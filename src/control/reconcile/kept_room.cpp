@@ -19,11 +19,15 @@ struct Slot {
   auto operator<=>(const Slot&) const = default;
 };
 
+bool has_pods_that_will_end(Cluster& cluster, NodeId node) {
+  const EvictableRoom& summary = evictable_room_on(cluster, node);
+  return summary.has_stopping_pods || summary.has_batch_pods;
+}
+
 /// With the time by which each will, soonest first.
 std::vector<std::pair<Time, const Pod*>> pods_that_will_end(Cluster& cluster, const NodeEntry& node) {
   std::vector<std::pair<Time, const Pod*>> ending;
-  const EvictableRoom& summary = evictable_room_on(cluster, node.id);
-  if (!summary.has_stopping_pods && !summary.has_batch_pods) return ending;
+  if (!has_pods_that_will_end(cluster, node.id)) return ending;
   for (const Pod* pod : cluster.pods(node.pods)) {
     const std::optional<Duration> limit = cluster.template_of(*pod).time_limit;
     if (pod->state == PodState::Stopping) ending.emplace_back(pod->since, pod);
@@ -57,7 +61,11 @@ void add_slots(Cluster& cluster, PlacementView& view, const NodeEntry& node, std
 std::vector<Slot> soonest_slots(Cluster& cluster, PlacementView& view, const NodeSet& nodes, std::size_t count) {
   Ranking& ranking = view.ranking();
   std::vector<Slot> slots;
-  nodes.for_each([&](NodeId node) { add_slots(cluster, view, cluster.node(node), count, slots); });
+  const NodeSet roomy = view.nodes_with_room();
+  nodes.for_each([&](NodeId node) {
+    if (roomy.has(node) || has_pods_that_will_end(cluster, node))
+      add_slots(cluster, view, cluster.node(node), count, slots);
+  });
   std::ranges::sort(slots);
   std::vector<Slot> chosen;
   for (const Slot& slot : slots) {

@@ -140,8 +140,12 @@ class Mover {
   [[nodiscard]] std::string over_quota(const Pod& old) const {
     return cluster_.shares().take_turns() ? quota_obstacle(cluster_, pass_.deployment(), 1, std::array{&old}) : "";
   }
-  [[nodiscard]] bool idle() const { return budget_.idle(); }
-  [[nodiscard]] bool has_taken_up_budget() const { return budget_.is_taken_up(); }
+  /// Whether none of the moves has a node to go to, but for that of its old pod once that has stopped.
+  [[nodiscard]] bool can_only_replace_in_place(const std::vector<DueMove>& moves) {
+    return std::ranges::all_of(moves, [&](const DueMove& move) { return is_bound(*move.pod); }) ||
+           view_.nodes_with_room(1).count() == 0;
+  }
+  [[nodiscard]] const Budget& budget() const { return budget_; }
   /// Whether the budget forbids the move although no other move is using it, so that waiting may never help.
   [[nodiscard]] bool is_out_of_budget(const Pod& old) const { return !budget_.may_move(old) && budget_.idle(); }
 
@@ -268,13 +272,26 @@ std::vector<DueMove> start_each(ReconcilePass& pass, Mover& mover, const std::ve
                                 bool may_lack_some) {
   std::vector<DueMove> blocked;
   const auto is_blocked = [&](const DueMove& move) { return !mover.start(move); };
+  const auto use_own_nodes = [&] {
+    std::erase_if(blocked, [&](const DueMove& move) {
+      const Pod& pod = *move.pod;
+      return move.cause == Cause::Update && !mover.is_out_of_budget(pod) && mover.over_quota(pod).empty() &&
+             (mover.return_to_volume(pod) || mover.replace_in_place(pod));
+    });
+  };
   std::ranges::copy_if(due, std::back_inserter(blocked), is_blocked);
-  if (!may_lack_some || mover.has_taken_up_budget()) return blocked;
-  std::set<const Pod*> tried;
-  for (const DueMove& move : due) tried.insert(move.pod);
-  std::ranges::copy_if(due_moves(pass), std::back_inserter(blocked), [&](const DueMove& move) {
-    return move.cause == Cause::Update && !tried.contains(move.pod) && is_blocked(move);
-  });
+  if (may_lack_some && mover.can_only_replace_in_place(due)) {
+    use_own_nodes();
+    if (mover.budget().lets_no_more_stop()) return blocked;
+  }
+  if (may_lack_some && !mover.budget().is_taken_up()) {
+    std::set<const Pod*> tried;
+    for (const DueMove& move : due) tried.insert(move.pod);
+    std::ranges::copy_if(due_moves(pass), std::back_inserter(blocked), [&](const DueMove& move) {
+      return move.cause == Cause::Update && !tried.contains(move.pod) && is_blocked(move);
+    });
+  }
+  use_own_nodes();
   return blocked;
 }
 
@@ -305,8 +322,11 @@ void start_moves(ReconcilePass& pass) {
   const bool has_planned_moves = std::ranges::any_of(roster.incoming, &Pod::pending);
   // An update spends most of its passes like this. Then there is no need to rank any node.
   const bool only_waits =
-      !has_planned_moves && budget.is_taken_up() && pass.cluster.tables().nodes.draining().empty() &&
-      std::ranges::all_of(due, [](const DueMove& move) { return move.cause == Cause::Update && move.pod->healthy(); });
+      !has_planned_moves && budget.is_taken_up() && std::ranges::all_of(due, [&](const DueMove& move) {
+        return move.cause == Cause::Update && move.pod->healthy() &&
+               !pass.cluster.tables().nodes.draining().contains(move.pod->node);
+      });
+
   pass.status.blocked.clear();
   bool stalled = false;
   if (due.empty()) pass.mark_blocked_reported({});
@@ -318,13 +338,8 @@ void start_moves(ReconcilePass& pass) {
     }
     std::vector<DueMove> blocked = start_each(pass, mover, due, due.size() >= enough);
     const auto is_update = [](const DueMove& move) { return move.cause == Cause::Update; };
-    std::erase_if(blocked, [&](const DueMove& move) {
-      const Pod& pod = *move.pod;
-      return is_update(move) && !mover.is_out_of_budget(pod) && mover.over_quota(pod).empty() &&
-             (mover.return_to_volume(pod) || mover.replace_in_place(pod));
-    });
     // Pods are evicted for one move at a time, and only when no other move could yet free the room.
-    if (!blocked.empty() && may_preempt(pass.cluster, pass.spec()) && mover.idle() &&
+    if (!blocked.empty() && may_preempt(pass.cluster, pass.spec()) && mover.budget().idle() &&
         pass.short_roster()->incoming.empty()) {
       const auto tried = std::span(blocked).first(std::min(blocked.size(), kMostMovesLookedInto));
       const auto begun = std::ranges::find_if(tried, [&](const DueMove& move) { return mover.make_room(move); });
@@ -337,7 +352,7 @@ void start_moves(ReconcilePass& pass) {
     });
     if (!blocked.empty()) pass.await(Awaits::AnyChange);
     // A move that is under way may yet free the room.
-    if (!mover.idle() || !pass.short_roster()->incoming.empty()) std::erase_if(blocked, is_update);
+    if (!mover.budget().idle() || !pass.short_roster()->incoming.empty()) std::erase_if(blocked, is_update);
     stalled = std::ranges::any_of(blocked, [&](const DueMove& move) {
       return is_update(move) && !is_skipped_by_updates(pass.cluster, *move.pod);
     });

@@ -62,6 +62,7 @@ struct ReconcilePass {
   }
   /// A step that every pass takes must make do with this.
   [[nodiscard]] std::shared_ptr<const ShortRoster> short_roster() {
+    cluster.count_steps(entry.unsteady.size());  // The caller is about to go through them.
     drop_stale_rosters();
     if (!cached_short_roster) cached_short_roster = std::make_shared<ShortRoster>(cluster, entry);
     return cached_short_roster;

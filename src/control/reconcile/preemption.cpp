@@ -208,7 +208,7 @@ int Preemptor::harm_of_evicting(const Pod& pod) {
 
 bool Preemptor::is_beyond_eviction(NodeId node) const {
   const Ranking& ranking = view_.ranking();
-  if (ranking.out_of_reach(node)) return true;
+  if (view_.replicas_differ() && ranking.out_of_reach(node)) return true;
   return std::ranges::any_of(ranking.neighbours().all(), [&](const NeighbourTally& tally) {
     if (ranking.neighbours().allows(tally, node)) return false;
     return tally.rule().relation != Relation::AwayFrom || ranking.neighbours().others().empty();
@@ -216,10 +216,10 @@ bool Preemptor::is_beyond_eviction(NodeId node) const {
 }
 
 void Preemptor::add_candidate(NodeId node) {
-  const Ranking& ranking = view_.ranking();
+  const Ranking& ranking = view_.checks();
   const auto bound = least_eviction(evictable_room_on(cluster_, node), ranking.fleet()[node],
                                     amounts_of(ranking.demand().pod.resources), highest_evictable_.value_or(0));
-  if (bound) candidates_.push_back({*bound, node});
+  if (bound) candidates_[*bound].set(node);
 }
 
 template <class Consider, class Best>
@@ -231,21 +231,20 @@ void Preemptor::consider_most_promising(Consider consider, const Best& best) {
     if (!could_help) return;
     highest_evictable_ = Evictable(cluster_, view_.deployment().spec).highest_priority();
     ranking.filter().eligible().for_each([&](NodeId node) { add_candidate(node); });
-    std::ranges::stable_sort(candidates_, {}, &Candidate::bound);
   }
   const auto best_so_far = [&] { return EvictionBound{best->highest_priority, best->eviction.victims.size()}; };
   const auto ranks_lower = [](const Rank& a, const Rank& b) { return b.beats(a); };
   int options = 0;
   std::vector<Rank> ranks;
-  for (auto next = candidates_.begin();
-       next != candidates_.end() && options < kMostOptionsCompared && (!best || next->bound <= best_so_far());) {
-    const EvictionBound bound = next->bound;
-    for (ranks.clear(); next != candidates_.end() && next->bound == bound; ++next) {
-      const bool is_at_its_limit = ranking.full(next->node) || ranking.crowded(next->node);
-      if (!is_beyond_eviction(next->node) &&
-          (!is_at_its_limit || evictable_room_on(cluster_, next->node).has_stopping_pods))
-        ranks.push_back(ranking.rank(next->node));
-    }
+  for (const auto& [bound, nodes] : candidates_) {
+    if (options >= kMostOptionsCompared || (best && bound > best_so_far())) return;
+    ranks.clear();
+    ranks.reserve(nodes.count());
+    nodes.for_each([&](NodeId node) {
+      const bool is_at_its_limit = ranking.counts_pods() && (ranking.full(node) || ranking.crowded(node));
+      if (!is_beyond_eviction(node) && (!is_at_its_limit || evictable_room_on(cluster_, node).has_stopping_pods))
+        ranks.push_back(ranking.rank(node));
+    });
     std::ranges::make_heap(ranks, ranks_lower);
     for (; !ranks.empty() && (options < kOptionsCompared || (options < kMostOptionsCompared && bound < best_so_far()));
          ranks.pop_back()) {
@@ -293,10 +292,11 @@ void Preemptor::evict(const Eviction& eviction, const Pod& pod) {
     });
     prospects_.erase(victim->deployment);
   }
-  if (std::erase_if(candidates_, [&](const Candidate& each) { return each.node == eviction.node->id; }) > 0) {
-    const auto others = std::ssize(candidates_);
-    add_candidate(eviction.node->id);
-    std::ranges::inplace_merge(candidates_, candidates_.begin() + others, {}, &Candidate::bound);
+  const NodeId node = eviction.node->id;
+  const auto listed = std::ranges::find_if(candidates_, [&](const auto& each) { return each.second.has(node); });
+  if (listed != candidates_.end()) {
+    listed->second.set(node, false);
+    add_candidate(node);
   }
   cluster_.note(EventType::PodReserved, pod,
                 fmt::format("replica {} starts on {} once the pods that make way for it have stopped", pod.replica,

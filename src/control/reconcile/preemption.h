@@ -41,11 +41,6 @@ class Preemptor {
     bool has_one_pod_left;
   };
 
-  struct Candidate {
-    EvictionBound bound;
-    NodeId node;
-  };
-
   /// Adds the node to `candidates_`, unless no eviction there could help.
   void add_candidate(NodeId node);
   /// Shows `consider` the nodes of a large cluster in order of promise, until no other is likely to be better.
@@ -57,8 +52,8 @@ class Preemptor {
   Cluster& cluster_;
   PlacementView& view_;
   std::map<std::string, Prospects> prospects_;
-  /// In a large cluster, once it has been searched: in order, and only those that may yet help.
-  std::vector<Candidate> candidates_;
+  /// In a large cluster, once it has been searched: the nodes that may yet help.
+  std::map<EvictionBound, NodeSet> candidates_;
   std::optional<int> highest_evictable_;
 };
 

@@ -31,8 +31,8 @@ void update_without_moves(ReconcilePass& pass) {
   const bool stops_steady_pods =
       pass.spec().kind == Kind::Batch && std::ranges::any_of(pass.entry.steady.by_version, is_old);
   const bool needs_all = stops_steady_pods || pass.entry.backlog.has_other_version_than(version);
-  for (const auto pods = needs_all ? pass.roster()->holders : pass.short_roster()->unsteady_holders;
-       const Pod* pod : pods) {
+  const auto roster = needs_all ? pass.roster() : pass.short_roster();
+  for (const Pod* pod : needs_all ? pass.roster()->holders : roster->unsteady_holders) {
     if (has_wanted_version(pass.deployment(), *pod)) continue;
     if (pod->pending()) {
       cluster.edit(*pod, [&](Pod& renewed) {

@@ -30,6 +30,7 @@ ShortRoster::ShortRoster(const Cluster& cluster, const DeploymentEntry& deployme
       backlog(deployment.backlog.size()) {
   unsteady_holders.reserve(deployment.unsteady.size());
   for (const PodId id : deployment.unsteady) {
+    cluster.count_steps(1);
     const Pod& pod = cluster.pod(id);
     if (is_holder(pod)) {
       unsteady_holders.push_back(&pod);
@@ -41,6 +42,7 @@ ShortRoster::ShortRoster(const Cluster& cluster, const DeploymentEntry& deployme
     if (pod.arriving) arriving.push_back(id);
   }
   sort_by_replica(unsteady_holders);
+  cluster.count_steps(unsteady_holders.size());
   if (!std::ranges::is_sorted(finished, {}, &Pod::since)) std::ranges::stable_sort(finished, {}, &Pod::since);
 }
 
@@ -50,7 +52,10 @@ Roster::Roster(const Cluster& cluster, const DeploymentEntry& deployment)
     : ShortRoster(cluster, deployment), holders(unsteady_holders) {
   if (count_of_holders() == holders.size()) return;
   holders = cluster.pods(deployment.pods);
-  std::erase_if(holders, [](const Pod* pod) { return !is_holder(*pod); });
+  std::erase_if(holders, [&](const Pod* pod) {
+    cluster.count_steps(1);
+    return !is_holder(*pod);
+  });
   sort_by_replica(holders);
 }
 

@@ -95,6 +95,12 @@ bool Cluster::changed() const {
 }
 
 Changes Cluster::changes() const {
+  Changes list = changes_but_for_pods();
+  visit_changed_pods([&](PodId id, const Pod* pod) { list.pods.emplace_back(id, pod); });
+  return list;
+}
+
+Changes Cluster::changes_but_for_pods() const {
   Changes list{header_};
   ++list.header.revision;
   journal_.list_into(list);

@@ -168,7 +168,7 @@ class Cluster {
   /// Notes that the pending changes include the node's report, so that it is asked for again if they are not stored.
   void depend_on_report(const NodeEntry& node) { reporters_.insert(node.name()); }
   /// To be called by work that goes through many pods or nodes. Changing a record counts as one step.
-  void count_steps(std::size_t steps) {
+  void count_steps(std::size_t steps) const {
     constexpr std::size_t kStepsBetweenReports = 256;
     steps_ += steps;
     if (steps_ < kStepsBetweenReports || !options_.on_progress) return;
@@ -186,7 +186,13 @@ class Cluster {
   /// Whether there is anything to store.
   [[nodiscard]] bool changed() const;
   [[nodiscard]] Changes changes() const;
+  /// The same in two parts, so that a million pods need not be listed. Another thread may visit them, while this one
+  /// changes nothing.
+  [[nodiscard]] Changes changes_but_for_pods() const;
+  void visit_changed_pods(const std::function<void(PodId, const Pod*)>& visit) const { journal_.visit_pods(visit); }
   /// About how many records have changed.
+  [[nodiscard]] std::size_t records_changed() const { return journal_.count_records(); }
+  /// The same, counting pods that were made together as one.
   [[nodiscard]] std::size_t changes_made() const { return journal_.size(); }
   /// To be called once `changes()` are stored. Returns what may now be told.
   Notifications commit();
@@ -218,7 +224,7 @@ class Cluster {
   PeriodicChecks checks_;
   Sampler sampler_;
   Requester requester_;
-  std::size_t steps_ = 0;
+  mutable std::size_t steps_ = 0;
   bool is_dry_run_ = false;
   /// The nodes whose reports are among the pending changes.
   std::set<std::string> reporters_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <optional>
 #include <vector>
 
@@ -21,7 +23,7 @@ struct EvictableRoom {
   bool has_stopping_pods = false;
   bool has_batch_pods = false;
   /// Lowest first.
-  std::vector<Level> levels;
+  boost::container::small_vector<Level, 2> levels;
 };
 
 /// By node. Each entry is made when preemption needs it, and dropped when one of the node's pods changes.

@@ -11,22 +11,31 @@ std::size_t Journal::savepoint() {
 }
 
 void Journal::list_into(Changes& changes) const {
-  const auto list_table = []<class List>(std::string_view /*name*/, const auto& table, List& list) {
-    std::size_t changed = 0;
-    for (const auto& before : table.undo_log) changed += 1 + before.followers;
-    list.reserve(changed);
-    for (const auto& before : table.undo_log) {
-      list.emplace_back(before.key, table.find_record(before.key));
-      if constexpr (std::is_integral_v<decltype(before.key)>) {
-        for (auto key = before.key + 1; key <= before.key + before.followers; ++key)
-          list.emplace_back(key, table.find_record(key));
-      }
+  const auto list_table = []<class ATable, class List>(std::string_view /*name*/, const ATable& table, List& list) {
+    if constexpr (!std::is_same_v<ATable, PodTable>) {
+      for (const auto& before : table.undo_log) list.emplace_back(before.key, table.find_record(before.key));
+      std::ranges::sort(list, {}, &List::value_type::first);
+      list.erase(std::unique(list.begin(), list.end()), list.end());
     }
-    constexpr auto kKey = &List::value_type::first;
-    if (!std::ranges::is_sorted(list, {}, kKey)) std::ranges::sort(list, {}, kKey);
-    list.erase(std::unique(list.begin(), list.end()), list.end());
   };
   for_each_table(list_table, tables_, changes);
+}
+
+void Journal::visit_pods(const std::function<void(PodId, const Pod*)>& visit) const {
+  std::vector<std::pair<PodId, PodId>> ranges;
+  ranges.reserve(tables_.pods.undo_log.size());
+  for (const auto& before : tables_.pods.undo_log) ranges.emplace_back(before.key, before.key + before.followers);
+  std::ranges::sort(ranges);
+  PodId next = 0;
+  for (const auto& [first, last] : ranges) {
+    for (next = std::max(next, first); next <= last; ++next) visit(next, tables_.pods.find_record(next));
+  }
+}
+
+std::size_t Journal::count_records() const {
+  std::size_t count = size();
+  for (const auto& before : tables_.pods.undo_log) count += before.followers;
+  return count;
 }
 
 void Journal::clear() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <type_traits>
@@ -55,8 +56,12 @@ class Journal {
     for (; size() > savepoint; order_.pop_back()) for_each_table(undo_last, tables_);
   }
 
-  /// Lists each changed record once, in order of key.
+  /// Lists each changed record but the pods once, in order of key.
   void list_into(Changes& changes) const;
+  /// Visits each changed pod once, in order of id. An erased one is null.
+  void visit_pods(const std::function<void(PodId, const Pod*)>& visit) const;
+  /// At least as many as the records that have changed.
+  [[nodiscard]] std::size_t count_records() const;
   /// Forgets every change, and frees its memory.
   void clear();
 

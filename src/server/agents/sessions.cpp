@@ -208,6 +208,7 @@ std::size_t Sessions::send_assignment(Session& session, const NodeEntry& node) {
 
   session.left_out = std::move(delivery.left_out);
   std::vector<PodId>& pods = session.holdings.pods;
+  pods.reserve(delivery.assignment->kept.size() + delivery.assignment->run.size());
   pods = delivery.assignment->kept;
   session.holdings.has_had_a_list = true;
   std::ranges::transform(delivery.assignment->run, std::back_inserter(pods), &PodOrder::id);

@@ -40,7 +40,6 @@ bool takes_pods(const Cluster& cluster, const NodeEntry& node) {
 
 Json deployment_view(Cluster& cluster, const DeploymentEntry& deployment) {
   const Deployment& record = deployment.record;
-  cluster.count_steps(deployment.unsteady.size());
   const Progress progress = progress_of(cluster, deployment);
   const DeploymentState state = deployment_state(deployment, progress);
   Json view{{"project", record.spec.project},    {"name", record.spec.name},

@@ -153,14 +153,15 @@ Result<> Committer::store_changes(Batch batch) {
   const auto start = std::chrono::steady_clock::now();
   if (has_changes) activity_.stage(batch, cluster_.notifications(), cluster_.now());
   audit_.stage(batch, cluster_.now(), cluster_.config().access.keep_audit());
-  const Changes changes = has_changes ? cluster_.changes() : Changes();
-  const bool is_large =
-      changes.pods.size() + changes.nodes.size() + changes.deployments.size() + batch.writes().size() >
-      kMostWritesInline;
+  pause_if_due();
+  const Changes changes = has_changes ? cluster_.changes_but_for_pods() : Changes();
+  const bool is_large = cluster_.records_changed() + batch.writes().size() > kMostWritesInline;
   Result<> stored;
   use_store(is_large, [&] {
     stored = store_->commit_from([&](const WriteSink& take) {
-      if (has_changes) write_records(changes, take);
+      RecordWriter writer(take);
+      if (has_changes) writer.write(changes);
+      cluster_.visit_changed_pods([&](PodId id, const Pod* pod) { writer.write(id, pod); });
       for (const Write& write : batch.writes()) take(write.key, write.value);
     });
   });
