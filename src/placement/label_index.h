@@ -47,7 +47,8 @@ class LabelColumn {
   };
   /// The last answer is kept, since like deployments ask about the same nodes.
   [[nodiscard]] std::shared_ptr<const Found> found_among(const NodeSet& nodes) const;
-  /// By ValueId, the nodes that have each value. It is kept, and suits a label with few values.
+  static constexpr std::size_t kFewValues = 256;
+  /// By ValueId, the nodes that have each value. It is kept, and suits a label with up to `kFewValues`.
   [[nodiscard]] const std::vector<NodeSet>& nodes_by_value() const;
   /// By ValueId: each value as a version, if it is one.
   [[nodiscard]] const std::vector<std::optional<Version>>& versions() const;

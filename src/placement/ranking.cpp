@@ -213,6 +213,15 @@ Exact Ranking::best_rule_score() const {
   return score;
 }
 
+NodeSet Ranking::behind_on_affinities() const {
+  if (affinity_label_ == nullptr || affinity_.size() > LabelColumn::kFewValues || best_affinity_ == 0) return {};
+  NodeSet nodes = filter_.eligible();
+  for (ValueId value = 1; value < affinity_.size(); ++value) {
+    if (affinity_[value] == best_affinity_) nodes.drop(affinity_label_->nodes_by_value()[value]);
+  }
+  return nodes;
+}
+
 double Ranking::rule_score_reach() const {
   double reach = static_cast<double>(unit_) * INT16_MAX;
   for (const SpreadTally& spread : spreads_) reach += spread.reach();

@@ -134,6 +134,9 @@ class Ranking {
   /// The fewest `zero_shares` that a node could have now, and the highest rule score that it could then have.
   [[nodiscard]] int least_zero_shares() const;
   [[nodiscard]] Exact best_rule_score() const;
+  /// The eligible nodes that match less weight of affinities than others do. It is empty where listing them would cost
+  /// too much.
+  [[nodiscard]] NodeSet behind_on_affinities() const;
   /// An upper bound on the absolute value of any rule score.
   [[nodiscard]] double rule_score_reach() const;
   /// What the spreads alone add to the rule score.

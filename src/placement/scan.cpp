@@ -47,9 +47,8 @@ bool is_best_on_rules(const Ranking& ranking, const Rank& rank, Exact ceiling) {
 /// Under a lone spread, the nodes whose value scores below the best. It is empty where listing them would cost too
 /// much.
 NodeSet held_back_by_spreads(const Ranking& ranking) {
-  constexpr std::size_t kMostValues = 256;
   constexpr std::size_t kMostValuesListed = 32;
-  if (ranking.spreads().size() != 1 || ranking.spreads()[0].column().size() > kMostValues) return {};
+  if (ranking.spreads().size() != 1 || ranking.spreads()[0].column().size() > LabelColumn::kFewValues) return {};
   const SpreadTally& spread = ranking.spreads()[0];
   const Exact best = spread.best_term();
   std::vector<ValueId> behind;
@@ -101,8 +100,11 @@ std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, cons
 
 std::vector<Rank> scan_for_best(const Ranking& ranking, std::size_t wanted, const NodeSet& excluded,
                                 std::size_t& nodes_ranked) {
-  // Nodes that a spread holds back can be left out, if enough others reach a rule score that they cannot.
-  if (NodeSet passed_over = held_back_by_spreads(ranking); passed_over.blocks() > 0) {
+  // Nodes that a spread or the affinities hold back can be left out, if enough others reach a rule score that they
+  // cannot.
+  NodeSet passed_over = held_back_by_spreads(ranking);
+  passed_over.add(ranking.behind_on_affinities());
+  if (passed_over.blocks() > 0) {
     passed_over.set(ranking.filter().preferred(), false);
     passed_over.add(excluded);
     std::vector<Rank> best = best_of_rest(ranking, wanted, passed_over, nodes_ranked);

@@ -222,6 +222,23 @@ TEST(Journal, UndoesEveryKindOfRecordThoughOneWasCreatedAndErased) {
   EXPECT_NO_THROW(test::check_memory(cluster, world.simulation().stored()));
 }
 
+TEST(Journal, ListsEachPodOnceThoughItWasMadeWithOthersAndChangedLater) {
+  TwoNodes world("[{name: db}]");
+  Cluster& cluster = world.cluster();
+  ASSERT_TRUE(deploy(cluster, specs_of("{name: web, replicas: 5}")));
+  settle(cluster);
+  const auto& made = cluster.deployment("default/web").pods;
+  const std::vector<PodId> ids(made.begin(), made.end());
+  std::ignore = cluster.savepoint();
+  cluster.edit(cluster.pod(ids[3]), [](Pod& pod) { pod.reason = "changed"; });
+  cluster.erase(cluster.pod(ids[1]));
+
+  Changes::List<PodId, Pod> expected;
+  for (const PodId id : ids) expected.emplace_back(id, cluster.find_pod(id));
+  EXPECT_EQ(cluster.changes().pods, expected);
+  EXPECT_GE(cluster.records_changed(), expected.size());
+}
+
 TEST(Journal, ADryRunDoesNotMakeABlockedMoveBeReportedAgain) {
   TwoNodes world("[{name: web, replicas: 2, resources: {cpu: 3}}]");
   Cluster& cluster = world.cluster();

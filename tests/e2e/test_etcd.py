@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from harness import LIVENESS, wait_for
+from scripted_agent import ScriptedAgent
 
 
 def test_a_follower_serves_every_kind_of_request(servers, berth, journal):
@@ -77,6 +78,17 @@ def test_a_leader_that_is_stuck_in_a_commit_does_not_answer_for_its_health(serve
     with ThreadPoolExecutor() as pool, servers.cut_off(leader):
         pool.submit(servers.request, "POST", "/api/v1/deploy", {"name": "stuck", "command": "true"})
         wait_for("/health to hang", hangs)
+
+
+def test_a_heartbeat_is_answered_however_it_begins(servers):
+    servers.etcd.start(1)
+    servers.add_server()
+    wait_for("a leader", lambda: servers.events(type="leader_changed"))
+    with ScriptedAgent(servers) as agent:
+        agent.follow(lambda orders: True)
+        wait_for("the answer to the first heartbeat", agent.receive, lambda text: text == "{}")
+        agent.send(of_a_later_release=True, heartbeat={"sequence": agent.sequence})
+        wait_for("the answer to the second", agent.receive, lambda text: text == "{}")
 
 
 def test_a_cluster_grows_into_etcd_and_shrinks_again_with_no_pod_restarted(servers, berth, journal, tmp_path):

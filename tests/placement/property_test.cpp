@@ -287,6 +287,36 @@ TEST(PlacementProperty, SpreadsWithAwkwardTargetsFollowTheRule) {
   }
 }
 
+// A lone replica is first looked for among the nodes with the best value alone.
+TEST(PlacementProperty, AffinitiesForTheValuesOfOneLabelFollowTheRule) {
+  for_problems(600, 60, [](Problems& problems) {
+    Cluster cluster = problems.cluster();
+    Fleet fleet = fleet_of(cluster);
+    std::vector<Spec> specs = problems.specs();
+    for (Spec& spec : specs) {
+      spec.replicas = problems.random().between(1, 2);
+      spec.rules.affinities.clear();
+      for (const char* rack : {"r1", "r2", "r3"})
+        spec.rules.affinities.push_back({{"rack", Operator::Equal, {rack}}, 25 * problems.random().between(1, 3) - 40});
+    }
+    place_and_audit(fleet, cluster, specs, {.explain = problems.random().percent(50)});
+  });
+}
+
+TEST(PlacementProperty, ABlockOfNodesHasRoomWhereEachOfThemHas) {
+  for_problems(300, 60, [](Problems& problems) {
+    Fleet fleet = fleet_of(problems.cluster());
+    const std::vector<Spec> specs = problems.specs();
+    std::ignore = place(fleet, specs);
+    for (const Spec& spec : specs) {
+      const NodeSet roomy = fleet.with_room(spec.pod, fleet.open());
+      for (NodeId node = 0; node < fleet.size(); ++node)
+        ASSERT_EQ(roomy.has(node), fleet.open().has(node) && fleet.has_room(node, spec.pod)) << fleet[node].name;
+      EXPECT_GE(fleet.with_room(spec.pod, fleet.open(), 2).count(), std::min<std::size_t>(2, roomy.count()));
+    }
+  });
+}
+
 TEST(PlacementProperty, ExplanationsNameTheRunnersUpAndTheDecidingLine) {
   for_problems(1500, 50, [](Problems& problems) {
     Cluster cluster = problems.cluster();

@@ -3,7 +3,6 @@
 #include "cli/options/common_options.h"
 #include "cli/options/spec_files.h"
 #include "cli/terminal/terminal.h"
-#include "formats/kubernetes/budgets.h"
 #include "formats/spec/read_cluster.h"
 #include "formats/spec/read_config.h"
 #include "model/text.h"
@@ -31,12 +30,9 @@ Result<ChosenScenario> chosen_scenario(const Arguments& arguments) {
   if (!cluster) return propagate(cluster);
   Scenario& scenario = cluster->scenario;
   SpecReader changes(Purpose::Plan, &*inputs);
-  const int budgets_before = cluster->context.kubernetes.budgets_read;
   changes.set_cluster(std::move(cluster->context));
   if (const auto read = changes.add_files(arguments.all("--with")); !read) return propagate(read);
-  if (const kubernetes::Setting& setting = changes.kubernetes_setting();
-      setting.has_nodes && setting.budgets_read > budgets_before)
-    reset_budgets(scenario.deployments, setting);
+  changes.amend(scenario.deployments);
   std::ranges::copy(changes.warnings(), std::back_inserter(warnings));
   if (const auto taken = inputs->check_taken(warnings); !taken) return propagate(taken);
 

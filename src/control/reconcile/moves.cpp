@@ -140,9 +140,10 @@ class Mover {
   [[nodiscard]] std::string over_quota(const Pod& old) const {
     return cluster_.shares().take_turns() ? quota_obstacle(cluster_, pass_.deployment(), 1, std::array{&old}) : "";
   }
-  /// Whether none of the moves has a node to go to, but for that of its old pod once that has stopped.
-  [[nodiscard]] bool can_only_replace_in_place(const std::vector<DueMove>& moves) {
-    return std::ranges::all_of(moves, [&](const DueMove& move) { return is_bound(*move.pod); }) ||
+  /// Whether no steady pod has another node to go to, because of its volume or for lack of room.
+  [[nodiscard]] bool can_only_replace_in_place() const {
+    const auto binds = [&](const auto& steady) { return pass_.deployment().pod(steady.first).binds(); };
+    return (view_.demand().pod.binds() && std::ranges::all_of(pass_.entry.steady.by_version, binds)) ||
            view_.nodes_with_room(1).count() == 0;
   }
   [[nodiscard]] const Budget& budget() const { return budget_; }
@@ -280,7 +281,7 @@ std::vector<DueMove> start_each(ReconcilePass& pass, Mover& mover, const std::ve
     });
   };
   std::ranges::copy_if(due, std::back_inserter(blocked), is_blocked);
-  if (may_lack_some && mover.can_only_replace_in_place(due)) {
+  if (may_lack_some && mover.can_only_replace_in_place()) {
     use_own_nodes();
     if (mover.budget().lets_no_more_stop()) return blocked;
   }

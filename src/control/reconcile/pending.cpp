@@ -172,7 +172,9 @@ class PendingPods {
       start_pod(cluster_, pod, cluster_.node(choice.node));
       view_.restart_clock();
     };
-    const bool may_fit = allowed_ > 0 && view_.nodes_with_room(1).count() > 0;
+    // Looking for room spares counting the pods. A sample is drawn even in vain, so that a seed gives the same draws.
+    const bool may_fit =
+        allowed_ > 0 && (view_.nodes_with_room(1).count() > 0 || Sampler::size_for(view_.checks()) > 0);
     const std::size_t placed =
         may_fit ? place_replicas(view_.ranking(), cluster_.sampler(), std::min(count, allowed_), explains, start_one)
                 : 0;

@@ -4,6 +4,7 @@
 #include "formats/foreign/inputs.h"
 #include "formats/helyos/spellings.h"
 #include "formats/keys/parse_names.h"
+#include "formats/kubernetes/budgets.h"
 #include "formats/nomad/read_job.h"
 #include "formats/spec/spec_warnings.h"
 #include "model/limits.h"
@@ -73,6 +74,12 @@ Result<> SpecReader::add_files(const std::vector<std::string>& paths) {
   }
   if (problems.empty()) return finish_manifests();
   return invalid("{}", join(problems, "\n"));
+}
+
+void SpecReader::amend(std::vector<Spec>& deployments) {
+  if (const kubernetes::Setting& setting = objects_.setting();
+      setting.has_nodes && setting.budgets_read > budgets_of_cluster_)
+    reset_budgets(deployments, setting);
 }
 
 Result<> SpecReader::add_jobs(const Document& document, std::span<const Value* const> jobs) {

@@ -44,11 +44,12 @@ class SpecReader {
   Result<> add_jobs(const Document& document, std::span<const Value* const> jobs);
   /// Manifests and jobs are then read as that cluster would take them.
   void set_cluster(ClusterContext cluster) {
+    budgets_of_cluster_ = cluster.kubernetes.budgets_read;
     objects_ = kubernetes::Inventory(std::move(cluster.kubernetes));
     nomad_cluster_ = cluster.nomad;
   }
-  /// With the budgets, volumes and priorities of the manifests that have been read.
-  [[nodiscard]] const kubernetes::Setting& kubernetes_setting() { return objects_.setting(); }
+  /// Applies to that cluster's own deployments what the files have added to it: Kubernetes's disruption budgets.
+  void amend(std::vector<Spec>& deployments);
 
   /// The keys of columns of a CSV that the caller reads, and of which there is therefore no warning.
   void expect_columns(std::span<const std::string_view> keys) { other_columns_ = keys; }
@@ -86,6 +87,7 @@ class SpecReader {
   /// The file that gave each deployment, by `project/name`.
   std::unordered_map<std::string, std::string> files_;
   kubernetes::Inventory objects_;
+  int budgets_of_cluster_ = 0;
   std::optional<nomad::ClusterFacts> nomad_cluster_;
   std::deque<Document> manifests_;
   std::int64_t replicas_ = 0;

@@ -29,6 +29,9 @@ constexpr std::size_t kFewNodes = 16;
 /// The report on a pod that was kept seldom changes anything.
 constexpr std::size_t kKeptPodsAsCostlyAsOne = 8;
 
+/// How every release's agent begins a heartbeat. One that begins so is acknowledged before it is read.
+constexpr std::string_view kHeartbeatOpening = R"({"heartbeat":)";
+
 Result<FromAgent> read_message(const std::string& text) {
   auto message = decode<FromAgent>(text);
   if (!message) return message;
@@ -58,7 +61,7 @@ void Sessions::accept(net::Exchange& exchange, Caller caller) {
   Session& session = sessions_[id] = {
       .socket = exchange.upgrade({[this, id](const std::string& text) { take(id, text); },
                                   [this, id](const std::string& /*cause*/) { hang_up(id); }, kMessageBytes,
-                                  R"({"heartbeat":)", [this, id] { acknowledge_heartbeat(id); }}),
+                                  kHeartbeatOpening, [this, id] { acknowledge_heartbeat(id); }}),
       .caller = std::move(caller),
       .deadline = std::make_unique<net::Timer>(loop_)};
   session.deadline->set(kHelloTimeout, [this, id] { hang_up(id); });
@@ -76,6 +79,7 @@ void Sessions::take(Id id, const std::string& text) {
     return hang_up(id, FromServer{.refused = "the server cannot take the agent's message: " + message.error().message});
   }
   if (session.node.empty()) return message->hello ? admit(id, std::move(*message->hello)) : hang_up(id);
+  if (message->heartbeat && !text.starts_with(kHeartbeatOpening)) acknowledge_heartbeat(id);
   if (message->wants) return inputs_.set_wants(session.node, std::move(*message->wants));
   if (message->names_applied) return names_.on_applied(session.node, *message->names_applied);
   if (message->exec) return relays_.on_exec(session.node, std::move(*message->exec));

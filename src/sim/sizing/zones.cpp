@@ -34,11 +34,11 @@ Zones zones_of(const Scenario& cluster, const std::string& lost) {
   return zones.values.empty() ? Zones() : zones;
 }
 
-AttachmentReach::AttachmentReach(const Scenario& cluster, std::string label) : label_(std::move(label)) {
-  for (const NodeSpec& node : cluster.nodes) fleet_.add(node);
-}
+AttachmentReach::AttachmentReach(const Scenario& cluster, std::string label)
+    : not_in_fleet_(cluster.nodes), label_(std::move(label)) {}
 
 std::vector<std::string> AttachmentReach::of(const Attachment& attachment) {
+  for (const NodeSpec& node : std::exchange(not_in_fleet_, {})) fleet_.add(node);
   const LabelColumn& column = fleet_.labels().column(label_);
   std::set<ValueId> found;
   fleet_.labels().matching_any(attachment.any_of).for_each([&](NodeId node) { found.insert(column.of(node)); });

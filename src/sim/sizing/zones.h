@@ -24,11 +24,14 @@ struct Zones {
 /// The values of the label on those of today's nodes that can reach each attachment.
 class AttachmentReach {
  public:
+  /// The nodes of the cluster must outlive it, unchanged.
   AttachmentReach(const Scenario& cluster, std::string label);
 
   [[nodiscard]] std::vector<std::string> of(const Attachment& attachment);
 
  private:
+  /// The fleet is filled at the first question, since most clusters have no attachments.
+  std::span<const NodeSpec> not_in_fleet_;
   Fleet fleet_;
   std::string label_;
 };
