@@ -1,6 +1,5 @@
 """What a node is sent when its pods' templates are large."""
 
-
 import pytest
 
 from harness import wait_for

@@ -91,7 +91,8 @@ class Sessions {
   };
 
   void take(Id id, const std::string& text);
-  /// The part of taking a heartbeat that cannot wait, and that may be done in a pause. See `Committer::is_paused`.
+  /// The part of taking a heartbeat that cannot wait, and that may interrupt long work. See
+  /// `Committer::is_interrupted`.
   void acknowledge_heartbeat(Id id);
   void apply(Session& session, FromAgent message);
   void admit(Id id, Hello hello);

@@ -81,7 +81,7 @@ void Api::handle(const std::shared_ptr<net::Exchange>& exchange) {
   if (request.method == "GET" && match(kAgentPath.substr(1), request.path)) return admit_agent(*exchange);
   const Bearer bearer = context_.keyring.identify(request);
   if (const Result<> allowed = check_access(bearer, request); !allowed) {
-    if (!committer_.is_paused()) return reject(*exchange, allowed.error());
+    if (!committer_.is_interrupted()) return reject(*exchange, allowed.error());
     // A refusal goes into the audit, which must wait.
     return loop_.post([this, exchange, alive = std::weak_ptr(alive_)] {
       if (!alive.expired()) handle(exchange);

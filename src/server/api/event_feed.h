@@ -9,7 +9,7 @@
 
 namespace berth {
 
-/// Such a request needs only the log of what is stored. So it waits for no commit, and is served in a pause of long
+/// Such a request needs only the log of what is stored. So it waits for no commit, and interrupts long
 /// work.
 [[nodiscard]] bool reads_events(const net::Request& request);
 

@@ -20,8 +20,8 @@ constexpr Duration kLongestBusyCounted = 1s;
 constexpr std::size_t kMostChangesWaiting = 10'000;
 
 /// So urgent work takes at most a third of the time.
-constexpr Duration kTimeBetweenPauses = 10ms;
-constexpr Duration kLongestPause = 5ms;
+constexpr Duration kTimeBetweenInterruptions = 10ms;
+constexpr Duration kLongestInterruption = 5ms;
 /// A smaller commit is over sooner than another thread could take it up.
 constexpr std::size_t kMostWritesInline = 200;
 
@@ -30,22 +30,22 @@ constexpr std::size_t kMostWritesInline = 200;
 Cluster::Options Committer::for_a_server(Cluster::Options options) {
   options.stopwatch = [] { return std::chrono::steady_clock::now().time_since_epoch(); };
   options.history_limit = BoundedLog<Event>::kMostEntries;
-  options.on_progress = [this] { pause_if_due(); };
+  options.on_progress = [this] { serve_urgent_work(); };
   return options;
 }
 
-void Committer::pause_if_due() {
-  if (std::chrono::steady_clock::now() < next_pause_) return;
-  is_paused_ = true;
-  loop_.run_urgent(kLongestPause);
-  is_paused_ = false;
-  next_pause_ = std::chrono::steady_clock::now() + kTimeBetweenPauses;
+void Committer::serve_urgent_work() {
+  if (std::chrono::steady_clock::now() < next_interruption_) return;
+  is_interrupted_ = true;
+  loop_.run_urgent(kLongestInterruption);
+  is_interrupted_ = false;
+  next_interruption_ = std::chrono::steady_clock::now() + kTimeBetweenInterruptions;
 }
 
 void Committer::use_store(bool is_large, const std::function<void()>& work) {
   if (!is_large && !store_->has_upkeep()) return work();
   std::future<void> done = std::async(std::launch::async, work);
-  while (done.wait_for(kTimeBetweenPauses) != std::future_status::ready) pause_if_due();
+  while (done.wait_for(kTimeBetweenInterruptions) != std::future_status::ready) serve_urgent_work();
   done.get();
 }
 
@@ -78,7 +78,7 @@ void Committer::follow_system_clock() {
 }
 
 Cluster& Committer::cluster() {
-  if (!is_paused_) cluster_.set_time(now());
+  if (!is_interrupted_) cluster_.set_time(now());
   return cluster_;
 }
 
@@ -153,7 +153,7 @@ Result<> Committer::store_changes(Batch batch) {
   const auto start = std::chrono::steady_clock::now();
   if (has_changes) activity_.stage(batch, cluster_.notifications(), cluster_.now());
   audit_.stage(batch, cluster_.now(), cluster_.config().access.keep_audit());
-  pause_if_due();
+  serve_urgent_work();
   const Changes changes = has_changes ? cluster_.changes_but_for_pods() : Changes();
   const bool is_large = cluster_.records_changed() + batch.writes().size() > kMostWritesInline;
   Result<> stored;

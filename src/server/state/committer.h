@@ -44,7 +44,7 @@ class Committer {
   [[nodiscard]] Metrics& metrics() { return metrics_; }
   void listen(Listener listener) {
     listener_ = std::move(listener);
-    next_pause_ = {};
+    next_interruption_ = {};
   }
 
   /// Settles and commits once the inputs that are ready now have been taken.
@@ -59,15 +59,15 @@ class Committer {
   [[nodiscard]] Cluster& committed();
 
   [[nodiscard]] Time now() const;
-  /// Long work *pauses* every few milliseconds for the loop's urgent work: heartbeats and readers of events. The
+  /// Long work is interrupted every few milliseconds for the loop's urgent work: heartbeats and readers of events. The
   /// cluster is then in the middle of a change, so that work must not show or change a record, nor ask for a commit.
-  [[nodiscard]] bool is_paused() const { return is_paused_; }
+  [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
 
  private:
   [[nodiscard]] Cluster::Options for_a_server(Cluster::Options options);
-  void pause_if_due();
+  void serve_urgent_work();
   /// For a large commit, or if the store has upkeep to do, the work is done on another thread, while this one only
-  /// pauses.
+  /// serves urgent work.
   void use_store(bool is_large, const std::function<void()>& work);
   /// If the system's clock has been set, moves the cluster's time and all its deadlines by as much.
   void follow_system_clock();
@@ -79,9 +79,9 @@ class Committer {
   // Time is counted from the start by a steady clock, so that setting the system's clock makes no node look silent.
   Time started_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   std::chrono::steady_clock::time_point steady_start_ = std::chrono::steady_clock::now();
-  bool is_paused_ = false;
+  bool is_interrupted_ = false;
   /// There is none before someone listens, since what serves urgent work is made after this.
-  std::chrono::steady_clock::time_point next_pause_ = std::chrono::steady_clock::time_point::max();
+  std::chrono::steady_clock::time_point next_interruption_ = std::chrono::steady_clock::time_point::max();
   ActivityLog activity_;
   AuditLog audit_;
   Cluster cluster_;
