@@ -90,13 +90,6 @@ void NeighbourTallies::count_own(NodeId node, Presence pods) {
   }
 }
 
-bool NeighbourTallies::needs(const Spec& other) const {
-  const auto found = others_.find(&other);
-  return found != others_.end() && std::ranges::any_of(found->second, [&](std::size_t i) {
-           return tallies_[i].rule().relation == Relation::Near && tallies_[i].rule().is_required();
-         });
-}
-
 bool NeighbourTallies::allows(const NeighbourTally& tally, NodeId node) const {
   const NeighbourRule& rule = tally.rule();
   if (!rule.is_required()) return true;

@@ -79,8 +79,6 @@ class NeighbourTallies {
   void count(const Spec& other, NodeId node, NeighbourPods pods);
   void count_own(NodeId node, Presence pods);
 
-  /// Whether it is required to be near the other deployment's pods.
-  [[nodiscard]] bool needs(const Spec& other) const;
   [[nodiscard]] bool allows(const NeighbourTally& tally, NodeId node) const;
   /// The first required rule that the node fails.
   [[nodiscard]] std::optional<Refusal> refusal(NodeId node) const;

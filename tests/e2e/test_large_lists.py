@@ -3,7 +3,7 @@
 import pytest
 
 from harness import wait_for
-from load import MIB, env_of, start_capped_server, stored_records
+from load import env_of, start_capped_server, stored_records
 from scripted_agent import ScriptedAgent
 
 

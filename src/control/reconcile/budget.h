@@ -30,13 +30,13 @@ namespace berth {
 class Budget {
  public:
   Budget(const ShortRoster& roster, const Deployment& deployment)
-      : stopping_(roster.stopping), unavailable_(static_cast<int>(roster.backlog)) {
+      : stopping_(roster.stopping), unavailable_(count_down(roster)) {
     policy_ = move_policy_of(deployment);  // NOLINT(cppcoreguidelines-prefer-member-initializer): g++ 12 crashes on it.
     spare_ = policy_.max_surge - roster.stopping;
     for (const Pod* pod : roster.unsteady_holders) {
       if (pod->arriving && pod->pending()) ++spare_;  // It may take the place of its stopped old pod.
       if (pod->arriving) ++stopped_first_;
-      if (is_down(*pod) || (pod->arriving && !pod->conclusive)) ++unavailable_;
+      if (pod->arriving && pod->healthy()) ++unavailable_;  // It has yet to prove itself.
     }
     for (const Pod* pod : roster.incoming) {
       if (pod->active() && !pod->canary) surge();  // Canaries may wait for days, and must not hold up a drain.
@@ -46,11 +46,7 @@ class Budget {
   /// Whether no healthy pod could be moved even once the moves under way have finished.
   [[nodiscard]] static bool is_exhausted(const Cluster& cluster, const DeploymentEntry& deployment) {
     const UpdatePolicy policy = move_policy_of(deployment.record);
-    if (policy.max_surge > 0) return false;
-    const auto down = [](const Pod* pod) { return is_down(*pod); };
-    const ShortRoster roster(cluster, deployment);
-    return std::cmp_greater_equal(roster.backlog + std::ranges::count_if(roster.unsteady_holders, down),
-                                  policy.max_unavailable);
+    return policy.max_surge <= 0 && count_down(ShortRoster(cluster, deployment)) >= policy.max_unavailable;
   }
 
   /// Whether one more live pod keeps the deployment within its replicas and `max_surge`.
@@ -62,9 +58,9 @@ class Budget {
     return (old.healthy() ? unavailable_ : stopped_first_) < policy_.max_unavailable;
   }
   [[nodiscard]] bool may_move(const Pod& old) const { return may_surge() || may_stop_first(old); }
-  /// Whether no healthy pod may stop first, and whether none may move at all, until a move that is under way has
-  /// finished.
+  /// Whether no healthy pod may stop first until one of the moves that are under way has finished.
   [[nodiscard]] bool lets_no_more_stop() const { return !idle() && unavailable_ >= policy_.max_unavailable; }
+  /// Whether none may get a new pod beside it either.
   [[nodiscard]] bool is_taken_up() const { return lets_no_more_stop() && !may_surge(); }
   /// An upper bound on the healthy pods that may start to move.
   [[nodiscard]] std::size_t most_moves() const {
@@ -86,7 +82,10 @@ class Budget {
   }
 
  private:
-  static bool is_down(const Pod& holder) { return !holder.healthy() && !holder.conclusive; }
+  static int count_down(const ShortRoster& roster) {
+    const auto is_down = [](const Pod* holder) { return !holder->healthy() && !holder->conclusive; };
+    return static_cast<int>(roster.backlog + std::ranges::count_if(roster.unsteady_holders, is_down));
+  }
   UpdatePolicy policy_;
   int stopping_;
   /// How many more pods may be live at once.

@@ -9,6 +9,9 @@ constexpr int kPriorityGap = 10;
 
 /// Says which pods a deployment may evict to start `pods` more: those of a priority far enough below its own and, while
 /// its project is within its guarantee, those of its priority or lower that other projects have borrowed.
+///
+/// A pod is spared if this deployment must be near it, or if another of no lower priority must and is about to start.
+/// That one could else not start, its victims would come back, and they would all take turns for ever.
 class Evictable {
  public:
   Evictable(const Cluster& cluster, const Spec& spec, int pods = 1);
@@ -23,6 +26,7 @@ class Evictable {
 
  private:
   [[nodiscard]] bool take(const Pod& pod);
+  [[nodiscard]] bool is_needed_nearby(const Spec& other);
 
   const Cluster& cluster_;
   const Spec& spec_;
@@ -30,6 +34,8 @@ class Evictable {
   Usage taken_;
   /// The gangs that count as gone, by key.
   std::set<std::string> gangs_;
+  /// The deployments whose needed neighbours are spared, once they have been looked for.
+  std::set<const Spec*> starting_;
 };
 
 }  // namespace berth

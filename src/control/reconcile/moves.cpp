@@ -140,11 +140,11 @@ class Mover {
   [[nodiscard]] std::string over_quota(const Pod& old) const {
     return cluster_.shares().take_turns() ? quota_obstacle(cluster_, pass_.deployment(), 1, std::array{&old}) : "";
   }
-  /// Whether no steady pod has another node to go to, because of its volume or for lack of room.
-  [[nodiscard]] bool can_only_replace_in_place() const {
+  [[nodiscard]] bool has_room_anywhere() const { return view_.nodes_with_room(1).count() > 0; }
+  /// Whether every steady pod has a volume that its successor needs too.
+  [[nodiscard]] bool is_bound_by_volumes() const {
     const auto binds = [&](const auto& steady) { return pass_.deployment().pod(steady.first).binds(); };
-    return (view_.demand().pod.binds() && std::ranges::all_of(pass_.entry.steady.by_version, binds)) ||
-           view_.nodes_with_room(1).count() == 0;
+    return view_.demand().pod.binds() && std::ranges::all_of(pass_.entry.steady.by_version, binds);
   }
   [[nodiscard]] const Budget& budget() const { return budget_; }
   /// Whether the budget forbids the move although no other move is using it, so that waiting may never help.
@@ -267,32 +267,47 @@ const Pod* stranded_by_update(ReconcilePass& pass, const ShortRoster& roster) {
   return all->holders.empty() ? nullptr : all->holders.front();
 }
 
-/// Tries to start each move, and returns those that have nowhere to go. `due` may lack the later steps of an update,
-/// which are looked up only if the budget has room for them.
+/// For the moves of an update that have no other node: takes them to their volume's or their own, and drops those that
+/// have begun or only wait for the budget.
+void use_own_nodes(Mover& mover, std::vector<DueMove>& blocked) {
+  std::erase_if(blocked, [&](const DueMove& move) {
+    const Pod& pod = *move.pod;
+    return move.cause == Cause::Update && !mover.is_out_of_budget(pod) && mover.over_quota(pod).empty() &&
+           (mover.return_to_volume(pod) || mover.replace_in_place(pod));
+  });
+}
+
+/// Tries to start each move, on another node or else in place, and returns those that have nowhere to go. If `due` is
+/// as long as it was allowed to be, an update may have later steps, which are looked up only if they could begin.
 std::vector<DueMove> start_each(ReconcilePass& pass, Mover& mover, const std::vector<DueMove>& due,
-                                bool may_lack_some) {
+                                bool may_have_more) {
   std::vector<DueMove> blocked;
   const auto is_blocked = [&](const DueMove& move) { return !mover.start(move); };
-  const auto use_own_nodes = [&] {
-    std::erase_if(blocked, [&](const DueMove& move) {
-      const Pod& pod = *move.pod;
-      return move.cause == Cause::Update && !mover.is_out_of_budget(pod) && mover.over_quota(pod).empty() &&
-             (mover.return_to_volume(pod) || mover.replace_in_place(pod));
-    });
-  };
   std::ranges::copy_if(due, std::back_inserter(blocked), is_blocked);
-  if (may_lack_some && mover.can_only_replace_in_place()) {
-    use_own_nodes();
-    if (mover.budget().lets_no_more_stop()) return blocked;
-  }
-  if (may_lack_some && !mover.budget().is_taken_up()) {
+  const auto later_steps = [&] {
     std::set<const Pod*> tried;
     for (const DueMove& move : due) tried.insert(move.pod);
-    std::ranges::copy_if(due_moves(pass), std::back_inserter(blocked), [&](const DueMove& move) {
+    std::vector<DueMove> later;
+    std::ranges::copy_if(due_moves(pass), std::back_inserter(later), [&](const DueMove& move) {
       return move.cause == Cause::Update && !tried.contains(move.pod) && is_blocked(move);
     });
+    return later;
+  };
+  const bool lacks_room = !mover.has_room_anywhere();
+  if (!lacks_room && !mover.is_bound_by_volumes()) {
+    // Each move looks for another node before any old pod is stopped.
+    if (may_have_more && !mover.budget().is_taken_up()) std::ranges::copy(later_steps(), std::back_inserter(blocked));
+    use_own_nodes(mover, blocked);
+    return blocked;
   }
-  use_own_nodes();
+  use_own_nodes(mover, blocked);
+  if (!may_have_more) return blocked;
+  if (!mover.budget().lets_no_more_stop()) {
+    std::vector<DueMove> later = later_steps();
+    use_own_nodes(mover, later);
+    std::ranges::move(later, std::back_inserter(blocked));
+  }
+  if (lacks_room && mover.budget().may_surge()) pass.await(Awaits::Room);
   return blocked;
 }
 

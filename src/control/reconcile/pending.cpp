@@ -174,7 +174,7 @@ class PendingPods {
     };
     // Looking for room spares counting the pods. A sample is drawn even in vain, so that a seed gives the same draws.
     const bool may_fit =
-        allowed_ > 0 && (view_.nodes_with_room(1).count() > 0 || Sampler::size_for(view_.checks()) > 0);
+        allowed_ > 0 && (view_.nodes_with_room(1).count() > 0 || Sampler::size_for(view_.ranking_for_fit()) > 0);
     const std::size_t placed =
         may_fit ? place_replicas(view_.ranking(), cluster_.sampler(), std::min(count, allowed_), explains, start_one)
                 : 0;
@@ -189,7 +189,7 @@ class PendingPods {
   [[nodiscard]] std::shared_ptr<const NodeSet> possible_nodes() {
     const auto is_tied = [](const Pod* pod) { return !pod->node.empty() || !pod->home.empty(); };
     if (view_.demand().pod.binds() || std::ranges::any_of(unplaced_, is_tied)) return nullptr;
-    const Ranking& ranking = view_.checks();
+    const Ranking& ranking = view_.ranking_for_fit();
     auto nodes = std::make_shared<NodeSet>(
         ranking.fleet().large_enough(ranking.demand().pod.resources, ranking.filter().eligible()));
     const Rules& rules = ranking.demand().rules;

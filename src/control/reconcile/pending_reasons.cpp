@@ -22,7 +22,8 @@ Shortage PendingReasons::why_not_admitted() {
 Shortage PendingReasons::why_no_node() {
   const Spec& spec = view_.deployment().spec;
   const auto find = [&] {
-    return view_.demand().pod.gang ? gang_shortage(view_.ranking(), spec.replicas) : find_shortage(view_.checks());
+    return view_.demand().pod.gang ? gang_shortage(view_.ranking(), spec.replicas)
+                                   : find_shortage(view_.ranking_for_fit());
   };
   const Shortage plain = find();
   const KeptRoom kept(cluster_, cluster_.deployment(spec.key()));

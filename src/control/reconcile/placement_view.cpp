@@ -139,17 +139,17 @@ void PlacementView::Without::apply(int times) {
 }
 
 std::optional<Refusal> PlacementView::refusal(const NodeEntry& node, bool bound) {
-  if (!bound) return checks().refusal(node.id);
+  if (!bound) return ranking_for_fit().refusal(node.id);
   if (node.record.status != NodeStatus::Ready) return Refusal{Check::NotReady};
   if (node.record.scheduling != Scheduling::Open) return Refusal{Check::Cordoned};
-  return checks().refusal_if_open(node.id);
+  return ranking_for_fit().refusal_if_open(node.id);
 }
 
 std::string PlacementView::describe(const NodeEntry& node, Refusal refusal) {
   if (refusal.check == Check::NotReady && node.record.status == NodeStatus::Dead) return node.name() + " is dead";
   if (refusal.check == Check::NotReady && node.record.role == Role::Master)
     return node.name() + " is the master, which takes no new pods";
-  return fmt::format("{} is {}", node.name(), berth::describe(checks(), node.id, refusal));
+  return fmt::format("{} is {}", node.name(), berth::describe(ranking_for_fit(), node.id, refusal));
 }
 
 std::optional<Choice> PlacementView::choose(const std::vector<Departure>& left, const NodeSet& excluded) {

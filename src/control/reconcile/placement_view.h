@@ -32,8 +32,8 @@ class PlacementView {
     if (!has_counted_) count_all();
     return ranking_;
   }
-  /// The same for whether nodes fit, and not for how they rank. That often needs no pod to be counted.
-  [[nodiscard]] Ranking& checks() { return ranking_.counts_pods() ? ranking() : ranking_; }
+  /// Good only for whether nodes fit: where that depends on no pod, none is counted, and its ranks are then wrong.
+  [[nodiscard]] const Ranking& ranking_for_fit() { return ranking_.counts_pods() ? ranking() : ranking_; }
   [[nodiscard]] const Demand& demand() const { return ranking_.demand(); }
   /// The eligible nodes that have room for a pod, or only some of them once there are `enough`.
   [[nodiscard]] NodeSet nodes_with_room(std::size_t enough = SIZE_MAX) const {

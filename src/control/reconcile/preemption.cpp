@@ -47,9 +47,6 @@ class VictimSearch {
   std::optional<Option> run(const Option* best_so_far) {
     IgnoredPods stopping;  // Their room will be free without evicting anything.
     std::vector<const Pod*> candidates = Evictable(cluster_, view_.deployment().spec).on(node_);
-    // To evict what it must be near could leave it nowhere to start, and the two would then take turns for ever.
-    if (const NeighbourTallies& neighbours = view_.ranking().neighbours(); !neighbours.others().empty())
-      std::erase_if(candidates, [&](const Pod* pod) { return neighbours.needs(cluster_.owner(*pod).spec); });
     if (best_so_far != nullptr)
       std::erase_if(candidates, [&](const Pod* pod) { return priority(pod) > best_so_far->highest_priority; });
     const bool wants_ports = !view_.demand().pod.ports.empty();
@@ -166,7 +163,7 @@ std::vector<NodeId> two_that_fit(PlacementView& view) {
   const auto look_among = [&](const NodeSet& nodes) {
     found.clear();
     nodes.for_each([&](NodeId node) {
-      if (found.size() < 2 && !view.checks().refusal(node)) found.push_back(node);
+      if (found.size() < 2 && !view.ranking_for_fit().refusal(node)) found.push_back(node);
     });
     return found.size() == std::min<std::size_t>(2, nodes.count());
   };
@@ -216,7 +213,7 @@ bool Preemptor::is_beyond_eviction(NodeId node) const {
 }
 
 void Preemptor::add_candidate(NodeId node) {
-  const Ranking& ranking = view_.checks();
+  const Ranking& ranking = view_.ranking_for_fit();
   const auto bound = least_eviction(evictable_room_on(cluster_, node), ranking.fleet()[node],
                                     amounts_of(ranking.demand().pod.resources), highest_evictable_.value_or(0));
   if (bound) candidates_[*bound].set(node);

@@ -190,10 +190,10 @@ class Cluster {
   /// changes nothing.
   [[nodiscard]] Changes changes_but_for_pods() const;
   void visit_changed_pods(const std::function<void(PodId, const Pod*)>& visit) const { journal_.visit_pods(visit); }
-  /// About how many records have changed.
+  /// At least as many as the records that have changed.
   [[nodiscard]] std::size_t records_changed() const { return journal_.count_records(); }
-  /// The same, counting pods that were made together as one.
-  [[nodiscard]] std::size_t changes_made() const { return journal_.size(); }
+  /// The entries of the journal. Pods that were made together share one.
+  [[nodiscard]] std::size_t journal_size() const { return journal_.size(); }
   /// To be called once `changes()` are stored. Returns what may now be told.
   Notifications commit();
   /// Returns to the last commit.

@@ -103,6 +103,7 @@ void PodTable::index_on_node(const Pod& pod, const Deployment& owner, bool prese
   NodeEntry& node = nodes_.at(pod.node);
   set_member(node.pods, pod.id, present);
   if (!takes_room(pod)) return;
+  if (pod.held()) set_member(held_with_neighbours_, pod.id, present && !owner.spec.rules.neighbours.empty());
   const PodTemplate& running = owner.pod(pod.version);
   nodes_.reserve(node.id, running, pod.extras->gpus, present ? 1 : -1);
   if (counts_for_its_project(pod)) add_to(usage_[owner.spec.project], amounts_of(running.resources), present ? 1 : -1);

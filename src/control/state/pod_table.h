@@ -55,6 +55,8 @@ class PodTable : public Table<PodId, Pod> {
   /// For a reader of all the node's pods, which lie far apart in memory.
   void prefetch(const NodeEntry& node) const;
   [[nodiscard]] const Counts& by_state() const { return by_state_; }
+  /// The pods that have room held, of the deployments that have rules of `neighbours`.
+  [[nodiscard]] const std::set<PodId>& held_with_neighbours() const { return held_with_neighbours_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }
 
   /// Makes the deployment's `steady.index` if it has none. That is then kept up to date, until it is dropped.
@@ -83,6 +85,7 @@ class PodTable : public Table<PodId, Pod> {
   PodStorage pods_;
   Counts by_state_{};
   Usage usage_;
+  std::set<PodId> held_with_neighbours_;
   /// The highest `restarts` of each pod for which it has changed, so that a report that is undone and taken again
   /// counts once.
   std::unordered_map<PodId, int> counted_restarts_;

@@ -45,7 +45,8 @@ void set_member(Set& set, const typename Set::key_type& key, bool member) {
 template <class Map>
 void count_member(Map& counts, const typename Map::key_type& key, bool member) {
   const auto entry = counts.try_emplace(key, 0).first;
-  if ((entry->second += member ? 1 : -1) == 0) counts.erase(entry);
+  entry->second += member ? 1 : -1;
+  if (entry->second == 0) counts.erase(entry);
 }
 
 }  // namespace berth

@@ -9,8 +9,7 @@
 
 namespace berth {
 
-/// Such a request needs only the log of what is stored. So it waits for no commit, and interrupts long
-/// work.
+/// Such a request needs only the log of what is stored. So it waits for no commit, and interrupts long work.
 [[nodiscard]] bool reads_events(const net::Request& request);
 
 /// The events that a reader asks for. A member that is empty allows any.

@@ -98,7 +98,7 @@ void Committer::commit_soon(Waiter waiter) {
 
 void Committer::commit_later(Waiter waiter) {
   if (waiter) waiters_.push_back(std::move(waiter));
-  if (cluster_.changes_made() > kMostChangesWaiting) {
+  if (cluster_.journal_size() > kMostChangesWaiting) {
     std::ignore = commit();
   } else if (!std::exchange(due_later_, true)) {
     later_.set(std::clamp(last_took_, kShortestWait, kLongestWait), [this] { commit_soon(); });
