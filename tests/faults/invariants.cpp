@@ -492,6 +492,10 @@ void Invariants::check_autoscaling(Simulation& simulation, const Notifications& 
 
 void Invariants::on_commit(Simulation& simulation, const Notifications& notifications) {
   const Snapshot& stored = simulation.stored();
+  const Time time = simulation.world().now();
+  commits_at_ = {time, commits_at_.first == time ? commits_at_.second + 1 : 1};
+  require(commits_at_.second < 1000, "the server and its agents go round in a circle, in {} commits",
+          commits_at_.second);
   check_memory(*simulation.cluster(), stored);
   check_capacity(stored);
   check_ports(simulation);

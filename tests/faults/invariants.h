@@ -65,6 +65,8 @@ class Invariants : public Simulation::Observer {
   void check_autoscaling(Simulation& simulation, const Notifications& notifications);
 
   std::optional<Snapshot> before_;
+  /// The time of the last commit, and how many there have been at that time.
+  std::pair<Time, int> commits_at_;
   std::optional<Prediction> prediction_;
   std::map<std::string, Acknowledged> deployments_;
   /// By node: true if its last acknowledged request was an uncordon, false if a cordon or a drain.
