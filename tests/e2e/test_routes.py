@@ -7,6 +7,7 @@ import shutil
 import ssl
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 
@@ -87,6 +88,12 @@ def set_up_nginx(workers):
     workers.berth.run("secret", "set", "proxy/tls/pem", stdin=pem)
 
 
+def nginx_workers(cluster):
+    """After a reload the old ones go on taking connections for a moment, by the configuration that they had."""
+    masters = [file.read_text().strip() for file in cluster.berth.directory.rglob("nginx.pid")]
+    return [pid for master in masters for pid in Path(f"/proc/{master}/task/{master}/children").read_text().split()]
+
+
 def check_proxy(workers, example):
     cluster, edge = workers.cluster, workers.hosts["w1"]
 
@@ -112,6 +119,7 @@ def check_proxy(workers, example):
                    routed("bank", "bank", host="bank.example.com", https=True))
     wait_for("the routes", lambda: [get(SHOP)[:3], get(SHOP, "/api/")[:3], get("bank.example.com", secure=True)[:4]],
              ["web", "api", "bank"].__eq__)
+    wait_for("nginx's old workers to end", lambda: nginx_workers(cluster), lambda pids: len(pids) <= 1)
     assert get("bank.example.com") in ("302", "308") and get("other.example.com") == "404"
 
     done = threading.Event()
